@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.22)
+project(wheelmill VERSION 0.1.0 LANGUAGES C CXX)
+
+option(WHEELMILL_TESTS "Build the unit tests" OFF)
+option(WHEELMILL_SANITIZE "Build the libraries and unit tests with ASan and UBSan, and no programs" OFF)
+option(WHEELMILL_FUZZ "Build the fuzzers too, which takes clang" OFF)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
+add_link_options(-Wl,--gc-sections)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # g++ 12 sees faults in std::string and std::expected that are not there.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+if(WHEELMILL_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+if(WHEELMILL_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+# The engine finds the agent and the preloaded library at ../libexec/wheelmill, built or installed.
+set(WHEELMILL_LIBEXEC libexec/wheelmill)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+include(cmake/Library.cmake)
+
+# Each library may use only those before it.
+foreach(folder base compile agent expr workflow plan store forge backend actions run report cli)
+  add_subdirectory(src/${folder})
+endforeach()
+if(WHEELMILL_TESTS OR WHEELMILL_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()

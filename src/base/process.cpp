@@ -1,0 +1,167 @@
+#include "base/process.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+
+#include "base/files.hpp"
+
+namespace wheelmill {
+namespace {
+
+// A command in the form that exec takes.
+struct Prepared {
+  std::string program;
+  Strings arguments;
+  Strings variables;
+};
+
+std::vector<char*> pointers(Strings& strings) {
+  std::vector<char*> list;
+  list.reserve(strings.size() + 1);
+  for (auto& text : strings) list.push_back(text.data());
+  list.push_back(nullptr);
+  return list;
+}
+
+Result<Prepared> prepare(const Command& command) {
+  if (command.arguments.empty()) return fail("cannot run an empty command");
+  const auto environment = command.environment ? *command.environment : current_environment();
+  const auto& name = command.program.empty() ? command.arguments.front() : command.program;
+  const auto program = find_program(name, value_or(environment, "PATH", "/usr/bin:/bin"));
+  if (!program) return fail("cannot run {}: it is not on the PATH", name);
+  if (!command.folder.empty() && !is_folder(command.folder)) {
+    return fail("cannot run {} in {}: there is no such folder", name, command.folder);
+  }
+  Prepared prepared{*program, command.arguments, {}};
+  for (const auto& [key, value] : environment) prepared.variables.push_back(fmt::format("{}={}", key, value));
+  return prepared;
+}
+
+}  // namespace
+
+StringMap current_environment() {
+  StringMap variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const size_t equals = text.find('=');
+    if (equals != std::string_view::npos) variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return variables;
+}
+
+std::string environment_value(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+Result<std::string> own_program() { return read_link("/proc/self/exe"); }
+
+std::optional<std::string> find_program(std::string_view name, std::string_view search_path) {
+  if (name.contains('/')) return std::string(name);
+  for (const auto folder : split(search_path, ':')) {
+    auto path = join_path(folder.empty() ? "." : folder, name);
+    if (access(path.c_str(), X_OK) == 0 && is_file(path)) return path;
+  }
+  return std::nullopt;
+}
+
+Result<int> spawn(const Command& command, Streams streams, Session session) {
+  auto prepared = TRY(prepare(command));
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  int target = 0;
+  for (const int source : {streams.input, streams.output, streams.error}) {
+    if (source != target) posix_spawn_file_actions_adddup2(&actions, source, target);
+    ++target;
+  }
+  if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
+
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t signals;
+  sigemptyset(&signals);
+  posix_spawnattr_setsigmask(&attributes, &signals);
+  for (const int signal : {SIGINT, SIGTERM, SIGQUIT, SIGPIPE}) sigaddset(&signals, signal);
+  posix_spawnattr_setsigdefault(&attributes, &signals);
+  const int flags =
+      POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | (session == Session::own ? POSIX_SPAWN_SETSID : 0);
+  posix_spawnattr_setflags(&attributes, static_cast<int16_t>(flags));
+
+  pid_t process = 0;
+  const int code = posix_spawn(&process, prepared.program.c_str(), &actions, &attributes,
+                               pointers(prepared.arguments).data(), pointers(prepared.variables).data());
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  errno = code;
+  if (code != 0) return fail_errno("run", prepared.program);
+  return process;
+}
+
+Result<int> wait_for(int process) {
+  int status = 0;
+  while (waitpid(process, &status, 0) < 0) {
+    if (errno != EINTR) return fail_errno("wait for", "a process");
+  }
+  return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+Error replace_process(const Command& command) {
+  auto prepared = prepare(command);
+  if (!prepared) return prepared.error();
+  if (command.folder.empty() || chdir(command.folder.c_str()) == 0) {
+    execve(prepared->program.c_str(), pointers(prepared->arguments).data(),
+           pointers(prepared->variables).data());
+  }
+  return fail_errno("run", prepared->program).error();
+}
+
+Result<Captured> capture(const Command& command, std::string_view input, const std::stop_token& stop) {
+  // A socket, so that a child that stops reading raises no SIGPIPE here.
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    return fail_errno("make", "a pipe");
+  Pipe in{Fd(ends[0]), Fd(ends[1])};
+  Pipe out = TRY(make_pipe());
+  Pipe err = TRY(make_pipe());
+  const int process = TRY(spawn(command, {in.read.get(), out.write.get(), err.write.get()},
+                                stop.stop_possible() ? Session::own : Session::same));
+  const std::stop_callback on_stop(stop, [process] { kill(-process, SIGTERM); });
+  in.read.close();
+  out.write.close();
+  err.write.close();
+
+  Captured captured;
+  std::array<char, 65536> buffer;
+  const auto take = [&](Fd& from, std::string& into) {
+    const size_t count = read_some(from.get(), buffer).value_or(0);
+    into.append(buffer.data(), count);
+    if (count == 0) from.close();
+  };
+  while (out.read || err.read) {
+    if (input.empty()) in.write.close();
+    std::array<pollfd, 3> watched{
+        {{in.write.get(), POLLOUT, 0}, {out.read.get(), POLLIN, 0}, {err.read.get(), POLLIN, 0}}};
+    if (poll(watched.data(), watched.size(), -1) < 0) continue;
+    if (watched[0].revents != 0) {
+      const ssize_t sent = send(in.write.get(), input.data(), input.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+      if (sent >= 0 || errno != EAGAIN) input.remove_prefix(sent < 0 ? input.size() : sent);
+    }
+    if (watched[1].revents != 0) take(out.read, captured.output);
+    if (watched[2].revents != 0) take(err.read, captured.error);
+  }
+  in.write.close();
+  captured.status = TRY(wait_for(process));
+  return captured;
+}
+
+}  // namespace wheelmill

@@ -1,0 +1,80 @@
+"""Fixtures of all whole-program tests."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+from cli.scratch_project import Project
+
+ORDINARY_USER = 54321
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def build():
+    """The folder that holds bin/wheelmill."""
+    return Path(os.environ.get("WHEELMILL_BUILD", ROOT / "build")).resolve()
+
+
+@pytest.fixture(scope="session")
+def need():
+    """need(found, what) returns `found`. Without it the test skips, or in CI fails."""
+
+    def check(found, what):
+        if not found:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+        return found
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The reference material beside the checkout, which is not ours to ship."""
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs the folder ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def commons(build):
+    """What the tests of an ordinary user share: the programs, since the checkout may be closed to that user,
+    and the sandbox's skeleton, which takes seconds to make."""
+    with tempfile.TemporaryDirectory(prefix="wheelmill-test-") as name:
+        folder = Path(name)
+        for part in ("bin", "libexec"):
+            shutil.copytree(build / part, folder / part)
+        (folder / "skeletons").mkdir()
+        subprocess.run(["chmod", "-R", "a+rwX", folder], check=True)
+        yield folder
+
+
+def make_project(commons, as_ordinary_user):
+    with tempfile.TemporaryDirectory(prefix="wheelmill-test-") as name:
+        user = ORDINARY_USER if as_ordinary_user and os.geteuid() == 0 else None
+        project = Project(Path(name).resolve(), commons / "bin/wheelmill", user)
+        machine = project.state / "machines" / os.uname().nodename
+        machine.mkdir(parents=True)
+        (machine / "skeletons").symlink_to(commons / "skeletons")
+        yield project
+
+
+@pytest.fixture
+def project(commons):
+    yield from make_project(commons, as_ordinary_user=False)
+
+
+@pytest.fixture
+def ordinary_project(commons):
+    yield from make_project(commons, as_ordinary_user=True)
+
+
+@pytest.fixture(params=["root", "ordinary"])
+def any_project(request, commons):
+    if request.param == "root" and os.geteuid() != 0:
+        pytest.skip("needs root")
+    yield from make_project(commons, as_ordinary_user=request.param == "ordinary")
