@@ -1,0 +1,21 @@
+# Archives, because the launcher is part of the statically linked agent.
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_library(WHEELMILL_CRYPTO_ARCHIVE libcrypto.a REQUIRED)
+find_library(WHEELMILL_ZSTD_ARCHIVE libzstd.a REQUIRED)
+
+wheelmill_library(compile USES base PRIVATE ${WHEELMILL_CRYPTO_ARCHIVE} ${WHEELMILL_ZSTD_ARCHIVE})
+target_include_directories(wheelmill-compile-lib SYSTEM PUBLIC ${OPENSSL_INCLUDE_DIR})
+# OpenSSL's newer interface to SHA-256 would bring its providers, megabytes and dlopen into the agent.
+target_compile_definitions(wheelmill-compile-lib PUBLIC OPENSSL_SUPPRESS_DEPRECATED)
+
+if(NOT WHEELMILL_SANITIZE)
+  add_library(wheelmill-hook MODULE hook/hook.c)
+  set_target_properties(wheelmill-hook PROPERTIES LIBRARY_OUTPUT_DIRECTORY
+                                                  ${PROJECT_BINARY_DIR}/${WHEELMILL_LIBEXEC})
+  # Lazy binding would take a lock after vfork.
+  target_link_options(wheelmill-hook PRIVATE LINKER:-z,now LINKER:-Bsymbolic-functions)
+  # Linked without libc, its symbols have no versions, and any glibc supplies them. Pinning dlsym to an old
+  # version is not enough: that also ties it to libc, and before glibc 2.34 it is in libdl.
+  target_link_options(wheelmill-hook PRIVATE -nostdlib LINKER:--no-as-needed)
+  target_link_libraries(wheelmill-hook PRIVATE -l:libdl.so.2)
+endif()

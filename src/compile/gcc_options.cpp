@@ -1,0 +1,73 @@
+// The options of gcc and clang that the cache understands. One may join the list if all that it does shows in
+// the object and the messages: it reads no file but through the preprocessor, and writes no other.
+#include <array>
+
+#include "compile/call.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+constexpr auto gcc_options = std::to_array<Options>({
+    {Role::compile, Form::flag, "-c"},
+    {Role::output, Form::value, "-o"},
+    {Role::language, Form::value, "-x"},
+    {Role::include_folder, Form::value, "-I -isystem -iquote -idirafter -isysroot"},
+    {Role::include_folder, Form::assigned, "--sysroot"},
+    {Role::indirect, Form::value, "-include -B"},
+    {Role::indirect, Form::prefix, "--gcc-toolchain="},
+    {Role::indirect, Form::flag, "-pipe"},
+    {Role::dependencies, Form::flag, "-MD -MMD"},
+    {Role::dependency_file, Form::value, "-MF"},
+    {Role::dependency_target, Form::value, "-MT -MQ"},
+    {Role::phony_targets, Form::flag, "-MP"},
+    {Role::prefix_map, Form::prefix, "-ffile-prefix-map= -fdebug-prefix-map= -fmacro-prefix-map="},
+    {Role::embeds_paths, Form::prefix, "-fsanitize= -flto="},
+    {Role::embeds_paths, Form::flag, "-flto"},
+    {Role::query, Form::flag, "-E -M -MM -### -fsyntax-only --version -dumpversion -dumpmachine -cc1 -cc1as"},
+    {Role::query, Form::prefix, "--help -print- --print-"},
+
+    {Role::plain, Form::value, "-D -U -L -l"},
+    {Role::plain, Form::assigned, "--param -target --target"},
+    {Role::plain, Form::prefix, "-O -W -m -std= --std= -stdlib="},
+    {Role::plain, Form::flag,
+     "-w -ansi -pedantic -pedantic-errors -pthread -nostdinc -nostdinc++ -nostdlib -shared -static -pie "
+     "-no-pie -rdynamic -s -Qunused-arguments -Wa,--noexecstack -Wa,-mbig-obj -Wp,-D_FORTIFY_SOURCE=2 "
+     "-Wp,-D_FORTIFY_SOURCE=3 -Wp,-U_FORTIFY_SOURCE -Wp,-D_GLIBCXX_ASSERTIONS"},
+    {Role::plain, Form::flag,
+     "-g -g0 -g1 -g2 -g3 -ggdb -ggdb1 -ggdb2 -ggdb3 -gdwarf -gdwarf-2 -gdwarf-3 -gdwarf-4 -gdwarf-5 -gz "
+     "-gcolumn-info -gline-tables-only -grecord-gcc-switches -gstrict-dwarf"},
+    {Role::plain, Form::prefix,
+     "-fabi-version= -falign-functions= -falign-jumps= -falign-loops= -fcf-protection= -fconstexpr-depth= "
+     "-fconstexpr-ops-limit= -fconstexpr-steps= -fdiagnostics-color= -fdiagnostics-urls= -ferror-limit= "
+     "-fexcess-precision= -fexec-charset= -ffp-contract= -finput-charset= -flto-partition= -fmax-errors= "
+     "-fmessage-length= -fopenmp= -frandom-seed= -fsanitize-recover= -fsanitize-trap= "
+     "-ftemplate-backtrace-limit= -ftemplate-depth= -ftemplate-depth- -ftls-model= "
+     "-ftrivial-auto-var-init= -fvisibility= -fzero-call-used-regs="},
+    {Role::plain, Form::flag,
+     "-fPIC -fPIE -fpic -fpie -faligned-new -fassociative-math -fasynchronous-unwind-tables -fbuiltin "
+     "-fcf-protection -fchar8_t -fcolor-diagnostics -fcommon -fconcepts -fcoroutines -fdata-sections "
+     "-fdelete-null-pointer-checks -fdiagnostics-color -fdiagnostics-show-caret -fdiagnostics-show-option "
+     "-felide-constructors -fexceptions -ffast-math -ffat-lto-objects -ffinite-math-only -ffreestanding "
+     "-ffunction-sections -fgnu-unique -fgnu89-inline -fident -finline -finline-functions -fipa-pta "
+     "-flax-vector-conversions -fmath-errno -fmerge-all-constants -fmerge-constants -fms-extensions "
+     "-fomit-frame-pointer -fopenmp -fopenmp-simd -foptimize-sibling-calls -fpermissive -fplt "
+     "-freciprocal-math -frounding-math -frtti -fsanitize-recover -fsemantic-interposition -fshort-enums "
+     "-fshort-wchar -fsigned-char -fsigned-zeros -fsized-deallocation -fstack-clash-protection "
+     "-fstack-protector -fstack-protector-all -fstack-protector-strong -fstrict-aliasing -fstrict-overflow "
+     "-fthreadsafe-statics -ftrapping-math -ftrapv -ftree-vectorize -funroll-loops "
+     "-funsafe-math-optimizations -funsigned-char -funwind-tables -fuse-linker-plugin -fvar-tracking "
+     "-fvar-tracking-assignments -fvectorize -fvisibility-inlines-hidden -fwrapv"},
+
+    // These begin like an option above, or take a value that must not pass for an input.
+    {Role::refused, Form::prefix, "-Wa, -Wp, -I- -ObjC -object -objcmt- -module"},
+    {Role::refused, Form::assigned,
+     "-include-pch -isystem-after -imacros -mllvm -mmlir -Xassembler -Xclang -Xlinker -Xpreprocessor"},
+});
+
+}  // namespace
+
+Call parse_gcc_call(const Strings& words) {
+  return make_call(parse_arguments(words, gcc_options), ".c .cc .cp .cpp .cxx .c++ .C .CPP", "c c++");
+}
+
+}  // namespace wheelmill::compile

@@ -1,0 +1,33 @@
+// Which file names are compilers'. The hook, which is C, and the launcher must agree on this.
+#pragma once
+
+#include <string.h>  // NOLINT(modernize-deprecated-headers)
+
+enum CompilerFamily { family_none, family_gcc, family_nvcc, family_hipcc };
+
+// Whether `end` may follow a compiler's name: nothing, a version, or what a wrapper renames it with.
+static inline int is_compiler_suffix(const char* end) {
+  if (end[0] == '-' && end[1] >= '0' && end[1] <= '9') end += 1 + strspn(end + 1, "0123456789.");
+  return *end == '\0' || strcmp(end, ".real") == 0 || strcmp(end, ".orig") == 0 || strcmp(end, ".bin") == 0;
+}
+
+// Whether the file name is [TARGET-]NAME[SUFFIX].
+static inline int is_named(const char* file, const char* name) {
+  for (const char* found = strstr(file, name); found; found = strstr(found + 1, name)) {
+    if ((found == file || found[-1] == '-') && is_compiler_suffix(found + strlen(name))) return 1;
+  }
+  return 0;
+}
+
+// clang takes gcc's options, and `cc` may be either, so the two are one family.
+static inline enum CompilerFamily compiler_family(const char* path) {
+  const char* slash = strrchr(path, '/');
+  const char* file = slash ? slash + 1 : path;
+  if (is_named(file, "nvcc")) return family_nvcc;
+  if (is_named(file, "hipcc")) return family_hipcc;
+  if (is_named(file, "gcc") || is_named(file, "g++") || is_named(file, "cc") || is_named(file, "c++") ||
+      is_named(file, "clang") || is_named(file, "clang++")) {
+    return family_gcc;
+  }
+  return family_none;
+}

@@ -1,0 +1,128 @@
+#include "compile/key.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/files.hpp"
+#include "compile/child.hpp"
+#include "compile/replay.hpp"
+#include "compile/toolchain.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+// Raise it when a key could come to mean another object than it did.
+constexpr std::string_view key_version = "wheelmill key 1";
+
+bool mentions_clock(std::string_view text) { return text.contains("__DATE__") || text.contains("__TIME__"); }
+
+// The preprocessor's messages count: an #warning or a missing folder leaves no trace in its output.
+void hash_messages(const std::string& messages, const std::vector<NamedFile>& files, Hasher& hasher) {
+  StringMap places;
+  for (const auto& [place, path] : files_named_in(messages, files)) places[path] = fmt::format("<{}>", place);
+  hasher.add(replace_paths(messages, places));
+}
+
+// Preprocessing drops comments and columns, which warnings and debug information depend on.
+Result<> hash_bytes(const std::string& path, Key& key, Hasher& hasher) {
+  const auto identity = file_identity(path);
+  if (!identity || !is_file(path)) return fail("a line marker names something that is not a file");
+  const auto bytes = TRY(read_file(path));
+  key.snapshots.push_back({path, *identity, Hasher().add(bytes).digest()});
+  hasher.add(key.snapshots.back().digest);
+  key.reads_python |= file_name(path) == "Python.h";
+  key.may_read_clock |= mentions_clock(bytes);
+  return {};
+}
+
+// Each conda Python adds a mapping for the folder in which it was itself built, which applies to nothing.
+bool may_apply(const Argument& mapping, const Places& places, const std::vector<NamedFile>& files) {
+  const auto prefix = mapping.value.substr(0, mapping.value.find('='));
+  const auto applies = [&](const std::string& path) {
+    return path.starts_with(prefix) || normal_path(join_path(places.folder, path)).starts_with(prefix);
+  };
+  return !prefix.starts_with('/') || applies(places.folder) || applies(places.logical_folder) ||
+         std::ranges::any_of(files, applies, &NamedFile::path);
+}
+
+bool is_unchanged(const Snapshot& snapshot) {
+  auto now = file_identity(snapshot.path);
+  if (!now) return false;
+  const auto& then = snapshot.identity;
+  // uv and conda install by hard links, so another cell's install moves the change time of our headers.
+  if (now->links > 1 || then.links > 1) {
+    now->links = then.links;
+    now->changed_ns = then.changed_ns;
+  }
+  const auto bytes = read_file(snapshot.path);
+  return *now == then && bytes && Hasher().add(*bytes).digest() == snapshot.digest;
+}
+
+// Whether a header may have appeared that hides one that was read. It would be in a folder that is searched,
+// or below one under the same folder names as the header that it hides.
+bool search_may_differ(const Key& key, const Plan& plan) {
+  std::set<std::string> starts(plan.places.include_folders.begin(), plan.places.include_folders.end());
+  starts.insert({"/usr/local/include", "/usr/include"});
+  for (const auto& snapshot : key.snapshots) starts.insert(parent_path(snapshot.path));
+  std::set<std::string_view> names;
+  for (const auto& folder : starts) {
+    for (const auto name : split(folder, '/')) names.insert(name);
+  }
+
+  Strings pending(starts.begin(), starts.end());
+  std::set<std::pair<uint64_t, uint64_t>> seen;
+  while (!pending.empty()) {
+    const auto folder = std::move(pending.back());
+    pending.pop_back();
+    const auto identity = file_identity(folder);
+    if (!identity || !seen.emplace(identity->device, identity->inode).second) continue;
+    if (identity->changed_ns > key.started_ns - time_resolution_ns) return true;
+    for (const auto& name : list_folder(folder).value_or(Strings{})) {
+      if (names.contains(name)) pending.push_back(join_path(folder, name));
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Result<Key> make_key(const Plan& plan, const std::string& memory) {
+  Key key{.toolchain = TRY(toolchain_digest(plan, memory)),
+          .started_ns = now_ns(),
+          .may_read_clock = std::ranges::any_of(plan.facts, mentions_clock)};
+  Hasher hasher;
+  hasher.add(key_version).add(key.toolchain).add_all(plan.facts);
+  hasher.add(plan.paths.map(plan.places.folder)).add(plan.paths.map(plan.places.source));
+  hasher.add(plan.paths.map_output(plan.places.output));
+
+  FileList list;
+  for (size_t i = 0; i < plan.passes.size(); ++i) {
+    const auto text = TRY(capture_child(plan.passes[i].command, plan.passes[i].input));
+    if (text.status != 0) return fail("the preprocessor failed");
+    if (!text.output.starts_with("# ")) return fail("the preprocessor writes no line markers");
+    TRY(check_self_contained(text.output));
+    hash_preprocessed(text.output, plan.paths, list, hasher);
+    hash_messages(text.error, list.files, hasher);
+    if (i < plan.dependency_passes) key.dependency_count = list.files.size();
+  }
+  key.files = std::move(list.files);
+  for (const auto& file : key.files) {
+    if (file.is_read) TRY(hash_bytes(file.path, key, hasher));
+  }
+  for (const auto& mapping : plan.own_mappings) {
+    if (may_apply(mapping, plan.places, key.files)) hasher.add_all(mapping.words);
+  }
+  key.digest = hasher.digest();
+  return key;
+}
+
+bool still_holds(const Key& key, const Plan& plan, const std::string& memory) {
+  if (!std::ranges::all_of(key.snapshots, is_unchanged)) return false;
+  if (!key.may_read_clock && !search_may_differ(key, plan)) {
+    return toolchain_digest(plan, memory).value_or("") == key.toolchain;
+  }
+  const auto again = make_key(plan, memory);
+  return again && again->digest == key.digest;
+}
+
+}  // namespace wheelmill::compile

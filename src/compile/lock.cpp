@@ -1,0 +1,55 @@
+#include "compile/lock.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "base/files.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+bool still_names(const std::string& path, const Fd& file) {
+  struct stat named{};
+  struct stat open{};
+  return stat(path.c_str(), &named) == 0 && fstat(file.get(), &open) == 0 && named.st_ino == open.st_ino;
+}
+
+}  // namespace
+
+Result<FileLock> FileLock::take(const std::string& path) { return *TRY(lock(path, LOCK_EX)); }
+
+Result<std::optional<FileLock>> FileLock::try_take(const std::string& path) {
+  return lock(path, LOCK_EX | LOCK_NB);
+}
+
+Result<std::optional<FileLock>> FileLock::lock(const std::string& path, int operation) {
+  TRY(make_folders(parent_path(path)));
+  for (;;) {
+    Fd file = TRY(open_file(path, O_RDWR | O_CREAT));
+    if (flock(file.get(), operation) == 0) {
+      // The last holder removes the file, and a lock on a removed file keeps nobody out.
+      if (still_names(path, file)) return FileLock(path, std::move(file));
+    } else if (errno == EWOULDBLOCK) {
+      return std::nullopt;
+    } else if (errno != EINTR) {
+      return fail_errno("lock", path);
+    }
+  }
+}
+
+FileLock& FileLock::operator=(FileLock&& other) noexcept {
+  const FileLock released(std::move(*this));
+  path_ = std::move(other.path_);
+  file_ = std::move(other.file_);
+  return *this;
+}
+
+FileLock::~FileLock() {
+  if (file_) unlink(path_.c_str());
+}
+
+}  // namespace wheelmill::compile

@@ -1,0 +1,79 @@
+#include "compile/plan.hpp"
+
+#include "base/files.hpp"
+#include "compile/words.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+// They make the compiler write further files, or edit its command line.
+constexpr std::string_view refused_variables =
+    "DEPENDENCIES_OUTPUT SUNPRO_DEPENDENCIES GCC_COMPARE_DEBUG CCC_OVERRIDE_OPTIONS CC_LOG_DIAGNOSTICS "
+    "CC_PRINT_HEADERS CC_PRINT_OPTIONS CC_PRINT_PROC_STAT";
+
+// They change the messages. Those that change the object show in the plan or the preprocessed text.
+constexpr std::string_view message_variables =
+    "LANG LANGUAGE LC_ALL LC_CTYPE LC_MESSAGES GCC_COLORS GCC_URLS TERM_URLS GCC_EXTRA_DIAGNOSTIC_OUTPUT";
+
+bool can_be_replaced(const std::string& path) {
+  const auto info = link_info(path);
+  return path != "-" && (!info || info->kind == FileKind::file);
+}
+
+}  // namespace
+
+Result<Plan> start_plan(const Command& compiler, const Call& call) {
+  Plan plan{.compile = compiler, .programs = {compiler.program}, .variables = *compiler.environment};
+  for (const auto name : split_words(refused_variables)) {
+    if (plan.variables.contains(name)) return fail("{} is set", name);
+  }
+  plan.facts = {file_name(compiler.arguments.front())};
+  append(plan.facts, call.key_words());
+  for (const auto name : split_words(message_variables)) plan.facts.push_back(value_or(plan.variables, name));
+
+  auto& places = plan.places;
+  places = {.folder = TRY(current_folder()), .source = call.sources.front(), .output = call.output()};
+  const auto logical = value_or(plan.variables, "PWD");
+  if (logical.starts_with('/') && real_path(logical).value_or("") == places.folder)
+    places.logical_folder = logical;
+  for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
+    const auto folders = value_or(plan.variables, name);
+    if (folders.empty()) continue;
+    for (const auto folder : split(folders, ':')) places.include_folders.emplace_back(folder);
+  }
+
+  if (!is_file(places.source)) return fail("its source is not an ordinary file");
+  auto outputs = call.values(Role::dependency_file);
+  outputs.push_back(places.output);
+  for (const auto& output : outputs) {
+    if (!can_be_replaced(output)) return fail("its output is not an ordinary file");
+  }
+  return plan;
+}
+
+void add_tool_argument(Plan& plan, const std::string& word) {
+  const size_t slash = word.find('/');
+  if (slash == std::string::npos) {
+    plan.facts.push_back(word);
+    return;
+  }
+  const size_t start = word.rfind('=', slash) + 1;
+  plan.facts.push_back(word.substr(0, start));
+  if (const auto path = word.substr(start); is_file(path)) plan.data_files.push_back(path);
+}
+
+void choose_paths(Plan& plan, const Call& host_call, bool keep) {
+  append(plan.places.include_folders, host_call.values(Role::include_folder));
+  for (const auto& argument : host_call.arguments) {
+    if (argument.role == Role::prefix_map) plan.own_mappings.push_back(argument);
+  }
+  if (keep || host_call.has(Role::embeds_paths)) return;
+  const PathMap paths(plan.places, find_project(plan.places).root);
+  // Compilers disagree on which of two mappings wins, and the build asked for its own.
+  for (const auto& mapping : host_call.values(Role::prefix_map)) {
+    if (paths.overlaps(mapping.substr(0, mapping.find('=')))) return;
+  }
+  plan.paths = paths;
+}
+
+}  // namespace wheelmill::compile

@@ -1,0 +1,56 @@
+// What a compile will do, learnt from its driver: gcc's and clang's -###, and nvcc's --dryrun.
+//
+// Asking shows what a command line hides: the tools behind the driver, -march=native resolved, and the
+// options that variables, specs and wrappers add.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/process.hpp"
+#include "compile/call.hpp"
+#include "compile/path_map.hpp"
+
+namespace wheelmill::compile {
+
+// A run of the preprocessor, which writes to standard output.
+struct Pass {
+  Command command;
+  std::string input;
+};
+
+struct Plan {
+  Command compile;           // The build's call, with the paths mapped.
+  std::vector<Pass> passes;  // Between them they read every file that the compile does.
+  Strings facts;             // The arguments and variables that matter, free of the cell's paths.
+  Strings programs;          // Everything that the compile runs.
+  Strings data_files;        // What those read besides the source and its headers.
+  StringMap variables;       // What they run with.
+  Places places;
+  PathMap paths;
+  std::vector<Argument> own_mappings;  // The build's -ffile-prefix-map and the like.
+  // gcc's and clang's pass writes the dependency file. For nvcc it is made from the files of the first
+  // `dependency_passes`.
+  std::string dependency_file;
+  size_t dependency_passes = 0;
+};
+
+// The call has no refusal, and `compiler` is all of it. An error says why it cannot be cached after all.
+Result<Plan> plan_gcc(const Command& compiler, const Call& call);
+Result<Plan> plan_nvcc(const Command& compiler, const Call& call);
+
+// What the two are made of.
+
+// Checks the files and variables of the call, and notes those that matter.
+Result<Plan> start_plan(const Command& compiler, const Call& call);
+enum class HostCompiler { gcc, clang };
+// Adds what gcc or clang will run for the call, were `source` its input.
+Result<HostCompiler> add_host_compiler(Plan& plan, const Command& compiler, const Call& call,
+                                       const std::string& source);
+// Adds the argument of a tool. A path counts by the bytes of the file there, if any, not by its name.
+void add_tool_argument(Plan& plan, const std::string& word);
+// Maps the paths, unless the host compiler's call needs them as they are or `keep` is set.
+void choose_paths(Plan& plan, const Call& host_call, bool keep = false);
+
+}  // namespace wheelmill::compile

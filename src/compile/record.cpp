@@ -1,0 +1,52 @@
+#include "compile/record.hpp"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+constexpr std::array<std::string_view, 4> outcome_names = {"compiled", "reused", "uncached", "failed"};
+
+// The text is only shown to people, so what would break a line need not come back.
+std::string one_field(std::string text) {
+  std::ranges::replace_if(text, [](char c) { return c == '\t' || c == '\n'; }, ' ');
+  return text;
+}
+
+std::optional<Record> parse_record(std::string_view line) {
+  const auto fields = split(line, '\t');
+  if (fields.size() != 6) return std::nullopt;
+  const auto* const outcome = std::ranges::find(outcome_names, fields[0]);
+  const auto spent = parse_integer(fields[1]).value_or(-1);
+  const auto compile = parse_integer(fields[2]).value_or(-1);
+  if (outcome == outcome_names.end() || spent < 0 || compile < 0) return std::nullopt;
+  return Record{.outcome = static_cast<Outcome>(outcome - outcome_names.begin()),
+                .source = std::string(fields[4]),
+                .reason = std::string(fields[5]),
+                .milliseconds = static_cast<uint64_t>(spent),
+                .compile_milliseconds = static_cast<uint64_t>(compile),
+                .reads_python = fields[3] == "python"};
+}
+
+}  // namespace
+
+std::string format_record(const Record& record) {
+  return fmt::format("{}\t{}\t{}\t{}\t{}\t{}\n", outcome_names.at(static_cast<size_t>(record.outcome)),
+                     record.milliseconds, record.compile_milliseconds, record.reads_python ? "python" : "-",
+                     one_field(record.source), one_field(record.reason));
+}
+
+std::vector<Record> parse_records(std::string_view log) {
+  std::vector<Record> records;
+  for (const auto line : split(log.substr(0, log.rfind('\n') + 1), '\n')) {
+    if (auto record = parse_record(line)) records.push_back(std::move(*record));
+  }
+  return records;
+}
+
+}  // namespace wheelmill::compile

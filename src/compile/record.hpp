@@ -1,0 +1,39 @@
+// What became of each source file, as the launcher logs it for the run's summary.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+namespace wheelmill::compile {
+
+enum class Outcome {
+  compiled,  // Compiled and stored.
+  reused,    // Taken from the cache, or from another cell that was compiling it.
+  uncached,  // Compiled as the build asked, and not stored.
+  failed,    // The compiler reported an error.
+};
+
+struct Record {
+  Outcome outcome = Outcome::uncached;
+  std::string source;                 // Relative to its project.
+  std::string reason;                 // Why it is uncached. Names an option or variable, never its value.
+  uint64_t milliseconds = 0;          // Spent on this call, waiting aside.
+  uint64_t compile_milliseconds = 0;  // What the compile itself took, here or where it was first done.
+  bool reads_python = false;          // It read Python.h, so other Python versions cannot share it.
+
+  bool operator==(const Record&) const = default;
+  static auto fields(auto& self) {
+    return std::tie(self.outcome, self.source, self.reason, self.milliseconds, self.compile_milliseconds,
+                    self.reads_python);
+  }
+};
+
+// One line of the log: the outcome, both times, "python" or "-", the source and the reason, between tabs.
+std::string format_record(const Record& record);
+// Skips lines that are damaged or unfinished.
+std::vector<Record> parse_records(std::string_view log);
+
+}  // namespace wheelmill::compile

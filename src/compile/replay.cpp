@@ -1,0 +1,47 @@
+#include "compile/replay.hpp"
+
+#include "compile/words.hpp"
+
+namespace wheelmill::compile {
+
+std::map<uint64_t, std::string> files_named_in(std::string_view messages, std::span<const NamedFile> files) {
+  std::map<uint64_t, std::string> named;
+  for (size_t place = 0; place < files.size(); ++place) {
+    const auto& path = files[place].path;
+    if (!path.empty() && messages.contains(path)) named.emplace(place, path);
+  }
+  return named;
+}
+
+std::string replace_paths(std::string_view messages, const StringMap& replacements) {
+  std::string replaced;
+  while (!messages.empty()) {
+    // In the map's order, a path comes after those that it begins with.
+    const StringMap::value_type* longest = nullptr;
+    for (const auto& replacement : replacements) {
+      if (!replacement.first.empty() && messages.starts_with(replacement.first)) longest = &replacement;
+    }
+    replaced += longest != nullptr ? longest->second : messages.substr(0, 1);
+    messages.remove_prefix(longest != nullptr ? longest->first.size() : 1);
+  }
+  return replaced;
+}
+
+std::string nvcc_dependencies(const Call& call, std::span<const NamedFile> files) {
+  const bool wants_system =
+      is_one_of(call.words({Role::dependencies}).back(), "-MD --generate-dependencies-with-compile");
+  Strings paths;
+  for (const auto& file : files) {
+    if (file.is_read && (wants_system || !file.is_system))
+      paths.push_back(replace_all(file.path, " ", "\\ "));
+  }
+  const auto targets = call.values(Role::dependency_target);
+  auto rule =
+      fmt::format("{} : {}\n", targets.empty() ? call.output() : targets.back(), join(paths, " \\\n    "));
+  if (call.has(Role::phony_targets)) {
+    for (size_t i = 1; i < paths.size(); ++i) rule += fmt::format("\n{}:\n", paths[i]);
+  }
+  return rule;
+}
+
+}  // namespace wheelmill::compile

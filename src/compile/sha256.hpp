@@ -1,0 +1,22 @@
+// Plain SHA-256, beneath cache keys and the digests of files and artifacts.
+#pragma once
+
+#include <openssl/sha.h>
+
+#include <string>
+#include <string_view>
+
+namespace wheelmill::compile {
+
+class Sha256 {
+ public:
+  Sha256();
+  Sha256& add(std::string_view bytes);
+  std::string bytes() const;
+  std::string hex() const;
+
+ private:
+  SHA256_CTX state_{};
+};
+
+}  // namespace wheelmill::compile

@@ -1,0 +1,39 @@
+// Shared compilation as the engine sees it: switching it on for a job, and looking after its cache.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace wheelmill::compile {
+
+// Every path is absolute, and as the job sees it.
+struct Settings {
+  std::string hook;        // The preloaded library.
+  std::string launcher;    // The program that the hook starts, as `LAUNCHER compile ...`.
+  std::string objects;     // The cache. Any number of jobs and machines may share the folder.
+  std::string ledger;      // A folder for this machine, whose file locks count the busy CPUs.
+  std::string log;         // The file to which each compile appends its Record.
+  int cpus = 1;            // How many compiles may run at once on this machine.
+  uint64_t max_bytes = 0;  // The size that the cache is kept to; 0 for no limit.
+};
+
+// The variables that switch sharing on. LD_PRELOAD names the hook alone: the caller adds a step's own.
+StringMap environment(const Settings& settings);
+// The settings that `environment` put into these variables.
+Settings read_settings(const StringMap& variables);
+
+struct CacheStats {
+  uint64_t entries = 0;
+  uint64_t bytes = 0;
+};
+
+// What the cache holds. A folder that does not exist holds nothing.
+Result<CacheStats> stats(const std::string& objects);
+// Removes the entries used longest ago until at most `max_bytes` remain, so 0 empties the cache, and says
+// what it removed. Safe while compiles run.
+Result<CacheStats> evict(const std::string& objects, uint64_t max_bytes);
+
+}  // namespace wheelmill::compile

@@ -1,0 +1,20 @@
+// Lists of words, and the command lines that compiler drivers print.
+#pragma once
+
+#include <string_view>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace wheelmill::compile {
+
+// The words that a shell would make of a command, up to its first `>` or `|`. Fails for anything that the
+// shell would expand or run.
+Result<Strings> shell_words(std::string_view command);
+
+// Whether `word` is one of the space-separated `words`.
+bool is_one_of(std::string_view word, std::string_view words);
+
+void append(Strings& list, const Strings& more);
+
+}  // namespace wheelmill::compile

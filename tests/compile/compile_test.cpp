@@ -1,0 +1,260 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <array>
+
+#include "compile/cache.hpp"
+#include "compile/call.hpp"
+#include "compile/hook/names.h"
+#include "compile/lock.hpp"
+#include "compile/preprocessed.hpp"
+#include "compile/record.hpp"
+#include "compile/replay.hpp"
+#include "compile/sharing.hpp"
+#include "compile/words.hpp"
+#include "support/support.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+Strings words_of(std::string_view line) { return must(shell_words(line)); }
+
+// Text made of these pieces, which random bytes would rarely hit upon.
+Strings pick_pieces(const Strings& pieces) {
+  Strings picked;
+  for (const unsigned char choice : *rc::gen::arbitrary<std::string>())
+    picked.push_back(pieces[choice % pieces.size()]);
+  return picked;
+}
+
+TEST(Names, TellCompilersFromTheirNeighbours) {
+  for (const char* name :
+       {"cc", "/usr/bin/g++-12", "x86_64-conda-linux-gnu-c++", "clang++-19.1", "gcc.real"}) {
+    EXPECT_EQ(compiler_family(name), family_gcc) << name;
+  }
+  for (const char* name :
+       {"", "ccache", "cc1", "cicc", "gcc-ar-12", "clang-tidy", "c++filt", "gcc/ld", "gcc-"}) {
+    EXPECT_EQ(compiler_family(name), family_none) << name;
+  }
+  EXPECT_EQ(compiler_family("/opt/cuda/bin/nvcc"), family_nvcc);
+}
+
+TEST(ShellWords, ReadWhatDriversPrint) {
+  EXPECT_THAT(words_of(R"( gcc -I"/a b" -D "S=\"x\n\"" '-f$' a\ b "" > out 2>err)"),
+              ElementsAre("gcc", "-I/a b", "-D", R"(S="x\n")", "-f$", "a b", ""));
+  for (const char* line : {"a $b", "a \"`b`\"", "a; b", "a *", "a 'b", "a <b"}) {
+    EXPECT_FALSE(shell_words(line)) << line;
+  }
+}
+
+RC_GTEST_PROP(ShellWords, UndoQuoting, (const std::string& word)) {
+  RC_ASSERT(words_of("'" + replace_all(word, "'", R"('\'')") + "'") == Strings{word});
+}
+
+TEST(GccCall, SortsArguments) {
+  const auto call =
+      parse_gcc_call(words_of("-pthread -B /conda/compiler_compat -fno-strict-overflow -isystem "
+                              "/conda/include -Icsrc -D A=1 -MMD -MF "
+                              "a.d -c src/a.cpp -O2"));
+  EXPECT_EQ(call.refusal, "");
+  EXPECT_THAT(call.sources, ElementsAre("src/a.cpp"));
+  EXPECT_EQ(call.output(), "a.o");
+  EXPECT_THAT(call.values(Role::include_folder), ElementsAre("/conda/include", "csrc"));
+  EXPECT_EQ(call.key_words(), words_of("-pthread -fno-strict-overflow -D A=1 -c -O2"));
+}
+
+TEST(GccCall, RefusesOptionsThatBeginLikeKnownOnes) {
+  for (const std::string option : {"-Wa,-al=x", "-Wp,-MD,x", "-I-", "-include-pch x", "-mllvm -x", "-ObjC",
+                                   "-fPICK", "-gsplit-dwarf", "-fno-such-thing", "-o"}) {
+    EXPECT_THAT(parse_gcc_call(words_of("-c a.c " + option)).refusal, HasSubstr("the option -")) << option;
+  }
+}
+
+TEST(NvccCall, KnowsTheOptionsOfRealBuilds) {
+  const auto call = parse_nvcc_call(words_of(
+      "--generate-dependencies-with-compile --dependency-output k.d -I/torch -c k.cu -o k.o -O3 -std=c++17 "
+      "--compiler-options \"'-fPIC'\" -U__CUDA_NO_HALF_OPERATORS__ --expt-relaxed-constexpr --use_fast_math "
+      "--ptxas-options=--verbose,--register-usage-level=10 -Xptxas -O2 -lineinfo --threads 4 -ccbin g++ "
+      "-gencode arch=compute_80,code=sm_80 -Xfatbin -compress-all -Xcudafe --diag_suppress=177"));
+  EXPECT_EQ(call.refusal, "");
+  EXPECT_EQ(call.output(), "k.o");
+  for (const std::string option :
+       {"--keep", "-time x", "-optf x", "-odir x", "-Xptxas -o,x", "-ptx", "-dlto"}) {
+    EXPECT_NE(parse_nvcc_call(words_of("-c k.cu " + option)).refusal, "") << option;
+  }
+}
+
+RC_GTEST_PROP(Call, KeepsEveryWordAndCachesOnlyOneSource, ()) {
+  const auto words =
+      pick_pieces({"-c", "-o", "a.c", "k.cu", "-I", "-Ix", "-x", "c", "-", "", "@f", "-fno-", "-O"});
+  for (const auto& call : {parse_gcc_call(words), parse_nvcc_call(words)}) {
+    RC_ASSERT(call.words_except({}) == words);
+    RC_ASSERT(call.sources.empty() || !call.refusal.empty() ||
+              (call.sources.size() == 1 && !call.has(Role::refused)));
+  }
+}
+
+PathMap cell(const std::string& root, const std::string& include) {
+  const auto folder = root + "/build/temp.linux-x86_64-cpython-312";
+  return {{.folder = folder,
+           .source = root + "/csrc/k.cu",
+           .output = folder + "/k.o",
+           .include_folders = {root + "/csrc", include, "relative", "/has=sign"}},
+          root};
+}
+
+TEST(PathMap, NamesACellsFolders) {
+  const auto paths = cell("/w/p", "/w/p/venv/torch/include/");
+  EXPECT_EQ(paths.map("/w/p/csrc/k.cu"), "./csrc/k.cu");
+  EXPECT_EQ(paths.map("/w/p/venv/torch/include/c10/Half.h"), "include/c10/Half.h");
+  EXPECT_EQ(paths.map("/w/p/build/temp.linux-x86_64-cpython-312"), "./build/temp");
+  EXPECT_EQ(paths.map_output("/w/p/build/temp.linux-x86_64-cpython-312/w/p/k.o"), "./build/temp/./k.o");
+  for (const char* path : {"/w/p2/a.h", "relative/a.h", "/has=sign/a.h", "/usr/include/stdio.h"}) {
+    EXPECT_EQ(paths.map(path), path);
+  }
+}
+
+std::string digest_of(std::string_view text, const PathMap& paths) {
+  FileList list;
+  Hasher hasher;
+  hash_preprocessed(text, paths, list, hasher);
+  return hasher.digest();
+}
+
+TEST(Preprocessed, MapsMarkersAndNothingElse) {
+  const auto in_cell = [](const std::string& include, std::string_view text) {
+    return digest_of(replace_all(text, "@", include), cell("/w/p", include));
+  };
+  EXPECT_EQ(in_cell("/a", "# 1 \"@/h.h\" 1\nx"), in_cell("/b", "# 1 \"@/h.h\" 1\nx"));
+  EXPECT_NE(in_cell("/a", "s = \"@/h.h\";"), in_cell("/b", "s = \"@/h.h\";"));
+  for (const char* other : {"# 2 \"@/h.h\" 1\nx", "# 1 \"@/g.h\" 1\nx", "# 1 \"@/h.h\" 1 3\nx"}) {
+    EXPECT_NE(in_cell("/a", "# 1 \"@/h.h\" 1\nx"), in_cell("/a", other)) << other;
+  }
+}
+
+TEST(Preprocessed, ListsTheFilesRead) {
+  FileList list;
+  Hasher hasher;
+  hash_preprocessed(R"(# 0 "a.c"
+# 1 "<built-in>" 1
+# 1 "caf\303\251 \"\\.h" 1 3
+# 7 "grammar.y"
+# 2 "a.c" 2)",
+                    {}, list, hasher);
+  Strings seen;
+  for (const auto& file : list.files)
+    seen.push_back(fmt::format("{} {:d}{:d}", file.path, file.is_read, file.is_system));
+  EXPECT_THAT(seen, ElementsAre("a.c 10", "<built-in> 00", "café \"\\.h 11", "grammar.y 00"));
+}
+
+TEST(Preprocessed, FindsAssemblyThatReadsFiles) {
+  for (const char* text :
+       {R"(asm(".include \"x\""))", R"(__asm volatile goto ("\x2e" "INC" "bin"))",
+        "asm(\".inc\"\n# 9 \"a.c\"\n\"lude\")", R"-(asm(R"(.incl)" "ude"))-", "asm((code()))"}) {
+    EXPECT_FALSE(check_self_contained(text)) << text;
+  }
+  EXPECT_TRUE(check_self_contained(R"(plasma(".include"); x.include(y); asm("nop" : "=r"(a.include));)"));
+}
+
+RC_GTEST_PROP(Preprocessed, SeesEveryAddedByte, ()) {
+  const auto pieces =
+      pick_pieces({"\n# 1 \"", "\"", " 1", "\n", "\\", "x", "7", "asm(", "R\"", "(", ")", "#"});
+  const auto text = join(pieces, "");
+  best_effort(check_self_contained(text));  // Under the sanitizers, this checks its bounds.
+  auto longer = text;
+  longer.insert(*rc::gen::inRange<size_t>(0, text.size() + 1), "!");
+  RC_ASSERT(digest_of(text, {}) != digest_of(longer, {}));
+}
+
+TEST(Replay, ReplacesEachPathOnce) {
+  EXPECT_EQ(
+      replace_paths("/a/x.h:1 /a/x.hpp:2 /b/x.h", {{"/a/x.h", "/b/x.h"}, {"/a/x.hpp", "y"}, {"/b/x.h", "z"}}),
+      "/b/x.h:1 y:2 z");
+}
+
+TEST(Records, SurviveDamagedNeighbours) {
+  const Record record{Outcome::reused, "csrc/k.cu", "", 3, 24000, true};
+  const auto line = format_record(record);
+  EXPECT_THAT(parse_records(line + "compiled\tx\n" + line + line.substr(0, line.size() - 1)),
+              ElementsAre(record, record));
+}
+
+RC_GTEST_PROP(Records, AreOneLineWhateverTheyHold, (const std::string& source, const std::string& reason)) {
+  RC_ASSERT(parse_records(format_record({.source = source, .reason = reason})).size() == 1U);
+}
+
+TEST(Settings, PassThroughTheEnvironment) {
+  const auto variables = environment({"/hook", "/agent", "/objects", "/ledger", "/log", 3, 1000});
+  EXPECT_EQ(environment(read_settings(variables)), variables);
+  EXPECT_EQ(read_settings(variables).max_bytes, 1000);
+  EXPECT_EQ(read_settings({{"WHEELMILL_CPUS", "none"}}).cpus, 1);
+}
+
+class Cache : public testing::Test {
+ protected:
+  // Returns the key.
+  std::string store(const std::string& name, time_t last_used) {
+    auto key = Hasher().add(name).digest();
+    must(store_entry(objects, key, entry));
+    const std::array<timespec, 2> times{{{last_used, 0}, {last_used, 0}}};
+    utimensat(AT_FDCWD, entry_path(objects, key).c_str(), times.data(), 0);
+    return key;
+  }
+
+  TemporaryFolder folder = must(TemporaryFolder::create());
+  std::string objects = folder.path() + "/objects";
+  Entry entry{"object", "output", "a.h: warning", {{4, "a.h"}}, 1200};
+};
+
+TEST_F(Cache, RejectsEveryDamagedByteAndAnotherKeysEntry) {
+  const auto key = store("a", 1);
+  EXPECT_EQ(load_entry(objects, key), entry);
+  const auto whole = must(read_file(entry_path(objects, key)));
+  for (size_t i = 0; i < whole.size(); ++i) {
+    auto damaged = whole;
+    damaged[i] ^= 1;
+    must(write_file(entry_path(objects, key), damaged));
+    EXPECT_FALSE(load_entry(objects, key)) << i;
+  }
+  const auto other = store("b", 1);
+  must(write_file(entry_path(objects, other), whole));
+  EXPECT_FALSE(load_entry(objects, other));
+}
+
+TEST_F(Cache, EvictsWhatWasUsedLongestAgo) {
+  EXPECT_EQ(must(stats(objects)).entries, 0);
+  const Strings keys = {store("a", 1), store("b", 2), store("c", 3)};
+  ASSERT_TRUE(load_entry(objects, keys[0]));
+  EXPECT_EQ(must(evict(objects, must(stats(objects)).bytes - 1)).entries, 1);
+  EXPECT_FALSE(load_entry(objects, keys[1]));
+  EXPECT_EQ(must(evict(objects, 0)).entries, 2);
+}
+
+TEST_F(Cache, EvictionSparesWorkInFlight) {
+  const auto key = store("a", 1);
+  const auto held = must(FileLock::take(lock_path(objects, key)));
+  must(write_file(lock_path(objects, "abandoned"), ""));
+  must(write_file(entry_path(objects, key) + ".tmp", "half"));
+  must(evict(objects, 0));
+  EXPECT_FALSE(must(FileLock::try_take(lock_path(objects, key))));
+  EXPECT_FALSE(is_file(lock_path(objects, "abandoned")));
+  EXPECT_TRUE(is_file(entry_path(objects, key) + ".tmp"));
+}
+
+TEST_F(Cache, RemembersTheDigestOfASettledFileOnly) {
+  const auto memory = folder.path() + "/digests";
+  const auto fresh = folder.path() + "/tool";
+  must(write_file(fresh, "one"));
+  const auto first = must(remembered_digest(fresh, memory));
+  must(write_file(fresh, "two"));
+  EXPECT_NE(must(remembered_digest(fresh, memory)), first);
+
+  const auto settled = must(remembered_digest("/bin/sh", ""));
+  for (int use = 0; use < 2; ++use) EXPECT_EQ(must(remembered_digest("/bin/sh", memory)), settled);
+}
+
+}  // namespace
+}  // namespace wheelmill::compile

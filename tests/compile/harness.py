@@ -1,0 +1,133 @@
+"""Runs real compilers through the real hook and launcher, and without them for comparison."""
+
+import os
+import re
+import shutil
+import subprocess
+import sysconfig
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+Need = Callable[[object, str], None]
+Files = Mapping[str, str]
+
+
+def find_nvcc() -> str | None:
+    packaged = Path(sysconfig.get_path("purelib"), "nvidia/cu13/bin/nvcc")
+    return str(packaged) if packaged.exists() else shutil.which("nvcc")
+
+
+def write(folder: Path, files: Files) -> Path:
+    """Every file gets the same modification time, as in workflows that reset them."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+        path.chmod(0o755 if text.startswith("#!") else 0o644)
+        os.utime(path, (1e9, 1e9))
+    return folder
+
+
+def object_bytes(path: Path) -> bytes:
+    """Without the process id that nvcc puts into the names of its temporary files."""
+    return re.sub(rb"tmpxft_[0-9a-f]{8}", b"tmpxft_00000000", path.read_bytes())
+
+
+def wait_until(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+
+
+@dataclass
+class Record:
+    outcome: str
+    compile_milliseconds: int
+    reads_python: bool
+    source: str
+    reason: str
+
+
+@dataclass
+class Ran:
+    status: int
+    messages: str
+    records: list[Record]
+
+    @property
+    def outcomes(self) -> list[str]:
+        return [record.outcome for record in self.records]
+
+
+class Machine:
+    """A cache, a ledger and a log, as the engine gives them to a job."""
+
+    def __init__(self, build: Path, folder: Path) -> None:
+        self.hook = build / "libexec/wheelmill/libwheelmill-hook.so"
+        self.objects = folder / "objects"
+        self.ledger = folder / "ledger"
+        self.log = folder / "log"
+        self.plain = {"PATH": os.environ["PATH"], "HOME": str(folder), "LC_ALL": "C"}
+        self.shared = self.plain | {
+            "LD_PRELOAD": str(self.hook),
+            "WHEELMILL_LAUNCHER": str(self.hook.with_name("wheelmill-agent")),
+            "WHEELMILL_OBJECTS": str(self.objects),
+            "WHEELMILL_LEDGER": str(self.ledger),
+            "WHEELMILL_COMPILE_LOG": str(self.log),
+            "WHEELMILL_CPUS": "2",
+        }
+
+    def start(
+        self, command: str, folder: Path, variables: Files | None = None, *, plain: bool = False
+    ) -> subprocess.Popen[str]:
+        return subprocess.Popen(
+            ["/bin/sh", "-c", command],
+            cwd=folder,
+            env={**(self.plain if plain else self.shared), **(variables or {})},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            start_new_session=True,
+        )
+
+    def run(self, command: str, folder: Path, variables: Files | None = None, *, plain: bool = False) -> Ran:
+        process = self.start(command, folder, variables, plain=plain)
+        messages = process.communicate(timeout=300)[0]
+        return Ran(process.returncode, messages, self.take_records())
+
+    def outcomes(self, command: str, folder: Path, variables: Files | None = None) -> list[str]:
+        """Of a command that must succeed."""
+        ran = self.run(command, folder, variables)
+        assert ran.status == 0, ran.messages
+        print(ran.records)
+        return ran.outcomes
+
+    def run_like_plain(self, command: str, folder: Path, variables: Files | None = None) -> Ran:
+        """Runs a command with sharing, and checks that it does just what it does without."""
+        results = []
+        inputs = set(folder.rglob("*"))
+        for plain in (True, False):
+            ran = self.run(command, folder, variables, plain=plain)
+            made = {path: object_bytes(path) for path in set(folder.rglob("*")) - inputs if path.is_file()}
+            for path in made:
+                path.unlink()
+            results.append((ran.status, ran.messages, made))
+        print(ran.records)
+        assert results[1] == results[0]
+        return ran
+
+    def take_records(self) -> list[Record]:
+        if not self.log.exists():
+            return []
+        rows = [line.split("\t") for line in self.log.read_text().splitlines()]
+        self.log.unlink()
+        return [Record(row[0], int(row[2]), row[3] == "python", row[4], row[5]) for row in rows]
+
+    def entries(self) -> list[Path]:
+        return sorted(self.objects.glob("v1/entries/*/*"))

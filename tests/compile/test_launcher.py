@@ -1,0 +1,207 @@
+"""Single flight, admission, damage and change. An assembler that waits holds a compile in flight."""
+
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from harness import Machine, wait_until, write
+
+SOURCE = '#include "n.h"\nint f(void) { return N; }\n'
+FILES = {"a.c": SOURCE, "y/n.h": "#define N 1"}
+COMPILE = "gcc -Ix -Iy -c a.c"
+
+
+@pytest.fixture
+def machine(build: Path, tmp_path: Path) -> Machine:
+    return Machine(build, tmp_path)
+
+
+class Gate:
+    """Starts compiles whose assembler notes that it runs, and then waits for the gate to open."""
+
+    def __init__(self, machine: Machine, folder: Path) -> None:
+        self.machine = machine
+        self.folder = folder
+        self.processes: list[subprocess.Popen[str]] = []
+        script = f"""#!/bin/sh
+[ "$1" = --version ] && exit
+echo start >> {folder}/events
+until [ -e {folder}/open ]; do sleep 0.02; done
+echo end >> {folder}/events
+exec as "$@"
+"""
+        write(folder, {"as": script, "events": ""})
+
+    def start(self, project: Path, flags: str = "") -> subprocess.Popen[str]:
+        self.processes.append(self.machine.start(f"exec {COMPILE} -B {self.folder} {flags}", project))
+        return self.processes[-1]
+
+    def events(self) -> list[str]:
+        return (self.folder / "events").read_text().split()
+
+    def wait_for_starts(self, count: int) -> None:
+        wait_until(lambda: self.events().count("start") >= count)
+
+    def finish(self) -> list[str]:
+        """Opens the gate and returns the outcomes, sorted."""
+        (self.folder / "open").touch()
+        for process in self.processes:
+            process.wait(timeout=120)
+        return sorted(record.outcome for record in self.machine.take_records())
+
+
+@pytest.fixture
+def gate(machine: Machine, tmp_path: Path) -> Iterator[Gate]:
+    gate = Gate(machine, tmp_path / "gate")
+    yield gate
+    for process in gate.processes:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.communicate()
+
+
+def waits_for_lock(process: subprocess.Popen[str], folder: Path) -> bool:
+    """Whether the process is asleep on the lock of a file in the folder."""
+    inodes = set()
+    for path in folder.glob("*"):
+        with suppress(FileNotFoundError):
+            inodes.add(str(path.stat().st_ino))
+    waiters = [line.split() for line in Path("/proc/locks").read_text().splitlines() if "->" in line]
+    return any(row[5] == str(process.pid) and row[6].split(":")[2] in inodes for row in waiters)
+
+
+def test_one_cell_compiles_while_the_others_wait_without_a_cpu(
+    machine: Machine, gate: Gate, tmp_path: Path
+) -> None:
+    cells = [write(tmp_path / f"cell{i}", FILES) for i in range(4)]
+    gate.start(cells[0])
+    gate.wait_for_starts(1)
+    waiters = [gate.start(cell) for cell in cells[1:]]
+    wait_until(lambda: all(waits_for_lock(waiter, machine.objects / "v1/locks") for waiter in waiters))
+    assert machine.outcomes(COMPILE, write(tmp_path / "other", FILES)) == ["compiled"]
+    assert gate.finish() == ["compiled", "reused", "reused", "reused"]
+    assert gate.events() == ["start", "end"]
+    assert len({(cell / "a.o").read_bytes() for cell in cells}) == 1
+    assert list(machine.objects.glob("v1/locks/*")) == []
+
+
+def test_a_waiter_takes_over_from_a_killed_launcher(machine: Machine, gate: Gate, tmp_path: Path) -> None:
+    first = gate.start(write(tmp_path / "first", FILES))
+    gate.wait_for_starts(1)
+    second = gate.start(write(tmp_path / "second", FILES))
+    wait_until(lambda: waits_for_lock(second, machine.objects / "v1/locks"))
+    first.kill()  # Only the launcher: its assembler lives on, and must hold no lock.
+    gate.wait_for_starts(2)
+    assert gate.finish() == ["compiled"]
+    assert (second.returncode, len(machine.entries())) == (0, 1)
+
+
+@pytest.mark.parametrize("flags", ["", "-fstack-usage"], ids=["cached", "uncached"])
+def test_no_more_compiles_run_than_there_are_cpus(
+    flags: str, machine: Machine, gate: Gate, tmp_path: Path
+) -> None:
+    launchers = [gate.start(write(tmp_path / f"cell{i}", FILES), f"-DCELL={i} {flags}") for i in range(6)]
+    gate.wait_for_starts(2)
+    # Two have a CPU, one heads the queue and three sleep behind it.
+    wait_until(lambda: sum(waits_for_lock(launcher, machine.ledger) for launcher in launchers) == 3)
+    assert gate.events() == ["start", "start"]
+    assert len(gate.finish()) == 6
+    events = gate.events()
+    assert max(events[:i].count("start") - events[:i].count("end") for i in range(len(events))) == 2
+
+
+def test_a_killed_launcher_frees_its_cpu(machine: Machine, gate: Gate, tmp_path: Path) -> None:
+    machine.shared["WHEELMILL_CPUS"] = "1"
+    first = gate.start(write(tmp_path / "first", FILES))
+    gate.wait_for_starts(1)
+    first.kill()
+    assert machine.outcomes(COMPILE, write(tmp_path / "second", FILES)) == ["compiled"]
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [[{"y/n.h": "#define N 2"}], [{"y/n.h": "#define N 2"}, FILES], [{"x/n.h": "#define N 2"}]],
+    ids=["header", "header and back", "shadowing header"],
+)
+def test_nothing_is_stored_when_an_input_changes_meanwhile(
+    steps: list[dict[str, str]], machine: Machine, gate: Gate, tmp_path: Path
+) -> None:
+    project = write(tmp_path / "project", FILES)
+    gate.start(project)
+    gate.wait_for_starts(1)
+    for files in steps:
+        write(project, files)
+    assert (gate.finish(), machine.entries()) == (["uncached"], [])
+
+
+def test_a_header_that_appears_deep_in_a_settled_tree_is_noticed(gate: Gate, tmp_path: Path) -> None:
+    files = {"a.c": "#include <lib/n.h>\nint n = N;", "x/lib/other.h": "", "y/lib/n.h": "#define N 1"}
+    project = write(tmp_path / "project", {f"src/{name}": text for name, text in files.items()}) / "src"
+    time.sleep(2.1)  # Until then, the launcher distrusts the times of every folder.
+    gate.start(project, "-o ../a.o")
+    gate.wait_for_starts(1)
+    write(project, {"x/lib/n.h": "#define N 2"})
+    assert gate.finish() == ["uncached"]
+
+
+def test_a_new_hard_link_to_a_header_is_no_change(gate: Gate, tmp_path: Path) -> None:
+    project = write(tmp_path / "project", FILES)
+    gate.start(project)
+    gate.wait_for_starts(1)
+    os.link(project / "y/n.h", tmp_path / "installed.h")
+    assert gate.finish() == ["compiled"]
+
+
+def test_nothing_is_stored_when_the_time_moves_on(machine: Machine, gate: Gate, tmp_path: Path) -> None:
+    gate.start(write(tmp_path / "project", {"a.c": "char built[] = __TIME__;"}))
+    gate.wait_for_starts(1)
+    time.sleep(1.1)
+    assert (gate.finish(), machine.entries()) == (["uncached"], [])
+
+
+def test_a_damaged_entry_is_a_miss_and_is_replaced(machine: Machine, tmp_path: Path) -> None:
+    project = write(tmp_path / "project", FILES)
+    machine.run_like_plain(COMPILE, project)
+    [entry] = machine.entries()
+    whole = entry.read_bytes()
+    for damaged in (b"", whole[:-1], whole[:-9] + bytes([whole[-9] ^ 1]) + whole[-8:]):
+        entry.write_bytes(damaged)
+        assert machine.run_like_plain(COMPILE, project).outcomes == ["compiled"]
+        assert machine.run_like_plain(COMPILE, project).outcomes == ["reused"]
+
+
+@pytest.mark.parametrize("source", ["int f() { return missing; }", "#include <missing.h>"])
+def test_a_failed_compile_is_never_stored(source: str, machine: Machine, tmp_path: Path) -> None:
+    ran = machine.run_like_plain("gcc -MD -c a.c", write(tmp_path / "project", {"a.c": source}))
+    assert (ran.status, ran.outcomes, machine.entries()) == (1, ["failed"], [])
+
+
+def test_a_hit_tells_what_the_compile_took(machine: Machine, tmp_path: Path) -> None:
+    first, second = machine.run(f"{COMPILE}; {COMPILE}", write(tmp_path / "project", FILES)).records
+    assert (second.outcome, second.compile_milliseconds) == ("reused", first.compile_milliseconds)
+
+
+def test_a_hit_that_cannot_be_written_fails_as_the_compiler_does(machine: Machine, tmp_path: Path) -> None:
+    project = write(tmp_path / "project", FILES)
+    assert machine.outcomes(f"mkdir out; {COMPILE} -o out/a.o; rm -r out", project) == ["compiled"]
+    assert machine.run_like_plain(f"{COMPILE} -o out/a.o", project).outcomes == ["failed"]
+
+
+def test_unusable_folders_do_not_stop_a_build(machine: Machine, tmp_path: Path) -> None:
+    write(tmp_path, {"objects": "a file", "ledger": "a file"})
+    [record] = machine.run_like_plain(COMPILE, write(tmp_path / "project", FILES)).records
+    assert (record.outcome, "cannot make the folder" in record.reason) == ("uncached", True)
+
+
+def test_the_launcher_keeps_the_cache_to_its_size(machine: Machine, tmp_path: Path) -> None:
+    project = write(tmp_path / "project", FILES)
+    machine.run(COMPILE, project)
+    [old] = machine.entries()
+    os.utime(old, (1e9, 1e9))
+    machine.run(f"{COMPILE} -O1", project, {"WHEELMILL_MAX_BYTES": str(old.stat().st_size * 3 // 2)})
+    assert (len(machine.entries()), old.exists()) == (1, False)

@@ -1,0 +1,111 @@
+"""What must hit although it lies elsewhere, with this cell's paths in messages and dependency files."""
+
+import shutil
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+from harness import Machine, Need, write
+
+HEADER = "static inline const char* where(void) { int unused; return __FILE__; }\n"
+SOURCE = "#include <lib/h.h>\nconst char* f(int own) { int idle; return own ? __FILE__ : where(); }\n"
+
+
+@pytest.fixture
+def machine(build: Path, tmp_path: Path) -> Machine:
+    return Machine(build, tmp_path)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("dependencies", ["-MMD -MF a.d", "-MD -MP", "-MD -MT target -MF a.d"])
+def test_cells_in_other_folders_share(
+    compiler: str, dependencies: str, machine: Machine, tmp_path: Path, need: Need
+) -> None:
+    need(shutil.which(compiler), compiler)
+    made = []
+    # The second cell calls the compiler by its path, lists one more folder, and has odd characters in names.
+    for name, program, more in (("311", compiler, ""), ("312 é", shutil.which(compiler), "-I/nowhere")):
+        project = write(tmp_path / f"unpacked{name}", {"setup.py": "", "csrc/a.c": SOURCE})
+        include = write(tmp_path / f"python{name}/include", {"lib/h.h": HEADER})
+        temp = write(project / f"build/temp.linux-x86_64-cpython-{name}", {})
+        command = (
+            f"{program} -Wall -g {dependencies} {more} '-I{include}' -c '{project}/csrc/a.c' -o '{temp}/a.o'"
+        )
+        plain = machine.run(command, temp, plain=True)
+        rule = (temp / "a.d").read_text()
+        (temp / "a.d").unlink()
+        ran = machine.run(command, temp)
+        assert "h.h" in plain.messages
+        assert (ran.status, ran.messages, (temp / "a.d").read_text()) == (0, plain.messages, rule)
+        assert [record.source for record in ran.records] == ["csrc/a.c"]
+        made.append((ran.outcomes, (temp / "a.o").read_bytes()))
+    assert made[1] == (["reused"], made[0][1])
+    assert b"include/lib/h.h\0" in made[0][1]
+    assert b"./csrc/a.c\0" in made[0][1]
+    assert str(tmp_path).encode() not in made[0][1]
+
+
+@pytest.mark.parametrize("link", ["ln -s", "cp -rs"])
+def test_prefixes_made_of_links_share(link: str, machine: Machine, tmp_path: Path) -> None:
+    """With conda's flags. gcc names a system header by its real path when that is shorter."""
+    project = write(tmp_path / "project", {"a.c": SOURCE})
+    outcomes = []
+    for real in ("r", "a-real-folder-with-a-much-longer-name"):
+        prefix = write(tmp_path / f"prefix-{len(real)}", {"compiler_compat/ld": "#!/bin/false"})
+        machine.run(f"{link} {write(tmp_path / real, {'lib/h.h': HEADER})} include", prefix)
+        flags = f"-B {prefix}/compiler_compat -isystem {prefix}/include -fdebug-prefix-map=/conda/{real}=/src"
+        outcomes += machine.outcomes(f"gcc {flags} -g -c a.c", project)
+    assert outcomes == ["compiled", "reused"]
+
+
+def test_a_project_reached_through_a_link_shares(machine: Machine, tmp_path: Path) -> None:
+    for name, outcome in (("one", "compiled"), ("two", "reused")):
+        (tmp_path / f"link-{name}").symlink_to(write(tmp_path / name, {"a.c": "int a;"}))
+        assert machine.outcomes(f"cd link-{name} && gcc -g -c a.c", tmp_path) == [outcome]
+
+
+@pytest.mark.parametrize(
+    "flags", ["-fsanitize=undefined", "-flto -frandom-seed=1", "-ffile-prefix-map=$PWD=/x"]
+)
+def test_paths_that_cannot_be_mapped_stay(flags: str, machine: Machine, tmp_path: Path) -> None:
+    for name in ("one", "two"):
+        project = write(tmp_path / name, {"a.c": "const char* f(int* p) { return __FILE__ + *p; }"})
+        assert machine.run_like_plain(f"gcc {flags} -c $PWD/a.c", project).outcomes == ["compiled"]
+
+
+def test_one_file_in_two_folders_of_a_project_keeps_two_names(machine: Machine, tmp_path: Path) -> None:
+    source = "const char* name = __FILE__;"
+    project = write(tmp_path / "project", {"setup.py": "", "x/a.c": source, "y/a.c": source})
+    for name in ("x", "y"):
+        assert machine.outcomes("gcc -I$PWD -c $PWD/a.c", project / name) == ["compiled"]
+        assert f"./{name}/a.c".encode() in (project / name / "a.o").read_bytes()
+
+
+PACKAGE = {
+    "pyproject.toml": '[build-system]\nrequires = ["setuptools"]\nbuild-backend = "setuptools.build_meta"\n',
+    "MANIFEST.in": "graft include\n",
+    "setup.py": """
+import os, setuptools
+extension = setuptools.Extension("demo", ["kernel.c", "binding.c"], include_dirs=[os.path.abspath("include")])
+setuptools.setup(name="demo", version="1", ext_modules=[extension], packages=[])
+""",
+    "include/lib/h.h": HEADER,
+    "kernel.c": SOURCE,
+    "binding.c": "#include <stddef.h>\nconst char* f(int);\nconst char* header(void) { return f(0); }\n",
+}
+
+
+def test_build_front_ends_share(machine: Machine, tmp_path: Path) -> None:
+    """Each unpacks the source archive into a random folder."""
+    python = sys.executable
+    project = write(tmp_path / "project", PACKAGE)
+    assert machine.outcomes(f"{python} -m build --no-isolation", project) == ["compiled"] * 2
+    pip = f"{python} -m pip wheel --no-index --no-build-isolation --no-deps --no-cache-dir -w again dist/*.gz"
+    assert machine.outcomes(pip, project) == ["reused"] * 2
+    assert machine.outcomes(f"{python} -m build --no-isolation", project) == ["reused"] * 2
+
+    with zipfile.ZipFile(next(project.glob("again/*.whl"))) as wheel:
+        library = wheel.extract(next(name for name in wheel.namelist() if name.endswith(".so")), tmp_path)
+    call = f"import ctypes; print(ctypes.CFUNCTYPE(ctypes.c_char_p)(('header', ctypes.CDLL('{library}')))())"
+    assert machine.run(f'{python} -c "{call}"', project).messages == "b'include/lib/h.h'\n"
