@@ -1,0 +1,35 @@
+// The layout of a machine's cache folder. All of it can be made again, so any part may be deleted between
+// runs.
+#pragma once
+
+#include <string>
+
+#include "base/error.hpp"
+#include "base/fd.hpp"
+
+namespace wheelmill::agent {
+
+struct CacheFolder {
+  std::string root;
+
+  std::string objects() const { return root + "/objects"; }
+  // pip's, uv's and conda's caches.
+  std::string downloads() const { return root + "/downloads"; }
+  // Programs that actions install once.
+  std::string tools() const { return root + "/tools"; }
+  // The engine's: fetched actions, what actions/cache keeps, and concurrency groups.
+  std::string actions() const { return root + "/actions"; }
+  std::string action_caches() const { return root + "/action-caches"; }
+  std::string concurrency() const { return root + "/concurrency"; }
+  // These three have a folder for each machine, since a cluster's machines may share a home.
+  std::string ledger() const;
+  std::string jobs() const;
+  std::string skeletons() const;
+};
+
+// Marks a folder as in use while the descriptor is open.
+Result<Fd> hold_folder(const std::string& path);
+// Removes the folders in `parent` that nobody holds: what a power cut or an upgrade left behind.
+void remove_unheld_folders(const std::string& parent);
+
+}  // namespace wheelmill::agent

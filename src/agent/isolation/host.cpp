@@ -1,0 +1,55 @@
+#include "agent/isolation/host.hpp"
+
+#include <unistd.h>
+
+#include "agent/cache_folder.hpp"
+#include "agent/isolation/linux.hpp"
+#include "agent/isolation/place.hpp"
+#include "base/files.hpp"
+
+namespace wheelmill::agent {
+namespace {
+
+constexpr std::string_view refusing_sudo = R"(#!/bin/sh
+echo "sudo: refused, since the host back end would run this on your own system" >&2
+echo "help: use the sandbox, or pass --allow-root if you have read the workflow" >&2
+exit 1
+)";
+
+}  // namespace
+
+Result<Command> prepare_host(const JobSpec& spec, const std::string& folder) {
+  if (spec.offline)
+    return fail("the host back end cannot cut the network").help("drop --offline, or use the sandbox");
+  if (geteuid() == 0 && !spec.allow_root) {
+    return fail("the host back end would run the workflow as root on your own system")
+        .help(
+            "workflows delete system folders and swap: use the sandbox, or pass --allow-root if you have "
+            "read this one");
+  }
+
+  const auto user = current_environment();
+  const CacheFolder cache{spec.cache_folder};
+  const Layout layout{
+      .home = folder + "/home",
+      .tool_cache = folder + "/hostedtoolcache",
+      .own = folder + "/agent",
+      .programs = parent_path(TRY(own_program())),
+      .objects = cache.objects(),
+      .ledger = cache.ledger(),
+      .downloads = cache.downloads(),
+      .shared_tools = cache.tools() + "/host",
+      .user = value_or(user, "USER", "runner"),
+  };
+  auto arguments = TRY(
+      furnish(spec, layout, find_toolchains(user), read_network_settings(user, spec.share_credentials), {}));
+  TRY(write_file(layout.home + "/.profile", login_path_script()));
+  if (!spec.allow_root) {
+    TRY(write_file(layout.own + "/bin/sudo", refusing_sudo, 0777));
+    linux_only::forbid_new_privileges();
+  }
+  linux_only::die_with_parent();
+  return Command{std::move(arguments), StringMap{}};
+}
+
+}  // namespace wheelmill::agent

@@ -1,0 +1,12 @@
+// A job without isolation: it has a fresh home and workspace, and otherwise runs as the user.
+#pragma once
+
+#include "agent/protocol.hpp"
+#include "base/process.hpp"
+
+namespace wheelmill::agent {
+
+// Prepares this process and `folder`, and returns the command that starts the inner agent.
+Result<Command> prepare_host(const JobSpec& spec, const std::string& folder);
+
+}  // namespace wheelmill::agent

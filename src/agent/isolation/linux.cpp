@@ -1,0 +1,158 @@
+#include "agent/isolation/linux.hpp"
+
+#include <sched.h>
+#include <seccomp.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/statvfs.h>
+#include <sys/wait.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "base/files.hpp"
+
+namespace wheelmill::agent::linux_only {
+namespace {
+
+// Returns how many it could signal.
+int kill_children() {
+  int killed = 0;
+  for (const auto& name : list_folder("/proc").value_or(Strings{})) {
+    const auto process = parse_integer(name);
+    if (!process) continue;
+    // "PID (NAME) STATE PARENT ...", where the name may hold anything.
+    const auto status = read_file(fmt::format("/proc/{}/stat", name)).value_or("");
+    const auto words = split_words(std::string_view(status).substr(status.rfind(')') + 1));
+    if (words.size() < 2 || parse_integer(words[1]) != getpid()) continue;
+    if (kill(static_cast<pid_t>(*process), SIGKILL) == 0) ++killed;
+  }
+  return killed;
+}
+
+std::string overlay_path(std::string path) {
+  for (const std::string special : {"\\", ",", ":"})
+    path = replace_all(path, special, fmt::format("\\{}", special));
+  return path;
+}
+
+// A remount must repeat these flags: a user namespace may not clear them.
+Result<> remount_read_only(const std::string& target) {
+  struct statvfs status{};
+  if (statvfs(target.c_str(), &status) != 0) return {};  // Covered, or closed to this user.
+  const auto kept = status.f_flag & (MS_NOSUID | MS_NODEV | MS_NOEXEC);
+  if (mount(nullptr, target.c_str(), nullptr, MS_REMOUNT | MS_BIND | MS_RDONLY | kept, nullptr) != 0) {
+    return fail_errno("write-protect", target);
+  }
+  return {};
+}
+
+}  // namespace
+
+void adopt_orphans() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
+
+void end_children() {
+  for (pid_t reaped = 0; (reaped = waitpid(-1, nullptr, WNOHANG)) >= 0;) {
+    if (reaped > 0) continue;
+    if (kill_children() == 0) return;  // What remains is root's, through a real sudo.
+    waitpid(-1, nullptr, 0);
+  }
+}
+
+void die_with_parent() { prctl(PR_SET_PDEATHSIG, SIGKILL); }
+
+void forbid_new_privileges() { prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); }
+
+Result<bool> enter_mount_namespace() {
+  const bool user_namespace = unshare(CLONE_NEWNS) != 0;
+  if (user_namespace) {
+    TRY(enter_user_namespace(getuid(), getgid()));
+    if (unshare(CLONE_NEWNS) != 0) return fail_errno("make", "a mount namespace");
+  }
+  if (mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0)
+    return fail_errno("detach", "the mounts");
+  return user_namespace;
+}
+
+Result<> enter_user_namespace(uint32_t user, uint32_t group) {
+  const auto users = fmt::format("{} {} 1", user, getuid());
+  const auto groups = fmt::format("{} {} 1", group, getgid());
+  if (unshare(CLONE_NEWUSER) != 0) return fail_errno("make", "a user namespace");
+  TRY(write_file("/proc/self/setgroups", "deny"));
+  TRY(write_file("/proc/self/uid_map", users));
+  return write_file("/proc/self/gid_map", groups);
+}
+
+Result<> ignore_changes_of_owner() {
+  scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
+  seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW);
+  for (const char* call : {"chown", "fchown", "lchown", "fchownat", "setuid", "setgid", "setreuid",
+                           "setregid", "setresuid", "setresgid", "setgroups"}) {
+    seccomp_rule_add(filter, SCMP_ACT_ERRNO(0), seccomp_syscall_resolve_name(call), 0);
+  }
+  const int code = seccomp_load(filter);
+  seccomp_release(filter);
+  errno = -code;
+  if (code != 0) return fail_errno("load", "a seccomp filter");
+  return {};
+}
+
+Strings mount_points() {
+  Strings points;
+  const auto table = read_file("/proc/self/mounts").value_or("");
+  for (const auto line : split_lines(table)) {
+    const auto words = split(line, ' ');
+    if (words.size() < 2) continue;
+    auto point = replace_all(replace_all(replace_all(words[1], "\\040", " "), "\\011", "\t"), "\\012", "\n");
+    points.push_back(replace_all(point, "\\134", "\\"));
+  }
+  std::ranges::sort(points);
+  points.erase(std::ranges::unique(points).begin(), points.end());
+  return points;
+}
+
+Result<> mount_overlay(const Strings& lower, const std::string& scratch, const std::string& target,
+                       bool user_namespace) {
+  Strings layers;
+  for (const auto& layer : lower) layers.push_back(overlay_path(layer));
+  TRY(make_folders(scratch + "/upper"));
+  TRY(make_folders(scratch + "/work"));
+  const auto options = fmt::format("lowerdir={0},upperdir={1}/upper,workdir={1}/work", join(layers, ":"),
+                                   overlay_path(scratch));
+  // `volatile` spares every sync, which is of no use to files that are thrown away. With `metacopy`,
+  // touching a file does not copy it. Old kernels know neither.
+  for (const char* extra :
+       {user_namespace ? ",userxattr,volatile" : ",metacopy=on,volatile", ",volatile", ""}) {
+    if (mount("overlay", target.c_str(), "overlay", 0, (options + extra).c_str()) == 0) return {};
+  }
+  return fail_errno("overlay", lower.back());
+}
+
+Result<> mount_bind(const std::string& source, const std::string& target, bool writable) {
+  if (mount(source.c_str(), target.c_str(), nullptr, MS_BIND | MS_REC, nullptr) != 0) {
+    return fail_errno("mount", source);
+  }
+  if (writable) return {};
+  if (!is_folder(source)) return remount_read_only(target);
+  for (const auto& point : mount_points()) {
+    if (is_within(point, target)) TRY(remount_read_only(point));
+  }
+  return {};
+}
+
+Result<> mount_memory(const std::string& target) {
+  if (mount("tmpfs", target.c_str(), "tmpfs", 0, "mode=755") != 0)
+    return fail_errno("mount a tmpfs on", target);
+  return {};
+}
+
+void make_opaque(const std::string& folder) { setxattr(folder.c_str(), "user.overlay.opaque", "y", 1, 0); }
+
+int usable_cpus() {
+  cpu_set_t cpus;
+  return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+}
+
+}  // namespace wheelmill::agent::linux_only

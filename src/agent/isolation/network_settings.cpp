@@ -1,0 +1,105 @@
+#include "agent/isolation/network_settings.hpp"
+
+#include <algorithm>
+
+#include "base/files.hpp"
+
+namespace wheelmill::agent {
+namespace {
+
+constexpr std::string_view variables =
+    "HTTP_PROXY HTTPS_PROXY FTP_PROXY ALL_PROXY NO_PROXY "
+    "SSL_CERT_FILE SSL_CERT_DIR REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_SSL_CAINFO NODE_EXTRA_CA_CERTS "
+    "AWS_CA_BUNDLE CARGO_HTTP_CAINFO GOPROXY NPM_CONFIG_REGISTRY NPM_CONFIG_CAFILE "
+    "PIP_INDEX_URL PIP_EXTRA_INDEX_URL PIP_FIND_LINKS PIP_NO_INDEX PIP_TRUSTED_HOST PIP_CERT PIP_PROXY "
+    "PIP_TIMEOUT PIP_DEFAULT_TIMEOUT PIP_RETRIES "
+    "UV_INDEX UV_DEFAULT_INDEX UV_INDEX_URL UV_EXTRA_INDEX_URL UV_INDEX_STRATEGY UV_FIND_LINKS UV_NATIVE_TLS "
+    "UV_SYSTEM_CERTS UV_INSECURE_HOST UV_HTTP_TIMEOUT UV_PYTHON_INSTALL_MIRROR "
+    "CONDA_CHANNEL_ALIAS CONDA_SSL_VERIFY MAMBA_CHANNEL_ALIAS MAMBA_SSL_VERIFY";
+
+constexpr std::string_view keys =
+    "index-url extra-index-url find-links no-index trusted-host cert proxy timeout default-timeout retries "
+    "index name url default explicit index-strategy native-tls system-certs allow-insecure-host "
+    "python-install-mirror channel-alias default-channels custom-channels custom-multichannels "
+    "mirrored-channels proxy-servers ssl-verify registry https-proxy noproxy cafile strict-ssl";
+
+bool listed(std::string_view list, std::string_view word) {
+  return std::ranges::count(split(list, ' '), word) > 0;
+}
+
+// Keeps the network's keys of an INI, TOML or YAML file. In all three a key starts at the margin, and its
+// value goes on over lines that do not.
+std::string network_keys(std::string_view text) {
+  std::string kept;
+  bool keeping = false;
+  for (const auto line : split_lines(without_bom(text))) {
+    if (trim(line).empty() || trim(line).starts_with('#') || trim(line).starts_with(';')) continue;
+    if (!std::string_view(" \t-][").contains(line.front())) {
+      const auto key = trim(line.substr(0, line.find_first_of("=:")));
+      keeping = listed(keys, replace_all(key, "_", "-"));
+    }
+    if (keeping || line.starts_with('[')) kept.append(line).append("\n");
+  }
+  return kept;
+}
+
+struct Reader {
+  bool share_credentials;
+  NetworkSettings settings;
+
+  // Deals with the `user:password@` of the address whose host part starts at `at`.
+  void take_credentials(const std::string& origin, std::string& text, size_t at) {
+    const auto authority = text.substr(at, text.find_first_of("/ \t\n\"'", at) - at);
+    const size_t sign = authority.rfind('@');
+    if (sign == std::string::npos) return;
+    if (share_credentials) {
+      const auto credentials = authority.substr(0, sign);
+      const auto password = credentials.substr(credentials.find(':') + 1);
+      // A name without a password is a token.
+      settings.secrets.push_back(password.empty() ? credentials.substr(0, credentials.find(':')) : password);
+    } else {
+      text.erase(at, sign + 1);
+      if (std::ranges::count(settings.stripped, origin) == 0) settings.stripped.push_back(origin);
+    }
+  }
+
+  std::string take(const std::string& origin, std::string text) {
+    // A proxy may be written without its scheme.
+    if (to_lower(origin).ends_with("proxy")) take_credentials(origin, text, 0);
+    for (size_t at = 0; (at = text.find("://", at)) != std::string::npos;)
+      take_credentials(origin, text, at += 3);
+
+    auto words = replace_all(text, "file://", " ");
+    std::ranges::replace_if(words, [](char c) { return std::string_view("=\"',[]").contains(c); }, ' ');
+    auto candidates = split_words(words);
+    candidates.emplace_back(text);  // A lone path may hold spaces.
+    for (const auto word : candidates) {
+      if (word.starts_with('/') && file_info(std::string(word))) settings.paths.push_back(normal_path(word));
+    }
+    return text;
+  }
+
+  void take_file(const std::string& from, const std::string& to) {
+    if (const auto text = read_file(from)) settings.home_files[to] = take(from, network_keys(*text));
+  }
+};
+
+}  // namespace
+
+NetworkSettings read_network_settings(const StringMap& user, bool share_credentials) {
+  Reader reader{share_credentials};
+  for (const auto& [name, value] : user) {
+    if (listed(variables, to_upper(name))) reader.settings.environment[name] = reader.take(name, value);
+  }
+  const auto home = value_or(user, "HOME", "/root");
+  const auto config = value_or(user, "XDG_CONFIG_HOME", home + "/.config");
+  reader.take_file(home + "/.pip/pip.conf", ".pip/pip.conf");
+  reader.take_file(value_or(user, "PIP_CONFIG_FILE", config + "/pip/pip.conf"), ".config/pip/pip.conf");
+  reader.take_file(value_or(user, "UV_CONFIG_FILE", config + "/uv/uv.toml"), ".config/uv/uv.toml");
+  reader.take_file(value_or(user, "CONDARC", home + "/.condarc"), ".condarc");
+  reader.take_file(home + "/.mambarc", ".mambarc");
+  reader.take_file(home + "/.npmrc", ".npmrc");
+  return std::move(reader.settings);
+}
+
+}  // namespace wheelmill::agent

@@ -1,0 +1,151 @@
+#include "agent/isolation/root_tree.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "agent/isolation/linux.hpp"
+#include "base/files.hpp"
+
+namespace wheelmill::agent {
+namespace {
+
+// Beyond these, a folder or file is mounted read-only instead of being rebuilt.
+constexpr size_t most_pieces = 400;
+constexpr uint64_t largest_copy = uint64_t{1} << 20;
+
+// Mounts deep in /var are containers' and services' data, which count as other disks.
+bool is_other_disk(const std::string& point) {
+  return is_within(point, "/var") && std::ranges::count(point, '/') > 2;
+}
+
+}  // namespace
+
+RootTree::RootTree(std::string folder, std::string skeleton, bool user_namespace)
+    : folder_(std::move(folder)),
+      root_(folder_ + "/root"),
+      skeleton_(std::move(skeleton)),
+      user_namespace_(user_namespace),
+      machine_mounts_(linux_only::mount_points()) {}
+
+// The path in the tree, with its folders made. An absolute link among them would lead back to the machine.
+Result<std::string> RootTree::locate(const std::string& path) const {
+  const auto folder = normal_path(root_ + parent_path(path));
+  auto existing = folder;
+  while (!link_info(existing)) existing = parent_path(existing);
+  if (!is_within(TRY(real_path(existing)), folder_)) {
+    return fail("cannot put {} in the sandbox: a folder above it is a link", path);
+  }
+  TRY(make_folders(folder, 0755));
+  return root_ + path;
+}
+
+// The nearest ones: those inside them are their business.
+Strings RootTree::mounts_below(const std::string& path) const {
+  Strings below;
+  for (const auto& point : machine_mounts_) {
+    const bool nested =
+        std::ranges::any_of(below, [&](const auto& other) { return is_within(point, other); });
+    if (point != path && is_within(point, path) && !nested) below.push_back(point);
+  }
+  return below;
+}
+
+// Not every file system can hold an overlay's changes: NFS cannot, nor a container's own overlay.
+bool RootTree::move_layers_to_memory() {
+  const auto layers = folder_ + "/layers";
+  const auto trial = layers + "/trial";
+  if (std::exchange(layers_tried_, true) || !make_folders(trial + "/lower") ||
+      linux_only::mount_overlay({trial + "/lower"}, trial, trial + "/lower", user_namespace_) ||
+      !linux_only::mount_memory(layers)) {
+    return false;
+  }
+  notes_.emplace_back(
+      "changes to system folders are held in memory, since the cache folder's file system cannot hold an "
+      "overlay");
+  return true;
+}
+
+Result<> RootTree::overlay(const std::string& path) {
+  const auto target = TRY(locate(path));
+  TRY(make_folders(target));
+  Strings lower{path};
+  if (!skeleton_.empty() && is_folder(skeleton_ + path)) lower.insert(lower.begin(), skeleton_ + path);
+  const auto scratch = fmt::format("{}/layers/{}", folder_, ++pieces_);
+  const auto mounted = linux_only::mount_overlay(lower, scratch, target, user_namespace_);
+  return !mounted && move_layers_to_memory() ? overlay(path) : mounted;
+}
+
+Result<> RootTree::show(const std::string& path) {
+  const auto info = file_info(path);
+  if (!info) return {};
+  if (info->kind == FileKind::file) {
+    const auto contents = info->size <= largest_copy ? read_file(path) : Result<std::string>(fail("large"));
+    return contents ? put_file(path, *contents, info->mode) : bind(path, path, false);
+  }
+  if (info->kind != FileKind::folder) return {};  // Never a socket.
+
+  const auto overlaid = overlay(path);
+  const auto below = mounts_below(path);
+  if (overlaid) {
+    // An overlay hides the mounts in it, and a GPU driver may be one.
+    for (const auto& point : below) {
+      if (!is_other_disk(point)) TRY(show(point));
+    }
+    return {};
+  }
+  // A user namespace may not overlay a folder that has mounts in it.
+  const auto names = list_folder(path);
+  if (!names) return {};
+  if (!below.empty() && names->size() <= most_pieces) return show_piecewise(path);
+  notes_.push_back(fmt::format("{} is read-only in the sandbox: {}", path, overlaid.error().message));
+  return bind(path, path, false);
+}
+
+Result<> RootTree::show_piecewise(const std::string& path) {
+  for (const auto& name : TRY(list_folder(path))) {
+    const auto piece = join_path(path, name);
+    if (const auto target = read_link(piece)) {
+      TRY(put_link(piece, *target));
+    } else if (!is_other_disk(piece) || !std::ranges::binary_search(machine_mounts_, piece)) {
+      TRY(show(piece));
+    }
+  }
+  return {};
+}
+
+Result<> RootTree::bind(const std::string& source, const std::string& path, bool writable) {
+  const auto target = TRY(locate(path));
+  if (const auto info = link_info(target); info && info->kind == FileKind::link) TRY(remove_tree(target));
+  if (!link_info(target)) TRY(is_folder(source) ? make_folders(target) : write_file(target, ""));
+  return linux_only::mount_bind(source, target, writable);
+}
+
+Result<> RootTree::cover(const std::string& path, uint32_t mode) {
+  const auto target = TRY(locate(path));
+  const bool taken = link_info(target).has_value();
+  const auto empty = taken ? fmt::format("{}/covers/{}", folder_, ++pieces_) : target;
+  TRY(make_folders(empty));
+  chmod(empty.c_str(), mode);
+  return taken ? bind(empty, path, true) : Result<>();
+}
+
+Result<> RootTree::cover_with_memory(const std::string& path) {
+  const auto target = TRY(locate(path));
+  TRY(make_folders(target));
+  return linux_only::mount_memory(target);
+}
+
+Result<> RootTree::put_file(const std::string& path, std::string_view contents, uint32_t mode) {
+  const auto target = TRY(locate(path));
+  return write_file_atomically(target, contents, mode);
+}
+
+Result<> RootTree::put_link(const std::string& path, const std::string& target) {
+  const auto link = TRY(locate(path));
+  unlink(link.c_str());
+  return make_link(target, link);
+}
+
+}  // namespace wheelmill::agent

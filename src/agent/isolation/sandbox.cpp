@@ -1,0 +1,177 @@
+#include "agent/isolation/sandbox.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "agent/cache_folder.hpp"
+#include "agent/isolation/linux.hpp"
+#include "agent/isolation/place.hpp"
+#include "agent/isolation/root_tree.hpp"
+#include "base/files.hpp"
+
+namespace wheelmill::agent {
+namespace {
+
+// What package managers need of root's powers. Mounts, swap, devices and the network's set-up are not here.
+constexpr std::array kept_capabilities{"CHOWN",       "DAC_OVERRIDE",    "FOWNER", "FSETID",
+                                       "KILL",        "SETGID",          "SETUID", "SETFCAP",
+                                       "AUDIT_WRITE", "NET_BIND_SERVICE"};
+
+bool within_any(const std::string& path, const Strings& folders) {
+  return std::ranges::any_of(folders, [&](const auto& folder) { return is_within(path, folder); });
+}
+
+// Returns the folders in it that stay hidden.
+Result<Strings> show_system(RootTree& tree, Strings private_folders) {
+  for (const auto name : system_folders) {
+    const std::string folder(name);
+    const auto target = read_link(folder);
+    TRY(target ? tree.put_link(folder, *target) : tree.show(folder));
+  }
+  TRY(tree.cover("/tmp", 01777));
+  TRY(tree.cover("/var/tmp", 01777));
+  TRY(tree.cover_with_memory("/run"));
+  TRY(tree.cover("/run/lock", 01777));
+  for (const char* folder : {"/mnt", "/root"}) TRY(tree.cover(folder, 0755));
+
+  Strings hidden{"/var/tmp"};
+  for (auto& folder : private_folders) folder = real_path(folder).value_or("/");
+  std::ranges::sort(private_folders);
+  for (const auto& folder : private_folders) {
+    if (!in_system_folder(folder) || parent_path(folder) == "/" || within_any(folder, hidden)) continue;
+    TRY(tree.cover(folder, 0755));
+    hidden.push_back(folder);
+  }
+  return hidden;
+}
+
+// Shows what lies outside the system's folders, under its real name and under the name that the user gave it.
+Result<> show_extras(RootTree& tree, const Strings& paths, const Strings& hidden) {
+  Strings names = paths;
+  for (const auto& path : paths) names.push_back(real_path(path).value_or(path));
+  std::ranges::sort(names);
+  Strings shown;
+  for (const auto& path : names) {
+    const bool visible = (in_system_folder(path) && !within_any(path, hidden)) || within_any(path, shown);
+    if (visible || parent_path(path) == path) continue;
+    TRY(tree.show(path));
+    shown.push_back(path);
+  }
+  return {};
+}
+
+// The file's lines, with `entry` in place of those that have its name or its id.
+std::string with_account(const std::string& file, const std::string& entry) {
+  const auto own = split(entry, ':');
+  const auto others = read_file(file).value_or("");
+  auto text = entry + "\n";
+  for (const auto line : split_lines(others)) {
+    const auto fields = split(line, ':');
+    if (fields.size() > 2 && fields[0] != own[0] && fields[2] != own[2]) text.append(line).append("\n");
+  }
+  return text;
+}
+
+// Each of these can fail only where a folder is read-only, which the tree has noted.
+void adapt_system(RootTree& tree, const Layout& layout, bool user_namespace) {
+  const auto account = fmt::format("{}:x:{}:{}::{}:/bin/bash", layout.user, getuid(), getgid(), layout.home);
+  best_effort(tree.put_file("/etc/passwd", with_account("/etc/passwd", account), 0644));
+  best_effort(tree.put_file("/etc/profile.d/00-wheelmill.sh", login_path_script(), 0644));
+  best_effort(tree.put_link("/usr/bin/sudo", layout.programs + "/wheelmill-agent"));
+  // Often a link into /run.
+  if (const auto resolver = read_file("/etc/resolv.conf"); resolver && read_link("/etc/resolv.conf")) {
+    best_effort(tree.put_file("/etc/resolv.conf", *resolver, 0644));
+  }
+  if (!user_namespace) return;
+  const auto group = fmt::format("{}:x:{}:", getgid() == 0 ? "root" : "runner", getgid());
+  best_effort(tree.put_file("/etc/group", with_account("/etc/group", group), 0644));
+  if (is_folder("/etc/apt/apt.conf.d")) {
+    best_effort(tree.put_file("/etc/apt/apt.conf.d/99wheelmill", "APT::Sandbox::User \"root\";\n", 0644));
+  }
+}
+
+Result<Layout> share_folders(RootTree& tree, const CacheFolder& cache) {
+  const std::string own(sandbox_agent_folder);
+  Layout layout{
+      .root = tree.root(),
+      .home = "/home/runner",
+      .tool_cache = "/opt/hostedtoolcache",
+      .own = own,
+      .programs = own + "/programs",
+      .objects = own + "/objects",
+      .ledger = own + "/ledger",
+      .downloads = own + "/downloads",
+      .shared_tools = own + "/tools",
+      .user = getuid() == 0 ? "root" : "runner",
+  };
+  if (!make_folders(tree.root() + layout.tool_cache)) layout.tool_cache = layout.home + "/hostedtoolcache";
+  // Installed tools remember where they lie, so those seen from a sandbox are kept apart from the host's.
+  const StringMap shared{{layout.objects, cache.objects()},
+                         {layout.ledger, cache.ledger()},
+                         {layout.downloads, cache.downloads()},
+                         {layout.shared_tools, cache.tools() + "/sandbox"}};
+  for (const auto& [path, source] : shared) {
+    TRY(make_folders(source));
+    TRY(tree.bind(source, path, true));
+  }
+  TRY(tree.bind(parent_path(TRY(own_program())), layout.programs, false));
+  TRY(tree.put_link(own + "/bin/sudo", layout.programs + "/wheelmill-agent"));
+  return layout;
+}
+
+Strings bubblewrap_options(const JobSpec& spec, const std::string& root) {
+  Strings options{"--bind", root, "/", "--dev", "/dev", "--proc", "/proc", "--ro-bind", "/sys", "/sys"};
+  options.insert(options.end(), {"--unshare-pid", "--unshare-ipc", "--unshare-uts", "--die-with-parent"});
+  options.insert(options.end(), {"--chdir", "/", "--chmod", "1777", "/dev/shm"});
+  if (spec.offline) options.emplace_back("--unshare-net");
+  if (getuid() == 0) {
+    // Root needs no capability to change the kernel's settings here.
+    for (const char* path : {"/proc/sys", "/proc/sysrq-trigger", "/proc/irq", "/proc/bus", "/proc/fs"}) {
+      options.insert(options.end(), {"--ro-bind-try", path, path});
+    }
+    options.insert(options.end(), {"--cap-drop", "ALL"});
+    for (const char* name : kept_capabilities)
+      options.insert(options.end(), {"--cap-add", std::string("CAP_") + name});
+  }
+  return options;
+}
+
+}  // namespace
+
+Result<Command> prepare_sandbox(const JobSpec& spec, const std::string& folder, const std::string& skeleton) {
+  const auto user = current_environment();
+  const auto toolchains = find_toolchains(user);
+  const auto network = read_network_settings(user, spec.share_credentials);
+  const auto bubblewrap = find_program("bwrap", join(toolchains.path, ":"));
+  if (!bubblewrap) return fail("bwrap is not on the PATH; install the package bubblewrap");
+
+  const bool user_namespace = TRY(linux_only::enter_mount_namespace());
+  RootTree tree(folder, skeleton, user_namespace);
+  auto private_folders = spec.hidden;
+  private_folders.insert(private_folders.end(), {value_or(user, "HOME", "/"), spec.cache_folder});
+  const auto hidden = TRY(show_system(tree, private_folders));
+
+  auto extras = toolchains.folders;
+  extras.insert(extras.end(), network.paths.begin(), network.paths.end());
+  for (const auto& mount : spec.mounts) {
+    if (!file_info(mount.path)) return fail_errno("mount", mount.path);
+    if (!mount.writable) extras.push_back(mount.path);
+  }
+  TRY(show_extras(tree, extras, hidden));
+  for (const auto& mount : spec.mounts) {
+    if (mount.writable) TRY(tree.bind(mount.path, mount.path, true));
+  }
+
+  const auto layout = TRY(share_folders(tree, {spec.cache_folder}));
+  adapt_system(tree, layout, user_namespace);
+  const auto inner = TRY(furnish(spec, layout, toolchains, network, tree.notes()));
+
+  auto arguments = bubblewrap_options(spec, tree.root());
+  arguments.insert(arguments.begin(), *bubblewrap);
+  arguments.insert(arguments.end(), inner.begin(), inner.end());
+  // An empty environment, since a job can read bubblewrap's in /proc.
+  return Command{std::move(arguments), StringMap{}};
+}
+
+}  // namespace wheelmill::agent

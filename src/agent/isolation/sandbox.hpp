@@ -1,0 +1,19 @@
+// A job in a bubblewrap sandbox.
+//
+// The agent makes the mounts itself and leaves bubblewrap the other namespaces and the dropping of
+// privileges: bubblewrap's own overlays are recent, take no options, and cannot fall back.
+#pragma once
+
+#include "agent/protocol.hpp"
+#include "base/process.hpp"
+
+namespace wheelmill::agent {
+
+// The agent's own folder inside a sandbox.
+inline constexpr std::string_view sandbox_agent_folder = "/run/wheelmill";
+
+// Moves this process into a mount namespace that holds the job's tree under `folder`, and returns the command
+// that starts the inner agent in it. `skeleton` is empty for root.
+Result<Command> prepare_sandbox(const JobSpec& spec, const std::string& folder, const std::string& skeleton);
+
+}  // namespace wheelmill::agent

@@ -1,0 +1,19 @@
+// A copy of the system's folders, without their files, that an ordinary user owns.
+//
+// An overlay cannot copy up a folder whose owner is unknown to its user namespace. With the skeleton laid
+// over the system, every folder is the user's, so that a job can add and delete files anywhere.
+#pragma once
+
+#include "agent/cache_folder.hpp"
+
+namespace wheelmill::agent {
+
+struct Skeleton {
+  std::string path;
+  Fd hold;
+};
+
+// Reuses the skeleton until packages are installed or removed.
+Result<Skeleton> hold_skeleton(const CacheFolder& cache);
+
+}  // namespace wheelmill::agent

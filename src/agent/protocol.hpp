@@ -1,0 +1,160 @@
+// What the engine and an agent say to each other.
+//
+// The engine sends `protocol_name` and a JobSpec. The outer agent builds the job's isolation and starts the
+// inner agent, which answers with a JobPlace. Then each Request gets a channel of its own; the agent opens
+// channels only for the connections to a tunnel. When the engine hangs up, the job's processes and files go.
+// An agent that cannot start says why on standard error.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <variant>
+#include <vector>
+
+#include "base/text.hpp"
+
+namespace wheelmill::agent {
+
+// Raise the number with any change to this file's types.
+inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 2";
+
+enum class Isolation { sandbox, none };
+
+// A file or folder of the machine that a sandbox shows at the same path.
+struct Mount {
+  std::string path;
+  bool writable = false;  // Otherwise the job's changes are thrown away.
+
+  static auto fields(auto& self) { return std::tie(self.path, self.writable); }
+};
+
+struct JobSpec {
+  Isolation isolation = Isolation::sandbox;
+  std::string cache_folder;     // On the job's machine: see cache_folder.hpp.
+  std::string repository_name;  // Without its owner. It names the workspace.
+  std::vector<Mount> mounts;
+  Strings hidden;  // Folders to keep out of sight even when they lie in a system folder.
+  bool offline = false;
+  bool allow_root = false;         // Without isolation: the job may be root, or use sudo.
+  bool share_credentials = false;  // Passwords in proxy and index addresses reach the job.
+  bool share_compiles = true;
+  int cpus = 0;  // For compiles; 0 means all.
+  uint64_t object_cache_bytes = 0;
+
+  static auto fields(auto& self) {
+    return std::tie(self.isolation, self.cache_folder, self.repository_name, self.mounts, self.hidden,
+                    self.offline, self.allow_root, self.share_credentials, self.share_compiles, self.cpus,
+                    self.object_cache_bytes);
+  }
+};
+
+// Where a job finds itself. Paths are as the job sees them.
+struct JobPlace {
+  std::string os;    // As `runner.os`.
+  std::string arch;  // As `runner.arch`.
+  std::string glibc;
+  std::string workspace;
+  std::string temp;
+  std::string tool_cache;    // The job's own.
+  std::string shared_tools;  // Outlives the job, for what is installed once.
+  std::string compile_log;   // Empty when compiles are not shared.
+  Strings python_prefixes;   // Where the machine may have a Python.
+  StringMap environment;
+  Strings secrets;  // Parts of the environment that no log may show.
+  Strings notes;    // What the user should know about this place.
+
+  static auto fields(auto& self) {
+    return std::tie(self.os, self.arch, self.glibc, self.workspace, self.temp, self.tool_cache,
+                    self.shared_tools, self.compile_log, self.python_prefixes, self.environment, self.secrets,
+                    self.notes);
+  }
+};
+
+// Set to a step's PATH, which the job's profile restores in login shells.
+inline constexpr std::string_view login_path_variable = "WHEELMILL_PATH";
+
+// Runs a program. The channel carries its output and errors, mixed as they were written. Files travel in
+// the same request, so that a step costs one round trip.
+struct Execute {
+  Strings arguments;
+  StringMap environment;
+  std::string folder;
+  StringMap write_before;  // Path to contents.
+  Strings take_after;      // Files to read and remove; a missing one reads as empty.
+
+  static auto fields(auto& self) {
+    return std::tie(self.arguments, self.environment, self.folder, self.write_before, self.take_after);
+  }
+};
+
+// The result of Execute.
+struct Exit {
+  int status = 0;
+  Strings taken;
+
+  static auto fields(auto& self) { return std::tie(self.status, self.taken); }
+};
+
+// Makes a file, and its folders, from the channel's data.
+struct WriteFile {
+  std::string path;
+  uint32_t mode = 0666;
+
+  static auto fields(auto& self) { return std::tie(self.path, self.mode); }
+};
+
+// Sends a file as the channel's data.
+struct ReadFile {
+  std::string path;
+
+  static auto fields(auto& self) { return std::tie(self.path); }
+};
+
+// Gives the Strings of base/glob.hpp's find_files.
+struct FindFiles {
+  std::string patterns;
+  std::string folder;
+  std::string home;
+  bool hidden = true;
+
+  static auto fields(auto& self) { return std::tie(self.patterns, self.folder, self.home, self.hidden); }
+};
+
+// Gives the Strings of paths.hpp's find_paths.
+struct FindPaths {
+  std::string patterns;
+  std::string folder;
+  std::string home;
+
+  static auto fields(auto& self) { return std::tie(self.patterns, self.folder, self.home); }
+};
+
+// Makes a folder; with `empty`, removes what it holds.
+struct MakeFolder {
+  std::string path;
+  bool empty = false;
+
+  static auto fields(auto& self) { return std::tie(self.path, self.empty); }
+};
+
+// Takes a lock that other jobs respect, sends one byte, and holds it as long as the channel lives.
+struct Lock {
+  std::string path;
+
+  static auto fields(auto& self) { return std::tie(self.path); }
+};
+
+// Listens on a free port of the job's 127.0.0.1 as long as the channel lives, and sends the port's number.
+// For each connection the agent opens a channel whose request is this same Listen. It carries the bytes both
+// ways, and the engine closes it.
+struct Listen {
+  uint32_t tunnel = 0;  // Chosen by the engine, to tell its tunnels apart.
+
+  static auto fields(auto& self) { return std::tie(self.tunnel); }
+};
+
+using Request = std::variant<Execute, WriteFile, ReadFile, FindFiles, FindPaths, MakeFolder, Lock, Listen>;
+
+}  // namespace wheelmill::agent

@@ -1,0 +1,101 @@
+#include "agent/server.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <array>
+#include <thread>
+
+#include "agent/execute.hpp"
+#include "agent/listen.hpp"
+#include "agent/paths.hpp"
+#include "agent/protocol.hpp"
+#include "base/codec.hpp"
+#include "base/files.hpp"
+#include "base/glob.hpp"
+
+namespace wheelmill::agent {
+namespace {
+
+using Reply = Result<std::string>;
+
+Reply answer(const Execute& request, Channel& channel) {
+  return codec::encode(TRY(execute(request, channel)));
+}
+
+Reply answer(const WriteFile& request, Channel& channel) {
+  TRY(make_folders(parent_path(request.path)));
+  const Fd file = TRY(open_file(request.path, O_WRONLY | O_CREAT | O_TRUNC, request.mode));
+  while (const auto piece = channel.receive()) {
+    if (!write_all(file.get(), *piece)) return fail_errno("write", request.path);
+  }
+  return "";
+}
+
+Reply answer(const ReadFile& request, Channel& channel) {
+  if (const auto info = file_info(request.path); info && info->kind != FileKind::file) {
+    return fail("cannot read {}: it is not a file", request.path);
+  }
+  const Fd file = TRY(open_file(request.path, O_RDONLY));
+  std::array<char, 65536> buffer;
+  while (const size_t count = TRY(read_some(file.get(), buffer))) {
+    if (!channel.send({buffer.data(), count})) return fail("stopped reading {}", request.path);
+  }
+  return "";
+}
+
+Reply answer(const FindFiles& request, Channel& /*channel*/) {
+  const auto globs = TRY(parse_globs(request.patterns, request.folder, request.home));
+  return codec::encode(find_files(globs, request.hidden));
+}
+
+Reply answer(const FindPaths& request, Channel& /*channel*/) {
+  return codec::encode(find_paths(TRY(parse_globs(request.patterns, request.folder, request.home))));
+}
+
+Reply answer(const MakeFolder& request, Channel& /*channel*/) {
+  TRY(make_folders(request.path));
+  if (!request.empty) return "";
+  for (const auto& name : TRY(list_folder(request.path))) TRY(remove_tree(join_path(request.path, name)));
+  return "";
+}
+
+Reply answer(const Lock& request, Channel& channel) {
+  TRY(make_folders(parent_path(request.path)));
+  const Fd file = TRY(open_file(request.path, O_RDWR | O_CREAT));
+  // Polled, since a waiting flock could not be stopped.
+  while (flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK) return fail_errno("lock", request.path);
+    if (channel.stop_token().stop_requested()) return fail("stopped waiting for {}", request.path);
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+  channel.send("!");
+  channel.receive();
+  return "";
+}
+
+Reply answer_any(std::string_view bytes, Channel& channel, const Connection& connection) {
+  const auto request = codec::decode<Request>(bytes);
+  if (!request) return fail("the agent does not understand the request");
+  const auto dispatch = [&]<class Typed>(const Typed& typed) -> Reply {
+    if constexpr (std::is_same_v<Typed, Listen>) {
+      TRY(listen_for_engine(typed, channel, connection));
+      return "";
+    } else {
+      return answer(typed, channel);
+    }
+  };
+  return std::visit(dispatch, *request);
+}
+
+}  // namespace
+
+void serve(Connection& connection) {
+  connection.read_until_closed([&](Channel channel, std::string bytes) {
+    std::thread([connection, channel = std::move(channel), bytes = std::move(bytes)]() mutable {
+      channel.close(answer_any(bytes, channel, connection));
+    }).detach();
+  });
+}
+
+}  // namespace wheelmill::agent

@@ -1,0 +1,11 @@
+// The inner agent: serves the engine's requests from inside a job.
+#pragma once
+
+#include "agent/stream.hpp"
+
+namespace wheelmill::agent {
+
+// Serves each request on a thread of its own, and returns when the engine hangs up.
+void serve(Connection& connection);
+
+}  // namespace wheelmill::agent

@@ -1,0 +1,1 @@
+wheelmill_library(backend USES base agent)
