@@ -1,0 +1,1 @@
+wheelmill_library(expr USES base)

@@ -1,0 +1,152 @@
+#include "plan/matrix.hpp"
+
+#include <algorithm>
+#include <string>
+
+namespace wheelmill::plan {
+namespace {
+
+using expr::Value;
+
+// In comparisons of small values. A real matrix takes a few thousand; this bounds one that has billions of
+// combinations and excludes nearly all of them.
+constexpr size_t max_work = 1000000;
+constexpr size_t work_per_stored_value = 4;
+
+struct Axis {
+  std::string key;
+  Value values;
+};
+
+// An entry of `include` or `exclude`.
+struct Rule {
+  std::vector<std::pair<size_t, Value>> conditions;  // The index of an axis, and what it must hold.
+  expr::Object extras;                               // The keys that are no axis.
+  bool has_matched = false;
+};
+
+class Expander {
+ public:
+  explicit Expander(const Value& matrix) {
+    for (const auto& [key, values] : matrix.object()) {
+      if (key == "include" || key == "exclude") continue;
+      axis_index_.set(key, axes_.size());
+      axes_.push_back({key, values});
+    }
+    excludes_by_last_axis_.resize(axes_.size());
+    for (const auto& entry : matrix["include"].array()) includes_.push_back(rule_for(entry));
+    for (const auto& entry : matrix["exclude"].array()) {
+      auto rule = rule_for(entry);
+      size_t last = 0;
+      for (const auto& condition : rule.conditions) last = std::max(last, condition.first);
+      if (!rule.conditions.empty()) excludes_by_last_axis_[last].push_back(std::move(rule));
+    }
+  }
+
+  Result<std::vector<Combination>> expand() && {
+    if (!axes_.empty()) TRY(add_product());
+    for (const auto& rule : includes_) {
+      if (rule.has_matched) continue;
+      expr::Object values;
+      for (const auto& [axis, value] : rule.conditions) values.set(axes_[axis].key, value);
+      for (const auto& [key, value] : rule.extras) values.set(key, value);
+      const size_t named = values.size();
+      TRY(add({.values = std::move(values), .named = named}));
+    }
+    return std::move(combinations_);
+  }
+
+ private:
+  Rule rule_for(const Value& entry) const {
+    Rule rule;
+    for (const auto& [key, value] : entry.object()) {
+      if (const auto* index = axis_index_.find(key)) {
+        rule.conditions.emplace_back(static_cast<size_t>(index->number()), value);
+      } else {
+        rule.extras.set(key, value);
+      }
+    }
+    return rule;
+  }
+
+  // Depth first, so that an exclusion cuts off all the combinations that start alike.
+  Result<> add_product() {
+    for (chosen_ = {0}; !chosen_.empty();) {
+      if (++work_ > max_work) return too_much_work();
+      const size_t axis = chosen_.size() - 1;
+      if (chosen_[axis] == axes_[axis].values.array().size()) {
+        chosen_.pop_back();
+        if (!chosen_.empty()) ++chosen_.back();
+      } else if (std::ranges::any_of(excludes_by_last_axis_[axis],
+                                     [&](const Rule& rule) { return applies(rule); })) {
+        ++chosen_[axis];
+      } else if (chosen_.size() < axes_.size()) {
+        chosen_.push_back(0);
+      } else {
+        TRY(add(current_combination()));
+        ++chosen_[axis];
+      }
+    }
+    return {};
+  }
+
+  Combination current_combination() {
+    Combination result{.named = axes_.size()};
+    for (size_t axis = 0; axis < axes_.size(); ++axis) result.values.set(axes_[axis].key, current(axis));
+    work_ += work_per_stored_value * axes_.size();
+    for (auto& rule : includes_) {
+      if (!applies(rule)) continue;
+      rule.has_matched = true;
+      for (const auto& [key, value] : rule.extras) result.values.set(key, value);
+      work_ += work_per_stored_value * rule.extras.size();
+    }
+    return result;
+  }
+
+  const Value& current(size_t axis) const { return axes_[axis].values.array()[chosen_[axis]]; }
+
+  bool applies(const Rule& rule) {
+    return std::ranges::all_of(rule.conditions, [&](const auto& condition) {
+      return covers(condition.second, current(condition.first));
+    });
+  }
+
+  // Each scalar in the pattern must loosely equal what the value has in the same place.
+  bool covers(const Value& pattern, const Value& value) {
+    work_ += 1 + (pattern.string().size() + value.string().size()) / 64;
+    if (pattern.is_primitive()) return expr::loosely_equal(pattern, value);
+    for (size_t i = 0; i < pattern.array().size(); ++i) {
+      if (!covers(pattern.array()[i], i < value.array().size() ? value.array()[i] : Value())) return false;
+    }
+    return std::ranges::all_of(
+        pattern.object(), [&](const auto& member) { return covers(member.second, value[member.first]); });
+  }
+
+  Result<> add(Combination combination) {
+    if (combinations_.size() == max_cells) {
+      return fail("the matrix has more than {} cells", max_cells)
+          .help("this is GitHub's limit; split the job");
+    }
+    combinations_.push_back(std::move(combination));
+    return {};
+  }
+
+  static Failure too_much_work() {
+    return fail("the matrix has too many combinations to go through")
+        .help("list the wanted ones in `include`, rather than excluding the others");
+  }
+
+  std::vector<Axis> axes_;
+  expr::Object axis_index_;
+  std::vector<Rule> includes_;
+  std::vector<std::vector<Rule>> excludes_by_last_axis_;
+  std::vector<size_t> chosen_;  // For each of the first axes, the index of its current value.
+  std::vector<Combination> combinations_;
+  size_t work_ = 0;
+};
+
+}  // namespace
+
+Result<std::vector<Combination>> expand_matrix(const Value& matrix) { return Expander(matrix).expand(); }
+
+}  // namespace wheelmill::plan

@@ -1,0 +1,25 @@
+// Expands a matrix into its combinations.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "base/error.hpp"
+#include "expr/value.hpp"
+
+namespace wheelmill::plan {
+
+inline constexpr size_t max_cells = 256;
+
+struct Combination {
+  expr::Object values;
+  // How many of the first values go into the cell's name. What `include` adds to a combination does not.
+  size_t named = 0;
+};
+
+// The first key varies slowest. `exclude` applies first; an entry of `include` then extends every combination
+// that it does not contradict, or else is one of its own. The matrix must have passed check_matrix, and the
+// error has no place yet.
+Result<std::vector<Combination>> expand_matrix(const expr::Value& matrix);
+
+}  // namespace wheelmill::plan

@@ -1,0 +1,141 @@
+#include "plan/plan.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "expr/wording.hpp"
+
+namespace wheelmill::plan {
+namespace {
+
+using workflow::Job;
+
+std::string condition_text(const Job& job) {
+  const auto words = split_words(job.condition.text);
+  return join({words.begin(), words.end()}, " ");
+}
+
+class Planner {
+ public:
+  Planner(expr::Scope scope, const MatrixFilter& filter) : scope_(std::move(scope)), filter_(filter) {}
+
+  Result<Plan> plan(const std::vector<const Job*>& jobs) {
+    Plan result;
+    for (const auto* job : jobs) {
+      auto planned = TRY(decide(*job));
+      if (planned.outlook != Outlook::skipped) TRY(add_cells(planned));
+      record(planned);
+      result.jobs.push_back(std::move(planned));
+    }
+    result.filter_is_checked = knows_all_cells_ || filter_.empty();
+    if (knows_all_cells_) TRY(check_filter(all_cells_, filter_));
+    return result;
+  }
+
+ private:
+  // What a job's dependants have to know. It covers the job's own needs too.
+  struct Legacy {
+    std::string_view skipped;    // The id of a job that will not run.
+    std::string_view undecided;  // The id of one that may not.
+  };
+
+  Legacy inherited(const Job& job) {
+    Legacy result;
+    for (const auto& need : job.needs) {
+      const auto& legacy = legacies_[need.text];
+      if (result.skipped.empty()) result.skipped = legacy.skipped;
+      if (result.undecided.empty()) result.undecided = legacy.undecided;
+    }
+    return result;
+  }
+
+  void record(const PlannedJob& planned) {
+    auto legacy = inherited(*planned.job);
+    if (planned.outlook == Outlook::skipped && legacy.skipped.empty()) legacy.skipped = planned.job->id;
+    if (planned.outlook == Outlook::undecided && legacy.undecided.empty()) legacy.undecided = planned.job->id;
+    legacies_[planned.job->id] = legacy;
+  }
+
+  Result<bool> holds(const Job& job, bool needs_succeed) {
+    scope_.status = {.success = needs_succeed};
+    return evaluate_condition(job.condition, scope_);
+  }
+
+  Result<PlannedJob> decide(const Job& job) {
+    const auto before = inherited(job);
+    const bool none_skipped = before.skipped.empty();
+    if (!none_skipped && !uses_status_function(job.condition)) {
+      return PlannedJob{&job, Outlook::skipped,
+                        fmt::format("it depends on {}, which would not run", expr::quote(before.skipped))};
+    }
+    if (asks_about_needs(job)) {
+      return PlannedJob{&job, Outlook::undecided,
+                        "its condition depends on its needs: " + condition_text(job)};
+    }
+    const bool runs = TRY(holds(job, none_skipped));
+    if (none_skipped && !before.undecided.empty() && runs != TRY(holds(job, false))) {
+      return PlannedJob{&job, Outlook::undecided,
+                        fmt::format("it depends on {}, which may not run", expr::quote(before.undecided))};
+    }
+    if (runs) return PlannedJob{&job};
+    const bool after_trouble =
+        uses_function(job.condition, "failure") || uses_function(job.condition, "cancelled");
+    return PlannedJob{&job, Outlook::skipped,
+                      fmt::format("its condition is false{}: {}", after_trouble ? " while all goes well" : "",
+                                  condition_text(job))};
+  }
+
+  static bool names_jobs(const expr::Node& node) {
+    return ((node.name == "success" || node.name == "failure") && !node.operands.empty()) ||
+           std::ranges::any_of(node.operands, names_jobs);
+  }
+
+  static bool asks_about_needs(const Job& job) {
+    return uses_context(job.condition, "needs") ||
+           std::ranges::any_of(job.condition.expressions, names_jobs, &workflow::Embedded::tree);
+  }
+
+  Result<> add_cells(PlannedJob& planned) {
+    const Job& job = *planned.job;
+    if (job.call) knows_all_cells_ = false;  // The called workflow has cells too.
+    if (uses_context(job.strategy, "needs")) {
+      if (planned.outlook == Outlook::runs) planned.reason = "its matrix depends on its needs";
+      planned.outlook = Outlook::undecided;
+      knows_all_cells_ = false;
+      return {};
+    }
+    auto expansion = preview_job(job, scope_);
+    // The condition may be there to guard against just this error.
+    if (!expansion && planned.outlook == Outlook::undecided) {
+      knows_all_cells_ = false;
+      return {};
+    }
+    auto cells = TRY(std::move(expansion)).cells;
+    if (!filter_.empty()) all_cells_.insert(all_cells_.end(), cells.begin(), cells.end());
+    planned.cells = filter_cells(std::move(cells), filter_);
+    if (planned.cells.empty())
+      planned = {&job, Outlook::skipped, "none of its cells matches all of --matrix"};
+    return {};
+  }
+
+  expr::Scope scope_;
+  const MatrixFilter& filter_;
+  std::map<std::string_view, Legacy> legacies_;
+  std::vector<Cell> all_cells_;
+  bool knows_all_cells_ = true;
+};
+
+}  // namespace
+
+Result<Plan> make_plan(const workflow::Workflow& workflow, const expr::Scope& scope,
+                       const Selection& selection) {
+  return Planner(scope, selection.matrix).plan(TRY(select_jobs(workflow, selection.jobs)));
+}
+
+expr::Status after_need(expr::Status status, std::string_view result, expr::Status seen_by_need) {
+  status.success = status.success && result == "success" && seen_by_need.success;
+  status.failure = status.failure || result == "failure" || seen_by_need.failure;
+  return status;
+}
+
+}  // namespace wheelmill::plan

@@ -1,0 +1,104 @@
+#include "plan/select.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "expr/wording.hpp"
+
+namespace wheelmill::plan {
+namespace {
+
+using expr::Value;
+using workflow::Job;
+
+// A key may itself hold a dot, so the whole path is tried first.
+const Value* find_path(const Value& value, std::string_view path) {
+  if (const auto* member = value.object().find(path)) return member;
+  const size_t dot = path.find('.');
+  return dot == std::string_view::npos ? nullptr
+                                       : find_path(value[path.substr(0, dot)], path.substr(dot + 1));
+}
+
+// A number matches however it is spelled, so "3.10" finds the 3.1 that YAML made of an unquoted 3.10.
+bool has_value(const Cell& cell, std::string_view key, const std::string& wanted) {
+  const auto* value = find_path(cell.matrix, key);
+  if (!value || !value->is_primitive()) return false;
+  if (value->is(expr::Kind::number) && !wanted.empty()) return value->number() == expr::to_number(wanted);
+  return equal_ignoring_case(expr::to_text(*value), wanted);
+}
+
+bool any_has_key(const std::vector<Cell>& cells, std::string_view key) {
+  return std::ranges::any_of(cells, [&](const Cell& cell) { return find_path(cell.matrix, key) != nullptr; });
+}
+
+void collect_paths(const Value& value, const std::string& prefix, std::set<std::string>& paths) {
+  for (const auto& [key, member] : value.object()) {
+    if (member.is_primitive()) paths.insert(prefix + key);
+    collect_paths(member, prefix + key + ".", paths);
+  }
+}
+
+}  // namespace
+
+Result<std::vector<const Job*>> select_jobs(const workflow::Workflow& workflow, const Strings& ids) {
+  auto order = job_order(workflow);
+  if (ids.empty()) return order;
+
+  std::set<std::string_view> wanted;
+  for (const auto& id : ids) {
+    const auto* job = find_job(workflow, id);
+    if (!job) {
+      Strings known;
+      for (const auto& other : workflow.jobs) known.push_back(other.id);
+      return fail("there is no job called {}", expr::quote(id))
+          .in(workflow.file)
+          .help("{}", expr::offer_choices(id, known, "jobs"));
+    }
+    wanted.insert(job->id);
+  }
+  for (size_t i = order.size(); i-- > 0;) {
+    if (!wanted.contains(order[i]->id)) continue;
+    for (const auto& need : order[i]->needs) wanted.insert(need.text);
+  }
+  std::erase_if(order, [&](const Job* job) { return !wanted.contains(job->id); });
+  return order;
+}
+
+std::vector<Cell> filter_cells(std::vector<Cell> cells, const MatrixFilter& filter) {
+  Strings keys;
+  for (const auto& [key, value] : filter) {
+    if (any_has_key(cells, key)) keys.push_back(key);
+  }
+  for (const auto& key : keys) {
+    std::erase_if(cells, [&](const Cell& cell) {
+      return std::ranges::none_of(filter, [&](const auto& pair) {
+        return equal_ignoring_case(pair.first, key) && has_value(cell, key, pair.second);
+      });
+    });
+  }
+  return cells;
+}
+
+Result<> check_filter(const std::vector<Cell>& cells, const MatrixFilter& filter) {
+  for (const auto& [key, wanted] : filter) {
+    std::set<std::string> values;
+    bool found = false;
+    for (const auto& cell : cells) {
+      const auto* value = find_path(cell.matrix, key);
+      if (value && value->is_primitive()) values.insert(expr::to_text(*value));
+      found |= has_value(cell, key, wanted);
+    }
+    if (found) continue;
+    if (!values.empty()) {
+      return fail("no cell has {} for the matrix key {}", expr::quote(wanted), expr::quote(key))
+          .help("its values are {}", expr::list_of({values.begin(), values.end()}));
+    }
+    std::set<std::string> paths;
+    for (const auto& cell : cells) collect_paths(cell.matrix, "", paths);
+    return fail("no cell has a plain value for the matrix key {}", expr::quote(key))
+        .help("{}", expr::offer_choices(key, {paths.begin(), paths.end()}, "matrix keys"));
+  }
+  return {};
+}
+
+}  // namespace wheelmill::plan

@@ -1,0 +1,22 @@
+// Finds and parses the expressions in one YAML scalar.
+#pragma once
+
+#include <vector>
+
+#include "base/error.hpp"
+#include "expr/syntax.hpp"
+#include "workflow/template.hpp"
+#include "workflow/yaml.hpp"
+
+namespace wheelmill::workflow {
+
+// Every `${{ }}` in it.
+Result<std::vector<Embedded>> parse_embedded(const YamlNode& scalar, const expr::Allowed& allowed);
+
+// `text`, which stands for the whole scalar, as one expression: an `if` without braces.
+Result<Embedded> parse_bare(const YamlNode& scalar, const std::string& text, const expr::Allowed& allowed);
+
+// Moves an error from its place in an expression's source to its place in the file.
+Failure place_in_file(const Embedded& expression, Error error);
+
+}  // namespace wheelmill::workflow
