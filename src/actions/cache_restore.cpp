@@ -1,0 +1,30 @@
+// actions/cache/restore.
+#include "actions/builtins.hpp"
+#include "actions/cached_paths.hpp"
+
+namespace wheelmill::actions {
+namespace {
+
+Result<> run_cache_restore(Step& step) {
+  step.set_output("cache-primary-key", step.input("key"));
+  const auto matched = TRY(restore_cached_paths(step));
+  if (!matched.empty()) step.set_output("cache-matched-key", matched);
+  return {};
+}
+
+}  // namespace
+
+Builtin cache_restore() {
+  return {"actions/cache/restore",
+          {
+              {"path"},
+              {"key"},
+              {"restore-keys"},
+              {"fail-on-cache-miss", "false"},
+              {"lookup-only", "false"},
+              {"enableCrossOsArchive", "false", Support::moot},
+          },
+          run_cache_restore};
+}
+
+}  // namespace wheelmill::actions

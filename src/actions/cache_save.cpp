@@ -1,0 +1,26 @@
+// actions/cache/save.
+#include "actions/builtins.hpp"
+#include "actions/cached_paths.hpp"
+
+namespace wheelmill::actions {
+namespace {
+
+Result<> run_cache_save(Step& step) {
+  if (!TRY(save_cached_paths(step, step.input("key")))) step.warn("no cache was saved");
+  return {};
+}
+
+}  // namespace
+
+Builtin cache_save() {
+  return {"actions/cache/save",
+          {
+              {"path"},
+              {"key"},
+              {"upload-chunk-size", "", Support::moot},
+              {"enableCrossOsArchive", "false", Support::moot},
+          },
+          run_cache_save};
+}
+
+}  // namespace wheelmill::actions

@@ -1,0 +1,154 @@
+// actions/checkout. The engine fetches, and sends the job a repository that holds just what it asked for.
+#include "actions/builtins.hpp"
+#include "actions/repositories.hpp"
+#include "actions/step.hpp"
+#include "base/files.hpp"
+
+namespace wheelmill::actions {
+namespace {
+
+enum class Submodules { none, direct, recursive };
+
+struct Checkout {
+  Step& step;
+  int depth;
+
+  Result<> send_repository(const Origin& origin, const Fetched& fetched, const std::string& folder) const {
+    TRY(step.job().make_folder({folder + "/.git", true}));
+    TRY(step.run({"git", "-c", "init.defaultBranch=master", "init", "--quiet"}, folder));
+    TRY(step.run({"git", "remote", "add", "--", "origin", origin.url}, folder));
+    Strings files{"shallow", "packed-refs"};
+    for (const auto& name : TRY(list_folder(fetched.git.folder + "/objects/pack"))) {
+      files.push_back("objects/pack/" + name);
+    }
+    for (const auto& file : files) {
+      const auto local = join_path(fetched.git.folder, file);
+      if (is_file(local)) TRY(step.job().send_file(local, join_path(folder + "/.git", file), step.stop()));
+    }
+    return {};
+  }
+
+  Result<> check_out(const Fetched& fetched, const std::string& folder) const {
+    constexpr std::string_view heads = "refs/heads/";
+    Strings command{"git", "checkout", "--quiet", "--force"};
+    if (fetched.ref.starts_with(heads)) {
+      const auto branch = fetched.ref.substr(heads.size());
+      command.insert(command.end(), {"-B", branch, "refs/remotes/origin/" + branch});
+    } else {
+      command.insert(command.end(), {"--detach", fetched.commit});
+    }
+    TRY(step.run(command, folder));
+    return {};
+  }
+
+  Result<> add_submodules(const Origin& parent, const Fetched& fetched, const std::string& folder,
+                          Submodules submodules) const {
+    if (submodules == Submodules::none) return {};
+    const auto links = TRY(store::list_gitlinks(fetched.git, fetched.commit));
+    auto& repositories = step.services().repositories;
+    for (const auto& link : links) {
+      const auto origin = TRY(repositories.origin_of_submodule(parent, fetched, link));
+      const auto inner = TRY(repositories.fetch(origin, {link.commit, depth}, step.stop()));
+      const auto path = join_path(folder, link.path);
+      TRY(step.job().make_folder({path, true}));
+      TRY(send_repository(origin, inner, path));
+      TRY(check_out(inner, path));
+      step.log(fmt::format("Submodule {} is at {}", link.path, link.commit));
+      TRY(add_submodules(origin, inner, path,
+                         submodules == Submodules::recursive ? submodules : Submodules::none));
+    }
+    if (!links.empty()) TRY(step.run({"git", "submodule", "--quiet", "init"}, folder));
+    return {};
+  }
+
+  // A folder is emptied, unless it holds the same repository and the workflow wants its files kept.
+  Result<> clear(const Origin& origin, const std::string& folder) const {
+    if (to_lower(step.input("clean")) != "true") {
+      const auto url = step.run({"git", "config", "--file", folder + "/.git/config", "remote.origin.url"});
+      if (url == origin.url) return {};
+    }
+    return step.job().make_folder({folder, true});
+  }
+
+  Result<> narrow(const std::string& folder) const {
+    const auto patterns = step.input("sparse-checkout");
+    if (patterns.empty()) return {};
+    const bool cone = TRY(step.flag("sparse-checkout-cone-mode"));
+    Strings command{"git", "sparse-checkout", "set", cone ? "--cone" : "--no-cone", "--"};
+    for (const auto line : split_lines(patterns)) {
+      if (!trim(line).empty()) command.emplace_back(trim(line));
+    }
+    TRY(step.run(command, folder));
+    return {};
+  }
+};
+
+Result<> run_checkout(Step& step) {
+  auto& repositories = step.services().repositories;
+  const auto& source = repositories.source();
+  const auto folder = normal_path(join_path(step.place().workspace, step.input("path")));
+  if (!is_within(folder, step.place().workspace)) return fail("the path {} is not in the workspace", folder);
+
+  const auto repository = step.input("repository").empty() ? source.repository : step.input("repository");
+  const auto depth =
+      step.input("fetch-depth").empty() ? 1 : parse_integer(step.input("fetch-depth")).value_or(0);
+  Wanted wanted{step.input("ref"), static_cast<int>(std::max<int64_t>(depth, 0)),
+                TRY(step.flag("fetch-tags"))};
+  if (equal_ignoring_case(repository, source.repository)) {
+    const auto event_ref = step.variable("GITHUB_REF");
+    if (wanted.ref.empty()) wanted.ref = event_ref.starts_with("refs/pull/") ? event_ref : source.ref;
+    // The source stands for any pull request.
+    if (wanted.ref.starts_with("refs/pull/")) wanted.ref = source.commit;
+  }
+  const auto asked = to_lower(step.input("submodules"));
+  const auto submodules = asked == "recursive" ? Submodules::recursive
+                          : asked == "true"    ? Submodules::direct
+                                               : Submodules::none;
+
+  const auto origin = TRY(repositories.origin_of(repository));
+  const auto fetched = TRY(repositories.fetch(origin, wanted, step.stop()));
+  const Checkout checkout{step, wanted.depth};
+  TRY(checkout.clear(origin, folder));
+  TRY(checkout.send_repository(origin, fetched, folder));
+  TRY(checkout.check_out(fetched, folder));
+  TRY(checkout.add_submodules(origin, fetched, folder, submodules));
+  TRY(checkout.narrow(folder));
+
+  step.log(fmt::format("Checked out {} of {} at {}", fetched.ref.empty() ? "a commit" : fetched.ref,
+                       repository, fetched.commit));
+  step.set_output("ref", is_commit_id(wanted.ref) ? "" : wanted.ref.empty() ? fetched.ref : wanted.ref);
+  step.set_output("commit", fetched.commit);
+  return {};
+}
+
+}  // namespace
+
+Builtin checkout() {
+  return {"actions/checkout",
+          {
+              {"repository"},
+              {"ref"},
+              {"path"},
+              {"clean", "true"},
+              {"fetch-depth", "1"},
+              {"fetch-tags", "false"},
+              {"submodules", "false"},
+              {"sparse-checkout"},
+              {"sparse-checkout-cone-mode", "true"},
+              {"lfs", "false", Support::refused},
+              {"github-server-url", "https://github.com", Support::refused},
+              {"filter", "", Support::moot},
+              {"token", "", Support::moot},
+              {"ssh-key", "", Support::moot},
+              {"ssh-known-hosts", "", Support::moot},
+              {"ssh-strict", "", Support::moot},
+              {"ssh-user", "", Support::moot},
+              {"persist-credentials", "", Support::moot},
+              {"show-progress", "", Support::moot},
+              {"set-safe-directory", "", Support::moot},
+              {"allow-unsafe-pr-checkout", "", Support::moot},
+          },
+          run_checkout};
+}
+
+}  // namespace wheelmill::actions

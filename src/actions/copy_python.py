@@ -1,0 +1,93 @@
+"""Give a job its own copy of the Python that runs this script: copy_python.py PREFIX
+
+The copy has its own interpreter, site-packages and pip, and links to the original's standard library and
+headers. It is no virtual environment, since GitHub's Python is none: `pip install --user` and
+`uv pip install --system` both tell the difference. This must run on Python 3.6.
+"""
+
+import glob
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+
+NOT_LINKED = ("site-packages", "dist-packages", "EXTERNALLY-MANAGED", "sitecustomize.py")
+
+
+def link(target: str, path: str) -> None:
+    if os.path.exists(target) and not os.path.lexists(path):
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        os.symlink(target, path)
+
+
+def copy_interpreter(prefix: str) -> str:
+    version = sysconfig.get_python_version()
+    interpreter = f"{prefix}/bin/python{version}"
+    os.makedirs(f"{prefix}/bin")
+    # Python takes the place of its real file for its prefix, so a link would not do.
+    shutil.copy(sys.executable, interpreter)
+    for name in ("bin/python", "bin/python3", "python"):
+        link(interpreter, f"{prefix}/{name}")
+    for name in (f"python{version}-config", "python3-config", "python-config"):
+        link(f"{sys.prefix}/bin/python{version}-config", f"{prefix}/bin/{name}")
+    return interpreter
+
+
+def link_libraries(prefix: str) -> None:
+    def moved(path: str) -> str:
+        return os.path.join(prefix, os.path.relpath(path, sys.prefix))
+
+    library = os.path.dirname(os.__file__)
+    for name in os.listdir(library):
+        if name not in NOT_LINKED:
+            link(f"{library}/{name}", moved(f"{library}/{name}"))
+    os.makedirs(moved(f"{library}/site-packages"))
+    for pattern in ("include/python3*", "lib*/libpython3*", "lib*/pkgconfig/python*.pc"):
+        for path in glob.glob(f"{glob.escape(sys.prefix)}/{pattern}"):
+            link(path, moved(path))
+    # Debian's and Fedora's Pythons install under PREFIX/local.
+    if sys.prefix == "/usr":
+        os.symlink(".", f"{prefix}/local")
+
+
+def install_pip(interpreter: str) -> None:
+    folders = (
+        sysconfig.get_config_var("WHEEL_PKG_DIR"),
+        f"{os.path.dirname(os.__file__)}/ensurepip/_bundled",
+    )
+    for folder in filter(None, folders):
+        pips = glob.glob(f"{glob.escape(folder)}/pip-*.whl")
+        if pips:
+            break
+    else:
+        sys.exit("it has no pip to install; on Debian and Ubuntu that comes with the package python3-venv")
+    setuptools = (
+        glob.glob(f"{glob.escape(folder)}/setuptools-*.whl") if sys.version_info[:2] < (3, 12) else []
+    )
+    options = [
+        "--isolated",
+        "--quiet",
+        "--no-index",
+        "--no-compile",
+        "--no-cache-dir",
+        "--no-warn-script-location",
+    ]
+    subprocess.check_call([interpreter, "-I", f"{pips[0]}/pip", "install", *options, pips[0], *setuptools])
+
+
+def main(prefix: str) -> None:
+    try:
+        interpreter = copy_interpreter(prefix)
+        link_libraries(prefix)
+        check = "import os, sys; sys.exit(not os.path.samefile(sys.prefix, sys.argv[1]))"
+        if subprocess.call([interpreter, "-I", "-c", check, prefix]) != 0:
+            sys.exit("it does not work from another folder")
+        install_pip(interpreter)
+    except BaseException:
+        shutil.rmtree(prefix, ignore_errors=True)
+        raise
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,32 @@
+#include "actions/step.hpp"
+
+#include "base/files.hpp"
+
+namespace wheelmill::actions {
+
+Result<bool> Step::flag(std::string_view name) const {
+  const auto value = to_lower(input(name));
+  if (value == "true" || value == "false" || value.empty()) return value == "true";
+  return fail(R"(the input "{}" is "{}", and must be true or false)", name, input(name));
+}
+
+Result<std::string> Step::run(const Strings& arguments, const std::string& folder) {
+  const auto output = TRY(capture(arguments, folder));
+  if (output.status != 0) {
+    return fail("{} ended with status {}: {}", file_name(arguments.front()), output.status,
+                trim(output.text));
+  }
+  return std::string(trim(output.text));
+}
+
+std::string Step::resolve(std::string_view path) const {
+  if (path == "~" || path.starts_with("~/"))
+    return normal_path(variable("HOME") + std::string(path.substr(1)));
+  return normal_path(join_path(place().workspace, path));
+}
+
+Result<Strings> Step::find_files(const std::string& patterns, bool hidden) {
+  return job().find_files({patterns, place().workspace, variable("HOME"), hidden});
+}
+
+}  // namespace wheelmill::actions

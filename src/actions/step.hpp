@@ -1,0 +1,71 @@
+// The step in which a built-in action runs. The `run` library implements it.
+#pragma once
+
+#include <stop_token>
+#include <string>
+
+#include "agent/client.hpp"
+#include "store/artifacts.hpp"
+#include "store/caches.hpp"
+
+namespace wheelmill::actions {
+
+class ActionArchives;
+class Repositories;
+
+// What the jobs of a run share.
+struct Services {
+  store::Artifacts& artifacts;
+  store::Caches& caches;
+  Repositories& repositories;
+  ActionArchives& action_archives;
+  std::string scratch;  // A folder on the engine's machine, beside the artifacts.
+  bool offline = false;
+};
+
+struct Output {
+  int status = 0;
+  std::string text;
+};
+
+class Step {
+ public:
+  virtual ~Step() = default;
+
+  // Trimmed, and the default when the workflow gives none.
+  virtual std::string input(std::string_view name) const = 0;
+  // The N of `@vN`. A commit or a branch counts as the newest.
+  virtual int major_version() const = 0;
+  // As a program in this step would see it.
+  virtual std::string variable(std::string_view name) const = 0;
+
+  // The job's `cache-mode`; empty when it has none.
+  virtual std::string cache_mode() const = 0;
+
+  virtual const Services& services() const = 0;
+  virtual agent::Client& job() = 0;
+  virtual const agent::JobPlace& place() const = 0;
+  virtual std::stop_token stop() const = 0;
+  // Runs a program in the job and keeps its output from the log. The folder is by default the workspace.
+  virtual Result<Output> capture(const Strings& arguments, const std::string& folder) = 0;
+
+  virtual void log(std::string_view line) = 0;
+  virtual void warn(std::string_view message) = 0;
+  virtual void announce(const store::Artifact& artifact) = 0;
+  virtual void set_output(const std::string& name, const std::string& value) = 0;
+  virtual void export_variable(const std::string& name, const std::string& value) = 0;
+  virtual void add_path(const std::string& folder) = 0;
+  // What the action's post step will find.
+  virtual StringMap& saved_state() = 0;
+
+  // An input that must be true or false.
+  Result<bool> flag(std::string_view name) const;
+  // Like `capture`, but a failure is an error that holds the output.
+  Result<std::string> run(const Strings& arguments, const std::string& folder = {});
+  // A path as the workflow wrote it, made absolute.
+  std::string resolve(std::string_view path) const;
+  // The files in the job that match base/glob.hpp's patterns.
+  Result<Strings> find_files(const std::string& patterns, bool hidden = true);
+};
+
+}  // namespace wheelmill::actions

@@ -1,0 +1,50 @@
+// HTTP/1.1 over a channel: one request a connection, with both bodies streamed.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "agent/stream.hpp"
+#include "base/text.hpp"
+
+namespace wheelmill::forge {
+
+// Takes the pieces of a stream. An error ends it.
+using Sink = std::function<Result<>(std::string_view)>;
+// Gives a whole stream to a sink.
+using Source = std::function<Result<>(const Sink&)>;
+
+struct Request {
+  std::string method;
+  std::string path;  // Decoded, as the query is.
+  StringMap query;
+  StringMap headers;  // Names are in lower case.
+  Source body;        // Can be read once.
+  std::stop_token stop;
+};
+
+struct Response {
+  int status = 200;
+  StringMap headers;
+  Source body;                   // If it fails, the client sees a body that is cut short.
+  std::optional<uint64_t> size;  // Of the body, where it is known beforehand.
+};
+
+Response text_response(int status, const std::string& content_type, std::string text);
+Result<Response> file_response(const std::string& content_type, const std::string& path);
+
+// A whole body, which may be at most `limit` bytes long.
+Result<std::string> read_body(const Request& request, size_t limit);
+// Each piece of an open file.
+Result<> pour_file(int file, const Sink& sink);
+
+using Handler = std::function<Response(const Request&)>;
+
+// Reads one request, and sends the handler's response.
+void serve_http(agent::Channel& channel, const std::stop_token& stop, const Handler& handler);
+
+}  // namespace wheelmill::forge

@@ -1,0 +1,1 @@
+wheelmill_library(store USES base compile expr)

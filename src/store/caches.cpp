@@ -1,0 +1,191 @@
+#include "store/caches.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+
+#include "base/codec.hpp"
+#include "compile/sha256.hpp"
+#include "expr/json.hpp"
+
+namespace wheelmill::store {
+namespace {
+
+constexpr size_t most_cache_keys = 10;
+constexpr size_t longest_cache_key = 512;
+// What has lain in staging for this long belongs to a process that was killed.
+constexpr std::chrono::nanoseconds abandoned_after = std::chrono::hours(24);
+
+struct CacheEntry {
+  std::string folder;
+  std::string ref;
+  std::string key;
+  std::string version;
+  int64_t created_ns = 0;
+  FileInfo archive;
+};
+
+int64_t clock_ns() {
+  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+std::string hashed_name(const Strings& parts) {
+  return compile::Sha256().add(codec::encode(parts)).hex().substr(0, 32);
+}
+
+// The kernel's own "now" moves in steps of milliseconds, too coarse to order uses.
+void mark_used(const std::string& archive) {
+  std::array<timespec, 2> times{};
+  timespec_get(times.data(), TIME_UTC);
+  times[1] = times[0];
+  utimensat(AT_FDCWD, archive.c_str(), times.data(), 0);
+}
+
+// A damaged entry has no ref, so it matches nothing.
+CacheEntry read_cache_entry(const std::string& folder) {
+  const auto archive = file_info(folder + "/archive");
+  const auto about = expr::from_json(read_file(folder + "/entry.json").value_or("")).value_or(expr::Value());
+  CacheEntry entry{folder,
+                   about["ref"].string(),
+                   about["key"].string(),
+                   about["version"].string(),
+                   parse_integer(about["created_ns"].string()).value_or(0),
+                   archive.value_or(FileInfo{})};
+  if (!archive || static_cast<double>(archive->size) != about["size"].number()) entry.ref.clear();
+  return entry;
+}
+
+std::vector<CacheEntry> read_cache_entries(const std::string& folder) {
+  std::vector<CacheEntry> entries;
+  for (const auto& name : list_folder(folder).value_or(Strings{})) {
+    entries.push_back(read_cache_entry(join_path(folder, name)));
+  }
+  return entries;
+}
+
+const CacheEntry* best_match(const std::vector<CacheEntry>& entries, const std::string& ref,
+                             const std::string& key) {
+  const CacheEntry* newest = nullptr;
+  for (const auto& entry : entries) {
+    if (entry.ref != ref || !entry.key.starts_with(key)) continue;
+    if (entry.key == key) return &entry;
+    if (newest == nullptr || entry.created_ns > newest->created_ns) newest = &entry;
+  }
+  return newest;
+}
+
+}  // namespace
+
+bool may_restore(std::string_view cache_mode) { return cache_mode != "none" && cache_mode != "write-only"; }
+
+bool may_save(std::string_view cache_mode) { return cache_mode != "none" && cache_mode != "read"; }
+
+Result<> check_cache_keys(const Strings& keys) {
+  if (keys.size() > most_cache_keys) {
+    return fail("a cache takes at most {} keys, its restore-keys included, and this has {}", most_cache_keys,
+                keys.size());
+  }
+  for (const auto& key : keys) {
+    const auto length = std::ranges::count_if(key, [](char c) { return (c & 0xC0) != 0x80; });
+    if (key.empty()) return fail("a cache key cannot be empty");
+    if (key.contains(',')) return fail("the cache key \"{}\" holds a comma, which no key may", key);
+    if (std::cmp_greater(length, longest_cache_key)) {
+      return fail("a cache key has at most {} characters, and this has {}", longest_cache_key, length)
+          .help("shorten it, with hashFiles for instance");
+    }
+  }
+  return {};
+}
+
+Caches::Caches(std::string folder, std::string repository, Strings refs, uint64_t limit)
+    : folder_(std::move(folder)), repository_(std::move(repository)), refs_(std::move(refs)), limit_(limit) {}
+
+std::string Caches::place(std::string_view part) const {
+  return fmt::format("{}/1/{}/{}", folder_, hashed_name({to_lower(repository_)}), part);
+}
+
+std::string Caches::entry_folder(const std::string& key, const std::string& version) const {
+  return join_path(place("entries"), hashed_name({refs_.front(), key, version}));
+}
+
+Result<std::optional<Cache>> Caches::find(const Strings& keys, const std::string& version) {
+  TRY(check_cache_keys(keys));
+  auto entries = read_cache_entries(place("entries"));
+  std::erase_if(entries, [&](const auto& entry) { return entry.ref.empty() || entry.version != version; });
+  for (const auto& ref : refs_) {
+    for (const auto& key : keys) {
+      if (const auto* entry = best_match(entries, ref, key)) {
+        Cache cache{entry->key, entry->folder + "/archive", entry->archive.size};
+        mark_used(cache.archive);
+        return cache;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+bool Caches::holds(const std::string& key, const std::string& version) const {
+  return !refs_.empty() && !read_cache_entry(entry_folder(key, version)).ref.empty();
+}
+
+Result<TemporaryFolder> Caches::stage() {
+  const auto staging = place("staging");
+  TRY(make_folders(staging));
+  for (const auto& name : TRY(list_folder(staging))) {
+    const auto path = join_path(staging, name);
+    const auto info = link_info(path);
+    if (info && clock_ns() - info->modified_ns > abandoned_after.count()) best_effort(remove_tree(path));
+  }
+  return TemporaryFolder::create(staging);
+}
+
+Result<bool> Caches::add(const std::string& key, const std::string& version, const std::string& archive) {
+  TRY(check_cache_keys({key}));
+  if (refs_.empty() || refs_.front().empty()) return fail("a run without a ref cannot save a cache");
+  const auto info = file_info(archive);
+  if (!info) return fail_errno("read", archive);
+  if (info->size > limit_) {
+    return fail("the cache takes {}, and a repository's caches may take {}", format_size(info->size),
+                format_size(limit_));
+  }
+
+  const auto staged = TRY(stage());
+  const auto entry = staged.path() + "/new";
+  const expr::Value about = expr::Object{{"ref", refs_.front()},
+                                         {"key", key},
+                                         {"version", version},
+                                         {"size", info->size},
+                                         {"created_ns", std::to_string(clock_ns())}};
+  TRY(make_folders(entry, 0700));
+  TRY(write_file(entry + "/entry.json", expr::to_json(about) + "\n"));
+  TRY(rename_path(archive, entry + "/archive"));
+  mark_used(entry + "/archive");
+
+  const auto target = entry_folder(key, version);
+  TRY(make_folders(parent_path(target)));
+  if (is_folder(target) && !holds(key, version)) best_effort(rename_path(target, staged.path() + "/damaged"));
+  if (auto renamed = rename_path(entry, target); !renamed) {
+    if (is_folder(target)) return false;
+    return std::unexpected(std::move(renamed).error());
+  }
+  TRY(evict());
+  return true;
+}
+
+Result<> Caches::evict() {
+  auto entries = read_cache_entries(place("entries"));
+  std::ranges::sort(entries, std::greater(), [](const auto& entry) { return entry.archive.modified_ns; });
+  uint64_t total = 0;
+  for (const auto& entry : entries) {
+    total += entry.archive.size;
+    if (total <= limit_) continue;
+    // Another process may be evicting the same entry.
+    best_effort(rename_path(entry.folder, TRY(stage()).path() + "/evicted"));
+  }
+  return {};
+}
+
+}  // namespace wheelmill::store

@@ -1,0 +1,63 @@
+#include "store/events.hpp"
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+
+namespace wheelmill::store {
+namespace {
+
+std::string text_of(const StepStarted& step) { return fmt::format("* {}\n", step.name); }
+
+std::string text_of(const StepFinished& step) {
+  if (step.conclusion == Conclusion::success) return {};
+  return fmt::format("* {}: {}\n", step.name, name_of(step.conclusion));
+}
+
+std::string text_of(const Annotation& annotation) {
+  return annotation.repeats_log ? "" : describe(annotation) + "\n";
+}
+
+std::string text_of(const JobFinished& job) {
+  auto text = fmt::format("= {}", name_of(job.conclusion));
+  if (job.seconds > 0) text += " in " + format_duration(job.seconds);
+  return job.reason.empty() ? text + "\n" : fmt::format("{}: {}\n", text, job.reason);
+}
+
+std::string text_of(const auto& /*other*/) { return {}; }
+
+}  // namespace
+
+std::string_view name_of(Conclusion conclusion) {
+  switch (conclusion) {
+    case Conclusion::success: return "success";
+    case Conclusion::failure: return "failure";
+    case Conclusion::cancelled: return "cancelled";
+    case Conclusion::skipped: break;
+  }
+  return "skipped";
+}
+
+std::string describe(const Annotation& annotation) {
+  std::string place = annotation.file;
+  if (!place.empty() && annotation.line > 0) place += fmt::format(":{}", annotation.line);
+  if (!place.empty() && annotation.column > 0) place += fmt::format(":{}", annotation.column);
+  Strings parts{annotation.level, place, annotation.title, annotation.message};
+  std::erase(parts, "");
+  return join(parts, ": ");
+}
+
+std::string log_text(const Event& event) {
+  return std::visit([](const auto& typed) { return text_of(typed); }, event);
+}
+
+const JobNumber* job_of(const Event& event) {
+  return std::visit(
+      [](const auto& typed) -> const JobNumber* {
+        if constexpr (requires { typed.job; }) return &typed.job;
+        return nullptr;
+      },
+      event);
+}
+
+}  // namespace wheelmill::store

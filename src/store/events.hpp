@@ -1,0 +1,131 @@
+// What happens in a run. The scheduler emits these one at a time, with secrets already masked, and the
+// store and every view are made from them alone.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "compile/record.hpp"
+#include "expr/value.hpp"
+
+namespace wheelmill::store {
+
+enum class Conclusion { success, failure, cancelled, skipped };
+
+// GitHub's word for it.
+std::string_view name_of(Conclusion conclusion);
+
+// Numbers the cells of a run from 0, in the order of their JobQueued.
+using JobNumber = size_t;
+
+struct RunStarted {
+  std::string id;
+  std::string title;
+  std::string event;
+  std::string ref;
+  std::string commit;
+  bool uncommitted_changes = false;
+};
+
+// A cell became known. A job that is skipped before its matrix is read counts as one cell.
+struct JobQueued {
+  JobNumber job = 0;
+  std::string id;
+  std::string name;
+  expr::Value matrix;
+};
+
+struct JobStarted {
+  JobNumber job = 0;
+};
+
+struct StepStarted {
+  JobNumber job = 0;
+  std::string name;
+};
+
+// Whole lines, each with its newline. The text lasts only as long as the call.
+struct Log {
+  JobNumber job = 0;
+  std::string_view lines;
+};
+
+struct Annotation {
+  JobNumber job = 0;
+  std::string level;  // "error", "warning" or "notice".
+  std::string message;
+  std::string title;
+  std::string file;
+  int line = 0;
+  int column = 0;
+  bool from_step = false;    // Not wheelmill's own.
+  bool repeats_log = false;  // A problem matcher made it from a line of the log.
+};
+
+// What a step wrote to GITHUB_STEP_SUMMARY.
+struct StepSummary {
+  JobNumber job = 0;
+  std::string markdown;
+};
+
+struct SourceCompiled {
+  JobNumber job = 0;
+  compile::Record record;
+};
+
+struct StoredFile {
+  std::string path;
+  uint64_t size = 0;
+};
+
+struct ArtifactStored {
+  JobNumber job = 0;
+  std::string name;
+  std::string folder;
+  std::vector<StoredFile> files;  // All that it now holds, relative to the folder; none once deleted.
+};
+
+// A skipped step has no StepStarted.
+struct StepFinished {
+  JobNumber job = 0;
+  std::string name;
+  Conclusion conclusion = Conclusion::success;
+  double seconds = 0;
+};
+
+// A cell that never got a machine has no JobStarted.
+struct JobFinished {
+  JobNumber job = 0;
+  Conclusion conclusion = Conclusion::success;
+  double seconds = 0;
+  std::string reason;       // Why it did not succeed.
+  bool no_machine = false;  // It failed for want of a runner or a sandbox.
+};
+
+// Something that the user should know about the whole run.
+struct Note {
+  std::string text;
+  bool passing = false;  // Shown at once, and left out of the summary.
+};
+
+struct RunFinished {
+  Conclusion conclusion = Conclusion::success;
+  double seconds = 0;
+};
+
+using Event = std::variant<RunStarted, JobQueued, JobStarted, StepStarted, Log, Annotation, StepSummary,
+                           SourceCompiled, ArtifactStored, StepFinished, JobFinished, Note, RunFinished>;
+using EventSink = std::function<void(const Event&)>;
+
+// "warning: a.c:3: Title: message".
+std::string describe(const Annotation& annotation);
+// The event as lines of its job's log, for all but Log itself; empty for one that shows in no log.
+std::string log_text(const Event& event);
+// The job that the event concerns, if any.
+const JobNumber* job_of(const Event& event);
+
+}  // namespace wheelmill::store

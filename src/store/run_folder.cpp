@@ -1,0 +1,71 @@
+#include "store/run_folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "base/files.hpp"
+
+namespace wheelmill::store {
+
+RunFolder::RunFolder(std::string id, std::string path, Fd hold)
+    : id_(std::move(id)), path_(std::move(path)), hold_(std::move(hold)) {}
+
+Result<RunFolder> RunFolder::create(const std::string& runs) {
+  TRY(make_folders(runs));
+  int64_t number = 0;
+  for (const auto& name : TRY(list_folder(runs))) number = std::max(number, parse_integer(name).value_or(0));
+  std::string path;
+  do {
+    path = fmt::format("{}/{}", runs, ++number);
+  } while (mkdir(path.c_str(), 0777) != 0 && errno == EEXIST);
+  if (!is_folder(path))
+    return fail("cannot make a folder in {}", runs).help("set WHEELMILL_HOME to a writable folder");
+
+  Fd hold = TRY(open_file(path, O_RDONLY | O_DIRECTORY));
+  flock(hold.get(), LOCK_SH);
+  RunFolder folder(std::to_string(number), path, std::move(hold));
+  TRY(write_file(path + "/format", "1\n"));
+  TRY(make_folders(folder.logs()));
+  TRY(make_folders(folder.scratch(), 0700));
+  return folder;
+}
+
+RunFolder::~RunFolder() {
+  if (hold_) best_effort(remove_tree(scratch()));
+}
+
+Result<> RunFolder::record(const Event& event) {
+  const JobNumber* job = job_of(event);
+  if (job == nullptr) return {};
+  if (const auto* queued = std::get_if<JobQueued>(&event)) {
+    stems_[*job] =
+        fmt::format("{}/{}-{}", logs(), *job + 1, replace_all(queued->id, "/", "-").substr(0, 100));
+    return {};
+  }
+  if (const auto* summary = std::get_if<StepSummary>(&event)) {
+    return append_to_file(stems_.at(*job) + ".md", summary->markdown);
+  }
+
+  Fd& file = open_logs_[*job];
+  if (!file) file = TRY(open_file(log_file(*job), O_WRONLY | O_CREAT | O_APPEND));
+  const auto* log = std::get_if<Log>(&event);
+  if (!(log != nullptr ? write_all(file.get(), log->lines) : write_all(file.get(), log_text(event)))) {
+    return fail_errno("write", log_file(*job));
+  }
+  if (std::holds_alternative<JobFinished>(event)) open_logs_.erase(*job);
+  return {};
+}
+
+void remove_abandoned_scratch(const std::string& runs) {
+  for (const auto& name : list_folder(runs).value_or(Strings{})) {
+    const auto path = join_path(runs, name);
+    if (!is_folder(path + "/scratch")) continue;
+    const auto folder = open_file(path, O_RDONLY | O_DIRECTORY);
+    if (folder && flock(folder->get(), LOCK_EX | LOCK_NB) == 0) best_effort(remove_tree(path + "/scratch"));
+  }
+}
+
+}  // namespace wheelmill::store

@@ -1,0 +1,38 @@
+// The run's source, frozen as a commit in a repository of our own.
+//
+// That repository borrows the objects of the user's and of its submodules, and has their branches and tags
+// as GitHub would. Uncommitted changes become one more commit, so that later edits cannot reach the run.
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "store/git.hpp"
+#include "store/source.hpp"
+
+namespace wheelmill::store {
+
+class Snapshot {
+ public:
+  // `folder` is where the repository will be made, and `ref` what will point to the commit there.
+  Snapshot(Source source, std::string folder, std::string ref)
+      : source_(std::move(source)), folder_(std::move(folder)), ref_(std::move(ref)) {}
+
+  // Call it before anything else. With nothing uncommitted it costs nothing.
+  Result<> freeze();
+  // After `freeze`, its commit holds the uncommitted changes.
+  const Source& source() const { return source_; }
+  // Made on first use. Safe from several threads.
+  Result<Git> repository();
+
+ private:
+  Result<Git> make();
+
+  Source source_;
+  std::string folder_;
+  std::string ref_;
+  std::mutex mutex_;
+  std::optional<Result<Git>> made_;
+};
+
+}  // namespace wheelmill::store

@@ -1,0 +1,62 @@
+#include "actions/python_versions.hpp"
+#include "support/support.hpp"
+
+namespace wheelmill::actions {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+bool accepts(const std::string& range, const std::string& version) {
+  return contains(must(parse_python_range(range)), parse_python_version(version).value_or(PythonVersion{}));
+}
+
+TEST(PythonRange, TakesWhatIsInsideAndNothingBeyond) {
+  struct Row {
+    std::string range, inside, outside;
+  };
+  for (const auto& [range, inside, outside] : std::vector<Row>{
+           {"3.1", "3.1.5", "3.10.0"},
+           {"3.x", "3.13.0", "3.14.0rc1"},
+           {"3.14-dev", "3.14.0rc1", "3.15.0"},
+           {"3.12.1", "3.12.1", "3.12.10"},
+           {">=3.9 <3.13", "3.12.9", "3.13.0"},
+           {">= 3.9, <= 3.11", "3.11.9", "3.8.9"},
+           {">3.9", "3.10.0", "3.9.18"},
+           {"3.9 - 3.10", "3.10.4", "3.11.0"},
+           {"~3.11.2", "3.11.7", "3.11.1"},
+           {"~=3.10", "3.13.0", "3.9.0"},
+           {"^3.10", "3.13.0", "4.0.0"},
+           {"3.8 || 3.12", "3.12.0", "3.10.0"},
+       }) {
+    EXPECT_TRUE(accepts(range, inside)) << range;
+    EXPECT_FALSE(accepts(range, outside)) << range;
+  }
+}
+
+TEST(PythonRange, NamesWhatItCannotProvide) {
+  for (const char* range : {"pypy3.10", "3.13t", "three", ">=", "3..1"}) {
+    EXPECT_THAT(error_of(parse_python_range(range)), HasSubstr(range));
+  }
+}
+
+RC_GTEST_PROP(PythonRange, ItsSpecifierMeansTheSame, ()) {
+  const auto text = *rc::gen::container<std::string>(5, rc::gen::elementOf(std::string("3311..x>=<~ ")));
+  const auto range = parse_python_range(text);
+  if (!range) return;
+  const auto again = must(parse_python_range(to_specifier(range->intervals.front())));
+  for (const Version numbers : {Version{3, 1, 0}, {3, 11, 3}, {1, 3, 1}, {33, 0, 0}}) {
+    RC_ASSERT(contains(again, {numbers}) == contains(*range, {numbers}));
+  }
+}
+
+TEST(PythonRange, ComesFromEachKindOfFile) {
+  EXPECT_THAT(ranges_in_file(".python-version", "\xEF\xBB\xBF# ours\r\n3.12\r\n3.11.7/envs/x\r\n"),
+              ElementsAre("3.12", "3.11.7"));
+  EXPECT_THAT(ranges_in_file("pyproject.toml", "[project]\nrequires-python = \">=3.10\" # why\n"),
+              ElementsAre(">=3.10"));
+  EXPECT_THAT(ranges_in_file(".tool-versions", "node 20\npython  3.13.1\n"), ElementsAre("3.13.1"));
+}
+
+}  // namespace
+}  // namespace wheelmill::actions

@@ -1,0 +1,213 @@
+#include <arpa/inet.h>
+#include <sys/socket.h>
+
+#include <csignal>
+#include <thread>
+
+#include "agent/server.hpp"
+#include "forge/access.hpp"
+#include "forge/zip.hpp"
+#include "support/support.hpp"
+
+namespace wheelmill::forge {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::StartsWith;
+
+struct Zip : testing::Test {
+  TemporaryFolder scratch = must(TemporaryFolder::create());
+  std::string file = scratch.path() + "/a.zip";
+  std::string out = scratch.path() + "/deep/out";
+
+  // The writer takes any path, so it can make the zips that the reader must refuse.
+  std::string zip_of(const StringMap& files) const {
+    store::Artifact artifact{.folder = scratch.path() + "/in"};
+    for (const auto& [name, contents] : files) {
+      must(make_folders(parent_path(join_path(artifact.folder, name))));
+      must(write_file(join_path(artifact.folder, name), contents));
+      artifact.files.push_back({name, contents.size()});
+    }
+    std::string bytes;
+    must(write_zip(artifact, [&](std::string_view piece) { return bytes += piece, Result<>(); }));
+    return bytes;
+  }
+  Result<Strings> unpack(const std::string& bytes) const {
+    must(write_file(file, bytes));
+    return unpack_zip(file, out, {});
+  }
+};
+
+TEST_F(Zip, KeepsNamesAndBytesThoughAnotherZipLiesInside) {
+  const StringMap files{{"empty", ""}, {"sub/grüß 日本", "text"}, {"x.whl", zip_of({{"inner", "wheel"}})}};
+  EXPECT_THAT(must(unpack(zip_of(files))), ElementsAre("empty", "sub/grüß 日本", "x.whl"));
+  for (const auto& [name, contents] : files) EXPECT_EQ(must(read_file(join_path(out, name))), contents);
+}
+
+TEST_F(Zip, WritesNothingOutsideItsFolder) {
+  for (const auto& name : Strings{"../up", "sub/../../up", scratch.path() + "/absolute"}) {
+    const auto bytes = zip_of({{name, "x"}});
+    must(remove_tree(scratch.path() + "/absolute"));
+    EXPECT_THAT(error_of(unpack(bytes)), HasSubstr("does not lie inside")) << name;
+    EXPECT_FALSE(file_info(scratch.path() + "/deep") || file_info(scratch.path() + "/absolute")) << name;
+  }
+}
+
+TEST_F(Zip, NoDamagedByteChangesAFileUnnoticed) {
+  const auto whole = zip_of({{"name", "contents"}});
+  EXPECT_THAT(error_of(unpack(whole.substr(0, whole.size() / 2))), HasSubstr("cannot read the zip"));
+  for (size_t at = 0; at < whole.size(); ++at) {
+    auto damaged = whole;
+    damaged[at] = static_cast<char>(~damaged[at]);
+    for (const auto& name : unpack(damaged).value_or(Strings{})) {
+      EXPECT_EQ(must(read_file(join_path(out, name))), "contents") << at;
+    }
+  }
+}
+
+struct CacheStore : testing::Test {
+  TemporaryFolder scratch = must(TemporaryFolder::create());
+
+  store::Caches open(const Strings& refs, const std::string& repository = "o/r") const {
+    return {scratch.path(), repository, refs, 30};
+  }
+  static Result<bool> save(store::Caches caches, const std::string& key, const std::string& contents) {
+    const auto staged = must(caches.stage());
+    must(write_file(staged.path() + "/a", contents));
+    return caches.add(key, "v", staged.path() + "/a");
+  }
+  static std::string restore(store::Caches caches, const Strings& keys, const std::string& version = "v") {
+    const auto cache = must(caches.find(keys, version));
+    return cache ? must(read_file(cache->archive)) : "miss";
+  }
+};
+
+TEST_F(CacheStore, TriesEachRefThenEachKeyThenTheNewest) {
+  const auto main = open({"main"});
+  const auto topic = open({"topic", "main"});
+  EXPECT_EQ(restore(main, {"k"}), "miss");
+  EXPECT_THAT(must(list_folder(scratch.path())), IsEmpty());
+  for (const char* key : {"k", "k-z", "k-a"}) must(save(main, key, key));
+  must(save(topic, "t-1", "t-1"));
+
+  EXPECT_EQ(restore(main, {"k"}), "k");
+  EXPECT_EQ(restore(main, {"k-", "k"}), "k-a");
+  EXPECT_EQ(restore(topic, {"k", "t-"}), "t-1");
+  EXPECT_EQ(restore(topic, {"k-z"}), "k-z");
+  EXPECT_EQ(restore(main, {"t-1"}), "miss");
+  EXPECT_EQ(restore(main, {"k"}, "other version"), "miss");
+  EXPECT_EQ(restore(open({"main"}, "o/other"), {"k"}), "miss");
+}
+
+TEST_F(CacheStore, OneOfSeveralSaversWins) {
+  std::array<bool, 8> won{};
+  {
+    std::vector<std::jthread> savers;
+    savers.reserve(won.size());
+    for (size_t i = 0; i < won.size(); ++i) {
+      savers.emplace_back([&, i] { won[i] = must(save(open({"main"}), "../k", std::to_string(i))); });
+    }
+  }
+  EXPECT_EQ(std::ranges::count(won, true), 1);
+  EXPECT_EQ(restore(open({"main"}), {"../k"}), std::to_string(std::ranges::find(won, true) - won.begin()));
+}
+
+TEST_F(CacheStore, EvictsTheLeastRecentlyUsed) {
+  const auto caches = open({"main"});
+  const std::string ten(10, 'x');
+  for (const char* key : {"a", "b", "c"}) must(save(caches, key, ten));
+  restore(caches, {"a"});
+  must(save(caches, "d", ten));
+  EXPECT_THAT(error_of(save(caches, "e", std::string(31, 'x'))), HasSubstr("may take 30 B"));
+  EXPECT_EQ(restore(caches, {"b"}), "miss");
+  for (const char* key : {"a", "c", "d"}) EXPECT_EQ(restore(caches, {key}), ten);
+}
+
+TEST_F(CacheStore, ADamagedEntryMissesAndCanBeSavedAgain) {
+  auto caches = open({"main"});
+  must(save(caches, "k", "whole"));
+  must(write_file(must(caches.find({"k"}, "v"))->archive, "cut"));
+  EXPECT_EQ(restore(caches, {"k"}), "miss");
+  EXPECT_TRUE(must(save(caches, "k", "again")));
+  EXPECT_EQ(restore(caches, {"k"}), "again");
+}
+
+TEST(CacheKeys, FollowGitHubsLimits) {
+  EXPECT_TRUE(store::check_cache_keys(Strings(10, std::string(511, 'k') + "ü")));
+  EXPECT_THAT(error_of(store::check_cache_keys({std::string(513, 'k')})), HasSubstr("512"));
+  EXPECT_THAT(error_of(store::check_cache_keys(Strings(11, "k"))), HasSubstr("10 keys"));
+}
+
+TEST(ProxyExemption, AddsTheLoopbackOnlyBehindAProxy) {
+  EXPECT_THAT(proxy_exemption({{"NO_PROXY", "a"}}), IsEmpty());
+  EXPECT_EQ(proxy_exemption({{"HTTP_PROXY", "p"}}).at("NO_PROXY"), "127.0.0.1");
+  EXPECT_EQ(proxy_exemption({{"https_proxy", "p"}, {"no_proxy", "a"}}).at("NO_PROXY"), "a,127.0.0.1");
+}
+
+// The forge, with an agent in this process for its job.
+struct Served : testing::Test {
+  TemporaryFolder scratch = must(TemporaryFolder::create());
+  store::Artifacts artifacts{scratch.path() + "/artifacts"};
+  store::Caches caches{scratch.path() + "/caches", "o/r", {"main"}};
+  Pipe out = must(make_pipe());
+  Pipe back = must(make_pipe());
+  agent::Connection far{std::move(out.read), std::move(back.write), agent::Connection::Side::agent};
+  std::jthread inner_agent{[this] {
+    agent::serve(far);
+    far.hang_up();
+  }};
+  agent::Client job{std::move(back.read), std::move(out.write)};
+  std::unique_ptr<Access> access = must(Access::open(job, {artifacts, caches, scratch.path()}));
+
+  Served() { std::signal(SIGPIPE, SIG_IGN); }
+
+  Fd send(const std::string& bytes) const {
+    const auto url = access->variables().at("ACTIONS_RESULTS_URL");
+    const sockaddr_in address{
+        AF_INET, htons(std::stoi(url.substr(url.rfind(':') + 1))), {htonl(INADDR_LOOPBACK)}};
+    Fd peer(socket(AF_INET, SOCK_STREAM, 0));
+    EXPECT_EQ(connect(peer.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address), 0);
+    must(write_all(peer.get(), bytes));
+    return peer;
+  }
+  std::string ask(const std::string& bytes) const { return must(read_all(send(bytes).get())); }
+  std::string call(const std::string& method, const std::string& body) const {
+    return fmt::format(
+        "POST /twirp/github.actions.results.api.v1.{} HTTP/1.1\r\nAuthorization: Bearer {}\r\n"
+        "Transfer-Encoding: chunked\r\n\r\n{:x}\r\n{}\r\n0\r\n\r\n",
+        method, access->token(), body.size(), body);
+  }
+};
+
+TEST_F(Served, AnswersBadRequestsWithErrors) {
+  EXPECT_THAT(ask("not HTTP\r\n\r\n"), StartsWith("HTTP/1.1 400"));
+  EXPECT_THAT(ask("GET /blobs/artifacts/%zz%4?sig&=&a=% HTTP/1.1\r\nEmpty:\r\n\r\n"),
+              StartsWith("HTTP/1.1 401"));
+  EXPECT_THAT(ask(call("Nothing", "{}")), StartsWith("HTTP/1.1 404"));
+  EXPECT_THAT(ask(call("CacheService/CreateCacheEntry", "[")), HasSubstr("must be a JSON object"));
+  EXPECT_THAT(ask(call("CacheService/CreateCacheEntry", std::string(2'000'000, ' '))), HasSubstr("is over"));
+}
+
+TEST_F(Served, ServesMoreConnectionsThanItHoldsAtOnce) {
+  const auto request = call("ArtifactService/ListArtifacts", "{}");
+  std::vector<Fd> peers(100);
+  for (auto& peer : peers) peer = send(request.substr(0, 100));
+  for (const auto& peer : peers) {
+    must(write_all(peer.get(), request.substr(100)));
+    EXPECT_THAT(must(read_all(peer.get())), HasSubstr(R"({"artifacts":[]})"));
+  }
+}
+
+TEST_F(Served, EndsWithARequestAndAnUploadUnderWay) {
+  const Fd stalled = send("POST / HTTP/1.1\r\nContent-Length: 9\r\n\r\nhalf");
+  EXPECT_THAT(ask(call("ArtifactService/CreateArtifact", R"({"name": "a"})")),
+              HasSubstr("signed_upload_url"));
+  access.reset();
+  EXPECT_EQ(must(read_all(stalled.get())), "");
+  EXPECT_THAT(must(list_folder(scratch.path())), IsEmpty());
+}
+
+}  // namespace
+}  // namespace wheelmill::forge
