@@ -1,0 +1,158 @@
+#include "cli/arguments.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "agent/isolation/place.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "cli/env_file.hpp"
+
+namespace wheelmill::cli {
+namespace {
+
+Result<int> parse_count(const std::string& text, std::string_view option, int fallback) {
+  if (text.empty()) return fallback;
+  const auto count = parse_integer(text).value_or(0);
+  if (count < 1 || count > 4096)
+    return fail("{} takes a number from 1 to 4096, and got \"{}\"", option, text);
+  return static_cast<int>(count);
+}
+
+// A bare name takes its value from the environment, and so stays out of the shell's history.
+Result<StringMap> read_secrets(const Strings& files, Strings items) {
+  const auto environment = current_environment();
+  for (auto& item : items) {
+    if (item.contains('=')) continue;
+    if (!environment.contains(item)) {
+      // Anything else may be the secret itself, given without its name.
+      const bool is_name = item.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == std::string::npos;
+      return fail("{} has no value, and names no variable of the environment",
+                  is_name ? "--secret " + item : "a --secret")
+          .help("write --secret NAME=VALUE");
+    }
+    item += "=" + environment.at(item);
+  }
+  StringMap secrets;
+  for (const auto& file : files) {
+    auto pairs = parse_env_file(TRY(read_file(file)));
+    if (!pairs) return Failure(pairs.error()).in(file);
+    for (auto& [name, value] : *pairs) secrets[to_upper(name)] = std::move(value);
+  }
+  for (auto& [name, value] : TRY(parse_pairs(items, "--secret"))) secrets[to_upper(name)] = std::move(value);
+  // It opens nothing, but workflows expect one.
+  secrets.emplace("GITHUB_TOKEN", "ghs_" + random_name(36));
+  return secrets;
+}
+
+Result<agent::JobSpec> make_job_spec(const Arguments& arguments, const Settings& settings) {
+  agent::JobSpec spec{
+      .cache_folder = settings.cache_folder,
+      .mounts = settings.mounts,
+      .hidden = {settings.runs_folder},
+      .offline = arguments.offline,
+      .allow_root = arguments.allow_root,
+      .share_credentials = arguments.share_credentials,
+      .share_compiles = !arguments.no_compile_cache,
+      .cpus = TRY(parse_count(arguments.cpus, "--cpus", 0)),
+      .object_cache_bytes = settings.object_cache_bytes,
+  };
+  for (const auto& given : arguments.mounts) {
+    const auto path = absolute_path(given, TRY(current_folder()));
+    std::erase_if(spec.mounts, [&](const agent::Mount& mount) { return mount.path == path; });
+    spec.mounts.push_back({path});
+  }
+  for (const auto& mount : spec.mounts) {
+    if (!file_info(mount.path)) return fail_errno("mount", mount.path);
+  }
+  return spec;
+}
+
+}  // namespace
+
+std::vector<Option> options_for(Arguments& arguments) {
+  auto& a = arguments;
+  return {
+      {"workflow", "FILE", "A workflow file, or its name in .github/workflows; by default the only one",
+       &a.workflow},
+      {"--json", "", "Print one JSON document; logs go to standard error", &a.json},
+      {"--event", "NAME", "The event, whose filters then apply; by default one that the workflow accepts",
+       &a.event},
+      {"--activity", "TYPE", "The event's activity type, such as opened", &a.activity},
+      {"--event-file", "FILE", "JSON whose members replace those of the event's payload", &a.event_file},
+      {"--ref", "REF", "A branch, tag or commit; a refs/tags/NAME that does not exist is rehearsed", &a.ref},
+      {"--base", "BRANCH", "The branch that a pull request targets; by default main or master", &a.base},
+      {"--repository", "OWNER/NAME", "The repository's name; by default origin's", &a.repository},
+      {"--input", "K=V", "An input of workflow_dispatch or workflow_call", &a.inputs},
+      {"--secret", "K=V", "A secret; K alone takes the value from the environment", &a.secrets},
+      {"--secret-file", "FILE", "Secrets as lines of K=V, in quotes where a value has several lines",
+       &a.secret_files},
+      {"--var", "K=V", "A member of the vars context", &a.variables},
+      {"--env", "K=V", "A variable for every job", &a.environment},
+      {"-j,--job", "ID", "Only this job, and those that it needs", &a.jobs},
+      {"--matrix", "K=V", "Only the cells with this value", &a.matrix},
+      {"--runner", "LABEL=BACKEND", "Run jobs with this label here, on sandbox or host", &a.runners},
+      {"--backend", "BACKEND", "For the labels that mean this machine: sandbox (the default) or host",
+       &a.backend},
+      {"--parallel", "N", "How many cells run at once; by default one for each CPU, from 4 to 16",
+       &a.parallel},
+      {"--cpus", "N", "How many compiles run at once; by default one for each CPU", &a.cpus},
+      {"--mirror", "OWNER/NAME=FOLDER", "Check this repository out from a local copy", &a.mirrors},
+      {"--mount", "PATH", "Show a file or folder in the sandbox; changes to it are thrown away", &a.mounts},
+      {"--offline", "", "Give jobs no network, and fetch nothing", &a.offline},
+      {"--no-compile-cache", "", "Leave compilers alone", &a.no_compile_cache},
+      {"--no-builtin", "", "Run the real actions in place of the built-in ones", &a.no_builtin},
+      {"--allow-root", "", "On the host back end, let jobs use sudo or run as root", &a.allow_root},
+      {"--share-credentials", "", "Let jobs have the passwords in your proxy and index addresses",
+       &a.share_credentials},
+  };
+}
+
+Result<workflow::Pairs> parse_pairs(const Strings& items, std::string_view option) {
+  workflow::Pairs pairs;
+  for (const auto& item : items) {
+    const size_t equals = item.find('=');
+    if (equals == 0) return fail("{} takes KEY=VALUE, and got no key", option);
+    if (equals == std::string::npos) return fail("{} takes KEY=VALUE, and got \"{}\"", option, item);
+    pairs.emplace_back(item.substr(0, equals), item.substr(equals + 1));
+  }
+  return pairs;
+}
+
+Result<StringMap> parse_map(const Strings& items, std::string_view option) {
+  const auto pairs = TRY(parse_pairs(items, option));
+  return StringMap(pairs.rbegin(), pairs.rend());
+}
+
+Result<run::Options> make_run_options(const Arguments& arguments, const Settings& settings) {
+  // Cells mostly wait for the network or for each other's compiles, so even a small machine takes several.
+  const int usual_parallel = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 4, 16);
+  run::Options options{
+      .runners = {settings.runners, TRY(backend::parse_backend(arguments.backend)), agent::runner_arch()},
+      .agent_program =
+          normal_path(parent_path(TRY(own_program())) + "/../" WHEELMILL_LIBEXEC "/wheelmill-agent"),
+      .job_spec = TRY(make_job_spec(arguments, settings)),
+      .parallel_jobs =
+          static_cast<size_t>(TRY(parse_count(arguments.parallel, "--parallel", usual_parallel))),
+      .secrets = TRY(read_secrets(arguments.secret_files, arguments.secrets)),
+      .environment = TRY(parse_map(arguments.environment, "--env")),
+      .selection = {arguments.jobs, TRY(parse_pairs(arguments.matrix, "--matrix"))},
+      .builtins = !arguments.no_builtin,
+  };
+  for (const auto& [label, name] : TRY(parse_pairs(arguments.runners, "--runner"))) {
+    options.runners.mapped[to_lower(label)] = TRY(backend::parse_backend(name));
+  }
+  return options;
+}
+
+Result<StringMap> find_mirrors(const Arguments& arguments, const Settings& settings) {
+  auto mirrors = settings.mirrors;
+  for (const auto& [name, path] : TRY(parse_pairs(arguments.mirrors, "--mirror"))) {
+    TRY(check_repository_name(name));
+    const auto& folder = mirrors[to_lower(name)] = absolute_path(path, TRY(current_folder()));
+    if (!is_folder(folder)) return fail("the mirror of {} is no folder: {}", name, folder);
+  }
+  return mirrors;
+}
+
+}  // namespace wheelmill::cli

@@ -1,0 +1,53 @@
+// The options that `plan` and `run` share.
+#pragma once
+
+#include "cli/command.hpp"
+#include "cli/settings.hpp"
+#include "run/run.hpp"
+
+namespace wheelmill::cli {
+
+struct Arguments {
+  std::string workflow;
+  bool json = false;
+
+  std::string event;
+  std::string activity;
+  std::string event_file;
+  std::string ref;
+  std::string base;
+  std::string repository;
+  Strings inputs;
+  Strings secrets;
+  Strings secret_files;
+  Strings variables;
+  Strings environment;
+
+  Strings jobs;
+  Strings matrix;
+
+  Strings runners;
+  std::string backend = "sandbox";
+  std::string parallel;
+  std::string cpus;
+  Strings mirrors;
+  Strings mounts;
+  bool offline = false;
+  bool no_compile_cache = false;
+  bool no_builtin = false;
+  bool allow_root = false;
+  bool share_credentials = false;
+};
+
+std::vector<Option> options_for(Arguments& arguments);
+
+// The `KEY=VALUE`s of one option, in their order.
+Result<workflow::Pairs> parse_pairs(const Strings& items, std::string_view option);
+// The same as a map, in which the last wins.
+Result<StringMap> parse_map(const Strings& items, std::string_view option);
+
+// Flags win over the configuration.
+Result<run::Options> make_run_options(const Arguments& arguments, const Settings& settings);
+Result<StringMap> find_mirrors(const Arguments& arguments, const Settings& settings);
+
+}  // namespace wheelmill::cli

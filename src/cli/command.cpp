@@ -1,0 +1,23 @@
+#include "cli/command.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "base/fd.hpp"
+#include "expr/json.hpp"
+
+namespace wheelmill::cli {
+
+Result<> print(std::string_view text) {
+  if (!write_all(STDOUT_FILENO, text) && errno != EPIPE) return fail_errno("write", "to standard output");
+  return {};
+}
+
+Result<> print_json(const expr::Value& document) {
+  return print(expr::to_json(document, expr::JsonStyle::pretty) + "\n");
+}
+
+void print_to_stderr(std::string_view text) { best_effort(write_all(STDERR_FILENO, text)); }
+
+}  // namespace wheelmill::cli

@@ -1,0 +1,45 @@
+// A command as a table of its options, which keeps the option parser out of the commands' files.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "expr/value.hpp"
+
+namespace wheelmill::cli {
+
+enum ExitStatus : int { exit_success = 0, exit_failure = 1, exit_cannot_start = 2, exit_interrupted = 130 };
+
+struct Option {
+  std::string names;  // "-j,--job", or a bare word for a positional argument.
+  std::string value_name;
+  std::string help;
+  std::variant<bool*, std::string*, Strings*> target;
+  bool required = false;
+};
+
+struct Command {
+  std::string name;
+  std::string description;
+  std::vector<Option> options;
+  // An error means that it could not start. It owns what the options point to.
+  std::function<Result<int>()> run;
+  std::vector<Command> subcommands;
+};
+
+// One file each.
+Command cache_command();
+Command eval_command();
+Command plan_command();
+Command run_command();
+
+// A reader that has gone, as `head` does, is no error.
+Result<> print(std::string_view text);
+Result<> print_json(const expr::Value& document);
+void print_to_stderr(std::string_view text);
+
+}  // namespace wheelmill::cli

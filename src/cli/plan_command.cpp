@@ -1,0 +1,37 @@
+// `wheelmill plan`: shows the jobs and cells that would run, and why others would not.
+#include "cli/preparation.hpp"
+#include "report/plan_view.hpp"
+#include "report/table.hpp"
+
+namespace wheelmill::cli {
+namespace {
+
+Result<int> show_plan(const Arguments& arguments) {
+  const auto prepared = prepare(arguments);
+  if (!prepared) return exit_cannot_start;
+  const auto& workflow = prepared->loaded.workflow;
+  const auto& event = prepared->occasion.event.name;
+  auto obstacles = prepared->obstacles();
+  if (arguments.json) {
+    TRY(print_json(report::plan_json(prepared->plan, event, obstacles)));
+  } else {
+    const auto title = report::printable(workflow.name.empty() ? workflow.file : workflow.name);
+    TRY(print(fmt::format("{}, on {} of {}\n{}", title, event, prepared->source.ref,
+                          report::format_plan(prepared->plan))));
+  }
+  for (auto& obstacle : obstacles) {
+    obstacle.message = "`run` would stop: " + obstacle.message;
+    prepared->report(obstacle, "warning");
+  }
+  return exit_success;
+}
+
+}  // namespace
+
+Command plan_command() {
+  const auto arguments = std::make_shared<Arguments>();
+  return {"plan", "Show the jobs and cells that would run, and why others would not", options_for(*arguments),
+          [arguments] { return show_plan(*arguments); }};
+}
+
+}  // namespace wheelmill::cli

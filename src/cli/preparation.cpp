@@ -1,0 +1,164 @@
+#include "cli/preparation.hpp"
+
+#include <algorithm>
+
+#include "agent/cache_folder.hpp"
+#include "base/encoding.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "expr/json.hpp"
+#include "run/call.hpp"
+#include "run/masker.hpp"
+#include "run/refusals.hpp"
+
+namespace wheelmill::cli {
+namespace {
+
+constexpr uint64_t largest_file = uint64_t{16} << 20;
+
+// The reader has GitHub's own limit; this one keeps a mistaken file from being read whole.
+Result<std::string> read_small_file(const std::string& path) {
+  if (const auto info = file_info(path); info && info->size > largest_file) {
+    return fail("{} holds {}, which is too much for a workflow or a payload", path, format_size(info->size));
+  }
+  return read_file(path);
+}
+
+Result<> load(const Arguments& arguments, Preparation& prepared) {
+  prepared.settings = TRY(load_settings());
+  prepared.options = TRY(make_run_options(arguments, prepared.settings));
+  prepared.mirrors = TRY(find_mirrors(arguments, prepared.settings));
+  prepared.variables = expr::object_of(TRY(parse_map(arguments.variables, "--var")));
+  prepared.file = TRY(find_workflow_file(arguments.workflow, TRY(current_folder())));
+  prepared.loaded = workflow::load_workflow(prepared.file.name, TRY(read_small_file(prepared.file.path)));
+  return {};
+}
+
+Result<> find_source(const Arguments& arguments, Preparation& prepared) {
+  auto& source = prepared.source;
+  source = TRY(store::inspect_source(prepared.file.root.empty() ? TRY(current_folder()) : prepared.file.root,
+                                     arguments.ref));
+  if (!arguments.repository.empty()) source.repository = arguments.repository;
+  TRY(check_repository_name(source.repository));
+  prepared.options.job_spec.repository_name = file_name(source.repository);
+  prepared.options.groups_folder = join_path(agent::CacheFolder{prepared.settings.cache_folder}.concurrency(),
+                                             to_percent_encoded(to_lower(source.repository)));
+  prepared.options.job_spec.hidden.push_back(source.folder);
+  return {};
+}
+
+Result<expr::Value> read_payload(const std::string& file) {
+  const auto text = TRY(read_small_file(file));
+  auto payload = expr::from_json(without_bom(text));
+  if (payload && !payload->is(expr::Kind::object)) payload = fail("an event's payload is a JSON object");
+  if (!payload) payload.error().file = file;
+  return payload;
+}
+
+Result<> find_occasion(const Arguments& arguments, Preparation& prepared) {
+  auto& occasion = prepared.occasion;
+  const auto& workflow = prepared.loaded.workflow;
+  if (arguments.event.empty() && !(arguments.activity + arguments.base).empty()) {
+    return fail("--activity and --base describe an event").help("name it too, as in --event pull_request");
+  }
+  if (!arguments.event_file.empty()) occasion.given_payload = TRY(read_payload(arguments.event_file));
+  occasion.base_branch = arguments.base.empty()
+                             ? occasion.given_payload["pull_request"]["base"]["ref"].string()
+                             : arguments.base;
+  if (occasion.base_branch.empty()) occasion.base_branch = prepared.source.default_branch;
+  occasion.actor = value_or(current_environment(), "USER", "runner");
+  occasion.run_id = "0";
+  occasion.token = prepared.options.secrets.at("GITHUB_TOKEN");
+
+  plan::EventRequest request{
+      .name = arguments.event,
+      .ref = prepared.source.ref,
+      .base_branch = occasion.base_branch,
+      .activity = arguments.activity.empty() ? occasion.given_payload["action"].string() : arguments.activity,
+      .inputs = TRY(parse_map(arguments.inputs, "--input")),
+  };
+  for (const auto& [name, value] : occasion.given_payload["inputs"].object())
+    request.inputs.emplace(name, expr::to_text(value));
+  if (!arguments.event.empty()) {
+    request.changed_files =
+        store::changed_files(prepared.source, arguments.event == "push" ? "" : occasion.base_branch);
+  }
+  occasion.event = TRY(plan::choose_event(workflow, request));
+  if (occasion.event.name.starts_with("pull_request") &&
+      prepared.source.ref != "refs/heads/" + occasion.base_branch) {
+    occasion.base_commit = store::branch_commit(prepared.source, occasion.base_branch);
+  }
+  occasion.inputs = TRY(plan::resolve_inputs(workflow, occasion.event, request.inputs, prepared.scope()));
+  for (const auto& secret : occasion.event.trigger->secrets) {
+    if (!secret.required || prepared.options.secrets.contains(to_upper(secret.name.text))) continue;
+    return fail("the secret \"{}\" is required", secret.name.text)
+        .in(workflow.file)
+        .at(secret.name.span)
+        .help("pass it with --secret or --secret-file");
+  }
+  return {};
+}
+
+Result<> make_plan(const Arguments& arguments, Preparation& prepared) {
+  TRY(find_source(arguments, prepared));
+  TRY(find_occasion(arguments, prepared));
+  prepared.plan =
+      TRY(plan::make_plan(prepared.loaded.workflow, prepared.scope(), prepared.options.selection));
+  return {};
+}
+
+}  // namespace
+
+expr::Scope Preparation::scope() const {
+  return {expr::Object{
+      {"github", run::github_context(occasion)}, {"inputs", occasion.inputs}, {"vars", variables}}};
+}
+
+std::vector<Error> Preparation::obstacles() {
+  auto errors = run::find_refusals(loaded.workflow, plan, options);
+  std::ranges::move(run::find_refusals_in_calls(plan, scope(), *callees, options),
+                    std::back_inserter(errors));
+  if (file.root.empty()) {
+    errors.push_back({"there is no source to run the workflow on", "run it from inside its repository"});
+  }
+  // Ignoring it could run a step that it was written to replace.
+  if (const auto own = source.folder + "/wheelmill.toml"; is_file(own)) {
+    errors.push_back({"wheelmill does not support a repository's own settings", "remove the file", own});
+  }
+  if (!is_file(options.agent_program)) {
+    errors.push_back({fmt::format("the agent is missing: {}", options.agent_program),
+                      "keep the folders bin and libexec side by side"});
+  }
+  const auto is_skipped = [](const plan::PlannedJob& job) { return job.outlook == plan::Outlook::skipped; };
+  if (std::ranges::all_of(plan.jobs, is_skipped)) {
+    Strings reasons;
+    for (const auto& job : plan.jobs)
+      reasons.push_back(fmt::format("{} is skipped, as {}", job.job->id, job.reason));
+    errors.push_back({"no job would run", join(reasons, "; ")});
+  }
+  return errors;
+}
+
+void Preparation::report(const Error& error, std::string_view severity) const {
+  print_to_stderr(run::masker_of(options.secrets)
+                      .mask_pieces(render(error, error.file == file.name ? loaded.text : "", severity)));
+}
+
+std::unique_ptr<Preparation> prepare(const Arguments& arguments) {
+  auto prepared = std::make_unique<Preparation>();
+  auto result = load(arguments, *prepared);
+  for (const auto& warning : prepared->loaded.warnings) prepared->report(warning, "warning");
+  for (const auto& error : prepared->loaded.errors) prepared->report(error);
+  if (!prepared->loaded.errors.empty()) return nullptr;
+
+  if (result) result = make_plan(arguments, *prepared);
+  if (!result) {
+    prepared->report(result.error());
+    return nullptr;
+  }
+  const auto errors = prepared->callees.emplace(prepared->source.folder).check_own(prepared->loaded.workflow);
+  for (const auto& error : errors) prepared->report(error);
+  return errors.empty() ? std::move(prepared) : nullptr;
+}
+
+}  // namespace wheelmill::cli

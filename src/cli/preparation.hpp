@@ -1,0 +1,37 @@
+// From the command line to a plan: what `plan` and `run` both do first.
+#pragma once
+
+#include <memory>
+
+#include "cli/arguments.hpp"
+#include "cli/workflow_file.hpp"
+#include "run/github_context.hpp"
+#include "workflow/load.hpp"
+
+namespace wheelmill::cli {
+
+// Its parts point into each other, so it stays where it is made.
+struct Preparation {
+  Settings settings;
+  run::Options options;
+  StringMap mirrors;
+  WorkflowFile file;
+  workflow::LoadedWorkflow loaded;
+  store::Source source;
+  run::Occasion occasion{loaded.workflow, source};
+  expr::Value variables;
+  plan::Plan plan;
+  std::optional<run::Callees> callees;
+
+  // With `github`, `inputs` and `vars`, from the source and the occasion as they now are.
+  expr::Scope scope() const;
+  // What would keep `run` from starting.
+  std::vector<Error> obstacles();
+  // Prints an error or warning, with its line when it is the workflow's.
+  void report(const Error& error, std::string_view severity = "error") const;
+};
+
+// Null after it has printed what is wrong.
+std::unique_ptr<Preparation> prepare(const Arguments& arguments);
+
+}  // namespace wheelmill::cli

@@ -1,0 +1,37 @@
+// Where wheelmill keeps things, and the user's configuration file.
+#pragma once
+
+#include <cstdint>
+
+#include "agent/protocol.hpp"
+#include "backend/runners.hpp"
+
+namespace wheelmill::cli {
+
+struct Settings {
+  std::string runs_folder;
+  std::string cache_folder;
+  std::string file;  // The configuration, which need not exist.
+
+  std::map<std::string, backend::Backend> runners;  // By label, in lower case.
+  std::vector<agent::Mount> mounts;
+  StringMap mirrors;  // By "owner/name", in lower case.
+  uint64_t object_cache_bytes = 20'000'000'000;
+};
+
+// Goes by WHEELMILL_HOME, WHEELMILL_CONFIG and the XDG variables.
+Result<Settings> load_settings();
+
+// Adds a configuration file's text to `settings`. Relative paths in it start at the file's folder.
+Result<> read_configuration(std::string_view text, Settings& settings);
+
+// "OWNER/NAME".
+Result<> check_repository_name(std::string_view name);
+
+// "500M", "20G", "1.5 TiB", "100 B" or "0".
+Result<uint64_t> parse_size(std::string_view text);
+
+// A path as the user wrote it, made absolute from `folder`.
+std::string absolute_path(std::string_view path, const std::string& folder);
+
+}  // namespace wheelmill::cli

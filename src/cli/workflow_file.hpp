@@ -1,0 +1,20 @@
+// Finds the workflow that the user means, and the folder that is its repository.
+#pragma once
+
+#include <string>
+
+#include "base/error.hpp"
+
+namespace wheelmill::cli {
+
+struct WorkflowFile {
+  std::string path;  // Absolute.
+  std::string name;  // Relative to the root when it lies inside.
+  std::string root;  // Empty when there is no repository.
+};
+
+// `given` is a path, a name in .github/workflows, or empty for the only workflow there. The root is the
+// folder that holds the file's .github, or else the repository around `here`.
+Result<WorkflowFile> find_workflow_file(const std::string& given, const std::string& here);
+
+}  // namespace wheelmill::cli

@@ -1,0 +1,1 @@
+wheelmill_library(report USES base expr plan store)

@@ -1,0 +1,70 @@
+#include "report/plan_view.hpp"
+
+#include "report/table.hpp"
+
+namespace wheelmill::report {
+namespace {
+
+Strings needs_of(const workflow::Job& job) {
+  Strings ids;
+  for (const auto& need : job.needs) ids.push_back(need.text);
+  return ids;
+}
+
+}  // namespace
+
+std::string format_plan(const plan::Plan& plan) {
+  std::string text;
+  size_t cells = 0;
+  for (const auto& [job, outlook, reason, job_cells] : plan.jobs) {
+    Strings facts;
+    if (!job_cells.empty()) facts.push_back(count_of(job_cells.size(), "cell"));
+    if (!job->needs.empty()) facts.push_back("needs " + join(needs_of(*job), ", "));
+    if (outlook != plan::Outlook::runs) {
+      facts.push_back((outlook == plan::Outlook::skipped ? "skipped, as " : "undecided, as ") +
+                      printable(reason));
+    }
+    text += fmt::format("\n{}: {}\n", job->id, join(facts, "; "));
+
+    std::vector<Strings> rows;
+    rows.reserve(job_cells.size());
+    for (const auto& cell : job_cells) {
+      rows.push_back({cell.name, job->call ? "calls " + job->call->uses.text : join(cell.runs_on, ", ")});
+    }
+    text += format_table(rows);
+    cells += job_cells.size();
+  }
+  return text + fmt::format("\n{} in {}\n", count_of(cells, "cell"), count_of(plan.jobs.size(), "job"));
+}
+
+expr::Value plan_json(const plan::Plan& plan, const std::string& event, const std::vector<Error>& refusals) {
+  using expr::Object;
+  expr::Array cells;
+  expr::Array skipped;
+  expr::Array undecided;
+  for (const auto& [job, outlook, reason, job_cells] : plan.jobs) {
+    if (outlook != plan::Outlook::runs) {
+      (outlook == plan::Outlook::skipped ? skipped : undecided)
+          .emplace_back(Object{{"id", job->id}, {"reason", reason}});
+    }
+    for (const auto& cell : job_cells) {
+      cells.emplace_back(Object{{"id", job->id},
+                                {"name", cell.name},
+                                {"matrix", cell.matrix.is(expr::Kind::null) ? Object{} : cell.matrix},
+                                {"runs_on", expr::array_of(cell.runs_on)},
+                                {"needs", expr::array_of(needs_of(*job))}});
+    }
+  }
+  expr::Array refused;
+  for (const auto& [message, help, file, span] : refusals) {
+    refused.emplace_back(
+        Object{{"file", file}, {"line", span.line}, {"column", span.column}, {"message", message}});
+  }
+  return Object{{"event", event},
+                {"jobs", std::move(cells)},
+                {"skipped", std::move(skipped)},
+                {"undecided", std::move(undecided)},
+                {"refusals", std::move(refused)}};
+}
+
+}  // namespace wheelmill::report

@@ -1,0 +1,162 @@
+#include "report/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "report/table.hpp"
+
+namespace wheelmill::report {
+namespace {
+
+constexpr size_t most_listed = 5;
+
+bool any(const Compiles& compiles) { return compiles.compiled + compiles.reused + compiles.uncached > 0; }
+
+std::string jobs_table(const Tally& tally) {
+  const bool with_compiles = any(tally.compiles);
+  std::vector<Strings> rows{{"job", "result", "time"}};
+  if (with_compiles) rows[0].insert(rows[0].end(), {"compiled", "reused", "uncached"});
+  for (const auto& job : tally.jobs) {
+    const auto end = job.finished.value_or(store::JobFinished{});
+    auto& row = rows.emplace_back(Strings{job.cell.name, std::string(name_of(end.conclusion)),
+                                          job.started ? format_duration(end.seconds) : ""});
+    for (const auto count : {job.compiles.compiled, job.compiles.reused, job.compiles.uncached}) {
+      if (with_compiles) row.push_back(job.started ? std::to_string(count) : "");
+    }
+    row.push_back(end.reason.substr(0, end.reason.find('\n')));
+  }
+  return format_table(rows);
+}
+
+// The costliest first.
+std::string costs_table(const std::map<std::string, Cost>& costs) {
+  std::vector<std::pair<std::string, Cost>> sorted(costs.begin(), costs.end());
+  std::ranges::stable_sort(sorted, std::greater(), [](const auto& item) { return item.second.seconds; });
+  std::vector<Strings> rows;
+  for (const auto& [name, cost] : sorted) {
+    if (rows.size() == most_listed) {
+      rows.push_back({fmt::format("and {} more", sorted.size() - most_listed)});
+      break;
+    }
+    rows.push_back({name, count_of(cost.count, "compile"), format_duration(cost.seconds)});
+  }
+  return format_table(rows);
+}
+
+std::string compiles_text(const Tally& tally) {
+  const auto& [compiled, reused, uncached, saved] = tally.compiles;
+  if (!any(tally.compiles)) return {};
+  auto text = fmt::format("\nCompiles: {} done, {} reused, {} uncached.", compiled, reused, uncached);
+  if (saved > 0) text += fmt::format(" Reuse saved {} of compiler time.", format_duration(saved));
+  text += "\n";
+
+  auto repeated = tally.python_bound;
+  std::erase_if(repeated, [](const auto& item) { return item.second.count < 2; });
+  if (!repeated.empty()) {
+    text += "These include Python.h, so cells with different Pythons cannot share them:\n" +
+            costs_table(repeated);
+  }
+  if (!tally.uncached.empty()) text += "Uncached, by reason:\n" + costs_table(tally.uncached);
+  return text;
+}
+
+std::string annotations_text(const Tally& tally) {
+  constexpr size_t most = 10;
+  std::vector<Strings> rows;
+  size_t count = 0;
+  for (const auto& job : tally.jobs) {
+    for (const auto& annotation : job.annotations) {
+      if (++count <= most) rows.push_back({job.cell.name, printable(store::describe(annotation), 200)});
+    }
+  }
+  if (count > most) rows.push_back({fmt::format("and {} more", count - most)});
+  return rows.empty() ? "" : "\nAnnotations:\n" + format_table(rows);
+}
+
+expr::Array annotations_json(const JobTally& job) {
+  expr::Array items;
+  for (const auto& one : job.annotations) {
+    items.emplace_back(expr::Object{{"level", one.level},
+                                    {"message", one.message},
+                                    {"title", one.title},
+                                    {"file", one.file},
+                                    {"line", one.line},
+                                    {"column", one.column}});
+  }
+  return items;
+}
+
+// Every wheel by its path, and other files by their folder.
+std::string artifacts_text(const Tally& tally) {
+  std::vector<Strings> rows;
+  for (const auto& [name, artifact] : tally.artifacts) {
+    Cost others;
+    uint64_t bytes = 0;
+    for (const auto& file : artifact.files) {
+      if (file.path.ends_with(".whl") || artifact.files.size() == 1) {
+        rows.push_back({artifact.folder + "/" + file.path, format_size(file.size)});
+      } else {
+        ++others.count;
+        bytes += file.size;
+      }
+    }
+    if (others.count > 0) {
+      rows.push_back({artifact.folder + "/",
+                      fmt::format("{} in {}", format_size(bytes), count_of(others.count, "file"))});
+    }
+  }
+  return rows.empty() ? "" : "\nArtifacts:\n" + format_table(rows);
+}
+
+}  // namespace
+
+std::string format_start(const store::RunStarted& start) {
+  return fmt::format("Run {}: {}, on {} of {} at {}{}\n", start.id, printable(start.title), start.event,
+                     start.ref, start.commit.substr(0, 7),
+                     start.uncommitted_changes ? ", with uncommitted changes" : "");
+}
+
+std::string format_summary(const Tally& tally, const std::string& logs_folder) {
+  auto text = fmt::format("\nRun {}: {} in {}\n\n", tally.start.id, name_of(tally.end.conclusion),
+                          format_duration(tally.end.seconds));
+  text += jobs_table(tally) + annotations_text(tally) + compiles_text(tally) + artifacts_text(tally);
+  text += fmt::format("\nLogs: {}\n", logs_folder);
+  for (const auto& note : tally.notes) text += fmt::format("note: {}\n", note);
+  return text;
+}
+
+expr::Value summary_json(const Tally& tally) {
+  using expr::Object;
+  const auto compiles = [](const Compiles& counts) {
+    return Object{{"compiled", counts.compiled}, {"reused", counts.reused}, {"uncached", counts.uncached}};
+  };
+  expr::Array jobs;
+  for (const auto& job : tally.jobs) {
+    const auto end = job.finished.value_or(store::JobFinished{});
+    jobs.emplace_back(Object{{"id", job.cell.id},
+                             {"name", job.cell.name},
+                             {"matrix", job.cell.matrix.is(expr::Kind::null) ? Object{} : job.cell.matrix},
+                             {"result", name_of(end.conclusion)},
+                             {"reason", end.reason},
+                             {"seconds", end.seconds},
+                             {"compiles", compiles(job.compiles)},
+                             {"annotations", annotations_json(job)}});
+  }
+  expr::Array artifacts;
+  for (const auto& [name, artifact] : tally.artifacts) {
+    expr::Array files;
+    for (const auto& file : artifact.files) files.emplace_back(file.path);
+    artifacts.emplace_back(Object{{"name", name}, {"folder", artifact.folder}, {"files", std::move(files)}});
+  }
+  return Object{{"id", tally.start.id},
+                {"result", name_of(tally.end.conclusion)},
+                {"seconds", tally.end.seconds},
+                {"jobs", std::move(jobs)},
+                {"compiles", compiles(tally.compiles)},
+                {"seconds_saved", std::max(tally.compiles.seconds_saved, 0.0)},
+                {"artifacts", std::move(artifacts)},
+                {"notes", expr::array_of(tally.notes)}};
+}
+
+}  // namespace wheelmill::report

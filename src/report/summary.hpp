@@ -1,0 +1,16 @@
+// What a run prints first and last.
+#pragma once
+
+#include "report/tally.hpp"
+
+namespace wheelmill::report {
+
+std::string format_start(const store::RunStarted& start);
+
+// Each cell's result and time, the compiles, the artifacts, the notes, and where the logs are.
+std::string format_summary(const Tally& tally, const std::string& logs_folder);
+
+// The document of `run --json`.
+expr::Value summary_json(const Tally& tally);
+
+}  // namespace wheelmill::report

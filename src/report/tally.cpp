@@ -1,0 +1,61 @@
+#include "report/tally.hpp"
+
+namespace wheelmill::report {
+namespace {
+
+double seconds(uint64_t milliseconds) { return static_cast<double>(milliseconds) / 1000; }
+
+void count(Compiles& compiles, const compile::Record& record) {
+  if (record.outcome == compile::Outcome::compiled) ++compiles.compiled;
+  if (record.outcome == compile::Outcome::uncached) ++compiles.uncached;
+  if (record.outcome == compile::Outcome::reused) {
+    ++compiles.reused;
+    compiles.seconds_saved += seconds(record.compile_milliseconds) - seconds(record.milliseconds);
+  }
+}
+
+void count(Cost& cost, const compile::Record& record) {
+  ++cost.count;
+  cost.seconds += seconds(record.milliseconds);
+}
+
+struct Adder {
+  Tally& tally;
+
+  void operator()(const store::RunStarted& event) const { tally.start = event; }
+  void operator()(const store::RunFinished& event) const { tally.end = event; }
+  void operator()(const store::Note& event) const {
+    if (!event.passing) tally.notes.push_back(event.text);
+  }
+  void operator()(const store::JobQueued& event) const { tally.jobs.push_back({event}); }
+  void operator()(const store::JobStarted& event) const {
+    tally.jobs[event.job].started = std::chrono::steady_clock::now();
+  }
+  void operator()(const store::StepStarted& event) const { tally.jobs[event.job].step = event.name; }
+  void operator()(const store::JobFinished& event) const { tally.jobs[event.job].finished = event; }
+  void operator()(const store::ArtifactStored& event) const {
+    tally.artifacts[event.name] = event;
+    if (event.files.empty()) tally.artifacts.erase(event.name);
+  }
+  void operator()(const auto& /*other*/) const {}
+
+  void operator()(const store::Annotation& event) const {
+    auto& kept = tally.jobs[event.job].annotations;
+    if (event.from_step && kept.size() < 50) kept.push_back(event);
+  }
+
+  void operator()(const store::SourceCompiled& event) const {
+    const auto& record = event.record;
+    count(tally.compiles, record);
+    count(tally.jobs[event.job].compiles, record);
+    if (record.outcome == compile::Outcome::uncached) count(tally.uncached[record.reason], record);
+    if (record.outcome == compile::Outcome::compiled && record.reads_python)
+      count(tally.python_bound[record.source], record);
+  }
+};
+
+}  // namespace
+
+void Tally::add(const store::Event& event) { std::visit(Adder{*this}, event); }
+
+}  // namespace wheelmill::report

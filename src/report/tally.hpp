@@ -1,0 +1,47 @@
+// A run as it stands, added up from its events.
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+
+#include "base/text.hpp"
+#include "store/events.hpp"
+
+namespace wheelmill::report {
+
+struct Compiles {
+  uint64_t compiled = 0;
+  uint64_t reused = 0;
+  uint64_t uncached = 0;
+  double seconds_saved = 0;  // What the reused ones first took, less what reusing them took.
+};
+
+struct JobTally {
+  store::JobQueued cell;
+  std::optional<std::chrono::steady_clock::time_point> started;
+  std::string step;
+  std::optional<store::JobFinished> finished;
+  Compiles compiles;
+  std::vector<store::Annotation> annotations;  // Its steps' first 50, as on GitHub.
+};
+
+struct Cost {
+  uint64_t count = 0;
+  double seconds = 0;
+};
+
+struct Tally {
+  store::RunStarted start;
+  store::RunFinished end;
+  std::vector<JobTally> jobs;  // By number.
+  Compiles compiles;
+  std::map<std::string, Cost> python_bound;  // By source: compiled files that read Python.h.
+  std::map<std::string, Cost> uncached;      // By reason.
+  std::map<std::string, store::ArtifactStored> artifacts;
+  Strings notes;
+
+  void add(const store::Event& event);
+};
+
+}  // namespace wheelmill::report

@@ -1,0 +1,164 @@
+#include "run/action_step.hpp"
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "run/builtin_step.hpp"
+#include "run/step_process.hpp"
+#include "run/steps.hpp"
+
+namespace wheelmill::run {
+namespace {
+
+constexpr int deepest_action = 9;
+
+Failure docker_refusal(const workflow::Uses& uses) {
+  return fail("wheelmill does not support Docker actions, such as {}", uses.text);
+}
+
+Result<expr::Object> evaluate_inputs(const StepState& state, const workflow::UsesStep& call,
+                                     const workflow::Action& action) {
+  expr::Object inputs;
+  for (auto& [name, value] : TRY(workflow::evaluate_pairs(call.with, state.scope))) {
+    const auto declared = std::ranges::find_if(action.inputs, [&name = name](const auto& input) {
+      return equal_ignoring_case(input.name.text, name);
+    });
+    if (state.task.stage == Stage::main && declared == action.inputs.end()) {
+      state.job.log.warn(fmt::format("{} has no input \"{}\"", call.uses.text, name));
+    } else if (state.task.stage == Stage::main && declared->deprecation_message) {
+      state.job.log.warn(
+          fmt::format("the input \"{}\" is deprecated: {}", name, *declared->deprecation_message));
+    }
+    inputs.set(name, std::move(value));
+  }
+  for (const auto& input : action.inputs) {
+    if (inputs.find(input.name.text) != nullptr) continue;
+    inputs.set(input.name.text, TRY(workflow::evaluate_text(input.default_value, state.scope)));
+  }
+  return inputs;
+}
+
+// Once for a step, whether its pre or its main stage runs first.
+void add_post_step(StepState& state, std::function<Result<>(StepState&)> body,
+                   const workflow::Template* condition) {
+  if (std::exchange(state.instance->has_post_step, true)) return;
+  state.job.post_steps.push_back(
+      {state.task.frame, state.task.step, std::move(body), Stage::post, condition});
+}
+
+const workflow::Template* condition_of(const workflow::Hook& hook) {
+  return hook.condition ? &hook.condition : nullptr;
+}
+
+Result<> run_node(StepState& state, const workflow::UsesStep& call, const Definition& definition,
+                  const std::string& script) {
+  auto& job = state.job;
+  const auto& node = std::get<workflow::NodeAction>(definition.action.runs);
+  if (node.post) {
+    const auto post = [&call, &definition, &entry = node.post->entry](StepState& later) {
+      return run_node(later, call, definition, entry);
+    };
+    add_post_step(state, post, condition_of(*node.post));
+  }
+  for (const auto& [name, value] : TRY(evaluate_inputs(state, call, definition.action))) {
+    state.env["INPUT_" + to_upper(replace_all(name, " ", "_"))] = value.string();
+  }
+  for (const auto& [name, value] : state.instance->saved) state.env["STATE_" + name] = value;
+  for (const auto& [name, value] : TRY(job.actions.forge_variables())) state.env[name] = value;
+  for (const auto& [name, value] : forge::proxy_exemption(process_environment(state)))
+    state.env[name] = value;
+  return run_process(state, {TRY(job.actions.node(node.version)), join_path(definition.folder, script)},
+                     job.session.place().workspace);
+}
+
+Result<std::shared_ptr<Frame>> enter_composite(const StepState& state, const Definition& definition,
+                                               expr::Object inputs) {
+  const auto path = state.task.frame->path + state.task.step->id + "/";
+  if (std::ranges::count(path, '/') > deepest_action)
+    return fail("composite actions may nest {} deep", deepest_action);
+  auto frame =
+      std::make_shared<Frame>(Frame{state.github, definition.home, path, std::move(inputs), state.own_env});
+  frame->github.set("action_path", definition.folder);
+  frame->interrupt = state.interrupt;
+  return frame;
+}
+
+Result<> run_composite(StepState& state, const workflow::UsesStep& call, const Definition& definition) {
+  auto& job = state.job;
+  const auto& action = definition.action;
+  const auto frame = TRY(enter_composite(state, definition, TRY(evaluate_inputs(state, call, action))));
+  auto result = run_composite_steps(job, frame, std::get<workflow::CompositeAction>(action.runs).steps);
+
+  auto env = frame->env;
+  env.insert(job.env.begin(), job.env.end());
+  const auto scope = current_scope(job, *frame, frame->github, env, job.status);
+  for (const auto& output : action.outputs) {
+    state.outputs.set(output.name.text, TRY(workflow::evaluate_text(output.value, scope)));
+  }
+  return result;
+}
+
+Result<> find_pre_steps(JobState& job, const std::shared_ptr<Frame>& frame,
+                        const std::vector<workflow::Step>& steps, std::vector<Task>& found) {
+  for (const auto& step : steps) {
+    if (const auto* group = std::get_if<workflow::ParallelStep>(&step.body))
+      TRY(find_pre_steps(job, frame, group->steps, found));
+    const auto* call = std::get_if<workflow::UsesStep>(&step.body);
+    if (call == nullptr || call->uses.kind == workflow::UsesKind::local ||
+        builtin_for(call->uses, job.shared.options))
+      continue;
+
+    const auto* definition = TRY(job.actions.find(call->uses, frame->home, job.cancel));
+    const auto& runs = definition->action.runs;
+    if (std::holds_alternative<workflow::DockerAction>(runs) && !step.condition)
+      return docker_refusal(call->uses);
+    if (const auto* node = std::get_if<workflow::NodeAction>(&runs); node != nullptr && node->pre) {
+      const auto pre = [call, definition, &entry = node->pre->entry](StepState& state) {
+        return run_node(state, *call, *definition, entry);
+      };
+      job.actions.instance(frame->path + step.id)->had_pre_step = true;
+      found.push_back({frame, &step, pre, Stage::pre, condition_of(*node->pre)});
+    }
+    if (const auto* composite = std::get_if<workflow::CompositeAction>(&runs)) {
+      // What depends on earlier steps has no value yet, which only a pre step inside could notice.
+      const Task task{frame, &step, {}, Stage::pre};
+      auto state = begin_step(job, task);
+      best_effort(evaluate_environment(state, job.status));
+      auto inputs = evaluate_inputs(state, *call, definition->action).value_or(expr::Object{});
+      TRY(find_pre_steps(job, TRY(enter_composite(state, *definition, std::move(inputs))), composite->steps,
+                         found));
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<> prepare_actions(JobState& job, const std::shared_ptr<Frame>& frame,
+                         const std::vector<workflow::Step>& steps) {
+  std::vector<Task> pre_steps;
+  TRY(find_pre_steps(job, frame, steps, pre_steps));
+  for (const auto& task : pre_steps) count_for_job(job, run_task(job, task, job.status));
+  return {};
+}
+
+Result<> run_action(StepState& state, const workflow::UsesStep& call) {
+  if (const auto* builtin = builtin_for(call.uses, state.job.shared.options)) {
+    static const workflow::Template on_success;
+    const auto post = [builtin, &call](StepState& later) { return run_builtin(later, *builtin, call); };
+    if (builtin->post != nullptr) add_post_step(state, post, &on_success);
+    return run_builtin(state, *builtin, call);
+  }
+
+  const auto& definition = *TRY(state.job.actions.find(call.uses, state.task.frame->home, state.stop));
+  if (std::holds_alternative<workflow::CompositeAction>(definition.action.runs))
+    return run_composite(state, call, definition);
+  const auto* node = std::get_if<workflow::NodeAction>(&definition.action.runs);
+  if (node == nullptr) return docker_refusal(call.uses);
+  if (node->pre && !state.instance->had_pre_step) {
+    state.job.log.warn("the pre step of a local action, or of one inside it, does not run");
+  }
+  return run_node(state, call, definition, node->main);
+}
+
+}  // namespace wheelmill::run

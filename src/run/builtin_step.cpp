@@ -1,0 +1,94 @@
+#include "run/builtin_step.hpp"
+
+#include <climits>
+
+#include "base/files.hpp"
+#include "run/step_process.hpp"
+
+namespace wheelmill::run {
+namespace {
+
+// Of a program's output, the end is kept.
+constexpr size_t most_captured = 16384;
+
+class BuiltinStep final : public actions::Step {
+ public:
+  BuiltinStep(StepState& step, StringMap inputs, std::string ref)
+      : step_(step), inputs_(std::move(inputs)), ref_(std::move(ref)) {}
+
+  std::string input(std::string_view name) const override {
+    return std::string(trim(value_or(inputs_, name)));
+  }
+
+  int major_version() const override {
+    const auto major =
+        ref_.starts_with('v') ? parse_integer(split(ref_.substr(1), '.').front()) : std::nullopt;
+    return static_cast<int>(major.value_or(INT_MAX));
+  }
+
+  std::string variable(std::string_view name) const override {
+    return value_or(process_environment(step_), name);
+  }
+  const actions::Services& services() const override { return step_.job.shared.services; }
+  agent::Client& job() override { return step_.job.session.client(); }
+  const agent::JobPlace& place() const override { return step_.job.session.place(); }
+  std::stop_token stop() const override { return step_.stop; }
+
+  Result<actions::Output> capture(const Strings& arguments, const std::string& folder) override {
+    if (step_.stop.stop_requested()) return fail("the step was stopped");
+    std::string text;
+    const auto keep = [&](std::string_view piece) {
+      text += piece;
+      if (text.size() > 2 * most_captured) text = step_.job.log.mask(text).substr(most_captured / 2);
+    };
+    const agent::Execute request{arguments, process_environment(step_),
+                                 folder.empty() ? place().workspace : folder};
+    const int status = TRY(job().execute(request, keep, step_.stop)).status;
+    return actions::Output{status, std::move(text)};
+  }
+
+  void log(std::string_view line) override { step_.job.log.line(line); }
+  void warn(std::string_view message) override {
+    step_.job.log.annotate({.level = "warning", .message = std::string(message), .from_step = true});
+  }
+  void announce(const store::Artifact& artifact) override { step_.job.log.artifact(artifact); }
+  void set_output(const std::string& name, const std::string& value) override {
+    step_.outputs.set(name, value);
+  }
+  StringMap& saved_state() override { return step_.instance->saved; }
+  std::string cache_mode() const override { return step_.job.actions.cache_mode(); }
+  void add_path(const std::string& folder) override { step_.job.add_path(folder); }
+
+  void export_variable(const std::string& name, const std::string& value) override {
+    step_.env[name] = value;
+    step_.job.export_variable(name, value);
+  }
+
+ private:
+  StepState& step_;
+  StringMap inputs_;
+  std::string ref_;
+};
+
+}  // namespace
+
+const actions::Builtin* builtin_for(const workflow::Uses& uses, const Options& options) {
+  if (!options.builtins || uses.kind != workflow::UsesKind::repository) return nullptr;
+  return actions::find_builtin(join_path(uses.repository, uses.path));
+}
+
+Result<> run_builtin(StepState& step, const actions::Builtin& builtin, const workflow::UsesStep& call) {
+  StringMap inputs;
+  for (const auto& input : builtin.inputs) inputs.emplace(input.name, input.default_value);
+  for (auto& [name, value] : TRY(workflow::evaluate_pairs(call.with, step.scope))) {
+    TRY(actions::check_input(builtin, name, value));
+    if (step.task.stage == Stage::main && actions::find_input(builtin, name) == nullptr) {
+      step.job.log.warn(fmt::format("{} has no input \"{}\"", builtin.name, name));
+    }
+    inputs[to_lower(name)] = std::move(value);
+  }
+  BuiltinStep running(step, std::move(inputs), call.uses.ref);
+  return step.task.stage == Stage::post ? builtin.post(running) : builtin.run(running);
+}
+
+}  // namespace wheelmill::run

@@ -1,0 +1,31 @@
+// The `github` context and the event's payload, made from the local source as GitHub would make them.
+#pragma once
+
+#include <string>
+
+#include "expr/value.hpp"
+#include "plan/event.hpp"
+#include "store/source.hpp"
+
+namespace wheelmill::run {
+
+struct Occasion {
+  const workflow::Workflow& workflow;
+  const store::Source& source;
+  plan::Event event;
+  std::string base_branch;  // Of a pull request.
+  std::string base_commit;  // Empty when that is the source's parent.
+  std::string actor;
+  std::string run_id;
+  std::string token;
+  expr::Value inputs;
+  expr::Value given_payload;  // Its members replace those of the payload made here.
+};
+
+// What the whole run shares. Jobs and steps add their own members.
+expr::Object github_context(const Occasion& occasion);
+
+// The GITHUB_ variables that stand for members of the context.
+void add_github_variables(const expr::Object& github, StringMap& environment);
+
+}  // namespace wheelmill::run

@@ -1,0 +1,33 @@
+// The life of one cell on its machine: set-up, steps, outputs and clean-up.
+#pragma once
+
+#include "run/shared.hpp"
+
+namespace wheelmill::run {
+
+struct Assignment {
+  const Invocation& invocation;
+  const workflow::Job& job;
+  const plan::Cell& cell;
+  expr::Scope scope;  // The invocation's, with `needs`, `matrix` and `strategy`.
+  store::JobNumber number = 0;
+  std::stop_token cancel;
+  Strings groups;  // The concurrency groups held, its own too.
+};
+
+struct CellResult {
+  store::Conclusion conclusion = store::Conclusion::success;
+  std::string reason;  // Masked.
+  workflow::Pairs outputs;
+  double seconds = 0;
+  bool no_machine = false;
+  bool shown_by_callee = false;  // A call whose jobs have events of their own.
+};
+
+// What a runner must have. A runner group counts as one more label.
+Strings labels_of(const plan::Cell& cell);
+
+// Returns when the job's processes and files are gone.
+CellResult run_job(Shared& shared, const Assignment& assignment);
+
+}  // namespace wheelmill::run

@@ -1,0 +1,107 @@
+#include "run/job_actions.hpp"
+
+#include "actions/action_archives.hpp"
+#include "base/files.hpp"
+#include "base/glob.hpp"
+
+namespace wheelmill::run {
+
+Result<std::string> JobActions::run(const Strings& arguments, const std::string& folder) {
+  std::string output;
+  const auto keep = [&](std::string_view piece) { output += piece; };
+  const auto exit =
+      TRY(session_.client().execute({arguments, session_.place().environment, folder}, keep, {}));
+  if (exit.status != 0)
+    return fail("{} ended with status {}: {}", arguments.front(), exit.status, trim(output));
+  return output;
+}
+
+Result<std::string> JobActions::unpack(const Home& home, const std::stop_token& stop) {
+  const auto& services = shared_.services;
+  const auto& source = services.repositories.source();
+  const auto [repository, ref] = home.repository.empty() ? Home{source.repository, source.commit} : home;
+  const auto actions = parent_path(session_.place().temp) + "/_actions";
+  auto folder = normal_path(fmt::format("{}/{}/{}", actions, repository, ref));
+  if (!is_within(folder, actions)) return fail("{}@{} is no repository and ref", repository, ref);
+  if (unpacked_.contains(folder)) return folder;
+
+  const auto archive = TRY(services.action_archives.find(repository, ref, stop));
+  if (!archive.note.empty()) shared_.events.note(archive.note);
+  const auto copy = fmt::format("{}/{}.tar", session_.place().temp, random_name());
+  TRY(session_.client().send_file(archive.file, copy, stop));
+  TRY(session_.client().make_folder({folder}));
+  TRY(run({"sh", "-c", R"(tar -xof "$0" && rm "$0")", copy}, folder));
+  return unpacked_[folder] = folder;
+}
+
+Result<Definition> JobActions::read(const std::string& folder, const std::string& name, const Home& home) {
+  for (const char* file : {"action.yml", "action.yaml"}) {
+    const auto bytes = session_.client().read_file(join_path(folder, file));
+    if (!bytes) continue;
+    auto loaded = workflow::load_action(normal_path(join_path(name, file)), *bytes);
+    if (loaded.errors.empty()) return Definition{std::move(loaded.action), folder, home};
+    return std::unexpected(loaded.errors.front());
+  }
+  if (!TRY(session_.client().find_files({escape_glob(folder) + "/[Dd]ockerfile"})).empty()) {
+    return Definition{{.runs = workflow::DockerAction{}}, folder, home};
+  }
+  if (!is_within(folder, session_.place().workspace)) return fail("there is no action.yml in {}", name);
+  return fail("there is no action.yml in {}", folder)
+      .help("`uses` names a local action's folder, after actions/checkout has brought it");
+}
+
+Result<const Definition*> JobActions::find(const workflow::Uses& uses, const Home& user,
+                                           const std::stop_token& stop) {
+  const std::lock_guard lock(mutex_);
+  const auto keep = [&](Definition definition) {
+    return definitions_.emplace_back(std::make_unique<Definition>(std::move(definition))).get();
+  };
+  if (uses.kind == workflow::UsesKind::docker) return keep({{.runs = workflow::DockerAction{}}});
+  if (uses.kind == workflow::UsesKind::local) {
+    return keep(TRY(read(normal_path(join_path(session_.place().workspace, uses.path)), uses.path, user)));
+  }
+  const auto home = home_of(uses, user);
+  const auto folder = normal_path(join_path(TRY(unpack(home, stop)), uses.path));
+  auto& definition = fetched_[folder];
+  if (definition == nullptr)
+    definition = keep(TRY(read(folder, join_path(home.repository, uses.path), home)));
+  return definition;
+}
+
+std::shared_ptr<Instance> JobActions::instance(const std::string& path) {
+  const std::lock_guard lock(mutex_);
+  auto& instance = instances_[path];
+  if (!instance) instance = std::make_shared<Instance>();
+  return instance;
+}
+
+Result<std::string> JobActions::node(int version) {
+  const std::lock_guard lock(mutex_);
+  if (node_.empty()) {
+    const auto answer = run({"node", "-p", R"(process.versions.node + "\n" + process.execPath)"}, "/");
+    if (!answer || split_lines(*answer).size() < 2) {
+      return fail("a JavaScript action needs node, and this machine has none that works")
+          .help("put node {} or later on your PATH", version);
+    }
+    const auto lines = split_lines(*answer);
+    node_ = {std::string(lines[lines.size() - 2]), std::string(lines.back())};
+  }
+  if (parse_integer(split(node_[0], '.').front()).value_or(0) < version) {
+    shared_.events.note(fmt::format("actions for node {} ran on this machine's node {}", version, node_[0]));
+  }
+  return node_[1];
+}
+
+Result<StringMap> JobActions::forge_variables() {
+  const std::lock_guard lock(mutex_);
+  if (!forge_) {
+    const auto& services = shared_.services;
+    const auto announce = [this](const store::Artifact& artifact) { log_.artifact(artifact); };
+    forge_ = TRY(forge::Access::open(
+        session_.client(), {services.artifacts, services.caches, services.scratch, cache_mode_, announce}));
+    log_.add_secret(forge_->token());
+  }
+  return forge_->variables();
+}
+
+}  // namespace wheelmill::run

@@ -1,0 +1,67 @@
+#include "run/job_log.hpp"
+
+namespace wheelmill::run {
+
+void JobLog::add_secret(std::string_view secret) {
+  const std::lock_guard lock(mutex_);
+  masker_.add(secret);
+}
+
+std::string JobLog::mask(std::string_view text) const {
+  const std::lock_guard lock(mutex_);
+  return masker_.mask(text);
+}
+
+std::string JobLog::mask_pieces(std::string_view text) const {
+  const std::lock_guard lock(mutex_);
+  return masker_.mask_pieces(text);
+}
+
+bool JobLog::finds_secret(std::string_view text) const {
+  const std::lock_guard lock(mutex_);
+  return masker_.finds_secret(text);
+}
+
+size_t JobLog::longest_secret() const {
+  const std::lock_guard lock(mutex_);
+  return masker_.longest();
+}
+
+void JobLog::lines(std::string_view text) {
+  if (!text.empty()) events_.emit(store::Log{job_, mask(text)});
+}
+
+void JobLog::annotate(store::Annotation annotation) {
+  annotation.job = job_;
+  for (auto* text : {&annotation.message, &annotation.title, &annotation.file}) *text = mask(*text);
+  events_.emit(annotation);
+}
+
+void JobLog::error(const Error& error) {
+  annotate({.level = "error",
+            .message = mask_pieces(one_message({error.message, error.help})),
+            .file = error.file,
+            .line = error.span.line,
+            .column = error.span.column});
+}
+
+void JobLog::summary(std::string_view markdown) { events_.emit(store::StepSummary{job_, mask(markdown)}); }
+
+void JobLog::compiled(compile::Record record) {
+  for (auto* text : {&record.source, &record.reason}) *text = mask(*text);
+  events_.emit(store::SourceCompiled{job_, std::move(record)});
+}
+
+void JobLog::artifact(const store::Artifact& artifact) {
+  store::ArtifactStored stored{job_, mask(artifact.name), mask(artifact.folder), artifact.files};
+  for (auto& file : stored.files) file.path = mask(file.path);
+  events_.emit(stored);
+}
+
+void JobLog::step_started(std::string_view name) { events_.emit(store::StepStarted{job_, mask(name)}); }
+
+void JobLog::step_finished(std::string_view name, store::Conclusion conclusion, double seconds) {
+  events_.emit(store::StepFinished{job_, mask(name), conclusion, seconds});
+}
+
+}  // namespace wheelmill::run

@@ -1,0 +1,123 @@
+#include "run/matrix.hpp"
+
+#include "run/call.hpp"
+#include "run/timer.hpp"
+
+namespace wheelmill::run {
+namespace {
+
+using store::Conclusion;
+
+class Matrix {
+ public:
+  Matrix(Shared& shared, const Invocation& invocation, const workflow::Job& job, const expr::Scope& scope,
+         const plan::Expansion& expansion)
+      : shared_(shared), invocation_(invocation), job_(job), scope_(scope), expansion_(expansion) {}
+
+  JobResult run(const std::stop_token& run_cancelled) {
+    const std::stop_callback on_cancel(run_cancelled, [&] { cancel_.request_stop(); });
+    // A call shows as the jobs that it calls.
+    for (const auto& cell : expansion_.cells)
+      numbers_.push_back(job_.call ? 0 : shared_.queue(invocation_, job_, cell));
+    // All cells join their concurrency groups at once. Otherwise no more can be busy than the machine takes.
+    const size_t useful = job_.concurrency ? expansion_.cells.size() : shared_.options.parallel_jobs;
+    std::vector<std::jthread> workers(std::min({expansion_.max_parallel, expansion_.cells.size(), useful}));
+    for (auto& worker : workers) {
+      worker = std::jthread([this] {
+        while (run_next_cell()) {
+        }
+      });
+    }
+    workers.clear();
+    return std::move(result_);
+  }
+
+ private:
+  bool run_next_cell() {
+    std::unique_lock lock(mutex_);
+    if (next_ == expansion_.cells.size()) return false;
+    const auto& cell = expansion_.cells[next_];
+    const std::stop_source cancel;
+    Assignment assignment{
+        invocation_,       job_, cell, plan::cell_scope(scope_, cell), numbers_[next_++], cancel.get_token(),
+        invocation_.groups};
+    // Taken under the lock, so that cells reach the machine in their order.
+    std::optional<Slots::Ticket> ticket;
+    if (!job_.call && !job_.concurrency) ticket.emplace(shared_.slots);
+    lock.unlock();
+
+    const std::stop_callback on_cancel(cancel_.get_token(), [&] { cancel.request_stop(); });
+    const auto turn = take_turn(shared_, job_.concurrency, assignment.scope, assignment.groups, cancel);
+    CellResult result{Conclusion::cancelled};
+    if (!turn) {
+      result = {Conclusion::failure, shared_.masker.mask_pieces(one_message(turn.error()))};
+    } else if (job_.call && !cancel.stop_requested()) {
+      result = run_call(shared_, assignment);
+    } else if (!job_.call && (ticket ? *ticket : ticket.emplace(shared_.slots)).wait(assignment.cancel)) {
+      const auto start = Clock::now();
+      shared_.events.emit(store::JobStarted{assignment.number});
+      result = run_job(shared_, assignment);
+      result.seconds = seconds_since(start);
+    }
+    if (turn && *turn && (*turn)->is_displaced() && result.conclusion == Conclusion::cancelled) {
+      result.reason = "a later member of its concurrency group took its place";
+    }
+    // With the slot still held, so that no cell starts that this one's failure is to cancel.
+    finish(assignment, std::move(result));
+    return true;
+  }
+
+  void finish(const Assignment& assignment, CellResult result) {
+    const bool failed = result.conclusion == Conclusion::failure;
+    const bool tolerated =
+        failed && workflow::evaluate_boolean(job_.continue_on_error, assignment.scope).value_or(false);
+    const std::lock_guard lock(mutex_);
+    if (tolerated) result.reason += ", which continue-on-error allows";
+    if (result.conclusion == Conclusion::cancelled && result.reason.empty()) result.reason = cancel_reason_;
+    if (!result.shown_by_callee) {
+      const auto number = job_.call ? shared_.queue(invocation_, job_, assignment.cell) : assignment.number;
+      shared_.events.emit(
+          store::JobFinished{number, result.conclusion, result.seconds, result.reason, result.no_machine});
+    }
+
+    result_.conclusion = worse(result_.conclusion, tolerated ? Conclusion::success : result.conclusion);
+    for (auto& [name, value] : result.outputs) {
+      if (!value.empty()) result_.outputs.set(name, std::move(value));
+    }
+    if (failed && !tolerated && expansion_.fail_fast && !cancel_.stop_requested()) {
+      cancel_reason_ =
+          fmt::format("{} failed, and fail-fast is on", shared_.masker.mask(assignment.cell.name));
+      cancel_.request_stop();
+    }
+  }
+
+  Shared& shared_;
+  const Invocation& invocation_;
+  const workflow::Job& job_;
+  const expr::Scope& scope_;
+  const plan::Expansion& expansion_;
+  std::vector<store::JobNumber> numbers_;
+  std::stop_source cancel_;
+
+  std::mutex mutex_;
+  size_t next_ = 0;
+  std::string cancel_reason_;
+  JobResult result_;
+};
+
+}  // namespace
+
+Conclusion worse(Conclusion a, Conclusion b) {
+  for (const auto conclusion : {Conclusion::failure, Conclusion::cancelled, Conclusion::success}) {
+    if (a == conclusion || b == conclusion) return conclusion;
+  }
+  return Conclusion::skipped;
+}
+
+JobResult run_cells(Shared& shared, const Invocation& invocation, const workflow::Job& job,
+                    const expr::Scope& scope, const plan::Expansion& expansion,
+                    const std::stop_token& cancel) {
+  return Matrix(shared, invocation, job, scope, expansion).run(cancel);
+}
+
+}  // namespace wheelmill::run

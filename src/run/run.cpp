@@ -1,0 +1,28 @@
+#include "run/run.hpp"
+
+#include "run/graph.hpp"
+
+namespace wheelmill::run {
+
+Result<store::Conclusion> run_workflow(const Request& request, const store::EventSink& sink) {
+  const auto& options = request.options;
+  Shared shared{options,
+                request.services,
+                request.callees,
+                request.interruption.cancel,
+                request.interruption.abort,
+                masker_of(options.secrets),
+                Events(sink),
+                Slots(options.parallel_jobs)};
+  const Invocation invocation{request.workflow, request.scope, expr::object_of(options.secrets)};
+  const auto conclusion =
+      TRY(run_jobs(shared, invocation, request.plan, request.interruption.cancel)).conclusion;
+
+  // Only now are the cells of computed matrices and called workflows known.
+  const auto filter = plan::check_filter(shared.cells, options.selection.matrix);
+  if (filter || conclusion == store::Conclusion::cancelled) return conclusion;
+  shared.events.note("the run fails, as " + shared.masker.mask_pieces(one_message(filter.error())));
+  return store::Conclusion::failure;
+}
+
+}  // namespace wheelmill::run

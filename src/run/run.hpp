@@ -1,0 +1,46 @@
+// Runs a planned workflow to its end.
+#pragma once
+
+#include <stop_token>
+
+#include "actions/step.hpp"
+#include "backend/runners.hpp"
+#include "plan/plan.hpp"
+#include "run/callees.hpp"
+#include "store/events.hpp"
+
+namespace wheelmill::run {
+
+struct Options {
+  backend::Runners runners;
+  std::string agent_program;
+  agent::JobSpec job_spec;
+  size_t parallel_jobs = 1;
+  StringMap secrets;
+  StringMap environment;  // Lies beneath the workflow's own `env`.
+  plan::Selection selection;
+  bool builtins = true;       // Otherwise the real actions run.
+  std::string groups_folder;  // For this repository's concurrency groups.
+};
+
+struct Interruption {
+  std::stop_token
+      cancel;             // As GitHub cancels: running steps are interrupted, and `always()` steps still run.
+  std::stop_token abort;  // Kills every job at once.
+};
+
+struct Request {
+  const workflow::Workflow& workflow;
+  const plan::Plan& plan;
+  expr::Scope scope;  // With `github`, `inputs` and `vars`.
+  const Options& options;
+  const actions::Services& services;
+  Callees& callees;
+  Interruption interruption;
+};
+
+// The events of jobs reach `sink` one at a time, from several threads. RunStarted and RunFinished are the
+// caller's. An error means that no job could start.
+Result<store::Conclusion> run_workflow(const Request& request, const store::EventSink& sink);
+
+}  // namespace wheelmill::run

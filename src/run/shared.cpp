@@ -1,0 +1,62 @@
+#include "run/shared.hpp"
+
+#include <algorithm>
+
+namespace wheelmill::run {
+
+void Events::emit(const store::Event& event) {
+  const std::lock_guard lock(mutex_);
+  sink_(event);
+}
+
+store::JobNumber Events::queue(store::JobQueued cell) {
+  const std::lock_guard lock(mutex_);
+  cell.job = queued_++;
+  sink_(cell);
+  return cell.job;
+}
+
+void Events::note(const std::string& text) {
+  const std::lock_guard lock(mutex_);
+  if (noted_.insert(text).second) sink_(store::Note{text});
+}
+
+store::JobNumber Shared::queue(const Invocation& invocation, const workflow::Job& job,
+                               const plan::Cell& cell) {
+  return events.queue(
+      {0, invocation.id_prefix + job.id, masker.mask(invocation.name_prefix + cell.name), cell.matrix});
+}
+
+Result<std::unique_ptr<Membership>> take_turn(Shared& shared, const workflow::Template& concurrency,
+                                              const expr::Scope& scope, Strings& held,
+                                              const std::stop_source& cancel) {
+  const auto wanted = TRY(evaluate_concurrency(concurrency, scope));
+  if (wanted.group.empty() || cancel.stop_requested()) return nullptr;
+  if (std::ranges::count(held, wanted.group) > 0) {
+    return workflow::error_at(concurrency,
+                              fail("the concurrency group \"{}\" would wait for itself", wanted.group)
+                                  .help("a workflow or job around this one is in the same group"));
+  }
+  held.push_back(wanted.group);
+  auto membership = TRY(Membership::join(shared.options.groups_folder, wanted, cancel));
+  if (!membership->is_first()) {
+    const auto text = fmt::format("Waiting for the concurrency group \"{}\"", wanted.group);
+    shared.events.emit(store::Note{shared.masker.mask(text), true});
+  }
+  if (!membership->wait_for_turn(cancel.get_token())) cancel.request_stop();
+  return membership;
+}
+
+std::string cache_mode_of(const Invocation& invocation, const workflow::Job& job) {
+  if (job.cache_mode) return job.cache_mode.text;
+  return invocation.workflow.cache_mode ? invocation.workflow.cache_mode.text : invocation.cache_mode;
+}
+
+std::string one_message(const Error& error) {
+  auto text = error.message;
+  if (!error.file.empty())
+    text = fmt::format("{}:{}:{}: {}", error.file, error.span.line, error.span.column, text);
+  return error.help.empty() ? text : fmt::format("{}\nhelp: {}", text, error.help);
+}
+
+}  // namespace wheelmill::run

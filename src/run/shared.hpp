@@ -1,0 +1,75 @@
+// What all jobs of a run share.
+#pragma once
+
+#include <mutex>
+#include <set>
+
+#include "run/concurrency.hpp"
+#include "run/masker.hpp"
+#include "run/run.hpp"
+#include "run/slots.hpp"
+
+namespace wheelmill::run {
+
+// Puts the events of many threads in one line.
+class Events {
+ public:
+  explicit Events(const store::EventSink& sink) : sink_(sink) {}
+
+  void emit(const store::Event& event);
+  // Gives the cell its number.
+  store::JobNumber queue(store::JobQueued cell);
+  // Each text is noted once.
+  void note(const std::string& text);
+
+ private:
+  const store::EventSink& sink_;
+  std::mutex mutex_;
+  store::JobNumber queued_ = 0;
+  std::set<std::string> noted_;
+};
+
+// One workflow file being run: the first, or one call of a reusable one.
+struct Invocation {
+  const workflow::Workflow& workflow;
+  expr::Scope scope;  // With `github`, `inputs` and `vars`.
+  expr::Value secrets;
+  Home home;
+
+  // What comes from its callers.
+  std::string id_prefix;
+  std::string name_prefix;
+  int depth = 1;
+  Strings groups;  // The concurrency groups held.
+  workflow::Template permissions;
+  std::string cache_mode;
+};
+
+struct Shared {
+  const Options& options;
+  const actions::Services& services;
+  Callees& callees;
+  std::stop_token interrupt;  // The user's cancellation.
+  std::stop_token abort;
+  Masker masker;  // Of the secrets given. Each job extends a copy.
+  Events events;
+  Slots slots;
+  std::mutex cells_mutex;
+  std::vector<plan::Cell> cells;  // Of all jobs so far, before `--matrix`.
+
+  store::JobNumber queue(const Invocation& invocation, const workflow::Job& job, const plan::Cell& cell);
+};
+
+// Joins the group that `concurrency` names, adds it to `held`, and waits for its turn or for `cancel`, which
+// a later member may request. Null when it names none.
+Result<std::unique_ptr<Membership>> take_turn(Shared& shared, const workflow::Template& concurrency,
+                                              const expr::Scope& scope, Strings& held,
+                                              const std::stop_source& cancel);
+
+// The job's own, else its workflow's, else its caller's.
+std::string cache_mode_of(const Invocation& invocation, const workflow::Job& job);
+
+// "file:line:column: message", and its help on the next line.
+std::string one_message(const Error& error);
+
+}  // namespace wheelmill::run

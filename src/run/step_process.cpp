@@ -1,0 +1,101 @@
+#include "run/step_process.hpp"
+
+#include <array>
+#include <atomic>
+
+#include "run/github_context.hpp"
+#include "run/output_reader.hpp"
+
+namespace wheelmill::run {
+namespace {
+
+// As the `github` context names them. `take_command_files` goes by this order.
+constexpr std::array command_files{"path", "env", "output", "state", "step_summary"};
+constexpr size_t largest_summary = size_t{1} << 20;
+
+size_t fresh_number() {
+  static std::atomic<size_t> last = 0;
+  return ++last;
+}
+
+Result<> take_command_files(StepState& step, const Strings& files) {
+  auto& job = step.job;
+  for (const auto line : split_lines(files[0])) {
+    if (!line.empty()) job.add_path(std::string(line));
+  }
+  if (files[4].size() > largest_summary) {
+    job.log.error(
+        {fmt::format("the step's summary holds {}, and the limit is 1 MiB", format_size(files[4].size()))});
+  } else if (!files[4].empty()) {
+    job.log.summary(files[4]);
+  }
+  const auto exported = parse_assignments(
+      files[1], [&](const auto& name, auto value) { job.export_variable(name, std::move(value)); });
+  const auto set = parse_assignments(
+      files[2], [&](auto name, auto value) { step.outputs.set(std::move(name), std::move(value)); });
+  const auto saved = parse_assignments(
+      files[3], [&](const auto& name, auto value) { step.instance->saved[name] = std::move(value); });
+  if (!saved) return fail("in GITHUB_STATE, {}", saved.error().message);
+  if (!exported) return fail("in GITHUB_ENV, {}", exported.error().message);
+  if (!set) return fail("in GITHUB_OUTPUT, {}", set.error().message);
+  return {};
+}
+
+}  // namespace
+
+StringMap process_environment(const StepState& step) {
+  const auto& place = step.job.session.place();
+  auto environment = step.env;
+  environment.emplace("CI", "true");
+  environment.insert(place.environment.begin(), place.environment.end());
+
+  environment["GITHUB_ACTIONS"] = "true";
+  add_github_variables(step.github, environment);
+  for (const auto& [name, value] : step.scope.contexts.find("runner")->object()) {
+    environment["RUNNER_" + to_upper(name)] = expr::to_text(value);
+  }
+
+  auto& path = environment["PATH"];
+  for (const auto& folder : step.job.path) path.insert(0, folder + ":");
+  environment[std::string(agent::login_path_variable)] = path;
+  // Last, since a sanitizer's runtime must come first.
+  if (const auto hook = value_or(place.environment, "LD_PRELOAD"); !hook.empty()) {
+    auto& preload = environment["LD_PRELOAD"];
+    if (!preload.contains(hook)) preload += preload.empty() ? hook : ":" + hook;
+  }
+  return environment;
+}
+
+std::string temporary_path(const JobState& job) {
+  return fmt::format("{}/step-{}", job.session.place().temp, fresh_number());
+}
+
+void add_command_files(const JobState& job, expr::Object& github) {
+  const size_t number = fresh_number();
+  for (const char* name : command_files) {
+    github.set(name, fmt::format("{}/_runner_file_commands/{}_{}", job.session.place().temp, name, number));
+  }
+}
+
+Result<> run_process(StepState& step, Strings command, const std::string& folder, StringMap files) {
+  auto& job = step.job;
+  agent::Execute request{std::move(command), process_environment(step), folder, std::move(files)};
+  for (const char* name : command_files) {
+    const auto& path = request.take_after.emplace_back(step.github.find(name)->string());
+    request.write_before[path] = "";
+  }
+  request.take_after.push_back(job.session.place().compile_log);
+
+  OutputReader reader(step);
+  const auto exit = job.session.client().execute(request, [&](auto piece) { reader.take(piece); }, step.stop);
+  reader.finish();
+  TRY(exit);
+
+  for (auto& record : compile::parse_records(exit->taken.back())) job.log.compiled(std::move(record));
+  const auto taken = take_command_files(step, exit->taken);
+  if (exit->status == 0) return taken;
+  if (!taken) job.log.error(taken.error());
+  return fail("the step ended with status {}", exit->status);
+}
+
+}  // namespace wheelmill::run

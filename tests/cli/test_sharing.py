@@ -1,0 +1,53 @@
+"""Shared compilation as a run shows it."""
+
+import shutil
+import sysconfig
+from pathlib import Path
+
+import pytest
+
+FILES = {
+    "kernel.cu": "__global__ void twice(float* x) { x[threadIdx.x] *= 2; }\n",
+    "main.c": '#include <stdio.h>\nint main(void) { puts("@@" __FILE__); }\n',
+}
+BUILD = """
+    - uses: actions/checkout@v4
+    - run: |
+        nvcc -arch=sm_90 -c kernel.cu
+        gcc -c main.c && gcc main.o && ./a.out
+        gcc -c --coverage main.c
+      env:
+        LD_PRELOAD: libm.so.6
+"""
+
+
+@pytest.mark.parametrize("backend", ["sandbox", "host"])
+def test_cells_compile_each_file_once(project, need, backend):
+    packaged = Path(sysconfig.get_path("purelib")) / "nvidia/cu13/bin"
+    nvcc = need(shutil.which("nvcc", path=packaged) or shutil.which("nvcc"), "nvcc")
+    project.env["PATH"] += f":{Path(nvcc).parent}"
+    project.commit_steps(BUILD, FILES, job="strategy: {matrix: {n: [1, 2, 3]}}")
+    run = ["run", "--backend", backend, "--allow-root"]
+
+    assert project.json(*run)["compiles"] == {"compiled": 2, "reused": 4, "uncached": 3}
+    output = project.call(*run, "--matrix", "n=1")
+    assert "@@main.c" in output
+    assert "Compiles: 0 done, 2 reused, 1 uncached" in output
+    assert "--coverage" in output.partition("Uncached, by reason:")[2]
+    assert project.json("cache", "stats")["objects"] == 2
+
+    project.call("cache", "gc", "--max-size", "0")
+    plain = project.json(*run, "--matrix", "n=1", "--no-compile-cache")
+    assert plain["compiles"] == {"compiled": 0, "reused": 0, "uncached": 0}
+    assert project.json("cache", "stats")["objects"] == 0
+
+
+def test_an_ordinary_user_shares_too_and_hears_when_the_hook_cannot_load(ordinary_project, build):
+    project = ordinary_project
+    project.commit_steps("- run: echo 'int x;' > x.c; cc -c x.c", job="strategy: {matrix: {n: [1, 2]}}")
+    assert project.json("run")["compiles"] == {"compiled": 1, "reused": 1, "uncached": 0}
+
+    for part in ("bin", "libexec"):
+        shutil.copytree(build / part, project.folder / "broken" / part, ignore=shutil.ignore_patterns("*.so"))
+    project.binary = project.folder / "broken/bin/wheelmill"
+    assert "note: no compile is shared" in project.call("run")

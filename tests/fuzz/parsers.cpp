@@ -1,0 +1,74 @@
+// libFuzzer's way into the parsers. The variable FUZZ_TARGET names one; `./dev fuzz` runs each in turn.
+#include <cstdlib>
+
+#include "base/glob.hpp"
+#include "base/process.hpp"
+#include "expr/json.hpp"
+#include "plan/pattern.hpp"
+#include "plan/plan.hpp"
+#include "run/commands.hpp"
+#include "run/masker.hpp"
+#include "run/shell.hpp"
+#include "workflow/action.hpp"
+
+namespace wheelmill {
+namespace {
+
+void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+// For targets with two inputs.
+std::pair<std::string_view, std::string_view> halves(std::string_view text) {
+  const size_t cut = text.find('\n');
+  return {text.substr(0, cut), text.substr(cut + 1)};
+}
+
+void expression(std::string_view text) {
+  const auto tree = expr::parse(text, expr::allow_everything());
+  if (!tree) return require(!render(tree.error(), text).empty());
+  const expr::Object matrix{{"a", expr::Array{1, "b", expr::Object{{"c", true}}}}};
+  const auto value = expr::evaluate(*tree, {expr::Object{{"matrix", matrix}}});
+  if (value && value->is_primitive()) require(expr::from_json(expr::to_json(*value)).has_value());
+}
+
+void pattern(std::string_view text) {
+  const auto [pattern, name] = halves(text);
+  plan::matches_pattern(pattern, name);
+  require(plan::matches_pattern("**", name));
+  if (const auto globs = parse_globs(pattern, "/w", "/h")) {
+    search_roots(*globs);
+    matches(*globs, "/w/" + std::string(name));
+  }
+}
+
+void command(std::string_view text) {
+  const auto [first, rest] = halves(text);
+  run::parse_command(first);
+  best_effort(run::parse_assignments(
+      text, [](const std::string& name, const std::string&) { require(!name.empty()); }));
+  best_effort(run::make_script(first, rest, "/s"));
+  run::Masker masker;
+  masker.add(first);
+  require(trim(first).empty() || masker.finds_secret(text));
+  masker.mask(rest);
+}
+
+void workflow_file(std::string_view text) {
+  workflow::load_action("action.yml", text);
+  const auto loaded = workflow::load_workflow("w.yml", text);
+  for (const auto& error : loaded.errors) require(!render(error, loaded.text).empty());
+  if (loaded.errors.empty()) best_effort(plan::make_plan(loaded.workflow, {}));
+}
+
+}  // namespace
+}  // namespace wheelmill
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
+  using namespace wheelmill;
+  static const std::map<std::string, void (*)(std::string_view)> targets{
+      {"expression", expression}, {"pattern", pattern}, {"command", command}, {"workflow", workflow_file}};
+  static const auto target = targets.at(environment_value("FUZZ_TARGET"));
+  target({data, size});
+  return 0;
+}

@@ -1,0 +1,100 @@
+#include "base/encoding.hpp"
+#include "run/commands.hpp"
+#include "run/masker.hpp"
+#include "run/shell.hpp"
+#include "run/slots.hpp"
+#include "support/support.hpp"
+
+namespace wheelmill::run {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Pair;
+
+rc::Gen<std::string> text_of(const std::string& alphabet) {
+  return rc::gen::container<std::string>(rc::gen::elementOf(alphabet));
+}
+
+Result<StringMap> assignments(std::string_view text) {
+  StringMap found;
+  TRY(parse_assignments(text,
+                        [&](const std::string& name, const std::string& value) { found[name] = value; }));
+  return found;
+}
+
+TEST(Masker, JoinsOverlappingSecretsAndKeepsLines) {
+  Masker masker;
+  masker.add("abcd");
+  masker.add("cdef");
+  masker.add("first\r\n  second\n");
+  masker.add(" ");
+  EXPECT_EQ(masker.mask("abcdef x abcd\nfirst\nsecond\n"), "*** x ***\n***\n***\n");
+  EXPECT_FALSE(masker.finds_secret("abc def"));
+}
+
+RC_GTEST_PROP(Masker, FindsASecretAnywhereInBase64, (const std::string& before, const std::string& after)) {
+  const auto secret = "password" + *text_of("ab/+ \"");
+  Masker masker;
+  masker.add(secret);
+  RC_ASSERT(masker.finds_secret(to_base64(before + secret + after)));
+  RC_ASSERT(!masker.mask(before + secret + after).contains(secret));
+}
+
+TEST(Commands, ReadsBothForms) {
+  const auto command =
+      parse_command("  ::Error file=a%3Ab,junk,line=2::x::y%250A").value_or(WorkflowCommand{});
+  EXPECT_EQ(command.name, "error");
+  EXPECT_THAT(command.properties, ElementsAre(Pair("file", "a:b"), Pair("line", "2")));
+  EXPECT_EQ(command.data, "x::y%0A");
+  EXPECT_EQ(parse_command("text ##[warning a=1;b=%5D]data").value_or(WorkflowCommand{}).properties.at("b"),
+            "]");
+  EXPECT_FALSE(parse_command("std::vector::size"));
+  EXPECT_FALSE(parse_command(":::"));
+}
+
+RC_GTEST_PROP(Commands, EscapedTextComesBackWhole, ()) {
+  const auto text = "x" + *text_of("a%25\r\n:,=0A") + "x";
+  auto escaped = replace_all(text, "%", "%25");
+  for (const std::string special : {"\r", "\n"})
+    escaped = replace_all(escaped, special, to_percent_encoded(special));
+  const auto property = replace_all(replace_all(escaped, ":", "%3A"), ",", "%2C");
+  const auto command =
+      parse_command(fmt::format("::c k={}::{}", property, escaped)).value_or(WorkflowCommand{});
+  RC_ASSERT(command.data == text);
+  RC_ASSERT(command.properties.at("k") == text);
+}
+
+TEST(Assignments, TheFirstSignDecidesTheForm) {
+  EXPECT_THAT(must(assignments("\xEF\xBB\xBF"
+                               "A=x<<y\n\nB<<E=\n\nE\nE=\nC<<E\nE")),
+              ElementsAre(Pair("A", "x<<y"), Pair("B", "\nE"), Pair("C", "")));
+  for (const char* text : {"word", "=value", "A<<", "A<<E\nx\n"}) EXPECT_FALSE(assignments(text)) << text;
+}
+
+RC_GTEST_PROP(Assignments, ABlockHoldsAnyValue, ()) {
+  const auto value = *text_of("a=<\n\r ");
+  RC_ASSERT(must(assignments("V<<END\n" + value + "\nEND\n")).at("V") == value);
+}
+
+TEST(Shell, KnownAndCustomShells) {
+  EXPECT_THAT(must(make_script("", "x", "/a b/s")).command, ElementsAre("bash", "-e", "/a b/s.sh"));
+  EXPECT_THAT(must(make_script("pwsh", "x", "/s")).command, ElementsAre("pwsh", "-command", ". '/s.ps1'"));
+  EXPECT_THAT(must(make_script(R"(perl -e "a \"b\"" {0})", "x", "/s")).command,
+              ElementsAre("perl", "-e", "a \"b\"", "/s"));
+  EXPECT_THAT(error_of(make_script("zsh", "x", "/s")), HasSubstr("zsh"));
+}
+
+TEST(Slots, ATicketGetsTheSlotThatAnEarlierOneLeaves) {
+  Slots slots(1);
+  std::optional<Slots::Ticket> first(std::in_place, slots);
+  Slots::Ticket second(slots);
+  const std::stop_source stopped;
+  stopped.request_stop();
+  EXPECT_FALSE(second.wait(stopped.get_token()));
+  first.reset();
+  EXPECT_TRUE(second.wait({}));
+}
+
+}  // namespace
+}  // namespace wheelmill::run
