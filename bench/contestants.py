@@ -1,0 +1,174 @@
+"""Runs the workflow from a cold compile cache under wheelmill, act with ccache, or act with sccache."""
+
+import json
+import shlex
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from results import Counts, Result, timed
+from workload import CORES, WORKFLOW_PATH, Workload
+
+
+@dataclass(frozen=True)
+class Trial:
+    workload: Workload
+    repository: Path
+    folder: Path
+    """Empty at the start, and this contestant's alone."""
+    env: dict[str, str]
+
+    def run(self, command: list[str], stdout: Path | None = None) -> bool:
+        """Run a command in the repository, adding its output to the log."""
+        log_path = self.folder / "log"
+        with log_path.open("ab") as log, (stdout or log_path).open("ab") as output:
+            done = subprocess.run(
+                command,
+                cwd=self.repository,
+                env=self.env,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=log,
+            )
+        return done.returncode == 0
+
+
+def run_wheelmill(trial: Trial, binary: Path) -> Result:
+    objects = Path(trial.env["WHEELMILL_HOME"]) / "objects"
+    if objects.exists():
+        shutil.rmtree(objects)
+    output = trial.folder / "run.json"
+    timing = timed(lambda: trial.run([str(binary), "run", WORKFLOW_PATH, "--json"], stdout=output))
+    if not output.read_text().strip():
+        return Result("wheelmill", timing, None, None)
+    report = json.loads(output.read_text())
+    compiles = report["compiles"]
+    counts = Counts(compiles["compiled"], compiles["reused"], compiles["uncached"])
+    return Result("wheelmill", timing, counts, report)
+
+
+def through_cache(trial: Trial, cache: str) -> dict[str, str]:
+    """The variables that make torch call both compilers through the cache."""
+    # torch takes CXX for one file name, so it has to be a script.
+    compiler = shutil.which("c++", path=trial.env["PATH"]) or "c++"
+    wrapper = trial.folder / "c++"
+    wrapper.write_text(f'#!/bin/sh\nexec {cache} {shlex.quote(compiler)} "$@"\n')
+    wrapper.chmod(0o755)
+    return {
+        "CXX": str(wrapper),
+        "PYTORCH_NVCC": shlex.join([cache, str(trial.workload.cuda_home / "bin/nvcc")]),
+        # torch's own switch for compile caches, which stumble over nvcc's dependency options.
+        "TORCH_EXTENSION_SKIP_NVCC_GEN_DEPENDENCIES": "1",
+    }
+
+
+def act_command(workflow: str, cache: Path) -> list[str]:
+    """act in host mode, with no use of the network."""
+    return [
+        "act",
+        "push",
+        f"--workflows={workflow}",
+        "--platform=ubuntu-latest=-self-hosted",
+        "--action-offline-mode",
+        f"--action-cache-path={cache}",
+        "--no-cache-server",
+        "--cache-server-addr=127.0.0.1",
+        "--artifact-server-addr=127.0.0.1",
+    ]
+
+
+def act(trial: Trial, job_env: dict[str, str], batches: list[list[str]]) -> Callable[[], bool]:
+    """Work that runs the batches of Python versions in turn, and the cells of a batch at once."""
+    command = act_command(WORKFLOW_PATH, trial.folder / "act")
+    command += [f"--env={name}={value}" for name, value in job_env.items()]
+    return lambda: all(
+        trial.run(command + [f"--matrix=python:{version}" for version in batch]) for batch in batches
+    )
+
+
+def one_per_core(versions: list[str]) -> list[list[str]]:
+    """More cells at once would end no sooner, and could run out of memory."""
+    return [versions[start : start + CORES] for start in range(0, len(versions), CORES)]
+
+
+def run_ccache(trial: Trial) -> Result:
+    settings = {
+        "CCACHE_DIR": str(trial.folder / "cache"),
+        "CCACHE_CONFIGPATH": "/dev/null",
+        # act gives each cell a random folder; paths below this one are made relative.
+        "CCACHE_BASEDIR": str(trial.folder),
+        "CCACHE_NOHASHDIR": "1",
+        "CCACHE_SLOPPINESS": "include_file_ctime,include_file_mtime,locale,system_headers,time_macros",
+    }
+    versions = list(trial.workload.pythons)
+    # A cell cannot wait for another's compile, so where hits are possible the first one goes ahead.
+    batches = [versions[:1], versions[1:]] if trial.workload.fixed_torch_path else one_per_core(versions)
+    timing = timed(act(trial, settings | through_cache(trial, "ccache"), batches))
+
+    printed = subprocess.check_output(["ccache", "--print-stats"], env=trial.env | settings, text=True)
+    stats = {name: int(value) for name, value in map(str.split, printed.splitlines())}
+    counts = Counts(
+        compiled=stats["cache_miss"],
+        reused=stats["direct_cache_hit"] + stats["preprocessed_cache_hit"],
+        uncached=sum(stats[name] for name in CCACHE_REFUSALS),
+    )
+    return Result("act+ccache", timing, counts, {name: value for name, value in stats.items() if value})
+
+
+# Version queries and links count under other names.
+CCACHE_REFUSALS = (
+    "bad_compiler_arguments",
+    "multiple_source_files",
+    "preprocessor_error",
+    "unsupported_code_directive",
+    "unsupported_compiler_option",
+    "unsupported_source_language",
+)
+
+
+@contextmanager
+def sccache_server(trial: Trial) -> Iterator[dict[str, str]]:
+    """A private server on a Unix socket. Yields the variables that lead to it."""
+    with tempfile.TemporaryDirectory() as short_path, (trial.folder / "server.log").open("wb") as log:
+        socket = Path(short_path) / "socket"
+        settings = {
+            "SCCACHE_SERVER_UDS": str(socket),
+            "SCCACHE_DIR": str(trial.folder / "cache"),
+            "SCCACHE_IDLE_TIMEOUT": "0",
+        }
+        env = trial.env | settings | {"SCCACHE_START_SERVER": "1", "SCCACHE_NO_DAEMON": "1"}
+        with subprocess.Popen(["sccache"], env=env, stdout=log, stderr=log) as server:
+            try:
+                while not socket.exists():
+                    if server.poll() is not None:
+                        raise RuntimeError(f"sccache's server did not start; see {log.name}")
+                    time.sleep(0.05)
+                yield settings
+            finally:
+                server.terminate()
+
+
+def run_sccache(trial: Trial) -> Result:
+    versions = list(trial.workload.pythons)
+    job_env = through_cache(trial, "sccache")
+    batches = one_per_core(versions)
+    if trial.workload.fixed_torch_path:
+        # sccache needs equal absolute paths, so the cells take turns in one folder.
+        job_env["CELL_FOLDER"] = str(trial.folder / "cell")
+        batches = [[version] for version in versions]
+    with sccache_server(trial) as settings:
+        timing = timed(act(trial, settings | job_env, batches))
+        show_stats = ["sccache", "--show-stats", "--stats-format=json"]
+        stats = json.loads(subprocess.check_output(show_stats, env=trial.env | settings))["stats"]
+
+    def source_files(outcome: str) -> int:
+        # The other languages are nvcc's inner steps, which sccache also caches one by one.
+        return sum(stats[outcome]["counts"].get(language, 0) for language in ("C/C++", "CUDA"))
+
+    counts = Counts(source_files("cache_misses"), source_files("cache_hits"), stats["requests_not_cacheable"])
+    return Result("act+sccache", timing, counts, stats)

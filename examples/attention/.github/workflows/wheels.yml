@@ -1,0 +1,53 @@
+name: Wheels
+
+on:
+  push:
+  pull_request:
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  wheel:
+    name: Python ${{ matrix.python }}
+    runs-on: ubuntu-latest
+    strategy:
+      matrix:
+        python: ["3.11", "3.12", "3.13"]
+    env:
+      TORCH_CUDA_ARCH_LIST: "8.0;8.6;9.0;10.0;12.0"
+      UV_SYSTEM_PYTHON: "1"
+      # torch and CUDA take gigabytes: link to uv's cache instead of copying them.
+      UV_LINK_MODE: symlink
+    steps:
+      - uses: actions/checkout@v4
+
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+
+      - name: Install torch and nvcc
+        run: |
+          pip install uv
+          uv pip install torch==2.11.0 "cuda-toolkit[nvcc,cccl,crt,nvvm]==13.0.*" \
+            "setuptools>=70.1" ninja numpy pytest
+          cuda="$(python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')/nvidia/cu13"
+          # NVIDIA's wheel lacks the unversioned name that the linker looks for.
+          ln -sf libcudart.so.13 "$cuda/lib/libcudart.so"
+          echo "CUDA_HOME=$cuda" >> "$GITHUB_ENV"
+
+      - name: Build the wheel
+        run: python setup.py --quiet bdist_wheel
+
+      - name: Install the wheel
+        run: uv pip install dist/*.whl
+
+      - name: Test the wheel
+        run: pytest --quiet -rs tests
+
+      - uses: actions/upload-artifact@v4
+        with:
+          name: wheel-py${{ matrix.python }}
+          path: dist/*.whl
+          if-no-files-found: error

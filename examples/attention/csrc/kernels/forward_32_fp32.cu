@@ -1,0 +1,3 @@
+#include "../forward.cuh"
+
+template cudaError_t attention::launch_forward<float, 32>(const Problem&, cudaStream_t);
