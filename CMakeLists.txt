@@ -32,8 +32,11 @@ find_package(Threads REQUIRED)
 include(cmake/Library.cmake)
 
 # Each library may use only those before it.
-foreach(folder base compile agent expr workflow plan store forge backend actions run report cli)
-  add_subdirectory(src/${folder})
+foreach(folder base compile agent expr workflow plan wheel check store forge index backend actions run report cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+    add_subdirectory(src/${folder})
+    list(APPEND WHEELMILL_LIBRARIES ${folder})
+  endif()
 endforeach()
 if(WHEELMILL_TESTS OR WHEELMILL_FUZZ)
   add_subdirectory(tests/fuzz)

@@ -33,9 +33,15 @@ struct Command {
 
 // One file each.
 Command cache_command();
+Command check_command();
 Command eval_command();
+Command exec_command();
+Command index_command();
 Command plan_command();
+Command release_command();
 Command run_command();
+Command serve_command();
+Command wheel_command();
 
 // A reader that has gone, as `head` does, is no error.
 Result<> print(std::string_view text);
