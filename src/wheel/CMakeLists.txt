@@ -1,0 +1,1 @@
+wheelmill_library(wheel USES base compile expr)

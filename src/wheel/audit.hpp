@@ -1,0 +1,40 @@
+// Judges a wheel: is it what its name says, and will it load where it installs?
+#pragma once
+
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace wheelmill::wheel {
+
+enum class Severity { warning, error };
+
+struct Finding {
+  std::string file;  // The wheel.
+  std::string rule;  // Such as "name-mismatch".
+  Severity severity = Severity::error;
+  std::string message;  // One line.
+  std::string help;
+};
+
+struct AuditOptions {
+  std::string name;       // The wheel's file name, where the path ends in another.
+  Strings architectures;  // The GPUs that it must run on: "8.0", "sm_90a", "gfx942", or lists of them.
+  std::string torch;      // A wheel of torch, or a folder that holds torch, to load it against.
+  std::stop_token stop;
+};
+
+// Errors come first. A file that is no sound wheel gives a finding; only one that cannot be opened, bad
+// options and a stop give an Error. Safe from several threads.
+Result<std::vector<Finding>> audit(const std::string& path, const AuditOptions& options = {});
+
+bool has_errors(const std::vector<Finding>& findings);
+// "error" or "warning".
+std::string_view to_text(Severity severity);
+// As the user reads it, ending in a newline.
+std::string render(const Finding& finding);
+
+}  // namespace wheelmill::wheel
