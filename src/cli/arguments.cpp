@@ -49,7 +49,7 @@ Result<agent::JobSpec> make_job_spec(const Arguments& arguments, const Settings&
   agent::JobSpec spec{
       .cache_folder = settings.cache_folder,
       .mounts = settings.mounts,
-      .hidden = {settings.runs_folder},
+      .hidden = {settings.runs_folder, settings.releases_folder},
       .offline = arguments.offline,
       .allow_root = arguments.allow_root,
       .share_credentials = arguments.share_credentials,

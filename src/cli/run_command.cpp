@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <set>
 
-#include "actions/action_archives.hpp"
 #include "agent/cache_folder.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "cli/preparation.hpp"
+#include "cli/run_services.hpp"
 #include "cli/signals.hpp"
 #include "compile/sharing.hpp"
 #include "report/summary.hpp"
@@ -61,12 +61,6 @@ store::RunStarted describe(const Preparation& prepared, const expr::Scope& scope
           prepared.source.is_repository && prepared.source.uncommitted_changes};
 }
 
-// A run saves caches under its own ref, and also restores those of the branches that it could be merged into.
-Strings cache_refs(const Preparation& prepared, const expr::Scope& scope) {
-  return {(*scope.contexts.find("github"))["ref"].string(), "refs/heads/" + prepared.occasion.base_branch,
-          "refs/heads/" + prepared.source.default_branch};
-}
-
 int exit_status(const report::Tally& tally, const run::Interruption& interruption) {
   if (interruption.cancel.stop_requested()) return exit_interrupted;
   if (tally.end.conclusion == store::Conclusion::success) return exit_success;
@@ -91,14 +85,9 @@ Result<int> run_prepared(const RunArguments& arguments, Preparation& prepared) {
 
   const agent::CacheFolder cache{prepared.settings.cache_folder};
   const auto scope = prepared.scope();
-  store::Artifacts artifacts(folder.artifacts());
-  store::Caches caches(cache.action_caches(), prepared.source.repository, cache_refs(prepared, scope));
-  actions::Repositories repositories(snapshot, prepared.mirrors, folder.scratch(), arguments.offline);
-  actions::ActionArchives archives(repositories, cache.actions());
-  const actions::Services services{artifacts, caches,           repositories,
-                                   archives,  folder.scratch(), arguments.offline};
-  const run::Request request{prepared.loaded.workflow, prepared.plan, scope,
-                             prepared.options,         services,      *prepared.callees,
+  const RunServices stores(prepared, folder, snapshot);
+  const run::Request request{prepared.loaded.workflow, prepared.plan,   scope,
+                             prepared.options,         stores.services, *prepared.callees,
                              signals.interruption()};
 
   const int screen = arguments.json ? STDERR_FILENO : STDOUT_FILENO;

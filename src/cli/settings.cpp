@@ -1,52 +1,15 @@
 #include "cli/settings.hpp"
 
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 
 #include "base/files.hpp"
 #include "base/process.hpp"
-#include "expr/wording.hpp"
+#include "cli/toml_file.hpp"
 
 namespace wheelmill::cli {
 namespace {
-
-Span span_of(const toml::source_region& region) {
-  const auto& [begin, end, path] = region;
-  const auto length = begin.line == end.line ? end.column - begin.column : 1;
-  return {static_cast<int>(begin.line), static_cast<int>(begin.column), static_cast<int>(length)};
-}
-
-template <class T>
-Result<T> at(const toml::node& node, Result<T> result) {
-  if (!result) result.error().span = span_of(node.source());
-  return result;
-}
-
-// With `keys`, the table may have no others.
-Result<const toml::table*> table_of(const toml::node& node, const Strings& keys = {}) {
-  const auto* table = node.as_table();
-  if (table == nullptr) return fail("expected a table").at(span_of(node.source()));
-  for (const auto& [key, value] : *table) {
-    if (keys.empty() || std::ranges::count(keys, key.str()) > 0) continue;
-    return fail("unknown setting \"{}\"", key.str())
-        .at(span_of(key.source()))
-        .help("{}", expr::offer_choices(key.str(), keys, "settings here"));
-  }
-  return table;
-}
-
-Result<std::string> text_of(const toml::node& node) {
-  if (!node.is_string()) return fail("expected a string in quotes").at(span_of(node.source()));
-  return node.as_string()->get();
-}
-
-Result<const toml::node*> member(const toml::table& table, std::string_view key) {
-  if (!table.contains(key)) return fail("this table needs \"{}\"", key).at(span_of(table.source()));
-  return table.get(key);
-}
 
 Result<> read_runners(const toml::node& node, Settings& settings) {
   for (const auto& [label, runner] : *TRY(table_of(node))) {
@@ -63,16 +26,11 @@ Result<> read_runners(const toml::node& node, Settings& settings) {
 }
 
 Result<> read_mounts(const toml::node& node, Settings& settings) {
-  if (!node.is_array())
-    return fail("expected a list").at(span_of(node.source())).help("write each as [[mounts]]");
-  for (const auto& item : *node.as_array()) {
+  for (const auto& item : *TRY(tables_of(node, "mounts"))) {
     const auto& mount = *TRY(table_of(item, {"path", "writable"}));
-    const auto* writable = mount.get("writable");
-    if (writable != nullptr && !writable->is_boolean())
-      return fail("expected true or false").at(span_of(writable->source()));
     const auto path = TRY(text_of(*TRY(member(mount, "path"))));
     settings.mounts.push_back(
-        {absolute_path(path, parent_path(settings.file)), mount["writable"].value_or(false)});
+        {absolute_path(path, parent_path(settings.file)), TRY(flag_in(mount, "writable"))});
   }
   return {};
 }
@@ -98,14 +56,7 @@ Result<> read_tables(const toml::table& root, Settings& settings) {
 }  // namespace
 
 Result<> read_configuration(std::string_view text, Settings& settings) {
-  Result<> read;
-  try {
-    read = read_tables(toml::parse(text), settings);
-  } catch (const toml::parse_error& error) {
-    read = fail("{}", error.description()).at(span_of(error.source()));
-  }
-  if (!read) read.error().file = settings.file;
-  return read;
+  return read_toml(settings.file, text, [&](const toml::table& root) { return read_tables(root, settings); });
 }
 
 Result<Settings> load_settings() {
@@ -118,10 +69,11 @@ Result<Settings> load_settings() {
     return fail("neither HOME nor WHEELMILL_HOME is set")
         .help("set WHEELMILL_HOME to a folder for runs and caches");
   }
+  const auto state =
+      variable_or("WHEELMILL_HOME", variable_or("XDG_STATE_HOME", "~/.local/state") + "/wheelmill");
   Settings settings{
-      .runs_folder =
-          variable_or("WHEELMILL_HOME", variable_or("XDG_STATE_HOME", "~/.local/state") + "/wheelmill") +
-          "/runs",
+      .runs_folder = state + "/runs",
+      .releases_folder = state + "/releases",
       .cache_folder = variable_or("WHEELMILL_HOME", variable_or("XDG_CACHE_HOME", "~/.cache") + "/wheelmill"),
       .file = variable_or("WHEELMILL_CONFIG",
                           variable_or("XDG_CONFIG_HOME", "~/.config") + "/wheelmill/config.toml"),

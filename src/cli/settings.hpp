@@ -10,6 +10,7 @@ namespace wheelmill::cli {
 
 struct Settings {
   std::string runs_folder;
+  std::string releases_folder;
   std::string cache_folder;
   std::string file;  // The configuration, which need not exist.
 

@@ -58,6 +58,12 @@ void JobLog::artifact(const store::Artifact& artifact) {
   events_.emit(stored);
 }
 
+void JobLog::published(store::Published file) {
+  file.job = job_;
+  for (auto* text : {&file.release, &file.name, &file.path}) *text = mask(*text);
+  events_.emit(file);
+}
+
 void JobLog::step_started(std::string_view name) { events_.emit(store::StepStarted{job_, mask(name)}); }
 
 void JobLog::step_finished(std::string_view name, store::Conclusion conclusion, double seconds) {

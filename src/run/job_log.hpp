@@ -28,6 +28,9 @@ class JobLog {
   void summary(std::string_view markdown);
   void compiled(compile::Record record);
   void artifact(const store::Artifact& artifact);
+  void published(store::Published file);
+  // For the run's summary, where each text stands once.
+  void note(std::string_view text) { events_.note(mask(text)); }
   void step_started(std::string_view name);
   void step_finished(std::string_view name, store::Conclusion conclusion, double seconds);
 

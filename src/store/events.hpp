@@ -89,6 +89,15 @@ struct ArtifactStored {
   std::vector<StoredFile> files;  // All that it now holds, relative to the folder; none once deleted.
 };
 
+// A file reached a local release or the local package index.
+struct Published {
+  JobNumber job = 0;
+  std::string release;  // Its tag; empty for the package index.
+  std::string name;     // As people would download it.
+  std::string path;     // On the engine's machine; empty once the file is deleted.
+  uint64_t size = 0;
+};
+
 // A skipped step has no StepStarted.
 struct StepFinished {
   JobNumber job = 0;
@@ -117,8 +126,9 @@ struct RunFinished {
   double seconds = 0;
 };
 
-using Event = std::variant<RunStarted, JobQueued, JobStarted, StepStarted, Log, Annotation, StepSummary,
-                           SourceCompiled, ArtifactStored, StepFinished, JobFinished, Note, RunFinished>;
+using Event =
+    std::variant<RunStarted, JobQueued, JobStarted, StepStarted, Log, Annotation, StepSummary, SourceCompiled,
+                 ArtifactStored, Published, StepFinished, JobFinished, Note, RunFinished>;
 using EventSink = std::function<void(const Event&)>;
 
 // "warning: a.c:3: Title: message".
