@@ -1,0 +1,27 @@
+// Reads and writes the files that releases.hpp describes. `root` is the folder of the format's version.
+#pragma once
+
+#include <optional>
+
+#include "store/releases.hpp"
+
+namespace wheelmill::store {
+
+std::string releases_root(const std::string& folder);
+std::string release_folder(const std::string& root, int64_t id);
+std::string package_folder(const std::string& root, const std::string& repository, const std::string& name);
+// Where an asset's bytes lie, under the folder of its release or package.
+std::string asset_file(const std::string& folder, const Asset& asset);
+
+// These two leave the assets unread. Nothing when there is no such release.
+Result<std::optional<Release>> read_release(const std::string& root, int64_t id);
+Result<std::vector<Release>> read_all_releases(const std::string& root);
+Result<std::vector<Asset>> read_assets(const std::string& root, int64_t release);
+Result<std::optional<Package>> read_package(const std::string& folder);
+
+// Without its assets.
+Result<> write_release(const std::string& root, const Release& release);
+Result<> write_assets(const std::string& root, const Release& release);
+Result<> write_package(const std::string& folder, const Package& package);
+
+}  // namespace wheelmill::store

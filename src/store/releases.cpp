@@ -1,0 +1,200 @@
+#include "store/releases.hpp"
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "compile/sha256.hpp"
+#include "expr/json.hpp"
+#include "store/release_files.hpp"
+
+namespace wheelmill::store {
+namespace {
+
+int64_t whole_number(const expr::Value& value) {
+  constexpr double most_exact = 9e15;
+  return value.number() >= 0 && value.number() < most_exact ? static_cast<int64_t>(value.number()) : 0;
+}
+
+expr::Value stored_form(const Provenance& from) {
+  return expr::Object{{"run", from.run},
+                      {"started_ms", from.started_ms},
+                      {"workflow", from.workflow},
+                      {"ref", from.ref},
+                      {"commit", from.commit},
+                      {"base_commit", from.base_commit},
+                      {"uncommitted_changes", from.uncommitted_changes},
+                      {"replaced_steps", expr::array_of(from.replaced_steps)}};
+}
+
+expr::Value stored_form(const Asset& asset) {
+  return expr::Object{{"id", asset.id},           {"name", asset.name},
+                      {"label", asset.label},     {"content_type", asset.content_type},
+                      {"size", asset.size},       {"sha256", asset.sha256},
+                      {"created", asset.created}, {"provenance", stored_form(asset.provenance)}};
+}
+
+Provenance parse_provenance(const expr::Value& json) {
+  Provenance from{.run = json["run"].string(),
+                  .started_ms = whole_number(json["started_ms"]),
+                  .workflow = json["workflow"].string(),
+                  .ref = json["ref"].string(),
+                  .commit = json["commit"].string(),
+                  .base_commit = json["base_commit"].string(),
+                  .uncommitted_changes = json["uncommitted_changes"].boolean()};
+  for (const auto& step : json["replaced_steps"].array()) from.replaced_steps.push_back(step.string());
+  return from;
+}
+
+Failure damaged_record(const std::string& file, std::string_view why) {
+  return fail("{} is damaged: {}", file, why)
+      .help("remove {}, and run its workflow again", parent_path(file));
+}
+
+Result<Asset> parse_asset(const expr::Value& json, const std::string& record) {
+  Asset asset{.id = whole_number(json["id"]),
+              .name = json["name"].string(),
+              .label = json["label"].string(),
+              .content_type = json["content_type"].string(),
+              .size = static_cast<uint64_t>(whole_number(json["size"])),
+              .sha256 = json["sha256"].string(),
+              .created = json["created"].string(),
+              .provenance = parse_provenance(json["provenance"])};
+  if (asset.id == 0 || asset.name.empty() || asset.name.contains('/') || asset.name.starts_with('.')) {
+    return damaged_record(record, "a file in it has no proper id or name");
+  }
+  asset.file = asset_file(parent_path(record), asset);
+  return asset;
+}
+
+// Null when there is no such file, as after another process has removed it.
+Result<expr::Value> read_record(const std::string& file, expr::Kind kind) {
+  const auto text = read_file(file);
+  if (!text && !link_info(file)) return expr::Value();
+  auto json = expr::from_json(TRY(text));
+  if (!json) return damaged_record(file, json.error().message);
+  if (!json->is(kind)) return damaged_record(file, fmt::format("it is not {}", expr::describe(kind)));
+  return json;
+}
+
+Result<> write_record(const std::string& file, const expr::Value& json) {
+  TRY(make_folders(parent_path(file)));
+  return write_file_atomically(file, expr::to_json(json) + "\n");
+}
+
+Result<Strings> names_if_any(const std::string& folder) {
+  return link_info(folder) ? list_folder(folder) : Strings{};
+}
+
+}  // namespace
+
+std::string releases_root(const std::string& folder) { return folder + "/1"; }
+
+std::string release_folder(const std::string& root, int64_t id) {
+  return fmt::format("{}/releases/{}", root, id);
+}
+
+std::string package_folder(const std::string& root, const std::string& repository, const std::string& name) {
+  const auto hash = compile::Sha256().add(to_lower(repository + "/" + name)).hex();
+  return fmt::format("{}/packages/{}", root, hash.substr(0, 32));
+}
+
+std::string asset_file(const std::string& folder, const Asset& asset) {
+  return fmt::format("{}/{}/{}", folder, asset.id, asset.name);
+}
+
+Result<std::optional<Release>> read_release(const std::string& root, int64_t id) {
+  const auto json = TRY(read_record(release_folder(root, id) + "/release.json", expr::Kind::object));
+  if (json.is(expr::Kind::null)) return std::nullopt;
+  return Release{.id = id,
+                 .repository = json["repository"].string(),
+                 .tag = json["tag"].string(),
+                 .target = json["target"].string(),
+                 .name = json["name"].string(),
+                 .body = json["body"].string(),
+                 .draft = json["draft"].boolean(),
+                 .prerelease = json["prerelease"].boolean(),
+                 .generate_notes = json["generate_notes"].boolean(),
+                 .make_latest = json["make_latest"].string(),
+                 .created = json["created"].string(),
+                 .published = json["published"].string(),
+                 .provenance = parse_provenance(json["provenance"])};
+}
+
+Result<std::vector<Release>> read_all_releases(const std::string& root) {
+  std::vector<Release> releases;
+  for (const auto& name : TRY(names_if_any(root + "/releases"))) {
+    const auto id = parse_integer(name);
+    if (!id) continue;
+    if (auto release = TRY(read_release(root, *id))) releases.push_back(*std::move(release));
+  }
+  std::ranges::sort(releases, [](const Release& a, const Release& b) {
+    return std::pair(a.provenance.started_ms, a.id) > std::pair(b.provenance.started_ms, b.id);
+  });
+  return releases;
+}
+
+Result<std::vector<Asset>> read_assets(const std::string& root, int64_t release) {
+  const auto file = release_folder(root, release) + "/assets.json";
+  const auto json = TRY(read_record(file, expr::Kind::array));
+  std::vector<Asset> assets;
+  for (const auto& item : json.array()) assets.push_back(TRY(parse_asset(item, file)));
+  return assets;
+}
+
+Result<std::optional<Package>> read_package(const std::string& folder) {
+  const auto file = folder + "/package.json";
+  const auto json = TRY(read_record(file, expr::Kind::object));
+  if (json.is(expr::Kind::null)) return std::nullopt;
+  auto asset = TRY(parse_asset(json["asset"], file));
+  return Package{json["repository"].string(), json["project"].string(), json["version"].string(),
+                 json["requires_python"].string(), std::move(asset)};
+}
+
+Result<> write_release(const std::string& root, const Release& release) {
+  return write_record(release_folder(root, release.id) + "/release.json",
+                      expr::Object{{"repository", release.repository},
+                                   {"tag", release.tag},
+                                   {"target", release.target},
+                                   {"name", release.name},
+                                   {"body", release.body},
+                                   {"draft", release.draft},
+                                   {"prerelease", release.prerelease},
+                                   {"generate_notes", release.generate_notes},
+                                   {"make_latest", release.make_latest},
+                                   {"created", release.created},
+                                   {"published", release.published},
+                                   {"provenance", stored_form(release.provenance)}});
+}
+
+Result<> write_assets(const std::string& root, const Release& release) {
+  expr::Array assets;
+  for (const auto& asset : release.assets) assets.push_back(stored_form(asset));
+  return write_record(release_folder(root, release.id) + "/assets.json", std::move(assets));
+}
+
+Result<> write_package(const std::string& folder, const Package& package) {
+  return write_record(folder + "/package.json", expr::Object{{"repository", package.repository},
+                                                             {"project", package.project},
+                                                             {"version", package.version},
+                                                             {"requires_python", package.requires_python},
+                                                             {"asset", stored_form(package.asset)}});
+}
+
+Result<std::vector<Release>> read_releases(const std::string& folder) {
+  const auto root = releases_root(folder);
+  auto releases = TRY(read_all_releases(root));
+  for (auto& release : releases) release.assets = TRY(read_assets(root, release.id));
+  return releases;
+}
+
+Result<std::vector<Package>> read_packages(const std::string& folder) {
+  const auto all = releases_root(folder) + "/packages";
+  std::vector<Package> packages;
+  for (const auto& name : TRY(names_if_any(all))) {
+    if (auto package = TRY(read_package(join_path(all, name)))) packages.push_back(*std::move(package));
+  }
+  std::ranges::sort(packages, [](const Package& a, const Package& b) { return a.asset.id > b.asset.id; });
+  return packages;
+}
+
+}  // namespace wheelmill::store
