@@ -27,20 +27,6 @@ Result<> post_cache(Step& step) {
 
 }  // namespace
 
-Builtin cache() {
-  return {"actions/cache",
-          {
-              {"path"},
-              {"key"},
-              {"restore-keys"},
-              {"fail-on-cache-miss", "false"},
-              {"lookup-only", "false"},
-              {"save-always", "false"},
-              {"upload-chunk-size", "", Support::moot},
-              {"enableCrossOsArchive", "false", Support::moot},
-          },
-          run_cache,
-          post_cache};
-}
+Builtin cache() { return {"actions/cache", run_cache, post_cache}; }
 
 }  // namespace wheelmill::actions

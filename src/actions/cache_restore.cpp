@@ -14,17 +14,6 @@ Result<> run_cache_restore(Step& step) {
 
 }  // namespace
 
-Builtin cache_restore() {
-  return {"actions/cache/restore",
-          {
-              {"path"},
-              {"key"},
-              {"restore-keys"},
-              {"fail-on-cache-miss", "false"},
-              {"lookup-only", "false"},
-              {"enableCrossOsArchive", "false", Support::moot},
-          },
-          run_cache_restore};
-}
+Builtin cache_restore() { return {"actions/cache/restore", run_cache_restore}; }
 
 }  // namespace wheelmill::actions

@@ -12,15 +12,6 @@ Result<> run_cache_save(Step& step) {
 
 }  // namespace
 
-Builtin cache_save() {
-  return {"actions/cache/save",
-          {
-              {"path"},
-              {"key"},
-              {"upload-chunk-size", "", Support::moot},
-              {"enableCrossOsArchive", "false", Support::moot},
-          },
-          run_cache_save};
-}
+Builtin cache_save() { return {"actions/cache/save", run_cache_save}; }
 
 }  // namespace wheelmill::actions

@@ -123,32 +123,6 @@ Result<> run_checkout(Step& step) {
 
 }  // namespace
 
-Builtin checkout() {
-  return {"actions/checkout",
-          {
-              {"repository"},
-              {"ref"},
-              {"path"},
-              {"clean", "true"},
-              {"fetch-depth", "1"},
-              {"fetch-tags", "false"},
-              {"submodules", "false"},
-              {"sparse-checkout"},
-              {"sparse-checkout-cone-mode", "true"},
-              {"lfs", "false", Support::refused},
-              {"github-server-url", "https://github.com", Support::refused},
-              {"filter", "", Support::moot},
-              {"token", "", Support::moot},
-              {"ssh-key", "", Support::moot},
-              {"ssh-known-hosts", "", Support::moot},
-              {"ssh-strict", "", Support::moot},
-              {"ssh-user", "", Support::moot},
-              {"persist-credentials", "", Support::moot},
-              {"show-progress", "", Support::moot},
-              {"set-safe-directory", "", Support::moot},
-              {"allow-unsafe-pr-checkout", "", Support::moot},
-          },
-          run_checkout};
-}
+Builtin checkout() { return {"actions/checkout", run_checkout}; }
 
 }  // namespace wheelmill::actions

@@ -118,21 +118,6 @@ Result<> run_download_artifact(Step& step) {
 
 }  // namespace
 
-Builtin download_artifact() {
-  return {"actions/download-artifact",
-          {
-              {"name"},
-              {"artifact-ids"},
-              {"path"},
-              {"pattern"},
-              {"merge-multiple", "false"},
-              {"github-token"},
-              {"run-id"},
-              {"skip-decompress", "false"},
-              {"repository", "", Support::moot},
-              {"digest-mismatch", "", Support::moot},
-          },
-          run_download_artifact};
-}
+Builtin download_artifact() { return {"actions/download-artifact", run_download_artifact}; }
 
 }  // namespace wheelmill::actions

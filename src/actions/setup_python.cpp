@@ -136,7 +136,8 @@ Result<Strings> wanted_ranges(Step& step) {
   return ranges_in_file(file, TRY(step.job().read_file(step.resolve(file))));
 }
 
-Result<> check_ranges(std::string_view lines) {
+Result<> check_python_input(std::string_view name, std::string_view lines) {
+  if (!equal_ignoring_case(name, "python-version")) return {};
   for (const auto& range : ranges_in_file("", lines)) TRY(parse_python_range(range));
   return {};
 }
@@ -176,23 +177,6 @@ Result<> run_setup_python(Step& step) {
 
 }  // namespace
 
-Builtin setup_python() {
-  return {"actions/setup-python",
-          {
-              {"python-version", "", Support::full, check_ranges},
-              {"python-version-file"},
-              {"architecture"},
-              {"update-environment", "true"},
-              {"allow-prereleases", "false"},
-              {"pip-version"},
-              {"pip-install", "", Support::refused},
-              {"freethreaded", "false", Support::refused},
-              {"cache", "", Support::moot},
-              {"cache-dependency-path", "", Support::moot},
-              {"check-latest", "", Support::moot},
-              {"token", "", Support::moot},
-          },
-          run_setup_python};
-}
+Builtin setup_python() { return {"actions/setup-python", run_setup_python, nullptr, check_python_input}; }
 
 }  // namespace wheelmill::actions

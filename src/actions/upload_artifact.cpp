@@ -84,19 +84,6 @@ Result<> run_upload_artifact(Step& step) {
 
 }  // namespace
 
-Builtin upload_artifact() {
-  return {"actions/upload-artifact",
-          {
-              {"name", "artifact"},
-              {"path"},
-              {"if-no-files-found", "warn"},
-              {"overwrite", "false"},
-              {"include-hidden-files", "false"},
-              {"archive", "true"},
-              {"retention-days", "", Support::moot},
-              {"compression-level", "", Support::moot},
-          },
-          run_upload_artifact};
-}
+Builtin upload_artifact() { return {"actions/upload-artifact", run_upload_artifact}; }
 
 }  // namespace wheelmill::actions

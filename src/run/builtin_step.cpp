@@ -79,10 +79,12 @@ const actions::Builtin* builtin_for(const workflow::Uses& uses, const Options& o
 
 Result<> run_builtin(StepState& step, const actions::Builtin& builtin, const workflow::UsesStep& call) {
   StringMap inputs;
-  for (const auto& input : builtin.inputs) inputs.emplace(input.name, input.default_value);
+  const auto& declared = builtin.declared();
+  for (const auto& input : declared.inputs) inputs.emplace(input.name, input.default_value);
   for (auto& [name, value] : TRY(workflow::evaluate_pairs(call.with, step.scope))) {
     TRY(actions::check_input(builtin, name, value));
-    if (step.task.stage == Stage::main && actions::find_input(builtin, name) == nullptr) {
+    if (step.task.stage == Stage::main && !declared.does_nothing &&
+        workflow::find_builtin_input(declared, name) == nullptr) {
       step.job.log.warn(fmt::format("{} has no input \"{}\"", builtin.name, name));
     }
     inputs[to_lower(name)] = std::move(value);
