@@ -112,7 +112,8 @@ Result<CacheStats> stats(const std::string& objects) {
   return total;
 }
 
-Result<CacheStats> evict(const std::string& objects, uint64_t max_bytes) {
+Result<CacheStats> evict(const std::string& objects, uint64_t max_bytes,
+                         std::optional<int64_t> max_age_seconds) {
   auto files = TRY(stored_files(objects));
   std::ranges::sort(files, std::greater{}, [](const StoredFile& file) { return file.info.modified_ns; });
   CacheStats removed;
@@ -123,7 +124,9 @@ Result<CacheStats> evict(const std::string& objects, uint64_t max_bytes) {
       continue;
     }
     newer_bytes += file.info.size;
-    if (newer_bytes <= max_bytes && max_bytes > 0) continue;
+    const bool is_old =
+        max_age_seconds && (now_ns() - file.info.modified_ns) / 1'000'000'000 >= *max_age_seconds;
+    if (newer_bytes <= max_bytes && max_bytes > 0 && !is_old) continue;
     TRY(remove_tree(file.path));
     ++removed.entries;
     removed.bytes += file.info.size;

@@ -3,8 +3,11 @@
 #include <unistd.h>
 
 #include "base/files.hpp"
+#include "compile/sharing.hpp"
 
 namespace wheelmill::compile {
+
+bool is_saturated(const std::string& ledger) { return FileLock::is_held(join_path(ledger, "queue")); }
 
 Result<FileLock> admit(const std::string& ledger, int cpus) {
   if (ledger.empty()) return fail("there is no ledger");

@@ -26,6 +26,11 @@ Result<std::optional<FileLock>> FileLock::try_take(const std::string& path) {
   return lock(path, LOCK_EX | LOCK_NB);
 }
 
+bool FileLock::is_held(const std::string& path) {
+  const auto file = open_file(path, O_RDONLY);
+  return file && flock(file->get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
 Result<std::optional<FileLock>> FileLock::lock(const std::string& path, int operation) {
   TRY(make_folders(parent_path(path)));
   for (;;) {

@@ -16,6 +16,8 @@ class FileLock {
   static Result<FileLock> take(const std::string& path);
   // Nothing when another holds it.
   static Result<std::optional<FileLock>> try_take(const std::string& path);
+  // Whether anyone holds it at this moment. It makes no file.
+  static bool is_held(const std::string& path);
 
   FileLock(FileLock&&) = default;
   FileLock& operator=(FileLock&& other) noexcept;

@@ -13,6 +13,8 @@ StringMap environment(const Settings& settings) {
       {"WHEELMILL_COMPILE_LOG", settings.log},
       {"WHEELMILL_CPUS", std::to_string(settings.cpus)},
       {"WHEELMILL_MAX_BYTES", std::to_string(settings.max_bytes)},
+      {"WHEELMILL_MEMORY_BYTES", std::to_string(settings.memory_bytes)},
+      {"WHEELMILL_VERIFY_PERCENT", std::to_string(settings.verify_percent)},
   };
 }
 
@@ -28,6 +30,8 @@ Settings read_settings(const StringMap& variables) {
       .log = value_or(variables, "WHEELMILL_COMPILE_LOG"),
       .cpus = static_cast<int>(std::clamp<int64_t>(number("WHEELMILL_CPUS"), 1, 65536)),
       .max_bytes = static_cast<uint64_t>(number("WHEELMILL_MAX_BYTES")),
+      .memory_bytes = static_cast<uint64_t>(number("WHEELMILL_MEMORY_BYTES")),
+      .verify_percent = static_cast<int>(std::min<int64_t>(number("WHEELMILL_VERIFY_PERCENT"), 100)),
   };
 }
 
