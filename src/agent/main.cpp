@@ -1,4 +1,4 @@
-// wheelmill-agent: the outer agent, the inner agent, the compiler launcher and a sandbox's sudo.
+// wheelmill-agent: the outer agent, the inner agent, the compiler launcher and a sandbox's sudo and touch.
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -6,6 +6,7 @@
 
 #include "agent/isolation/place.hpp"
 #include "agent/isolation/sudo.hpp"
+#include "agent/isolation/touch.hpp"
 #include "agent/outer.hpp"
 #include "agent/server.hpp"
 #include "base/codec.hpp"
@@ -28,6 +29,8 @@ Result<int> dispatch(const Strings& arguments) {
     return Strings(arguments.begin() + static_cast<ptrdiff_t>(count), arguments.end());
   };
   if (file_name(arguments[0]) == "sudo") return std::unexpected(replace_process(TRY(prepare_sudo(after(1)))));
+  if (file_name(arguments[0]) == "touch")
+    return std::unexpected(replace_process(TRY(prepare_touch(after(1)))));
   const auto mode = arguments.size() > 1 ? arguments[1] : "";
   if (mode == "compile") return compile::launcher_main(after(2));
   if (mode == "outer") return run_outer_agent();

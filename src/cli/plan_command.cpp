@@ -18,6 +18,9 @@ Result<int> show_plan(const Arguments& arguments) {
     const auto title = report::printable(workflow.name.empty() ? workflow.file : workflow.name);
     TRY(print(fmt::format("{}, on {} of {}\n{}", title, event, prepared->source.ref,
                           report::format_plan(prepared->plan))));
+    for (const auto& replaced : prepared->replacements.applied()) {
+      TRY(print(fmt::format("wheelmill.toml: {}\n", report::printable(store::describe(replaced)))));
+    }
   }
   for (auto& obstacle : obstacles) {
     obstacle.message = "`run` would stop: " + obstacle.message;

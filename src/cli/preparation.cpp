@@ -6,6 +6,7 @@
 #include "base/encoding.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "cli/project_settings.hpp"
 #include "expr/json.hpp"
 #include "run/call.hpp"
 #include "run/masker.hpp"
@@ -14,23 +15,20 @@
 namespace wheelmill::cli {
 namespace {
 
-constexpr uint64_t largest_file = uint64_t{16} << 20;
-
-// The reader has GitHub's own limit; this one keeps a mistaken file from being read whole.
-Result<std::string> read_small_file(const std::string& path) {
-  if (const auto info = file_info(path); info && info->size > largest_file) {
-    return fail("{} holds {}, which is too much for a workflow or a payload", path, format_size(info->size));
-  }
-  return read_file(path);
-}
-
 Result<> load(const Arguments& arguments, Preparation& prepared) {
   prepared.settings = TRY(load_settings());
   prepared.options = TRY(make_run_options(arguments, prepared.settings));
   prepared.mirrors = TRY(find_mirrors(arguments, prepared.settings));
   prepared.variables = expr::object_of(TRY(parse_map(arguments.variables, "--var")));
   prepared.file = TRY(find_workflow_file(arguments.workflow, TRY(current_folder())));
-  prepared.loaded = workflow::load_workflow(prepared.file.name, TRY(read_small_file(prepared.file.path)));
+  prepared.loaded =
+      workflow::load_workflow(prepared.file.name, TRY(prepared.definition.read(prepared.file.path)));
+  if (const auto own = join_path(prepared.file.root, run::project_settings_file);
+      prepared.definition.has(own)) {
+    TRY(read_replacements(TRY(prepared.definition.read(own)), prepared.replacements));
+  }
+  if (prepared.loaded.errors.empty())
+    prepared.loaded.errors = prepared.replacements.apply(prepared.loaded.workflow);
   return {};
 }
 
@@ -47,8 +45,8 @@ Result<> find_source(const Arguments& arguments, Preparation& prepared) {
   return {};
 }
 
-Result<expr::Value> read_payload(const std::string& file) {
-  const auto text = TRY(read_small_file(file));
+Result<expr::Value> read_payload(store::Definition& definition, const std::string& file) {
+  const auto text = TRY(definition.read(file));
   auto payload = expr::from_json(without_bom(text));
   if (payload && !payload->is(expr::Kind::object)) payload = fail("an event's payload is a JSON object");
   if (!payload) payload.error().file = file;
@@ -61,7 +59,8 @@ Result<> find_occasion(const Arguments& arguments, Preparation& prepared) {
   if (arguments.event.empty() && !(arguments.activity + arguments.base).empty()) {
     return fail("--activity and --base describe an event").help("name it too, as in --event pull_request");
   }
-  if (!arguments.event_file.empty()) occasion.given_payload = TRY(read_payload(arguments.event_file));
+  if (!arguments.event_file.empty())
+    occasion.given_payload = TRY(read_payload(prepared.definition, arguments.event_file));
   occasion.base_branch = arguments.base.empty()
                              ? occasion.given_payload["pull_request"]["base"]["ref"].string()
                              : arguments.base;
@@ -121,10 +120,6 @@ std::vector<Error> Preparation::obstacles() {
   if (file.root.empty()) {
     errors.push_back({"there is no source to run the workflow on", "run it from inside its repository"});
   }
-  // Ignoring it could run a step that it was written to replace.
-  if (const auto own = source.folder + "/wheelmill.toml"; is_file(own)) {
-    errors.push_back({"wheelmill does not support a repository's own settings", "remove the file", own});
-  }
   if (!is_file(options.agent_program)) {
     errors.push_back({fmt::format("the agent is missing: {}", options.agent_program),
                       "keep the folders bin and libexec side by side"});
@@ -140,8 +135,11 @@ std::vector<Error> Preparation::obstacles() {
 }
 
 void Preparation::report(const Error& error, std::string_view severity) const {
-  print_to_stderr(run::masker_of(options.secrets)
-                      .mask_pieces(render(error, error.file == file.name ? loaded.text : "", severity)));
+  const auto text = error.file == file.name ? loaded.text
+                    : error.file == run::project_settings_file
+                        ? value_or(definition.files(), join_path(file.root, error.file))
+                        : "";
+  print_to_stderr(run::masker_of(options.secrets).mask_pieces(render(error, without_bom(text), severity)));
 }
 
 std::unique_ptr<Preparation> prepare(const Arguments& arguments) {
@@ -156,7 +154,11 @@ std::unique_ptr<Preparation> prepare(const Arguments& arguments) {
     prepared->report(result.error());
     return nullptr;
   }
-  const auto errors = prepared->callees.emplace(prepared->source.folder).check_own(prepared->loaded.workflow);
+  auto errors =
+      prepared->callees.emplace(prepared->source.folder, prepared->definition, prepared->replacements)
+          .check_own(prepared->loaded.workflow);
+  if (errors.empty())
+    errors = prepared->replacements.find_strays(prepared->source.folder + "/.github/workflows");
   for (const auto& error : errors) prepared->report(error);
   return errors.empty() ? std::move(prepared) : nullptr;
 }

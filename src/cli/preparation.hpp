@@ -16,7 +16,9 @@ struct Preparation {
   run::Options options;
   StringMap mirrors;
   WorkflowFile file;
-  workflow::LoadedWorkflow loaded;
+  store::Definition definition;
+  run::Replacements replacements;
+  workflow::LoadedWorkflow loaded;  // With the replacements made.
   store::Source source;
   run::Occasion occasion{loaded.workflow, source};
   expr::Value variables;
@@ -27,7 +29,7 @@ struct Preparation {
   expr::Scope scope() const;
   // What would keep `run` from starting.
   std::vector<Error> obstacles();
-  // Prints an error or warning, with its line when it is the workflow's.
+  // Prints an error or warning, with its line when it is the workflow's or wheelmill.toml's.
   void report(const Error& error, std::string_view severity = "error") const;
 };
 

@@ -106,6 +106,7 @@ Result<int> run_prepared(const RunArguments& arguments, Preparation& prepared) {
     sink(store::Note{"on GitHub a release has a tag; --ref refs/tags/NAME rehearses one"});
   }
   const auto conclusion = TRY(run::run_workflow(request, sink));
+  for (const auto& replaced : prepared.replacements.applied()) sink(replaced);
   if (!recorded) sink(store::Note{"the stored logs are not whole: " + recorded.error().message});
   sink(store::RunFinished{conclusion, run::seconds_since(start)});
   view.reset();

@@ -74,19 +74,6 @@ std::string annotations_text(const Tally& tally) {
   return rows.empty() ? "" : "\nAnnotations:\n" + format_table(rows);
 }
 
-expr::Array annotations_json(const JobTally& job) {
-  expr::Array items;
-  for (const auto& one : job.annotations) {
-    items.emplace_back(expr::Object{{"level", one.level},
-                                    {"message", one.message},
-                                    {"title", one.title},
-                                    {"file", one.file},
-                                    {"line", one.line},
-                                    {"column", one.column}});
-  }
-  return items;
-}
-
 // Every wheel by its path, and other files by their folder.
 std::string artifacts_text(const Tally& tally) {
   std::vector<Strings> rows;
@@ -109,6 +96,38 @@ std::string artifacts_text(const Tally& tally) {
   return rows.empty() ? "" : "\nArtifacts:\n" + format_table(rows);
 }
 
+std::string published_text(const Tally& tally) {
+  std::vector<Strings> rows;
+  for (const auto& [key, file] : tally.published) {
+    rows.push_back({file.release.empty() ? "package index" : "release " + file.release, file.name,
+                    format_size(file.size)});
+  }
+  return rows.empty() ? "" : "\nPublished, on this machine only:\n" + format_table(rows);
+}
+
+std::string audit_text(const Tally& tally) {
+  if (tally.wheels.empty()) return {};
+  std::string details;
+  size_t faulty = 0;
+  for (const auto& [name, findings] : tally.wheels) {
+    if (findings.empty()) continue;
+    ++faulty;
+    details += fmt::format("  {}\n", printable(name));
+    for (const auto& [rule, severity, message] : findings) {
+      details += fmt::format("    {}: {} [{}]\n", severity, printable(message), rule);
+    }
+  }
+  return fmt::format("\nAudit: {}, {} with findings\n{}", count_of(tally.wheels.size(), "wheel"),
+                     faulty == 0 ? "none" : std::to_string(faulty), details);
+}
+
+std::string replaced_text(const Tally& tally) {
+  std::vector<Strings> rows;
+  rows.reserve(tally.replaced.size());
+  for (const auto& replaced : tally.replaced) rows.push_back({store::describe(replaced)});
+  return rows.empty() ? "" : "\nChanged by wheelmill.toml:\n" + format_table(rows);
+}
+
 }  // namespace
 
 std::string format_start(const store::RunStarted& start) {
@@ -120,43 +139,11 @@ std::string format_start(const store::RunStarted& start) {
 std::string format_summary(const Tally& tally, const std::string& logs_folder) {
   auto text = fmt::format("\nRun {}: {} in {}\n\n", tally.start.id, name_of(tally.end.conclusion),
                           format_duration(tally.end.seconds));
-  text += jobs_table(tally) + annotations_text(tally) + compiles_text(tally) + artifacts_text(tally);
+  text += jobs_table(tally) + annotations_text(tally) + compiles_text(tally) + artifacts_text(tally) +
+          published_text(tally) + audit_text(tally) + replaced_text(tally);
   text += fmt::format("\nLogs: {}\n", logs_folder);
   for (const auto& note : tally.notes) text += fmt::format("note: {}\n", note);
   return text;
-}
-
-expr::Value summary_json(const Tally& tally) {
-  using expr::Object;
-  const auto compiles = [](const Compiles& counts) {
-    return Object{{"compiled", counts.compiled}, {"reused", counts.reused}, {"uncached", counts.uncached}};
-  };
-  expr::Array jobs;
-  for (const auto& job : tally.jobs) {
-    const auto end = job.finished.value_or(store::JobFinished{});
-    jobs.emplace_back(Object{{"id", job.cell.id},
-                             {"name", job.cell.name},
-                             {"matrix", job.cell.matrix.is(expr::Kind::null) ? Object{} : job.cell.matrix},
-                             {"result", name_of(end.conclusion)},
-                             {"reason", end.reason},
-                             {"seconds", end.seconds},
-                             {"compiles", compiles(job.compiles)},
-                             {"annotations", annotations_json(job)}});
-  }
-  expr::Array artifacts;
-  for (const auto& [name, artifact] : tally.artifacts) {
-    expr::Array files;
-    for (const auto& file : artifact.files) files.emplace_back(file.path);
-    artifacts.emplace_back(Object{{"name", name}, {"folder", artifact.folder}, {"files", std::move(files)}});
-  }
-  return Object{{"id", tally.start.id},
-                {"result", name_of(tally.end.conclusion)},
-                {"seconds", tally.end.seconds},
-                {"jobs", std::move(jobs)},
-                {"compiles", compiles(tally.compiles)},
-                {"seconds_saved", std::max(tally.compiles.seconds_saved, 0.0)},
-                {"artifacts", std::move(artifacts)},
-                {"notes", expr::array_of(tally.notes)}};
 }
 
 }  // namespace wheelmill::report

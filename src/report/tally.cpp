@@ -1,5 +1,7 @@
 #include "report/tally.hpp"
 
+#include <algorithm>
+
 namespace wheelmill::report {
 namespace {
 
@@ -37,7 +39,20 @@ struct Adder {
     tally.artifacts[event.name] = event;
     if (event.files.empty()) tally.artifacts.erase(event.name);
   }
+  void operator()(const store::Published& event) const {
+    tally.published[{event.release, event.name}] = event;
+    if (event.path.empty()) tally.published.erase({event.release, event.name});
+  }
+  void operator()(const store::StepReplaced& event) const { tally.replaced.push_back(event); }
   void operator()(const auto& /*other*/) const {}
+
+  // Cells may upload different wheels under one name, and one wheel to several places.
+  void operator()(const store::WheelAudited& event) const {
+    auto& known = tally.wheels[event.name];
+    for (const auto& finding : event.findings) {
+      if (std::ranges::count(known, finding) == 0) known.push_back(finding);
+    }
+  }
 
   void operator()(const store::Annotation& event) const {
     auto& kept = tally.jobs[event.job].annotations;

@@ -39,6 +39,9 @@ struct Tally {
   std::map<std::string, Cost> python_bound;  // By source: compiled files that read Python.h.
   std::map<std::string, Cost> uncached;      // By reason.
   std::map<std::string, store::ArtifactStored> artifacts;
+  std::map<std::pair<std::string, std::string>, store::Published> published;  // By release and name.
+  std::map<std::string, std::vector<store::WheelFinding>> wheels;             // By name.
+  std::vector<store::StepReplaced> replaced;
   Strings notes;
 
   void add(const store::Event& event);

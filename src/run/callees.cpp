@@ -30,8 +30,10 @@ Result<const workflow::LoadedWorkflow*> Callees::find(const Home& home, const st
   if (const auto found = loaded_.find(name); found != loaded_.end()) return &found->second;
   if (loaded_.size() == most_callees) return fail("a run may call at most {} workflow files", most_callees);
   const auto bytes =
-      TRY(own ? read_file(join_path(folder_, path)) : fetch_workflow(*repositories, home, path, stop));
-  return &(loaded_[name] = workflow::load_workflow(name, bytes));
+      TRY(own ? definition_.read(join_path(folder_, path)) : fetch_workflow(*repositories, home, path, stop));
+  auto& loaded = loaded_[name] = workflow::load_workflow(name, bytes);
+  if (loaded.errors.empty()) loaded.errors = replacements_.apply(loaded.workflow);
+  return &loaded;
 }
 
 void Callees::check_own(const workflow::Workflow& workflow, const workflow::Template& granted, int depth,

@@ -7,6 +7,8 @@
 
 #include "actions/repositories.hpp"
 #include "run/home.hpp"
+#include "run/replacements.hpp"
+#include "store/definition.hpp"
 #include "workflow/load.hpp"
 
 namespace wheelmill::run {
@@ -17,7 +19,8 @@ inline constexpr int deepest_call = 10;
 class Callees {
  public:
   // The run's own workflows are read from `folder`, as the first one was.
-  explicit Callees(std::string folder) : folder_(std::move(folder)) {}
+  Callees(std::string folder, store::Definition& definition, Replacements& replacements)
+      : folder_(std::move(folder)), definition_(definition), replacements_(replacements) {}
 
   // The result may hold errors. `repositories` may be null for a workflow of the run's own.
   Result<const workflow::LoadedWorkflow*> find(const Home& home, const std::string& path,
@@ -32,6 +35,8 @@ class Callees {
                  std::set<std::pair<std::string, int>>& seen, std::vector<Error>& errors);
 
   std::string folder_;
+  store::Definition& definition_;
+  Replacements& replacements_;
   std::mutex mutex_;
   std::map<std::string, workflow::LoadedWorkflow> loaded_;
 };

@@ -18,6 +18,14 @@ std::string text_of(const Annotation& annotation) {
   return annotation.repeats_log ? "" : describe(annotation) + "\n";
 }
 
+std::string text_of(const WheelAudited& wheel) {
+  std::string text;
+  for (const auto& [rule, severity, message] : wheel.findings) {
+    text += fmt::format("{}: {}: {} [{}]\n", severity, wheel.name, message, rule);
+  }
+  return text;
+}
+
 std::string text_of(const JobFinished& job) {
   auto text = fmt::format("= {}", name_of(job.conclusion));
   if (job.seconds > 0) text += " in " + format_duration(job.seconds);
@@ -45,6 +53,13 @@ std::string describe(const Annotation& annotation) {
   Strings parts{annotation.level, place, annotation.title, annotation.message};
   std::erase(parts, "");
   return join(parts, ": ");
+}
+
+std::string describe(const StepReplaced& replaced) {
+  const auto what =
+      replaced.index == 0 ? "the job" : fmt::format("step {}, \"{}\",", replaced.index, replaced.step);
+  return fmt::format("{}: {} is {}{}{}", replaced.job_id, what, replaced.skipped ? "skipped" : "replaced",
+                     replaced.reason.empty() ? "" : ": ", replaced.reason);
 }
 
 std::string log_text(const Event& event) {

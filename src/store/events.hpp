@@ -98,6 +98,31 @@ struct Published {
   uint64_t size = 0;
 };
 
+// wheelmill.toml took the place of a step, in every cell of its job.
+struct StepReplaced {
+  std::string workflow;
+  std::string job_id;
+  size_t index = 0;  // From 1; 0 for the whole job.
+  std::string step;
+  bool skipped = false;
+  std::string reason;
+};
+
+struct WheelFinding {
+  std::string rule;
+  std::string severity;
+  std::string message;
+
+  bool operator==(const WheelFinding&) const = default;
+};
+
+// A job uploaded a wheel.
+struct WheelAudited {
+  JobNumber job = 0;
+  std::string name;
+  std::vector<WheelFinding> findings;
+};
+
 // A skipped step has no StepStarted.
 struct StepFinished {
   JobNumber job = 0;
@@ -126,13 +151,15 @@ struct RunFinished {
   double seconds = 0;
 };
 
-using Event =
-    std::variant<RunStarted, JobQueued, JobStarted, StepStarted, Log, Annotation, StepSummary, SourceCompiled,
-                 ArtifactStored, Published, StepFinished, JobFinished, Note, RunFinished>;
+using Event = std::variant<RunStarted, JobQueued, JobStarted, StepStarted, Log, Annotation, StepSummary,
+                           SourceCompiled, ArtifactStored, Published, StepReplaced, WheelAudited,
+                           StepFinished, JobFinished, Note, RunFinished>;
 using EventSink = std::function<void(const Event&)>;
 
 // "warning: a.c:3: Title: message".
 std::string describe(const Annotation& annotation);
+// `build: step 3, "Install CUDA", is skipped: no network`.
+std::string describe(const StepReplaced& replaced);
 // The event as lines of its job's log, for all but Log itself; empty for one that shows in no log.
 std::string log_text(const Event& event);
 // The job that the event concerns, if any.

@@ -116,7 +116,8 @@ Result<Layout> share_folders(RootTree& tree, const CacheFolder& cache) {
     TRY(tree.bind(source, path, true));
   }
   TRY(tree.bind(parent_path(TRY(own_program())), layout.programs, false));
-  TRY(tree.put_link(own + "/bin/sudo", layout.programs + "/wheelmill-agent"));
+  for (const char* name : {"/bin/sudo", "/bin/touch"})
+    TRY(tree.put_link(own + name, layout.programs + "/wheelmill-agent"));
   return layout;
 }
 

@@ -1,0 +1,101 @@
+#include "agent/isolation/touch.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "agent/isolation/sandbox.hpp"
+#include "base/files.hpp"
+
+namespace wheelmill::agent {
+namespace {
+
+// A call that names this many files is a sweep, even when it names no time.
+constexpr size_t sweep_size = 64;
+
+struct Touch {
+  Strings options;
+  Strings files;
+  bool names_time = false;
+  bool follows_links = true;
+};
+
+// GNU's options, which may follow the files, and whose long names may be cut short.
+Touch parse_touch(const Strings& arguments) {
+  Touch call;
+  bool only_files = false;
+  for (auto next = arguments.begin(); next != arguments.end();) {
+    const std::string_view word = *next++;
+    if (only_files || word == "-" || !word.starts_with('-')) {
+      call.files.emplace_back(word);
+      continue;
+    }
+    only_files = word == "--";
+    if (only_files) continue;
+    call.options.emplace_back(word);
+    bool value_follows = false;
+    if (word.starts_with("--")) {
+      const bool time = word.starts_with("--d") || word.starts_with("--r");
+      call.names_time |= time;
+      call.follows_links &= !word.starts_with("--no-d");
+      value_follows = (time || word.starts_with("--t")) && !word.contains('=');
+    } else {
+      const size_t time = word.find_first_of("drt");
+      call.names_time |= time != std::string_view::npos;
+      call.follows_links &= !word.substr(0, time).contains('h');
+      value_follows = time == word.size() - 1;
+    }
+    if (value_follows && next != arguments.end()) call.options.push_back(*next++);
+  }
+  return call;
+}
+
+auto time_of_change(const struct stat& status) {
+  return std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
+// What has not changed since the job began is the machine's.
+bool is_the_machines(const std::string& file, bool follows_links, const struct stat& beginning) {
+  const auto is_shared = [](std::string_view path) {
+    return is_within(path, sandbox_agent_folder) || is_within(path, "/proc") || is_within(path, "/sys") ||
+           (is_within(path, "/dev") && !is_within(path, "/dev/shm"));
+  };
+  if (is_shared(file)) return true;
+  struct stat status{};
+  if (lstat(file.c_str(), &status) != 0) return false;
+  const bool stops_here = S_ISLNK(status.st_mode) && !follows_links;
+  // Through a broken link, touch would make a file wherever that leads.
+  if (!stops_here && S_ISLNK(status.st_mode) && stat(file.c_str(), &status) != 0) return true;
+  return time_of_change(status) < time_of_change(beginning) ||
+         is_shared(real_path(stops_here ? parent_path(file) : file).value_or(""));
+}
+
+}  // namespace
+
+Result<Command> prepare_touch(const Strings& arguments) {
+  const auto own = join_path(sandbox_agent_folder, "bin/touch");
+  Strings folders;
+  const auto path = environment_value("PATH");
+  for (const auto folder : split(path, ':')) {
+    if (normal_path(folder) != parent_path(own)) folders.emplace_back(folder);
+  }
+  Command command{.arguments = {"touch"},
+                  .program = find_program("touch", join(folders, ":")).value_or("/bin/touch")};
+
+  auto call = parse_touch(arguments);
+  struct stat beginning{};
+  if ((!call.names_time && call.files.size() < sweep_size) || call.files.empty() ||
+      lstat(own.c_str(), &beginning) != 0) {
+    command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
+    return command;
+  }
+  std::erase_if(call.files,
+                [&](const auto& file) { return is_the_machines(file, call.follows_links, beginning); });
+  if (call.files.empty()) return Command{{"/bin/true"}};
+  command.arguments.insert(command.arguments.end(), call.options.begin(), call.options.end());
+  command.arguments.emplace_back("--");
+  command.arguments.insert(command.arguments.end(), call.files.begin(), call.files.end());
+  return command;
+}
+
+}  // namespace wheelmill::agent
