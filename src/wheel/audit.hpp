@@ -20,10 +20,14 @@ struct Finding {
   std::string help;
 };
 
+struct Torch;
+
 struct AuditOptions {
-  std::string name;       // The wheel's file name, where the path ends in another.
-  Strings architectures;  // The GPUs that it must run on: "8.0", "sm_90a", "gfx942", or lists of them.
-  std::string torch;      // A wheel of torch, or a folder that holds torch, to load it against.
+  std::string name;              // The wheel's file name, where the path ends in another.
+  Strings architectures;         // The GPUs that it must run on: "8.0", "sm_90a", "gfx942", or lists of them.
+  std::string glibc;             // The oldest that it must run on, such as "2.28".
+  const Torch* torch = nullptr;  // To load it against; see torch.hpp.
+  bool only_loading = false;     // Leaves out the rules on names and RECORD.
   std::stop_token stop;
 };
 

@@ -1,14 +1,16 @@
 #include "wheel/name.hpp"
 
 #include <algorithm>
-#include <cctype>
+
+#include "wheel/scanning.hpp"
+#include "wheel/version.hpp"
 
 namespace wheelmill::wheel {
 namespace {
 
 bool is_made_of(std::string_view text, std::string_view punctuation) {
-  return !text.empty() && std::ranges::all_of(text, [&](unsigned char c) {
-    return (c < 128 && std::isalnum(c) != 0) || punctuation.contains(static_cast<char>(c));
+  return !text.empty() && std::ranges::all_of(text, [&](char c) {
+    return is_letter(c) || is_digit(c) || punctuation.contains(c);
   });
 }
 
@@ -23,14 +25,16 @@ Result<Strings> parse_tag_set(std::string_view text) {
 
 Result<Name> parse_parts(std::string_view file) {
   if (!file.ends_with(".whl")) return fail("it does not end in .whl");
+  if (file.size() > 255) return fail("it is too long");
   const auto parts = split(file.substr(0, file.size() - 4), '-');
   const size_t count = parts.size();
   if (count != 5 && count != 6) return fail("it has {}, not 5 or 6", count_of(count, "part"));
-  if (!is_made_of(parts[0], "._") || std::isalnum(static_cast<unsigned char>(parts[0][0])) == 0) {
+  if (!is_made_of(parts[0], "._") || !is_made_of(parts[0].substr(0, 1), "")) {
     return fail("\"{}\" is not a project's name", parts[0]);
   }
-  if (!is_made_of(parts[1], "._+!")) return fail("\"{}\" is not a version", parts[1]);
-  if (count == 6 && (!is_made_of(parts[2], "._") || std::isdigit(parts[2][0]) == 0)) {
+  if (!is_made_of(parts[1], "._+!") || !parse_version(parts[1]))
+    return fail("\"{}\" is not a version", parts[1]);
+  if (count == 6 && (!is_made_of(parts[2], "._") || !is_digit(parts[2][0]))) {
     return fail("the build tag \"{}\" does not start with a digit", parts[2]);
   }
   Name name{std::string(parts[0]), std::string(parts[1]), std::string(count == 6 ? parts[2] : "")};
@@ -45,7 +49,7 @@ Result<Name> parse_parts(std::string_view file) {
 Result<Name> parse_name(std::string_view file) {
   auto name = parse_parts(file);
   if (name) return name;
-  return fail("{} is not a wheel's name: {}", file, name.error().message)
+  return fail("{} is not a wheel's name: {}", harmless(file), harmless(name.error().message))
       .help("the form is PROJECT-VERSION[-BUILD]-PYTHON-ABI-PLATFORM.whl");
 }
 

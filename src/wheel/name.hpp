@@ -1,10 +1,8 @@
 // A wheel's file name (PEP 427) and its compatibility tags (PEP 425).
 #pragma once
 
-#include <compare>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "base/error.hpp"
 #include "base/text.hpp"

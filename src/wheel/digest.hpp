@@ -1,0 +1,36 @@
+// The hashes that a RECORD holds.
+#pragma once
+
+#include <openssl/sha.h>
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/error.hpp"
+#include "compile/sha256.hpp"
+
+namespace wheelmill::wheel {
+
+enum class Algorithm { none, sha256, sha384, sha512 };
+
+// Of a hash such as "sha256=…"; `none` for any other than these.
+Algorithm algorithm_of(std::string_view hash);
+
+class Digest {
+ public:
+  explicit Digest(Algorithm algorithm);
+  Digest& add(std::string_view bytes);
+  // As in a RECORD: the algorithm's name, "=", and URL-safe base64 without padding.
+  std::string text() const;
+
+ private:
+  Algorithm algorithm_;
+  compile::Sha256 narrow_;
+  SHA512_CTX wide_{};
+};
+
+// The SHA-256 of a whole file, in hex.
+Result<std::string> hash_file(const std::string& path);
+
+}  // namespace wheelmill::wheel
