@@ -2,13 +2,44 @@
 
 #include <algorithm>
 
+#include "actions/step.hpp"
+
 namespace wheelmill::actions {
+namespace {
+
+Result<> do_nothing(Step& step) {
+  const auto text =
+      fmt::format("{} did nothing: a job cannot change this machine's disks or swap", step.name());
+  step.log(text);
+  step.note(text);
+  return {};
+}
+
+}  // namespace
 
 const std::vector<Builtin>& builtins() {
-  static const std::vector<Builtin> all{
-      cache(),        cache_restore(),   cache_save(), checkout(), download_artifact(),
-      setup_python(), upload_artifact(),
-  };
+  static const auto all = [] {
+    std::vector<Builtin> list{
+        cache(),
+        cache_restore(),
+        cache_save(),
+        checkout(),
+        create_release(),
+        cuda_toolkit(),
+        download_artifact(),
+        get_release(),
+        gh_release(),
+        pypi_publish(),
+        setup_python(),
+        upload_artifact(),
+        upload_release_action(),
+        upload_release_asset(),
+    };
+    for (const auto& declared : workflow::builtin_actions()) {
+      if (declared.does_nothing) list.push_back({declared.name, do_nothing});
+    }
+    return list;
+  }();
   return all;
 }
 

@@ -27,9 +27,16 @@ Builtin cache();
 Builtin cache_restore();
 Builtin cache_save();
 Builtin checkout();
+Builtin create_release();
+Builtin cuda_toolkit();
 Builtin download_artifact();
+Builtin get_release();
+Builtin gh_release();
+Builtin pypi_publish();
 Builtin setup_python();
 Builtin upload_artifact();
+Builtin upload_release_action();
+Builtin upload_release_asset();
 
 const std::vector<Builtin>& builtins();
 // Null when there is none.

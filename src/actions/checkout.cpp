@@ -3,6 +3,8 @@
 #include "actions/repositories.hpp"
 #include "actions/step.hpp"
 #include "base/files.hpp"
+#include "forge/remotes.hpp"
+#include "forge/steering.hpp"
 
 namespace wheelmill::actions {
 namespace {
@@ -105,7 +107,13 @@ Result<> run_checkout(Step& step) {
                           : asked == "true"    ? Submodules::direct
                                                : Submodules::none;
 
-  const auto origin = TRY(repositories.origin_of(repository));
+  auto origin = TRY(repositories.origin_of(repository));
+  // As on GitHub, a ref that the workflow names is as the run has pushed it, and the run's own commit stays.
+  auto& remotes = step.services().remotes;
+  if (remotes.is_own(repository) && remotes.changes() > 0 && !step.input("ref").empty()) {
+    wanted.changes = remotes.changes();
+    origin.location = TRY(remotes.own()).folder;
+  }
   const auto fetched = TRY(repositories.fetch(origin, wanted, step.stop()));
   const Checkout checkout{step, wanted.depth};
   TRY(checkout.clear(origin, folder));
@@ -113,6 +121,11 @@ Result<> run_checkout(Step& step) {
   TRY(checkout.check_out(fetched, folder));
   TRY(checkout.add_submodules(origin, fetched, folder, submodules));
   TRY(checkout.narrow(folder));
+  if (remotes.is_own(repository)) {
+    const auto settings = folder + "/.git/config";
+    TRY(step.job().write_file(settings,
+                              TRY(step.job().read_file(settings)).append(forge::local_origin_setting)));
+  }
 
   step.log(fmt::format("Checked out {} of {} at {}", fetched.ref.empty() ? "a commit" : fetched.ref,
                        repository, fetched.commit));

@@ -131,7 +131,8 @@ Result<Origin> Repositories::origin_of_submodule(const Origin& parent, const Fet
 
 Result<Fetched> Repositories::fetch(const Origin& origin, const Wanted& wanted, const std::stop_token& stop) {
   std::unique_lock all(mutex_);
-  Slot& slot = slots_[fmt::format("{}\n{}\n{}\n{}", origin.location, wanted.ref, wanted.depth, wanted.tags)];
+  Slot& slot = slots_[fmt::format("{}\n{}\n{}\n{}\n{}", origin.location, wanted.ref, wanted.depth,
+                                  wanted.tags, wanted.changes)];
   all.unlock();
   const std::lock_guard one(slot.mutex);
   if (slot.fetched) return *slot.fetched;

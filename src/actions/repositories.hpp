@@ -19,6 +19,7 @@ struct Wanted {
   std::string ref;  // A branch, a tag, a whole ref or a commit. Empty for the default branch.
   int depth = 1;    // 0 for all history, branches and tags.
   bool tags = false;
+  int changes = 0;  // Of the origin, by the run's pushes. What was fetched before one is stale.
 };
 
 // A bare repository that holds just what was wanted, all in packs.

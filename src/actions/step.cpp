@@ -4,6 +4,11 @@
 
 namespace wheelmill::actions {
 
+Result<std::string> Step::required(std::string_view name) const {
+  if (input(name).empty()) return fail("the input \"{}\" is required", name);
+  return input(name);
+}
+
 Result<bool> Step::flag(std::string_view name) const {
   const auto value = to_lower(input(name));
   if (value == "true" || value == "false" || value.empty()) return value == "true";

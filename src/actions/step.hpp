@@ -8,6 +8,15 @@
 #include "store/artifacts.hpp"
 #include "store/caches.hpp"
 
+namespace wheelmill::store {
+class Publisher;
+}
+
+namespace wheelmill::forge {
+class Remotes;
+struct Hub;
+}  // namespace wheelmill::forge
+
 namespace wheelmill::actions {
 
 class ActionArchives;
@@ -19,6 +28,8 @@ struct Services {
   store::Caches& caches;
   Repositories& repositories;
   ActionArchives& action_archives;
+  store::Publisher& publisher;
+  forge::Remotes& remotes;
   std::string scratch;  // A folder on the engine's machine, beside the artifacts.
   bool offline = false;
 };
@@ -32,6 +43,8 @@ class Step {
  public:
   virtual ~Step() = default;
 
+  // The action's.
+  virtual std::string_view name() const = 0;
   // Trimmed, and the default when the workflow gives none.
   virtual std::string input(std::string_view name) const = 0;
   // The N of `@vN`. A commit or a branch counts as the newest.
@@ -43,6 +56,7 @@ class Step {
   virtual std::string cache_mode() const = 0;
 
   virtual const Services& services() const = 0;
+  virtual const forge::Hub& hub() const = 0;
   virtual agent::Client& job() = 0;
   virtual const agent::JobPlace& place() const = 0;
   virtual std::stop_token stop() const = 0;
@@ -51,6 +65,8 @@ class Step {
 
   virtual void log(std::string_view line) = 0;
   virtual void warn(std::string_view message) = 0;
+  // For the run's summary, where each text stands once.
+  virtual void note(std::string_view text) = 0;
   virtual void announce(const store::Artifact& artifact) = 0;
   virtual void set_output(const std::string& name, const std::string& value) = 0;
   virtual void export_variable(const std::string& name, const std::string& value) = 0;
@@ -58,6 +74,7 @@ class Step {
   // What the action's post step will find.
   virtual StringMap& saved_state() = 0;
 
+  Result<std::string> required(std::string_view name) const;
   // An input that must be true or false.
   Result<bool> flag(std::string_view name) const;
   // Like `capture`, but a failure is an error that holds the output.

@@ -38,7 +38,7 @@ Client::Client(Fd input, Fd output)
 
 Channel Client::open(const Request& request) { return connection_.open(codec::encode(request)); }
 
-uint32_t Client::add_tunnel(std::function<void(Channel)> take) {
+uint32_t Client::add_tunnel(std::function<void(Channel, const Listen&)> take) {
   const std::lock_guard lock(tunnels_mutex_);
   tunnels_[++last_tunnel_] = std::move(take);
   return last_tunnel_;
@@ -56,7 +56,7 @@ void Client::accept(Channel channel, const std::string& request) {
   if (found == tunnels_.end()) {
     channel.close(fail("the engine has no such tunnel"));
   } else {
-    found->second(std::move(channel));
+    found->second(std::move(channel), *listen);
   }
 }
 

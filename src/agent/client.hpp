@@ -44,12 +44,12 @@ class Client {
 
   Channel open(const Request& request);
   // `take` gets the tunnel's connections, on the reading thread, until `remove_tunnel` returns.
-  uint32_t add_tunnel(std::function<void(Channel)> take);
+  uint32_t add_tunnel(std::function<void(Channel, const Listen&)> take);
   void remove_tunnel(uint32_t tunnel);
   void accept(Channel channel, const std::string& request);
 
   std::mutex tunnels_mutex_;
-  std::map<uint32_t, std::function<void(Channel)>> tunnels_;
+  std::map<uint32_t, std::function<void(Channel, const Listen&)>> tunnels_;
   uint32_t last_tunnel_ = 0;
   Connection connection_;
   std::jthread reader_;

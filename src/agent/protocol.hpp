@@ -18,7 +18,7 @@
 namespace wheelmill::agent {
 
 // Raise the number with any change to this file's types.
-inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 2";
+inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 3";
 
 enum class Isolation { sandbox, none };
 
@@ -146,13 +146,21 @@ struct Lock {
   static auto fields(auto& self) { return std::tie(self.path); }
 };
 
-// Listens on a free port of the job's 127.0.0.1 as long as the channel lives, and sends the port's number.
-// For each connection the agent opens a channel whose request is this same Listen. It carries the bytes both
-// ways, and the engine closes it.
+// Listens on a free port of the job's 127.0.0.1, and on a Unix socket, as long as the channel lives, and
+// sends a Listening. For each connection the agent opens a channel whose request is this same Listen. It
+// carries the bytes both ways, and the engine closes it.
 struct Listen {
-  uint32_t tunnel = 0;  // Chosen by the engine, to tell its tunnels apart.
+  uint32_t tunnel = 0;     // Chosen by the engine, to tell its tunnels apart.
+  bool by_socket = false;  // Of a connection: it came to the Unix socket, which admits only the job's user.
 
-  static auto fields(auto& self) { return std::tie(self.tunnel); }
+  static auto fields(auto& self) { return std::tie(self.tunnel, self.by_socket); }
+};
+
+struct Listening {
+  uint16_t port = 0;
+  std::string socket;  // "@" and its name in the abstract namespace.
+
+  static auto fields(auto& self) { return std::tie(self.port, self.socket); }
 };
 
 using Request = std::variant<Execute, WriteFile, ReadFile, FindFiles, FindPaths, MakeFolder, Lock, Listen>;

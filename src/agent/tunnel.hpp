@@ -15,14 +15,14 @@ namespace wheelmill::agent {
 class Tunnel {
  public:
   // Runs on a thread of its own for each connection, which ends when it returns.
-  using Serve = std::function<void(Channel&, const std::stop_token&)>;
+  using Serve = std::function<void(Channel&, const Listen& arrival, const std::stop_token&)>;
 
   // `job` must outlive the result.
   static Result<std::unique_ptr<Tunnel>> open(Client& job, Serve serve);
   // Closes the port and the connections, and waits for their threads.
   ~Tunnel();
 
-  int port() const { return port_; }
+  const Listening& address() const { return address_; }
 
  private:
   struct Visit {
@@ -31,14 +31,14 @@ class Tunnel {
   };
 
   Tunnel(Client& job, Serve serve);
-  void take(Channel channel);
+  void take(Channel channel, const Listen& arrival);
 
   Client& job_;
   Serve serve_;
   std::list<Visit> visits_;  // Only the client's reading thread uses it, until the destructor.
   uint32_t number_;
   Channel listener_;
-  int port_ = 0;
+  Listening address_;
 };
 
 }  // namespace wheelmill::agent

@@ -1,6 +1,10 @@
 #include "cli/run_services.hpp"
 
 #include "agent/cache_folder.hpp"
+#include "base/files.hpp"
+#include "cli/command.hpp"
+#include "forge/hub.hpp"
+#include "forge/release_forms.hpp"
 
 namespace wheelmill::cli {
 namespace {
@@ -11,16 +15,66 @@ Strings cache_refs(const Preparation& prepared) {
           "refs/heads/" + prepared.occasion.base_branch, "refs/heads/" + prepared.source.default_branch};
 }
 
+store::Provenance provenance_of(const Preparation& prepared) {
+  const auto& source = prepared.source;
+  const auto& run = prepared.occasion.run_id;
+  // Every attempt at a run goes by the start of the first.
+  const auto first = file_info(fmt::format("{}/{}/format", prepared.settings.runs_folder, run));
+  store::Provenance provenance{.run = run,
+                               .started_ms = first ? first->modified_ns / 1'000'000 : 0,
+                               .workflow = prepared.loaded.workflow.file,
+                               .ref = source.ref,
+                               .commit = source.commit,
+                               .base_commit = source.uncommitted_changes ? source.parent : source.commit,
+                               .uncommitted_changes = source.uncommitted_changes};
+  for (const auto& step : prepared.replacements.applied())
+    provenance.replaced_steps.push_back(store::describe(step));
+  return provenance;
+}
+
+// On GitHub the release exists before the run that it starts.
+Result<> make_event_release(Preparation& prepared, store::Publisher& publisher) {
+  const auto& repository = prepared.source.repository;
+  const auto told = (*prepared.scope().contexts.find("github"))["event"]["release"];
+  const auto& tag = told["tag_name"].string();
+  auto release = TRY(publisher.find_tag(repository, tag));
+  if (!release) {
+    auto created = TRY(publisher.create({.repository = repository,
+                                         .tag = tag,
+                                         .target = told["target_commitish"].string(),
+                                         .name = told["name"].string(),
+                                         .body = told["body"].string(),
+                                         .draft = told["draft"].boolean(),
+                                         .prerelease = told["prerelease"].boolean()}));
+    if (!created) return fail("the release {} exists", tag);
+    release = std::move(created->release);
+  }
+  // A payload that was saved from GitHub must not keep the real release's id and addresses.
+  auto payload = prepared.occasion.given_payload.object();
+  auto members = told.object();
+  const auto local = forge::release_form(forge::any_hub, *release);
+  for (const auto* name : {"id", "node_id", "url", "assets_url", "upload_url"})
+    members.set(name, local[name]);
+  payload.set("release", std::move(members));
+  prepared.occasion.given_payload = std::move(payload);
+  return {};
+}
+
 }  // namespace
 
-RunServices::RunServices(const Preparation& prepared, const store::RunFolder& folder,
-                         store::Snapshot& snapshot)
+RunServices::RunServices(Preparation& prepared, const store::RunFolder& folder, store::Snapshot& snapshot)
     : artifacts(folder.artifacts()),
       caches(agent::CacheFolder{prepared.settings.cache_folder}.action_caches(), prepared.source.repository,
              cache_refs(prepared)),
       repositories(snapshot, prepared.mirrors, folder.scratch(), prepared.options.job_spec.offline),
       archives(repositories, agent::CacheFolder{prepared.settings.cache_folder}.actions()),
-      services{artifacts, caches,           repositories,
-               archives,  folder.scratch(), prepared.options.job_spec.offline} {}
+      publisher(prepared.settings.releases_folder, provenance_of(prepared)),
+      remotes(snapshot, folder.scratch()),
+      services{artifacts, caches,  repositories,     archives,
+               publisher, remotes, folder.scratch(), prepared.options.job_spec.offline} {
+  if (prepared.occasion.event.name != "release") return;
+  const auto made = make_event_release(prepared, publisher);
+  if (!made) print_to_stderr(render(made.error(), {}, "warning"));
+}
 
 }  // namespace wheelmill::cli

@@ -9,6 +9,7 @@ namespace wheelmill::forge {
 namespace {
 
 constexpr size_t secret_length = 32;
+constexpr size_t key_length = 16;
 
 std::string jwt_part(std::string_view bytes) {
   return replace_all(replace_all(replace_all(to_base64(bytes), "+", "-"), "/", "_"), "=", "");
@@ -28,9 +29,20 @@ std::string make_token() {
 }  // namespace
 
 struct Access::Server {
-  explicit Server(Grant granted) : grant(std::move(granted)) {}
+  Server(Grant granted, Publishing publishing) : grant(std::move(granted)), hub{"", std::move(publishing)} {}
+
+  // The hub's address holds a key, since git, twine and downloads send no token of ours. gh leaves the key
+  // out when it calls what it takes for GitHub, and only the job's user can reach its socket.
+  Response answer(Request request, bool by_socket) const {
+    const bool keyed = same_secret(std::string_view(request.path).substr(0, key.size()), key);
+    if (!keyed && !by_socket) return site.answer(request);
+    if (keyed) request.path.erase(0, key.size());
+    return hub.answer(request, keyed && by_socket);
+  }
 
   Grant grant;
+  Hub hub;
+  std::string key = "/" + random_name(key_length);
   Site site{.token = make_token(), .signature = random_name(secret_length)};
   Uploads uploads{site};
   std::unique_ptr<agent::Tunnel> tunnel;  // Last, so that its threads end first.
@@ -39,19 +51,27 @@ struct Access::Server {
 Access::Access() = default;
 Access::~Access() = default;
 
-Result<std::unique_ptr<Access>> Access::open(agent::Client& job, Grant grant) {
+Result<std::unique_ptr<Access>> Access::open(agent::Client& job, const std::string& folder, Grant grant,
+                                             Publishing publishing) {
   std::unique_ptr<Access> access(new Access);
-  access->server_ = std::make_unique<Server>(std::move(grant));
+  access->server_ = std::make_unique<Server>(std::move(grant), std::move(publishing));
   auto& server = *access->server_;
   auto& site = server.site;
   add_artifact_service(site, server.uploads, server.grant);
   add_cache_service(site, server.uploads, server.grant);
 
-  server.tunnel = TRY(agent::Tunnel::open(job, [&site](agent::Channel& channel, const std::stop_token& stop) {
-    serve_http(channel, stop, [&](const Request& request) { return site.answer(request); });
-  }));
-  // No request can read this yet, since nobody has the token.
-  site.origin = fmt::format("http://127.0.0.1:{}", server.tunnel->port());
+  const auto serve = [&server](agent::Channel& channel, const agent::Listen& arrival,
+                               const std::stop_token& stop) {
+    serve_http(channel, stop,
+               [&](const Request& request) { return server.answer(request, arrival.by_socket); });
+  };
+  server.tunnel = TRY(agent::Tunnel::open(job, serve));
+  const auto& address = server.tunnel->address();
+  // No request can read these yet, since nobody has the token, the key or the socket's name.
+  site.origin = fmt::format("http://127.0.0.1:{}", address.port);
+  server.hub.url = site.origin + server.key;
+  access->steering_ = {server.hub.url, folder};
+  TRY(job.write_file(access->steering_.gh_settings_file(), Steering::gh_settings(address.socket)));
 
   access->token_ = site.token;
   access->variables_ = {
@@ -66,15 +86,6 @@ Result<std::unique_ptr<Access>> Access::open(agent::Client& job, Grant grant) {
   return access;
 }
 
-StringMap proxy_exemption(const StringMap& environment) {
-  const auto in_either_case = [&](std::string_view name) {
-    const auto upper = value_or(environment, name);
-    return upper.empty() ? value_or(environment, to_lower(name)) : upper;
-  };
-  if ((in_either_case("HTTPS_PROXY") + in_either_case("ALL_PROXY") + in_either_case("HTTP_PROXY")).empty())
-    return {};
-  const auto exempt = in_either_case("NO_PROXY");
-  return {{"NO_PROXY", exempt.empty() ? "127.0.0.1" : exempt + ",127.0.0.1"}};
-}
+const Hub& Access::hub() const { return server_->hub; }
 
 }  // namespace wheelmill::forge

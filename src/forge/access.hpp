@@ -6,6 +6,8 @@
 #include <string>
 
 #include "agent/client.hpp"
+#include "forge/hub.hpp"
+#include "forge/steering.hpp"
 #include "store/artifacts.hpp"
 #include "store/caches.hpp"
 
@@ -22,14 +24,18 @@ struct Grant {
 
 class Access {
  public:
-  // `job` must outlive the result.
-  static Result<std::unique_ptr<Access>> open(agent::Client& job, Grant grant);
+  // `job` must outlive the result. `folder` is a place in the job for the settings of its programs.
+  static Result<std::unique_ptr<Access>> open(agent::Client& job, const std::string& folder, Grant grant,
+                                              Publishing publishing);
   // Breaks off the requests under way, and drops unfinished uploads.
   ~Access();
 
   // What GitHub's runner gives a JavaScript action: ACTIONS_RUNTIME_TOKEN, ACTIONS_RESULTS_URL and so on.
   const StringMap& variables() const { return variables_; }
   const std::string& token() const { return token_; }
+  const Steering& steering() const { return steering_; }
+  // The built-in actions ask it directly.
+  const Hub& hub() const;
 
  private:
   struct Server;
@@ -37,11 +43,8 @@ class Access {
 
   std::string token_;
   StringMap variables_;
+  Steering steering_;
   std::unique_ptr<Server> server_;
 };
-
-// The further variables that an action with this environment needs, if it has a proxy: Azure's client, which
-// does the uploads, would send even those for the loopback there.
-StringMap proxy_exemption(const StringMap& environment);
 
 }  // namespace wheelmill::forge

@@ -4,10 +4,12 @@
 #include <http_parser.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <memory>
 
+#include "base/encoding.hpp"
 #include "base/files.hpp"
 
 namespace wheelmill::forge {
@@ -31,7 +33,7 @@ std::string percent_decoded(std::string_view text) {
 // the head's size.
 class RequestReader {
  public:
-  explicit RequestReader(agent::Channel& channel) : channel_(channel) {
+  explicit RequestReader(const Peer& peer) : peer_(peer) {
     http_parser_init(&parser_, HTTP_REQUEST);
     parser_.data = this;
     settings_.on_url = on_text<&RequestReader::target_>;
@@ -65,7 +67,8 @@ class RequestReader {
     for (const auto pair : split(std::string_view(target_).substr(std::min(mark + 1, target_.size())), '&')) {
       const size_t sign = pair.find('=');
       if (sign == std::string_view::npos) continue;
-      request.query[percent_decoded(pair.substr(0, sign))] = percent_decoded(pair.substr(sign + 1));
+      request.query[percent_decoded(pair.substr(0, sign))] =
+          percent_decoded(replace_all(pair.substr(sign + 1), "+", " "));
     }
     return request;
   }
@@ -97,7 +100,7 @@ class RequestReader {
 
   Result<> parse_more() {
     if (parser_.http_errno == HPE_OK) {
-      const auto piece = channel_.receive();
+      const auto piece = peer_.receive();
       if (!piece) return fail("the request is cut short");
       http_parser_execute(&parser_, &settings_, piece->data(), piece->size());
     }
@@ -105,7 +108,7 @@ class RequestReader {
     return fail("the request is malformed: {}", http_errno_description(HTTP_PARSER_ERRNO(&parser_)));
   }
 
-  agent::Channel& channel_;
+  const Peer& peer_;
   http_parser parser_{};
   http_parser_settings settings_{};
   std::string target_;
@@ -118,14 +121,20 @@ class RequestReader {
   bool over_ = false;
 };
 
-Result<> send_response(agent::Channel& channel, const Response& response, bool head_only) {
+std::string reason_of(const Response& response) {
+  if (response.reason.empty()) return http_status_str(static_cast<http_status>(response.status));
+  auto reason = response.reason.substr(0, 1000);
+  std::ranges::replace_if(reason, [](char c) { return c < ' ' || c > '~'; }, '?');
+  return reason;
+}
+
+Result<> send_response(const Peer& peer, const Response& response, bool head_only) {
   const Sink send = [&](std::string_view bytes) -> Result<> {
-    if (!channel.send(bytes)) return fail("the client has gone");
+    if (!peer.send(bytes)) return fail("the client has gone");
     return {};
   };
   const bool chunked = response.body && !response.size;
-  auto head = fmt::format("HTTP/1.1 {} {}\r\nConnection: close\r\n", response.status,
-                          http_status_str(static_cast<http_status>(response.status)));
+  auto head = fmt::format("HTTP/1.1 {} {}\r\nConnection: close\r\n", response.status, reason_of(response));
   head += chunked ? "Transfer-Encoding: chunked\r\n"
                   : fmt::format("Content-Length: {}\r\n", response.size.value_or(0));
   for (const auto& [name, value] : response.headers) head += fmt::format("{}: {}\r\n", name, value);
@@ -173,23 +182,31 @@ Result<> pour_file(int file, const Sink& sink) {
   return {};
 }
 
+std::string encode_path(std::string_view path) { return replace_all(to_percent_encoded(path), "%2F", "/"); }
+
 void serve_http(agent::Channel& channel, const std::stop_token& stop, const Handler& handler) {
-  RequestReader reader(channel);
+  serve_http(
+      Peer{[&] { return channel.receive(); }, [&](std::string_view bytes) { return channel.send(bytes); }},
+      stop, handler);
+}
+
+void serve_http(const Peer& peer, const std::stop_token& stop, const Handler& handler) {
+  RequestReader reader(peer);
   auto request = reader.read_head();
   if (!request) {
     const auto refusal = text_response(400, "text/plain", request.error().message + "\n");
-    best_effort(send_response(channel, refusal, false));
+    best_effort(send_response(peer, refusal, false));
     return;
   }
   if (equal_ignoring_case(value_or(request->headers, "expect"), "100-continue")) {
-    channel.send("HTTP/1.1 100 Continue\r\n\r\n");
+    peer.send("HTTP/1.1 100 Continue\r\n\r\n");
   }
   request->body = [&](const Sink& sink) { return reader.read_body(sink); };
   request->stop = stop;
   const auto response = handler(*request);
   // A socket that is closed with unread data is reset, and the client would lose the response.
   best_effort(reader.read_body([](std::string_view /*piece*/) { return Result<>(); }));
-  best_effort(send_response(channel, response, request->method == "HEAD"));
+  best_effort(send_response(peer, response, request->method == "HEAD"));
 }
 
 }  // namespace wheelmill::forge

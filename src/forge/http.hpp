@@ -32,6 +32,7 @@ struct Response {
   StringMap headers;
   Source body;                   // If it fails, the client sees a body that is cut short.
   std::optional<uint64_t> size;  // Of the body, where it is known beforehand.
+  std::string reason;            // In place of the status's usual words.
 };
 
 Response text_response(int status, const std::string& content_type, std::string text);
@@ -42,9 +43,19 @@ Result<std::string> read_body(const Request& request, size_t limit);
 // Each piece of an open file.
 Result<> pour_file(int file, const Sink& sink);
 
+// Percent-encodes all but its slashes.
+std::string encode_path(std::string_view path);
+
+// One connection. `receive` gives nothing after its end, and `send` false once the client has gone.
+struct Peer {
+  std::function<std::optional<std::string>()> receive;
+  std::function<bool(std::string_view)> send;
+};
+
 using Handler = std::function<Response(const Request&)>;
 
 // Reads one request, and sends the handler's response.
+void serve_http(const Peer& peer, const std::stop_token& stop, const Handler& handler);
 void serve_http(agent::Channel& channel, const std::stop_token& stop, const Handler& handler);
 
 }  // namespace wheelmill::forge

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/encoding.hpp"
 #include "compile/sha256.hpp"
 #include "expr/json.hpp"
 
@@ -11,11 +10,6 @@ namespace {
 
 constexpr size_t largest_call = size_t{64} << 10;
 
-// By hashes, so that the time taken tells nothing of the secret.
-bool same_secret(std::string_view shown, std::string_view secret) {
-  return compile::Sha256().add(shown).bytes() == compile::Sha256().add(secret).bytes();
-}
-
 bool leads_to(const Request& request, const Route& route) {
   const auto method = request.method == "HEAD" ? "GET" : request.method;
   return method == route.method &&
@@ -23,6 +17,11 @@ bool leads_to(const Request& request, const Route& route) {
 }
 
 }  // namespace
+
+// By hashes, so that the time taken tells nothing of the secret.
+bool same_secret(std::string_view shown, std::string_view secret) {
+  return compile::Sha256().add(shown).bytes() == compile::Sha256().add(secret).bytes();
+}
 
 Response Site::answer(const Request& request) const {
   const auto route = std::ranges::find_if(routes, [&](const Route& each) { return leads_to(request, each); });
@@ -40,7 +39,7 @@ Response Site::answer(const Request& request) const {
 }
 
 std::string Site::signed_url(std::string_view path) const {
-  return fmt::format("{}{}?sig={}", origin, replace_all(to_percent_encoded(path), "%2F", "/"), signature);
+  return fmt::format("{}{}?sig={}", origin, encode_path(path), signature);
 }
 
 Response json_response(const expr::Value& value, int status) {

@@ -34,6 +34,8 @@ struct Site {
   std::string signed_url(std::string_view path) const;
 };
 
+bool same_secret(std::string_view shown, std::string_view secret);
+
 Response json_response(const expr::Value& value, int status = 200);
 // An error in the form of Twirp, the protocol of GitHub's results services.
 Response error_response(int status, std::string_view code, std::string_view message);

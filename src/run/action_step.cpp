@@ -64,9 +64,7 @@ Result<> run_node(StepState& state, const workflow::UsesStep& call, const Defini
     state.env["INPUT_" + to_upper(replace_all(name, " ", "_"))] = value.string();
   }
   for (const auto& [name, value] : state.instance->saved) state.env["STATE_" + name] = value;
-  for (const auto& [name, value] : TRY(job.actions.forge_variables())) state.env[name] = value;
-  for (const auto& [name, value] : forge::proxy_exemption(process_environment(state)))
-    state.env[name] = value;
+  for (const auto& [name, value] : job.actions.forge_variables()) state.env[name] = value;
   return run_process(state, {TRY(job.actions.node(node.version)), join_path(definition.folder, script)},
                      job.session.place().workspace);
 }

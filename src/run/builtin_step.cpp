@@ -13,12 +13,14 @@ constexpr size_t most_captured = 16384;
 
 class BuiltinStep final : public actions::Step {
  public:
-  BuiltinStep(StepState& step, StringMap inputs, std::string ref)
-      : step_(step), inputs_(std::move(inputs)), ref_(std::move(ref)) {}
+  BuiltinStep(StepState& step, std::string_view name, StringMap inputs, std::string ref)
+      : step_(step), name_(name), inputs_(std::move(inputs)), ref_(std::move(ref)) {}
 
   std::string input(std::string_view name) const override {
     return std::string(trim(value_or(inputs_, name)));
   }
+
+  std::string_view name() const override { return name_; }
 
   int major_version() const override {
     const auto major =
@@ -30,6 +32,7 @@ class BuiltinStep final : public actions::Step {
     return value_or(process_environment(step_), name);
   }
   const actions::Services& services() const override { return step_.job.shared.services; }
+  const forge::Hub& hub() const override { return step_.job.actions.forge().hub(); }
   agent::Client& job() override { return step_.job.session.client(); }
   const agent::JobPlace& place() const override { return step_.job.session.place(); }
   std::stop_token stop() const override { return step_.stop; }
@@ -51,6 +54,7 @@ class BuiltinStep final : public actions::Step {
   void warn(std::string_view message) override {
     step_.job.log.annotate({.level = "warning", .message = std::string(message), .from_step = true});
   }
+  void note(std::string_view text) override { step_.job.log.note(text); }
   void announce(const store::Artifact& artifact) override { step_.job.log.artifact(artifact); }
   void set_output(const std::string& name, const std::string& value) override {
     step_.outputs.set(name, value);
@@ -66,6 +70,7 @@ class BuiltinStep final : public actions::Step {
 
  private:
   StepState& step_;
+  std::string_view name_;
   StringMap inputs_;
   std::string ref_;
 };
@@ -89,7 +94,7 @@ Result<> run_builtin(StepState& step, const actions::Builtin& builtin, const wor
     }
     inputs[to_lower(name)] = std::move(value);
   }
-  BuiltinStep running(step, std::move(inputs), call.uses.ref);
+  BuiltinStep running(step, builtin.name, std::move(inputs), call.uses.ref);
   return step.task.stage == Stage::post ? builtin.post(running) : builtin.run(running);
 }
 

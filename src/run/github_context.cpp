@@ -1,8 +1,31 @@
 #include "run/github_context.hpp"
 
+#include <algorithm>
+
+#include "forge/hub.hpp"
 #include "run/payload.hpp"
 
 namespace wheelmill::run {
+
+namespace {
+
+bool names_any_hub(const expr::Value& value) {
+  return value.string().contains(forge::any_hub) || std::ranges::any_of(value.array(), names_any_hub) ||
+         std::ranges::any_of(value.object(), [](const auto& member) { return names_any_hub(member.second); });
+}
+
+expr::Value with_own_hub(const expr::Value& value, const std::string& hub) {
+  if (!names_any_hub(value)) return value;
+  if (value.is(expr::Kind::string)) return replace_all(value.string(), forge::any_hub, hub);
+  expr::Array items;
+  for (const auto& item : value.array()) items.push_back(with_own_hub(item, hub));
+  if (value.is(expr::Kind::array)) return items;
+  auto members = value.object();
+  for (const auto& [name, member] : value.object()) members.set(name, with_own_hub(member, hub));
+  return members;
+}
+
+}  // namespace
 
 expr::Object github_context(const Occasion& occasion) {
   const auto& source = occasion.source;
@@ -24,7 +47,7 @@ expr::Object github_context(const Occasion& occasion) {
       {"run_id", occasion.run_id},
       {"run_number", occasion.run_id},
       {"retention_days", "90"},
-      {"run_attempt", "1"},
+      {"run_attempt", std::to_string(occasion.attempt)},
       {"repository_id", "1"},
       {"actor_id", "1"},
       {"actor", occasion.actor},
@@ -44,6 +67,14 @@ expr::Object github_context(const Occasion& occasion) {
       {"workflow_ref", fmt::format("{}/{}@{}", source.repository, file, ref)},
       {"workflow_sha", source.commit},
   };
+}
+
+expr::Object contexts_for_hub(expr::Object contexts, const std::string& hub) {
+  auto github = contexts.find("github")->object();
+  github.set("api_url", hub);
+  github.set("graphql_url", hub + "/graphql");
+  contexts.set("github", std::move(github));
+  return with_own_hub(std::move(contexts), hub).object();
 }
 
 void add_github_variables(const expr::Object& github, StringMap& environment) {

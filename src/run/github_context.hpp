@@ -20,10 +20,15 @@ struct Occasion {
   std::string token;
   expr::Value inputs;
   expr::Value given_payload;  // Its members replace those of the payload made here.
+  int attempt = 1;
 };
 
 // What the whole run shares. Jobs and steps add their own members.
 expr::Object github_context(const Occasion& occasion);
+
+// The contexts as a job sees them: the API's addresses, and those that came from the event or from other
+// jobs, lead to its own `hub`.
+expr::Object contexts_for_hub(expr::Object contexts, const std::string& hub);
 
 // The GITHUB_ variables that stand for members of the context.
 void add_github_variables(const expr::Object& github, StringMap& environment);

@@ -6,8 +6,10 @@
 #include "compile/sha256.hpp"
 #include "expr/json.hpp"
 #include "run/action_step.hpp"
+#include "run/github_context.hpp"
 #include "run/steps.hpp"
 #include "run/timer.hpp"
+#include "workflow/call.hpp"
 
 namespace wheelmill::run {
 namespace {
@@ -45,10 +47,21 @@ expr::Scope job_scope(const JobState& state, const Frame& frame) {
   return current_scope(state, frame, frame.github, state.env, state.status);
 }
 
+// With no `permissions`, it is up to the repository's settings, which are not known here.
+bool may_write_contents(const Assignment& assignment) {
+  const auto& invocation = assignment.invocation;
+  const auto& permissions =
+      workflow::permissions_of(invocation.workflow, assignment.job, invocation.permissions);
+  return !permissions || permissions.text == "write-all" || permissions["contents"].text == "write";
+}
+
 Result<> set_up(JobState& state, Frame& frame, const Assignment& assignment) {
   const auto& place = state.session.place();
   const auto event_path = place.temp + "/_github_workflow/event.json";
-  frame.github = assignment.scope.contexts.find("github")->object();
+  TRY(state.actions.open_forge(may_write_contents(assignment)));
+  state.scope = assignment.scope;
+  state.scope.contexts = contexts_for_hub(assignment.scope.contexts, state.actions.forge().hub().url);
+  frame.github = state.scope.contexts.find("github")->object();
   frame.github.set("job", assignment.job.id);
   frame.github.set("workspace", place.workspace);
   frame.github.set("event_path", event_path);
@@ -64,7 +77,6 @@ Result<> set_up(JobState& state, Frame& frame, const Assignment& assignment) {
                       {"workspace", parent_path(place.workspace)}};
   state.debug = state.echo_commands = is_switched_on(assignment, "ACTIONS_STEP_DEBUG");
   if (state.debug) runner.set("debug", "1");
-  state.scope = assignment.scope;
   state.scope.contexts.set("runner", std::move(runner));
   state.scope.contexts.set("secrets", assignment.invocation.secrets);
   state.scope.hash_files = [&session = state.session](const Strings& patterns) {
@@ -86,6 +98,9 @@ Result<> set_up(JobState& state, Frame& frame, const Assignment& assignment) {
 
 Result<workflow::Pairs> read_outputs(JobState& state, const workflow::Job& job, const Frame& frame) {
   auto outputs = TRY(workflow::evaluate_pairs(job.outputs, job_scope(state, frame)));
+  // This job's address for the forge ends with it.
+  for (auto& [name, value] : outputs)
+    value = replace_all(value, state.actions.forge().hub().url, forge::any_hub);
   size_t size = 0;
   std::erase_if(outputs, [&](const auto& output) {
     const bool secret = state.log.finds_secret(output.second);

@@ -92,15 +92,30 @@ Result<std::string> JobActions::node(int version) {
   return node_[1];
 }
 
-Result<StringMap> JobActions::forge_variables() {
-  const std::lock_guard lock(mutex_);
-  if (!forge_) {
-    const auto& services = shared_.services;
-    const auto announce = [this](const store::Artifact& artifact) { log_.artifact(artifact); };
-    forge_ = TRY(forge::Access::open(
-        session_.client(), {services.artifacts, services.caches, services.scratch, cache_mode_, announce}));
-    log_.add_secret(forge_->token());
+Result<> JobActions::open_forge(bool may_write) {
+  const auto& services = shared_.services;
+  forge::Publishing publishing{
+      .publisher = services.publisher,
+      .remotes = services.remotes,
+      .token = value_or(shared_.options.secrets, "GITHUB_TOKEN"),
+      .may_write = may_write,
+      .on_published = [this](store::Published file) { log_.published(std::move(file)); },
+      .on_note = [this](const std::string& text) { log_.note(text); },
+  };
+  for (const auto* given : {&shared_.options.secrets, &shared_.options.environment}) {
+    for (const auto& [name, value] : *given) publishing.other_tokens.push_back(value);
   }
+  const auto announce = [this](const store::Artifact& artifact) { log_.artifact(artifact); };
+  forge_ = TRY(forge::Access::open(
+      session_.client(), parent_path(session_.place().temp) + "/_forge",
+      {services.artifacts, services.caches, services.scratch, cache_mode_, announce}, std::move(publishing)));
+  return {};
+}
+
+const StringMap& JobActions::forge_variables() {
+  const std::lock_guard lock(mutex_);
+  // Not before it is handed out, as each secret slows the log down.
+  if (!std::exchange(token_masked_, true)) log_.add_secret(forge_->token());
   return forge_->variables();
 }
 

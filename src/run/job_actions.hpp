@@ -38,7 +38,11 @@ class JobActions {
 
   // The machine's node, whatever steps have put on the PATH.
   Result<std::string> node(int version);
-  Result<StringMap> forge_variables();
+  // Before any step. `may_write` is what the job's `permissions` say of `contents`.
+  Result<> open_forge(bool may_write);
+  const forge::Access& forge() const { return *forge_; }
+  // What only a JavaScript action gets.
+  const StringMap& forge_variables();
   const std::string& cache_mode() const { return cache_mode_; }
 
  private:
@@ -58,6 +62,7 @@ class JobActions {
   std::map<std::string, std::shared_ptr<Instance>> instances_;
   Strings node_;  // Its version and its path.
   std::unique_ptr<forge::Access> forge_;
+  bool token_masked_ = false;
 };
 
 }  // namespace wheelmill::run

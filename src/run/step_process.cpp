@@ -51,6 +51,7 @@ StringMap process_environment(const StepState& step) {
 
   environment["GITHUB_ACTIONS"] = "true";
   add_github_variables(step.github, environment);
+  step.job.actions.forge().steering().apply(environment);
   for (const auto& [name, value] : step.scope.contexts.find("runner")->object()) {
     environment["RUNNER_" + to_upper(name)] = expr::to_text(value);
   }
@@ -80,6 +81,7 @@ void add_command_files(const JobState& job, expr::Object& github) {
 Result<> run_process(StepState& step, Strings command, const std::string& folder, StringMap files) {
   auto& job = step.job;
   agent::Execute request{std::move(command), process_environment(step), folder, std::move(files)};
+  job.actions.forge().steering().apply_to_twine(request.write_before, request.environment);
   for (const char* name : command_files) {
     const auto& path = request.take_after.emplace_back(step.github.find(name)->string());
     request.write_before[path] = "";

@@ -1,0 +1,12 @@
+// Takes wheels and sdists into the local package index, by PyPI's rules.
+#pragma once
+
+#include "forge/hub.hpp"
+
+namespace wheelmill::forge {
+
+// Fills in the repository, and a missing project and version from the file's name. False when this run has
+// sent other bytes under that name.
+Result<bool> publish_package(const Publishing& publishing, store::Package package);
+
+}  // namespace wheelmill::forge
