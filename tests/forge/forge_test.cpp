@@ -140,10 +140,14 @@ TEST(CacheKeys, FollowGitHubsLimits) {
   EXPECT_THAT(error_of(store::check_cache_keys(Strings(11, "k"))), HasSubstr("10 keys"));
 }
 
-TEST(ProxyExemption, AddsTheLoopbackOnlyBehindAProxy) {
-  EXPECT_THAT(proxy_exemption({{"NO_PROXY", "a"}}), IsEmpty());
-  EXPECT_EQ(proxy_exemption({{"HTTP_PROXY", "p"}}).at("NO_PROXY"), "127.0.0.1");
-  EXPECT_EQ(proxy_exemption({{"https_proxy", "p"}, {"no_proxy", "a"}}).at("NO_PROXY"), "a,127.0.0.1");
+TEST(Steering, ExemptsTheLoopbackOnlyBehindAProxy) {
+  const auto steered = [](StringMap environment) {
+    Steering{"http://127.0.0.1:1/key", "/f"}.apply(environment);
+    return value_or(environment, "NO_PROXY") + " " + value_or(environment, "no_proxy");
+  };
+  EXPECT_EQ(steered({{"NO_PROXY", "a"}}), "a ");
+  EXPECT_EQ(steered({{"HTTP_PROXY", "p"}}), "127.0.0.1 127.0.0.1");
+  EXPECT_EQ(steered({{"https_proxy", "p"}, {"no_proxy", "a"}}), "a,127.0.0.1 a,127.0.0.1");
 }
 
 // The forge, with an agent in this process for its job.
@@ -159,7 +163,12 @@ struct Served : testing::Test {
     far.hang_up();
   }};
   agent::Client job{std::move(back.read), std::move(out.write)};
-  std::unique_ptr<Access> access = must(Access::open(job, {artifacts, caches, scratch.path()}));
+  TemporaryFolder others = must(TemporaryFolder::create());
+  store::Publisher publisher{others.path(), {}};
+  store::Snapshot snapshot{{}, "", ""};
+  Remotes remotes{snapshot, others.path()};
+  std::unique_ptr<Access> access =
+      must(Access::open(job, others.path(), {artifacts, caches, scratch.path()}, {publisher, remotes}));
 
   Served() { std::signal(SIGPIPE, SIG_IGN); }
 

@@ -14,6 +14,7 @@ const helpers = {
   // Loaded when asked for, since each takes a second.
   loadArtifact: async () => (await import('@actions/artifact')).default,
   loadCache: () => import('@actions/cache'),
+  loadGitHub: () => import('@actions/github'),
   mark: (...words) => console.log(`@@${words.join(' ')}`),
   sh: script => execSync(script, {encoding: 'utf8'}).trim(),
   // A service's method without the packages, which would refuse a bad request before sending it.

@@ -1,0 +1,80 @@
+#include "cli/rehearsed.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/files.hpp"
+#include "run/payload.hpp"
+#include "store/source.hpp"
+
+namespace wheelmill::cli {
+namespace {
+
+// Packages of older commits were rehearsed for a release that has since been replaced.
+std::vector<store::Package> packages_of(std::vector<store::Package> all, const Rehearsed& found,
+                                        const std::string& tag) {
+  std::erase_if(all, [&](const store::Package& package) {
+    const auto& from = package.asset.provenance;
+    const bool same_run = found.release && from.started_ms == found.release->provenance.started_ms;
+    return !equal_ignoring_case(package.repository, found.repository) ||
+           (!same_run && run::short_ref(from.ref) != tag);
+  });
+  if (all.empty()) return all;
+  const auto newest = all.front().asset.provenance;
+  const bool superseded = found.release && found.release->provenance.started_ms > newest.started_ms;
+  const auto& commit = superseded ? found.release->provenance.commit : newest.commit;
+  std::erase_if(all,
+                [&](const store::Package& package) { return package.asset.provenance.commit != commit; });
+  std::ranges::reverse(all);
+  return all;
+}
+
+}  // namespace
+
+Result<Rehearsed> find_rehearsed(const std::string& folder, const std::string& tag, std::string repository) {
+  const auto releases = TRY(store::read_releases(folder));
+  const auto packages = TRY(store::read_packages(folder));
+  std::map<std::string, std::set<std::string>> tags;
+  for (const auto& release : releases) tags[to_lower(release.repository)].insert(release.tag);
+  for (const auto& package : packages)
+    tags[to_lower(package.repository)].insert(run::short_ref(package.asset.provenance.ref));
+  if (repository.empty()) {
+    const auto source = store::inspect_source(TRY(current_folder()), "");
+    if (source && tags.contains(to_lower(source->repository))) repository = source->repository;
+  }
+
+  Strings fitting;
+  for (const auto& [name, held] : tags) {
+    if (held.contains(tag) && (repository.empty() || equal_ignoring_case(name, repository)))
+      fitting.push_back(name);
+  }
+  if (fitting.empty()) {
+    return fail("nothing has been rehearsed for the tag {}{}", tag,
+                repository.empty() ? "" : " of " + repository)
+        .help(
+            "`wheelmill release list` shows what has been, and `wheelmill run --ref refs/tags/{}` rehearses "
+            "it",
+            tag);
+  }
+  if (fitting.size() > 1) {
+    return fail("the tag {} has been rehearsed for {}", tag, join(fitting, " and "))
+        .help("choose one with --repository");
+  }
+
+  Rehearsed found{fitting.front()};
+  for (const auto& release : releases) {
+    if (release.tag != tag || !equal_ignoring_case(release.repository, found.repository)) continue;
+    if (!found.release || !release.draft) found.release = release;
+  }
+  found.packages = packages_of(packages, found, tag);
+  return found;
+}
+
+std::string describe_source(const store::Provenance& provenance) {
+  const auto commit =
+      provenance.base_commit.empty() ? "no commit" : "commit " + provenance.base_commit.substr(0, 12);
+  return fmt::format("run {}, {}{}", provenance.run, commit,
+                     provenance.uncommitted_changes ? " with uncommitted changes" : "");
+}
+
+}  // namespace wheelmill::cli

@@ -1,0 +1,24 @@
+// What `release push` and `release remove` act on: the release and the packages that were rehearsed for a
+// tag.
+#pragma once
+
+#include <optional>
+
+#include "store/releases.hpp"
+
+namespace wheelmill::cli {
+
+struct Rehearsed {
+  std::string repository;
+  std::optional<store::Release> release;
+  std::vector<store::Package> packages;
+};
+
+// With no `repository`, it is the present folder's if that has published anything, or else the only one with
+// such a tag. Packages that a run of a branch uploaded go by the branch's name.
+Result<Rehearsed> find_rehearsed(const std::string& folder, const std::string& tag, std::string repository);
+
+// "run 3, commit 0123456789ab with uncommitted changes".
+std::string describe_source(const store::Provenance& provenance);
+
+}  // namespace wheelmill::cli

@@ -1,0 +1,259 @@
+#include "cli/release_push.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <set>
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "cli/rehearsed.hpp"
+#include "cli/settings.hpp"
+#include "compile/sha256.hpp"
+#include "forge/client/package_push.hpp"
+#include "forge/client/release_push.hpp"
+#include "forge/http.hpp"
+#include "report/table.hpp"
+#include "wheel/audit.hpp"
+
+namespace wheelmill::cli {
+namespace {
+
+struct PushArguments {
+  std::string tag;
+  std::string repository;
+  std::string to;
+  std::string api_url;
+  std::string upload_url;
+  std::string retries = "6";
+  std::string pause = "1";
+  bool no_release = false;
+  bool no_packages = false;
+  bool dry_run = false;
+  bool yes = false;
+  bool force = false;
+  bool clobber = false;
+};
+
+void say_line(const std::string& line) { best_effort(print(report::printable(line) + "\n")); }
+
+Result<forge::Patience> patience_of(const PushArguments& arguments) {
+  const auto retries = parse_integer(arguments.retries).value_or(-1);
+  const double pause = expr::to_number(arguments.pause);
+  if (retries < 0 || retries > 100)
+    return fail("--retries is \"{}\", and must be from 0 to 100", arguments.retries);
+  if (pause >= 0 && pause <= 60) return forge::Patience{static_cast<int>(retries), pause, say_line};
+  return fail("--pause is \"{}\", and must be from 0 to 60 seconds", arguments.pause);
+}
+
+std::vector<store::Asset> files_of(const Rehearsed& rehearsed) {
+  auto files = rehearsed.release ? rehearsed.release->assets : std::vector<store::Asset>{};
+  for (const auto& package : rehearsed.packages) files.push_back(package.asset);
+  return files;
+}
+
+void show_sources(const Rehearsed& rehearsed) {
+  std::map<int64_t, store::Provenance> runs;
+  if (rehearsed.release) runs[rehearsed.release->provenance.started_ms] = rehearsed.release->provenance;
+  for (const auto& file : files_of(rehearsed)) runs[file.provenance.started_ms] = file.provenance;
+  for (const auto& [started, from] : runs) {
+    say_line(fmt::format("Made by {}, of {}", describe_source(from), from.workflow));
+    for (const auto& step : from.replaced_steps) say_line("  " + step);
+  }
+}
+
+// True when a wheel has an error. A file that is not as the run left it is worse.
+Result<bool> audit_files(const Rehearsed& rehearsed) {
+  bool faulty = false;
+  std::set<std::string> audited;
+  for (const auto& file : files_of(rehearsed)) {
+    compile::Sha256 hash;
+    TRY(forge::pour_file(TRY(open_file(file.file, O_RDONLY)).get(), [&](std::string_view piece) -> Result<> {
+      hash.add(piece);
+      return {};
+    }));
+    if (hash.hex() != file.sha256) {
+      return fail("{} has changed since run {} made it", file.file, file.provenance.run)
+          .help("rehearse the tag again");
+    }
+    if (!file.name.ends_with(".whl") || !audited.insert(file.name + file.sha256).second) continue;
+    auto findings = TRY(wheel::audit(file.file));
+    faulty |= wheel::has_errors(findings);
+    for (auto& finding : findings) {
+      finding.file = file.name;
+      TRY(print(wheel::render(finding)));
+    }
+  }
+  return faulty;
+}
+
+struct Push {
+  const PushArguments& arguments;
+  const Rehearsed& rehearsed;
+  const forge::Patience& patience;
+  forge::Twine twine;
+  std::optional<forge::GitHubClient> github;  // None in a dry run without a token.
+  forge::Survey survey;
+
+  std::string destination() const {
+    return arguments.to.empty() ? rehearsed.release->repository : arguments.to;
+  }
+
+  std::string api_url() const {
+    const auto given = arguments.api_url.empty() ? environment_value("GITHUB_API_URL") : arguments.api_url;
+    return given.empty() ? "https://api.github.com" : given;
+  }
+
+  // Another repository cannot be expected to have the commit.
+  std::string commit() const {
+    return equal_ignoring_case(destination(), rehearsed.repository)
+               ? rehearsed.release->provenance.base_commit
+               : "";
+  }
+
+  bool is_due(const store::Package& package) const {
+    return arguments.clobber || !twine.has_sent(package.asset);
+  }
+
+  Result<> prepare() {
+    if (!arguments.dry_run && !rehearsed.packages.empty()) TRY(twine.find_program());
+    if (!rehearsed.release) return {};
+    auto token = environment_value("GH_TOKEN");
+    if (token.empty()) token = environment_value("GITHUB_TOKEN");
+    if (token.empty() && arguments.dry_run) return {};
+    if (token.empty()) {
+      return fail("there is no token for GitHub")
+          .help("set GH_TOKEN or GITHUB_TOKEN; `gh auth token` prints yours");
+    }
+    github.emplace(
+        TRY(forge::GitHubClient::create(api_url(), destination(), std::string(trim(token)), patience)));
+    survey = TRY(forge::survey_release(*github, *rehearsed.release));
+    return {};
+  }
+
+  Result<> show_release() const {
+    const auto& release = *rehearsed.release;
+    const auto* kind = !github                                ? "the release"
+                       : !survey.release.is(expr::Kind::null) ? "into the existing release"
+                       : release.draft                        ? "as the new draft"
+                       : release.prerelease                   ? "as the new pre-release"
+                                                              : "as the new release";
+    say_line(fmt::format("To {} at {}, {} {}:", destination(), forge::without_login(api_url()), kind,
+                         release.tag));
+    std::vector<Strings> rows;
+    for (size_t i = 0; i < release.assets.size(); ++i) {
+      const auto presence = github ? survey.assets[i] : forge::Presence::absent;
+      rows.push_back({release.assets[i].name, format_size(release.assets[i].size),
+                      presence == forge::Presence::absent ? ""
+                      : presence == forge::Presence::same ? "is there already"
+                      : arguments.clobber                 ? "replaces another of its name"
+                                                          : "differs from the one there"});
+    }
+    TRY(print(rows.empty() ? "  no assets\n" : report::format_table(rows)));
+    if (!survey.tag_commit.empty() && !commit().empty() && survey.tag_commit != commit()) {
+      say_line(fmt::format("warning: there the tag {} is at another commit, {}", release.tag,
+                           survey.tag_commit.substr(0, 12)));
+    }
+    return {};
+  }
+
+  Result<> show() const {
+    show_sources(rehearsed);
+    if (rehearsed.release) TRY(show_release());
+    if (rehearsed.packages.empty()) return {};
+    say_line(fmt::format("To {}:", twine.destination()));
+    std::vector<Strings> rows;
+    for (const auto& package : rehearsed.packages) {
+      rows.push_back(
+          {package.asset.name, format_size(package.asset.size), is_due(package) ? "" : "was sent before"});
+    }
+    return print(report::format_table(rows));
+  }
+
+  Result<> check(bool faulty) const {
+    if (faulty && !arguments.force) {
+      return fail("nothing was sent, since the audit found errors")
+          .help("mend the workflow, or pass --force");
+    }
+    if (std::ranges::count(survey.assets, forge::Presence::different) > 0 && !arguments.clobber) {
+      return fail("nothing was sent, since the release has other files of the same names")
+          .help("--clobber replaces them");
+    }
+    return {};
+  }
+
+  // The index comes last: it never takes a file back, and an sdist may fetch its wheels from the release.
+  Result<> send() {
+    if (rehearsed.release) {
+      say_line("The release is at " +
+               TRY(forge::push_release(*github, *rehearsed.release, survey, commit())));
+    }
+    for (const auto& package : rehearsed.packages) {
+      if (is_due(package)) TRY(twine.send(package.asset, patience));
+    }
+    return {};
+  }
+};
+
+Result<bool> user_agrees() {
+  if (isatty(STDIN_FILENO) != 1)
+    return fail("nothing was sent, since there is no terminal to ask").help("pass --yes");
+  print_to_stderr("Publish this? [y/N] ");
+  std::array<char, 64> line{};
+  const auto answer = to_lower(trim({line.data(), TRY(read_some(STDIN_FILENO, line))}));
+  return answer == "y" || answer == "yes";
+}
+
+Result<int> push_rehearsed(const PushArguments& arguments) {
+  const auto patience = TRY(patience_of(arguments));
+  if (!arguments.to.empty()) TRY(check_repository_name(arguments.to));
+  const auto folder = TRY(load_settings()).releases_folder;
+  auto rehearsed = TRY(find_rehearsed(folder, arguments.tag, arguments.repository));
+  if (arguments.no_release) rehearsed.release.reset();
+  if (arguments.no_packages) rehearsed.packages.clear();
+  if (!rehearsed.release && rehearsed.packages.empty())
+    return fail("these options leave nothing of {} to send", arguments.tag);
+
+  Push push{arguments, rehearsed, patience, forge::Twine(arguments.upload_url, folder)};
+  TRY(push.prepare());
+  TRY(push.show());
+  auto outcome = push.check(TRY(audit_files(rehearsed)));
+  if (outcome && !arguments.dry_run) {
+    outcome = arguments.yes || TRY(user_agrees()) ? push.send() : fail("nothing was sent");
+  }
+  if (outcome) return exit_success;
+  // A service's words may be among these.
+  print_to_stderr(render({report::printable(outcome.error().message), outcome.error().help}));
+  return exit_failure;
+}
+
+}  // namespace
+
+Command release_push_command() {
+  const auto arguments = std::make_shared<PushArguments>();
+  auto& a = *arguments;
+  return {
+      "push",
+      "Send a tag's local release to GitHub, and its packages to an index",
+      {
+          {"tag", "TAG", "The tag that was rehearsed", &a.tag, true},
+          {"--repository", "OWNER/NAME", "Whose release is meant", &a.repository},
+          {"--to", "OWNER/NAME", "Send it to another repository", &a.to},
+          {"--api-url", "URL", "GitHub's API; by default GITHUB_API_URL, or api.github.com", &a.api_url},
+          {"--upload-url", "URL", "The index's address for uploads; by default twine's own", &a.upload_url},
+          {"--no-release", "", "Send only the packages", &a.no_release},
+          {"--no-packages", "", "Send only the release", &a.no_packages},
+          {"--dry-run", "", "Show and check what would be sent", &a.dry_run},
+          {"-y,--yes", "", "Do not ask", &a.yes},
+          {"--force", "", "Send wheels in which the audit finds errors", &a.force},
+          {"--clobber", "", "Replace assets that differ, and send packages again", &a.clobber},
+          {"--retries", "N", "How often to try a request again (6)", &a.retries},
+          {"--pause", "SECONDS", "The wait between changes, and before a first retry (1)", &a.pause},
+      },
+      [arguments] { return push_rehearsed(*arguments); }};
+}
+
+}  // namespace wheelmill::cli

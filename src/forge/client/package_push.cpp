@@ -1,0 +1,105 @@
+#include "forge/client/package_push.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "compile/sha256.hpp"
+#include "store/release_files.hpp"
+
+namespace wheelmill::forge {
+namespace {
+
+enum class Upshot { sent, exists, passing, refused };
+
+// twine has one exit status for every failure. `said` is in lower case.
+Upshot twine_upshot(int status, const std::string& said) {
+  if (status == 0) return Upshot::sent;
+  if (said.contains("already exist") || said.contains("httperror: 409")) return Upshot::exists;
+  constexpr std::array signs{"httperror: 5", "httperror: 429",       "httperror: 408", "connectionerror",
+                             "timeout",      "chunkedencodingerror", "retryerror"};
+  const bool passing = std::ranges::any_of(signs, [&](const char* sign) { return said.contains(sign); });
+  return passing ? Upshot::passing : Upshot::refused;
+}
+
+// Its own message, or the end of a traceback.
+std::string twine_complaint(const Captured& result) {
+  const auto output = without_escapes(result.output);
+  const auto errors = split_lines(trim(result.error));
+  const size_t start = output.find("ERROR");
+  const auto text = start != std::string::npos ? output.substr(start + 5)
+                    : errors.empty()           ? output
+                                               : std::string(errors.back());
+  const auto words = split_words(text);
+  Strings kept;
+  for (const auto word : words) kept.push_back(without_login(word));
+  return join(kept, " ");
+}
+
+}  // namespace
+
+Twine::Twine(const std::string& url, const std::string& releases)
+    : url_(url.empty() ? environment_value("TWINE_REPOSITORY_URL") : url),
+      destination_(without_login(url_)),
+      records_(store::releases_root(releases) + "/pushed") {
+  const auto named = environment_value("TWINE_REPOSITORY");
+  if (url_.empty()) destination_ = fmt::format("twine's repository \"{}\"", named.empty() ? "pypi" : named);
+}
+
+std::string Twine::record_of(const store::Asset& file) const {
+  return join_path(records_, compile::Sha256().add(join({destination_, file.name, file.sha256}, "\n")).hex());
+}
+
+bool Twine::has_sent(const store::Asset& file) const { return read_file(record_of(file)) == "done\n"; }
+
+Result<> Twine::find_program() {
+  // Isolated, since the present folder may hold anything.
+  for (const auto& program : {Strings{"twine"}, Strings{"python3", "-I", "-m", "twine"}}) {
+    auto command = program;
+    command.emplace_back("--version");
+    if (const auto result = capture({command}); !result || result->status != 0) continue;
+    program_ = program;
+    return {};
+  }
+  return fail("packages are sent by twine, which is not on the PATH")
+      .help("install it, or pass --no-packages");
+}
+
+Result<> Twine::send(const store::Asset& file, const Patience& patience) const {
+  auto arguments = program_;
+  arguments.insert(arguments.end(), {"upload", "--non-interactive", "--disable-progress-bar", file.file});
+  auto environment = current_environment();
+  environment["COLUMNS"] = "10000";
+  // Not an argument, which other users could read, since it may hold a password.
+  if (!url_.empty()) environment["TWINE_REPOSITORY_URL"] = url_;
+
+  const auto record = record_of(file);
+  bool may_have_arrived = is_file(record);
+  TRY(make_folders(records_));
+  TRY(write_file_atomically(record, "begun\n"));
+  for (Retries retries(patience);;) {
+    const auto result = TRY(capture({arguments, environment}));
+    const auto complaint = twine_complaint(result);
+    const auto upshot = twine_upshot(result.status, to_lower(complaint));
+    // twine itself tries again after a server's error.
+    may_have_arrived |= upshot == Upshot::passing || result.output.contains("appears to have failed");
+    if (upshot == Upshot::passing) {
+      TRY(retries.after(fmt::format("twine could not send {}: {}", file.name, complaint)));
+      continue;
+    }
+    if (upshot == Upshot::sent || (upshot == Upshot::exists && may_have_arrived)) {
+      patience.say(upshot == Upshot::sent
+                       ? fmt::format("Sent {} ({})", file.name, format_size(file.size))
+                       : fmt::format("The index has a {}, taken to be that of an earlier try", file.name));
+      return write_file_atomically(record, "done\n");
+    }
+    if (!may_have_arrived) TRY(remove_tree(record));
+    return fail("twine could not send {}: {}", file.name, complaint)
+        .help("{}", upshot == Upshot::exists
+                        ? "an index never replaces a file: publish a new version"
+                        : "twine takes its login from TWINE_USERNAME and TWINE_PASSWORD, or ~/.pypirc");
+  }
+}
+
+}  // namespace wheelmill::forge

@@ -1,0 +1,33 @@
+// Sends local packages to a real index through the user's own twine, which holds the credentials.
+#pragma once
+
+#include "forge/client/patience.hpp"
+#include "store/releases.hpp"
+
+namespace wheelmill::forge {
+
+// An index does not say what bytes it has under a name, so a small file for each upload remembers whether it
+// was begun or done.
+class Twine {
+ public:
+  // `url` is empty for the index of twine's own settings. `releases` is the store's folder.
+  Twine(const std::string& url, const std::string& releases);
+
+  // For showing.
+  const std::string& destination() const { return destination_; }
+  bool has_sent(const store::Asset& file) const;
+
+  // An error when there is no twine. Call it before `send`.
+  Result<> find_program();
+  Result<> send(const store::Asset& file, const Patience& patience) const;
+
+ private:
+  std::string record_of(const store::Asset& file) const;
+
+  std::string url_;
+  std::string destination_;
+  std::string records_;
+  Strings program_;
+};
+
+}  // namespace wheelmill::forge
