@@ -1,10 +1,14 @@
 // `wheelmill cache`: looks after the object cache.
+#include <ctime>
 #include <memory>
 
 #include "agent/cache_folder.hpp"
+#include "base/files.hpp"
 #include "cli/command.hpp"
 #include "cli/settings.hpp"
+#include "compile/history.hpp"
 #include "compile/sharing.hpp"
+#include "compile/transfer.hpp"
 #include "store/run_folder.hpp"
 
 namespace wheelmill::cli {
@@ -27,34 +31,128 @@ Result<int> show_stats(bool json) {
   return exit_success;
 }
 
-Result<int> collect_garbage(const std::string& max_size) {
+struct CacheArguments {
+  bool json = false;
+  bool if_present = false;
+  std::string max_size;
+  std::string max_age;
+  std::string path;
+};
+
+// "90m", "12h", "30d" or "0"; nothing for no text.
+Result<std::optional<int64_t>> parse_age(const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  if (text == "0") return 0;
+  const std::map<char, int64_t> units{{'s', 1}, {'m', 60}, {'h', 3600}, {'d', 86400}, {'w', 7 * 86400}};
+  const auto unit = units.find(text.back());
+  const auto count = parse_integer(trim(std::string_view(text).substr(0, text.size() - 1))).value_or(-1);
+  if (unit == units.end() || count < 0 || count > 1'000'000'000)
+    return fail("\"{}\" is not an age", text).help("write a whole number and s, m, h, d or w, such as 30d");
+  return count * unit->second;
+}
+
+std::string describe_objects(const compile::CacheStats& stats) {
+  return fmt::format("{}, {}", count_of(stats.entries, "object"), format_size(stats.bytes));
+}
+
+Result<int> collect_garbage(const CacheArguments& arguments) {
   const auto settings = TRY(load_settings());
   const agent::CacheFolder cache{settings.cache_folder};
-  const auto limit = max_size.empty() ? settings.object_cache_bytes : TRY(parse_size(max_size));
-  const auto [entries, bytes] = TRY(compile::evict(cache.objects(), limit));
+  const auto limit =
+      arguments.max_size.empty() ? settings.object_cache_bytes : TRY(parse_size(arguments.max_size));
+  const auto removed = TRY(compile::evict(cache.objects(), limit, TRY(parse_age(arguments.max_age))));
   agent::remove_unheld_folders(cache.jobs());
   store::remove_abandoned_scratch(settings.runs_folder);
-  TRY(print(fmt::format("Removed {}, {}\n", count_of(entries, "object"), format_size(bytes))));
+  TRY(print(fmt::format("Removed {}\n", describe_objects(removed))));
+  return exit_success;
+}
+
+Result<std::string> objects_folder() {
+  return agent::CacheFolder{TRY(load_settings()).cache_folder}.objects();
+}
+
+Result<int> export_objects(const CacheArguments& arguments) {
+  const auto limit = arguments.max_size.empty() ? UINT64_MAX : TRY(parse_size(arguments.max_size));
+  const auto age = TRY(parse_age(arguments.max_age));
+  const auto written = TRY(compile::export_cache(TRY(objects_folder()), arguments.path, limit, age));
+  TRY(print(fmt::format("Exported {}, to {}\n", describe_objects(written), arguments.path)));
+  return exit_success;
+}
+
+Result<int> import_objects(const CacheArguments& arguments) {
+  if (arguments.if_present && !link_info(arguments.path)) {
+    TRY(print(fmt::format("Imported nothing: there is no {}\n", arguments.path)));
+    return exit_success;
+  }
+  const auto added = TRY(compile::import_cache(TRY(objects_folder()), arguments.path));
+  TRY(print(fmt::format("Imported {}\n", describe_objects(added))));
+  return exit_success;
+}
+
+std::string describe_explanation(const compile::Explanation& explanation) {
+  constexpr size_t most_reasons = 10;
+  const auto& [source, time, reasons] = explanation;
+  const auto age = static_cast<double>(std::max<int64_t>(std::time(nullptr) - time, 1));
+  auto text = fmt::format("{} was compiled {} ago:\n", source, format_duration(age));
+  for (size_t i = 0; i < reasons.size() && i < most_reasons; ++i) text += fmt::format("  {}\n", reasons[i]);
+  if (reasons.size() > most_reasons)
+    text += fmt::format("  and {} more, which --json lists\n", reasons.size() - most_reasons);
+  return text;
+}
+
+Result<int> explain_compiles(const CacheArguments& arguments) {
+  constexpr size_t latest = 20;
+  const auto& name = arguments.path;
+  const auto found = TRY(compile::explain(TRY(objects_folder()), name, name.empty() ? latest : SIZE_MAX));
+  if (found.empty() && !name.empty()) {
+    return fail("the cache knows no compile of {}", name)
+        .help("without a file, `cache explain` lists the latest");
+  }
+  expr::Array files;
+  std::string text = found.empty() ? "The cache knows no compile\n" : "";
+  for (const auto& explanation : found) {
+    const auto& [source, time, reasons] = explanation;
+    files.emplace_back(expr::Object{
+        {"source", source}, {"time", time}, {"reasons", expr::Array(reasons.begin(), reasons.end())}});
+    text += describe_explanation(explanation);
+  }
+  TRY(arguments.json ? print_json(expr::Object{{"files", files}}) : print(text));
   return exit_success;
 }
 
 }  // namespace
 
 Command cache_command() {
-  const auto json = std::make_shared<bool>();
-  const auto max_size = std::make_shared<std::string>();
-  return {.name = "cache",
-          .description = "Look after the object cache",
-          .subcommands = {
-              {"stats",
-               "Show what it holds",
-               {{"--json", "", "Print JSON", json.get()}},
-               [json] { return show_stats(*json); }},
-              {"gc",
-               "Remove the objects used longest ago, and what killed runs left behind",
-               {{"--max-size", "SIZE", "How much to keep, such as 5G; 0 empties the cache", max_size.get()}},
-               [max_size] { return collect_garbage(*max_size); }},
-          }};
+  const auto a = std::make_shared<CacheArguments>();
+  const Option json{"--json", "", "Print JSON", &a->json};
+  return {
+      .name = "cache",
+      .description = "Look after the object cache",
+      .subcommands = {
+          {"stats", "Show what it holds", {json}, [a] { return show_stats(a->json); }},
+          {"gc",
+           "Remove the objects used longest ago, and what killed runs left behind",
+           {{"--max-size", "SIZE", "How much to keep, such as 5G; 0 empties the cache", &a->max_size},
+            {"--max-age", "AGE", "Also remove what has not been used for this long, such as 30d",
+             &a->max_age}},
+           [a] { return collect_garbage(*a); }},
+          {"explain",
+           "Say why a file was last compiled, and not reused",
+           {{"source", "FILE", "A source file, or the end of its path; by default the latest 20", &a->path},
+            json},
+           [a] { return explain_compiles(*a); }},
+          {"export",
+           "Write the objects to one file",
+           {{"file", "FILE", "The file to write", &a->path, true},
+            {"--max-size", "SIZE", "At most this much, of what was used last", &a->max_size},
+            {"--max-age", "AGE", "Only what was used within this time, such as 12h", &a->max_age}},
+           [a] { return export_objects(*a); }},
+          {"import",
+           "Add the objects of a file that export wrote",
+           {{"file", "FILE", "The file to read", &a->path, true},
+            {"--if-present", "", "Succeed when there is no such file", &a->if_present}},
+           [a] { return import_objects(*a); }},
+      }};
 }
 
 }  // namespace wheelmill::cli

@@ -1,12 +1,158 @@
-// `wheelmill exec`.
+// `wheelmill exec`: runs any build with shared compilation, and no workflow.
+#include <sched.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <memory>
+
+#include "agent/cache_folder.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
 #include "cli/command.hpp"
+#include "cli/settings.hpp"
+#include "compile/launch.hpp"
+#include "compile/record.hpp"
+#include "compile/sharing.hpp"
 
 namespace wheelmill::cli {
+namespace {
+
+struct ExecArguments {
+  Strings command;
+  std::string cpus;
+  std::string memory;
+  std::string verify_cache;
+  bool quiet = false;
+};
+
+Result<int> exec_number(const std::string& text, std::string_view option, int least, int most, int fallback) {
+  if (text.empty()) return fallback;
+  const auto number = parse_integer(text).value_or(-1);
+  if (number < least || number > most)
+    return fail("{} takes a number from {} to {}, and got \"{}\"", option, least, most, text);
+  return static_cast<int>(number);
+}
+
+int allowed_cpus() {
+  cpu_set_t cpus;
+  return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+}
+
+Result<compile::Settings> exec_settings(const ExecArguments& arguments, const std::string& log) {
+  const auto settings = TRY(load_settings());
+  const agent::CacheFolder cache{settings.cache_folder};
+  const auto programs = normal_path(parent_path(TRY(own_program())) + "/../" WHEELMILL_LIBEXEC);
+  // Within one of our own jobs, the machine's ledger is the job's.
+  const auto outer = compile::read_settings(current_environment());
+  const bool is_nested = !outer.ledger.empty();
+  compile::Settings sharing{
+      .hook = programs + "/libwheelmill-hook.so",
+      .launcher = programs + "/wheelmill-agent",
+      .objects = cache.objects(),
+      .ledger = is_nested ? outer.ledger : cache.ledger(),
+      .log = log,
+      .cpus = TRY(exec_number(arguments.cpus, "--cpus", 1, 4096, is_nested ? outer.cpus : allowed_cpus())),
+      .max_bytes = settings.object_cache_bytes,
+      .memory_bytes = compile::memory_limit(arguments.memory.empty() ? outer.memory_bytes
+                                                                     : TRY(parse_size(arguments.memory))),
+      .verify_percent =
+          TRY(exec_number(arguments.verify_cache, "--verify-cache", 0, 100, outer.verify_percent)),
+  };
+  for (const auto& file : {sharing.hook, sharing.launcher}) {
+    if (!is_file(file))
+      return fail("{} is missing", file).help("keep the folders bin and libexec side by side");
+  }
+  if (sharing.hook.find_first_of(" :") != std::string::npos) {
+    return fail("{} cannot be preloaded, since its path has a space or a colon", sharing.hook)
+        .help("install wheelmill in another folder");
+  }
+  TRY(make_folders(sharing.objects));
+  TRY(make_folders(sharing.ledger));
+  return sharing;
+}
+
+StringMap exec_environment(const compile::Settings& sharing) {
+  auto variables = compile::environment(sharing);
+  const auto preloaded = replace_all(environment_value("LD_PRELOAD"), ":", " ");
+  for (const auto library : split_words(preloaded)) {
+    if (file_name(library) != file_name(sharing.hook)) variables["LD_PRELOAD"] += fmt::format(":{}", library);
+  }
+  variables.merge(current_environment());
+  return variables;
+}
+
+// Signals go on to the command, whose ending is then ours.
+Result<int> run_passing_signals(const wheelmill::Command& command) {
+  sigset_t awaited;
+  sigemptyset(&awaited);
+  for (const int number : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM}) sigaddset(&awaited, number);
+  std::signal(SIGCHLD, SIG_DFL);  // Were it ignored, the status would be lost.
+  sigprocmask(SIG_BLOCK, &awaited, nullptr);
+  const int child = TRY(spawn(command));
+  for (;;) {
+    siginfo_t received{};
+    const int number = sigwaitinfo(&awaited, &received);
+    // What a terminal sends reaches the command by itself.
+    if (number > 0 && number != SIGCHLD && received.si_code != SI_KERNEL) kill(child, number);
+    siginfo_t ending{};
+    if (waitid(P_PID, child, &ending, WEXITED | WNOHANG | WNOWAIT) != 0 || ending.si_pid != 0)
+      return wait_for(child);
+  }
+}
+
+std::string describe_compiles(const std::vector<compile::Record>& records) {
+  using compile::Outcome;
+  std::map<Outcome, int> counts;
+  std::map<std::string, int> uncached;
+  std::map<std::string, int> remarks;
+  double seconds_saved = 0;
+  for (const auto& record : records) {
+    ++counts[record.outcome];
+    if (!record.reason.empty()) ++(record.outcome == Outcome::uncached ? uncached : remarks)[record.reason];
+    if (record.outcome != Outcome::uncached && record.compile_milliseconds > record.milliseconds)
+      seconds_saved += static_cast<double>(record.compile_milliseconds - record.milliseconds) / 1000;
+  }
+  auto text = fmt::format("wheelmill: {} compiled, {} reused, {} uncached", counts[Outcome::compiled],
+                          counts[Outcome::reused], counts[Outcome::uncached]);
+  if (counts[Outcome::failed] > 0) text += fmt::format(", {} failed", counts[Outcome::failed]);
+  if (seconds_saved >= 1) text += fmt::format("; {} of compiling saved", format_duration(seconds_saved));
+  text += "\n";
+  for (const auto& [remark, count] : remarks)
+    text += fmt::format("  {}: {}\n", count_of(count, "file"), remark);
+  for (const auto& [reason, count] : uncached)
+    text += fmt::format("  {} uncached: {}\n", count_of(count, "file"), reason);
+  return text;
+}
+
+Result<int> exec_build(const ExecArguments& arguments) {
+  const auto folder = TRY(TemporaryFolder::create());
+  const auto sharing = TRY(exec_settings(arguments, TRY(real_path(folder.path())) + "/compiles"));
+  const int status = TRY(run_passing_signals({arguments.command, exec_environment(sharing)}));
+  const auto records = compile::parse_records(read_file(sharing.log).value_or(""));
+  if (!arguments.quiet) print_to_stderr(describe_compiles(records));
+  // A build may shrug off a failed compile, as it does when it probes for a feature.
+  const bool found_difference = std::ranges::any_of(records, compile::failed_verification);
+  return status == 0 && found_difference ? exit_failure : status;
+}
+
+}  // namespace
 
 Command exec_command() {
-  return {"exec", "Run a build with the compile cache", {}, []() -> Result<int> {
-            return fail("this command is not supported");
-          }};
+  const auto a = std::make_shared<ExecArguments>();
+  return {"exec",
+          "Run a build with shared compilation, and no workflow",
+          {
+              {"command", "COMMAND...", "The build, after --", &a->command, true},
+              {"--cpus", "N", "How many compiles run at once; by default one for each CPU", &a->cpus},
+              {"--memory", "SIZE", "What compiles may use together, such as 6G; by default 90% of all",
+               &a->memory},
+              {"--verify-cache", "PERCENT", "Compile this share of the hits again, and fail on a difference",
+               &a->verify_cache},
+              {"-q,--quiet", "", "Print no summary", &a->quiet},
+          },
+          [a] { return exec_build(*a); }};
 }
 
 }  // namespace wheelmill::cli

@@ -2,8 +2,10 @@
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_library(WHEELMILL_CRYPTO_ARCHIVE libcrypto.a REQUIRED)
 find_library(WHEELMILL_ZSTD_ARCHIVE libzstd.a REQUIRED)
+find_library(WHEELMILL_LZ4_ARCHIVE liblz4.a REQUIRED)
 
-wheelmill_library(compile USES base PRIVATE ${WHEELMILL_CRYPTO_ARCHIVE} ${WHEELMILL_ZSTD_ARCHIVE})
+wheelmill_library(compile USES base PRIVATE ${WHEELMILL_CRYPTO_ARCHIVE} ${WHEELMILL_ZSTD_ARCHIVE}
+                  ${WHEELMILL_LZ4_ARCHIVE} Threads::Threads)
 target_include_directories(wheelmill-compile-lib SYSTEM PUBLIC ${OPENSSL_INCLUDE_DIR})
 # OpenSSL's newer interface to SHA-256 would bring its providers, megabytes and dlopen into the agent.
 target_compile_definitions(wheelmill-compile-lib PUBLIC OPENSSL_SUPPRESS_DEPRECATED)

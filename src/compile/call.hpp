@@ -58,6 +58,8 @@ Call parse_gcc_call(const Strings& words);
 Call parse_nvcc_call(const Strings& words);
 // Why a variable such as PTXAS_FLAGS keeps nvcc's call from being cached; empty when none does.
 std::string nvcc_variable_refusal(const StringMap& variables);
+// How many architectures nvcc will compile at once, on a machine with that many CPUs.
+int nvcc_threads(const Call& call, const StringMap& variables, int cpus);
 
 // What the two parsers are made of.
 

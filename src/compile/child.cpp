@@ -2,23 +2,35 @@
 
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <cerrno>
+#include <condition_variable>
 #include <csignal>
+#include <mutex>
+#include <thread>
 
-#include "base/fd.hpp"
+#include "base/files.hpp"
+#include "compile/memory.hpp"
 
 namespace wheelmill::compile {
 namespace {
 
-Result<int> run(const Command& command, Streams streams) {
+constexpr std::chrono::milliseconds watch_interval{40};
+
+Result<int> start_child(const Command& command, Streams streams) {
   const pid_t launcher = getpid();
   const pid_t child = fork();
   if (child < 0) return fail_errno("start", command.arguments.front());
-  if (child > 0) return wait_for(child);
+  if (child > 0) return child;
 
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (getppid() == launcher) {
+    // When memory runs out, the kernel should pick a compile, which is run again, and not the build.
+    best_effort(append_to_file("/proc/self/oom_score_adj", "500"));
     dup2(streams.input, STDIN_FILENO);
     dup2(streams.output, STDOUT_FILENO);
     dup2(streams.error, STDERR_FILENO);
@@ -43,17 +55,53 @@ Result<std::string> contents_of(const Fd& file) {
 
 }  // namespace
 
-Result<int> run_child(const Command& command) { return run(command, {}); }
+Result<int> run_child(const Command& command) { return wait_for(TRY(start_child(command, {}))); }
 
 Result<Captured> capture_child(const Command& command, std::string_view input) {
   const Fd in = TRY(memory_file(input));
   const Fd out = TRY(memory_file());
   const Fd err = TRY(memory_file());
   Captured captured;
-  captured.status = TRY(run(command, {in.get(), out.get(), err.get()}));
+  captured.status = TRY(wait_for(TRY(start_child(command, {in.get(), out.get(), err.get()}))));
   captured.output = TRY(contents_of(out));
   captured.error = TRY(contents_of(err));
   return captured;
+}
+
+Result<Watched> watch_child(const Command& command, const std::function<bool(uint64_t bytes)>& may_go_on) {
+  const Fd in = TRY(memory_file());
+  const Fd out = TRY(memory_file());
+  const Fd err = TRY(memory_file());
+  const int child = TRY(start_child(command, {in.get(), out.get(), err.get()}));
+  Watched watched;
+  {
+    const std::jthread watcher([&](const std::stop_token& ended) {
+      std::mutex mutex;
+      std::unique_lock lock(mutex);
+      std::condition_variable_any alarm;
+      while (!alarm.wait_for(lock, ended, watch_interval, [&] { return ended.stop_requested(); })) {
+        const auto tree = process_tree(child);
+        const uint64_t bytes = resident_bytes(tree);
+        watched.peak_bytes = std::max(watched.peak_bytes, bytes);
+        watched.was_stopped = watched.was_stopped || !may_go_on(bytes);
+        if (!watched.was_stopped) continue;
+        // Not SIGKILL: a driver removes its temporary files.
+        for (const int process : tree) kill(process, SIGTERM);
+      }
+    });
+    // The child is not reaped while the watcher may still use its number.
+    siginfo_t ending{};
+    while (waitid(P_PID, child, &ending, WEXITED | WNOWAIT) != 0 && errno == EINTR) {
+    }
+  }
+  int status = 0;
+  rusage usage{};
+  if (wait4(child, &status, 0, &usage) != child) return fail_errno("wait for", command.arguments.front());
+  watched.peak_bytes = std::max(watched.peak_bytes, static_cast<uint64_t>(usage.ru_maxrss) * 1024);
+  watched.captured = {.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
+                      .output = TRY(contents_of(out)),
+                      .error = TRY(contents_of(err))};
+  return watched;
 }
 
 Command with_arguments(const Command& command, const Strings& arguments) {

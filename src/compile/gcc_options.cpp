@@ -3,6 +3,7 @@
 #include <array>
 
 #include "compile/call.hpp"
+#include "compile/words.hpp"
 
 namespace wheelmill::compile {
 namespace {
@@ -58,16 +59,37 @@ constexpr auto gcc_options = std::to_array<Options>({
      "-funsafe-math-optimizations -funsigned-char -funwind-tables -fuse-linker-plugin -fvar-tracking "
      "-fvar-tracking-assignments -fvectorize -fvisibility-inlines-hidden -fwrapv"},
 
+    // HIP, as hipcc calls clang. The folders show in the driver's plan, as the files that it takes from them.
+    {Role::indirect, Form::prefix, "--rocm-path= --hip-path= --hip-device-lib-path= --rocm-device-lib-path="},
+    {Role::links_by_name, Form::flag, "-fgpu-rdc"},
+    {Role::plain, Form::prefix,
+     "--offload-arch= --amdgpu-target= --hip-version= --gpu-max-threads-per-block= -cuid="},
+    {Role::plain, Form::flag,
+     "--offload-compress --no-offload-compress -fgpu-flush-denormals-to-zero -fhip-new-launch-api "
+     "-fhip-fp32-correctly-rounded-divide-sqrt -foffload-uniform-block"},
+
     // These begin like an option above, or take a value that must not pass for an input.
     {Role::refused, Form::prefix, "-Wa, -Wp, -I- -ObjC -object -objcmt- -module"},
     {Role::refused, Form::assigned,
      "-include-pch -isystem-after -imacros -mllvm -mmlir -Xassembler -Xclang -Xlinker -Xpreprocessor"},
 });
 
+// What may follow -mllvm.
+constexpr std::string_view llvm_options =
+    "-amdgpu-early-inline-all -amdgpu-function-calls -amdgpu-coerce-illegal-types "
+    "-amdgpu-kernarg-preload-count "
+    "-enable-post-misched -lsr-drop-solution";
+
 }  // namespace
 
 Call parse_gcc_call(const Strings& words) {
-  return make_call(parse_arguments(words, gcc_options), ".c .cc .cp .cpp .cxx .c++ .C .CPP", "c c++");
+  auto arguments = parse_arguments(words, gcc_options);
+  for (auto& argument : arguments) {
+    const auto name = argument.value.substr(argument.value.starts_with("--") ? 1 : 0);
+    if (argument.name == "-mllvm" && is_one_of(name.substr(0, name.find('=')), llvm_options))
+      argument.role = Role::plain;
+  }
+  return make_call(std::move(arguments), ".c .cc .cp .cpp .cxx .c++ .C .CPP .hip", "c c++ hip");
 }
 
 }  // namespace wheelmill::compile

@@ -3,6 +3,7 @@
 
 #include "base/files.hpp"
 #include "compile/child.hpp"
+#include "compile/hash.hpp"
 #include "compile/plan.hpp"
 #include "compile/words.hpp"
 
@@ -32,9 +33,19 @@ Result<std::vector<Strings>> ask_driver(const Command& compiler, const Call& cal
   return commands;
 }
 
+// For each GPU clang and the linker; then the bundler, and clang for the host.
+bool is_hip_pipeline(const std::vector<Strings>& commands) {
+  return std::ranges::count(commands.front(), "amdgcn-amd-amdhsa") > 0 &&
+         std::ranges::all_of(commands, [](const Strings& command) {
+           return (command.size() > 1 && command[1] == "-cc1") ||
+                  is_one_of(file_name(command[0]), "lld ld.lld clang-offload-bundler");
+         });
+}
+
 Result<HostCompiler> recognise(const std::vector<Strings>& commands) {
   const auto& first = commands.front();
   if (commands.size() == 1 && first.size() > 1 && first[1] == "-cc1") return HostCompiler::clang;
+  if (is_hip_pipeline(commands)) return HostCompiler::clang_for_hip;
   const auto last = file_name(commands.back().front());
   if (commands.size() == 2 && is_one_of(file_name(first[0]), "cc1 cc1plus") &&
       (last == "as" || last.ends_with("-as"))) {
@@ -50,6 +61,28 @@ Strings dependency_defaults(const Call& call) {
   if (!call.has(Role::dependency_file)) append(words, {"-MF", with_extension(call.output(), ".d")});
   if (!call.has(Role::dependency_target)) append(words, {"-MQ", call.output()});
   return words;
+}
+
+// The flags of a pass for each GPU. The driver would run them all for -E, but how it joins their texts
+// depends on its version.
+Result<std::vector<Strings>> hip_device_flags(const Call& call) {
+  Strings common;
+  Strings targets;
+  for (const auto& argument : call.arguments) {
+    if (is_one_of(argument.name, "--offload-arch= --amdgpu-target=")) {
+      for (const auto target : split(argument.value, ',')) targets.emplace_back(target);
+    } else if (argument.role != Role::compile && argument.role != Role::output) {
+      append(common, Call{{argument}}.words_except({Role::dependencies, Role::dependency_file,
+                                                    Role::dependency_target, Role::phony_targets}));
+    }
+  }
+  if (targets.empty() || std::ranges::count(targets, "native") > 0)
+    return fail("it names no GPU architecture");
+  std::vector<Strings> passes;
+  for (const auto& target : targets) {
+    append(passes.emplace_back(common), {"--cuda-device-only", "--offload-arch=" + target});
+  }
+  return passes;
 }
 
 }  // namespace
@@ -68,7 +101,7 @@ Result<HostCompiler> add_host_compiler(Plan& plan, const Command& compiler, cons
       }
       if (command[i - 1] == "-D") {
         plan.facts.push_back(command[i]);
-      } else if (command[i] != source && command[i - 1] != "-include") {
+      } else if (command[i] != source && command[i - 1] != "-include" && !command[i].starts_with("-cuid=")) {
         add_tool_argument(plan, command[i]);
       }
     }
@@ -84,15 +117,30 @@ Result<Plan> plan_gcc(const Command& compiler, const Call& call) {
     return fail("the option -x follows its source");
   }
   const auto kind = TRY(add_host_compiler(plan, compiler, call, plan.places.source));
-  choose_paths(plan, call);
-  append(plan.compile.arguments, plan.paths.options());
-
-  auto pass = call.words_except({Role::compile, Role::output});
-  // -dD shows the macros, which the compiler proper still expands in some pragmas.
-  append(pass, {"-E", "-dD", kind == HostCompiler::gcc ? "-fpch-preprocess" : "-Qunused-arguments"});
-  append(pass, dependency_defaults(call));
-  append(pass, plan.paths.options());
-  plan.passes.push_back({with_arguments(compiler, pass)});
+  const bool is_hip = kind == HostCompiler::clang_for_hip;
+  // HIP names global symbols after the unit's id, so two copies of a file need different ones. Only a marked
+  // project tells a second copy in it from the same file in another cell.
+  choose_paths(plan, call, is_hip && !find_project(plan.places).is_marked);
+  auto added = plan.paths.options();
+  std::vector<Strings> passes{call.words_except({Role::compile, Role::output})};
+  append(passes[0], dependency_defaults(call));
+  if (is_hip) {
+    // clang's own id would hash this cell's paths.
+    if (std::ranges::count(call.arguments, "-cuid=", &Argument::name) == 0) {
+      added.push_back("-cuid=" +
+                      Hasher().add(object_identity(plan)).add_all(call.key_words()).digest().substr(0, 16));
+    }
+    passes[0].emplace_back("--cuda-host-only");
+    for (auto& flags : TRY(hip_device_flags(call))) passes.push_back(std::move(flags));
+  }
+  append(plan.compile.arguments, added);
+  for (auto& pass : passes) {
+    // -dD shows the macros, which the compiler proper still expands in some pragmas.
+    append(pass, {"-E", "-dD", kind == HostCompiler::gcc ? "-fpch-preprocess" : "-Qunused-arguments"});
+    if (is_hip) append(pass, {"-o", "-"});
+    append(pass, added);
+    plan.passes.push_back({with_arguments(compiler, pass)});
+  }
   return plan;
 }
 

@@ -12,7 +12,7 @@ namespace wheelmill::compile {
 namespace {
 
 // Raise it when a key could come to mean another object than it did.
-constexpr std::string_view key_version = "wheelmill key 1";
+constexpr std::string_view key_version = "wheelmill key 2";
 
 bool mentions_clock(std::string_view text) { return text.contains("__DATE__") || text.contains("__TIME__"); }
 
@@ -24,12 +24,13 @@ void hash_messages(const std::string& messages, const std::vector<NamedFile>& fi
 }
 
 // Preprocessing drops comments and columns, which warnings and debug information depend on.
-Result<> hash_bytes(const std::string& path, Key& key, Hasher& hasher) {
+Result<> hash_bytes(const std::string& path, const PathMap& paths, Key& key, Hasher& hasher) {
   const auto identity = file_identity(path);
   if (!identity || !is_file(path)) return fail("a line marker names something that is not a file");
   const auto bytes = TRY(read_file(path));
   key.snapshots.push_back({path, *identity, Hasher().add(bytes).digest()});
   hasher.add(key.snapshots.back().digest);
+  add_ingredient(key.ingredients, Ingredient::file, paths.map(path), key.snapshots.back().digest);
   key.reads_python |= file_name(path) == "Python.h";
   key.may_read_clock |= mentions_clock(bytes);
   return {};
@@ -84,30 +85,58 @@ bool search_may_differ(const Key& key, const Plan& plan) {
   return false;
 }
 
+Result<PassOutput> run_pass(const Pass& pass, const PathMap& paths) {
+  auto text = TRY(capture_child(pass.command, pass.input));
+  if (text.status != 0) return fail("the preprocessor failed");
+  if (!text.output.starts_with("# ")) return fail("the preprocessor writes no line markers");
+  TRY(check_self_contained(text.output));
+  FileList list;
+  Hasher hasher;
+  hash_preprocessed(text.output, paths, list, hasher);
+  return PassOutput{std::move(text.output), std::move(text.error), hasher.digest(), std::move(list.files)};
+}
+
+// Hashes where each of a pass's files is in the list of all, since two can have one mapped name.
+void merge_files(const std::vector<NamedFile>& files, FileList& all, Hasher& hasher) {
+  for (const auto& file : files) {
+    const auto [known, is_new] = all.places.try_emplace(file.path, all.files.size());
+    if (is_new) all.files.push_back(file);
+    if (!all.files[known->second].is_read) all.files[known->second] = file;
+    hasher.add(std::to_string(known->second));
+  }
+}
+
 }  // namespace
 
 Result<Key> make_key(const Plan& plan, const std::string& memory) {
-  Key key{.toolchain = TRY(toolchain_digest(plan, memory)),
+  Key key{.ingredients = plan.ingredients,
           .started_ns = now_ns(),
           .may_read_clock = std::ranges::any_of(plan.facts, mentions_clock)};
+  key.toolchain = TRY(toolchain_digest(plan, memory, &key.ingredients));
   Hasher hasher;
   hasher.add(key_version).add(key.toolchain).add_all(plan.facts);
-  hasher.add(plan.paths.map(plan.places.folder)).add(plan.paths.map(plan.places.source));
-  hasher.add(plan.paths.map_output(plan.places.output));
+  add_ingredient(key.ingredients, Ingredient::effect, "what the compiler passes to its tools",
+                 Hasher().add_all(plan.facts).digest());
+  for (const auto& [name, path] : {std::pair("the working folder", plan.paths.map(plan.places.folder)),
+                                   {"the source's path", plan.paths.map(plan.places.source)},
+                                   {"the output's path", plan.paths.map_output(plan.places.output)}}) {
+    hasher.add(path);
+    add_ingredient(key.ingredients, Ingredient::place, name, path);
+  }
 
   FileList list;
   for (size_t i = 0; i < plan.passes.size(); ++i) {
-    const auto text = TRY(capture_child(plan.passes[i].command, plan.passes[i].input));
-    if (text.status != 0) return fail("the preprocessor failed");
-    if (!text.output.starts_with("# ")) return fail("the preprocessor writes no line markers");
-    TRY(check_self_contained(text.output));
-    hash_preprocessed(text.output, plan.paths, list, hasher);
-    hash_messages(text.error, list.files, hasher);
+    auto pass = TRY(run_pass(plan.passes[i], plan.paths));
+    hasher.add(pass.digest);
+    add_ingredient(key.ingredients, Ingredient::effect, "the preprocessed text", pass.digest);
+    merge_files(pass.files, list, hasher);
+    hash_messages(pass.messages, list.files, hasher);
     if (i < plan.dependency_passes) key.dependency_count = list.files.size();
+    if (plan.phases) key.passes.push_back(std::move(pass));
   }
   key.files = std::move(list.files);
   for (const auto& file : key.files) {
-    if (file.is_read) TRY(hash_bytes(file.path, key, hasher));
+    if (file.is_read) TRY(hash_bytes(file.path, plan.paths, key, hasher));
   }
   for (const auto& mapping : plan.own_mappings) {
     if (may_apply(mapping, plan.places, key.files)) hasher.add_all(mapping.words);
@@ -116,11 +145,18 @@ Result<Key> make_key(const Plan& plan, const std::string& memory) {
   return key;
 }
 
+bool toolchain_holds(const Key& key, const Plan& plan, const std::string& memory) {
+  return toolchain_digest(plan, memory).value_or("") == key.toolchain;
+}
+
 bool still_holds(const Key& key, const Plan& plan, const std::string& memory) {
   if (!std::ranges::all_of(key.snapshots, is_unchanged)) return false;
-  if (!key.may_read_clock && !search_may_differ(key, plan)) {
-    return toolchain_digest(plan, memory).value_or("") == key.toolchain;
+  if (plan.phases) {
+    // The phases compiled the very text that was hashed. Only the generated code's headers were read again.
+    const auto again = run_pass(plan.passes.back(), plan.paths);
+    return again && again->digest == key.passes.back().digest && toolchain_holds(key, plan, memory);
   }
+  if (!key.may_read_clock && !search_may_differ(key, plan)) return toolchain_holds(key, plan, memory);
   const auto again = make_key(plan, memory);
   return again && again->digest == key.digest;
 }

@@ -19,8 +19,18 @@ struct Snapshot {
   std::string digest;
 };
 
+// What one of the plan's passes wrote.
+struct PassOutput {
+  std::string text;
+  std::string messages;
+  std::string digest;  // Of the text alone, with its paths mapped.
+  std::vector<NamedFile> files;
+};
+
 struct Key {
   std::string digest;
+  Ingredients ingredients;
+  std::vector<PassOutput> passes;  // Kept only for a plan with phases, which go on from them.
   std::vector<NamedFile> files;
   size_t dependency_count = 0;  // How many of the files the plan's `dependency_passes` named.
   bool reads_python = false;
@@ -36,6 +46,8 @@ struct Key {
 // compile cannot be cached.
 Result<Key> make_key(const Plan& plan, const std::string& memory);
 
+// Whether the tools are still those of the key.
+bool toolchain_holds(const Key& key, const Plan& plan, const std::string& memory);
 // Whether a compile that ran between `make_key` and now saw what the key describes.
 bool still_holds(const Key& key, const Plan& plan, const std::string& memory);
 

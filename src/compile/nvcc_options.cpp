@@ -1,5 +1,6 @@
 // The options of nvcc and of its tools that the cache understands, on the terms of gcc_options.cpp. Those
 // for the host compiler are judged in nvcc's plan, where nvcc has sorted and split them.
+#include <algorithm>
 #include <array>
 
 #include "base/error.hpp"
@@ -87,6 +88,25 @@ Call parse_nvcc_call(const Strings& words) {
     }
   }
   return make_call(std::move(arguments), ".cu", "cu");
+}
+
+int nvcc_threads(const Call& call, const StringMap& variables, int cpus) {
+  auto words = shell_words(value_or(variables, "NVCC_PREPEND_FLAGS")).value_or(Strings{});
+  append(words, call.words_except({}));
+  append(words, shell_words(value_or(variables, "NVCC_APPEND_FLAGS")).value_or(Strings{}));
+  constexpr int64_t all_architectures = 12;
+  int64_t threads = 1;
+  int64_t architectures = 0;
+  for (const auto& [role, name, value, written] : parse_arguments(words, nvcc_options)) {
+    if (is_one_of(name, "-t --threads")) {
+      threads = parse_integer(value).value_or(1);
+    } else if (name.starts_with("-t")) {
+      threads = parse_integer(name.substr(2)).value_or(threads);
+    } else if (is_one_of(name, "-gencode --generate-code -arch --gpu-architecture")) {
+      architectures += value.starts_with("all") ? all_architectures : 1;
+    }
+  }
+  return static_cast<int>(std::max<int64_t>(std::min(threads == 0 ? cpus : threads, architectures), 1));
 }
 
 std::string nvcc_variable_refusal(const StringMap& variables) {

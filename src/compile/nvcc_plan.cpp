@@ -4,6 +4,7 @@
 
 #include "base/files.hpp"
 #include "compile/child.hpp"
+#include "compile/hash.hpp"
 #include "compile/plan.hpp"
 #include "compile/words.hpp"
 
@@ -66,11 +67,16 @@ void add_device_tool(Plan& plan, const Command& tool) {
 }
 
 // The device tools have undocumented variables, which nvcc's commands would not show.
-void add_tool_variables(Plan& plan) {
+Strings add_tool_variables(Plan& plan) {
+  Strings settings;
   for (const auto& [name, value] : plan.variables) {
     const bool is_a_tools = is_one_of(name.substr(0, name.find('_')), "CUDAFE LIBNVVM NVVM OCG PTXAS");
-    if (is_a_tools) append(plan.facts, {name, value});
+    if (is_a_tools) append(settings, {name, value});
+    if (!value.empty() && (is_a_tools || is_one_of(name, "NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS")))
+      add_ingredient(plan.ingredients, Ingredient::variable, name, value);
   }
+  append(plan.facts, settings);
+  return settings;
 }
 
 Result<Call> parse_host_call(const Command& host) {
@@ -90,12 +96,24 @@ Pass make_pass(const Command& host, const Call& call, const std::string& source,
   return {with_arguments(host, arguments), std::string(input)};
 }
 
+bool is_relocatable(const Call& call) {
+  return call.has(Role::links_by_name) || is_one_of(call.words({Role::compile}).back(), "-dc --device-c");
+}
+
 // With relocatable device code, two objects made from one path cannot be linked together. Only a marked
 // project tells a second copy of a file in it from the same file in another cell.
 bool needs_own_path(const Call& call, const Places& places) {
-  const auto compile = call.words({Role::compile}).back();
-  const bool is_relocatable = call.has(Role::links_by_name) || is_one_of(compile, "-dc --device-c");
-  return is_relocatable && !find_project(places).is_marked;
+  return is_relocatable(call) && !find_project(places).is_marked;
+}
+
+// Objects that are linked by these names must differ in them, even if one output's name serves for both.
+std::string seed_for(const Plan& plan, const Call& call) {
+  Hasher hasher;
+  hasher.add(object_identity(plan));
+  for (const auto& argument : call.arguments) {
+    if (is_relocatable(call) && is_one_of(argument.name, "-D --define-macro")) hasher.add(argument.value);
+  }
+  return hasher.digest().substr(0, 8);
 }
 
 }  // namespace
@@ -107,7 +125,8 @@ Result<Plan> plan_nvcc(const Command& compiler, const Call& call) {
   auto plan = TRY(start_plan(compiler, call));
   const auto run = TRY(dry_run(compiler));
   plan.variables = run.variables;
-  add_tool_variables(plan);
+  auto settings = add_tool_variables(plan);
+  append(settings, message_settings(plan.variables));
   plan.dependency_file = run.dependency_file;
   const auto libdevice = value_or(run.variables, "NVVMIR_LIBRARY_DIR");
   for (const auto& name : list_folder(libdevice).value_or(Strings{})) {
@@ -115,10 +134,11 @@ Result<Plan> plan_nvcc(const Command& compiler, const Call& call) {
   }
 
   std::optional<Call> host_compile;
+  std::vector<Command> commands;
   for (const auto& words : run.commands) {
     const auto program = find_program(words[0], value_or(run.variables, "PATH"));
     if (!program) return fail("{} is not on the PATH", words[0]);
-    const Command command{.arguments = words, .environment = run.variables, .program = *program};
+    const auto& command = commands.emplace_back(Command{words, run.variables, "", *program});
     if (is_one_of(file_name(words[0]), "cudafe++ cicc ptxas fatbinary")) {
       add_device_tool(plan, command);
       continue;
@@ -139,6 +159,7 @@ Result<Plan> plan_nvcc(const Command& compiler, const Call& call) {
     plan.passes.push_back(make_pass(command, host_call, "-", stub_headers));
     plan.programs.push_back(*program);
     TRY(add_host_compiler(plan, command, host_call, "/dev/null"));
+    describe_flags(plan, host_call);
     host_compile = host_call;
   }
   if (!host_compile || plan.dependency_passes == 0 || host_compile->output() != plan.places.output) {
@@ -149,6 +170,15 @@ Result<Plan> plan_nvcc(const Command& compiler, const Call& call) {
   for (const auto& option : plan.paths.options()) {
     append(plan.compile.arguments, {"-Xcompiler", fmt::format("'{}'", option)});
     for (auto& pass : plan.passes) pass.command.arguments.push_back(option);
+  }
+
+  // With -G, the tools read and name more files than their commands show.
+  if (!call.has(Role::embeds_paths)) plan.phases = recognise_phases(commands);
+  if (plan.phases) {
+    plan.phases->settings = std::move(settings);
+    plan.phases->seed = seed_for(plan, call);
+  } else {
+    plan.may_vary = true;
   }
   return plan;
 }

@@ -1,6 +1,9 @@
 #include "compile/plan.hpp"
 
+#include <algorithm>
+
 #include "base/files.hpp"
+#include "compile/hash.hpp"
 #include "compile/words.hpp"
 
 namespace wheelmill::compile {
@@ -29,7 +32,12 @@ Result<Plan> start_plan(const Command& compiler, const Call& call) {
   }
   plan.facts = {file_name(compiler.arguments.front())};
   append(plan.facts, call.key_words());
-  for (const auto name : split_words(message_variables)) plan.facts.push_back(value_or(plan.variables, name));
+  append(plan.facts, message_settings(plan.variables));
+  describe_flags(plan, call);
+  for (const auto& [name, value] : plan.variables) {
+    if (is_one_of(name, message_variables))
+      add_ingredient(plan.ingredients, Ingredient::variable, name, value);
+  }
 
   auto& places = plan.places;
   places = {.folder = TRY(current_folder()), .source = call.sources.front(), .output = call.output()};
@@ -62,11 +70,45 @@ void add_tool_argument(Plan& plan, const std::string& word) {
   if (const auto path = word.substr(start); is_file(path)) plan.data_files.push_back(path);
 }
 
+void describe_flags(Plan& plan, const Call& call) {
+  for (const auto& argument : call.arguments) {
+    if (argument.role != Role::plain && argument.role != Role::embeds_paths &&
+        argument.role != Role::links_by_name && argument.role != Role::language) {
+      continue;
+    }
+    // A macro's value may be a secret. nvcc's own macros only repeat its flags.
+    if (is_one_of(argument.name, "-D --define-macro")) {
+      const auto name = argument.value.substr(0, argument.value.find('='));
+      if (!name.starts_with("__CUDA_ARCH"))
+        add_ingredient(plan.ingredients, Ingredient::flag, "-D" + name, argument.value);
+    } else {
+      plan.ingredients.try_emplace({Ingredient::flag, join(argument.words, " ")});
+    }
+  }
+}
+
+Strings message_settings(const StringMap& variables) {
+  Strings settings;
+  for (const auto name : split_words(message_variables))
+    append(settings, {std::string(name), value_or(variables, name)});
+  return settings;
+}
+
+std::string source_identity(const Plan& plan) {
+  return Hasher().add(plan.paths.map(plan.places.folder)).add(plan.paths.map(plan.places.source)).digest();
+}
+
+std::string object_identity(const Plan& plan) {
+  return Hasher().add(source_identity(plan)).add(plan.paths.map_output(plan.places.output)).digest();
+}
+
 void choose_paths(Plan& plan, const Call& host_call, bool keep) {
   append(plan.places.include_folders, host_call.values(Role::include_folder));
   for (const auto& argument : host_call.arguments) {
     if (argument.role == Role::prefix_map) plan.own_mappings.push_back(argument);
   }
+  plan.may_vary = std::ranges::any_of(host_call.words({Role::embeds_paths}),
+                                      [](const std::string& word) { return word.starts_with("-flto"); });
   if (keep || host_call.has(Role::embeds_paths)) return;
   const PathMap paths(plan.places, find_project(plan.places).root);
   // Compilers disagree on which of two mappings wins, and the build asked for its own.

@@ -4,13 +4,16 @@
 // options that variables, specs and wrappers add.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/error.hpp"
 #include "base/process.hpp"
 #include "compile/call.hpp"
+#include "compile/ingredients.hpp"
 #include "compile/path_map.hpp"
+#include "compile/phases.hpp"
 
 namespace wheelmill::compile {
 
@@ -34,6 +37,9 @@ struct Plan {
   // `dependency_passes`.
   std::string dependency_file;
   size_t dependency_passes = 0;
+  Ingredients ingredients;       // The flags and variables again, for people.
+  std::optional<Phases> phases;  // What can be run in place of `compile`.
+  bool may_vary = false;         // Two runs of it need not give the same object.
 };
 
 // The call has no refusal, and `compiler` is all of it. An error says why it cannot be cached after all.
@@ -44,12 +50,20 @@ Result<Plan> plan_nvcc(const Command& compiler, const Call& call);
 
 // Checks the files and variables of the call, and notes those that matter.
 Result<Plan> start_plan(const Command& compiler, const Call& call);
-enum class HostCompiler { gcc, clang };
+enum class HostCompiler { gcc, clang, clang_for_hip };
 // Adds what gcc or clang will run for the call, were `source` its input.
 Result<HostCompiler> add_host_compiler(Plan& plan, const Command& compiler, const Call& call,
                                        const std::string& source);
 // Adds the argument of a tool. A path counts by the bytes of the file there, if any, not by its name.
 void add_tool_argument(Plan& plan, const std::string& word);
+// Notes the call's flags among the ingredients.
+void describe_flags(Plan& plan, const Call& call);
+// The variables that change a compiler's messages, as names and values.
+Strings message_settings(const StringMap& variables);
+// The same in every cell for one source, and different for any other. It needs the paths chosen.
+std::string source_identity(const Plan& plan);
+// Likewise for one source and output.
+std::string object_identity(const Plan& plan);
 // Maps the paths, unless the host compiler's call needs them as they are or `keep` is set.
 void choose_paths(Plan& plan, const Call& host_call, bool keep = false);
 

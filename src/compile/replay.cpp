@@ -27,6 +27,20 @@ std::string replace_paths(std::string_view messages, const StringMap& replacemen
   return replaced;
 }
 
+Entry make_entry(std::string object, const Captured& result, std::span<const NamedFile> files,
+                 uint64_t milliseconds) {
+  return {std::move(object), result.output, result.error, files_named_in(result.output + result.error, files),
+          milliseconds};
+}
+
+Captured replayed(const Entry& entry, std::span<const NamedFile> files) {
+  StringMap ours;
+  for (const auto& [place, theirs] : entry.named_files) {
+    if (place < files.size()) ours[theirs] = files[place].path;
+  }
+  return {.output = replace_paths(entry.output, ours), .error = replace_paths(entry.error, ours)};
+}
+
 std::string nvcc_dependencies(const Call& call, std::span<const NamedFile> files) {
   const bool wants_system =
       is_one_of(call.words({Role::dependencies}).back(), "-MD --generate-dependencies-with-compile");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/files.hpp"
 #include "compile/child.hpp"
 #include "compile/hash.hpp"
 #include "compile/words.hpp"
@@ -33,7 +34,7 @@ Result<Strings> libraries_of(const std::string& program, StringMap variables) {
 
 }  // namespace
 
-Result<std::string> toolchain_digest(const Plan& plan, const std::string& memory) {
+Result<std::string> toolchain_digest(const Plan& plan, const std::string& memory, Ingredients* ingredients) {
   Strings files;
   for (const auto& program : plan.programs) {
     if (std::ranges::count(files, program) > 0) continue;
@@ -46,7 +47,9 @@ Result<std::string> toolchain_digest(const Plan& plan, const std::string& memory
   Strings digests;
   for (const auto& file : files) {
     auto digest = TRY(remembered_digest(file, memory));
-    if (std::ranges::count(digests, digest) == 0) digests.push_back(std::move(digest));
+    if (std::ranges::count(digests, digest) > 0) continue;
+    if (ingredients != nullptr) add_ingredient(*ingredients, Ingredient::tool, file_name(file), digest);
+    digests.push_back(std::move(digest));
   }
   return Hasher().add_all(digests).digest();
 }

@@ -9,7 +9,8 @@
 namespace wheelmill::compile {
 
 // Hashes the plan's programs, the shared libraries that they load, and its data files. The digest of each
-// file is remembered in the folder `memory`.
-Result<std::string> toolchain_digest(const Plan& plan, const std::string& memory);
+// file is remembered in the folder `memory`, and noted in `ingredients`.
+Result<std::string> toolchain_digest(const Plan& plan, const std::string& memory,
+                                     Ingredients* ingredients = nullptr);
 
 }  // namespace wheelmill::compile

@@ -187,9 +187,11 @@ RC_GTEST_PROP(Records, AreOneLineWhateverTheyHold, (const std::string& source, c
 }
 
 TEST(Settings, PassThroughTheEnvironment) {
-  const auto variables = environment({"/hook", "/agent", "/objects", "/ledger", "/log", 3, 1000});
+  const auto variables = environment({"/hook", "/agent", "/objects", "/ledger", "/log", 3, 1000, 6000, 5});
   EXPECT_EQ(environment(read_settings(variables)), variables);
   EXPECT_EQ(read_settings(variables).max_bytes, 1000);
+  EXPECT_EQ(read_settings(variables).memory_bytes, 6000);
+  EXPECT_EQ(read_settings(variables).verify_percent, 5);
   EXPECT_EQ(read_settings({{"WHEELMILL_CPUS", "none"}}).cpus, 1);
 }
 
@@ -198,10 +200,15 @@ class Cache : public testing::Test {
   // Returns the key.
   std::string store(const std::string& name, time_t last_used) {
     auto key = Hasher().add(name).digest();
-    must(store_entry(objects, key, entry));
+    must(compile::store(objects, Shelf::entries, key, entry));
     const std::array<timespec, 2> times{{{last_used, 0}, {last_used, 0}}};
-    utimensat(AT_FDCWD, entry_path(objects, key).c_str(), times.data(), 0);
+    utimensat(AT_FDCWD, entry_path(key).c_str(), times.data(), 0);
     return key;
+  }
+
+  std::string entry_path(const std::string& key) const { return stored_path(objects, Shelf::entries, key); }
+  std::optional<Entry> load_entry(const std::string& key) const {
+    return load<Entry>(objects, Shelf::entries, key);
   }
 
   TemporaryFolder folder = must(TemporaryFolder::create());
@@ -211,37 +218,51 @@ class Cache : public testing::Test {
 
 TEST_F(Cache, RejectsEveryDamagedByteAndAnotherKeysEntry) {
   const auto key = store("a", 1);
-  EXPECT_EQ(load_entry(objects, key), entry);
-  const auto whole = must(read_file(entry_path(objects, key)));
+  EXPECT_EQ(load_entry(key), entry);
+  const auto whole = must(read_file(entry_path(key)));
   for (size_t i = 0; i < whole.size(); ++i) {
     auto damaged = whole;
     damaged[i] ^= 1;
-    must(write_file(entry_path(objects, key), damaged));
-    EXPECT_FALSE(load_entry(objects, key)) << i;
+    must(write_file(entry_path(key), damaged));
+    EXPECT_FALSE(load_entry(key)) << i;
   }
   const auto other = store("b", 1);
-  must(write_file(entry_path(objects, other), whole));
-  EXPECT_FALSE(load_entry(objects, other));
+  must(write_file(entry_path(other), whole));
+  EXPECT_FALSE(load_entry(other));
 }
 
 TEST_F(Cache, EvictsWhatWasUsedLongestAgo) {
   EXPECT_EQ(must(stats(objects)).entries, 0);
   const Strings keys = {store("a", 1), store("b", 2), store("c", 3)};
-  ASSERT_TRUE(load_entry(objects, keys[0]));
+  ASSERT_TRUE(load_entry(keys[0]));
   EXPECT_EQ(must(evict(objects, must(stats(objects)).bytes - 1)).entries, 1);
-  EXPECT_FALSE(load_entry(objects, keys[1]));
+  EXPECT_FALSE(load_entry(keys[1]));
   EXPECT_EQ(must(evict(objects, 0)).entries, 2);
+}
+
+TEST_F(Cache, EvictsByAge) {
+  const Strings keys = {store("a", std::time(nullptr) - 5000), store("b", std::time(nullptr) - 1000)};
+  EXPECT_EQ(must(evict(objects, UINT64_MAX, 3600)).entries, 1);
+  EXPECT_TRUE(load_entry(keys[1]));
+}
+
+TEST_F(Cache, TakesAnEntryWithoutAnOriginForAMiss) {
+  const auto key = Hasher().add("old").digest();
+  const auto encoded = codec::encode(entry);
+  must(store_encoded(objects, Shelf::entries, key, encoded.substr(0, encoded.size() - 1)));
+  EXPECT_FALSE(load_entry(key));
+  EXPECT_EQ(must(evict(objects, 0)).entries, 1);
 }
 
 TEST_F(Cache, EvictionSparesWorkInFlight) {
   const auto key = store("a", 1);
   const auto held = must(FileLock::take(lock_path(objects, key)));
   must(write_file(lock_path(objects, "abandoned"), ""));
-  must(write_file(entry_path(objects, key) + ".tmp", "half"));
+  must(write_file(entry_path(key) + ".tmp", "half"));
   must(evict(objects, 0));
   EXPECT_FALSE(must(FileLock::try_take(lock_path(objects, key))));
   EXPECT_FALSE(is_file(lock_path(objects, "abandoned")));
-  EXPECT_TRUE(is_file(entry_path(objects, key) + ".tmp"));
+  EXPECT_TRUE(is_file(entry_path(key) + ".tmp"));
 }
 
 TEST_F(Cache, RemembersTheDigestOfASettledFileOnly) {

@@ -79,12 +79,6 @@ def test_a_users_ccache_works_on_top(command: str, machine: Machine, tmp_path: P
         assert machine.outcomes(f"{command} -c a.c && rm a.o", project, variables) == outcomes
 
 
-def test_hipcc_is_counted_once_and_not_cached(machine: Machine, tmp_path: Path) -> None:
-    project = write(tmp_path / "project", SOURCE | {"hipcc": '#!/bin/sh\nexec gcc "$@"'})
-    [record] = machine.run_like_plain("./hipcc -c a.c", project).records
-    assert (record.outcome, record.reason) == ("uncached", "hipcc is not cached")
-
-
 def test_a_pipeline_of_compilers_needs_one_cpu(machine: Machine, tmp_path: Path) -> None:
     command = "gcc -S a.c -o - | gcc -x assembler -c - -o a.o"
     assert machine.outcomes(command, write(tmp_path / "project", SOURCE)) == ["uncached", "uncached"]

@@ -105,6 +105,7 @@ def test_a_waiter_takes_over_from_a_killed_launcher(machine: Machine, gate: Gate
 def test_no_more_compiles_run_than_there_are_cpus(
     flags: str, machine: Machine, gate: Gate, tmp_path: Path
 ) -> None:
+    assert machine.outcomes(COMPILE, write(tmp_path / "small", FILES)) == ["compiled"]  # So memory is no bar.
     launchers = [gate.start(write(tmp_path / f"cell{i}", FILES), f"-DCELL={i} {flags}") for i in range(6)]
     gate.wait_for_starts(2)
     # Two have a CPU, one heads the queue and three sleep behind it.
@@ -203,5 +204,6 @@ def test_the_launcher_keeps_the_cache_to_its_size(machine: Machine, tmp_path: Pa
     machine.run(COMPILE, project)
     [old] = machine.entries()
     os.utime(old, (1e9, 1e9))
-    machine.run(f"{COMPILE} -O1", project, {"WHEELMILL_MAX_BYTES": str(old.stat().st_size * 3 // 2)})
+    size = sum(path.stat().st_size for path in machine.objects.glob("v1/*/*/*"))
+    machine.run(f"{COMPILE} -O1", project, {"WHEELMILL_MAX_BYTES": str(size + old.stat().st_size // 2)})
     assert (len(machine.entries()), old.exists()) == (1, False)

@@ -3,7 +3,7 @@
 
 #include <string.h>  // NOLINT(modernize-deprecated-headers)
 
-enum CompilerFamily { family_none, family_gcc, family_nvcc, family_hipcc };
+enum CompilerFamily { family_none, family_gcc, family_nvcc, family_ninja };
 
 // Whether `end` may follow a compiler's name: nothing, a version, or what a wrapper renames it with.
 static inline int is_compiler_suffix(const char* end) {
@@ -19,12 +19,13 @@ static inline int is_named(const char* file, const char* name) {
   return 0;
 }
 
-// clang takes gcc's options, and `cc` may be either, so the two are one family.
+// clang takes gcc's options, and `cc` may be either, so the two are one family. hipcc only calls clang.
+// ninja is no compiler, but the launcher has a say in its -j.
 static inline enum CompilerFamily compiler_family(const char* path) {
   const char* slash = strrchr(path, '/');
   const char* file = slash ? slash + 1 : path;
   if (is_named(file, "nvcc")) return family_nvcc;
-  if (is_named(file, "hipcc")) return family_hipcc;
+  if (strcmp(file, "ninja") == 0 || strcmp(file, "ninja-build") == 0) return family_ninja;
   if (is_named(file, "gcc") || is_named(file, "g++") || is_named(file, "cc") || is_named(file, "c++") ||
       is_named(file, "clang") || is_named(file, "clang++")) {
     return family_gcc;

@@ -1,0 +1,248 @@
+#include "compile/launch.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <random>
+
+#include "compile/cache.hpp"
+#include "compile/child.hpp"
+#include "compile/code_digest.hpp"
+#include "compile/history.hpp"
+#include "compile/phase_run.hpp"
+#include "compile/replay.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+constexpr std::string_view differs_remark = "the cached object differs from a fresh compile";
+
+// Prints a compile's messages and returns its status.
+int conclude(const Captured& result) {
+  best_effort(write_all(STDOUT_FILENO, result.output));
+  best_effort(write_all(STDERR_FILENO, result.error));
+  return result.status;
+}
+
+std::string name_in_project(const std::string& source) {
+  const auto folder = current_folder().value_or("/");
+  const auto path = normal_path(join_path(folder, source));
+  const auto project = find_project({.folder = folder, .source = source}).root;
+  return project != "/" && path.starts_with(project + "/") ? path.substr(project.size() + 1) : path;
+}
+
+// What comes through a pipe cannot be read twice, and its writer may be waiting for a CPU itself.
+bool reads_stream(const Call& call) {
+  const auto is_stream = [](const std::string& word) {
+    return word.contains("/dev/stdin") || word.contains("/dev/fd/") || word.contains("/proc/self/fd/");
+  };
+  return !std::ranges::all_of(call.sources, is_file) || std::ranges::any_of(call.words_except({}), is_stream);
+}
+
+class Launch {
+ public:
+  Launch(const Settings& settings, Driver driver, const Command& compiler, const Call& call)
+      : settings_(settings),
+        driver_(driver),
+        compiler_(compiler),
+        call_(call),
+        source_(name_in_project(call.sources.front())),
+        worker_(settings, source_),
+        verifies_(settings.verify_percent > 0 &&
+                  std::cmp_less(std::random_device()() % 100, settings.verify_percent)) {}
+
+  int run() {
+    auto status = share();
+    if (!status) status = compile_unchanged(status.error().message);
+    if (!status) status = report(status.error());
+    if (*status != 0)
+      record_ = {.outcome = Outcome::failed, .reason = record_.reason, .reads_python = record_.reads_python};
+    record_.milliseconds = worker_.busy_milliseconds();
+    log();
+    return *status;
+  }
+
+ private:
+  // The exit status. An error says why the call must run unchanged instead.
+  Result<int> share() {
+    if (settings_.objects.empty()) return fail("WHEELMILL_OBJECTS is not set");
+    if (!call_.refusal.empty()) return fail("{}", call_.refusal);
+    if (reads_stream(call_)) return fail("an input or output is not an ordinary file");
+    worker_.take_seat();
+    plan_ = TRY(driver_ == Driver::nvcc ? plan_nvcc(compiler_, call_) : plan_gcc(compiler_, call_));
+    key_ = TRY(make_key(plan_, worker_.digest_memory()));
+    record_.reads_python = key_.reads_python;
+
+    auto entry = load<Entry>(settings_.objects, Shelf::entries, key_.digest);
+    if (entry) return reuse(*entry);
+    // Hundreds of launchers may wait, and few of them will need their text after all.
+    const auto flight = worker_.take_flight(key_.digest, [&] { key_.passes = {}; });
+    entry = load<Entry>(settings_.objects, Shelf::entries, key_.digest);
+    return entry ? reuse(*entry) : compile_and_store();
+  }
+
+  Result<int> reuse(const Entry& entry) {
+    record_.outcome = Outcome::reused;
+    record_.compile_milliseconds = entry.milliseconds;
+    if (verifies_ && !TRY(verify(entry))) return 1;
+    TRY(write_file_atomically(plan_.places.output, entry.object));
+    TRY(write_dependencies());
+    return conclude(replayed(entry, key_.files));
+  }
+
+  Result<int> compile_and_store() {
+    // The phases go on from the passes, whose time is then the compile's.
+    const uint64_t start = plan_.phases ? 0 : worker_.busy_milliseconds();
+    const auto origin = plan_.phases ? agree_on_origin(plan_, key_, settings_.objects) : own_origin();
+    const auto made = TRY(compile(origin, Reuse::phases));
+    record_.compile_milliseconds = worker_.busy_milliseconds() - start + made.saved_milliseconds;
+    if (made.result.status != 0) return conclude(made.result);
+
+    auto entry = make_entry(read_file(plan_.places.output).value_or(""), made.result, key_.files,
+                            record_.compile_milliseconds);
+    entry.origin = origin;
+    record_.outcome = Outcome::compiled;
+    if (made.reused_phases > 0) {
+      if (verifies_ && !TRY(verify(entry))) return 1;
+      record_.reason = fmt::format("{} of {} device phases were reused", made.reused_phases, made.phases);
+    }
+    if (const auto stored = keep(entry); !stored) note_refusal(stored.error().message);
+    return conclude(made.result);
+  }
+
+  Result<Made> compile(const std::string& origin, Reuse reuse) {
+    if (!plan_.phases) return Made{TRY(worker_.run(plan_.compile, whole_task()))};
+    if (key_.passes.empty()) {
+      worker_.take_seat();
+      auto again = TRY(make_key(plan_, worker_.digest_memory()));
+      if (again.digest != key_.digest) return fail("its inputs, or __TIME__, changed while it waited");
+      key_ = std::move(again);
+    }
+    if (!scratch_) scratch_.emplace(TRY(lay_out_phases(plan_, key_)));
+    TRY(write_dependencies());
+    return run_phases(plan_, key_, *scratch_, origin, reuse, worker_);
+  }
+
+  Result<> keep(const Entry& entry) {
+    if (entry.object.empty()) return fail("the compiler wrote an empty object");
+    if (!still_holds(key_, plan_, worker_.digest_memory()))
+      return fail("its inputs, or __TIME__, changed while it compiled");
+    note_compiled(settings_.objects, source_, key_.digest, key_.ingredients);
+    TRY(store(settings_.objects, Shelf::entries, key_.digest, entry));
+    if (settings_.max_bytes > 0) best_effort(trim_now_and_then(settings_.objects, settings_.max_bytes));
+    return {};
+  }
+
+  // Compiles with nothing from the cache. False, after saying so, if that gives other code than the entry's.
+  Result<bool> verify(const Entry& entry) {
+    const auto& output = plan_.places.output;
+    const auto fresh_object = [&]() -> Result<std::string> {
+      const auto made = TRY(compile(entry.origin, Reuse::nothing));
+      if (made.result.status == 0) return read_file(output);
+      conclude(made.result);
+      return std::string();
+    };
+    const auto fresh = TRY(fresh_object());
+    if (fresh == entry.object || code_digest(fresh) == code_digest(entry.object)) {
+      record_.reason = "verified";
+      return true;
+    }
+    if (!still_holds(key_, plan_, worker_.digest_memory()))
+      return fail("its inputs changed while it was verified");
+    const bool names_another_path = !plan_.phases && entry.origin != own_origin();
+    if (!fresh.empty() && plan_.may_vary &&
+        (names_another_path || code_digest(TRY(fresh_object())) != code_digest(fresh))) {
+      return fail("a hit cannot be verified, since this compiler call gives another object each time");
+    }
+
+    record_.reason = differs_remark;
+    best_effort(remove_tree(stored_path(settings_.objects, Shelf::entries, key_.digest)));
+    best_effort(remove_tree(output));
+    best_effort(write_file(output + ".cached", entry.object));
+    best_effort(write_file(output + ".fresh", fresh));
+    report(
+        fail("verification failed: the cached object of {} differs from a fresh compile", source_)
+            .help("the entry is removed, and the two are in {0}.cached and {0}.fresh. The compile depends on "
+                  "something that is not in its key: please report it",
+                  output)
+            .error());
+    return false;
+  }
+
+  Result<int> compile_unchanged(const std::string& reason) {
+    scratch_.reset();
+    key_ = {};
+    record_.reason.clear();
+    const uint64_t start = worker_.busy_milliseconds();
+    const int status =
+        reads_stream(call_) ? TRY(run_child(compiler_)) : conclude(TRY(worker_.run(compiler_, whole_task())));
+    record_.compile_milliseconds = worker_.busy_milliseconds() - start;
+    if (status == 0) note_refusal(reason);
+    return status;
+  }
+
+  Task whole_task() const {
+    const bool is_for_gpu =
+        driver_ == Driver::nvcc || std::ranges::count(call_.values(Role::language), "hip") > 0;
+    return {
+        .tool = file_name(compiler_.arguments.front()),
+        .threads = driver_ == Driver::nvcc ? nvcc_threads(call_, *compiler_.environment, settings_.cpus) : 1,
+        .first_guess = (is_for_gpu ? 4 : 2) * gigabyte};
+  }
+
+  std::string own_origin() const {
+    return driver_ == Driver::nvcc ? real_path(plan_.places.source).value_or("") : "";
+  }
+
+  Result<> write_dependencies() const {
+    if (plan_.dependency_file.empty()) return {};
+    const auto files = std::span(key_.files).first(key_.dependency_count);
+    return write_file(plan_.dependency_file, nvcc_dependencies(call_, files));
+  }
+
+  void note_refusal(const std::string& reason) {
+    record_.outcome = Outcome::uncached;
+    record_.reason = reason;
+    if (!settings_.objects.empty()) note_uncached(settings_.objects, source_, reason);
+  }
+
+  void log() const {
+    if (settings_.log.empty()) return;
+    auto record = record_;
+    record.milliseconds /= call_.sources.size();
+    record.compile_milliseconds /= call_.sources.size();
+    std::string lines;
+    for (const auto& source : call_.sources) {
+      record.source = name_in_project(source);
+      lines += format_record(record);
+    }
+    best_effort(append_to_file(settings_.log, lines));
+  }
+
+  const Settings& settings_;
+  Driver driver_;
+  const Command& compiler_;
+  const Call& call_;
+  std::string source_;
+  Worker worker_;
+  bool verifies_;
+  Plan plan_;
+  Key key_;
+  std::optional<Scratch> scratch_;
+  Record record_;
+};
+
+}  // namespace
+
+bool failed_verification(const Record& record) { return record.reason == differs_remark; }
+
+int report(const Error& error) {
+  best_effort(write_all(STDERR_FILENO, "wheelmill: " + render(error)));
+  return 127;
+}
+
+int launch(const Settings& settings, Driver driver, const Command& compiler, const Call& call) {
+  return Launch(settings, driver, compiler, call).run();
+}
+
+}  // namespace wheelmill::compile

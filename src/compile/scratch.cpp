@@ -1,0 +1,52 @@
+#include "compile/scratch.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include "compile/hash.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+constexpr std::string_view scratch_prefix = "wheelmill-phases-";
+
+void remove_abandoned_scratch(const std::string& parent) {
+  // A new folder is not held for its first moment.
+  constexpr int64_t young_ns = 60'000'000'000;
+  for (const auto& name : list_folder(parent).value_or(Strings{})) {
+    if (!name.starts_with(scratch_prefix)) continue;
+    const auto path = join_path(parent, name);
+    const auto info = link_info(path);
+    if (!info || info->owner != geteuid() || now_ns() - info->modified_ns < young_ns) continue;
+    const auto folder = open_file(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
+    if (folder && flock(folder->get(), LOCK_EX | LOCK_NB) == 0) best_effort(remove_tree(path));
+  }
+}
+
+}  // namespace
+
+Result<Scratch> Scratch::create(const std::string& parent) {
+  remove_abandoned_scratch(parent);
+  auto path = join_path(parent, std::string(scratch_prefix) + random_name());
+  if (mkdir(path.c_str(), 0700) != 0) return fail_errno("make a folder in", parent);
+  Fd held = TRY(open_file(path, O_RDONLY | O_DIRECTORY));
+  flock(held.get(), LOCK_SH);
+  return Scratch(std::move(path), std::move(held));
+}
+
+Scratch::~Scratch() {
+  if (held_) best_effort(remove_tree(path_));
+}
+
+Result<> Scratch::check_room() const {
+  constexpr uint64_t margin = 4'000'000;
+  struct statvfs disk{};
+  if (fstatvfs(held_.get(), &disk) == 0 && disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < margin)
+    return fail("the disk of {} is full", parent_path(path_));
+  return {};
+}
+
+}  // namespace wheelmill::compile

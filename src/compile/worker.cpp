@@ -1,0 +1,134 @@
+#include "compile/worker.hpp"
+
+#include <malloc.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <csignal>
+#include <deque>
+#include <thread>
+
+#include "compile/cache.hpp"
+#include "compile/child.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+// The preprocessor, and its output for a dozen architectures.
+constexpr uint64_t light_work_bytes = gigabyte / 5;
+
+int64_t clock_ms() {
+  using namespace std::chrono;
+  return duration_cast<milliseconds>(steady_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace
+
+bool ran_out_of_memory(const Captured& result) {
+  // What gcc, clang, nvcc, their tools and the shells between them say.
+  constexpr std::array signs{"Killed signal terminated program",  "internal compiler error: Killed",
+                             "unable to execute command: Killed", "died due to signal 9",
+                             "virtual memory exhausted",          ": out of memory",
+                             "Memory allocation failure",         "instance of 'std::bad_alloc'"};
+  if (result.status == 0) return false;
+  return result.status == 128 + SIGKILL || std::ranges::count(split_lines(result.error), "Killed") > 0 ||
+         std::ranges::any_of(signs, [&](const char* sign) { return result.error.contains(sign); });
+}
+
+Worker::Worker(const Settings& settings, std::string source)
+    : settings_(settings),
+      ledger_{settings.ledger, settings.cpus, settings.memory_bytes},
+      source_(std::move(source)),
+      start_ms_(clock_ms()) {}
+
+void Worker::take_seat() {
+  if (!seat_) claim({.bytes = light_work_bytes});
+}
+
+Result<Captured> Worker::run(const Command& command, const Task& task) {
+  Demand demand{task.threads, expected_peak(settings_.objects, source_, task), true};
+  for (int attempt = 1;; ++attempt) {
+    claim(demand);
+    auto watched = TRY(watch_child(command, [&](uint64_t bytes) { return !seat_ || seat_->may_use(bytes); }));
+    const bool was_killed = !watched.was_stopped && ran_out_of_memory(watched.captured);
+    const bool is_cut_short = was_killed || watched.was_stopped;
+    // The peak of a run that failed is only a lower bound.
+    if ((watched.captured.status == 0 && !is_cut_short) || watched.peak_bytes > demand.bytes)
+      learn_peak(settings_.objects, source_, task, watched.peak_bytes);
+    if (!is_cut_short) return std::move(watched.captured);
+    if (demand.bytes == all_memory) {
+      watched.captured.error +=
+          fmt::format("wheelmill: error: {} ran out of memory on {} even alone, having reached {}\n",
+                      task.tool, source_, format_size(watched.peak_bytes));
+      return std::move(watched.captured);
+    }
+
+    // Running alone idles the machine, so a run that we stopped in time first tries with more room.
+    const bool goes_alone = was_killed || attempt > 1;
+    best_effort(
+        write_all(STDERR_FILENO,
+                  fmt::format("wheelmill: note: {} was {} for memory on {} at {}; it will run again {}\n",
+                              task.tool, was_killed ? "killed" : "stopped", source_,
+                              format_size(watched.peak_bytes), goes_alone ? "alone" : "when there is room")));
+    demand.bytes = goes_alone ? all_memory : 2 * std::max(demand.bytes, watched.peak_bytes);
+    demand.can_yield = !goes_alone;
+    seat_.reset();
+  }
+}
+
+std::optional<FileLock> Worker::take_flight(const std::string& key,
+                                            const std::function<void()>& before_waiting) {
+  const auto path = lock_path(settings_.objects, key);
+  auto at_once = FileLock::try_take(path);
+  if (!at_once) return std::nullopt;
+  if (*at_once) return std::move(*at_once);
+
+  if (before_waiting) before_waiting();
+  std::optional<FileLock> flight;
+  wait([&] {
+    if (auto lock = FileLock::take(path)) flight = std::move(*lock);
+  });
+  return flight;
+}
+
+void Worker::in_parallel(size_t count, const std::function<void(Worker&, size_t)>& work) {
+  if (count == 1) work(*this, 0);
+  if (count <= 1) return;
+  std::deque<Worker> workers;
+  for (size_t i = 0; i < count; ++i) workers.emplace_back(settings_, source_).turn_ = Seat::Turn::begun_call;
+  if (seat_) workers[0].seat_.emplace(std::move(*seat_));
+  std::vector<uint64_t> spent(count);
+  wait([&] {
+    std::vector<std::jthread> threads;
+    for (size_t i = 0; i < count; ++i) {
+      threads.emplace_back([&, i] {
+        work(workers[i], i);
+        workers[i].seat_.reset();
+        spent[i] = workers[i].busy_milliseconds();
+      });
+    }
+  });
+  for (const uint64_t milliseconds : spent) start_ms_ -= static_cast<int64_t>(milliseconds);
+}
+
+uint64_t Worker::busy_milliseconds() const { return clock_ms() - start_ms_; }
+
+void Worker::claim(Demand demand) {
+  if (seat_ && seat_->resize(demand)) return;
+  wait([&] {
+    if (auto seat = Seat::take(ledger_, demand, turn_)) seat_.emplace(std::move(*seat));
+  });
+  turn_ = Seat::Turn::begun_call;
+}
+
+void Worker::wait(const std::function<void()>& waiting) {
+  seat_.reset();
+  malloc_trim(0);
+  const int64_t start = clock_ms();
+  waiting();
+  start_ms_ += clock_ms() - start;
+}
+
+}  // namespace wheelmill::compile

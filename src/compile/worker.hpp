@@ -1,0 +1,56 @@
+// One thread of a launcher: it runs tools within the ledger's limits, and waits for others' work without a
+// seat.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "base/error.hpp"
+#include "base/process.hpp"
+#include "compile/ledger.hpp"
+#include "compile/peaks.hpp"
+#include "compile/sharing.hpp"
+
+namespace wheelmill::compile {
+
+// Whether a compiler's failure says that the kernel killed it, or refused it memory.
+bool ran_out_of_memory(const Captured& result);
+
+class Worker {
+ public:
+  // `source` is the file's name in its project. The settings outlive the worker.
+  Worker(const Settings& settings, std::string source);
+
+  // For light work, such as preprocessing. Without a usable ledger, work runs unadmitted rather than not at
+  // all.
+  void take_seat();
+  // Runs a tool once there is room for it, and again, at last alone, if memory ran out.
+  Result<Captured> run(const Command& command, const Task& task);
+  // Waits until nobody else is making the key, and calls `before_waiting` if anybody is. Without locks, the
+  // worst is work done twice.
+  std::optional<FileLock> take_flight(const std::string& key,
+                                      const std::function<void()>& before_waiting = {});
+  // Calls `work` with 0 to `count` - 1, all at once and each with a worker of its own.
+  void in_parallel(size_t count, const std::function<void(Worker&, size_t)>& work);
+
+  const Settings& settings() const { return settings_; }
+  // The folder in which the digests of this machine's tools are remembered; empty for none.
+  std::string digest_memory() const { return ledger_.folder.empty() ? "" : ledger_.folder + "/digests"; }
+  // The time that it and its parallel workers have spent, waiting aside.
+  uint64_t busy_milliseconds() const;
+
+ private:
+  void claim(Demand demand);
+  void wait(const std::function<void()>& waiting);
+
+  const Settings& settings_;
+  Ledger ledger_;
+  std::string source_;
+  std::optional<Seat> seat_;
+  Seat::Turn turn_ = Seat::Turn::new_call;
+  int64_t start_ms_;  // Moved on by each wait.
+};
+
+}  // namespace wheelmill::compile
