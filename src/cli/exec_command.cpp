@@ -126,10 +126,25 @@ std::string describe_compiles(const std::vector<compile::Record>& records) {
   return text;
 }
 
+// The option parser takes words such as "[a,b]" for lists of its own.
+Strings command_as_typed(const Strings& parsed) {
+  const auto line = read_file("/proc/self/cmdline").value_or("");
+  const auto words = split(line, '\0');
+  const auto dashes = std::ranges::find(words, "--");
+  const bool begins_there = words.end() - dashes > 2 && dashes[1] == parsed.front();
+  return begins_there ? Strings(dashes + 1, words.end() - 1) : parsed;
+}
+
 Result<int> exec_build(const ExecArguments& arguments) {
+  if (arguments.command.empty()) return fail("there is no command to run");
+  auto words = command_as_typed(arguments.command);
+  const auto program = find_program(words.front(), environment_value("PATH"));
+  if (!program || !is_file(*program)) return fail("there is no program called {}", words.front());
   const auto folder = TRY(TemporaryFolder::create());
   const auto sharing = TRY(exec_settings(arguments, TRY(real_path(folder.path())) + "/compiles"));
-  const int status = TRY(run_passing_signals({arguments.command, exec_environment(sharing)}));
+  // This process has no hook, and the command may itself be a compiler. The launcher passes any other on.
+  words.insert(words.begin(), {sharing.launcher, "compile", *program});
+  const int status = TRY(run_passing_signals({words, exec_environment(sharing)}));
   const auto records = compile::parse_records(read_file(sharing.log).value_or(""));
   if (!arguments.quiet) print_to_stderr(describe_compiles(records));
   // A build may shrug off a failed compile, as it does when it probes for a feature.

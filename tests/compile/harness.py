@@ -119,7 +119,8 @@ class Machine:
                 path.unlink()
             results.append((ran.status, ran.messages, made))
         print(ran.records)
-        assert results[1] == results[0]
+        assert results[1][:2] == results[0][:2], [result[:2] for result in results]
+        assert results[1][2] == results[0][2], "the files differ"
         return ran
 
     def take_records(self) -> list[Record]:

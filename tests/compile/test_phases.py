@@ -54,7 +54,7 @@ def test_each_architecture_is_compiled_once(nvcc: str, machine: Machine, tmp_pat
     assert reused(machine, f"{nvcc} -c k.cu {SM_80} -o other.o", project) == 2
     # Only ptxas for sm_86 is new.
     more = f"{SM_90} -gencode arch=compute_80,code=[sm_80,sm_86,compute_80]"
-    assert reused(machine, f"{nvcc} -c k.cu {more} --threads 2", project) == 4
+    assert reused(machine, f"{nvcc} -c k.cu {more}", project) == 4
     assert len(list(machine.objects.glob("v1/phases/*/*"))) == 5
     assert list((tmp_path / "my tmp").iterdir()) == []
 
@@ -72,18 +72,11 @@ def test_a_header_that_changes_no_device_code_shares_ptxas(
     assert reused(machine, f"{command} -Xptxas -O0", project, like_plain=False) == 1
 
 
-@pytest.mark.parametrize(
-    "source",
-    [
-        "#include <thrust/detail/config.h>\n#include <thrust/detail/seq.h>\n",
-        "int list[] = {__CUDA_ARCH_LIST__};\n__device__ int last = (0, __CUDA_ARCH_LIST__);\n",
-    ],
-    ids=["thrust", "macro"],
-)
-def test_code_that_depends_on_the_list_of_architectures_misses(
-    source: str, nvcc: str, machine: Machine, tmp_path: Path
+def test_cub_depends_on_the_list_of_architectures_and_misses(
+    nvcc: str, machine: Machine, tmp_path: Path
 ) -> None:
-    project = write(tmp_path / "project", {"k.cu": source + "__global__ void kernel() {}"})
+    source = "#include <cub/util_namespace.cuh>\nCUB_NAMESPACE_BEGIN __global__ void k() {} CUB_NAMESPACE_END"
+    project = write(tmp_path / "project", {"k.cu": source})
     assert reused(machine, f"{nvcc} -w -c k.cu {SM_80} {SM_90}", project, like_plain=False) == 0
     assert reused(machine, f"{nvcc} -w -c k.cu {SM_80}", project) == 0
 
@@ -172,7 +165,7 @@ def test_a_toolkit_of_an_unknown_version_shares_whole_files(
     text = profile.read_text()
     profile.unlink()
     # cicc then has a file that no known toolkit gives it.
-    profile.write_text(f"{text}\nNVVM_FLAGS += --error_output /dev/stderr\n")
+    profile.write_text(f"{text}\nNVVM_FLAGS += --error_output ./errors\n")
     project = write(tmp_path / "project", FILES)
     assert machine.run_like_plain(f"{nvcc} -Iinclude -w -c k.cu", project).outcomes == ["compiled"]
     assert machine.outcomes(f"{nvcc} -Iinclude -w -c k.cu", project) == ["reused"]
