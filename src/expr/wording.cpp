@@ -27,6 +27,8 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+}  // namespace
+
 const std::string* closest(std::string_view wrong, const Strings& choices) {
   if (wrong.size() > max_quoted) return nullptr;
   const std::string* best = nullptr;
@@ -40,8 +42,6 @@ const std::string* closest(std::string_view wrong, const Strings& choices) {
   }
   return best;
 }
-
-}  // namespace
 
 std::string quote(std::string_view text) {
   const auto shown = first_characters(text, max_quoted);

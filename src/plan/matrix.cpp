@@ -25,6 +25,18 @@ struct Rule {
   bool has_matched = false;
 };
 
+bool covers_counting(const Value& pattern, const Value& value, size_t& work) {
+  work += 1 + (pattern.string().size() + value.string().size()) / 64;
+  if (pattern.is_primitive()) return expr::loosely_equal(pattern, value);
+  for (size_t i = 0; i < pattern.array().size(); ++i) {
+    if (!covers_counting(pattern.array()[i], i < value.array().size() ? value.array()[i] : Value(), work))
+      return false;
+  }
+  return std::ranges::all_of(pattern.object(), [&](const auto& member) {
+    return covers_counting(member.second, value[member.first], work);
+  });
+}
+
 class Expander {
  public:
   explicit Expander(const Value& matrix) {
@@ -107,19 +119,8 @@ class Expander {
 
   bool applies(const Rule& rule) {
     return std::ranges::all_of(rule.conditions, [&](const auto& condition) {
-      return covers(condition.second, current(condition.first));
+      return covers_counting(condition.second, current(condition.first), work_);
     });
-  }
-
-  // Each scalar in the pattern must loosely equal what the value has in the same place.
-  bool covers(const Value& pattern, const Value& value) {
-    work_ += 1 + (pattern.string().size() + value.string().size()) / 64;
-    if (pattern.is_primitive()) return expr::loosely_equal(pattern, value);
-    for (size_t i = 0; i < pattern.array().size(); ++i) {
-      if (!covers(pattern.array()[i], i < value.array().size() ? value.array()[i] : Value())) return false;
-    }
-    return std::ranges::all_of(
-        pattern.object(), [&](const auto& member) { return covers(member.second, value[member.first]); });
   }
 
   Result<> add(Combination combination) {
@@ -146,6 +147,11 @@ class Expander {
 };
 
 }  // namespace
+
+bool covers(const Value& pattern, const Value& value) {
+  size_t work = 0;
+  return covers_counting(pattern, value, work);
+}
 
 Result<std::vector<Combination>> expand_matrix(const Value& matrix) { return Expander(matrix).expand(); }
 

@@ -17,6 +17,10 @@ struct Combination {
   size_t named = 0;
 };
 
+// How `include` and `exclude` compare: each scalar in the pattern must loosely equal what the value has in
+// the same place.
+bool covers(const expr::Value& pattern, const expr::Value& value);
+
 // The first key varies slowest. `exclude` applies first; an entry of `include` then extends every combination
 // that it does not contradict, or else is one of its own. The matrix must have passed check_matrix, and the
 // error has no place yet.

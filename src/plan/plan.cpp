@@ -27,7 +27,7 @@ class Planner {
       record(planned);
       result.jobs.push_back(std::move(planned));
     }
-    result.filter_is_checked = knows_all_cells_ || filter_.empty();
+    // A key or value that no known cell has may still be in a matrix that a job computes.
     if (knows_all_cells_) TRY(check_filter(all_cells_, filter_));
     return result;
   }

@@ -34,8 +34,6 @@ struct Selection {
 
 struct Plan {
   std::vector<PlannedJob> jobs;  // The selected jobs, each after its needs.
-  // False when some job's cells are not known yet, so that check_filter has to wait for them.
-  bool filter_is_checked = true;
 };
 
 // `scope` has `github`, `inputs` and `vars`. The plan points into the workflow.

@@ -5,6 +5,7 @@
 
 #include "expr/unicode.hpp"
 #include "expr/wording.hpp"
+#include "workflow/events.hpp"
 #include "workflow/pasted.hpp"
 #include "workflow/scalar.hpp"
 #include "workflow/yaml.hpp"
@@ -50,12 +51,33 @@ const Shape& choose_variant(const Shape& shape, const YamlNode& mapping) {
   return *shape.variants[std::ranges::max_element(known) - known.begin()];
 }
 
+std::string_view leading_key(const Shape& variant) {
+  return std::ranges::find(variant.properties, true, &Property::required)->key;
+}
+
 Strings leading_keys(const Shape& shape) {
   Strings keys;
-  for (const auto& variant : shape.variants) {
-    keys.emplace_back(std::ranges::find(variant->properties, true, &Property::required)->key);
-  }
+  for (const auto& variant : shape.variants) keys.emplace_back(leading_key(*variant));
   return keys;
+}
+
+// A key that another variant has is no misspelling.
+Failure misplaced_key(const Shape& general, const Shape& chosen, std::string_view key) {
+  for (const auto& variant : general.variants) {
+    if (!value_shape(*variant, key)) continue;
+    auto failure = fail("the key {} does not go with {}", expr::quote(key), expr::quote(leading_key(chosen)));
+    if (key == leading_key(*variant))
+      return std::move(failure).help("keep one of them, or split this in two");
+    return std::move(failure).help("it goes with {}; remove it here", expr::quote(leading_key(*variant)));
+  }
+  return unknown_key(chosen, key);
+}
+
+// Whether some event has this filter.
+bool is_filter(std::string_view key) {
+  return key == "types" || std::ranges::any_of(event_kinds(), [&](const EventKind& kind) {
+           return std::ranges::count(split_words(kind.filters), key) > 0;
+         });
 }
 
 class Reader {
@@ -66,13 +88,17 @@ class Reader {
   // `allowed` is null where there may be no expression.
   Template read(const YamlNode& node, const Shape& shape, const Allowed* allowed) {
     if (shape.allowed) allowed = shape.allowed;
+    const size_t errors_before = findings_.count();
     auto result = node.kind == YamlKind::scalar     ? scalar(node, shape, allowed)
                   : node.kind == YamlKind::sequence ? sequence(node, shape, allowed)
                                                     : mapping(node, shape, allowed);
-    if (result) return std::move(*result);
+    if (result) {
+      result->is_whole = findings_.count() == errors_before;
+      return std::move(*result);
+    }
     if (result.error().span.line == 0) result.error().span = node.span;
-    findings_.error(std::move(result).error());
-    return {};
+    findings_.error(std::move(result).error(), node.text.contains("${{") ? Topic::expression : Topic::schema);
+    return {.is_whole = false};
   }
 
  private:
@@ -102,8 +128,12 @@ class Reader {
 
   Result<std::vector<Embedded>> embedded(const YamlNode& node, const Allowed* allowed) {
     TRY(check_budget());
-    auto expressions = parse_embedded(node, allowed ? *allowed : Allowed{});
-    if (!expressions) return allowed ? expressions : no_expression_here();
+    static const Allowed nothing;
+    std::vector<Error> errors;
+    auto expressions = parse_embedded(node, allowed ? *allowed : nothing, errors);
+    if (!allowed && (!expressions || !errors.empty())) return no_expression_here();
+    for (auto& error : errors) findings_.error(std::move(error), Topic::expression);
+    if (!expressions) return expressions;
     for (const auto& expression : *expressions) expression_nodes_ += count_nodes(expression.tree);
     return expressions;
   }
@@ -112,7 +142,9 @@ class Reader {
     TRY(check_budget());
     result.text = std::exchange(result.literal, {}).string();
     if (expr::trim_space(result.text).empty()) return Template{};
-    result.expressions.push_back(TRY(parse_bare(node, result.text, allowed)));
+    std::vector<Error> errors;
+    result.expressions.push_back(parse_bare(node, result.text, allowed, errors));
+    for (auto& error : errors) findings_.error(std::move(error), Topic::expression);
     expression_nodes_ += count_nodes(result.expressions[0].tree);
     return result;
   }
@@ -136,7 +168,8 @@ class Reader {
     findings_.warning(
         span_of(last, last.tree),
         fail("the text around \"${{{{ }}}}\" makes this condition a string, which is always true")
-            .help("remove the braces; a block's final line break counts as text"));
+            .help("remove the braces; a block's final line break counts as text"),
+        Topic::condition);
   }
 
   Result<Template> sequence(const YamlNode& node, const Shape& shape, const Allowed* allowed) {
@@ -162,8 +195,8 @@ class Reader {
       if (!entry.key) continue;
       const bool is_computed = entry.inserts || entry.key.form == Form::expression;
       has_computed_key |= is_computed;
-      const Shape* wanted =
-          is_computed ? (entry.inserts ? any_mapping() : any_value()) : shape_for_key(shape, entry.key, seen);
+      const Shape* wanted = is_computed ? (entry.inserts ? any_mapping() : any_value())
+                                        : shape_for_key(general, shape, entry.key, seen);
       if (!wanted) continue;
       entry.value = read(*node.children[i + 1], *wanted, allowed);
       entry.value.key_span = entry.key.span;
@@ -179,14 +212,20 @@ class Reader {
     return {.key = start(Form::literal, key, *text), .inserts = true};
   }
 
-  const Shape* shape_for_key(const Shape& shape, const Template& key, std::set<std::string>& seen) {
+  const Shape* shape_for_key(const Shape& general, const Shape& shape, const Template& key,
+                             std::set<std::string>& seen) {
     const auto& name = key.literal.string();
     const Shape* wanted = value_shape(shape, name);
     if (!wanted && shape.tolerates_other_keys) {
-      findings_.warning(key.span, fail("GitHub ignores the key {} here", expr::quote(name))
-                                      .help("{}", unknown_key(shape, name).error().help));
+      findings_.warning(
+          key.span,
+          fail("GitHub ignores the key {} here", expr::quote(name))
+              .help("{}", shape.properties.empty()
+                              ? "this event has no filters; test `github.ref` or the like in a job's `if`"
+                              : unknown_key(shape, name).error().help),
+          is_filter(name) ? Topic::ignored_filter : Topic::event);
     } else if (!wanted) {
-      findings_.error(key.span, unknown_key(shape, name));
+      findings_.error(key.span, misplaced_key(general, shape, name));
     } else if (!seen.insert(expr::fold_case(name)).second) {
       findings_.error(key.span, duplicate_key(name));
       return nullptr;
@@ -239,7 +278,8 @@ Result<Yaml> parse_forgivingly(const std::string& text, std::string& scratch, Fi
   place.skip_bytes(offset);
   findings.warning(place.span(),
                    fail("this line is not YAML, and is taken for a title that was copied along")
-                       .help("remove it, or start it with \"#\": GitHub would reject the file"));
+                       .help("remove it, or start it with \"#\": GitHub would reject the file"),
+                   Topic::title);
   return rest;
 }
 
@@ -252,8 +292,8 @@ Template read_document(std::string_view bytes, const Shape& schema, std::string&
     return parse_forgivingly(text, scratch, findings);
   }();
   if (root) return Reader(findings).read(**root, schema, nullptr);
-  findings.error(root.error());
-  return {};
+  findings.error(root.error(), Topic::syntax);
+  return {.is_whole = false};
 }
 
 Template take(Template& mapping, std::string_view key) {

@@ -4,32 +4,30 @@
 #include <tuple>
 
 namespace wheelmill::workflow {
-namespace {
 
-void tidy(std::vector<Error>& errors) {
-  const auto key = [](const Error& error) {
-    return std::tie(error.span.line, error.span.column, error.message);
-  };
-  std::ranges::sort(errors, {}, key);
-  errors.erase(std::ranges::unique(errors, {}, key).begin(), errors.end());
+void Findings::error(Span span, Failure failure, Topic topic) {
+  error(std::move(failure).at(span).error(), topic);
 }
 
-}  // namespace
-
-void Findings::error(Span span, Failure failure) { error(std::move(failure).at(span).error()); }
-
-void Findings::error(Error error) {
+void Findings::error(Error error, Topic topic) {
   error.file = file_;
-  into_.errors.push_back(std::move(error));
+  into_.remarks.push_back({std::move(error), topic});
+  ++errors_;
 }
 
-void Findings::warning(Span span, Failure failure) {
-  into_.warnings.push_back(std::move(failure).at(span).in(file_).error());
+void Findings::warning(Span span, Failure failure, Topic topic) {
+  into_.remarks.push_back({std::move(failure).at(span).in(file_).error(), topic, false});
 }
 
 void Findings::finish() {
-  tidy(into_.errors);
-  tidy(into_.warnings);
+  const auto key = [](const Remark& remark) {
+    return std::tie(remark.error.span.line, remark.error.span.column, remark.error.message);
+  };
+  auto& remarks = into_.remarks;
+  std::ranges::sort(remarks, {}, key);
+  remarks.erase(std::ranges::unique(remarks, {}, key).begin(), remarks.end());
+  for (const auto& remark : remarks)
+    (remark.is_error ? into_.errors : into_.warnings).push_back(remark.error);
 }
 
 }  // namespace wheelmill::workflow

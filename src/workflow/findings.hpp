@@ -15,18 +15,19 @@ class Findings {
 
   const std::string& file() const { return file_; }
   // How many errors there are so far.
-  size_t count() const { return into_.errors.size(); }
+  size_t count() const { return errors_; }
 
-  void error(Span span, Failure failure);
-  void error(Error error);
-  void warning(Span span, Failure failure);
+  void error(Span span, Failure failure, Topic topic = Topic::schema);
+  void error(Error error, Topic topic = Topic::schema);
+  void warning(Span span, Failure failure, Topic topic);
 
-  // Puts both lists in the file's order, and drops the repeats that aliases cause.
+  // Puts the lists in the file's order, and drops the repeats that aliases cause.
   void finish();
 
  private:
   std::string file_;
   Diagnostics& into_;
+  size_t errors_ = 0;
 };
 
 }  // namespace wheelmill::workflow

@@ -19,7 +19,8 @@ constexpr size_t max_suggestions = 100;
 
 void check_image(const Template& container, bool is_service, Findings& findings) {
   const auto& image = container.form == Form::mapping ? container["image"] : container;
-  if (!container || has_expression(image) || (!image && has_expression(container))) return;
+  if (!container || !container.is_whole || has_expression(image) || (!image && has_expression(container)))
+    return;
   // `container: ''` is how a matrix runs some cells without one.
   const bool may_be_empty = !is_service && container.form == Form::literal;
   if (image.text != "docker://" && (may_be_empty || !image.text.empty())) return;
@@ -35,9 +36,8 @@ void check_snapshot_version(const Template& version, Findings& findings) {
                                    .help("give only the major version, as in \"2.*\""));
 }
 
-// `is_whole` is false when values may have been dropped for other errors.
-void check_written_values(const Job& job, bool is_whole, Findings& findings) {
-  if (const auto& matrix = job.strategy["matrix"]; is_whole && matrix && !has_expression(matrix)) {
+void check_written_values(const Job& job, Findings& findings) {
+  if (const auto& matrix = job.strategy["matrix"]; matrix && matrix.is_whole && !has_expression(matrix)) {
     if (const auto value = evaluate(matrix, {})) {
       for (auto& error : check_matrix(matrix, *value)) findings.error(std::move(error));
     }
@@ -104,9 +104,15 @@ void resolve_needs(Workflow& workflow, Findings& findings) {
             need.span,
             fail("job {} needs {}, but there is no such job", expr::quote(job.id), expr::quote(need.text))
                 .help("{}", findings.count() < max_suggestions ? expr::offer_choices(need.text, ids, "jobs")
-                                                               : "name a job by its id"));
+                                                               : "name a job by its id"),
+            Topic::needs);
       } else if (seen.insert(found->second).second) {
         job.needs.push_back({.text = found->second, .span = need.span});
+      } else {
+        findings.warning(
+            need.span,
+            fail("job {} needs {} twice", expr::quote(job.id), expr::quote(need.text)).help("remove one"),
+            Topic::needs);
       }
     }
   }
@@ -129,9 +135,11 @@ void report_cycles(const Workflow& workflow, Findings& findings) {
     if (reached_from[job] != origin) continue;
     for (std::set<const Job*> reported; reported.insert(job).second;) {
       const auto& need = stuck_need(*job);
-      findings.error(need.span, fail("job {} needs {}, and so waits for itself", expr::quote(job->id),
-                                     expr::quote(need.text))
-                                    .help("remove one of the needs in this cycle"));
+      findings.error(
+          need.span,
+          fail("job {} needs {}, and so waits for itself", expr::quote(job->id), expr::quote(need.text))
+              .help("remove one of the needs in this cycle"),
+          Topic::needs);
       job = stuck.at(need.text);
     }
   }
@@ -146,7 +154,7 @@ void add_jobs(Workflow& workflow, Template jobs, Findings& findings) {
   for (auto& entry : jobs.entries) {
     const auto& job = workflow.jobs.emplace_back(build_job(entry.key, std::move(entry.value), findings));
     if (auto added = ids.add(job.id); !added) findings.error(job.span, Failure(added.error()));
-    check_written_values(job, is_whole, findings);
+    check_written_values(job, findings);
   }
   if (is_whole && workflow.jobs.empty())
     findings.error(jobs.span, fail("the workflow has no job").help("add one"));

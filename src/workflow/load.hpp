@@ -10,11 +10,32 @@
 
 namespace wheelmill::workflow {
 
-// What reading a file found. Both lists are in the file's order.
+// What an error or warning is about.
+enum class Topic {
+  syntax,
+  title,
+  schema,
+  expression,
+  condition,
+  needs,
+  event,
+  ignored_filter,
+  pattern,
+  schedule
+};
+
+struct Remark {
+  Error error;
+  Topic topic = Topic::schema;
+  bool is_error = true;
+};
+
+// What reading a file found. The lists are in the file's order.
 struct Diagnostics {
   std::string text;  // The file as UTF-8 with LF line endings, which is what spans refer to.
   std::vector<Error> errors;
   std::vector<Error> warnings;
+  std::vector<Remark> remarks;  // Both of those together.
 };
 
 struct LoadedWorkflow : Diagnostics {

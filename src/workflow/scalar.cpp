@@ -62,10 +62,10 @@ size_t find_closing(std::string_view text, size_t start) {
   return std::string_view::npos;
 }
 
-Result<Embedded> parsed(Embedded expression, const expr::Allowed& allowed) {
+Embedded parsed(Embedded expression, const expr::Allowed& allowed, std::vector<Error>& errors) {
   auto tree = expr::parse(expression.source, allowed);
-  if (!tree) return place_in_file(expression, std::move(tree).error());
-  expression.tree = std::move(*tree);
+  if (!tree) errors.push_back(place_in_file(expression, std::move(tree).error()).error());
+  expression.tree = std::move(tree).value_or(expr::Node{.operation = expr::Operation::context});
   return expression;
 }
 
@@ -88,7 +88,8 @@ size_t length_as_format_call(std::string_view text, const std::vector<Embedded>&
 
 }  // namespace
 
-Result<std::vector<Embedded>> parse_embedded(const YamlNode& scalar, const expr::Allowed& allowed) {
+Result<std::vector<Embedded>> parse_embedded(const YamlNode& scalar, const expr::Allowed& allowed,
+                                             std::vector<Error>& errors) {
   const std::string_view text = scalar.text;
   Tracker tracker(scalar, text);
   std::vector<Embedded> expressions;
@@ -113,11 +114,11 @@ Result<std::vector<Embedded>> parse_embedded(const YamlNode& scalar, const expr:
           .at(braces)
           .help("pass some in `env`");
     }
-    expressions.push_back(TRY(parsed({.source = std::string(source),
-                                      .marks = tracker.marks(source.data() - text.data(), source.size()),
-                                      .offset = start,
-                                      .length = end + closing.size() - start},
-                                     allowed)));
+    expressions.push_back(parsed({.source = std::string(source),
+                                  .marks = tracker.marks(source.data() - text.data(), source.size()),
+                                  .offset = start,
+                                  .length = end + closing.size() - start},
+                                 allowed, errors));
     start = text.find(opening, end + closing.size());
   }
   const bool is_mixed = !expressions.empty() && expressions[0].length < text.size();
@@ -129,12 +130,13 @@ Result<std::vector<Embedded>> parse_embedded(const YamlNode& scalar, const expr:
   return expressions;
 }
 
-Result<Embedded> parse_bare(const YamlNode& scalar, const std::string& text, const expr::Allowed& allowed) {
+Embedded parse_bare(const YamlNode& scalar, const std::string& text, const expr::Allowed& allowed,
+                    std::vector<Error>& errors) {
   const auto source = expr::trim_space(text);
   return parsed({.source = std::string(source),
                  .marks = Tracker(scalar, source).marks(0, source.size()),
                  .length = text.size()},
-                allowed);
+                allowed, errors);
 }
 
 Failure place_in_file(const Embedded& expression, Error error) {

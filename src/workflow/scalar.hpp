@@ -10,11 +10,14 @@
 
 namespace wheelmill::workflow {
 
-// Every `${{ }}` in it.
-Result<std::vector<Embedded>> parse_embedded(const YamlNode& scalar, const expr::Allowed& allowed);
+// Every `${{ }}` in it. Those that cannot be parsed add to `errors`; an error that is returned leaves it
+// unclear where the expressions are.
+Result<std::vector<Embedded>> parse_embedded(const YamlNode& scalar, const expr::Allowed& allowed,
+                                             std::vector<Error>& errors);
 
 // `text`, which stands for the whole scalar, as one expression: an `if` without braces.
-Result<Embedded> parse_bare(const YamlNode& scalar, const std::string& text, const expr::Allowed& allowed);
+Embedded parse_bare(const YamlNode& scalar, const std::string& text, const expr::Allowed& allowed,
+                    std::vector<Error>& errors);
 
 // Moves an error from its place in an expression's source to its place in the file.
 Failure place_in_file(const Embedded& expression, Error error);

@@ -23,7 +23,8 @@ struct Mark {
   Span span;
 };
 
-// One `${{ }}` in a scalar, or the whole of an `if` that has none.
+// One `${{ }}` in a scalar, or the whole of an `if` that has none. In an invalid file, the tree of one that
+// could not be parsed is a context without a name.
 struct Embedded {
   expr::Node tree;
   std::string source;  // What the tree's offsets count in.
@@ -41,6 +42,7 @@ struct Entry;
 // A key that the file leaves out is an absent template, which the functions below accept.
 struct Template {
   Form form = Form::absent;
+  bool is_whole = true;  // False when it has an error, for which parts of it may have been dropped.
   Span span;
   Span key_span;  // Of the key whose value this is, if any.
   std::shared_ptr<const std::string> file;

@@ -6,6 +6,7 @@
 #include "workflow/cron.hpp"
 #include "workflow/document.hpp"
 #include "workflow/events.hpp"
+#include "workflow/pattern_syntax.hpp"
 
 namespace wheelmill::workflow {
 namespace {
@@ -49,7 +50,8 @@ void add_schedules(Trigger& trigger, const Template& source, Findings& findings)
     if (item.form == Form::literal) findings.error(item.span, missing_key("cron"));
     const auto& cron = item["cron"];
     if (!cron) continue;
-    if (auto valid = check_cron(cron.text); !valid) findings.error(cron.span, Failure(valid.error()));
+    if (auto valid = parse_cron(cron.text); !valid)
+      findings.error(cron.span, Failure(valid.error()), Topic::schedule);
     const auto& timezone = item["timezone"];
     trigger.schedules.push_back(
         {.cron = word_of(cron), .timezone = timezone ? std::optional(word_of(timezone)) : std::nullopt});
@@ -64,8 +66,10 @@ void warn_of_unknown_activities(const Trigger& trigger, Findings& findings) {
   const Strings known(words.begin(), words.end());
   for (const auto& type : types->values) {
     if (std::ranges::find(known, type.text) != known.end()) continue;
-    findings.warning(type.span, fail("{} has no activity type {}", kind->name, expr::quote(type.text))
-                                    .help("{}", expr::offer_choices(type.text, known, "types")));
+    findings.warning(type.span,
+                     fail("{} has no activity type {}", kind->name, expr::quote(type.text))
+                         .help("{}", expr::offer_choices(type.text, known, "types")),
+                     Topic::event);
   }
 }
 
@@ -73,14 +77,25 @@ void add_filters(Trigger& trigger, const Template& source, Findings& findings) {
   for (const auto& entry : source.entries) {
     if (auto values = words_of(entry.value); !values.empty()) {
       trigger.filters.push_back({.key = word_of(entry.key), .values = std::move(values)});
+    } else if (entry.value.is_whole) {
+      findings.warning(entry.key.span,
+                       fail("the filter {} is empty", expr::quote(entry.key.text))
+                           .help("list what it should let through, or remove it"),
+                       Topic::event);
     }
   }
   for (const auto& filter : trigger.filters) {
+    for (const auto& value : filter.values) {
+      if (!holds_patterns(filter)) break;
+      if (auto valid = check_pattern(value.text); !valid)
+        findings.error(value.span, Failure(valid.error()), Topic::pattern);
+    }
     const auto* opposite = find_filter(trigger, filter.key.text + "-ignore");
     if (!opposite) continue;
     findings.error(opposite->key.span,
                    fail(R"({0} has both "{1}" and "{1}-ignore")", trigger.event.text, filter.key.text)
-                       .help(R"(keep "{}", and start the patterns to leave out with "!")", filter.key.text));
+                       .help(R"(keep "{}", and start the patterns to leave out with "!")", filter.key.text),
+                   Topic::event);
   }
   warn_of_unknown_activities(trigger, findings);
 }

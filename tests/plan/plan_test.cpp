@@ -232,7 +232,7 @@ jobs:
   EXPECT_THAT(outline(must(make_plan(workflow, {}, {.jobs = {"THEN"}}))),
               ElementsAre(StartsWith("first"), StartsWith("?maybe"), StartsWith("?then")));
   EXPECT_EQ(error_of(make_plan(workflow, {}, {.jobs = {"frist"}})), R"(there is no job called "frist")");
-  EXPECT_FALSE(must(make_plan(workflow, {}, {.matrix = {{"py", "3.12"}}})).filter_is_checked);
+  EXPECT_EQ(error_of(make_plan(workflow, {}, {.matrix = {{"py", "3.12"}}})), "no error");
 }
 
 TEST(Plan, NarrowsToTheCellsAskedFor) {

@@ -145,6 +145,27 @@ jobs: {a: {runs-on: x, if: '${{ false }} && true'}}
   EXPECT_THAT(loaded.workflow.triggers.at(0).filters, IsEmpty());
 }
 
+TEST(Workflow, SaysWhichKeysDoNotGoTogether) {
+  EXPECT_THAT(
+      errors_in(with_job("steps: [{run: a, uses: b/c@d}, {uses: b/c@d, shell: sh}, {run: a, rnu: b}]")),
+      ElementsAre(R"(5:22 the key "uses" does not go with "run")",
+                  R"(5:50 the key "shell" does not go with "uses")", R"(5:71 unknown key "rnu")"));
+}
+
+TEST(Workflow, ReadsOnAfterAnError) {
+  EXPECT_THAT(errors_in(with_job("name: ${{ a }} ${{ github.sha }} ${{ b }}\nstrategy: {matrix: {x: []}}")),
+              ElementsAre(StartsWith("5:15 "), StartsWith("5:42 "), HasSubstr("has no values")));
+}
+
+TEST(Workflow, RefusesMalformedFilterPatterns) {
+  const auto errors = [](std::string_view pattern) {
+    return errors_in(fmt::format("on: {{push: {{paths: ['{}']}}}}\njobs: {{a: {{runs-on: x}}}}", pattern));
+  };
+  for (const auto* bad : {"v[0-9", "v[]", "v[9-1]", "c++/**"}) EXPECT_EQ(errors(bad).size(), 1) << bad;
+  for (const auto* good : {"v[0-9]+.[a-]", "c\\+\\+/**", "\\[x", "!**.md", "[é-ü]"})
+    EXPECT_THAT(errors(good), IsEmpty());
+}
+
 TEST(Workflow, PointsIntoScalarsOfEveryStyle) {
   const auto place = [](std::string_view keys) {
     return load_workflow("w.yml", with_job(keys)).errors.at(0).span;
