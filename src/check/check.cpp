@@ -1,0 +1,96 @@
+#include "check/check.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/files.hpp"
+#include "check/rules.hpp"
+#include "check/silence.hpp"
+#include "check/subject.hpp"
+
+namespace wheelmill::check {
+namespace {
+
+using workflow::Topic;
+
+std::string_view rule_for(Topic topic) {
+  switch (topic) {
+    case Topic::syntax:
+    case Topic::title: return "syntax";
+    case Topic::schema: return "schema";
+    case Topic::expression: return "expression";
+    case Topic::condition: return "constant-condition";
+    case Topic::needs: return "needs";
+    case Topic::event:
+    case Topic::ignored_filter: return "event";
+    case Topic::pattern: return "filter-pattern";
+    case Topic::schedule: return "schedule";
+  }
+  std::unreachable();
+}
+
+Finding finding_for(const workflow::Remark& remark) {
+  // `run` lets these pass, though each is certain to be a mistake.
+  const bool is_certain = remark.is_error || remark.topic == Topic::title ||
+                          remark.topic == Topic::ignored_filter || remark.topic == Topic::condition;
+  Finding finding{.rule = rule_for(remark.topic),
+                  .severity = is_certain ? Severity::error : Severity::warning,
+                  .span = remark.error.span,
+                  .message = remark.error.message,
+                  .help = remark.error.help,
+                  .is_from_reader = true};
+  if (remark.topic == Topic::title) finding.fix = {{{finding.span.line, finding.span.column, 0}, "# "}};
+  return finding;
+}
+
+FileReport check_outline(const Outline& outline, Repository& repository, const Options& options) {
+  const auto is_ignored = [&](std::string_view rule) {
+    return std::ranges::count(options.ignored, rule) > 0;
+  };
+  Subject subject(outline, repository, options);
+  for (const auto& rule : all_rules()) {
+    if (rule.check && !is_ignored(rule.id)) subject.apply(rule);
+  }
+  auto findings = std::move(subject).findings();
+  for (const auto& remark : outline.read.remarks) findings.push_back(finding_for(remark));
+  apply_silence_comments(outline.read.text, findings);
+  std::erase_if(findings, [&](const Finding& finding) { return is_ignored(finding.rule); });
+
+  for (auto& finding : findings) {
+    finding.span.line = std::max(finding.span.line, 1);
+    finding.span.column = std::max(finding.span.column, 1);
+  }
+  // What an alias repeats is found once for each use.
+  const auto key = [](const Finding& finding) {
+    return std::tie(finding.span.line, finding.span.column, finding.rule, finding.message);
+  };
+  std::ranges::sort(findings, {}, key);
+  findings.erase(std::ranges::unique(findings, {}, key).begin(), findings.end());
+  FileReport report{.file = outline.workflow.file, .findings = std::move(findings)};
+  if (!report.findings.empty()) report.text = outline.read.text;
+  return report;
+}
+
+}  // namespace
+
+bool is_action_file(std::string_view path) {
+  const auto name = file_name(path);
+  return (name == "action.yml" || name == "action.yaml") && !parent_path(path).ends_with(".github/workflows");
+}
+
+FileReport check_workflow(const std::string& file, std::string_view bytes, Repository& repository,
+                          const Options& options) {
+  return check_loaded(workflow::load_workflow(file, bytes), repository, options);
+}
+
+FileReport check_action(const std::string& file, std::string_view bytes, const std::string& folder,
+                        Repository& repository, const Options& options) {
+  return check_outline(OutlinedAction(file, bytes, folder).outline, repository, options);
+}
+
+FileReport check_loaded(const workflow::LoadedWorkflow& loaded, Repository& repository,
+                        const Options& options) {
+  return check_outline(outline_of(loaded), repository, options);
+}
+
+}  // namespace wheelmill::check

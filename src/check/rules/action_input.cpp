@@ -1,0 +1,87 @@
+// action-input: the inputs that a step gives to a local or built-in action.
+#include <algorithm>
+
+#include "check/subject.hpp"
+#include "workflow/builtin_actions.hpp"
+
+namespace wheelmill::check {
+namespace {
+
+struct DeclaredInput {
+  std::string name;
+  bool is_required = false;
+  const std::string* deprecation = nullptr;
+};
+
+void judge_inputs(Subject& subject, const StepView& step, const std::vector<DeclaredInput>& declared,
+                  bool is_local) {
+  const auto& [uses, with] = *step.action;
+  if (with.form == Form::expression || !with.is_whole) return;
+  const auto is_computed = [](const workflow::Entry& entry) {
+    return entry.inserts || entry.key.form != Form::literal;
+  };
+  if (std::ranges::any_of(with.entries, is_computed)) return;
+
+  Strings names;
+  for (const auto& input : declared) {
+    names.push_back(input.name);
+    const auto& given = step.input(input.name);
+    if (!given && input.is_required) {
+      // The runner leaves it to the action to insist, and a local one may not.
+      subject.report(
+          is_local ? Severity::warning : Severity::error, uses.span,
+          fail("{} requires the input {}", quote(uses.text), quote(input.name)).help("give it in `with`"));
+    } else if (given && input.deprecation && !input.is_required) {
+      subject.warning(given.key_span,
+                      fail("the input {} is deprecated", quote(input.name))
+                          .help("{}", input.deprecation->empty() ? "remove it" : trim(*input.deprecation)));
+    }
+  }
+  for (const auto& entry : with.entries) {
+    const auto& key = entry.key.text;
+    if (std::ranges::any_of(names, [&](const auto& name) { return equal_ignoring_case(name, key); }))
+      continue;
+    // Only the inputs of the newest versions are known, and the first ones had others.
+    if (!is_local && major_version(uses).value_or(0) < 3 && !expr::closest(key, names)) continue;
+    subject.warning(entry.key.span, fail("{} has no input called {}", quote(uses.text), quote(key))
+                                        .help("{}", expr::offer_choices(key, names, "inputs")));
+  }
+}
+
+void judge_local_action(Subject& subject, const StepView& step, const Outline& local) {
+  if (!local.read.errors.empty()) {
+    const auto& first = local.read.errors[0];
+    subject.error(step.action->uses.span, fail("the action is invalid: {}", first.message)
+                                              .help("mend it at {}:{}", first.file, first.span.line));
+    return;
+  }
+  std::vector<DeclaredInput> declared;
+  for (const auto& input : local.action->inputs) {
+    declared.push_back({input.name.text, input.required && !input.default_value,
+                        input.deprecation_message ? &*input.deprecation_message : nullptr});
+  }
+  if (std::holds_alternative<workflow::DockerAction>(local.action->runs)) {
+    declared.insert(declared.end(), {{"args"}, {"entrypoint"}});
+  }
+  judge_inputs(subject, step, declared, true);
+}
+
+}  // namespace
+
+void check_action_input(Subject& subject) {
+  for (const auto& job : subject.jobs) {
+    for (const auto& step : job.steps) {
+      if (!step.action) continue;
+      const auto& uses = step.action->uses;
+      // A local action that is not there may be checked out by an earlier step.
+      if (const auto* local = subject.repository.action(uses)) judge_local_action(subject, step, *local);
+      const auto* builtin = workflow::find_builtin_action(action_name(uses));
+      if (!builtin || builtin->does_nothing) continue;
+      std::vector<DeclaredInput> declared;
+      for (const auto& input : builtin->inputs) declared.push_back({std::string(input.name), input.required});
+      judge_inputs(subject, step, declared, false);
+    }
+  }
+}
+
+}  // namespace wheelmill::check

@@ -1,0 +1,34 @@
+// action-metadata: what an action.yml lacks, beyond what the runner refuses to read.
+#include "base/files.hpp"
+#include "check/subject.hpp"
+
+namespace wheelmill::check {
+namespace {
+
+void require_action_file(Subject& subject, const std::string& name) {
+  if (name.empty() || file_info(join_path(subject.outline.folder, name))) return;
+  subject.warning(
+      subject.source.find(name),
+      fail("the action has no file {}", quote(name)).help("commit it, or build it in an earlier step"));
+}
+
+}  // namespace
+
+void check_action_metadata(Subject& subject) {
+  const auto* action = subject.outline.action;
+  if (!action || !subject.is_whole()) return;
+  for (const auto& [key, text] : {std::pair{"name", &action->name}, {"description", &action->description}}) {
+    if (!text->empty()) continue;
+    subject.warning({1, 1, 1},
+                    fail("the action has no {}", key).help("add one: GitHub's reference requires it"));
+  }
+  if (const auto* node = std::get_if<workflow::NodeAction>(&action->runs)) {
+    require_action_file(subject, node->main);
+    if (node->pre) require_action_file(subject, node->pre->entry);
+    if (node->post) require_action_file(subject, node->post->entry);
+  }
+  const auto* docker = std::get_if<workflow::DockerAction>(&action->runs);
+  if (docker && !docker->image.starts_with("docker://")) require_action_file(subject, docker->image);
+}
+
+}  // namespace wheelmill::check

@@ -1,0 +1,50 @@
+// dead-exclude: an entry of `exclude` that matches no cell, so that the cell it was meant for runs.
+#include <algorithm>
+
+#include "check/subject.hpp"
+#include "expr/json.hpp"
+#include "plan/matrix.hpp"
+
+namespace wheelmill::check {
+namespace {
+
+// Each entry is compared with each value of its axes.
+constexpr size_t most_values_compared = 1000;
+
+void judge_exclusion(Subject& subject, const expr::Object& axes, const workflow::Entry& entry) {
+  const auto* axis = axes.find(entry.key.text);
+  if (!axis || axis->array().empty() || !entry.value.is_whole || has_expression(entry.value)) return;
+  const auto pattern = evaluate(entry.value, {}).value_or(expr::Value());
+  if (std::ranges::any_of(axis->array(), [&](const auto& value) { return plan::covers(pattern, value); }))
+    return;
+  Strings values;
+  for (const auto& value : axis->array())
+    values.push_back(value.is_primitive() ? expr::to_text(value) : expr::to_json(value));
+  const auto wanted = pattern.is_primitive() ? expr::to_text(pattern) : expr::to_json(pattern);
+  subject.warning(entry.value.span,
+                  fail("this exclusion matches no cell: {} is never {}", quote(entry.key.text), quote(wanted))
+                      .help("{}; `exclude` does not reach what `include` adds",
+                            expr::offer_choices(wanted, values, "values")));
+}
+
+}  // namespace
+
+void check_dead_exclude(Subject& subject) {
+  for (const auto& job : subject.workflow.jobs) {
+    const auto& matrix = job.strategy["matrix"];
+    const auto& exclusions = matrix["exclude"].items;
+    if (exclusions.empty()) continue;
+    expr::Object axes;
+    for (const auto& [key, values, inserts] : matrix.entries) {
+      if (is_any_of(key.text, "include exclude") || !values.is_whole || has_expression(values) ||
+          values.items.size() > most_values_compared)
+        continue;
+      axes.set(key.text, evaluate(values, {}).value_or(expr::Value()));
+    }
+    for (const auto& exclusion : exclusions) {
+      for (const auto& entry : exclusion.entries) judge_exclusion(subject, axes, entry);
+    }
+  }
+}
+
+}  // namespace wheelmill::check

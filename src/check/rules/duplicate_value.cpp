@@ -1,0 +1,25 @@
+// duplicate-value: a matrix axis has the same value twice, and so makes twin cells.
+#include <set>
+
+#include "check/subject.hpp"
+#include "expr/json.hpp"
+
+namespace wheelmill::check {
+
+void check_duplicate_value(Subject& subject) {
+  for (const auto& job : subject.workflow.jobs) {
+    for (const auto& axis : job.strategy["matrix"].entries) {
+      if (is_any_of(axis.key.text, "include exclude")) continue;
+      std::set<std::string> seen;
+      for (const auto& item : axis.value.items) {
+        if (!item.is_whole || has_expression(item)) continue;
+        const auto text = expr::to_json(evaluate(item, {}).value_or(expr::Value()));
+        if (seen.insert(text).second) continue;
+        subject.warning(item.span, fail("the matrix key {} has this value twice", quote(axis.key.text))
+                                       .help("remove one: both make the same cells"));
+      }
+    }
+  }
+}
+
+}  // namespace wheelmill::check

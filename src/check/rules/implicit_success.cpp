@@ -1,0 +1,64 @@
+// implicit-success: a job's `if` that calls no status function also requires that all its needs succeeded.
+#include <algorithm>
+
+#include "check/subject.hpp"
+
+namespace wheelmill::check {
+namespace {
+
+// A condition is evaluated for each need in turn, with the results of all.
+constexpr size_t most_needs_tried = 100;
+
+std::optional<bool> holds_when(const workflow::Job& job, std::string_view unlucky, std::string_view result) {
+  expr::Object needs;
+  for (const auto& need : job.needs)
+    needs.set(need.text, expr::Object{{"result", need.text == unlucky ? result : "success"}});
+  const expr::Value context = std::move(needs);
+  return known_condition(job.condition, {.needs = &context});
+}
+
+bool reads_result_of(const Template& condition, const std::string& id) {
+  bool reads = false;
+  for_each_node(condition.expressions[0].tree, [&](const expr::Node& node) {
+    const auto path = path_of(node);
+    reads |= path.size() == 3 && path[0] == "needs" && path[2] == "result" &&
+             (path[1] == "*" || path[1] == to_lower(id));
+  });
+  return reads;
+}
+
+void judge_needs_condition(Subject& subject, const workflow::Job& job) {
+  for (const auto& need : job.needs) {
+    if (!reads_result_of(job.condition, need.text)) continue;
+    for (const auto& [result, event] :
+         {std::pair{"failure", "fails"}, {"skipped", "is skipped"}, {"cancelled", "is cancelled"}}) {
+      const bool never_runs = holds_when(job, "", "") == false;
+      // `result != 'failure'` is only a way to say success, unless the need can be skipped.
+      const bool is_meant =
+          never_runs || std::string_view(result) == "failure" ||
+          (std::string_view(result) == "skipped" && find_job(subject.workflow, need.text)->condition);
+      if (!is_meant || holds_when(job, need.text, result) == false) continue;
+      subject.report(never_runs ? Severity::error : Severity::warning, job.condition.span,
+                     fail("the condition is meant to hold when {} {}, but then job {} is skipped",
+                          quote(need.text), event, quote(job.id))
+                         .help("without a status function it also requires success(); start it with "
+                               "!cancelled() && or always() &&"));
+      return;
+    }
+  }
+}
+
+}  // namespace
+
+void check_implicit_success(Subject& subject) {
+  for (const auto& job : subject.workflow.jobs) {
+    const auto& condition = job.condition;
+    if (!condition.is_whole || !uses_context(condition, "needs") || uses_status_function(condition) ||
+        condition.expressions[0].length < condition.text.size() || job.needs.size() > most_needs_tried) {
+      continue;
+    }
+    judge_needs_condition(subject, job);
+  }
+}
+
+}  // namespace wheelmill::check

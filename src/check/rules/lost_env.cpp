@@ -1,0 +1,158 @@
+// lost-env: a step sets a variable that only a later step could use. Each step has a shell of its own.
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "check/subject.hpp"
+
+namespace wheelmill::check {
+namespace {
+
+using Names = std::set<std::string_view>;
+
+// Calls `visit` with each name in a text, and with what stands before and after it.
+template <class Visit>
+void for_each_name(std::string_view text, const Visit& visit) {
+  for (size_t at = 0; at < text.size(); ++at) {
+    const auto name = name_at(text.substr(at));
+    if (!name.empty()) visit(name, text.substr(0, at), text.substr(at + name.size()));
+    at += name.size();
+  }
+}
+
+// The variables that a step reads before it does anything else with their names, and without a fallback.
+Names read_by(const StepView& step) {
+  Names read;
+  for (const auto& command : step.script.commands) {
+    if (is_any_of(command.program(), "source . eval")) return {};
+  }
+  Names seen;
+  for (const auto& command : step.script.commands) {
+    if (command.program() == "docker") continue;
+    for_each_name(step.script.written(command), [&](auto name, std::string_view before,
+                                                    std::string_view after) {
+      const bool is_set =
+          after.starts_with('=') || (!step.script.is_posix() && trim(after.substr(0, 9)).starts_with('='));
+      const bool is_read = before.ends_with('$') || before.ends_with("$env:") || before.ends_with(" env.") ||
+                           (before.ends_with("${") && after.starts_with('}'));
+      const bool is_bound = is_set || !is_read;
+      if (seen.insert(name).second && !is_bound) read.insert(name);
+    });
+  }
+  for (const auto& entry : step.step->env.entries) read.erase(entry.key.text);
+  return read;
+}
+
+// The names that may reach later steps in some proper way.
+Names passed_on(const Subject& subject, const JobView& job) {
+  Names names{"PATH", "HOME", "PWD", "USER", "SHELL", "LANG", "IFS", "_"};
+  for (const auto* env : {&subject.workflow.env, &job.job->env, &job.job->container["env"]}) {
+    for (const auto& entry : env->entries) names.insert(entry.key.text);
+  }
+  for (const auto& step : job.steps) {
+    if (!contains_any(step.script.text,
+                      "GITHUB_ENV github.env set-env bashrc profile BASH_ENV /etc/environment"))
+      continue;
+    for_each_name(step.script.text, [&](auto name, auto, auto) { names.insert(name); });
+  }
+  return names;
+}
+
+// It can do nothing with a variable but show it.
+bool is_inert(const Script& script, const ScriptCommand& command) {
+  if (contains_any(script.written(command), "( ` ::") || !command.outputs.empty() ||
+      command.after == Link::pipe)
+    return false;
+  return command.arguments.empty() || is_any_of(command.program(), "echo printf cd pwd set write-host");
+}
+
+void report_lost(Subject& subject, const StepView& step, const Assignment& assignment,
+                 std::string_view reason) {
+  const auto advice = !step.script.is_posix() ? fmt::format(R"("{}=..." >> $env:GITHUB_ENV)", assignment.name)
+                      : assignment.name == "PATH"
+                          ? R"(echo FOLDER >> "$GITHUB_PATH")"
+                          : fmt::format(R"(echo "{}=..." >> "$GITHUB_ENV")", assignment.name);
+  subject.warning(subject.source.locate(step.run->script, assignment.value.offset, assignment.value.length),
+                  fail("{} is lost when the step ends, {}", quote(assignment.name), reason)
+                      .help("to keep it, write {}", advice));
+}
+
+// Whether the value is a variable in which the script has saved this one.
+bool restores(const Script& script, const Assignment& assignment) {
+  const std::string_view value = assignment.value.text;
+  const auto saved = name_at(value.substr(std::min(value.find_first_not_of("${"), value.size())));
+  if (!value.starts_with('$') || saved.size() + 3 < value.size()) return false;
+  return std::ranges::any_of(script.commands, [&](const ScriptCommand& command) {
+    return !command.assignments.empty() && command.assignments[0].name == saved &&
+           mentions(command.assignments[0].value.text, assignment.name);
+  });
+}
+
+void judge_script_end(Subject& subject, const StepView& step, Names& reported) {
+  const auto& script = step.script;
+  const bool repeats =
+      mentions(script.text, "done") || script.text.contains("()") || mentions(script.text, "trap");
+  size_t first_inert = script.commands.size();
+  while (first_inert > 0 && is_inert(script, script.commands[first_inert - 1])) --first_inert;
+  // What the last command that does anything sets is lost as well.
+  for (size_t i = first_inert - (first_inert > 0 ? 1 : 0); i < script.commands.size(); ++i) {
+    const auto& command = script.commands[i];
+    if ((repeats && command.block != 0) || !command.outputs.empty()) continue;
+    const auto program = command.program();
+    const bool activates =
+        is_any_of(program, "source .")
+            ? command.arguments.size() == 2 && command.arguments[1].text.ends_with("/activate")
+            : is_any_of(program, "conda mamba micromamba") && command.has("activate");
+    if (activates) {
+      subject.warning(subject.source.locate(step.run->script, command.offset, command.length),
+                      fail("the environment is activated, and lost when the step ends")
+                          .help(R"(activate it in each step, or add its bin folder to "$GITHUB_PATH")"));
+    }
+    for (const auto& assignment : command.assignments) {
+      if (!assignment.is_exported || !command.arguments.empty() || !reported.insert(assignment.name).second)
+        continue;
+      // Putting an old value back is only tidy.
+      if (restores(script, assignment)) continue;
+      report_lost(subject, step, assignment, "and nothing in the step uses it");
+    }
+  }
+}
+
+void judge_job_variables(Subject& subject, const JobView& job) {
+  const auto sets_variable = [](const ScriptCommand& command) {
+    return !command.assignments.empty() && command.arguments.empty();
+  };
+  const auto sets_any = [&](const StepView& step) {
+    return std::ranges::any_of(step.script.commands, sets_variable);
+  };
+  const auto first = std::ranges::find_if(job.steps, sets_any);
+  std::optional<Names> passed;
+  std::map<std::string_view, int> readers;  // The line of the next step that reads each.
+  for (auto step = job.steps.rbegin(); step != job.steps.rend(); ++step) {
+    if (!step->run) continue;
+    Names reported;
+    for (const auto& command : step->script.commands) {
+      if (!sets_variable(command)) continue;
+      for (const auto& [name, value, is_exported] : command.assignments) {
+        const auto reader = readers.find(name);
+        if (reader == readers.end() || mentions(value.text, name)) continue;
+        if (!passed) passed = passed_on(subject, job);
+        if (passed->contains(name) || !reported.insert(name).second) continue;
+        report_lost(subject, *step, {name, value},
+                    fmt::format("but the step on line {} reads it", reader->second));
+      }
+    }
+    if (step != job.steps.rbegin() && !contains_any(step->script.text, "GITHUB_ENV GITHUB_PATH"))
+      judge_script_end(subject, *step, reported);
+    if (&*step <= std::to_address(first)) continue;
+    for (const auto name : read_by(*step)) readers[name] = step->step->span.line;
+  }
+}
+
+}  // namespace
+
+void check_lost_env(Subject& subject) {
+  for (const auto& job : subject.jobs) judge_job_variables(subject, job);
+}
+
+}  // namespace wheelmill::check

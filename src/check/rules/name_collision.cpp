@@ -1,0 +1,82 @@
+// name-collision: two cells of a run upload an artifact or a release asset under the same name.
+#include <algorithm>
+#include <map>
+
+#include "check/subject.hpp"
+
+namespace wheelmill::check {
+namespace {
+
+struct Uploader {
+  const Trace* trace;
+  const Upload* upload;
+};
+
+// Two different conditions may well exclude each other.
+bool can_both_run(const Upload& a, const Upload& b) {
+  return a.guards.starts_with(b.guards) || b.guards.starts_with(a.guards);
+}
+
+// All of these use the name, and the last is the one to blame.
+void report_collision(Subject& subject, const std::vector<Uploader>& all) {
+  const auto& upload = *all.back().upload;
+  std::vector<const Trace*> traces;
+  auto certainty = Certainty::sure;
+  for (const auto& each : all) {
+    traces.push_back(each.trace);
+    certainty = std::min(certainty, each.upload->certainty);
+  }
+  const bool is_artifact = upload.release.empty();
+  const auto major = is_artifact ? major_version(upload.step->action->uses) : std::nullopt;
+  const bool merges = major && *major < 4;
+  const bool is_sure =
+      certainty == Certainty::sure && !merges && !upload.overwrites && (major || !is_artifact);
+  const auto outcome = merges ? "this version of upload-artifact merges them, but upgrading to v4 will break"
+                       : upload.overwrites ? "each replaces the one before"
+                                           : "all but the first will fail";
+  subject.report(is_sure ? Severity::error : Severity::warning, subject.span_of(upload.place),
+                 fail("the {} {} is uploaded by {}; {}", is_artifact ? "artifact" : "asset",
+                      quote(upload.name), name_cells(traces), outcome)
+                     .help("put each matrix key that differs into the name{}",
+                           is_artifact ? ", and download with `pattern` and `merge-multiple`" : ""));
+}
+
+void judge_namesakes(Subject& subject, const std::vector<Uploader>& namesakes) {
+  std::map<std::pair<Place, const StepView*>, std::vector<Uploader>> by_step;
+  for (const auto& each : namesakes) by_step[{each.upload->place, each.upload->step}].push_back(each);
+  const Uploader* earlier = nullptr;
+  for (const auto& [step, all] : by_step) {
+    const auto& last = all.back();
+    if (all.front().trace->cell != last.trace->cell) {
+      report_collision(subject, all);
+    } else if (earlier && earlier->trace->job != last.trace->job && !last.upload->overwrites &&
+               !earlier->upload->overwrites && can_both_run(*earlier->upload, *last.upload)) {
+      // Jobs may be kept apart by their needs, which is not followed here.
+      auto upload = *last.upload;
+      if (!earlier->trace->job->job->needs.empty() || !last.trace->job->job->needs.empty())
+        upload.certainty = Certainty::likely;
+      report_collision(subject, {*earlier, {last.trace, &upload}});
+    }
+    earlier = &last;
+  }
+}
+
+}  // namespace
+
+void check_name_collision(Subject& subject) {
+  std::map<std::pair<std::string, std::string>, std::vector<Uploader>> by_name;
+  for (const auto& trace : subject.traces()) {
+    for (const auto& upload : trace.uploads) {
+      if (upload.certainty == Certainty::doubtful || upload.name.contains(unknown_part) ||
+          upload.name.contains(derived_start) || upload.release.contains(unknown_part)) {
+        continue;
+      }
+      by_name[{upload.release, upload.name}].push_back({&trace, &upload});
+    }
+  }
+  for (const auto& [name, namesakes] : by_name) {
+    if (namesakes.size() > 1) judge_namesakes(subject, namesakes);
+  }
+}
+
+}  // namespace wheelmill::check

@@ -1,0 +1,110 @@
+// torch-compat: PyTorch has no build of that version for that Python, CUDA or ROCm.
+#include <algorithm>
+
+#include "check/axes.hpp"
+#include "check/subject.hpp"
+
+namespace wheelmill::check {
+namespace {
+
+using wheel::TorchFacts;
+
+std::string list_versions(const std::vector<MinorVersion>& versions) {
+  Strings texts;
+  for (const auto& version : versions) texts.push_back(version.text());
+  return join(texts, ", ");
+}
+
+// A version that is newer than any in the facts is not wrong.
+bool is_beyond_facts(const wheel::Facts& facts, const GpuBuild& build) {
+  const auto reaches = [&](MinorVersion known) { return known >= build.version; };
+  if (build.platform == Platform::cuda && std::ranges::any_of(facts.cuda, reaches, &wheel::CudaFacts::cuda))
+    return false;
+  return std::ranges::none_of(facts.torch, [&](const TorchFacts& torch) {
+    return std::ranges::any_of(build.platform == Platform::cuda ? torch.cuda : torch.rocm, reaches);
+  });
+}
+
+std::optional<Failure> flaw_in_python(const wheel::Facts& facts, const TorchFacts& torch,
+                                      MinorVersion python) {
+  if (!torch.oldest_python || !torch.newest_python) return std::nullopt;
+  if (python >= *torch.oldest_python && python <= *torch.newest_python) return std::nullopt;
+  if (std::ranges::none_of(facts.torch, [&](const TorchFacts& any) { return any.newest_python >= python; }))
+    return std::nullopt;
+  return fail("torch {} has no build for Python {}", torch.torch.text(), python.text())
+      .help("it has builds for Python {} to {}; change a version, or add an `exclude`",
+            torch.oldest_python->text(), torch.newest_python->text());
+}
+
+// Unless `is_exact`, any build of the same major version will do, as it does for a toolkit.
+std::optional<Failure> flaw_in_build(const wheel::Facts& facts, const TorchFacts& torch,
+                                     const GpuBuild& build, bool is_exact) {
+  const auto& builds = build.platform == Platform::cuda ? torch.cuda : torch.rocm;
+  const auto fits = [&](MinorVersion known) {
+    return is_exact && build.has_minor ? known == build.version : known.first == build.version.first;
+  };
+  if (builds.empty() || std::ranges::any_of(builds, fits) || is_beyond_facts(facts, build))
+    return std::nullopt;
+  return fail("torch {} has no build for {}", torch.torch.text(), build.text())
+      .help("it has builds for {}; change a version, or add an `exclude`", list_versions(builds));
+}
+
+void judge_install(const wheel::Facts& facts, const Trace& trace, const TorchInstall& install,
+                   const Axes& axes, CellFindings& found) {
+  const auto version = torch_version(install.version);
+  const auto* torch = version ? facts.of_torch(*version) : nullptr;
+  // A script that chooses among versions has most likely chosen by the cell.
+  if (!torch || (install.is_literal && install.certainty == Certainty::doubtful)) return;
+  const auto add = [&](std::optional<Failure> flaw, bool is_sure) {
+    if (!flaw) return;
+    found.add(trace, is_sure && install.certainty == Certainty::sure ? Severity::error : Severity::warning,
+              install.place, std::move(*flaw));
+  };
+  if (install.python && (install.python_is_sure || !install.is_literal)) {
+    add(flaw_in_python(facts, *torch, *install.python), install.python_is_sure);
+  } else if (axes.python && !install.is_literal) {
+    add(flaw_in_python(facts, *torch, axes.python->value), false);
+  }
+  if (install.build) {
+    add(flaw_in_build(facts, *torch, *install.build, true),
+        install.needs_that_build && !install.build->is_derived);
+  } else if (axes.gpu && !install.is_literal && !install.is_for_cpu) {
+    add(flaw_in_build(facts, *torch, axes.gpu->value, axes.gpu_names_an_index), false);
+  }
+}
+
+// For a cell whose steps do not show how it gets torch.
+void judge_axes(const wheel::Facts& facts, const Trace& trace, const Axes& axes, CellFindings& found) {
+  const auto* torch = axes.torch ? facts.of_torch(axes.torch->value) : nullptr;
+  if (!torch) return;
+  const auto add = [&](std::optional<Failure> flaw) {
+    if (flaw)
+      found.add(trace, Severity::warning, Place::of(span_of_axis(*trace.job->job, axes.torch->key)),
+                std::move(*flaw));
+  };
+  if (axes.python) add(flaw_in_python(facts, *torch, axes.python->value));
+  if (axes.gpu) add(flaw_in_build(facts, *torch, axes.gpu->value, axes.gpu_names_an_index));
+}
+
+}  // namespace
+
+void check_torch_compat(Subject& subject) {
+  CellFindings found;
+  const auto& traces = subject.traces();
+  const bool has_torch_axis =
+      !subject.options.axes.torch.empty() || contains_any(subject.outline.read.text, "torch TORCH Torch");
+  for (size_t first = 0, end = 0; first < traces.size(); first = end) {
+    const auto axes = has_torch_axis ? axes_of(*traces[first].cell, subject.options.axes) : Axes{};
+    bool shows_version = false;
+    for (; end < traces.size() && traces[end].cell == traces[first].cell; ++end) {
+      for (const auto& install : traces[end].installs) {
+        judge_install(subject.facts(), traces[end], install, axes, found);
+        shows_version |= !install.version.empty();
+      }
+    }
+    if (!shows_version && axes.torch) judge_axes(subject.facts(), traces[first], axes, found);
+  }
+  found.report(subject);
+}
+
+}  // namespace wheelmill::check

@@ -1,0 +1,130 @@
+// type-mismatch: a value of a type that cannot work where it is used.
+#include "check/subject.hpp"
+#include "expr/evaluate.hpp"
+#include "workflow/shape.hpp"
+
+namespace wheelmill::check {
+namespace {
+
+using expr::Kind;
+using expr::Node;
+using expr::Operation;
+
+struct TypeJudge {
+  Subject& subject;
+  const Site& site;
+  const workflow::Embedded& expression;
+
+  TypePointer type(const Node& node) const { return type_of(node, *site.contexts); }
+  std::string name(const Node& node) const { return quote(written(expression, node)); }
+  Span span(const Node& node) const { return span_of(expression, node); }
+
+  void judge(const Node& node) const {
+    if (node.operation == Operation::call) call(node);
+    if (node.operation >= Operation::equal) comparison(node, node.operands[0], node.operands[1]);
+    if (node.operation >= Operation::equal) comparison(node, node.operands[1], node.operands[0]);
+    if (node.operation == Operation::index) index(node);
+  }
+
+  void as_text(const Node& node) const {
+    const auto found = type(node);
+    if (!found->is_container()) return;
+    subject.warning(span(node),
+                    fail("{} is {}, and as text only says so", name(node), expr::describe(*found->kind))
+                        .help("name one of its parts, or use toJSON() or join()"));
+  }
+
+  // For an expression that is all of its scalar.
+  void as_value(const workflow::Shape& shape) const {
+    const auto& node = expression.tree;
+    const auto found = type(node);
+    if (shape.anything || shape.condition || !found->kind || found->is(Kind::null)) return;
+    // An array may stand in for several items of a list.
+    const bool fits = found->is(Kind::object) ? shape.mapping
+                      : found->is(Kind::array)
+                          ? shape.item || site.scalar->key_span.line == 0
+                          : shape.string || (found->is(Kind::boolean) && shape.boolean) ||
+                                (found->is(Kind::number) && shape.number);
+    if (fits) return;
+    const auto wanted = workflow::misfit(shape, expr::describe(*found->kind)).error();
+    subject.report(found->is_container() ? Severity::error : Severity::warning, span(node),
+                   fail("{} in {}", wanted.message, name(node))
+                       .help("{}", found->is_container() ? "name one of its parts, or use toJSON()"
+                                                         : "fromJSON() converts a string"));
+  }
+
+  void index(const Node& node) const {
+    const auto key = type(node.operands[1]);
+    const auto target = type(node.operands[0]);
+    const bool is_odd =
+        key->is_container() ||
+        (key->is(Kind::number) && node.operands[1].operation == Operation::literal &&
+         target->is(Kind::object) && !target->find(expr::to_text(node.operands[1].value)) &&
+         (target->closure == Closure::certain || node.operands[0].operation == Operation::context));
+    if (!is_odd) return;
+    subject.warning(span(node),
+                    fail("{} has no member for {}", name(node.operands[0]), expr::describe(*key->kind))
+                        .help("give the name of a property"));
+  }
+
+  void comparison(const Node& node, const Node& one, const Node& other) const {
+    const auto found = type(one);
+    const bool is_order = node.operation >= Operation::less;
+    const auto& text = other.value.string();
+    if (found->is(Kind::boolean) && !is_order && is_any_of(to_lower(text), "true false")) {
+      subject.warning(span(node), fail("{} is a boolean, and never equals the string '{}'", name(one), text)
+                                      .help("compare it with {}, without quotes", to_lower(text)));
+    } else if (found->is_container() && (is_order || expr::is_truthy(other.value))) {
+      subject.warning(span(node),
+                      fail("{} is {}, which cannot be compared", name(one), expr::describe(*found->kind))
+                          .help("compare one of its parts, or use contains()"));
+    } else if (found->is(Kind::boolean) && is_order) {
+      subject.warning(span(node),
+                      fail("{} is a boolean, which has no order", name(one)).help("use == or !="));
+    }
+  }
+
+  void call(const Node& node) const {
+    if (is_any_of(node.name, "format startsWith endsWith hashFiles fromJSON")) {
+      for (const auto& operand : node.operands) as_text(operand);
+    }
+    if (node.name == "contains" && type(node.operands[0])->is(Kind::object)) as_text(node.operands[0]);
+    if (!is_any_of(node.name, "format fromJSON") || !node.operands[0].value.is(Kind::string)) return;
+
+    // With nothing but nulls after it, only the first argument can make the call fail.
+    Node trial{.operation = Operation::call, .name = node.name, .operands = {node.operands[0]}};
+    trial.operands.resize(node.operands.size());
+    if (const auto result = expr::evaluate(trial, {}); !result) {
+      subject.error(span(node), Failure(result.error())
+                                    .help("{}", node.name == "format"
+                                                    ? "{0} stands for the second argument, and {{ for a brace"
+                                                    : "write valid JSON"));
+      return;
+    }
+    for (size_t i = 1; i < node.operands.size(); ++i) {
+      const auto& pattern = node.operands[0].value.string();
+      if (pattern.contains(fmt::format("{{{}}}", i - 1)) || pattern.contains(fmt::format("{{{}:", i - 1)))
+        continue;
+      subject.warning(span(node.operands[i]), fail("the format string has no {{{}}} for this argument", i - 1)
+                                                  .help("add it, or remove the argument"));
+    }
+  }
+};
+
+}  // namespace
+
+void check_type_mismatch(Subject& subject) {
+  for (const auto& site : subject.sites()) {
+    for (const auto& expression : site.scalar->expressions) {
+      const TypeJudge judge{subject, site, expression};
+      for_each_node(expression.tree, [&](const Node& node) { judge.judge(node); });
+      if (expression.length < site.scalar->text.size()) {
+        judge.as_text(expression.tree);
+      } else {
+        judge.as_value(*site.scalar->shape);
+      }
+    }
+  }
+}
+
+}  // namespace wheelmill::check

@@ -1,0 +1,64 @@
+// unknown-property: a property that the context does not have, and so reads as empty.
+#include "check/subject.hpp"
+
+namespace wheelmill::check {
+namespace {
+
+// A suggestion compares a name with each choice, and many findings could make that slow.
+constexpr size_t most_choices = 300;
+
+std::string advice_on_member(const Type& target, const std::string& name, const Site& site) {
+  if (target.find(name)) return "that step has not run yet; move it up, or this one down";
+  if (target.members.size() > most_choices) return "check its spelling";
+  Strings names;
+  for (const auto& [key, member] : target.members) {
+    if (member.ready_at <= site.steps_done) names.push_back(member.name);
+  }
+  if (target.plural == "needs") {
+    return names.empty() ? "add it to the job's `needs`" : "it needs " + expr::list_of(names);
+  }
+  if (target.closure == Closure::loose && !expr::closest(name, names)) return {};
+  return expr::offer_choices(name, names, target.plural.empty() ? "properties" : target.plural);
+}
+
+void judge_property(Subject& subject, const Site& site, const workflow::Embedded& expression,
+                    const expr::Node& node) {
+  if (node.operation != expr::Operation::index || !node.operands[1].value.is(expr::Kind::string)) return;
+  const auto& name = node.operands[1].value.string();
+  auto target = type_of(node.operands[0], *site.contexts);
+  if (target->is_filtered) target = target->others;
+  const auto* member = target->find(name);
+  if (!target->kind || target->is(expr::Kind::null) || (member && member->ready_at <= site.steps_done))
+    return;
+
+  const auto owner = quote(written(expression, node.operands[0]));
+  if (!target->is(expr::Kind::object)) {
+    if (target->is(expr::Kind::array) && parse_integer(name)) return;
+    subject.error(
+        span_of(expression, node),
+        fail("{} is {}, and has no property {}", owner, expr::describe(*target->kind), quote(name))
+            .help("{}", target->is(expr::Kind::array) ? "take the property of each item with .*.NAME"
+                                                      : "if it holds JSON, read it with fromJSON()"));
+    return;
+  }
+  if (target->closure == Closure::open) return;
+  const auto advice = advice_on_member(*target, name, site);
+  if (advice.empty() || (target->closure == Closure::loose && target->members.size() > most_choices)) return;
+  subject.report(
+      target->closure == Closure::certain ? Severity::error : Severity::warning, span_of(expression, node),
+      fail("{} {}", target->lacks.empty() ? owner + " has no property" : target->lacks, quote(name))
+          .help("{}", advice));
+}
+
+}  // namespace
+
+void check_unknown_property(Subject& subject) {
+  for (const auto& site : subject.sites()) {
+    for (const auto& expression : site.scalar->expressions) {
+      for_each_node(expression.tree,
+                    [&](const expr::Node& node) { judge_property(subject, site, expression, node); });
+    }
+  }
+}
+
+}  // namespace wheelmill::check
