@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <sys/utsname.h>
 
+#include <algorithm>
 #include <ctime>
 
 #include "base/files.hpp"
@@ -13,6 +14,8 @@ namespace {
 
 // A new folder is not held for its first moment.
 constexpr int64_t young_seconds = 60;
+
+std::string mark_of(const std::string& job_folder) { return job_folder + "/left"; }
 
 std::string machine_folder(const std::string& root) {
   utsname names{};
@@ -32,13 +35,33 @@ Result<Fd> hold_folder(const std::string& path) {
   return folder;
 }
 
+Result<Fd> seize_folder(const std::string& path) {
+  Fd folder = TRY(open_file(path, O_RDONLY | O_DIRECTORY));
+  if (flock(folder.get(), LOCK_EX | LOCK_NB) != 0) return fail("{} is in use", path);
+  return folder;
+}
+
+Result<> mark_as_left(const std::string& job_folder) { return write_file(mark_of(job_folder), ""); }
+
+Strings left_folders(const std::string& jobs) {
+  std::vector<std::pair<int64_t, std::string>> dated;
+  for (const auto& name : list_folder(jobs).value_or(Strings{})) {
+    const auto path = join_path(jobs, name);
+    if (const auto mark = link_info(mark_of(path))) dated.emplace_back(-mark->modified_ns, path);
+  }
+  std::ranges::sort(dated);
+  Strings folders;
+  for (auto& [time, path] : dated) folders.push_back(std::move(path));
+  return folders;
+}
+
 void remove_unheld_folders(const std::string& parent) {
   for (const auto& name : list_folder(parent).value_or(Strings{})) {
     const auto path = join_path(parent, name);
     const auto info = link_info(path);
     if (!info || info->modified_ns / 1'000'000'000 + young_seconds > std::time(nullptr)) continue;
-    const auto folder = open_file(path, O_RDONLY | O_DIRECTORY);
-    if (folder && flock(folder->get(), LOCK_EX | LOCK_NB) == 0) best_effort(remove_tree(path));
+    if (const auto seized = seize_folder(path); seized && !link_info(mark_of(path)))
+      best_effort(remove_tree(path));
   }
 }
 

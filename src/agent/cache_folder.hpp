@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/fd.hpp"
+#include "base/text.hpp"
 
 namespace wheelmill::agent {
 
@@ -21,6 +22,8 @@ struct CacheFolder {
   std::string actions() const { return root + "/actions"; }
   std::string action_caches() const { return root + "/action-caches"; }
   std::string concurrency() const { return root + "/concurrency"; }
+  // How much disk each job took.
+  std::string footprints() const { return root + "/footprints"; }
   // These three have a folder for each machine, since a cluster's machines may share a home.
   std::string ledger() const;
   std::string jobs() const;
@@ -29,7 +32,14 @@ struct CacheFolder {
 
 // Marks a folder as in use while the descriptor is open.
 Result<Fd> hold_folder(const std::string& path);
+// Holds it alone, or fails at once.
+Result<Fd> seize_folder(const std::string& path);
 // Removes the folders in `parent` that nobody holds: what a power cut or an upgrade left behind.
 void remove_unheld_folders(const std::string& parent);
+
+// A failed job's folder may be left for `wheelmill shell`, and is then no leftover.
+Result<> mark_as_left(const std::string& job_folder);
+// Those in `jobs`, the latest first.
+Strings left_folders(const std::string& jobs);
 
 }  // namespace wheelmill::agent

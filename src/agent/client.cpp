@@ -38,6 +38,11 @@ Client::Client(Fd input, Fd output)
 
 Channel Client::open(const Request& request) { return connection_.open(codec::encode(request)); }
 
+Result<> Client::leave_files() {
+  auto channel = open(LeaveFiles{});
+  return succeeded(channel);
+}
+
 uint32_t Client::add_tunnel(std::function<void(Channel, const Listen&)> take) {
   const std::lock_guard lock(tunnels_mutex_);
   tunnels_[++last_tunnel_] = std::move(take);

@@ -36,13 +36,16 @@ class Client {
   // The lock is held as long as the channel lives.
   Result<Channel> lock(const std::string& path, const std::stop_token& stop);
 
+  Result<> leave_files();
+  // For the requests that are a conversation.
+  Channel open(const Request& request);
+
   // Ends the job at once. Calls under way fail.
   void hang_up() { connection_.hang_up(); }
 
  private:
   friend class Tunnel;
 
-  Channel open(const Request& request);
   // `take` gets the tunnel's connections, on the reading thread, until `remove_tunnel` returns.
   uint32_t add_tunnel(std::function<void(Channel, const Listen&)> take);
   void remove_tunnel(uint32_t tunnel);

@@ -108,6 +108,12 @@ Result<std::string> take_file(const std::string& path) {
 
 }  // namespace
 
+Result<int> forward_until_end(int process, Fd output, Channel& channel) {
+  const int status = TRY(supervise(process, output, channel));
+  drain(std::move(output), channel);
+  return status;
+}
+
 Result<Exit> execute(const Execute& request, Channel& channel) {
   for (const auto& [path, contents] : request.write_before) {
     if (write_file(path, contents)) continue;
@@ -121,8 +127,7 @@ Result<Exit> execute(const Execute& request, Channel& channel) {
                                 {input.get(), output.write.get(), output.write.get()}, Session::own));
   output.write.close();
 
-  Exit exit{TRY(supervise(process, output.read, channel))};
-  drain(std::move(output.read), channel);
+  Exit exit{TRY(forward_until_end(process, std::move(output.read), channel))};
   for (const auto& path : request.take_after) exit.taken.push_back(TRY(take_file(path)));
   return exit;
 }

@@ -20,8 +20,8 @@ Result<int> run_inner_agent(const std::string& place_file) {
   std::signal(SIGPIPE, SIG_IGN);
   TRY(write_message(STDOUT_FILENO, codec::encode(TRY(load_place(place_file)))));
   Connection connection(Fd(STDIN_FILENO), Fd(STDOUT_FILENO), Connection::Side::agent);
-  serve(connection);
-  _exit(0);  // Without waiting for requests under way: the outer agent ends what they started.
+  // Without waiting for requests under way: the outer agent ends what they started.
+  _exit(serve(connection));
 }
 
 Result<int> dispatch(const Strings& arguments) {

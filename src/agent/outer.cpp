@@ -45,6 +45,13 @@ Result<> remove_job_folder(const std::string& folder) {
   return remove_tree(folder);
 }
 
+void keep_latest_left(const CacheFolder& cache, size_t most) {
+  const auto folders = left_folders(cache.jobs());
+  for (size_t i = most; i < folders.size(); ++i) {
+    if (const auto seized = seize_folder(folders[i])) best_effort(remove_job_folder(folders[i]));
+  }
+}
+
 // In a child of its own, whose mounts go with it and leave the job's folder plain to remove.
 [[noreturn]] void become_inner_agent(const JobSpec& spec, const std::string& folder,
                                      const std::string& skeleton) {
@@ -62,15 +69,17 @@ Result<int> run_outer_agent() {
   const auto spec = TRY(read_spec());
   const CacheFolder cache{spec.cache_folder};
   TRY(make_folders(cache.jobs()));
-  const auto folder = TRY(TemporaryFolder::create(TRY(real_path(cache.jobs()))));
-  const Fd hold = TRY(hold_folder(folder.path()));
   const bool needs_skeleton = spec.isolation == Isolation::sandbox && getuid() != 0;
   const auto skeleton = needs_skeleton ? TRY(hold_skeleton(cache)) : Skeleton{};
+  const bool reopens = !spec.left_folder.empty();
+  const auto folder = reopens ? spec.left_folder : join_path(TRY(real_path(cache.jobs())), random_name());
+  if (!reopens) TRY(make_folders(folder, 0700));
+  const Fd hold = TRY(reopens ? seize_folder(folder) : hold_folder(folder));
 
   linux_only::adopt_orphans();
   const pid_t inner = fork();
   if (inner < 0) return fail_errno("start", "the job");
-  if (inner == 0) become_inner_agent(spec, folder.path(), skeleton.path);
+  if (inner == 0) become_inner_agent(spec, folder, skeleton.path);
 
   // Whatever ends the engine or the inner agent, this process stays to clean up.
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) std::signal(signal, SIG_IGN);
@@ -79,7 +88,11 @@ Result<int> run_outer_agent() {
   int status = 0;
   for (pid_t ended = 0; ended != inner && ended >= 0;) ended = wait(&status);
   linux_only::end_children();
-  TRY(remove_job_folder(folder.path()));
+  if (WIFEXITED(status) && WEXITSTATUS(status) == leave_files_status && mark_as_left(folder)) {
+    keep_latest_left(cache, spec.most_left);
+    return 0;
+  }
+  if (!reopens) TRY(remove_job_folder(folder));
   return status == 0 ? 0 : 1;
 }
 

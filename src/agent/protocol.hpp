@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -18,7 +19,7 @@
 namespace wheelmill::agent {
 
 // Raise the number with any change to this file's types.
-inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 3";
+inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 4";
 
 enum class Isolation { sandbox, none };
 
@@ -42,11 +43,16 @@ struct JobSpec {
   bool share_compiles = true;
   int cpus = 0;  // For compiles; 0 means all.
   uint64_t object_cache_bytes = 0;
+  uint64_t memory_bytes = 0;  // For compiles; 0 means most of the machine's.
+  int verify_percent = 0;
+  size_t most_left = 0;     // How many jobs' files may be left on the machine.
+  std::string left_folder;  // Opens that job's files again, in place of new ones.
 
   static auto fields(auto& self) {
     return std::tie(self.isolation, self.cache_folder, self.repository_name, self.mounts, self.hidden,
                     self.offline, self.allow_root, self.share_credentials, self.share_compiles, self.cpus,
-                    self.object_cache_bytes);
+                    self.object_cache_bytes, self.memory_bytes, self.verify_percent, self.most_left,
+                    self.left_folder);
   }
 };
 
@@ -60,6 +66,7 @@ struct JobPlace {
   std::string tool_cache;    // The job's own.
   std::string shared_tools;  // Outlives the job, for what is installed once.
   std::string compile_log;   // Empty when compiles are not shared.
+  std::string job_folder;    // Holds its files, as the machine sees it.
   Strings python_prefixes;   // Where the machine may have a Python.
   StringMap environment;
   Strings secrets;  // Parts of the environment that no log may show.
@@ -67,8 +74,8 @@ struct JobPlace {
 
   static auto fields(auto& self) {
     return std::tie(self.os, self.arch, self.glibc, self.workspace, self.temp, self.tool_cache,
-                    self.shared_tools, self.compile_log, self.python_prefixes, self.environment, self.secrets,
-                    self.notes);
+                    self.shared_tools, self.compile_log, self.job_folder, self.python_prefixes,
+                    self.environment, self.secrets, self.notes);
   }
 };
 
@@ -96,6 +103,33 @@ struct Exit {
 
   static auto fields(auto& self) { return std::tie(self.status, self.taken); }
 };
+
+struct TerminalSize {
+  uint16_t rows = 0;
+  uint16_t columns = 0;
+
+  bool operator==(const TerminalSize&) const = default;
+  static auto fields(auto& self) { return std::tie(self.rows, self.columns); }
+};
+
+// Runs a program for a person. The channel carries its input and output, and the result is its status in
+// decimal. When the agent ends its data, so must the engine. A TerminalSize by itself resizes the terminal.
+struct Interact {
+  Strings arguments;
+  StringMap environment;
+  std::string folder;
+  std::optional<TerminalSize> size;  // Without it, there is no terminal.
+
+  static auto fields(auto& self) {
+    return std::tie(self.arguments, self.environment, self.folder, self.size);
+  }
+};
+
+// The job's files are to stay when it ends. The inner agent tells the outer one by its exit status.
+struct LeaveFiles {
+  static auto fields(auto& /*self*/) { return std::tie(); }
+};
+inline constexpr int leave_files_status = 75;
 
 // Makes a file, and its folders, from the channel's data.
 struct WriteFile {
@@ -163,6 +197,7 @@ struct Listening {
   static auto fields(auto& self) { return std::tie(self.port, self.socket); }
 };
 
-using Request = std::variant<Execute, WriteFile, ReadFile, FindFiles, FindPaths, MakeFolder, Lock, Listen>;
+using Request = std::variant<Execute, WriteFile, ReadFile, FindFiles, FindPaths, MakeFolder, Lock, Listen,
+                             Interact, TerminalSize, LeaveFiles>;
 
 }  // namespace wheelmill::agent

@@ -4,12 +4,14 @@
 #include <sys/file.h>
 
 #include <array>
+#include <atomic>
 #include <thread>
 
 #include "agent/execute.hpp"
 #include "agent/listen.hpp"
 #include "agent/paths.hpp"
 #include "agent/protocol.hpp"
+#include "agent/terminal.hpp"
 #include "base/codec.hpp"
 #include "base/files.hpp"
 #include "base/glob.hpp"
@@ -21,6 +23,22 @@ using Reply = Result<std::string>;
 
 Reply answer(const Execute& request, Channel& channel) {
   return codec::encode(TRY(execute(request, channel)));
+}
+
+Reply answer(const Interact& request, Channel& channel) {
+  return std::to_string(TRY(interact(request, channel)));
+}
+
+Reply answer(const TerminalSize& size, Channel& /*channel*/) {
+  resize_terminal(size);
+  return "";
+}
+
+std::atomic<bool> leaves_files = false;
+
+Reply answer(const LeaveFiles& /*request*/, Channel& /*channel*/) {
+  leaves_files = true;
+  return "";
 }
 
 Reply answer(const WriteFile& request, Channel& channel) {
@@ -90,12 +108,13 @@ Reply answer_any(std::string_view bytes, Channel& channel, const Connection& con
 
 }  // namespace
 
-void serve(Connection& connection) {
+int serve(Connection& connection) {
   connection.read_until_closed([&](Channel channel, std::string bytes) {
     std::thread([connection, channel = std::move(channel), bytes = std::move(bytes)]() mutable {
       channel.close(answer_any(bytes, channel, connection));
     }).detach();
   });
+  return leaves_files ? leave_files_status : 0;
 }
 
 }  // namespace wheelmill::agent

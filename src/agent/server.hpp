@@ -6,6 +6,7 @@
 namespace wheelmill::agent {
 
 // Serves each request on a thread of its own, and returns when the engine hangs up.
-void serve(Connection& connection);
+// Returns the agent's exit status.
+int serve(Connection& connection);
 
 }  // namespace wheelmill::agent

@@ -19,6 +19,8 @@ bool means_this_machine(const std::string& label, const std::string& arch) {
 
 }  // namespace
 
+std::string_view name_of(Backend backend) { return backend == Backend::sandbox ? "sandbox" : "host"; }
+
 Result<Backend> parse_backend(std::string_view name) {
   if (name == "sandbox") return Backend::sandbox;
   if (name == "host") return Backend::host;

@@ -12,6 +12,7 @@ namespace wheelmill::backend {
 
 enum class Backend { sandbox, host };
 
+std::string_view name_of(Backend backend);
 Result<Backend> parse_backend(std::string_view name);
 
 struct Runners {

@@ -35,7 +35,7 @@ Result<std::unique_ptr<Session>> Session::open(Backend backend, const std::strin
   input.read.close();
   output.write.close();
   errors.write.close();
-  auto session = std::make_unique<Session>(process, std::move(errors.read));
+  auto session = std::make_unique<Session>(backend, process, std::move(errors.read));
 
   best_effort(agent::write_message(input.write.get(), agent::protocol_name));
   best_effort(agent::write_message(input.write.get(), codec::encode(spec)));

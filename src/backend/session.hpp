@@ -14,9 +14,11 @@ class Session {
   // Starts `agent_program` on this machine. `spec` says all but the isolation, which the back end decides.
   static Result<std::unique_ptr<Session>> open(Backend backend, const std::string& agent_program,
                                                agent::JobSpec spec);
-  Session(int process, Fd errors) : process_(process), errors_(std::move(errors)) {}
+  Session(Backend backend, int process, Fd errors)
+      : backend_(backend), process_(process), errors_(std::move(errors)) {}
   ~Session() { close(); }
 
+  Backend backend() const { return backend_; }
   agent::Client& client() { return *client_; }
   const agent::JobPlace& place() const { return place_; }
 
@@ -24,6 +26,7 @@ class Session {
   std::string close();
 
  private:
+  Backend backend_;
   int process_;
   Fd errors_;
   std::unique_ptr<agent::Client> client_;

@@ -19,6 +19,15 @@ Result<int> parse_count(const std::string& text, std::string_view option, int fa
   return static_cast<int>(count);
 }
 
+Result<int> parse_percent(const std::string& text) {
+  const auto percent =
+      text.empty() ? 0
+                   : parse_integer(text.ends_with('%') ? text.substr(0, text.size() - 1) : text).value_or(-1);
+  if (percent < 0 || percent > 100)
+    return fail("--verify-cache takes a whole number from 0 to 100, and got \"{}\"", text);
+  return static_cast<int>(percent);
+}
+
 // A bare name takes its value from the environment, and so stays out of the shell's history.
 Result<StringMap> read_secrets(const Strings& files, Strings items) {
   const auto environment = current_environment();
@@ -56,6 +65,9 @@ Result<agent::JobSpec> make_job_spec(const Arguments& arguments, const Settings&
       .share_compiles = !arguments.no_compile_cache,
       .cpus = TRY(parse_count(arguments.cpus, "--cpus", 0)),
       .object_cache_bytes = settings.object_cache_bytes,
+      .memory_bytes = arguments.memory.empty() ? 0 : TRY(parse_size(arguments.memory)),
+      .verify_percent = TRY(parse_percent(arguments.verify_cache)),
+      .most_left = settings.failed_jobs,
   };
   for (const auto& given : arguments.mounts) {
     const auto path = absolute_path(given, TRY(current_folder()));
@@ -97,6 +109,10 @@ std::vector<Option> options_for(Arguments& arguments) {
       {"--parallel", "N", "How many cells run at once; by default one for each CPU, from 4 to 16",
        &a.parallel},
       {"--cpus", "N", "How many compiles run at once; by default one for each CPU", &a.cpus},
+      {"--memory", "SIZE", "What compiles may use together, such as 12G; by default most of the machine's",
+       &a.memory},
+      {"--verify-cache", "PERCENT", "Compile this share of the reused files again, and fail on a difference",
+       &a.verify_cache},
       {"--mirror", "OWNER/NAME=FOLDER", "Check this repository out from a local copy", &a.mirrors},
       {"--mount", "PATH", "Show a file or folder in the sandbox; changes to it are thrown away", &a.mounts},
       {"--offline", "", "Give jobs no network, and fetch nothing", &a.offline},
@@ -106,6 +122,19 @@ std::vector<Option> options_for(Arguments& arguments) {
       {"--share-credentials", "", "Let jobs have the passwords in your proxy and index addresses",
        &a.share_credentials},
   };
+}
+
+std::vector<Option> run_options_for(Arguments& arguments) {
+  auto options = options_for(arguments);
+  options.insert(options.end(),
+                 {
+                     {"--logs", "", "Print every log line, even on a terminal", &arguments.logs},
+                     {"--strict", "", "Fail the run when the audit finds an error in an uploaded wheel",
+                      &arguments.strict},
+                     {"--pause-on-failure", "", "When a step fails, offer a shell in its job and another try",
+                      &arguments.pause_on_failure},
+                 });
+  return options;
 }
 
 Result<workflow::Pairs> parse_pairs(const Strings& items, std::string_view option) {

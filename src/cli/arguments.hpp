@@ -30,6 +30,8 @@ struct Arguments {
   std::string backend = "sandbox";
   std::string parallel;
   std::string cpus;
+  std::string memory;
+  std::string verify_cache;
   Strings mirrors;
   Strings mounts;
   bool offline = false;
@@ -37,9 +39,17 @@ struct Arguments {
   bool no_builtin = false;
   bool allow_root = false;
   bool share_credentials = false;
+
+  // Not `plan`'s.
+  bool logs = false;
+  bool strict = false;
+  bool pause_on_failure = false;
 };
 
+// Those of `plan`.
 std::vector<Option> options_for(Arguments& arguments);
+// Those, and the ones that only `run` has.
+std::vector<Option> run_options_for(Arguments& arguments);
 
 // The `KEY=VALUE`s of one option, in their order.
 Result<workflow::Pairs> parse_pairs(const Strings& items, std::string_view option);

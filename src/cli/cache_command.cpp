@@ -5,11 +5,11 @@
 #include "agent/cache_folder.hpp"
 #include "base/files.hpp"
 #include "cli/command.hpp"
+#include "cli/garbage.hpp"
 #include "cli/settings.hpp"
 #include "compile/history.hpp"
 #include "compile/sharing.hpp"
 #include "compile/transfer.hpp"
-#include "store/run_folder.hpp"
 
 namespace wheelmill::cli {
 namespace {
@@ -60,10 +60,9 @@ Result<int> collect_garbage(const CacheArguments& arguments) {
   const agent::CacheFolder cache{settings.cache_folder};
   const auto limit =
       arguments.max_size.empty() ? settings.object_cache_bytes : TRY(parse_size(arguments.max_size));
-  const auto removed = TRY(compile::evict(cache.objects(), limit, TRY(parse_age(arguments.max_age))));
-  agent::remove_unheld_folders(cache.jobs());
-  store::remove_abandoned_scratch(settings.runs_folder);
-  TRY(print(fmt::format("Removed {}\n", describe_objects(removed))));
+  const auto age = TRY(parse_age(arguments.max_age));
+  TRY(print(fmt::format("Removed {}\n", describe_objects(TRY(compile::evict(cache.objects(), limit, age))))));
+  TRY(print(TRY(collect_other_garbage(settings, {limit, age}))));
   return exit_success;
 }
 

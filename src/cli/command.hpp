@@ -32,15 +32,20 @@ struct Command {
 };
 
 // One file each.
+Command artifacts_command();
 Command cache_command();
 Command check_command();
 Command eval_command();
 Command exec_command();
 Command index_command();
+Command logs_command();
 Command plan_command();
 Command release_command();
+Command rerun_command();
 Command run_command();
+Command runs_command();
 Command serve_command();
+Command shell_command();
 Command wheel_command();
 
 // A reader that has gone, as `head` does, is no error.

@@ -18,7 +18,7 @@ void declare(CLI::App& parent, const Command& command, const Command*& chosen) {
                   ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
     } else {
       added = app->add_option(option.names, *std::get<Strings*>(option.target), option.help)
-                  ->allow_extra_args(false);
+                  ->allow_extra_args(!option.names.starts_with('-'));
     }
     added->option_text(option.value_name)->required(option.required);
   }
@@ -31,9 +31,10 @@ void declare(CLI::App& parent, const Command& command, const Command*& chosen) {
 }
 
 int run(int count, char** arguments) {
-  const std::vector<Command> commands{check_command(), plan_command(),  run_command(),     eval_command(),
-                                      exec_command(),  wheel_command(), release_command(), index_command(),
-                                      serve_command(), cache_command()};
+  const std::vector<Command> commands{
+      check_command(),     plan_command(),    run_command(),   runs_command(),  logs_command(),
+      artifacts_command(), rerun_command(),   shell_command(), eval_command(),  exec_command(),
+      wheel_command(),     release_command(), index_command(), serve_command(), cache_command()};
   CLI::App app(
       "Runs GitHub Actions workflows on this machine, and shares compiled kernels across their matrices.",
       "wheelmill");

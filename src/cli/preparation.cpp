@@ -20,7 +20,12 @@ Result<> load(const Arguments& arguments, Preparation& prepared) {
   prepared.options = TRY(make_run_options(arguments, prepared.settings));
   prepared.mirrors = TRY(find_mirrors(arguments, prepared.settings));
   prepared.variables = expr::object_of(TRY(parse_map(arguments.variables, "--var")));
-  prepared.file = TRY(find_workflow_file(arguments.workflow, TRY(current_folder())));
+  if (const auto* earlier = prepared.earlier) {
+    prepared.file = {earlier->workflow_path, earlier->workflow_name, earlier->source.folder};
+    prepared.definition.restore(earlier->files);
+  } else {
+    prepared.file = TRY(find_workflow_file(arguments.workflow, TRY(current_folder())));
+  }
   prepared.loaded =
       workflow::load_workflow(prepared.file.name, TRY(prepared.definition.read(prepared.file.path)));
   if (const auto own = join_path(prepared.file.root, run::project_settings_file);
@@ -34,8 +39,10 @@ Result<> load(const Arguments& arguments, Preparation& prepared) {
 
 Result<> find_source(const Arguments& arguments, Preparation& prepared) {
   auto& source = prepared.source;
-  source = TRY(store::inspect_source(prepared.file.root.empty() ? TRY(current_folder()) : prepared.file.root,
-                                     arguments.ref));
+  source = prepared.earlier != nullptr
+               ? prepared.earlier->source
+               : TRY(store::inspect_source(
+                     prepared.file.root.empty() ? TRY(current_folder()) : prepared.file.root, arguments.ref));
   if (!arguments.repository.empty()) source.repository = arguments.repository;
   TRY(check_repository_name(source.repository));
   prepared.options.job_spec.repository_name = file_name(source.repository);
@@ -78,13 +85,15 @@ Result<> find_occasion(const Arguments& arguments, Preparation& prepared) {
   };
   for (const auto& [name, value] : occasion.given_payload["inputs"].object())
     request.inputs.emplace(name, expr::to_text(value));
-  if (!arguments.event.empty()) {
+  if (!arguments.event.empty() && prepared.earlier == nullptr) {
     request.changed_files =
         store::changed_files(prepared.source, arguments.event == "push" ? "" : occasion.base_branch);
   }
   occasion.event = TRY(plan::choose_event(workflow, request));
-  if (occasion.event.name.starts_with("pull_request") &&
-      prepared.source.ref != "refs/heads/" + occasion.base_branch) {
+  if (prepared.earlier != nullptr) {
+    occasion.base_commit = prepared.earlier->base_commit;
+  } else if (occasion.event.name.starts_with("pull_request") &&
+             prepared.source.ref != "refs/heads/" + occasion.base_branch) {
     occasion.base_commit = store::branch_commit(prepared.source, occasion.base_branch);
   }
   occasion.inputs = TRY(plan::resolve_inputs(workflow, occasion.event, request.inputs, prepared.scope()));
@@ -142,8 +151,8 @@ void Preparation::report(const Error& error, std::string_view severity) const {
   print_to_stderr(run::masker_of(options.secrets).mask_pieces(render(error, without_bom(text), severity)));
 }
 
-std::unique_ptr<Preparation> prepare(const Arguments& arguments) {
-  auto prepared = std::make_unique<Preparation>();
+std::unique_ptr<Preparation> prepare(const Arguments& arguments, const store::Recipe* earlier) {
+  auto prepared = std::make_unique<Preparation>(earlier);
   auto result = load(arguments, *prepared);
   for (const auto& warning : prepared->loaded.warnings) prepared->report(warning, "warning");
   for (const auto& error : prepared->loaded.errors) prepared->report(error);
@@ -157,7 +166,7 @@ std::unique_ptr<Preparation> prepare(const Arguments& arguments) {
   auto errors =
       prepared->callees.emplace(prepared->source.folder, prepared->definition, prepared->replacements)
           .check_own(prepared->loaded.workflow);
-  if (errors.empty())
+  if (errors.empty() && earlier == nullptr)
     errors = prepared->replacements.find_strays(prepared->source.folder + "/.github/workflows");
   for (const auto& error : errors) prepared->report(error);
   return errors.empty() ? std::move(prepared) : nullptr;

@@ -6,12 +6,14 @@
 #include "cli/arguments.hpp"
 #include "cli/workflow_file.hpp"
 #include "run/github_context.hpp"
+#include "store/recipe.hpp"
 #include "workflow/load.hpp"
 
 namespace wheelmill::cli {
 
 // Its parts point into each other, so it stays where it is made.
 struct Preparation {
+  const store::Recipe* earlier = nullptr;
   Settings settings;
   run::Options options;
   StringMap mirrors;
@@ -21,6 +23,7 @@ struct Preparation {
   workflow::LoadedWorkflow loaded;  // With the replacements made.
   store::Source source;
   run::Occasion occasion{loaded.workflow, source};
+  int64_t started_ms = 0;  // Of the first attempt.
   expr::Value variables;
   plan::Plan plan;
   std::optional<run::Callees> callees;
@@ -33,7 +36,7 @@ struct Preparation {
   void report(const Error& error, std::string_view severity = "error") const;
 };
 
-// Null after it has printed what is wrong.
-std::unique_ptr<Preparation> prepare(const Arguments& arguments);
+// Null after it has printed what is wrong. With `earlier`, the source and the files are that run's.
+std::unique_ptr<Preparation> prepare(const Arguments& arguments, const store::Recipe* earlier = nullptr);
 
 }  // namespace wheelmill::cli

@@ -1,7 +1,6 @@
 #include "cli/run_services.hpp"
 
 #include "agent/cache_folder.hpp"
-#include "base/files.hpp"
 #include "cli/command.hpp"
 #include "forge/hub.hpp"
 #include "forge/release_forms.hpp"
@@ -17,11 +16,8 @@ Strings cache_refs(const Preparation& prepared) {
 
 store::Provenance provenance_of(const Preparation& prepared) {
   const auto& source = prepared.source;
-  const auto& run = prepared.occasion.run_id;
-  // Every attempt at a run goes by the start of the first.
-  const auto first = file_info(fmt::format("{}/{}/format", prepared.settings.runs_folder, run));
-  store::Provenance provenance{.run = run,
-                               .started_ms = first ? first->modified_ns / 1'000'000 : 0,
+  store::Provenance provenance{.run = prepared.occasion.run_id,
+                               .started_ms = prepared.started_ms,
                                .workflow = prepared.loaded.workflow.file,
                                .ref = source.ref,
                                .commit = source.commit,

@@ -35,8 +35,23 @@ Result<> read_mounts(const toml::node& node, Settings& settings) {
   return {};
 }
 
+Result<> read_max_size(const toml::table& table, uint64_t& bytes) {
+  if (const auto* size = table.get("max_size")) bytes = TRY(at(*size, parse_size(TRY(text_of(*size)))));
+  return {};
+}
+
+Result<> read_runs(const toml::node& node, Settings& settings) {
+  const auto& runs = *TRY(table_of(node, {"max_size", "failed_jobs"}));
+  if (const auto* count = runs.get("failed_jobs")) {
+    if (!count->is_integer() || count->as_integer()->get() < 0)
+      return fail("expected a number, 0 or more").at(span_of(count->source()));
+    settings.failed_jobs = count->as_integer()->get();
+  }
+  return read_max_size(runs, settings.runs_bytes);
+}
+
 Result<> read_tables(const toml::table& root, Settings& settings) {
-  TRY(table_of(root, {"runners", "mounts", "mirrors", "cache"}));
+  TRY(table_of(root, {"runners", "mounts", "mirrors", "cache", "runs"}));
   if (const auto* runners = root.get("runners")) TRY(read_runners(*runners, settings));
   if (const auto* mounts = root.get("mounts")) TRY(read_mounts(*mounts, settings));
   if (const auto* mirrors = root.get("mirrors")) {
@@ -45,11 +60,9 @@ Result<> read_tables(const toml::table& root, Settings& settings) {
       settings.mirrors[to_lower(name.str())] = absolute_path(TRY(text_of(path)), parent_path(settings.file));
     }
   }
-  if (const auto* cache = root.get("cache")) {
-    if (const auto* size = TRY(table_of(*cache, {"max_size"}))->get("max_size")) {
-      settings.object_cache_bytes = TRY(at(*size, parse_size(TRY(text_of(*size)))));
-    }
-  }
+  if (const auto* cache = root.get("cache"))
+    TRY(read_max_size(*TRY(table_of(*cache, {"max_size"})), settings.object_cache_bytes));
+  if (const auto* runs = root.get("runs")) TRY(read_runs(*runs, settings));
   return {};
 }
 

@@ -16,8 +16,10 @@ struct Settings {
 
   std::map<std::string, backend::Backend> runners;  // By label, in lower case.
   std::vector<agent::Mount> mounts;
-  StringMap mirrors;  // By "owner/name", in lower case.
-  uint64_t object_cache_bytes = 20'000'000'000;
+  StringMap mirrors;                             // By "owner/name", in lower case.
+  uint64_t object_cache_bytes = 20'000'000'000;  // `cache gc` keeps each of the other caches to it too.
+  size_t failed_jobs = 4;                        // How many failed jobs' files are left for `shell`.
+  uint64_t runs_bytes = 100'000'000'000;
 };
 
 // Goes by WHEELMILL_HOME, WHEELMILL_CONFIG and the XDG variables.

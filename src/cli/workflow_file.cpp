@@ -8,13 +8,6 @@ namespace {
 
 constexpr std::string_view workflows = "/.github/workflows";
 
-std::string root_around(std::string folder) {
-  for (; folder != "/"; folder = parent_path(folder)) {
-    if (link_info(folder + "/.git") || is_folder(folder + std::string(workflows))) return folder;
-  }
-  return {};
-}
-
 Result<std::string> find_path(const std::string& given, const std::string& here) {
   auto path = normal_path(join_path(here, given));
   if (!given.empty() && file_info(path) && !is_folder(path)) return path;
@@ -41,6 +34,13 @@ Result<std::string> find_path(const std::string& given, const std::string& here)
 }
 
 }  // namespace
+
+std::string root_around(std::string folder) {
+  for (; folder != "/"; folder = parent_path(folder)) {
+    if (link_info(folder + "/.git") || is_folder(folder + std::string(workflows))) return folder;
+  }
+  return {};
+}
 
 Result<WorkflowFile> find_workflow_file(const std::string& given, const std::string& here) {
   WorkflowFile file{TRY(find_path(given, here)), given};

@@ -13,6 +13,9 @@ struct WorkflowFile {
   std::string root;  // Empty when there is no repository.
 };
 
+// The nearest folder, from `folder` up, that has .git or workflows; empty when there is none.
+std::string root_around(std::string folder);
+
 // `given` is a path, a name in .github/workflows, or empty for the only workflow there. The root is the
 // folder that holds the file's .github, or else the repository around `here`.
 Result<WorkflowFile> find_workflow_file(const std::string& given, const std::string& here);

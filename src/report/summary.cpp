@@ -19,12 +19,14 @@ std::string jobs_table(const Tally& tally) {
   if (with_compiles) rows[0].insert(rows[0].end(), {"compiled", "reused", "uncached"});
   for (const auto& job : tally.jobs) {
     const auto end = job.finished.value_or(store::JobFinished{});
-    auto& row = rows.emplace_back(Strings{job.cell.name, std::string(name_of(end.conclusion)),
-                                          job.started ? format_duration(end.seconds) : ""});
+    auto& row =
+        rows.emplace_back(Strings{job.cell.name, std::string(state_of(job.finished, tally.is_running)),
+                                  job.started && job.finished ? format_duration(end.seconds) : ""});
     for (const auto count : {job.compiles.compiled, job.compiles.reused, job.compiles.uncached}) {
       if (with_compiles) row.push_back(job.started ? std::to_string(count) : "");
     }
-    row.push_back(end.reason.substr(0, end.reason.find('\n')));
+    row.push_back(end.kept_from.empty() ? end.reason.substr(0, end.reason.find('\n'))
+                                        : "kept from run " + end.kept_from);
   }
   return format_table(rows);
 }
@@ -128,22 +130,36 @@ std::string replaced_text(const Tally& tally) {
   return rows.empty() ? "" : "\nChanged by wheelmill.toml:\n" + format_table(rows);
 }
 
+std::string advice_text(const Tally& tally) {
+  if (state_of(tally.end, false) == "success" || tally.is_running || !tally.has_work_left()) return {};
+  std::string text;
+  for (const auto& job : tally.jobs) {
+    if (!job.finished || job.finished->left_folder.empty()) continue;
+    text =
+        fmt::format("To look inside a failed job: wheelmill shell {} {}\n", tally.start.id, job.cell.job + 1);
+  }
+  return text + fmt::format("To go on: wheelmill rerun {} --failed\n", tally.start.id);
+}
+
 }  // namespace
 
 std::string format_start(const store::RunStarted& start) {
-  return fmt::format("Run {}: {}, on {} of {} at {}{}\n", start.id, printable(start.title), start.event,
+  return fmt::format("Run {}: {}, on {} of {} at {}{}{}\n", start.id, printable(start.title), start.event,
                      start.ref, start.commit.substr(0, 7),
-                     start.uncommitted_changes ? ", with uncommitted changes" : "");
+                     start.uncommitted_changes ? ", with uncommitted changes" : "",
+                     start.resumes.empty() ? "" : ", going on from run " + start.resumes);
 }
 
 std::string format_summary(const Tally& tally, const std::string& logs_folder) {
-  auto text = fmt::format("\nRun {}: {} in {}\n\n", tally.start.id, name_of(tally.end.conclusion),
-                          format_duration(tally.end.seconds));
+  auto text = fmt::format("\nRun {}: {}{}\n\n", tally.start.id, state_of(tally.end, tally.is_running),
+                          tally.end          ? " in " + format_duration(tally.end->seconds)
+                          : tally.is_running ? ""
+                                             : ", as wheelmill was killed");
   text += jobs_table(tally) + annotations_text(tally) + compiles_text(tally) + artifacts_text(tally) +
           published_text(tally) + audit_text(tally) + replaced_text(tally);
   text += fmt::format("\nLogs: {}\n", logs_folder);
   for (const auto& note : tally.notes) text += fmt::format("note: {}\n", note);
-  return text;
+  return text + advice_text(tally);
 }
 
 }  // namespace wheelmill::report

@@ -10,6 +10,7 @@ std::string format_start(const store::RunStarted& start);
 // Each cell's result and time, the compiles, the artifacts, the notes, and where the logs are.
 std::string format_summary(const Tally& tally, const std::string& logs_folder);
 
+expr::Value artifacts_json(const Tally& tally);
 // The document of `run --json`.
 expr::Value summary_json(const Tally& tally);
 

@@ -55,6 +55,17 @@ expr::Array replaced_json(const Tally& tally) {
 
 }  // namespace
 
+expr::Value artifacts_json(const Tally& tally) {
+  expr::Array artifacts;
+  for (const auto& [name, artifact] : tally.artifacts) {
+    expr::Array files;
+    for (const auto& file : artifact.files) files.emplace_back(file.path);
+    artifacts.emplace_back(
+        expr::Object{{"name", name}, {"folder", artifact.folder}, {"files", std::move(files)}});
+  }
+  return artifacts;
+}
+
 expr::Value summary_json(const Tally& tally) {
   using expr::Object;
   const auto compiles = [](const Compiles& counts) {
@@ -66,25 +77,20 @@ expr::Value summary_json(const Tally& tally) {
     jobs.emplace_back(Object{{"id", job.cell.id},
                              {"name", job.cell.name},
                              {"matrix", job.cell.matrix.is(expr::Kind::null) ? Object{} : job.cell.matrix},
-                             {"result", name_of(end.conclusion)},
+                             {"result", state_of(job.finished, tally.is_running)},
                              {"reason", end.reason},
                              {"seconds", end.seconds},
+                             {"kept_from", end.kept_from.empty() ? expr::Value() : end.kept_from},
                              {"compiles", compiles(job.compiles)},
                              {"annotations", annotations_json(job)}});
   }
-  expr::Array artifacts;
-  for (const auto& [name, artifact] : tally.artifacts) {
-    expr::Array files;
-    for (const auto& file : artifact.files) files.emplace_back(file.path);
-    artifacts.emplace_back(Object{{"name", name}, {"folder", artifact.folder}, {"files", std::move(files)}});
-  }
   return Object{{"id", tally.start.id},
-                {"result", name_of(tally.end.conclusion)},
-                {"seconds", tally.end.seconds},
+                {"result", state_of(tally.end, tally.is_running)},
+                {"seconds", tally.end ? tally.end->seconds : expr::Value()},
                 {"jobs", std::move(jobs)},
                 {"compiles", compiles(tally.compiles)},
                 {"seconds_saved", std::max(tally.compiles.seconds_saved, 0.0)},
-                {"artifacts", std::move(artifacts)},
+                {"artifacts", artifacts_json(tally)},
                 {"published", published_json(tally)},
                 {"wheels", wheels_json(tally)},
                 {"replaced_steps", replaced_json(tally)},

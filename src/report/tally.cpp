@@ -71,6 +71,24 @@ struct Adder {
 
 }  // namespace
 
-void Tally::add(const store::Event& event) { std::visit(Adder{*this}, event); }
+void Tally::add(const store::Event& event) {
+  // A history that has been damaged may speak of a job that it never queued.
+  const auto* job = store::job_of(event);
+  if (job == nullptr || *job < jobs.size() || std::holds_alternative<store::JobQueued>(event))
+    std::visit(Adder{*this}, event);
+}
+
+bool Tally::has_audit_errors() const {
+  return std::ranges::any_of(wheels, [](const auto& wheel) {
+    return std::ranges::count(wheel.second, "error", &store::WheelFinding::severity) > 0;
+  });
+}
+
+bool Tally::has_work_left() const {
+  return !end || std::ranges::any_of(jobs, [](const JobTally& job) {
+    const auto state = state_of(job.finished, false);
+    return state == "failure" || state == "cancelled";
+  });
+}
 
 }  // namespace wheelmill::report

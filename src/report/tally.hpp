@@ -33,7 +33,8 @@ struct Cost {
 
 struct Tally {
   store::RunStarted start;
-  store::RunFinished end;
+  std::optional<store::RunFinished> end;
+  bool is_running = false;     // The events cannot tell that of a run without an end.
   std::vector<JobTally> jobs;  // By number.
   Compiles compiles;
   std::map<std::string, Cost> python_bound;  // By source: compiled files that read Python.h.
@@ -45,6 +46,14 @@ struct Tally {
   Strings notes;
 
   void add(const store::Event& event);
+  // Whether it was killed, or a cell failed or was cancelled.
+  bool has_work_left() const;
+  bool has_audit_errors() const;
 };
+
+// The result of a run or a job. Without an end it is "in_progress", or "cancelled" once nothing runs it.
+std::string_view state_of(const auto& end, bool is_running) {
+  return end ? name_of(end->conclusion) : is_running ? "in_progress" : "cancelled";
+}
 
 }  // namespace wheelmill::report

@@ -72,6 +72,8 @@ Result<CellResult> call_workflow(Shared& shared, const Assignment& assignment) {
       .home = home,
       .id_prefix = caller.id_prefix + job.id + "/",
       .name_prefix = caller.name_prefix + assignment.cell.name + " / ",
+      .key_prefix = key_of(caller, job, assignment.cell) + "/",
+      .after_new_work = assignment.after_new_work,
       .depth = caller.depth + 1,
       .groups = assignment.groups,
       .permissions = permissions,
@@ -84,7 +86,8 @@ Result<CellResult> call_workflow(Shared& shared, const Assignment& assignment) {
   auto scope = invocation.scope;
   const auto result = TRY(run_jobs(shared, std::move(invocation), plan, assignment.cancel));
   scope.contexts.set("jobs", result.jobs);
-  CellResult cell{.conclusion = result.conclusion, .shown_by_callee = true};
+  CellResult cell{
+      .conclusion = result.conclusion, .shown_by_callee = true, .is_new_work = result.has_new_work};
   for (const auto& output : trigger->outputs) {
     cell.outputs.emplace_back(output.name.text, TRY(workflow::evaluate_text(output.value, scope)));
   }

@@ -28,6 +28,7 @@ class Graph {
     WorkflowResult result;
     for (const auto& [id, job] : jobs) {
       result.conclusion = worse(result.conclusion, job.get().conclusion);
+      result.has_new_work |= job.get().has_new_work;
       result.jobs.set(id, context_of(job.get()));
     }
     return result;
@@ -40,8 +41,10 @@ class Graph {
     auto scope = invocation_.scope;
     expr::Object context;
     std::string obstacle = "an earlier job did not succeed";
+    bool after_new_work = invocation_.after_new_work;
     for (const auto& [id, future] : needs) {
       const auto& need = future.get();
+      after_new_work |= need.has_new_work;
       context.set(id, context_of(need));
       scope.status = plan::after_need(scope.status, name_of(need.conclusion), need.seen);
       if (need.conclusion != Conclusion::success) {
@@ -50,16 +53,17 @@ class Graph {
     }
     scope.contexts.set("needs", std::move(context));
 
-    auto result = decide_and_run(job, scope, obstacle);
+    auto result = decide_and_run(job, scope, obstacle, after_new_work);
     if (!result)
       result =
           without_cells(job, Conclusion::failure, shared_.masker.mask_pieces(one_message(result.error())));
     result->seen = scope.status;
+    result->has_new_work |= after_new_work;
     return *std::move(result);
   }
 
   Result<JobResult> decide_and_run(const workflow::Job& job, const expr::Scope& scope,
-                                   const std::string& obstacle) {
+                                   const std::string& obstacle, bool after_new_work) {
     // A job that asks to run after a cancellation outlasts all but the user's own.
     auto cancelled = scope;
     cancelled.status = {.success = false, .failure = scope.status.failure, .cancelled = true};
@@ -80,7 +84,7 @@ class Graph {
     expansion.cells = plan::filter_cells(std::move(expansion.cells), shared_.options.selection.matrix);
     if (expansion.cells.empty())
       return without_cells(job, Conclusion::skipped, "--matrix leaves none of its cells");
-    return run_cells(shared_, invocation_, job, scope, expansion, cancel);
+    return run_cells(shared_, invocation_, job, scope, expansion, after_new_work, cancel);
   }
 
   JobResult without_cells(const workflow::Job& job, Conclusion conclusion, const std::string& reason) {

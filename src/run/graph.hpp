@@ -8,6 +8,7 @@ namespace wheelmill::run {
 struct WorkflowResult {
   store::Conclusion conclusion = store::Conclusion::skipped;
   expr::Object jobs;  // Each job's `result` and `outputs`.
+  bool has_new_work = false;
 };
 
 // Waits first for the workflow's turn in its concurrency group.

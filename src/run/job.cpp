@@ -7,6 +7,7 @@
 #include "expr/json.hpp"
 #include "run/action_step.hpp"
 #include "run/github_context.hpp"
+#include "run/scene.hpp"
 #include "run/steps.hpp"
 #include "run/timer.hpp"
 #include "workflow/call.hpp"
@@ -144,7 +145,15 @@ Result<CellResult> run_in_session(Shared& shared, const Assignment& assignment, 
   if (!cancel.stop_requested()) TRY(prepared);
   run_job_steps(state, frame, assignment.job.steps);
   auto outputs = TRY(read_outputs(state, assignment.job, *frame));
-  if (!cancel.stop_requested()) return CellResult{state.status, state.reason, std::move(outputs)};
+  if (!cancel.stop_requested()) {
+    const bool leaves = state.scene && shared.options.job_spec.most_left > 0 &&
+                        leave_scene(session.client(), session.place(), *state.scene, log);
+    return CellResult{.conclusion = state.status,
+                      .reason = state.reason,
+                      .outputs = std::move(outputs),
+                      .left_folder = leaves ? session.place().job_folder : "",
+                      .left_backend = std::string(leaves ? backend::name_of(session.backend()) : "")};
+  }
   const auto reason = timed_out ? fmt::format("it ran past its limit of {} minutes", limit) : "";
   return CellResult{Conclusion::cancelled, reason, std::move(outputs)};
 }
@@ -174,7 +183,7 @@ Strings labels_of(const plan::Cell& cell) {
 }
 
 CellResult run_job(Shared& shared, const Assignment& assignment) {
-  JobLog log(shared.events, assignment.number, shared.masker);
+  JobLog log(shared.events, assignment.number, shared.masker, shared.abort);
   const auto session = open_session(shared, assignment, log);
   auto result =
       session ? run_in_session(shared, assignment, **session, log) : std::unexpected(session.error());
@@ -184,8 +193,11 @@ CellResult run_job(Shared& shared, const Assignment& assignment) {
                         .reason = log.mask_pieces(result.error().message),
                         .no_machine = !session};
   }
+  const auto& disk = shared.options.job_spec.cache_folder;
+  const uint64_t free_before = free_bytes(disk);
   if (const auto complaint = session ? (*session)->close() : ""; !complaint.empty())
     log.warn(trim(complaint));
+  result->disk_bytes = std::max(free_bytes(disk), free_before) - free_before;
   result->reason = log.mask(result->reason);
   return *std::move(result);
 }

@@ -12,7 +12,8 @@ struct Assignment {
   expr::Scope scope;  // The invocation's, with `needs`, `matrix` and `strategy`.
   store::JobNumber number = 0;
   std::stop_token cancel;
-  Strings groups;  // The concurrency groups held, its own too.
+  Strings groups;               // The concurrency groups held, its own too.
+  bool after_new_work = false;  // A job that it needs was not kept from an earlier run.
 };
 
 struct CellResult {
@@ -22,6 +23,11 @@ struct CellResult {
   double seconds = 0;
   bool no_machine = false;
   bool shown_by_callee = false;  // A call whose jobs have events of their own.
+  bool is_new_work = true;       // It was not kept from an earlier run.
+  std::string kept_from;
+  std::string left_folder;  // As in JobFinished.
+  std::string left_backend;
+  uint64_t disk_bytes = 0;  // About what its files took.
 };
 
 // What a runner must have. A runner group counts as one more label.

@@ -1,5 +1,7 @@
 #include "run/job_log.hpp"
 
+#include "base/files.hpp"
+
 namespace wheelmill::run {
 
 void JobLog::add_secret(std::string_view secret) {
@@ -53,15 +55,26 @@ void JobLog::compiled(compile::Record record) {
 }
 
 void JobLog::artifact(const store::Artifact& artifact) {
-  store::ArtifactStored stored{job_, mask(artifact.name), mask(artifact.folder), artifact.files};
+  store::ArtifactStored stored{
+      job_,           mask(artifact.name), mask(artifact.folder),
+      artifact.files, artifact.legacy,     artifact.form == store::ArtifactForm::file};
   for (auto& file : stored.files) file.path = mask(file.path);
   events_.emit(stored);
+  for (const auto& file : artifact.files) audit(join_path(artifact.folder, file.path), file_name(file.path));
 }
 
-void JobLog::published(store::Published file) {
-  file.job = job_;
-  for (auto* text : {&file.release, &file.name, &file.path}) *text = mask(*text);
-  events_.emit(file);
+void JobLog::published(const store::Published& file) {
+  events_.emit(store::Published{job_, mask(file.release), mask(file.name), mask(file.path), file.size});
+  audit(file.path, file.name);
+}
+
+void JobLog::audit(const std::string& path, const std::string& name) {
+  auto wheel = audits_.audit(path, name, abort_);
+  if (!wheel) return;
+  wheel->job = job_;
+  wheel->name = mask(wheel->name);
+  for (auto& finding : wheel->findings) finding.message = mask(finding.message);
+  events_.emit(*wheel);
 }
 
 void JobLog::step_started(std::string_view name) { events_.emit(store::StepStarted{job_, mask(name)}); }

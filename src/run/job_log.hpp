@@ -4,14 +4,17 @@
 #include <mutex>
 
 #include "run/shared.hpp"
+#include "run/wheel_audits.hpp"
 
 namespace wheelmill::run {
 
 // Background steps use it from several threads.
 class JobLog {
  public:
-  JobLog(Events& events, store::JobNumber job, Masker masker)
-      : events_(events), job_(job), masker_(std::move(masker)) {}
+  JobLog(Events& events, store::JobNumber job, Masker masker, std::stop_token abort = {})
+      : events_(events), job_(job), abort_(std::move(abort)), masker_(std::move(masker)) {}
+
+  store::JobNumber job() const { return job_; }
 
   void add_secret(std::string_view secret);
   std::string mask(std::string_view text) const;
@@ -27,16 +30,21 @@ class JobLog {
   void warn(std::string_view message) { annotate({.level = "warning", .message = std::string(message)}); }
   void summary(std::string_view markdown);
   void compiled(compile::Record record);
+  // These two also audit the wheels.
   void artifact(const store::Artifact& artifact);
-  void published(store::Published file);
+  void published(const store::Published& file);
   // For the run's summary, where each text stands once.
   void note(std::string_view text) { events_.note(mask(text)); }
   void step_started(std::string_view name);
   void step_finished(std::string_view name, store::Conclusion conclusion, double seconds);
 
  private:
+  void audit(const std::string& path, const std::string& name);
+
   Events& events_;
   store::JobNumber job_;
+  std::stop_token abort_;
+  WheelAudits audits_;
   mutable std::mutex mutex_;
   Masker masker_;
 };

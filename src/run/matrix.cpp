@@ -11,8 +11,13 @@ using store::Conclusion;
 class Matrix {
  public:
   Matrix(Shared& shared, const Invocation& invocation, const workflow::Job& job, const expr::Scope& scope,
-         const plan::Expansion& expansion)
-      : shared_(shared), invocation_(invocation), job_(job), scope_(scope), expansion_(expansion) {}
+         const plan::Expansion& expansion, bool after_new_work)
+      : shared_(shared),
+        invocation_(invocation),
+        job_(job),
+        scope_(scope),
+        expansion_(expansion),
+        after_new_work_(after_new_work) {}
 
   JobResult run(const std::stop_token& run_cancelled) {
     const std::stop_callback on_cancel(run_cancelled, [&] { cancel_.request_stop(); });
@@ -38,9 +43,19 @@ class Matrix {
     if (next_ == expansion_.cells.size()) return false;
     const auto& cell = expansion_.cells[next_];
     const std::stop_source cancel;
-    Assignment assignment{
-        invocation_,       job_, cell, plan::cell_scope(scope_, cell), numbers_[next_++], cancel.get_token(),
-        invocation_.groups};
+    Assignment assignment{invocation_,
+                          job_,
+                          cell,
+                          plan::cell_scope(scope_, cell),
+                          numbers_[next_++],
+                          cancel.get_token(),
+                          invocation_.groups,
+                          after_new_work_};
+    if (const auto* kept = find_kept(assignment)) {
+      lock.unlock();
+      finish(assignment, keep(*kept, assignment.number));
+      return true;
+    }
     // Taken under the lock, so that cells reach the machine in their order.
     std::optional<Slots::Ticket> ticket;
     if (!job_.call && !job_.concurrency) ticket.emplace(shared_.slots);
@@ -54,10 +69,7 @@ class Matrix {
     } else if (job_.call && !cancel.stop_requested()) {
       result = run_call(shared_, assignment);
     } else if (!job_.call && (ticket ? *ticket : ticket.emplace(shared_.slots)).wait(assignment.cancel)) {
-      const auto start = Clock::now();
-      shared_.events.emit(store::JobStarted{assignment.number});
-      result = run_job(shared_, assignment);
-      result.seconds = seconds_since(start);
+      result = run_when_there_is_room(assignment);
     }
     if (turn && *turn && (*turn)->is_displaced() && result.conclusion == Conclusion::cancelled) {
       result.reason = "a later member of its concurrency group took its place";
@@ -65,6 +77,43 @@ class Matrix {
     // With the slot still held, so that no cell starts that this one's failure is to cancel.
     finish(assignment, std::move(result));
     return true;
+  }
+
+  const KeptCell* find_kept(const Assignment& assignment) const {
+    if (after_new_work_ || job_.call) return nullptr;
+    const auto found = shared_.kept.find(key_of(invocation_, job_, assignment.cell));
+    return found != shared_.kept.end() && found->second.name == shown_name(assignment) ? &found->second
+                                                                                       : nullptr;
+  }
+
+  std::string shown_name(const Assignment& assignment) const {
+    return shared_.masker.mask(invocation_.name_prefix + assignment.cell.name);
+  }
+
+  CellResult keep(const KeptCell& cell, store::JobNumber number) {
+    const auto back = bring_back(cell, number, shared_.services.artifacts, shared_.services.scratch,
+                                 [&](const store::Event& event) { shared_.events.emit(event); });
+    if (!back) return {Conclusion::failure, one_message(back.error())};
+    return {.outputs = {cell.end.outputs.begin(), cell.end.outputs.end()},
+            .seconds = cell.end.seconds,
+            .is_new_work = false,
+            .kept_from = cell.end.kept_from};
+  }
+
+  CellResult run_when_there_is_room(const Assignment& assignment) {
+    const auto job =
+        fmt::format("{} {} {}", shared_.options.job_spec.repository_name, invocation_.workflow.file, job_.id);
+    const auto tell = [&](const std::string& reason) {
+      shared_.events.emit(store::Note{fmt::format("{} waits for {}", shown_name(assignment), reason), true});
+    };
+    const auto claim = shared_.room.enter(job, tell, assignment.cancel);
+    if (!claim) return {Conclusion::cancelled};
+    const auto start = Clock::now();
+    shared_.events.emit(store::JobStarted{assignment.number});
+    auto result = run_job(shared_, assignment);
+    result.seconds = seconds_since(start);
+    if (result.conclusion == Conclusion::success) shared_.room.learn(job, result.disk_bytes);
+    return result;
   }
 
   void finish(const Assignment& assignment, CellResult result) {
@@ -76,11 +125,19 @@ class Matrix {
     if (result.conclusion == Conclusion::cancelled && result.reason.empty()) result.reason = cancel_reason_;
     if (!result.shown_by_callee) {
       const auto number = job_.call ? shared_.queue(invocation_, job_, assignment.cell) : assignment.number;
-      shared_.events.emit(
-          store::JobFinished{number, result.conclusion, result.seconds, result.reason, result.no_machine});
+      shared_.events.emit(store::JobFinished{number,
+                                             result.conclusion,
+                                             result.seconds,
+                                             result.reason,
+                                             result.no_machine,
+                                             {result.outputs.begin(), result.outputs.end()},
+                                             result.kept_from,
+                                             result.left_folder,
+                                             result.left_backend});
     }
 
     result_.conclusion = worse(result_.conclusion, tolerated ? Conclusion::success : result.conclusion);
+    result_.has_new_work |= result.is_new_work;
     for (auto& [name, value] : result.outputs) {
       if (!value.empty()) result_.outputs.set(name, std::move(value));
     }
@@ -96,6 +153,7 @@ class Matrix {
   const workflow::Job& job_;
   const expr::Scope& scope_;
   const plan::Expansion& expansion_;
+  bool after_new_work_;
   std::vector<store::JobNumber> numbers_;
   std::stop_source cancel_;
 
@@ -115,9 +173,9 @@ Conclusion worse(Conclusion a, Conclusion b) {
 }
 
 JobResult run_cells(Shared& shared, const Invocation& invocation, const workflow::Job& job,
-                    const expr::Scope& scope, const plan::Expansion& expansion,
+                    const expr::Scope& scope, const plan::Expansion& expansion, bool after_new_work,
                     const std::stop_token& cancel) {
-  return Matrix(shared, invocation, job, scope, expansion).run(cancel);
+  return Matrix(shared, invocation, job, scope, expansion, after_new_work).run(cancel);
 }
 
 }  // namespace wheelmill::run

@@ -13,7 +13,10 @@ Result<store::Conclusion> run_workflow(const Request& request, const store::Even
                 request.interruption.abort,
                 masker_of(options.secrets),
                 Events(sink),
-                Slots(options.parallel_jobs)};
+                Slots(options.parallel_jobs),
+                Room({options.job_spec.cache_folder}),
+                request.kept,
+                request.on_failure};
   const Invocation invocation{request.workflow, request.scope, expr::object_of(options.secrets)};
   const auto conclusion =
       TRY(run_jobs(shared, invocation, request.plan, request.interruption.cancel)).conclusion;

@@ -7,6 +7,7 @@
 #include "backend/runners.hpp"
 #include "plan/plan.hpp"
 #include "run/callees.hpp"
+#include "run/kept_cells.hpp"
 #include "store/events.hpp"
 
 namespace wheelmill::run {
@@ -23,6 +24,23 @@ struct Options {
   std::string groups_folder;  // For this repository's concurrency groups.
 };
 
+// What a step that failed had around it. Stored in its job's folder.
+struct Scene {
+  StringMap environment;
+  std::string folder;
+
+  static auto fields(auto& self) { return std::tie(self.environment, self.folder); }
+};
+
+// A job that waits after its first failure.
+struct Pause {
+  store::JobNumber job = 0;
+  std::string step;
+  const Scene& scene;
+  agent::Client& client;
+  std::stop_token stop;
+};
+
 struct Interruption {
   std::stop_token
       cancel;             // As GitHub cancels: running steps are interrupted, and `always()` steps still run.
@@ -37,6 +55,8 @@ struct Request {
   const actions::Services& services;
   Callees& callees;
   Interruption interruption;
+  KeptCells kept;
+  std::function<bool(const Pause&)> on_failure;  // If set, says whether to run the step again.
 };
 
 // The events of jobs reach `sink` one at a time, from several threads. RunStarted and RunFinished are the

@@ -23,8 +23,12 @@ void Events::note(const std::string& text) {
 
 store::JobNumber Shared::queue(const Invocation& invocation, const workflow::Job& job,
                                const plan::Cell& cell) {
-  return events.queue(
-      {0, invocation.id_prefix + job.id, masker.mask(invocation.name_prefix + cell.name), cell.matrix});
+  return events.queue({0, invocation.id_prefix + job.id, masker.mask(invocation.name_prefix + cell.name),
+                       cell.matrix, key_of(invocation, job, cell)});
+}
+
+std::string key_of(const Invocation& invocation, const workflow::Job& job, const plan::Cell& cell) {
+  return fmt::format("{}{}[{}]", invocation.key_prefix, job.id, cell.index);
 }
 
 Result<std::unique_ptr<Membership>> take_turn(Shared& shared, const workflow::Template& concurrency,

@@ -6,6 +6,7 @@
 
 #include "run/concurrency.hpp"
 #include "run/masker.hpp"
+#include "run/room.hpp"
 #include "run/run.hpp"
 #include "run/slots.hpp"
 
@@ -39,6 +40,8 @@ struct Invocation {
   // What comes from its callers.
   std::string id_prefix;
   std::string name_prefix;
+  std::string key_prefix;
+  bool after_new_work = false;  // A job before the call ran in this run, so no cell in it can be kept.
   int depth = 1;
   Strings groups;  // The concurrency groups held.
   workflow::Template permissions;
@@ -54,11 +57,17 @@ struct Shared {
   Masker masker;  // Of the secrets given. Each job extends a copy.
   Events events;
   Slots slots;
+  Room room;
+  const KeptCells& kept;
+  std::function<bool(const Pause&)> on_failure;
   std::mutex cells_mutex;
   std::vector<plan::Cell> cells;  // Of all jobs so far, before `--matrix`.
 
   store::JobNumber queue(const Invocation& invocation, const workflow::Job& job, const plan::Cell& cell);
 };
+
+// As in JobQueued.
+std::string key_of(const Invocation& invocation, const workflow::Job& job, const plan::Cell& cell);
 
 // Joins the group that `concurrency` names, adds it to `held`, and waits for its turn or for `cancel`, which
 // a later member may request. Null when it names none.

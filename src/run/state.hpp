@@ -50,6 +50,7 @@ struct JobState {
   Matchers matchers;
   store::Conclusion status = store::Conclusion::success;
   std::string reason;          // For the first failure.
+  std::optional<Scene> scene;  // Of the first failure.
   bool echo_commands = false;  // `::echo::on`.
   std::string resume_token;    // While `::stop-commands::` holds.
 
@@ -68,6 +69,7 @@ struct StepState {
 
   std::stop_token interrupt;  // Its frame's, or its own time limit.
   std::stop_token stop;       // That, or a cancellation that its condition does not outlast.
+  std::string folder;         // Of a `run` step.
   expr::Object outputs;
   bool command_failed = false;
 };

@@ -3,6 +3,7 @@
 #include <array>
 #include <atomic>
 
+#include "compile/launch.hpp"
 #include "run/github_context.hpp"
 #include "run/output_reader.hpp"
 
@@ -93,7 +94,14 @@ Result<> run_process(StepState& step, Strings command, const std::string& folder
   reader.finish();
   TRY(exit);
 
-  for (auto& record : compile::parse_records(exit->taken.back())) job.log.compiled(std::move(record));
+  for (auto& record : compile::parse_records(exit->taken.back())) {
+    // A build may pass over a compile that failed, and this failure must not be missed.
+    if (compile::failed_verification(record)) {
+      job.log.error({fmt::format("{}: {}", record.source, record.reason)});
+      step.command_failed = true;
+    }
+    job.log.compiled(std::move(record));
+  }
   const auto taken = take_command_files(step, exit->taken);
   if (exit->status == 0) return taken;
   if (!taken) job.log.error(taken.error());

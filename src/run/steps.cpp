@@ -18,11 +18,12 @@ Result<> run_script(StepState& state, const workflow::RunStep& step) {
     auto text = TRY(workflow::evaluate_text(own, state.scope));
     return text.empty() && !state.task.frame->inputs ? value_or(job.run_defaults, key) : text;
   };
-  const auto folder =
+  state.folder =
       join_path(job.session.place().workspace, TRY(setting(step.working_directory, "working-directory")));
   const auto text = TRY(workflow::evaluate_text(step.script, state.scope));
   auto script = TRY(make_script(TRY(setting(step.shell, "shell")), text, temporary_path(job)));
-  return run_process(state, std::move(script.command), folder, {{script.path, std::move(script.contents)}});
+  return run_process(state, std::move(script.command), state.folder,
+                     {{script.path, std::move(script.contents)}});
 }
 
 void record(Frame& frame, const workflow::Step& step, const TaskResult& result) {
@@ -54,13 +55,28 @@ class JobSteps {
     } else if (step.background.literal.boolean()) {
       background_.start(job_, main_task(frame_, step));
     } else {
-      finish(step, run_task(job_, main_task(frame_, step), job_.status));
+      finish(step, run_until_settled(step));
     }
   }
 
   void wait_for_background() { take_in(background_.unfinished()); }
 
  private:
+  TaskResult run_until_settled(const workflow::Step& step) {
+    const auto& ask = job_.shared.on_failure;
+    const size_t post_steps = job_.post_steps.size();
+    while (true) {
+      auto result = run_task(job_, main_task(frame_, step), job_.status);
+      const bool is_first_failure =
+          result.conclusion == Conclusion::failure && job_.status == Conclusion::success;
+      if (!is_first_failure || !ask ||
+          !ask(
+              {job_.log.job(), job_.log.mask(result.name), result.scene, job_.session.client(), job_.cancel}))
+        return result;
+      job_.post_steps.resize(post_steps);
+    }
+  }
+
   void take_in(const Strings& ids) {
     if (!ids.empty()) job_.log.line("* Waiting for " + count_of(ids.size(), "background step"));
     for (const auto& [step, result] : background_.wait(job_, ids)) finish(*step, result);

@@ -116,6 +116,10 @@ TaskResult run_task(JobState& job, const Task& task, Conclusion status) {
     if (tolerated.value_or(false)) result.conclusion = Conclusion::success;
   }
   job.log.step_finished(result.name, result.conclusion, seconds_since(start));
+  if (result.conclusion == Conclusion::failure) {
+    result.scene = {process_environment(state),
+                    state.folder.empty() ? job.session.place().workspace : state.folder};
+  }
   result.outputs = std::move(state.outputs);
   return result;
 }
@@ -124,6 +128,7 @@ void count_for_job(JobState& job, const TaskResult& result) {
   if (result.conclusion == Conclusion::failure && job.status == Conclusion::success) {
     job.status = Conclusion::failure;
     job.reason = fmt::format("\"{}\" failed", result.name);
+    job.scene = result.scene;
   }
   if (job.cancel.stop_requested()) job.status = Conclusion::cancelled;
 }

@@ -10,6 +10,7 @@ struct TaskResult {
   store::Conclusion outcome = store::Conclusion::skipped;
   store::Conclusion conclusion = store::Conclusion::skipped;  // After `continue-on-error`.
   expr::Object outputs;
+  Scene scene;  // After a failure.
 };
 
 // Sets up the step's environment and contexts. `status` is that of the job, or of the composite action.

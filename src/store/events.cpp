@@ -29,6 +29,7 @@ std::string text_of(const WheelAudited& wheel) {
 std::string text_of(const JobFinished& job) {
   auto text = fmt::format("= {}", name_of(job.conclusion));
   if (job.seconds > 0) text += " in " + format_duration(job.seconds);
+  if (!job.kept_from.empty()) text += ", kept from run " + job.kept_from;
   return job.reason.empty() ? text + "\n" : fmt::format("{}: {}\n", text, job.reason);
 }
 

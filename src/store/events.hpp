@@ -29,6 +29,9 @@ struct RunStarted {
   std::string ref;
   std::string commit;
   bool uncommitted_changes = false;
+  std::string folder;    // The repository's.
+  std::string workflow;  // Its file.
+  std::string resumes;   // The run whose finished jobs it keeps, if any.
 };
 
 // A cell became known. A job that is skipped before its matrix is read counts as one cell.
@@ -37,6 +40,7 @@ struct JobQueued {
   std::string id;
   std::string name;
   expr::Value matrix;
+  std::string key;  // The same in a rerun, and no other cell's.
 };
 
 struct JobStarted {
@@ -87,6 +91,8 @@ struct ArtifactStored {
   std::string name;
   std::string folder;
   std::vector<StoredFile> files;  // All that it now holds, relative to the folder; none once deleted.
+  bool legacy = false;            // As in Artifact.
+  bool single_file = false;
 };
 
 // A file reached a local release or the local package index.
@@ -138,6 +144,10 @@ struct JobFinished {
   double seconds = 0;
   std::string reason;       // Why it did not succeed.
   bool no_machine = false;  // It failed for want of a runner or a sandbox.
+  StringMap outputs;
+  std::string kept_from;    // The earlier run in which it did its work.
+  std::string left_folder;  // Where its files were left for `shell`, on its machine.
+  std::string left_backend;
 };
 
 // Something that the user should know about the whole run.

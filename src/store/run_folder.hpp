@@ -1,10 +1,14 @@
-// What a run leaves behind. Format 1:
+// What a run leaves behind, beside its events in the history. Format 1:
 //
 //   runs/ID/format               The line "1".
+//   runs/ID/recipe               See recipe.hpp.
+//   runs/ID/source/              The snapshot, if the source had uncommitted changes.
 //   runs/ID/logs/N-JOB.log       The log of cell N of the run.
 //   runs/ID/logs/N-JOB.md        Its step summaries, if it wrote any.
 //   runs/ID/artifacts/NAME/...   The files of each artifact.
 //   runs/ID/scratch/             Only while the run lasts.
+//
+// A shared lock on the folder keeps it from being removed. The run itself also locks `logs`.
 #pragma once
 
 #include <map>
@@ -20,25 +24,31 @@ class RunFolder {
  public:
   // Takes the next free number under `runs`.
   static Result<RunFolder> create(const std::string& runs);
+  // An earlier run's, or one's that goes on, to read.
+  static Result<RunFolder> open(const std::string& runs, const std::string& id);
   RunFolder(RunFolder&& other) noexcept = default;
   RunFolder& operator=(RunFolder&&) = delete;
   ~RunFolder();
 
   const std::string& id() const { return id_; }
+  std::string recipe() const { return path_ + "/recipe"; }
+  std::string source() const { return path_ + "/source"; }
   std::string logs() const { return path_ + "/logs"; }
   std::string artifacts() const { return path_ + "/artifacts"; }
   std::string scratch() const { return path_ + "/scratch"; }
+  std::string log_file(const JobQueued& cell) const { return stem_of(cell) + ".log"; }
+  bool is_running() const;
 
   Result<> record(const Event& event);
-  // Of a cell that has been queued.
-  std::string log_file(JobNumber job) const { return stems_.at(job) + ".log"; }
 
  private:
   RunFolder(std::string id, std::string path, Fd hold);
+  std::string stem_of(const JobQueued& cell) const;
 
   std::string id_;
   std::string path_;
-  Fd hold_;  // Locked while the run lasts.
+  Fd hold_;
+  Fd running_;
   std::map<JobNumber, std::string> stems_;
   std::map<JobNumber, Fd> open_logs_;
 };

@@ -140,6 +140,11 @@ Result<Git> Snapshot::make() {
   constexpr size_t sha1_digits = 40;
   if (source_.commit.size() > sha1_digits)
     return fail("wheelmill does not support repositories with SHA-256 objects");
+  if (is_folder(folder_)) {
+    Git earlier{folder_, {{"GIT_DIR", folder_}}};
+    if (earlier({"cat-file", "-e", source_.commit + "^{tree}"})) return earlier;
+    return fail("the run's source, commit {}, is gone from {}", source_.commit, source_.folder);
+  }
   Git ours = TRY(init_bare(folder_));
   if (source_.is_repository) {
     TRY(borrow_objects(ours, source_.folder));

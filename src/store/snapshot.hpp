@@ -14,7 +14,8 @@ namespace wheelmill::store {
 
 class Snapshot {
  public:
-  // `folder` is where the repository will be made, and `ref` what will point to the commit there.
+  // `folder` is where the repository will be made, unless an earlier run's is there, and `ref` what will
+  // point to the commit there.
   Snapshot(Source source, std::string folder, std::string ref)
       : source_(std::move(source)), folder_(std::move(folder)), ref_(std::move(ref)) {}
 

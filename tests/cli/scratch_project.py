@@ -1,5 +1,6 @@
 """A scratch repository in which to run wheelmill, as the present user or as an ordinary one."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -53,7 +54,7 @@ class Project:
             {WORKFLOW: f"on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n{body}", **(files or {})}
         )
 
-    def start(self, *arguments, stderr=subprocess.STDOUT):
+    def start(self, *arguments, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT):
         as_user = {}
         if self.user is not None:
             subprocess.run(["chown", "-hR", f"{self.user}:{self.user}", self.folder], check=True)
@@ -62,21 +63,27 @@ class Project:
             [self.binary, *map(str, arguments)],
             cwd=self.repo,
             env=self.env,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
+            stdin=stdin,
+            stdout=stdout,
             stderr=stderr,
             text=True,
             errors="replace",
             **as_user,
         )
 
-    def call(self, *arguments, status=0, stderr=subprocess.STDOUT):
-        """wheelmill's output. `status` is the one expected, or None for any but 0."""
-        with self.start(*arguments, stderr=stderr) as process:
+    @contextlib.contextmanager
+    def running(self, *arguments, **streams):
+        """Like `start`, and it is killed on the way out."""
+        with self.start(*arguments, **streams) as process:
             try:
-                output, errors = process.communicate(timeout=300)
+                yield process
             finally:
                 process.kill()
+
+    def call(self, *arguments, status=0, stderr=subprocess.STDOUT):
+        """wheelmill's output. `status` is the one expected, or None for any but 0."""
+        with self.running(*arguments, stderr=stderr) as process:
+            output, errors = process.communicate(timeout=300)
         assert process.returncode > 0 if status is None else process.returncode == status, output + (
             errors or ""
         )
@@ -93,3 +100,13 @@ class Project:
 def marks_in(output):
     lines = (line.partition("] ")[2] for line in output.splitlines())
     return [line[2:].rstrip() for line in lines if line.startswith("@@")]
+
+
+def read_until(process, text):
+    """A process's output, up to the line that ends with the text."""
+    output = ""
+    while not output.rstrip().endswith(text) or "* Run" in output.splitlines()[-1]:
+        line = process.stdout.readline()
+        assert line, output
+        output += line
+    return output

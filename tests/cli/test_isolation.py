@@ -233,3 +233,22 @@ def test_a_killed_engine_leaves_nothing(any_project, backend):
         time.sleep(0.02)
     assert not list(any_project.state.glob("machines/*/jobs/*"))
     assert not processes_with(seconds)
+
+
+@pytest.mark.parametrize("when", ["-t 197001010000", ""])
+def test_a_touch_sweep_reaches_only_the_jobs_own_files(any_project, when):
+    any_project.write({"downloads/pip/cached": ""}, any_project.state)
+    cached = any_project.state / "downloads/pip/cached"
+    before = cached.stat().st_mtime_ns
+    any_project.commit_steps(f"""
+        - run: |
+            touch --date @5000 own; ln -s "$PIP_CACHE_DIR/cached" link
+            touch "$PIP_CACHE_DIR/new"; new=$(stat -c %y "$PIP_CACHE_DIR/new")
+            system=$(stat -c %z /usr/include/stdio.h)
+            sudo find /usr/include /run . /dev -exec touch {when} {{}} +
+            test "$(stat -c %Y own)" != 5000
+            test "$(stat -c %z /usr/include/stdio.h)" = "$system"
+            test "$(stat -c %y "$PIP_CACHE_DIR/new")" = "$new"
+    """)
+    any_project.call("run")
+    assert cached.stat().st_mtime_ns == before

@@ -40,10 +40,11 @@ Result<Command> prepare_host(const JobSpec& spec, const std::string& folder) {
       .downloads = cache.downloads(),
       .shared_tools = cache.tools() + "/host",
       .user = value_or(user, "USER", "runner"),
+      .job_folder = folder,
   };
   auto arguments = TRY(
       furnish(spec, layout, find_toolchains(user), read_network_settings(user, spec.share_credentials), {}));
-  TRY(write_file(layout.home + "/.profile", login_path_script()));
+  if (spec.left_folder.empty()) TRY(write_file(layout.home + "/.profile", login_path_script()));
   if (!spec.allow_root) {
     TRY(write_file(layout.own + "/bin/sudo", refusing_sudo, 0777));
     linux_only::forbid_new_privileges();

@@ -55,6 +55,7 @@ Result<Strings> furnish(const JobSpec& spec, const Layout& layout, const Toolcha
       .temp = layout.home + "/work/_temp",
       .tool_cache = layout.tool_cache,
       .shared_tools = layout.shared_tools,
+      .job_folder = layout.job_folder,
       .python_prefixes = toolchains.python_prefixes,
       .environment = base_environment(layout, toolchains),
       .secrets = network.secrets,
@@ -68,7 +69,7 @@ Result<Strings> furnish(const JobSpec& spec, const Layout& layout, const Toolcha
   for (const auto& [name, contents] : network.home_files) {
     const auto path = join_path(layout.root + layout.home, name);
     TRY(make_folders(parent_path(path)));
-    TRY(write_file(path, contents));
+    if (spec.left_folder.empty()) TRY(write_file(path, contents));
   }
   if (!network.stripped.empty()) {
     place.notes.push_back(fmt::format("jobs get {} without its credentials; --share-credentials passes them",
@@ -85,6 +86,8 @@ Result<Strings> furnish(const JobSpec& spec, const Layout& layout, const Toolcha
         .log = place.compile_log,
         .cpus = spec.cpus > 0 ? spec.cpus : linux_only::usable_cpus(),
         .max_bytes = spec.object_cache_bytes,
+        .memory_bytes = compile::memory_limit(spec.memory_bytes),
+        .verify_percent = spec.verify_percent,
     }));
   }
 

@@ -22,6 +22,7 @@ struct Layout {
   std::string downloads;
   std::string shared_tools;
   std::string user;
+  std::string job_folder;  // As the outer agent sees it.
 };
 
 // This machine's, as `runner.arch`.

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "agent/isolation/linux.hpp"
+#include "agent/isolation/toolchains.hpp"
 #include "base/files.hpp"
 
 namespace wheelmill::agent {
@@ -41,6 +42,11 @@ Result<std::string> RootTree::locate(const std::string& path) const {
   return root_ + path;
 }
 
+// Named after the path, so that a job's folder that is opened again has its changes in the same places.
+std::string RootTree::piece_folder(std::string_view kind, const std::string& path) const {
+  return fmt::format("{}/{}/{:x}", folder_, kind, std::hash<std::string>()(path));
+}
+
 // The nearest ones: those inside them are their business.
 Strings RootTree::mounts_below(const std::string& path) const {
   Strings below;
@@ -72,7 +78,9 @@ Result<> RootTree::overlay(const std::string& path) {
   TRY(make_folders(target));
   Strings lower{path};
   if (!skeleton_.empty() && is_folder(skeleton_ + path)) lower.insert(lower.begin(), skeleton_ + path);
-  const auto scratch = fmt::format("{}/layers/{}", folder_, ++pieces_);
+  const auto scratch = piece_folder("layers", path);
+  // Left by an earlier visit. A volatile overlay is not mounted again over it.
+  TRY(remove_tree(scratch + "/work"));
   const auto mounted = linux_only::mount_overlay(lower, scratch, target, user_namespace_);
   return !mounted && move_layers_to_memory() ? overlay(path) : mounted;
 }
@@ -124,8 +132,8 @@ Result<> RootTree::bind(const std::string& source, const std::string& path, bool
 
 Result<> RootTree::cover(const std::string& path, uint32_t mode) {
   const auto target = TRY(locate(path));
-  const bool taken = link_info(target).has_value();
-  const auto empty = taken ? fmt::format("{}/covers/{}", folder_, ++pieces_) : target;
+  const bool taken = in_system_folder(path) && link_info(target);
+  const auto empty = taken ? piece_folder("covers", path) : target;
   TRY(make_folders(empty));
   chmod(empty.c_str(), mode);
   return taken ? bind(empty, path, true) : Result<>();

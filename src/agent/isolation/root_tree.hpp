@@ -32,6 +32,7 @@ class RootTree {
 
  private:
   Result<std::string> locate(const std::string& path) const;
+  std::string piece_folder(std::string_view kind, const std::string& path) const;
   bool move_layers_to_memory();
   Result<> overlay(const std::string& path);
   Result<> show_piecewise(const std::string& path);
@@ -42,7 +43,6 @@ class RootTree {
   std::string skeleton_;
   bool user_namespace_;
   Strings machine_mounts_;
-  int pieces_ = 0;
   bool layers_tried_ = false;
   Strings notes_;
 };

@@ -164,7 +164,8 @@ Result<Command> prepare_sandbox(const JobSpec& spec, const std::string& folder, 
     if (mount.writable) TRY(tree.bind(mount.path, mount.path, true));
   }
 
-  const auto layout = TRY(share_folders(tree, {spec.cache_folder}));
+  auto layout = TRY(share_folders(tree, {spec.cache_folder}));
+  layout.job_folder = folder;
   adapt_system(tree, layout, user_namespace);
   const auto inner = TRY(furnish(spec, layout, toolchains, network, tree.notes()));
 

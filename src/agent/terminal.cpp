@@ -1,0 +1,64 @@
+#include "agent/terminal.hpp"
+
+#include <fcntl.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <thread>
+
+#include "agent/execute.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
+
+namespace wheelmill::agent {
+namespace {
+
+// A job has one at a time.
+std::atomic<int> open_terminal = -1;
+
+// The program's ends and ours. A terminal's two directions are one device.
+struct Plumbing {
+  Pipe input;
+  Pipe output;
+};
+
+Result<Plumbing> make_terminal() {
+  Fd ours(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC));
+  if (!ours || grantpt(ours.get()) != 0 || unlockpt(ours.get()) != 0) return fail_errno("open", "a terminal");
+  Fd theirs = TRY(open_file(ptsname(ours.get()), O_RDWR | O_NOCTTY));
+  const auto twin = [](const Fd& fd) { return Fd(fcntl(fd.get(), F_DUPFD_CLOEXEC, 0)); };
+  return Plumbing{{twin(theirs), twin(ours)}, {std::move(ours), std::move(theirs)}};
+}
+
+}  // namespace
+
+void resize_terminal(const TerminalSize& size) {
+  const winsize window{size.rows, size.columns, 0, 0};
+  if (const int terminal = open_terminal; terminal >= 0) ioctl(terminal, TIOCSWINSZ, &window);
+}
+
+Result<int> interact(const Interact& request, Channel& channel) {
+  auto [input, output] = request.size ? TRY(make_terminal()) : Plumbing{TRY(make_pipe()), TRY(make_pipe())};
+  if (request.size) {
+    open_terminal = input.write.get();
+    resize_terminal(*request.size);
+  }
+  // A shell that leads a session takes the terminal for its own.
+  const auto process =
+      spawn({request.arguments, request.environment, is_folder(request.folder) ? request.folder : "/"},
+            {input.read.get(), output.write.get(), output.write.get()}, Session::own);
+  input.read.close();
+  output.write.close();
+  std::jthread feeder([&channel, feed = std::move(input.write)] {
+    while (const auto piece = channel.receive()) best_effort(write_all(feed.get(), *piece));
+    open_terminal = -1;
+  });
+  auto status = process ? forward_until_end(*process, std::move(output.read), channel) : process;
+  // The engine answers by ending the input, and with it the feeder.
+  channel.end();
+  return status;
+}
+
+}  // namespace wheelmill::agent

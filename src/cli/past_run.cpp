@@ -1,0 +1,74 @@
+#include "cli/past_run.hpp"
+
+#include "base/files.hpp"
+#include "cli/workflow_file.hpp"
+#include "report/table.hpp"
+
+namespace wheelmill::cli {
+namespace {
+
+Result<std::string> latest_run(store::History& history) {
+  auto runs = TRY(history.list(root_around(TRY(current_folder())), 1));
+  if (runs.empty()) runs = TRY(history.list("", 1));
+  if (runs.empty()) return fail("there has been no run").help("`wheelmill run` starts one");
+  return runs.front().start.id;
+}
+
+}  // namespace
+
+Result<> OpenRun::refresh() {
+  // Asked first: once it has ended, all its events are there.
+  tally.is_running = folder.is_running();
+  for (auto& past : TRY(history.events(folder.id(), events.empty() ? 0 : events.back().number))) {
+    tally.add(past.event);
+    events.push_back(std::move(past));
+  }
+  return {};
+}
+
+Result<OpenRun> open_run(const std::string& id) {
+  auto settings = TRY(load_settings());
+  auto history = TRY(store::History::open(settings.runs_folder));
+  const auto chosen = id.empty() || id == "latest" ? TRY(latest_run(history)) : id;
+  const auto unknown = [&] { return fail("there is no run {}", id).help("`wheelmill runs` lists them"); };
+  if (!parse_integer(chosen) || !is_folder(join_path(settings.runs_folder, chosen))) return unknown();
+  auto folder = TRY(store::RunFolder::open(settings.runs_folder, chosen));
+  OpenRun run{std::move(settings), std::move(history), std::move(folder)};
+  TRY(run.refresh());
+  if (run.events.empty() && !run.tally.is_running) return unknown();
+  return run;
+}
+
+std::vector<Option> RunAndJob::options() {
+  return {{"run", "RUN", "A run's number; by default the latest", &run},
+          {"job,-j,--job", "JOB", "A job's id, a cell's name, or after RUN a cell's number", &job}};
+}
+
+RunAndJob RunAndJob::sorted() const {
+  return job.empty() && run != "latest" && !parse_integer(run) ? RunAndJob{"", run} : *this;
+}
+
+bool is_chosen(const store::JobQueued& cell, const std::string& choice) {
+  return choice.empty() || choice == std::to_string(cell.job + 1) || choice == cell.name ||
+         equal_ignoring_case(choice, cell.id) || cell.id.starts_with(choice + "/") ||
+         cell.id.ends_with("/" + choice);
+}
+
+Failure no_such_job(const report::Tally& tally, const std::string& choice) {
+  std::vector<const report::JobTally*> cells;
+  cells.reserve(tally.jobs.size());
+  for (const auto& job : tally.jobs) cells.push_back(&job);
+  return fail("run {} has no job \"{}\"", tally.start.id, choice).help("its cells are {}", list_cells(cells));
+}
+
+std::string list_cells(const std::vector<const report::JobTally*>& cells) {
+  constexpr size_t most = 12;
+  Strings items;
+  for (const auto* job : cells) {
+    if (items.size() < most)
+      items.push_back(fmt::format("{} \"{}\"", job->cell.job + 1, report::printable(job->cell.name)));
+  }
+  return join(items, ", ") + (cells.size() > most ? fmt::format(" and {} more", cells.size() - most) : "");
+}
+
+}  // namespace wheelmill::cli

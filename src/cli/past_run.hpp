@@ -1,0 +1,41 @@
+// A run from the history, and the choice of its jobs: what the commands that look back have in common.
+#pragma once
+
+#include "cli/command.hpp"
+#include "cli/settings.hpp"
+#include "report/tally.hpp"
+#include "store/history.hpp"
+#include "store/run_folder.hpp"
+
+namespace wheelmill::cli {
+
+struct OpenRun {
+  Settings settings;
+  store::History history;
+  store::RunFolder folder;
+  std::vector<store::PastEvent> events;
+  report::Tally tally;
+
+  // Takes in the events since the last call.
+  Result<> refresh();
+};
+
+// `id` is a number, or empty or "latest" for the latest run of the repository here, or else of any.
+Result<OpenRun> open_run(const std::string& id);
+
+// The arguments `[RUN] [JOB]`. A job's id does not start with a digit, so RUN may be left out before it.
+struct RunAndJob {
+  std::string run;
+  std::string job;
+
+  std::vector<Option> options();
+  RunAndJob sorted() const;
+};
+
+// `choice` is a job's id, a cell's name, or a cell's number from 1. Empty fits all.
+bool is_chosen(const store::JobQueued& cell, const std::string& choice);
+Failure no_such_job(const report::Tally& tally, const std::string& choice);
+// `2 "build (3.12)"`, between commas.
+std::string list_cells(const std::vector<const report::JobTally*>& cells);
+
+}  // namespace wheelmill::cli

@@ -1,0 +1,196 @@
+#include "cli/running.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <set>
+
+#include "agent/cache_folder.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "cli/pausing_view.hpp"
+#include "cli/recipes.hpp"
+#include "cli/run_services.hpp"
+#include "cli/signals.hpp"
+#include "compile/sharing.hpp"
+#include "report/summary.hpp"
+#include "report/view.hpp"
+#include "run/masker.hpp"
+#include "run/room.hpp"
+#include "run/timer.hpp"
+#include "store/trees.hpp"
+
+namespace wheelmill::cli {
+namespace {
+
+// Forgetting --secret is a likelier mistake here than a missing secret is on GitHub.
+std::optional<store::Note> missing_secrets(const Preparation& prepared) {
+  constexpr std::string_view sign = "secrets.";
+  std::set<std::string> names;
+  for (auto text : split(prepared.loaded.text, '$')) {
+    text = text.starts_with("{{") ? text.substr(0, text.find("}}")) : "";
+    for (size_t at = 0; (at = text.find(sign)) != std::string_view::npos;) {
+      text.remove_prefix(at + sign.size());
+      const auto name = to_upper(text.substr(0, text.find_first_of(" \t\n)|&=!,*")));
+      if (!name.empty() && !prepared.options.secrets.contains(name)) names.insert(name);
+    }
+  }
+  if (names.empty()) return std::nullopt;
+  return store::Note{"these secrets were not given, and are empty: " +
+                     join({names.begin(), names.end()}, ", ")};
+}
+
+// A pull request from the base branch to itself must leave that branch where it was.
+std::string ref_of_snapshot(const Preparation& prepared) {
+  const auto& occasion = prepared.occasion;
+  const bool from_base = prepared.source.ref == "refs/heads/" + occasion.base_branch;
+  return from_base && occasion.event.name.starts_with("pull_request") ? "refs/pull/1/merge"
+                                                                      : prepared.source.ref;
+}
+
+store::RunStarted describe(const Preparation& prepared, const expr::Scope& scope, const std::string& id,
+                           const Rerun* rerun) {
+  const auto& github = *scope.contexts.find("github");
+  auto title = workflow::evaluate_text(prepared.loaded.workflow.run_name, scope).value_or("");
+  return {id,
+          run::masker_of(prepared.options.secrets)
+              .mask(trim(title).empty() ? github["workflow"].string() : title),
+          prepared.occasion.event.name,
+          github["ref"].string(),
+          prepared.source.commit,
+          prepared.source.is_repository && prepared.source.uncommitted_changes,
+          prepared.source.folder,
+          prepared.file.name,
+          rerun != nullptr && rerun->keeps_finished ? rerun->run.folder.id() : ""};
+}
+
+int exit_status(const report::Tally& tally, const run::Interruption& interruption) {
+  if (interruption.cancel.stop_requested()) return exit_interrupted;
+  if (tally.end->conclusion == store::Conclusion::success) return exit_success;
+  const auto lacked_machine = [](const report::JobTally& job) {
+    return job.finished && job.finished->no_machine;
+  };
+  const auto ran = [&](const report::JobTally& job) { return job.started && !lacked_machine(job); };
+  const bool could_not_start =
+      std::ranges::any_of(tally.jobs, lacked_machine) && std::ranges::none_of(tally.jobs, ran);
+  return could_not_start || tally.end->conclusion == store::Conclusion::skipped ? exit_cannot_start
+                                                                                : exit_failure;
+}
+
+Result<> check_disk(const Settings& settings) {
+  constexpr uint64_t least = 4'000'000;
+  for (const auto& folder : {settings.runs_folder, settings.cache_folder}) {
+    if (run::free_bytes(folder) >= least) continue;
+    return fail("the disk that holds {} is full", folder)
+        .help("`wheelmill cache gc --max-size SIZE` makes room, and WHEELMILL_HOME chooses another disk");
+  }
+  return {};
+}
+
+// Only uncommitted changes need keeping: the rest is in the user's repository.
+Result<std::string> place_snapshot(const Preparation& prepared, const store::RunFolder& folder,
+                                   const Rerun* rerun) {
+  if (!prepared.source.uncommitted_changes) return folder.scratch() + "/source";
+  if (rerun != nullptr)
+    TRY(store::copy_tree(rerun->run.folder.source(), folder.source(), store::Copy::hard_link));
+  return folder.source();
+}
+
+void number_the_run(Preparation& prepared, const store::RunFolder& folder, const Rerun* rerun) {
+  const bool resumes = rerun != nullptr && rerun->keeps_finished;
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  prepared.occasion.run_id = resumes ? rerun->recipe.first_run : folder.id();
+  prepared.occasion.attempt = resumes ? rerun->recipe.attempt + 1 : 1;
+  prepared.started_ms = resumes ? rerun->recipe.first_started_ms
+                                : std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
+}
+
+std::unique_ptr<report::View> make_view(const Arguments& arguments, int screen, run::Request& request) {
+  if (arguments.pause_on_failure) {
+    auto view = std::make_unique<PausingView>(screen, request.services.scratch);
+    request.on_failure = std::bind_front(&PausingView::ask, view.get());
+    return view;
+  }
+  const bool live = !arguments.logs && isatty(screen) == 1 && environment_value("TERM") != "dumb";
+  return live ? report::live_view(screen) : report::plain_view(screen);
+}
+
+// Runs the workflow, with all that is said before and after.
+Result<store::Conclusion> conduct(const Arguments& arguments, const Preparation& prepared,
+                                  const run::Request& request, const report::Tally& tally,
+                                  const store::EventSink& sink) {
+  if (const auto note = missing_secrets(prepared)) sink(*note);
+  if (prepared.occasion.event.name == "release" && !prepared.source.ref.starts_with("refs/tags/")) {
+    sink(store::Note{"on GitHub a release has a tag; --ref refs/tags/NAME rehearses one"});
+  }
+  const auto conclusion = TRY(run::run_workflow(request, sink));
+  for (const auto& replaced : prepared.replacements.applied()) sink(replaced);
+  if (conclusion != store::Conclusion::success || !arguments.strict || !tally.has_audit_errors())
+    return conclusion;
+  sink(store::Note{"the run fails, as the audit found an error and --strict is on"});
+  return store::Conclusion::failure;
+}
+
+Result<int> run_prepared(const Arguments& arguments, Preparation& prepared, const Rerun* rerun) {
+  const auto start = run::Clock::now();
+  const Signals signals;
+  const auto& settings = prepared.settings;
+  TRY(check_disk(settings));
+  TRY(make_folders(settings.cache_folder));
+  const Fd hold = TRY(agent::hold_folder(settings.cache_folder));
+  auto folder = TRY(store::RunFolder::create(settings.runs_folder));
+  store::HistoryWriter history(settings.runs_folder, folder.id());
+  store::Snapshot snapshot(prepared.source, TRY(place_snapshot(prepared, folder, rerun)),
+                           ref_of_snapshot(prepared));
+  TRY(snapshot.freeze());
+  prepared.source = snapshot.source();
+  number_the_run(prepared, folder, rerun);
+  TRY(store::save_recipe(folder.recipe(), make_recipe(arguments, prepared)));
+
+  const RunServices stores(prepared, folder, snapshot);
+  run::Request request{prepared.loaded.workflow, prepared.plan,     prepared.scope(),      prepared.options,
+                       stores.services,          *prepared.callees, signals.interruption()};
+  if (rerun != nullptr && rerun->keeps_finished)
+    request.kept = run::find_kept_cells(rerun->run.events, rerun->run.folder);
+
+  const int screen = arguments.json ? STDERR_FILENO : STDOUT_FILENO;
+  auto view = make_view(arguments, screen, request);
+  report::Tally tally;
+  Result<> recorded;
+  const auto sink = [&](const store::Event& event) {
+    tally.add(event);
+    view->show(event);
+    if (auto written = folder.record(event); recorded) recorded = std::move(written);
+    history.add(event);
+  };
+  sink(describe(prepared, request.scope, folder.id(), rerun));
+  const auto conclusion = conduct(arguments, prepared, request, tally, sink);
+  if (!recorded) sink(store::Note{"the stored logs are not whole: " + recorded.error().message});
+  sink(store::RunFinished{conclusion.value_or(store::Conclusion::failure), run::seconds_since(start)});
+  view.reset();
+  TRY(conclusion);
+  if (const auto written = history.finish(); !written)
+    tally.notes.push_back("the history of this run is not whole: " + written.error().message);
+
+  best_effort(write_all(screen, report::format_summary(tally, folder.logs())));
+  if (arguments.json) TRY(print_json(report::summary_json(tally)));
+  if (tally.compiles.compiled > 0) {
+    best_effort(
+        compile::evict(agent::CacheFolder{settings.cache_folder}.objects(), settings.object_cache_bytes));
+  }
+  return exit_status(tally, request.interruption);
+}
+
+}  // namespace
+
+Result<int> run_workflow(const Arguments& arguments, const Rerun* rerun) {
+  const auto prepared = prepare(arguments, rerun != nullptr ? &rerun->recipe : nullptr);
+  if (!prepared) return exit_cannot_start;
+  if (rerun != nullptr) TRY(check_withheld(rerun->recipe, arguments, prepared->options.secrets));
+  const auto obstacles = prepared->obstacles();
+  for (const auto& obstacle : obstacles) prepared->report(obstacle);
+  if (!obstacles.empty()) return exit_cannot_start;
+  return run_prepared(arguments, *prepared, rerun);
+}
+
+}  // namespace wheelmill::cli

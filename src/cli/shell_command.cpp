@@ -1,0 +1,88 @@
+// `wheelmill shell`: opens the files that a failed job left, with the failed step's environment.
+#include <unistd.h>
+
+#include "agent/cache_folder.hpp"
+#include "backend/session.hpp"
+#include "base/files.hpp"
+#include "cli/past_run.hpp"
+#include "cli/recipes.hpp"
+#include "cli/signals.hpp"
+#include "cli/terminal.hpp"
+#include "report/table.hpp"
+#include "run/scene.hpp"
+
+namespace wheelmill::cli {
+namespace {
+
+struct ShellArguments {
+  RunAndJob choice;
+  std::string script;
+};
+
+Result<const report::JobTally*> choose_left_job(const OpenRun& run, const std::string& choice) {
+  size_t chosen = 0;
+  size_t failed = 0;
+  std::vector<const report::JobTally*> left;
+  for (const auto& job : run.tally.jobs) {
+    if (!is_chosen(job.cell, choice)) continue;
+    ++chosen;
+    if (!job.finished || job.finished->conclusion != store::Conclusion::failure) continue;
+    ++failed;
+    if (is_folder(job.finished->left_folder)) left.push_back(&job);
+  }
+  const auto& id = run.folder.id();
+  if (left.size() == 1) return left.front();
+  if (chosen == 0) return no_such_job(run.tally, choice);
+  if (failed == 0) {
+    return fail("no step {}failed in run {}", choice.empty() ? "" : fmt::format("of \"{}\" ", choice), id)
+        .help("only a job that fails leaves its files");
+  }
+  if (left.empty()) {
+    return fail("the job's files are gone")
+        .help(
+            "those of the last {} to fail in a step are left, until `cache gc`. `wheelmill rerun {} "
+            "--failed` makes them again",
+            count_of(run.settings.failed_jobs, "job"), id);
+  }
+  return fail("several cells failed")
+      .help("choose one by its number, as in `wheelmill shell {} {}`: {}", id, left.front()->cell.job + 1,
+            list_cells(left));
+}
+
+Result<int> enter_job(const ShellArguments& arguments) {
+  const Signals signals;
+  const auto choice = arguments.choice.sorted();
+  const auto run = TRY(open_run(choice.run));
+  const auto& job = *TRY(choose_left_job(run, choice.job));
+
+  const auto recipe = TRY(store::load_recipe(run.folder.recipe()));
+  Arguments earlier;
+  TRY(follow_recipe(recipe, earlier));
+  auto options = TRY(make_run_options(earlier, run.settings));
+  options.job_spec.repository_name = file_name(recipe.source.repository);
+  options.job_spec.hidden.push_back(recipe.source.folder);
+  options.job_spec.left_folder = job.finished->left_folder;
+
+  const Fd hold = TRY(agent::hold_folder(run.settings.cache_folder));
+  const auto session = TRY(backend::Session::open(TRY(backend::parse_backend(job.finished->left_backend)),
+                                                  options.agent_program, options.job_spec));
+  const auto scene = TRY(run::find_scene(session->client(), session->place()));
+  if (arguments.script.empty()) {
+    print_to_stderr(fmt::format("In {} of run {}, where {}. Its secrets are left out.\n",
+                                report::printable(job.cell.name), run.folder.id(),
+                                report::printable(job.finished->reason)));
+  }
+  return open_shell(session->client(), scene, arguments.script, STDOUT_FILENO, signals.interruption().cancel);
+}
+
+}  // namespace
+
+Command shell_command() {
+  const auto arguments = std::make_shared<ShellArguments>();
+  auto options = arguments->choice.options();
+  options.push_back({"-c,--command", "SCRIPT", "Run this in place of a prompt", &arguments->script});
+  return {"shell", "Open a shell among a failed job's files", std::move(options),
+          [arguments] { return enter_job(*arguments); }};
+}
+
+}  // namespace wheelmill::cli

@@ -1,0 +1,85 @@
+"""Room on the disk, and `cache gc`."""
+
+import os
+import re
+import subprocess
+
+import pytest
+from cli.scratch_project import marks_in, read_until
+
+UPLOAD = """
+    - run: head -c 300000 /dev/urandom > file; mkdir -p $PIP_CACHE_DIR; cp file $PIP_CACHE_DIR
+    - uses: actions/upload-artifact@v4
+      with: {path: file}
+    - run: echo @@uploaded; $LAST
+"""
+
+
+@pytest.fixture
+def small_disk(project):
+    """small_disk(size) puts the project's state on a disk of its own."""
+    if os.geteuid() != 0:
+        pytest.skip("needs root")
+
+    def mount(size):
+        subprocess.run(["mount", "-t", "tmpfs", "-o", f"size={size}", "none", project.state], check=True)
+
+    yield mount
+    subprocess.run(["umount", "--lazy", project.state], check=True)
+
+
+def ids(project):
+    return [run["id"] for run in project.json("runs")["runs"]]
+
+
+def test_gc_bounds_everything_and_spares_what_is_in_use(project):
+    project.commit_steps(UPLOAD)
+    project.call("run", "--env", "LAST=false", status=1)
+    project.call("run")
+    project.call("cache", "gc")
+    assert ids(project) == ["2", "1"]
+    project.call("shell", "1", "-c", "test -e file")
+
+    with project.running("run", "--env", "LAST=sleep 600") as going:
+        read_until(going, "@@uploaded")
+        project.call("run")
+        project.write({".config/wheelmill/config.toml": '[runs]\nmax_size = "800K"\n'}, project.home)
+        assert "as a run is going on" in project.call("cache", "gc", "--max-size", "0")
+        assert ids(project) == ["4", "3", "2"]
+        assert len(list(project.state.glob("machines/*/jobs/*"))) == 1
+        project.call("cache", "gc", "--max-age", "0")
+        assert ids(project) == ["4", "3"]
+        assert (project.state / "downloads/pip/file").exists()
+        going.terminate()
+        going.communicate()
+
+    project.call("cache", "gc", "--max-age", "0")
+    assert ids(project) == ["4"]
+    assert not (project.state / "downloads/pip").exists()
+
+
+def test_cells_wait_for_disk(project, small_disk):
+    small_disk("700m")
+    project.commit_steps(
+        "- run: echo @@start; sleep 0.2; echo @@end", job="strategy: {matrix: {n: [1, 2, 3]}}"
+    )
+    output = project.call("run")
+    assert marks_in(output) == ["start", "end"] * 3
+    assert re.search(r"a \(\d\) waits for disk space", output)
+
+
+def test_a_full_disk_is_named_and_damages_nothing(project, small_disk):
+    small_disk("12m")
+    project.commit_steps("""
+        - run: head -c $SIZE /dev/zero > file
+        - uses: actions/upload-artifact@v4
+          with: {path: file}
+    """)
+    project.call("run", "--env", "SIZE=1000")
+    assert "No space left on device" in project.call("run", "--env", "SIZE=8000000", status=1)
+    with pytest.raises(OSError):
+        (project.state / "filler").write_bytes(bytes(12 << 20))
+    assert "is full" in project.call("run", status=2)
+    project.call("cache", "gc", "--max-size", "0")
+    assert project.json("rerun", "2", "--failed", "--env", "SIZE=1000")["result"] == "success"
+    assert (project.state / "runs/1/artifacts/artifact/file").stat().st_size == 1000

@@ -1,0 +1,106 @@
+#include "base/files.hpp"
+#include "store/history.hpp"
+#include "store/recipe.hpp"
+#include "store/trees.hpp"
+#include "support/support.hpp"
+
+namespace wheelmill::store {
+namespace {
+
+TEST(EventJson, KeepsItsStoredNames) {
+  const JobFinished job{2, Conclusion::failure, 1.5, "why", false, {{"k", "v"}}, "7", "/jobs/a", "sandbox"};
+  const auto stored = to_stored(job);
+  ASSERT_TRUE(stored);
+  EXPECT_EQ(stored->kind, "job-finished");
+  EXPECT_EQ(stored->json,
+            R"({"job":2,"conclusion":"failure","seconds":1.5,"reason":"why","no_machine":false,)"
+            R"("outputs":{"k":"v"},"kept_from":"7","left_folder":"/jobs/a","left_backend":"sandbox"})");
+  EXPECT_EQ(to_stored(*from_stored(*stored))->json, stored->json);
+}
+
+TEST(EventJson, PassesOverWhatItDoesNotKnow) {
+  EXPECT_FALSE(to_stored(Log{0, "text\n"}));
+  EXPECT_FALSE(from_stored({"of-a-later-release", "{}"}));
+  const auto event =
+      from_stored({"artifact-stored", R"({"name":"a","new":1,"files":[{"path":"p","size":5000000000}]})"});
+  ASSERT_TRUE(event);
+  const auto& artifact = std::get<ArtifactStored>(*event);
+  EXPECT_EQ(artifact.name, "a");
+  EXPECT_EQ(artifact.files.at(0).size, 5'000'000'000U);
+}
+
+TEST(EventJson, SurvivesAnyDamage) {
+  const auto sound = *to_stored(SourceCompiled{1, {compile::Outcome::reused, "a.cu", "", 5, 900, true}});
+  EXPECT_TRUE(rc::check([&](char byte) {
+    auto damaged = sound;
+    damaged.json[*rc::gen::inRange<size_t>(0, sound.json.size())] = byte;
+    const auto event = from_stored(damaged);
+    RC_ASSERT(!event || std::holds_alternative<SourceCompiled>(*event));
+  }));
+}
+
+TEST(History, ListsTheRunsWhoseFoldersAreThere) {
+  const auto folder = *TemporaryFolder::create();
+  for (const std::string id : {"1", "2", "3"}) {
+    if (id != "2") ASSERT_TRUE(make_folders(join_path(folder.path(), id)));
+    HistoryWriter writer(folder.path(), id);
+    writer.add(RunStarted{.id = id, .title = "'); DROP TABLE runs; --", .folder = "/repo" + id});
+    writer.add(Log{0, "not stored\n"});
+    if (id == "1") writer.add(RunFinished{Conclusion::failure, 2});
+    ASSERT_TRUE(writer.finish());
+  }
+  auto history = *History::open(folder.path());
+  const auto runs = *history.list("", 10);
+  ASSERT_EQ(runs.size(), 2U);
+  EXPECT_EQ(runs[0].start.id, "3");
+  EXPECT_FALSE(runs[0].end);
+  EXPECT_EQ(runs[1].start.title, "'); DROP TABLE runs; --");
+  EXPECT_EQ(runs[1].end->conclusion, Conclusion::failure);
+  EXPECT_EQ(history.list("/repo1", 10)->size(), 1U);
+  EXPECT_EQ(history.events("1")->size(), 2U);
+  EXPECT_EQ(history.events("1", 1)->size(), 1U);
+
+  // A number that is taken again starts afresh.
+  ASSERT_TRUE(history.add("1", {{1, 0, RunStarted{.id = "1"}}}));
+  EXPECT_EQ(history.events("1")->size(), 1U);
+}
+
+TEST(History, RefusesANewerFormat) {
+  const auto folder = *TemporaryFolder::create();
+  ASSERT_TRUE(Database::open(folder.path() + "/history.db")->execute("PRAGMA user_version = 2"));
+  EXPECT_THAT(History::open(folder.path()).error().message, testing::HasSubstr("from a newer wheelmill"));
+}
+
+TEST(Recipe, ComesBackWholeOrNotAtAll) {
+  const auto folder = *TemporaryFolder::create();
+  const auto path = folder.path() + "/recipe";
+  const std::string utf16("\xff\xfeo\0n\0", 6);
+  ASSERT_TRUE(save_recipe(path, {.options = {{"--job", {"a", "b"}}},
+                                 .files = {{"w.yml", utf16}},
+                                 .source = {.commit = "abc", .uncommitted_changes = true},
+                                 .attempt = 3}));
+  const auto recipe = *load_recipe(path);
+  EXPECT_EQ(recipe.options.at("--job"), (Strings{"a", "b"}));
+  EXPECT_EQ(recipe.files.at("w.yml"), utf16);
+  EXPECT_EQ(recipe.source.commit, "abc");
+  EXPECT_TRUE(recipe.source.uncommitted_changes && !recipe.source.is_repository);
+  EXPECT_EQ(recipe.attempt, 3);
+
+  const auto bytes = *read_file(path);
+  for (size_t size = 0; size < bytes.size(); size += 7) {
+    ASSERT_TRUE(write_file(path, bytes.substr(0, size)));
+    EXPECT_FALSE(load_recipe(path));
+  }
+}
+
+TEST(Trees, CountALinkedFileOnce) {
+  const auto folder = *TemporaryFolder::create();
+  ASSERT_TRUE(make_folders(folder.path() + "/a"));
+  ASSERT_TRUE(write_file(folder.path() + "/a/file", std::string(1 << 20, 'x')));
+  ASSERT_TRUE(copy_tree(folder.path() + "/a", folder.path() + "/b", Copy::hard_link));
+  EXPECT_EQ(read_file(folder.path() + "/b/file")->size(), 1U << 20);
+  EXPECT_LT(usage_of(folder.path()).bytes, 1'200'000U);
+}
+
+}  // namespace
+}  // namespace wheelmill::store
