@@ -106,14 +106,23 @@ Result<Response> delete_asset(const HubCall& call) {
   return Response{.status = 204};
 }
 
-// The rest of the path is "TAG/NAME".
-Result<Response> download_asset(const HubCall& call) {
-  const auto release =
-      TRY(call.publisher().find_tag(call.repository, call.rest.substr(0, call.rest.rfind('/'))));
+Result<Response> send_named_asset(const HubCall& call, const std::string& tag) {
+  const auto release = TRY(call.publisher().find_tag(call.repository, tag));
   if (!release) return not_found();
   const auto asset = std::ranges::find(release->assets, file_name(call.rest), &store::Asset::name);
   return asset == release->assets.end() ? not_found()
                                         : file_response("application/octet-stream", asset->file);
+}
+
+// The rest of the path is "TAG/NAME".
+Result<Response> download_asset(const HubCall& call) {
+  return send_named_asset(call, call.rest.substr(0, call.rest.rfind('/')));
+}
+
+Result<Response> download_latest_asset(const HubCall& call) {
+  const auto releases = TRY(call.publisher().list(call.repository));
+  const auto* latest = latest_release(releases);
+  return latest == nullptr ? not_found() : send_named_asset(call, latest->tag);
 }
 
 }  // namespace
@@ -126,6 +135,7 @@ std::vector<HubRoute> asset_routes() {
       {"PATCH", "/repos/@/releases/assets/#", Needs::write, update_asset},
       {"DELETE", "/repos/@/releases/assets/#", Needs::write, delete_asset},
       {"GET", "/@/releases/download/*", Needs::nothing, download_asset},
+      {"GET", "/@/releases/latest/download/*", Needs::nothing, download_latest_asset},
   };
 }
 

@@ -7,14 +7,15 @@ import os
 import sys
 
 
-def is_twine_upload():
-    before = (
-        getattr(sys, "orig_argv", ["twine"])[: -len(sys.argv) + 1] if sys.argv[0] == "-m" else sys.argv[:1]
-    )
-    return "upload" in sys.argv[1:3] and (not before or os.path.basename(before[-1]) in ("twine", "-mtwine"))
+def is_twine_upload() -> bool:
+    program = sys.argv[0]
+    if program == "-m":
+        # Before Python 3.10 the module's name cannot be had this early.
+        program = getattr(sys, "orig_argv", ["twine", *sys.argv[1:]])[-len(sys.argv)]
+    return os.path.basename(program) in ("twine", "-mtwine") and "upload" in sys.argv[1:3]
 
 
-def keep_upload_local():
+def keep_upload_local() -> None:
     kept = []
     arguments = iter(sys.argv)
     for argument in arguments:
@@ -27,7 +28,7 @@ def keep_upload_local():
     sys.argv[:] = kept
 
 
-def run_the_hidden_sitecustomize():
+def run_the_hidden_sitecustomize() -> None:
     here = os.path.dirname(os.path.abspath(__file__))
     sys.path[:] = [folder for folder in sys.path if os.path.abspath(folder) != here]
     own = sys.modules.pop(__name__)

@@ -171,14 +171,14 @@ const std::vector<BuiltinAction>& builtin_actions() {
            {"packages_dir", "dist"},
            {"skip-existing"},
            {"skip_existing", "false"},
-           {"verify-metadata"},
-           {"verify_metadata", "true"},
+           {"verify-metadata", "", Support::moot},
+           {"verify_metadata", "", Support::moot},
            {"print-hash"},
            {"print_hash", "false"},
            {"verbose", "false"},
-           {"password"},
-           {"repository-url"},
-           {"repository_url", "https://upload.pypi.org/legacy/"},
+           {"password", "", Support::moot},
+           {"repository-url", "", Support::moot},
+           {"repository_url", "", Support::moot},
            {"user", "", Support::moot},
            {"attestations", "", Support::moot},
        },
@@ -232,6 +232,7 @@ const std::vector<BuiltinAction>& builtin_actions() {
       idle_action("insightsengineering/disk-space-reclaimer"),
       idle_action("jlumbroso/free-disk-space"),
       idle_action("pierotofy/set-swap-space"),
+      idle_action("ublue-os/remove-unwanted-software"),
   };
   return all;
 }

@@ -1,4 +1,6 @@
+#include "actions/builtins.hpp"
 #include "actions/python_versions.hpp"
+#include "actions/release_calls.hpp"
 #include "support/support.hpp"
 
 namespace wheelmill::actions {
@@ -56,6 +58,19 @@ TEST(PythonRange, ComesFromEachKindOfFile) {
   EXPECT_THAT(ranges_in_file("pyproject.toml", "[project]\nrequires-python = \">=3.10\" # why\n"),
               ElementsAre(">=3.10"));
   EXPECT_THAT(ranges_in_file(".tool-versions", "node 20\npython  3.13.1\n"), ElementsAre("3.13.1"));
+}
+
+TEST(Builtins, AreThoseThatAreDeclared) {
+  EXPECT_EQ(builtins().size(), workflow::builtin_actions().size());
+  for (const auto& declared : workflow::builtin_actions())
+    EXPECT_NE(find_builtin(declared.name), nullptr) << declared.name;
+}
+
+TEST(Braces, ExpandAsInAShell) {
+  EXPECT_THAT(must(expand_braces("a{b,{c,}d}{e}\\{f,g}")),
+              testing::IsSupersetOf({"ab{e}\\{f,g}", "acd{e}\\{f,g}", "ad{e}\\{f,g}"}));
+  EXPECT_THAT(must(expand_braces("{a,b")), testing::ElementsAre("{a,b"));
+  EXPECT_THAT(error_of(expand_braces(join(Strings(40, "{a,b}"), ""))), testing::HasSubstr("more than 1000"));
 }
 
 }  // namespace

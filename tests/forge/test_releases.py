@@ -31,6 +31,7 @@ def test_gh_creates_uploads_views_edits_lists_and_deletes(project, gh):
         echo "@@$(gh release view v1 --json name,body,isPrerelease,assets -q "$query")"
         gh release download v1 --dir got --pattern 'a.*'; echo "@@$(cat got/*)"
 
+        (token=$GITHUB_TOKEN; unset GITHUB_TOKEN; gh auth login --with-token <<< "$token"; gh release view v1)
         gh release create next --draft --notes '' --repo "$GITHUB_REPOSITORY"
         gh release upload next a.bin; gh release delete-asset next a.bin --yes
         echo "@@$(gh release list | cut -f2,3 | xargs)"
@@ -95,6 +96,7 @@ def test_the_api_pages_and_refuses_as_github_does(project, gh):
         echo "@@$(api POST "$url?name=empty" -d '') $(api POST "$url" -d x) $(api GET releases/tags/v2)"
         echo "@@$(api POST "$url?name=../../up+a%2Bb" -d x) $(field 'reply["name"]')"
         echo "@@$(curl -s "$(field 'reply["browser_download_url"]')")"
+        curl -sf "$GITHUB_API_URL/o/r/releases/latest/download/f2" | grep -qx 2
         echo "@@$(api PATCH "$(field 'reply["url"]')" -d '{"name": "renamed"}')"
         api GET "$url?per_page=2&page=2" > /dev/null
         echo "@@$(field '*[a["name"] for a in reply]') $(grep -o 'page=.>; rel="[a-z]*' head | paste -sd' ')"
@@ -151,6 +153,16 @@ def test_an_upload_url_serves_later_jobs_and_called_workflows(project, gh):
     assert assets(project) == {
         name: name.encode() for name in ["called", *(f"cell-{n}" for n in range(1, 5))]
     }
+
+
+def test_a_release_event_has_its_release(project, gh):
+    script = """
+        echo "$GITHUB_RUN_ID" > f; gh release upload "${{ github.event.release.tag_name }}" f -R o/r
+        url='${{ github.event.release.upload_url }}'; api POST "${url%%\\{*}?name=g" -d g
+    """
+    rehearse(project, job(API + script), on="release")
+    rehearse(project, None)
+    assert assets(project) == {"f": b"2\n", "g": b"g"}
 
 
 def test_two_engines_share_the_store(project, gh):

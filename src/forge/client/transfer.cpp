@@ -86,6 +86,8 @@ Result<Answer> transfer(const Transfer& request) {
   set(CURLOPT_WRITEFUNCTION, &Receiver::on_body);
   set(CURLOPT_WRITEDATA, &receiver);
   set(CURLOPT_ERRORBUFFER, problem.data());
+  // Plain HTTP is for the loopback, and a proxy would see the token.
+  if (origin_of(request.url).starts_with("http://")) set(CURLOPT_PROXY, "");
   set(CURLOPT_FOLLOWLOCATION, 1L);
   set(CURLOPT_MAXREDIRS, 5L);
   set(CURLOPT_POSTREDIR, long{CURL_REDIR_POST_ALL});
