@@ -1,12 +1,163 @@
-// `wheelmill wheel`.
-#include "cli/command.hpp"
+// `wheelmill wheel`: looks inside, judges and renames wheels.
+#include <algorithm>
+#include <memory>
+
+#include "base/files.hpp"
+#include "cli/wheel_pick.hpp"
+#include "cli/wheel_sources.hpp"
+#include "wheel/audit.hpp"
+#include "wheel/inspect.hpp"
+#include "wheel/retag.hpp"
+#include "wheel/scanning.hpp"
+#include "wheel/torch.hpp"
 
 namespace wheelmill::cli {
+namespace {
+
+Result<> check_wheel_format(const std::string& format) {
+  if (format == "text" || format == "json") return {};
+  return fail("there is no format \"{}\"", format).help("the formats are text and json");
+}
+
+Command wheel_inspect_command() {
+  const auto path = std::make_shared<std::string>();
+  const auto format = std::make_shared<std::string>("text");
+  return {"inspect",
+          "Tell what a wheel really is",
+          {{"wheel", "WHEEL", "The file", path.get(), true},
+           {"--format", "FORMAT", "text or json", format.get()}},
+          [path, format]() -> Result<int> {
+            TRY(check_wheel_format(*format));
+            const auto inspection = TRY(wheel::inspect(*path));
+            TRY(*format == "json" ? print_json(inspection) : print(wheel::inspection_text(inspection)));
+            return exit_success;
+          }};
+}
+
+struct AuditArguments {
+  Strings paths;
+  std::string format = "text";
+  std::string torch;
+  bool strict = false;
+  wheel::AuditOptions options;
+};
+
+// A folder stands for the wheels under it.
+Result<Strings> wheels_at(const Strings& paths) {
+  Strings wheels;
+  for (const auto& path : paths) {
+    if (!is_folder(path)) {
+      wheels.push_back(path);
+      continue;
+    }
+    const size_t before = wheels.size();
+    for (const auto& file : TRY(index::list_files({.paths = {path}}))) {
+      if (file.name.ends_with(".whl")) wheels.push_back(file.path);
+    }
+    if (wheels.size() == before) return no_wheels_in({.paths = {path}});
+  }
+  return wheels;
+}
+
+Result<> print_audit(const std::vector<wheel::Finding>& findings, size_t wheels, const std::string& format) {
+  if (format == "json") {
+    expr::Array items;
+    for (const auto& finding : findings) {
+      items.emplace_back(expr::Object{{"file", finding.file},
+                                      {"line", 0},
+                                      {"column", 0},
+                                      {"rule", finding.rule},
+                                      {"severity", to_text(finding.severity)},
+                                      {"message", finding.message},
+                                      {"help", finding.help}});
+    }
+    return print_json(expr::Object{{"findings", items}});
+  }
+  std::string text;
+  for (const auto& finding : findings) text += render(finding) + "\n";
+  const size_t errors = std::ranges::count(findings, wheel::Severity::error, &wheel::Finding::severity);
+  return print(fmt::format("{}{}: {}, {}\n", text, count_of(wheels, "wheel"), count_of(errors, "error"),
+                           count_of(findings.size() - errors, "warning")));
+}
+
+Result<int> audit_wheels(AuditArguments arguments) {
+  TRY(check_wheel_format(arguments.format));
+  const auto paths = TRY(wheels_at(arguments.paths));
+  wheel::Torch torch;
+  if (!arguments.torch.empty()) {
+    torch = TRY(wheel::read_torch(arguments.torch));
+    arguments.options.torch = &torch;
+  }
+  std::vector<wheel::Finding> findings;
+  for (const auto& path : paths) {
+    std::ranges::move(TRY(wheel::audit(path, arguments.options)), std::back_inserter(findings));
+  }
+  TRY(print_audit(findings, paths.size(), arguments.format));
+  return (arguments.strict ? !findings.empty() : has_errors(findings)) ? exit_failure : exit_success;
+}
+
+Command wheel_audit_command() {
+  const auto arguments = std::make_shared<AuditArguments>();
+  return {"audit",
+          "Find what is wrong with wheels",
+          {{"wheels", "WHEEL...", "Wheels, and folders of them", &arguments->paths, true},
+           {"--arch", "LIST", "GPUs that they must run on, such as \"8.0;9.0+PTX\" or gfx942",
+            &arguments->options.architectures},
+           {"--torch", "WHEEL_OR_FOLDER", "A torch that they must load against", &arguments->torch},
+           {"--glibc", "VERSION", "The oldest glibc that they must run on", &arguments->options.glibc},
+           {"--strict", "", "Fail on warnings too", &arguments->strict},
+           {"--format", "FORMAT", "text or json", &arguments->format}},
+          [arguments] { return audit_wheels(*arguments); }};
+}
+
+struct RetagArguments {
+  Strings paths;
+  // Lists, to tell an empty value from none.
+  Strings local;
+  Strings build;
+  wheel::RetagOptions options;
+};
+
+Result<int> retag_wheels(RetagArguments arguments) {
+  if (!arguments.local.empty()) arguments.options.local = arguments.local.back();
+  if (!arguments.build.empty()) arguments.options.build = arguments.build.back();
+  for (const auto& path : TRY(wheels_at(arguments.paths))) {
+    const auto result = TRY(wheel::retag(path, arguments.options));
+    TRY(print(result.path + "\n"));
+    if (!result.backup.empty()) print_to_stderr(fmt::format("The original is now {}\n", result.backup));
+    if (!result.rehashed.empty()) {
+      print_warning(
+          fail("the old RECORD was wrong about {}", wheel::some_of(result.rehashed)).in(path).error());
+    }
+  }
+  return exit_success;
+}
+
+Command wheel_retag_command() {
+  const auto arguments = std::make_shared<RetagArguments>();
+  auto& options = arguments->options;
+  return {"retag",
+          "Rename wheels correctly; with no option, make their contents match their names",
+          {{"wheels", "WHEEL...", "Wheels, and folders of them", &arguments->paths, true},
+           {"--local", "LABEL", "The version's local label, such as cu128torch2.9; \"\" removes it",
+            &arguments->local},
+           {"--python-tag", "TAG", "Such as cp312", &options.pythons},
+           {"--abi-tag", "TAG", "Such as abi3", &options.abis},
+           {"--platform-tag", "TAG", "Such as manylinux_2_28_x86_64", &options.platforms},
+           {"--build", "TAG", "The build tag; \"\" removes it", &arguments->build},
+           {"-o,--output", "FOLDER", "Where to write; by default beside the original", &options.folder},
+           {"--remove", "", "Remove the original", &options.remove},
+           {"--force", "", "Replace another file that has the new name", &options.force}},
+          [arguments] { return retag_wheels(*arguments); }};
+}
+
+}  // namespace
 
 Command wheel_command() {
-  return {"wheel", "Look inside, judge or rename a wheel", {}, []() -> Result<int> {
-            return fail("this command is not supported");
-          }};
+  return {.name = "wheel",
+          .description = "Look inside, judge, rename or choose a wheel",
+          .subcommands = {wheel_inspect_command(), wheel_audit_command(), wheel_retag_command(),
+                          wheel_pick_command()}};
 }
 
 }  // namespace wheelmill::cli

@@ -2,6 +2,11 @@
 
 #include <fcntl.h>
 
+#include <array>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+
 #include "base/encoding.hpp"
 #include "base/files.hpp"
 
@@ -36,6 +41,50 @@ std::string Digest::text() const {
   }
   const auto encoded = replace_all(replace_all(to_base64(bytes), "+", "-"), "/", "_");
   return fmt::format("sha{}={}", bytes.size() * 8, encoded.substr(0, encoded.find('=')));
+}
+
+struct BackgroundDigest::Queue {
+  std::array<std::string, 8> pieces;  // A ring, of which those from `hashed` to `added` are the thread's.
+  size_t added = 0;
+  size_t hashed = 0;
+  bool closed = false;
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::thread thread;
+};
+
+BackgroundDigest::BackgroundDigest(Digest& digest) : queue_(std::make_unique<Queue>()) {
+  queue_->thread = std::thread([&digest, &queue = *queue_] {
+    std::unique_lock lock(queue.mutex);
+    while (true) {
+      queue.changed.wait(lock, [&] { return queue.hashed < queue.added || queue.closed; });
+      if (queue.hashed == queue.added) return;
+      lock.unlock();
+      digest.add(queue.pieces[queue.hashed % queue.pieces.size()]);
+      lock.lock();
+      ++queue.hashed;
+      queue.changed.notify_one();
+    }
+  });
+}
+
+BackgroundDigest::~BackgroundDigest() {
+  std::unique_lock lock(queue_->mutex);
+  queue_->closed = true;
+  lock.unlock();
+  queue_->changed.notify_one();
+  queue_->thread.join();
+}
+
+void BackgroundDigest::add(std::string_view bytes) {
+  auto& queue = *queue_;
+  std::unique_lock lock(queue.mutex);
+  queue.changed.wait(lock, [&] { return queue.added - queue.hashed < queue.pieces.size(); });
+  lock.unlock();
+  queue.pieces[queue.added % queue.pieces.size()] = bytes;
+  lock.lock();
+  ++queue.added;
+  queue.changed.notify_one();
 }
 
 Result<std::string> hash_file(const std::string& path) {

@@ -3,7 +3,7 @@
 
 #include <openssl/sha.h>
 
-#include <optional>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -28,6 +28,19 @@ class Digest {
   Algorithm algorithm_;
   compile::Sha256 narrow_;
   SHA512_CTX wide_{};
+};
+
+// Hashes on a thread of its own. Most of a wheel is often one library, which one thread must inflate.
+class BackgroundDigest {
+ public:
+  explicit BackgroundDigest(Digest& digest);
+  // The digest has all the bytes once this is gone.
+  ~BackgroundDigest();
+  void add(std::string_view bytes);
+
+ private:
+  struct Queue;
+  std::unique_ptr<Queue> queue_;
 };
 
 // The SHA-256 of a whole file, in hex.

@@ -11,7 +11,6 @@ namespace wheelmill::wheel {
 namespace {
 
 constexpr uint64_t max_elf_table = 256'000'000;
-constexpr uint64_t max_elf_names = 4 * max_elf_table;
 
 struct ElfSection {
   uint64_t type = 0;
@@ -101,8 +100,7 @@ class ElfFile {
     auto name = slice(names_, offset);
     name = name.substr(0, name.find('\0'));
     handed_out_ += name.size();
-    if (offset >= names_.size() ||
-        handed_out_ > std::min<uint64_t>(max_elf_names, (16 * names_.size()) + 65536)) {
+    if (offset >= names_.size() || handed_out_ > (4 * names_.size()) + 1'000'000) {
       return fail("its table of names is damaged");
     }
     return name;
@@ -165,10 +163,17 @@ class ElfFile {
   }
 
   // The architecture is in the flags, where version 8 of NVIDIA's ABI moved it up a byte.
-  bool read_cubin(Binary& binary) const {
+  Result<bool> read_cubin(Binary& binary) {
     const uint64_t flags = number(header_, wide_ ? 48 : 36, 4);
     const bool moved = number(header_, EI_ABIVERSION, 1) >= 8;
-    const bool specific = (flags & (moved ? 0x8 : 0x800)) != 0;
+    bool specific = (flags & (moved ? 0x8 : 0x800)) != 0;
+    // CUDA 13 marks "a" in .nv.compat, whose records are a form, an attribute, and a value or its length.
+    TRY(read_sections());
+    const auto records = TRY(contents(find(SHT_LOPROC + 0x86)));
+    for (uint64_t at = 0; at + 4 <= records.size(); at += 4) {
+      if (records[at + 1] == 9) specific = records[at + 2] != 0;
+      if (records[at] == 4) at += number(records, at + 2, 2);
+    }
     binary.gpu.targets.insert(
         {.number = static_cast<int>((moved ? flags >> 8 : flags) & 0xff), .name = specific ? "a" : ""});
     return true;

@@ -17,6 +17,7 @@ namespace {
 
 constexpr uint64_t max_metadata_size = 16'000'000;
 constexpr uint64_t max_record_size = 64'000'000;
+constexpr uint64_t min_background_hash = 4'000'000;
 // Each may hold a library's tables, so this bounds memory. One library is most of a large wheel anyway.
 constexpr size_t max_scan_threads = 4;
 
@@ -30,10 +31,16 @@ Result<std::string> read_dist_info_file(const Package& package, std::string_view
 Result<std::optional<Binary>> scan_member(const Zip& zip, const Member& member, const ScanOptions& options,
                                           std::string& hash) {
   Digest digest(options.algorithm ? options.algorithm(member) : Algorithm::none);
-  Reader reader(zip.file.get(), TRY(locate(zip, member)), options.stop,
-                [&](std::string_view bytes) { digest.add(bytes); });
+  std::optional<BackgroundDigest> background;
+  if (options.algorithm && member.size > zip.size / 2 && member.size > min_background_hash)
+    background.emplace(digest);
+  Reader reader(zip.file.get(), TRY(locate(zip, member)), options.stop, [&](std::string_view bytes) {
+    if (background) return background->add(bytes);
+    digest.add(bytes);
+  });
   auto binary = options.binaries ? TRY(read_binary(reader, member.name, options.gpu_code)) : std::nullopt;
   if (options.algorithm && !(binary && options.gpu_code)) TRY(reader.finish());
+  background.reset();
   hash = digest.text();
   return binary;
 }

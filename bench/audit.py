@@ -1,0 +1,142 @@
+#!/usr/bin/env python3
+"""Time `wheel audit` against `auditwheel show`, and compare what it reads with auditwheel and cuobjdump."""
+
+import argparse
+import json
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Sample:
+    wall: float
+    cpu: float
+    megabytes: float
+    output: str
+
+
+def measure(command: list[str]) -> Sample:
+    """By GNU time, since a child of this process would start with this one's peak memory."""
+    with tempfile.NamedTemporaryFile("r") as usage:
+        start = time.monotonic()
+        done = subprocess.run(
+            ["time", "--quiet", "--format=%U %S %M", f"--output={usage.name}", *command],
+            capture_output=True,
+            text=True,
+        )
+        wall = time.monotonic() - start
+        user, system, kibibytes = map(float, usage.read().split())
+    if not done.stdout:
+        sys.exit(f"error: {' '.join(command)} failed:\n{done.stderr}")
+    return Sample(wall, user + system, kibibytes * 1024 / 1e6, done.stdout)
+
+
+def median(samples: list[Sample]) -> Sample:
+    return Sample(
+        statistics.median(sample.wall for sample in samples),
+        statistics.median(sample.cpu for sample in samples),
+        max(sample.megabytes for sample in samples),
+        samples[0].output,
+    )
+
+
+def glibc_of_auditwheel(output: str) -> str | None:
+    found = {(int(major), int(minor)) for major, minor in re.findall(r"GLIBC_(\d+)\.(\d+)", output)}
+    return "{}.{}".format(*max(found)) if found else None
+
+
+def architectures_of_cuobjdump(cuobjdump: str, library: Path) -> set[str]:
+    done = subprocess.run([cuobjdump, "--all-fatbin", library], capture_output=True, text=True)
+    found = re.findall(r"Fatbin (elf|ptx) code:\n=+\narch = sm_(\w+)", done.stdout)
+    failure = {done.stderr.strip()} if "fatal" in done.stderr else set()
+    return {("sm_" if kind == "elf" else "compute_") + name for kind, name in found} | failure
+
+
+def compare_architectures(
+    cuobjdump: str, wheel: Path, binaries: list[dict[str, Any]]
+) -> tuple[int, list[str]]:
+    """How many libraries have NVIDIA code, and each on which the two differ."""
+    count, differences = 0, []
+    with zipfile.ZipFile(wheel) as archive, tempfile.TemporaryDirectory() as folder:
+        for binary in binaries:
+            library = Path(archive.extract(binary["path"], folder))
+            theirs = architectures_of_cuobjdump(cuobjdump, library)
+            library.unlink()
+            ours = {*binary["gpu"]["sass"], *binary["gpu"]["ptx"]}
+            count += bool(ours or theirs)
+            if ours != theirs:
+                differences.append(f"{binary['path']}: {sorted(ours)}, but cuobjdump has {sorted(theirs)}")
+    return count, differences
+
+
+def report(wheel: Path, options: argparse.Namespace) -> list[str]:
+    """Print the wheel's row, and return where the tools differ."""
+    audit = [options.wheelmill, "wheel", "audit", "--format", "json", str(wheel)]
+    pairs = [(measure(audit), measure([options.auditwheel, "show", str(wheel)])) for _ in range(options.runs)]
+    ours, theirs = (median(list(samples)) for samples in zip(*pairs, strict=True))
+    errors = sum(finding["severity"] == "error" for finding in json.loads(ours.output)["findings"])
+
+    facts = json.loads(
+        measure([options.wheelmill, "wheel", "inspect", "--format", "json", str(wheel)]).output
+    )
+    libraries, differences = 0, list[str]()
+    if options.cuobjdump:
+        libraries, differences = compare_architectures(options.cuobjdump, wheel, facts["binaries"])
+    agreed = f"{libraries - len(differences)} of {libraries}" if options.cuobjdump else "-"
+    glibc = glibc_of_auditwheel(theirs.output)
+    if glibc != facts["glibc"]:
+        # It also counts what this machine's copies of other libraries need, unless it finds none.
+        alone = measure([options.auditwheel, "show", "--ldpaths", "/nonexistent", str(wheel)])
+        glibc = glibc_of_auditwheel(alone.output)
+    if glibc != facts["glibc"]:
+        differences.append(f"glibc {facts['glibc']}, but auditwheel has {glibc}")
+
+    cells = [
+        f"{facts['name']} {facts['version']}",
+        f"{facts['size'] / 1e6:.0f}",
+        f"{ours.wall:.2f} s, {ours.megabytes:.0f} MB",
+        f"{theirs.wall:.2f} s, {theirs.megabytes:.0f} MB",
+        f"{theirs.wall / ours.wall:.1f}",
+        f"{theirs.cpu / max(ours.cpu, 0.01):.1f}",
+        f"{facts['glibc']}, {glibc}",
+        agreed,
+        str(errors),
+    ]
+    print("| " + " | ".join(cells) + " |", flush=True)
+    return [f"{wheel.name}: {difference}" for difference in differences]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("wheels", nargs="+", type=Path, metavar="WHEEL", help="Linux wheels with native code")
+    parser.add_argument("--wheelmill", required=True)
+    parser.add_argument("--auditwheel", default=shutil.which("auditwheel"))
+    parser.add_argument(
+        "--cuobjdump", default=shutil.which("cuobjdump"), help="without it, GPUs are not compared"
+    )
+    parser.add_argument("--runs", type=int, default=3, help="the two tools take turns; the median counts")
+    options = parser.parse_args()
+    if not options.auditwheel or not shutil.which("time"):
+        parser.error("this needs GNU time, and auditwheel from PyPI on PATH or as --auditwheel")
+
+    print(
+        "| Wheel | MB | wheelmill | auditwheel | Wall ratio | CPU ratio | glibc by each | As cuobjdump | Errors |"
+    )
+    print("|---" * 9 + "|")
+    differences = [line for wheel in options.wheels for line in report(wheel, options)]
+    for line in differences:
+        print(line, file=sys.stderr)
+    return 1 if differences else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,136 @@
+#include "index/catalog.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "compile/sha256.hpp"
+#include "wheel/package.hpp"
+#include "wheel/scanning.hpp"
+
+namespace wheelmill::index {
+namespace {
+
+Result<Entry> read_wheel_entry(const File& file) {
+  const auto name = TRY(wheel::parse_name(file.name));
+  const auto package = TRY(wheel::open_package(file.path));
+  Entry entry{.file = file,
+              .project = wheel::normal_project(name.project),
+              .version = TRY(wheel::parse_version(name.version)),
+              .wheel = name,
+              .label = wheel::parse_label(name.version),
+              .requires_python = wheel::header_value(package.metadata, "Requires-Python"),
+              .metadata_sha256 = compile::Sha256().add(package.metadata).hex()};
+  const auto version = wheel::parse_version(wheel::header_value(package.metadata, "Version"));
+  entry.misnamed = !version || *version != entry.version ||
+                   wheel::normal_project(wheel::header_value(package.metadata, "Name")) != entry.project;
+  return entry;
+}
+
+// Nothing for an archive that is not called PROJECT-VERSION.tar.gz.
+std::optional<Entry> sdist_entry(const File& file) {
+  const auto stem = file.name.substr(0, file.name.rfind(".tar.gz"));
+  const size_t dash = stem.rfind('-');
+  if (dash == std::string::npos) return std::nullopt;
+  // The rules for its two parts are those of a wheel's name.
+  const auto name = wheel::parse_name(fmt::format(
+      "{}-{}-py3-none-any.whl", replace_all(stem.substr(0, dash), "-", "_"), stem.substr(dash + 1)));
+  if (!name) return std::nullopt;
+  return Entry{.file = file,
+               .project = wheel::normal_project(name->project),
+               .version = *wheel::parse_version(name->version)};
+}
+
+// PyTorch's own wheels went over to the C++11 ABI with the CUDA 12.6 and ROCm builds of 2.6, and the rest
+// in 2.7.
+bool is_usual_abi(const wheel::Label& label) {
+  const auto torch = label.torch.value_or(wheel::Series{2, 7});
+  const bool early = label.compute.runtime == wheel::Runtime::rocm
+                         ? label.compute.version >= wheel::Series{6, 2}
+                         : label.compute.version >= wheel::Series{12, 6};
+  return label.cxx11_abi == (torch >= wheel::Series{2, 7} || (torch == wheel::Series{2, 6} && early));
+}
+
+std::string pair_index_of(wheel::Label label) {
+  label.cxx11_abi.reset();
+  return index_of(label);
+}
+
+void arrange(Catalog& catalog) {
+  auto& whole = catalog.indexes[std::string(whole_index)];
+  std::set<std::string> labelled;
+  std::set<std::pair<std::string, std::string>> usual;  // Pairs and projects that have torch's usual ABI.
+  for (const auto& [name, entry] : catalog.files) {
+    whole[entry->project].push_back(entry);
+    if (index_of(entry->label) != whole_index) labelled.insert(entry->project);
+    if (is_usual_abi(entry->label)) usual.emplace(pair_index_of(entry->label), entry->project);
+  }
+  for (const auto& [name, entry] : catalog.files) {
+    const auto exact = index_of(entry->label);
+    const auto pair = pair_index_of(entry->label);
+    if (exact != whole_index) catalog.indexes[exact][entry->project].push_back(entry);
+    // Given both ABIs, pip would take "true" for being later in the alphabet.
+    if (pair != exact && pair != whole_index &&
+        (is_usual_abi(entry->label) || !usual.contains({pair, entry->project}))) {
+      catalog.indexes[pair][entry->project].push_back(entry);
+    }
+  }
+  // A project with no labels fits every pair, and may be a requirement of the others.
+  for (const auto& [project, entries] : whole) {
+    if (labelled.contains(project)) continue;
+    for (auto& [name, projects] : catalog.indexes) projects.emplace(project, entries);
+  }
+}
+
+}  // namespace
+
+std::string index_of(const wheel::Label& label) {
+  Strings parts;
+  if (label.compute.runtime != wheel::Runtime::unknown) parts.push_back(to_slug(label.compute));
+  if (label.torch) parts.push_back("torch" + to_text(*label.torch));
+  if (label.cxx11_abi) parts.push_back(fmt::format("cxx11abi{}", *label.cxx11_abi));
+  return parts.empty() ? std::string(whole_index) : join(parts, "-");
+}
+
+Cataloguer::Known Cataloguer::read(const File& file) const {
+  const auto entry = [&]() -> Result<std::optional<Entry>> {
+    auto found = file.name.ends_with(".whl") ? TRY(read_wheel_entry(file)) : sdist_entry(file);
+    if (found) found->sha256 = file.sha256.empty() ? TRY(wheel::hash_file(file.path)) : file.sha256;
+    return found;
+  }();
+  if (!entry) warn_(fail("{}; it is left out", entry.error().message).error());
+  if (!entry || !*entry) return {file};
+  if ((*entry)->misnamed) {
+    warn_(fail("pip and uv will refuse {} from an index, since its METADATA has another name or version",
+               file.name)
+              .help("`wheelmill wheel retag FILE` mends it; a workflow should rename with that, not with mv")
+              .in(file.path)
+              .error());
+  }
+  return {file, std::make_shared<const Entry>(**entry)};
+}
+
+Result<std::shared_ptr<const Catalog>> Cataloguer::load() {
+  auto files = TRY(list_files(sources_));
+  if (catalog_ && files == listed_) return catalog_;
+
+  Catalog catalog;
+  std::map<std::string, Known> known;
+  for (const auto& file : files) {
+    const auto old = known_.find(file.path);
+    const bool fresh = old == known_.end() || old->second.file != file;
+    const auto entry = (known[file.path] = fresh ? read(file) : old->second).entry;
+    if (!entry) continue;
+    const auto& first = *catalog.files.emplace(file.name, entry).first->second;
+    if (fresh && first.sha256 != entry->sha256) {
+      warn_(
+          fail("two files are called {}; {} is listed, and {} is not", file.name, first.file.path, file.path)
+              .error());
+    }
+  }
+  arrange(catalog);
+  known_ = std::move(known);
+  listed_ = std::move(files);
+  return catalog_ = std::make_shared<const Catalog>(std::move(catalog));
+}
+
+}  // namespace wheelmill::index

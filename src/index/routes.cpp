@@ -1,0 +1,129 @@
+#include "index/routes.hpp"
+
+#include <array>
+#include <charconv>
+
+#include "index/pages.hpp"
+#include "wheel/package.hpp"
+#include "wheel/scanning.hpp"
+
+namespace wheelmill::index {
+namespace {
+
+using forge::Response;
+
+constexpr const char* html_type = "text/html; charset=utf-8";
+
+Response refusal(int status, const std::string& message) {
+  return forge::text_response(status, "text/plain; charset=utf-8", message + "\n");
+}
+
+struct PageType {
+  std::string_view name;
+  PageFormat format;
+};
+
+// Among equals the first wins, so a client that takes anything gets what every client reads.
+constexpr std::array page_types{PageType{"text/html", PageFormat::html},
+                                PageType{"application/vnd.pypi.simple.v1+json", PageFormat::json},
+                                PageType{"application/vnd.pypi.simple.v1+html", PageFormat::html}};
+
+// The quality of the most exact range that matches, and how exact that is.
+std::pair<double, int> acceptance(std::string_view accept, std::string_view type) {
+  std::pair<double, int> found{0, 0};
+  for (const auto range : split(accept, ',')) {
+    const auto parts = split(range, ';');
+    if (parts.empty()) continue;
+    const auto name = replace_all(to_lower(trim(parts.front())), ".latest+", ".v1+");
+    const bool family = name.ends_with("/*") && type.starts_with(name.substr(0, name.size() - 1));
+    const int exactness = name == type ? 3 : family ? 2 : name == "*/*" ? 1 : 0;
+    if (exactness <= found.second) continue;
+    found = {1, exactness};
+    for (auto parameter : parts) {
+      parameter = trim(parameter);
+      if (wheel::take_prefix(parameter, "q="))
+        std::from_chars(parameter.begin(), parameter.end(), found.first);
+    }
+  }
+  return found;
+}
+
+Response negotiated_page(const forge::Request& request, const std::function<std::string(PageFormat)>& page) {
+  const auto accept = value_or(request.query, "format", value_or(request.headers, "accept"));
+  const PageType* best = nullptr;
+  std::pair<double, int> best_acceptance{0, 3};
+  for (const auto& type : page_types) {
+    const auto offered = acceptance(accept.empty() ? "*/*" : accept, type.name);
+    if (offered <= best_acceptance) continue;
+    best = &type;
+    best_acceptance = offered;
+  }
+  if (best == nullptr)
+    return refusal(406, "this page comes as text/html and as application/vnd.pypi.simple.v1+json");
+  auto response = forge::text_response(200, best == page_types.data() ? html_type : std::string(best->name),
+                                       page(best->format));
+  response.headers["Vary"] = "Accept";
+  return response;
+}
+
+Result<Response> file_or_metadata(const Catalog& catalog, const forge::Request& request,
+                                  std::string_view name) {
+  const bool metadata = name.ends_with(".whl.metadata");
+  const auto found = catalog.files.find(metadata ? name.substr(0, name.rfind('.')) : name);
+  if (found == catalog.files.end()) return refusal(404, "there is no such file");
+  const auto& entry = *found->second;
+  const auto tag = fmt::format("\"{}\"", metadata ? entry.metadata_sha256 : entry.sha256);
+  auto response = metadata ? forge::text_response(200, "text/plain; charset=utf-8",
+                                                  TRY(wheel::open_package(entry.file.path)).metadata)
+                           : TRY(forge::file_response("application/octet-stream", entry.file.path));
+  response.headers["ETag"] = tag;
+  if (value_or(request.headers, "if-none-match").contains(tag)) {
+    response.status = 304;
+    response.body = {};
+  }
+  return response;
+}
+
+Response route(const Catalog& catalog, const forge::Request& request) {
+  if (request.method != "GET" && request.method != "HEAD") {
+    auto response = refusal(405, "this index can only be read");
+    response.headers["Allow"] = "GET, HEAD";
+    return response;
+  }
+  std::string_view path = request.path;
+  if (path == "/" || path == "/index.html")
+    return forge::text_response(200, html_type, picker_page(catalog, {}));
+  if (wheel::take_prefix(path, "/files/")) {
+    auto response = file_or_metadata(catalog, request, path);
+    return response ? *std::move(response) : refusal(500, "the file cannot be read");
+  }
+
+  if (path.ends_with('/')) path.remove_suffix(1);
+  const auto parts = split(path, '/');
+  const auto index =
+      parts.size() == 2 || parts.size() == 3 ? catalog.indexes.find(parts[1]) : catalog.indexes.end();
+  if (index == catalog.indexes.end()) return refusal(404, "there is no such index; the page at / lists them");
+  const auto& projects = index->second;
+  const auto project = parts.size() == 3 ? projects.find(wheel::normal_project(parts[2])) : projects.end();
+  if (parts.size() == 3 && project == projects.end()) return refusal(404, "this index has no such project");
+
+  // The pages' relative links need the final slash.
+  const auto normal = fmt::format("/{}/{}", index->first, parts.size() == 3 ? project->first + "/" : "");
+  if (request.path != normal) return {.status = 301, .headers = {{"Location", normal}}};
+  return negotiated_page(request, [&](PageFormat format) {
+    return parts.size() == 3 ? project_page(project->first, project->second, format, {})
+                             : root_page(projects, format);
+  });
+}
+
+}  // namespace
+
+Response respond(const Catalog& catalog, const forge::Request& request) {
+  auto response = route(catalog, request);
+  // Another rehearsal puts other bytes under the same name.
+  response.headers["Cache-Control"] = "no-cache";
+  response.headers["X-Content-Type-Options"] = "nosniff";
+  return response;
+}
+
+}  // namespace wheelmill::index
