@@ -11,6 +11,7 @@
 #include "cli/pausing_view.hpp"
 #include "cli/recipes.hpp"
 #include "cli/run_services.hpp"
+#include "cli/show_findings.hpp"
 #include "cli/signals.hpp"
 #include "compile/sharing.hpp"
 #include "report/summary.hpp"
@@ -187,6 +188,7 @@ Result<int> run_workflow(const Arguments& arguments, const Rerun* rerun) {
   const auto prepared = prepare(arguments, rerun != nullptr ? &rerun->recipe : nullptr);
   if (!prepared) return exit_cannot_start;
   if (rerun != nullptr) TRY(check_withheld(rerun->recipe, arguments, prepared->options.secrets));
+  if (rerun == nullptr) show_findings(*prepared);
   const auto obstacles = prepared->obstacles();
   for (const auto& obstacle : obstacles) prepared->report(obstacle);
   if (!obstacles.empty()) return exit_cannot_start;
