@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "expr/json.hpp"
+
 namespace wheelmill::check {
 namespace {
 
@@ -19,6 +21,32 @@ std::string stem_of_key(std::string_view key) {
   return {};
 }
 
+constexpr std::string_view usual_python_stems = "python py cpython";
+
+// The user's names replace the usual ones.
+bool is_axis(const std::string& key, std::string_view stem, const Strings& given, std::string_view usual) {
+  if (given.empty()) return is_any_of(stem, usual);
+  return std::ranges::any_of(given, [&](const std::string& name) { return equal_ignoring_case(name, key); });
+}
+
+// A key beside the axis may spell the same Python otherwise, as "cp312-cp312" does.
+bool names_python(const std::string& key, std::string_view text, const AxisNames& names) {
+  return is_axis(key, stem_of_key(key), names.python, usual_python_stems) ||
+         ((text.starts_with("cp3") || text.starts_with("py3")) && python_version(text));
+}
+
+// Returns whether it left anything out.
+bool add_all_but_python(const std::string& key, const expr::Value& value, const AxisNames& names,
+                        expr::Object& rest) {
+  bool has_python = value.is_primitive() && names_python(key, value.string(), names);
+  if (!has_python && !value.is(expr::Kind::object)) rest.set(key, value);
+  const std::map<std::string, expr::Value> sorted(value.object().begin(), value.object().end());
+  for (const auto& [name, member] : sorted)
+    has_python |=
+        add_all_but_python(key.empty() ? name : fmt::format("{}.{}", key, name), member, names, rest);
+  return has_python;
+}
+
 struct AxisFinder {
   const AxisNames& names;
   Axes axes;
@@ -29,13 +57,10 @@ struct AxisFinder {
     if (!value.is(expr::Kind::string) && !value.is(expr::Kind::number)) return;
     const auto text = expr::to_text(value);
     const auto stem = stem_of_key(key);
-    // The user's names replace the usual ones.
     const auto is = [&](const Strings& given, std::string_view usual) {
-      if (given.empty()) return is_any_of(stem, usual);
-      return std::ranges::any_of(given,
-                                 [&](const std::string& name) { return equal_ignoring_case(name, key); });
+      return is_axis(key, stem, given, usual);
     };
-    if (is(names.python, "python py cpython")) set(axes.python, key, python_version(text));
+    if (is(names.python, usual_python_stems)) set(axes.python, key, python_version(text));
     if (is(names.torch, "torch pytorch")) set(axes.torch, key, torch_version(text.substr(0, text.find('+'))));
     if (is(names.arch,
            "arch archs sm cudaarch cudaarchs cudaarchlist gpuarch torchcudaarchlist computecapability")) {
@@ -65,6 +90,12 @@ Axes axes_of(const Cell& cell, const AxisNames& names) {
   AxisFinder finder{names};
   if (cell.matrix) finder.add("", *cell.matrix);
   return finder.axes;
+}
+
+std::optional<std::string> matrix_without_python(const expr::Value& matrix, const AxisNames& names) {
+  expr::Object rest;
+  if (!add_all_but_python("", matrix, names, rest)) return std::nullopt;
+  return expr::to_json(std::move(rest));
 }
 
 Span span_of_axis(const workflow::Job& job, const std::string& key) {

@@ -26,6 +26,10 @@ struct Axes {
 
 Axes axes_of(const Cell& cell, const AxisNames& names);
 
+// The same for cells that differ only in Python: the matrix as text, less each key that names a Python.
+// Nothing when it has no such key.
+std::optional<std::string> matrix_without_python(const expr::Value& matrix, const AxisNames& names);
+
 // Where the matrix has a key, or else where the matrix is.
 Span span_of_axis(const workflow::Job& job, const std::string& key);
 

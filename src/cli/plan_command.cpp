@@ -1,5 +1,7 @@
 // `wheelmill plan`: shows the jobs and cells that would run, and why others would not.
+#include "check/kernel_groups.hpp"
 #include "cli/preparation.hpp"
+#include "cli/show_findings.hpp"
 #include "report/plan_view.hpp"
 #include "report/table.hpp"
 
@@ -12,12 +14,15 @@ Result<int> show_plan(const Arguments& arguments) {
   const auto& workflow = prepared->loaded.workflow;
   const auto& event = prepared->occasion.event.name;
   auto obstacles = prepared->obstacles();
+  const auto settings = arguments.no_compile_cache ? std::nullopt : check_settings_of(*prepared);
+  const auto groups = settings ? check::kernel_groups(prepared->plan, settings->options.axes)
+                               : std::vector<check::KernelGroup>();
   if (arguments.json) {
-    TRY(print_json(report::plan_json(prepared->plan, event, obstacles)));
+    TRY(print_json(report::plan_json(prepared->plan, groups, event, obstacles)));
   } else {
     const auto title = report::printable(workflow.name.empty() ? workflow.file : workflow.name);
     TRY(print(fmt::format("{}, on {} of {}\n{}", title, event, prepared->source.ref,
-                          report::format_plan(prepared->plan))));
+                          report::format_plan(prepared->plan, groups))));
     for (const auto& replaced : prepared->replacements.applied()) {
       TRY(print(fmt::format("wheelmill.toml: {}\n", report::printable(store::describe(replaced)))));
     }

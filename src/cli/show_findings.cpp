@@ -3,19 +3,24 @@
 #include "base/files.hpp"
 #include "check/check.hpp"
 #include "check/formats.hpp"
-#include "cli/check_settings.hpp"
 #include "run/masker.hpp"
 
 namespace wheelmill::cli {
 
-void show_findings(Preparation& prepared) {
+std::optional<CheckSettings> check_settings_of(Preparation& prepared) {
   const auto& file = prepared.file;
   const auto own = value_or(prepared.definition.files(), join_path(file.root, run::project_settings_file));
   auto settings = read_check_settings(own, file.root, prepared.settings);
-  if (!settings) {
-    settings.error().message = "the workflow is not checked: " + settings.error().message;
-    return prepared.report(settings.error(), "warning");
-  }
+  if (settings) return std::move(*settings);
+  settings.error().message = "the workflow is not checked: " + settings.error().message;
+  prepared.report(settings.error(), "warning");
+  return std::nullopt;
+}
+
+void show_findings(Preparation& prepared) {
+  const auto& file = prepared.file;
+  const auto settings = check_settings_of(prepared);
+  if (!settings) return;
   auto options = settings->options_for(file.name);
   for (const auto& [label, backend] : prepared.options.runners.mapped) options.labels.push_back(label);
 

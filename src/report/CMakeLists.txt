@@ -1,1 +1,1 @@
-wheelmill_library(report USES base expr plan store)
+wheelmill_library(report USES base expr plan check store)

@@ -13,7 +13,12 @@ Strings needs_of(const workflow::Job& job) {
 
 }  // namespace
 
-std::string format_plan(const plan::Plan& plan) {
+std::string format_plan(const plan::Plan& plan, const std::vector<check::KernelGroup>& groups) {
+  std::map<const plan::Cell*, size_t> numbers;
+  for (size_t i = 0; i < groups.size(); ++i) {
+    for (const auto* cell : groups[i]) numbers[cell] = i + 1;
+  }
+
   std::string text;
   size_t cells = 0;
   for (const auto& [job, outlook, reason, job_cells] : plan.jobs) {
@@ -29,31 +34,46 @@ std::string format_plan(const plan::Plan& plan) {
     std::vector<Strings> rows;
     rows.reserve(job_cells.size());
     for (const auto& cell : job_cells) {
-      rows.push_back({cell.name, job->call ? "calls " + job->call->uses.text : join(cell.runs_on, ", ")});
+      rows.push_back({cell.name, job->call ? "calls " + job->call->uses.text : join(cell.runs_on, ", "),
+                      numbers.contains(&cell) ? fmt::format("group {}", numbers[&cell]) : ""});
     }
     text += format_table(rows);
     cells += job_cells.size();
   }
-  return text + fmt::format("\n{} in {}\n", count_of(cells, "cell"), count_of(plan.jobs.size(), "job"));
+  text += fmt::format("\n{} in {}\n", count_of(cells, "cell"), count_of(plan.jobs.size(), "job"));
+  if (groups.empty()) return text;
+  return text + fmt::format(
+                    "{} cells form {} in which only Python differs, and should share each file that does not "
+                    "include Python.h\n",
+                    numbers.size(), count_of(groups.size(), "group"));
 }
 
-expr::Value plan_json(const plan::Plan& plan, const std::string& event, const std::vector<Error>& refusals) {
+expr::Value plan_json(const plan::Plan& plan, const std::vector<check::KernelGroup>& groups,
+                      const std::string& event, const std::vector<Error>& refusals) {
   using expr::Object;
   expr::Array cells;
   expr::Array skipped;
   expr::Array undecided;
+  std::map<const plan::Cell*, size_t> positions;
   for (const auto& [job, outlook, reason, job_cells] : plan.jobs) {
     if (outlook != plan::Outlook::runs) {
       (outlook == plan::Outlook::skipped ? skipped : undecided)
           .emplace_back(Object{{"id", job->id}, {"reason", reason}});
     }
     for (const auto& cell : job_cells) {
+      positions[&cell] = cells.size();
       cells.emplace_back(Object{{"id", job->id},
                                 {"name", cell.name},
                                 {"matrix", cell.matrix.is(expr::Kind::null) ? Object{} : cell.matrix},
                                 {"runs_on", expr::array_of(cell.runs_on)},
                                 {"needs", expr::array_of(needs_of(*job))}});
     }
+  }
+  expr::Array sharing;
+  for (const auto& group : groups) {
+    expr::Array members;
+    for (const auto* cell : group) members.emplace_back(positions[cell]);
+    sharing.emplace_back(Object{{"cells", std::move(members)}});
   }
   expr::Array refused;
   for (const auto& [message, help, file, span] : refusals) {
@@ -62,6 +82,7 @@ expr::Value plan_json(const plan::Plan& plan, const std::string& event, const st
   }
   return Object{{"event", event},
                 {"jobs", std::move(cells)},
+                {"kernel_groups", std::move(sharing)},
                 {"skipped", std::move(skipped)},
                 {"undecided", std::move(undecided)},
                 {"refusals", std::move(refused)}};

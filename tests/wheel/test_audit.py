@@ -7,7 +7,7 @@ import sys
 import zipfile
 
 import pytest
-from stand_ins import extension, library, torch_files, write_torch
+from stand_ins import extension, torch_files, write_torch
 from wheel_maker import (
     MACHINE,
     PYTHON,
