@@ -78,12 +78,13 @@ def main() -> None:
 
     lines = sum(file.read_bytes().count(b"\n") for file in files)
     print(f"{len(files)} workflows, {lines} lines", file=sys.stderr)
-    ours = [options.wheelmill, "check", "--ignore", "shellcheck", "--ignore", "pyflakes", *map(str, files)]
+    ours = [options.wheelmill, "check", "--ignore", "shellcheck", "--ignore", "pyflakes"]
     theirs = [options.actionlint, "-shellcheck=", "-pyflakes=", *map(str, files)]
     if options.findings:
-        print_findings(ours, theirs)
+        # actionlint reports on a local action where it is used, and `check` in its own file.
+        print_findings([*ours, *map(str, options.repositories)], theirs)
     else:
-        print_times(ours, theirs, options.runs)
+        print_times([*ours, *map(str, files)], theirs, options.runs)
 
 
 if __name__ == "__main__":

@@ -157,7 +157,8 @@ TypePointer matrix_type(const workflow::Job& job) {
   const bool includes_nothing =
       !included || (matrix["include"].form == Form::sequence && matrix["include"].items.empty());
   if (!includes_nothing && !included->is(Kind::object)) return plain_type(Kind::object);
-  Type all = includes_nothing ? std::move(axes) : *merge({share(std::move(axes)), included});
+  Type all = std::move(axes);
+  if (!includes_nothing) all = *merge({share(all), included});
   all.lacks = fmt::format("the matrix of job {} has no key", id);
   all.plural = "matrix keys";
   return share(std::move(all));

@@ -129,10 +129,13 @@ class ScriptReader {
       const char character = text_[at_];
       if (is_name_character(character)) {
         result.text += text_[at_++];
-      } else if (quote == 0 &&
-                 (std::string_view(" \t\n;|&<>)").contains(character) || (character == '}' && !is_posix_))) {
+        continue;
+      }
+      if (quote == 0 &&
+          (std::string_view(" \t\n;|&<>)").contains(character) || (character == '}' && !is_posix_))) {
         break;
-      } else if (quote == 0 ? character == '"' || character == '\'' : character == quote) {
+      }
+      if (quote == 0 ? character == '"' || character == '\'' : character == quote) {
         quote = quote == 0 ? character : '\0';
         ++at_;
       } else if (quote == '\'' || (character == escape_ && at_ + 1 < text_.size())) {

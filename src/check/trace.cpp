@@ -72,6 +72,9 @@ void note_upload(const StepView& step, const Frame& frame, Trace& trace) {
   if (is_artifact) {
     if (text_of("archive") == "false" || step.action->with.form == workflow::Form::expression) return;
     if (upload.name.empty()) upload.name = "artifact";
+    // A cell without files uploads nothing, and this step expects such cells.
+    if (text_of("if-no-files-found") == "ignore")
+      upload.certainty = std::min(upload.certainty, Certainty::likely);
   } else {
     if (upload.name.empty() || text_of("file_glob") == "true") return;
     note_label(upload.name, upload.place, frame.certainty, trace);

@@ -96,6 +96,7 @@ TypePointer type_of(const workflow::Template& source) {
   if (source.form == Form::literal) return plain_type(source.literal.kind());
   if (source.form == Form::sequence) {
     std::vector<TypePointer> items;
+    items.reserve(source.items.size());
     for (const auto& item : source.items) items.push_back(type_of(item));
     return array_type(source.is_whole ? merge(items) : any_type());
   }

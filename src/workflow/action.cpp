@@ -11,12 +11,18 @@ namespace wheelmill::workflow {
 namespace {
 
 ActionInput build_input(Entry entry) {
+  static const Strings known{"description", "required", "default", "deprecationmessage"};
+  std::vector<Word> ignored;
+  for (const auto& member : entry.value.entries) {
+    if (std::ranges::count(known, to_lower(member.key.text)) == 0) ignored.push_back(word_of(member.key));
+  }
   const auto& deprecation = entry.value["deprecationMessage"];
   return {.name = word_of(entry.key),
           .description = entry.value["description"].text,
           .required = equal_ignoring_case(entry.value["required"].text, "true"),
           .default_value = take(entry.value, "default"),
-          .deprecation_message = deprecation ? std::optional(deprecation.text) : std::nullopt};
+          .deprecation_message = deprecation ? std::optional(deprecation.text) : std::nullopt,
+          .ignored_keys = std::move(ignored)};
 }
 
 std::optional<Hook> build_hook(Template& runs, std::string_view entry_key, std::string_view condition_key) {

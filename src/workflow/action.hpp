@@ -18,6 +18,7 @@ struct ActionInput {
   bool required = false;  // GitHub's runner leaves it to the action to enforce this.
   Template default_value;
   std::optional<std::string> deprecation_message;
+  std::vector<Word> ignored_keys;  // The runner takes any key here.
 };
 
 // What runs before or after a job's steps.

@@ -64,8 +64,8 @@ size_t find_closing(std::string_view text, size_t start) {
 
 Embedded parsed(Embedded expression, const expr::Allowed& allowed, std::vector<Error>& errors) {
   auto tree = expr::parse(expression.source, allowed);
+  expression.tree = tree ? std::move(*tree) : expr::Node{.operation = expr::Operation::context};
   if (!tree) errors.push_back(place_in_file(expression, std::move(tree).error()).error());
-  expression.tree = std::move(tree).value_or(expr::Node{.operation = expr::Operation::context});
   return expression;
 }
 

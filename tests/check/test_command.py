@@ -37,6 +37,16 @@ steps: [run: make]
     ]
 
 
+def test_names_that_collide_at_one_step_are_one_finding(project):
+    job = """\
+strategy: {matrix: {a: [1, 2, 3], b: [x, y]}}
+steps: [{uses: actions/upload-artifact@v4, with: {name: "n${{ matrix.a }}", path: dist}}]
+"""
+    project.write({WORKFLOW: completed(job)})
+    (finding,) = findings(project, *QUICK)
+    assert "by 2 cells: build (1, x) and build (1, y), and likewise 2 other names;" in finding["message"]
+
+
 def test_sarif(project):
     project.write(
         {"a b.yml": completed("- {run: make, env: {CUDA: 13.0}}\n- run: echo ${{ format('{1}') }}\n")}

@@ -56,6 +56,7 @@ void judge_local_action(Subject& subject, const StepView& step, const Outline& l
     return;
   }
   std::vector<DeclaredInput> declared;
+  declared.reserve(local.action->inputs.size());
   for (const auto& input : local.action->inputs) {
     declared.push_back({input.name.text, input.required && !input.default_value,
                         input.deprecation_message ? &*input.deprecation_message : nullptr});
@@ -78,6 +79,7 @@ void check_action_input(Subject& subject) {
       const auto* builtin = workflow::find_builtin_action(action_name(uses));
       if (!builtin || builtin->does_nothing) continue;
       std::vector<DeclaredInput> declared;
+      declared.reserve(builtin->inputs.size());
       for (const auto& input : builtin->inputs) declared.push_back({std::string(input.name), input.required});
       judge_inputs(subject, step, declared, false);
     }

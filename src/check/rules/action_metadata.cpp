@@ -1,4 +1,6 @@
 // action-metadata: what an action.yml lacks, beyond what the runner refuses to read.
+#include <set>
+
 #include "base/files.hpp"
 #include "check/subject.hpp"
 
@@ -12,6 +14,22 @@ void require_action_file(Subject& subject, const std::string& name) {
       fail("the action has no file {}", quote(name)).help("commit it, or build it in an earlier step"));
 }
 
+// Whoever writes such a key writes it for every input, so each is reported once.
+void judge_input_keys(Subject& subject, const workflow::Action& action) {
+  static const Strings known{"description", "required", "default", "deprecationMessage"};
+  std::set<std::string_view> seen;
+  for (const auto& input : action.inputs) {
+    for (const auto& [key, span] : input.ignored_keys) {
+      if (!seen.insert(key).second) continue;
+      subject.warning(
+          span, fail("GitHub ignores the key {} of an action's inputs", quote(key))
+                    .help("{}", is_any_of(key, "type options")
+                                    ? "remove it: every input is a string, and even 'false' counts as true"
+                                    : expr::offer_choices(key, known, "keys")));
+    }
+  }
+}
+
 }  // namespace
 
 void check_action_metadata(Subject& subject) {
@@ -22,6 +40,7 @@ void check_action_metadata(Subject& subject) {
     subject.warning({1, 1, 1},
                     fail("the action has no {}", key).help("add one: GitHub's reference requires it"));
   }
+  judge_input_keys(subject, *action);
   if (const auto* node = std::get_if<workflow::NodeAction>(&action->runs)) {
     require_action_file(subject, node->main);
     if (node->pre) require_action_file(subject, node->pre->entry);

@@ -14,7 +14,7 @@ std::optional<int> sm_number(std::string_view word) {
   }
   const auto digits = word.substr(0, word.find_first_not_of("0123456789."));
   const auto suffix = word.substr(digits.size(), word.find_first_of("+-") - digits.size());
-  if (digits.size() > 4 || !(suffix.empty() || suffix == "a" || suffix == "f")) return std::nullopt;
+  if (digits.size() > 4 || (!suffix.empty() && !is_any_of(suffix, "a f"))) return std::nullopt;
   if (const auto dotted = wheel::parse_minor_version(digits))
     return dotted->second < 10 ? std::optional(dotted->first * 10 + dotted->second) : std::nullopt;
   const auto number = parse_integer(digits).value_or(0);

@@ -17,8 +17,13 @@ bool can_both_run(const Upload& a, const Upload& b) {
   return a.guards.starts_with(b.guards) || b.guards.starts_with(a.guards);
 }
 
-// All of these use the name, and the last is the one to blame.
-void report_collision(Subject& subject, const std::vector<Uploader>& all) {
+// All of these use one name, and the last is the one to blame.
+using Collision = std::vector<Uploader>;
+// By the place to blame.
+using Collisions = std::map<Place, std::vector<Collision>>;
+
+// A step that lacks one key of the matrix collides under many names, which is one mistake.
+void report_collision(Subject& subject, const Collision& all, size_t other_names) {
   const auto& upload = *all.back().upload;
   std::vector<const Trace*> traces;
   auto certainty = Certainty::sure;
@@ -26,6 +31,11 @@ void report_collision(Subject& subject, const std::vector<Uploader>& all) {
     traces.push_back(each.trace);
     certainty = std::min(certainty, each.upload->certainty);
   }
+  // Jobs may be kept apart by their needs, which is not followed here.
+  const auto* first_job = traces.front()->job->job;
+  const auto* last_job = traces.back()->job->job;
+  if (first_job != last_job && (!first_job->needs.empty() || !last_job->needs.empty()))
+    certainty = Certainty::likely;
   const bool is_artifact = upload.release.empty();
   const auto major = is_artifact ? major_version(upload.step->action->uses) : std::nullopt;
   const bool merges = major && *major < 4;
@@ -34,28 +44,27 @@ void report_collision(Subject& subject, const std::vector<Uploader>& all) {
   const auto outcome = merges ? "this version of upload-artifact merges them, but upgrading to v4 will break"
                        : upload.overwrites ? "each replaces the one before"
                                            : "all but the first will fail";
-  subject.report(is_sure ? Severity::error : Severity::warning, subject.span_of(upload.place),
-                 fail("the {} {} is uploaded by {}; {}", is_artifact ? "artifact" : "asset",
-                      quote(upload.name), name_cells(traces), outcome)
-                     .help("put each matrix key that differs into the name{}",
-                           is_artifact ? ", and download with `pattern` and `merge-multiple`" : ""));
+  subject.report(
+      is_sure ? Severity::error : Severity::warning, subject.span_of(upload.place),
+      fail("the {} {} is uploaded by {}{}; {}", is_artifact ? "artifact" : "asset", quote(upload.name),
+           name_cells(traces),
+           other_names > 0 ? fmt::format(", and likewise {}", count_of(other_names, "other name")) : "",
+           outcome)
+          .help("put each matrix key that differs into the name{}",
+                is_artifact ? ", and download with `pattern` and `merge-multiple`" : ""));
 }
 
-void judge_namesakes(Subject& subject, const std::vector<Uploader>& namesakes) {
+void judge_namesakes(const std::vector<Uploader>& namesakes, Collisions& found) {
   std::map<std::pair<Place, const StepView*>, std::vector<Uploader>> by_step;
   for (const auto& each : namesakes) by_step[{each.upload->place, each.upload->step}].push_back(each);
   const Uploader* earlier = nullptr;
   for (const auto& [step, all] : by_step) {
     const auto& last = all.back();
     if (all.front().trace->cell != last.trace->cell) {
-      report_collision(subject, all);
+      found[step.first].push_back(all);
     } else if (earlier && earlier->trace->job != last.trace->job && !last.upload->overwrites &&
                !earlier->upload->overwrites && can_both_run(*earlier->upload, *last.upload)) {
-      // Jobs may be kept apart by their needs, which is not followed here.
-      auto upload = *last.upload;
-      if (!earlier->trace->job->job->needs.empty() || !last.trace->job->job->needs.empty())
-        upload.certainty = Certainty::likely;
-      report_collision(subject, {*earlier, {last.trace, &upload}});
+      found[step.first].push_back({*earlier, last});
     }
     earlier = &last;
   }
@@ -74,9 +83,12 @@ void check_name_collision(Subject& subject) {
       by_name[{upload.release, upload.name}].push_back({&trace, &upload});
     }
   }
+  Collisions found;
   for (const auto& [name, namesakes] : by_name) {
-    if (namesakes.size() > 1) judge_namesakes(subject, namesakes);
+    if (namesakes.size() > 1) judge_namesakes(namesakes, found);
   }
+  for (const auto& [place, collisions] : found)
+    report_collision(subject, collisions[0], collisions.size() - 1);
 }
 
 }  // namespace wheelmill::check

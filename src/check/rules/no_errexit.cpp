@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <set>
 
 #include "check/subject.hpp"
 
@@ -17,20 +18,32 @@ bool has_errexit(const Words& words, const Text& text_of) {
   });
 }
 
+// As in `if grep -q a b`, where a failure is an answer.
+bool is_tested(const Script& script, const ScriptCommand& command) {
+  auto before = script.text.substr(0, command.offset);
+  before = before.substr(0, before.find_last_not_of(" !") + 1);
+  return before.ends_with("if") || before.ends_with("while") || before.ends_with("until");
+}
+
+// Whether a command that does some work can fail, and another then runs.
 bool needs_errexit(const Script& script) {
   // A script that turns it on or off, or looks at a status, has thought of failures.
   if (contains_any(script.text, "$? PIPESTATUS")) return false;
-  size_t unguarded = 0;
+  std::set<int> unguarded;  // The blocks that have had such a command.
+  bool goes_on = false;
   for (const auto& command : script.commands) {
     const auto program = command.program();
     if (program == "set" && (has_errexit(command.arguments, &Argument::text) || command.has("+e")))
       return false;
-    const bool can_fail = !command.arguments.empty() && !is_any_of(program, "set for case [ [[ test exit");
-    if (can_fail && command.after == Link::none &&
-        (command.before != Link::if_failure || &command == &script.commands.back()))
-      ++unguarded;
+    if (command.arguments.empty() || is_any_of(program, "set for case [ [[ test exit")) continue;
+    // Of two branches, only one runs.
+    goes_on |=
+        command.block == 0 ? !unguarded.empty() : unguarded.contains(0) || unguarded.contains(command.block);
+    if (command.after == Link::none && command.before != Link::if_failure &&
+        !is_any_of(program, "echo printf") && !is_tested(script, command))
+      unguarded.insert(command.block);
   }
-  return unguarded > 1;
+  return goes_on;
 }
 
 }  // namespace

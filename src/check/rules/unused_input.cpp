@@ -38,6 +38,11 @@ bool passes_event_on(Subject& subject) {
   return false;
 }
 
+// An input is often kept so that its callers do not break.
+bool is_kept_on_purpose(std::string_view description) {
+  return contains_any(to_lower(description), "deprecated ignored unused obsolete");
+}
+
 }  // namespace
 
 void check_unused_input(Subject& subject) {
@@ -45,12 +50,15 @@ void check_unused_input(Subject& subject) {
   for (const auto& trigger : subject.workflow.triggers) {
     if (trigger.inputs.empty() || (trigger.event.text == "workflow_dispatch" && passes_event_on(subject)))
       continue;
-    for (const auto& input : trigger.inputs) declared.push_back(&input.name);
+    for (const auto& input : trigger.inputs) {
+      if (!is_kept_on_purpose(input.description)) declared.push_back(&input.name);
+    }
   }
   if (const auto* action = subject.outline.action;
       action && std::holds_alternative<workflow::CompositeAction>(action->runs)) {
     for (const auto& input : action->inputs) {
-      if (!input.deprecation_message) declared.push_back(&input.name);
+      if (!input.deprecation_message && !is_kept_on_purpose(input.description))
+        declared.push_back(&input.name);
     }
   }
   if (declared.empty()) return;

@@ -31,6 +31,10 @@ class WheelNames {
     if (command.arguments.size() > 3 && command.arguments[0].text == "for") {
       set(command.arguments[1].text, script.written(command));
     }
+    // As in `find . -name '*.whl' | while read wheel`.
+    if (command.before == Link::pipe && pipes_wheels_ && command.program() == "read")
+      wheels_.insert(command.arguments.back().text);
+    pipes_wheels_ = command.after == Link::pipe && (pipes_wheels_ || is_wheel(script.written(command)));
     if (command.arguments.size() == 2 && !command.outputs.empty() &&
         command.outputs[0].contains("GITHUB_ENV")) {
       const auto text = script.written(command.arguments[1]);
@@ -44,10 +48,20 @@ class WheelNames {
     const auto lower = to_lower(text);
     const bool edits = mentions(lower, "sed") || mentions(lower, "replace") ||
                        (lower.contains("${") && edits_variable(lower));
-    return names_one_of(text, changed_) || (edits && is_wheel(text));
+    return names_one_of(text, changed_) || (edits && is_wheel(text)) || has_new_start(last_name(text));
   }
 
  private:
+  // As "package-1.1-${rest}" has, where `rest` is the end of a wheel's name.
+  bool has_new_start(std::string_view name) const {
+    const size_t at = name.rfind("-$");
+    if (at == std::string_view::npos || name.contains('(')) return false;
+    name.remove_prefix(at + (name.substr(at + 2).starts_with('{') ? 3 : 2));
+    const auto variable = name_at(name);
+    return wheels_.contains(variable) &&
+           (name == variable || (name.ends_with('}') && !name.starts_with(fmt::format("{}%", variable))));
+  }
+
   // As `${name/old/new}` does.
   static bool edits_variable(std::string_view text) {
     for (size_t at = text.find("${"); at != std::string_view::npos; at = text.find("${", at + 1)) {
@@ -76,6 +90,7 @@ class WheelNames {
 
   std::set<std::string, std::less<>> wheels_;
   std::set<std::string, std::less<>> changed_;
+  bool pipes_wheels_ = false;
 };
 
 bool renames_wheel(const Script& script, const ScriptCommand& command, const WheelNames& names) {
