@@ -2,7 +2,11 @@
 """Time `wheel audit` against `auditwheel show`, and compare what it reads with auditwheel and cuobjdump."""
 
 import argparse
+import base64
+import hashlib
 import json
+import os
+import platform
 import re
 import shutil
 import statistics
@@ -115,6 +119,38 @@ def report(wheel: Path, options: argparse.Namespace) -> list[str]:
     return [f"{wheel.name}: {difference}" for difference in differences]
 
 
+def make_huge_wheel(folder: Path) -> Path:
+    """One library of 4.4 GB, which deflates to half of that: this Python's program, and then padding."""
+    wheel = folder / f"huge-1.0-py3-none-linux_{platform.machine()}.whl"
+    padding = os.urandom(500_000) + bytes(500_000)
+    members = {
+        "huge/library.so": [Path(sys.executable).read_bytes(), *[padding] * 4400],
+        "huge-1.0.dist-info/METADATA": [b"Metadata-Version: 2.1\nName: huge\nVersion: 1.0\n"],
+        "huge-1.0.dist-info/WHEEL": [f"Wheel-Version: 1.0\nTag: {wheel.stem.split('-', 2)[2]}\n".encode()],
+    }
+    record = "huge-1.0.dist-info/RECORD,,\n"
+    with zipfile.ZipFile(wheel, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, pieces in members.items():
+            digest = hashlib.sha256()
+            with archive.open(name, "w", force_zip64=True) as member:
+                for piece in pieces:
+                    member.write(piece)
+                    digest.update(piece)
+            record += f"{name},sha256={base64.urlsafe_b64encode(digest.digest()).decode().rstrip('=')},\n"
+        archive.writestr("huge-1.0.dist-info/RECORD", record)
+    return wheel
+
+
+def report_huge_wheel(wheelmill: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        wheel = make_huge_wheel(Path(folder))
+        print(f"\nA zip64 wheel of {wheel.stat().st_size / 1e9:.1f} GB")
+        for command in (["inspect"], ["audit"], ["retag", "--local", "cu128"]):
+            sample = measure([wheelmill, "wheel", *command, str(wheel)])
+            last_line = sample.output.splitlines()[-1].strip()
+            print(f"  {command[0]}: {sample.cpu:.1f} s of CPU, {sample.megabytes:.0f} MB; {last_line}")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("wheels", nargs="+", type=Path, metavar="WHEEL", help="Linux wheels with native code")
@@ -124,15 +160,16 @@ def main() -> int:
         "--cuobjdump", default=shutil.which("cuobjdump"), help="without it, GPUs are not compared"
     )
     parser.add_argument("--runs", type=int, default=3, help="the two tools take turns; the median counts")
+    parser.add_argument("--huge", action="store_true", help="also measure memory on a made-up wheel of 2 GB")
     options = parser.parse_args()
     if not options.auditwheel or not shutil.which("time"):
         parser.error("this needs GNU time, and auditwheel from PyPI on PATH or as --auditwheel")
 
-    print(
-        "| Wheel | MB | wheelmill | auditwheel | Wall ratio | CPU ratio | glibc by each | As cuobjdump | Errors |"
-    )
+    print("| Wheel | MB | wheelmill | auditwheel | Wall ratio | CPU ratio | glibc | As cuobjdump | Errors |")
     print("|---" * 9 + "|")
     differences = [line for wheel in options.wheels for line in report(wheel, options)]
+    if options.huge:
+        report_huge_wheel(options.wheelmill)
     for line in differences:
         print(line, file=sys.stderr)
     return 1 if differences else 0

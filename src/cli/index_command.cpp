@@ -9,7 +9,7 @@ namespace {
 
 struct IndexArguments {
   index::Sources sources;
-  index::Hosting hosting;
+  index::Hosting hosting{.is_static = true};
   std::string folder = "index";
 };
 

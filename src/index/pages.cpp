@@ -57,8 +57,11 @@ std::string project_html(const std::string& project, const Entries& entries, con
       links += fmt::format(" data-requires-python=\"{}\"", html_escaped(entry->requires_python));
     }
     if (offers_metadata(*entry, hosting)) {
-      links += fmt::format(" data-core-metadata=\"sha256={0}\" data-dist-info-metadata=\"sha256={0}\"",
-                           entry->metadata_sha256);
+      links += fmt::format(" data-core-metadata=\"sha256={}\"", entry->metadata_sha256);
+      // The name from before PEP 714. Debian 12's pip 23.0, which would rather have the JSON, reads it and
+      // then refuses "flash-attn" for a project that spells itself "flash_attn".
+      if (!hosting.is_static)
+        links += fmt::format(" data-dist-info-metadata=\"sha256={}\"", entry->metadata_sha256);
     }
     links += fmt::format(">{}</a><br>\n", html_escaped(entry->file.name));
   }

@@ -13,10 +13,11 @@
 
 namespace wheelmill::index {
 
-// Where the files are published, if not with the index.
+// How the index is published, and where its files are if not with it.
 struct Hosting {
-  bool github = false;   // As the assets of their releases.
-  std::string base_url;  // Under this address, in which "{tag}" stands for a file's release.
+  bool is_static = false;  // Its host gives every client the HTML.
+  bool github = false;     // The files are the assets of their releases.
+  std::string base_url;    // They lie under this address, in which "{tag}" stands for a file's release.
 };
 
 // Empty for a file that is published with the index.
