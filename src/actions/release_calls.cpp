@@ -35,11 +35,11 @@ std::vector<size_t> brace_marks(std::string_view pattern) {
 
 }  // namespace
 
-ReleaseCalls::ReleaseCalls(Step& step, std::string repository, std::string token)
+ReleaseCalls::ReleaseCalls(Step& step, const std::string& repository, const std::string& token)
     : step_(step),
       releases_(fmt::format("/repos/{}/releases",
-                            repository.empty() ? step.variable("GITHUB_REPOSITORY") : std::move(repository))),
-      token_(token.empty() ? step.hub().publishing.token : std::move(token)) {}
+                            repository.empty() ? step.variable("GITHUB_REPOSITORY") : repository)),
+      token_(token.empty() ? step.hub().publishing.token : token) {}
 
 ReleaseCalls ReleaseCalls::from_variable(Step& step) {
   const auto own = step.variable("GITHUB_REPOSITORY");

@@ -15,7 +15,7 @@ namespace wheelmill::actions {
 class ReleaseCalls {
  public:
   // An empty `repository` is the run's, and an empty `token` is the job's.
-  ReleaseCalls(Step& step, std::string repository, std::string token);
+  ReleaseCalls(Step& step, const std::string& repository, const std::string& token);
   // For the actions that take the inputs `owner` and `repo`, and their token from the variable GITHUB_TOKEN.
   static ReleaseCalls from_variable(Step& step);
 

@@ -107,8 +107,8 @@ std::string MinorVersion::text() const { return fmt::format("{}.{}", first, seco
 
 std::optional<MinorVersion> parse_minor_version(std::string_view text) {
   MinorVersion version;
-  const char* end = text.data() + text.size();
-  const auto first = std::from_chars(text.data(), end, version.first);
+  const char* end = text.end();
+  const auto first = std::from_chars(text.begin(), end, version.first);
   if (first.ec != std::errc() || first.ptr == end || *first.ptr != '.') return std::nullopt;
   if (std::from_chars(first.ptr + 1, end, version.second).ec != std::errc()) return std::nullopt;
   return version.first < 0 || version.second < 0 ? std::nullopt : std::optional(version);

@@ -27,9 +27,9 @@ uint32_t word_at(const char* bytes) {
 
 // The first place where a container may start, or else how much was searched.
 size_t next_container(std::string_view bytes) {
-  const uint32_t fatbin = word_at(fatbin_magic.data());
-  const uint32_t bundle = word_at(bundle_magic.data());
-  const uint32_t packed = word_at(packed_bundle_magic.data());
+  const uint32_t fatbin = word_at(fatbin_magic.begin());
+  const uint32_t bundle = word_at(bundle_magic.begin());
+  const uint32_t packed = word_at(packed_bundle_magic.begin());
   const char* const first = bytes.data();
   const size_t end = bytes.size() / container_alignment * container_alignment;
   size_t at = 0;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
-#include <numeric>
 #include <set>
 #include <thread>
 
@@ -89,11 +88,10 @@ bool is_record_file(const Package& package, std::string_view name) {
 
 Result<Contents> scan(const Package& package, const ScanOptions& options) {
   const auto& members = package.zip.members;
-  std::vector<size_t> queue(members.size());
-  std::iota(queue.begin(), queue.end(), 0);
-  std::erase_if(queue, [&](size_t i) {
-    return members[i].is_folder() || (options.wanted && !options.wanted(members[i]));
-  });
+  std::vector<size_t> queue;
+  for (size_t i = 0; i < members.size(); ++i) {
+    if (!members[i].is_folder() && (!options.wanted || options.wanted(members[i]))) queue.push_back(i);
+  }
   // The largest first, so that the threads end together.
   std::ranges::sort(queue, std::greater(), [&](size_t i) { return std::pair(members[i].size, i); });
 
@@ -116,7 +114,7 @@ Result<Contents> scan(const Package& package, const ScanOptions& options) {
     }
   };
   {
-    const size_t threads =
+    const auto threads =
         std::min<size_t>({std::thread::hardware_concurrency(), max_scan_threads, queue.size()});
     std::vector<std::jthread> others;
     for (size_t i = 1; i < threads; ++i) others.emplace_back(work);

@@ -60,8 +60,8 @@ class Reader {
 
   size_t capacity_;
   size_t input_capacity_;
-  std::unique_ptr<char[]>
-      buffer_;          // NOLINT(modernize-avoid-c-arrays): a vector would zero it for each member.
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would zero it for each member.
+  std::unique_ptr<char[]> buffer_;
   uint64_t start_ = 0;  // The buffer holds the bytes from here to `end_`; packed input follows it.
   uint64_t end_ = 0;
   uint64_t seen_ = 0;  // How far the CRC has come.

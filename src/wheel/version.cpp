@@ -121,8 +121,8 @@ Result<bool> meets_specifier(Version version, std::string_view specifier) {
   if (sign == "~=") return version >= bound && release_starts_with(version, bound, bound.release.size() - 1);
   if (sign == ">=") return version >= bound;
   if (sign == "<=") return version <= bound;
-  if (sign == "<") return version < bound && !(same_release && is_early(version) && !is_early(bound));
-  if (sign == ">") return version > bound && !(same_release && version.post && !bound.post);
+  if (sign == "<") return version < bound && (!same_release || !is_early(version) || is_early(bound));
+  if (sign == ">") return version > bound && (!same_release || !version.post || bound.post);
   return fail("\"{}\" is not a version specifier", specifier);
 }
 

@@ -6,6 +6,7 @@ import hashlib
 import http.client
 import http.server
 import json
+import os
 import re
 import shutil
 import signal
@@ -222,6 +223,32 @@ def test_bad_files_are_named_and_text_stays_text(mill, tmp_path):
     assert f"pip and uv will refuse moved-1.0+cu12torch2.9-{TAG}.whl" in warnings
     assert f"two files are called demo-2.0+cpu-{TAG}.whl" in warnings
     assert "&quot;&gt;&lt;script&gt;" in (tmp_path / "index/simple/odd/index.html").read_text()
+
+
+def test_the_page_gives_the_command_for_each_choice(mill, tmp_path, need):
+    here = Path(__file__).parent
+    modules = Path(os.environ.get("WHEELMILL_NODE_MODULES", here.parents[1] / "build/node/node_modules"))
+    need((modules / "jsdom").is_dir(), "the packages of tests/package.json")
+
+    def choose(*choices):
+        command = [need(shutil.which("node"), "node"), here / "choose.cjs", tmp_path / "index/index.html"]
+        return json.loads(subprocess.check_output([*command, *choices], env={"NODE_PATH": modules}))
+
+    moved = f"moved-1.0+cu12torch2.9-{TAG}.whl"
+    make_wheel(tmp_path / "dist", project="moved").rename(tmp_path / "dist" / moved)
+    mill("index", "dist")
+    first = choose()
+    assert first["torch"] == ["2.9", "2.8", "2.4", "any"]
+    assert (first["compute"], first["release"]) == (["CUDA 12.8", "ROCm 6.4"], ["1.1", "1.0"])
+    assert "abi" not in first
+    assert choose("torch=2.4", "abi=True")["command"] == (
+        'pip install "demo==1.1+cu122torch2.4cxx11abitrue" '
+        '--extra-index-url "https://example.org/wheels/cu122-torch2.4-cxx11abitrue/"'
+    )
+    assert choose("torch=2.4", "python=3.8")["torch"] == ["2.9"]
+    assert (
+        choose("project=moved")["command"] == f'pip install "https://example.org/wheels/files/{quote(moved)}"'
+    )
 
 
 def test_writing_again_touches_only_its_own_files(mill, tmp_path):
