@@ -6,6 +6,7 @@
 
 #include <cstring>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "compile/hash.hpp"
@@ -104,12 +105,13 @@ std::optional<std::string> unpack_image(const ImageHeader& image, std::string_vi
   constexpr uint64_t by_zstd = 0x8000;
   if ((image.flags & (by_lz4 | by_zstd)) == 0) return std::string(bytes);
   if (image.packed_size > bytes.size() || image.unpacked_size > LZ4_MAX_INPUT_SIZE) return std::nullopt;
+  const auto packed = std::span(bytes).first(image.packed_size);
   std::string code(image.unpacked_size, '\0');
-  const auto size = (image.flags & by_zstd) != 0
-                        ? ZSTD_decompress(code.data(), code.size(), bytes.data(), image.packed_size)
-                        : static_cast<size_t>(LZ4_decompress_safe(bytes.data(), code.data(),
-                                                                  static_cast<int>(image.packed_size),
-                                                                  static_cast<int>(code.size())));
+  const auto size =
+      (image.flags & by_zstd) != 0
+          ? ZSTD_decompress(code.data(), code.size(), packed.data(), packed.size())
+          : static_cast<size_t>(LZ4_decompress_safe(
+                packed.data(), code.data(), static_cast<int>(packed.size()), static_cast<int>(code.size())));
   return size == code.size() ? std::optional(std::move(code)) : std::nullopt;
 }
 

@@ -102,6 +102,7 @@ void Worker::in_parallel(size_t count, const std::function<void(Worker&, size_t)
   std::vector<uint64_t> spent(count);
   wait([&] {
     std::vector<std::jthread> threads;
+    threads.reserve(count);
     for (size_t i = 0; i < count; ++i) {
       threads.emplace_back([&, i] {
         work(workers[i], i);
