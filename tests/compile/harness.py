@@ -19,6 +19,12 @@ def find_nvcc() -> str | None:
     return str(packaged) if packaged.exists() else shutil.which("nvcc")
 
 
+def find_nvcc_12() -> str | None:
+    """`./dev test` installs one where there is micromamba."""
+    installed = Path(__file__).parents[2] / "build/cuda12/bin/nvcc"
+    return os.environ.get("WHEELMILL_TEST_CUDA12") or (str(installed) if installed.exists() else None)
+
+
 def write(folder: Path, files: Files) -> Path:
     """Every file gets the same modification time, as in workflows that reset them."""
     folder.mkdir(parents=True, exist_ok=True)

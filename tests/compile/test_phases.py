@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import Machine, Need, find_nvcc, object_bytes, wait_until, write
+from harness import Machine, Need, find_nvcc, find_nvcc_12, object_bytes, wait_until, write
 
 SM_80 = "-gencode arch=compute_80,code=sm_80"
 SM_90 = "-gencode arch=compute_90,code=sm_90"
@@ -25,12 +25,11 @@ FILES = {"setup.py": "", "k.cu": KERNEL, "include/lib/h.h": HEADER}
 
 @pytest.fixture(params=["13", "12"])
 def nvcc(request: pytest.FixtureRequest, need: Need) -> str:
-    if request.param == "13":
-        need(find_nvcc(), "nvcc")
-        return f"{find_nvcc()} -Iinclude"
-    if "WHEELMILL_TEST_CUDA12" not in os.environ:
-        pytest.skip("WHEELMILL_TEST_CUDA12 does not name the nvcc of a CUDA 12")
-    return f"{os.environ['WHEELMILL_TEST_CUDA12']} -Iinclude"
+    found = find_nvcc() if request.param == "13" else find_nvcc_12()
+    need(
+        found, "nvcc" if request.param == "13" else "micromamba, or WHEELMILL_TEST_CUDA12 to name an nvcc 12"
+    )
+    return f"{found} -Iinclude"
 
 
 @pytest.fixture
