@@ -19,7 +19,8 @@
 namespace wheelmill::compile {
 namespace {
 
-constexpr std::chrono::milliseconds watch_interval{40};
+// Each look costs about a third of a millisecond.
+constexpr std::chrono::milliseconds watch_interval{100};
 
 Result<int> start_child(const Command& command, Streams streams) {
   const pid_t launcher = getpid();
