@@ -29,7 +29,7 @@ std::string excerpt_of(SourceText& source, Span span) {
   auto line = source.line(span.line);
   if (line.empty()) return {};
   const int skipped = span.column > widest - lead ? span.column - 1 - lead : 0;
-  line.remove_prefix(expr::first_characters(line, skipped).size());
+  line.remove_prefix(source.from({span.line, skipped + 1}).data() - line.data());
   const auto shown = expr::first_characters(line, widest);
   const std::string_view gap = skipped > 0 ? "..." : "";
   const int start = span.column - 1 - skipped;

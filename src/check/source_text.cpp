@@ -27,9 +27,17 @@ std::string_view SourceText::line(int number) {
 }
 
 std::string_view SourceText::from(Span span) {
-  const auto whole = line(span.line);
-  const auto before = expr::first_characters(whole, std::max(span.column - 1, 0));
-  return text_.substr(whole.data() - text_.data() + before.size());
+  constexpr size_t stride = 256;
+  auto rest = line(span.line);
+  const auto before = static_cast<size_t>(std::max(span.column - 1, 0));
+  if (before >= stride) {
+    auto& starts = strides_[span.line];
+    if (starts.empty()) starts.push_back(0);
+    while (starts.size() <= before / stride)
+      starts.push_back(starts.back() + expr::first_characters(rest.substr(starts.back()), stride).size());
+    rest.remove_prefix(starts[before / stride]);
+  }
+  return text_.substr(rest.data() - text_.data() + expr::first_characters(rest, before % stride).size());
 }
 
 std::string_view SourceText::at(Span span) { return expr::first_characters(from(span), span.length); }

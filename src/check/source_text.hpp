@@ -1,6 +1,7 @@
 // Finds lines, and the places of a scalar's bytes, in a file's text.
 #pragma once
 
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -28,6 +29,9 @@ class SourceText {
  private:
   std::string_view text_;
   std::vector<std::string_view> lines_;  // Found on first use.
+  // By long line, where each stride of characters starts, so that many findings in it do not each count from
+  // its start.
+  std::map<int, std::vector<size_t>> strides_;
 
   // Where `locate` stopped. Going on from there keeps many findings in one script from taking quadratic time.
   const workflow::Template* scalar_ = nullptr;

@@ -3,6 +3,7 @@
 #include "check/fix.hpp"
 #include "check/formats.hpp"
 #include "check/script.hpp"
+#include "check/source_text.hpp"
 #include "support/support.hpp"
 #include "wheel/facts.hpp"
 
@@ -129,6 +130,14 @@ RC_GTEST_PROP(Check, TakesAnyExpression, ()) {
       "@", replace_all(replace_all(expression, "({0}", "(" + *piece), ", {0}", ", " + *piece));
   for (const auto& finding : report_on(text).findings)
     RC_ASSERT(finding.span.line >= 6 && !finding.message.empty());
+}
+
+TEST(SourceText, CountsCharactersFarIntoALine) {
+  const auto text = "a\n" + replace_all(std::string(600, 'x'), "x", "é") + "end\nb";
+  SourceText source(text);
+  EXPECT_EQ(source.at({2, 601, 3}), "end");
+  EXPECT_EQ(source.at({2, 257, 1}), "é");
+  EXPECT_EQ(source.from({2, 2000}), "\nb");
 }
 
 TEST(Facts, AreShipped) {

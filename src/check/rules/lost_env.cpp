@@ -77,21 +77,31 @@ void report_lost(Subject& subject, const StepView& step, const Assignment& assig
                       .help("to keep it, write {}", advice));
 }
 
+// Pairs of a variable and a name in a value that it is given.
+using Copies = std::set<std::pair<std::string_view, std::string_view>>;
+
+Copies copies_in(const Script& script) {
+  Copies copies;
+  for (const auto& command : script.commands) {
+    for (const auto& copy : command.assignments)
+      for_each_name(copy.value.text, [&](auto name, auto, auto) { copies.emplace(copy.name, name); });
+  }
+  return copies;
+}
+
 // Whether the value is a variable in which the script has saved this one.
-bool restores(const Script& script, const Assignment& assignment) {
+bool restores(const Copies& copies, const Assignment& assignment) {
   const std::string_view value = assignment.value.text;
   const auto saved = name_at(value.substr(std::min(value.find_first_not_of("${"), value.size())));
-  if (!value.starts_with('$') || saved.size() + 3 < value.size()) return false;
-  return std::ranges::any_of(script.commands, [&](const ScriptCommand& command) {
-    return !command.assignments.empty() && command.assignments[0].name == saved &&
-           mentions(command.assignments[0].value.text, assignment.name);
-  });
+  return value.starts_with('$') && saved.size() + 3 >= value.size() &&
+         copies.contains({saved, assignment.name});
 }
 
 void judge_script_end(Subject& subject, const StepView& step, Names& reported) {
   const auto& script = step.script;
   const bool repeats =
       mentions(script.text, "done") || script.text.contains("()") || mentions(script.text, "trap");
+  std::optional<Copies> copies;
   size_t first_inert = script.commands.size();
   while (first_inert > 0 && is_inert(script, script.commands[first_inert - 1])) --first_inert;
   // What the last command that does anything sets is lost as well.
@@ -112,7 +122,8 @@ void judge_script_end(Subject& subject, const StepView& step, Names& reported) {
       if (!assignment.is_exported || !command.arguments.empty() || !reported.insert(assignment.name).second)
         continue;
       // Putting an old value back is only tidy.
-      if (restores(script, assignment)) continue;
+      if (!copies) copies = copies_in(script);
+      if (restores(*copies, assignment)) continue;
       report_lost(subject, step, assignment, "and nothing in the step uses it");
     }
   }

@@ -25,6 +25,15 @@ bool is_tested(const Script& script, const ScriptCommand& command) {
   return before.ends_with("if") || before.ends_with("while") || before.ends_with("until");
 }
 
+// An assignment has the status of the command in it, unless it is exported.
+bool runs_a_program(const ScriptCommand& command) {
+  return !command.arguments.empty() ||
+         std::ranges::any_of(command.assignments, [](const Assignment& assignment) {
+           return !assignment.is_exported && assignment.value.text.contains("$(") &&
+                  !assignment.value.text.contains("||");
+         });
+}
+
 // Whether a command that does some work can fail, and another then runs.
 bool needs_errexit(const Script& script) {
   // A script that turns it on or off, or looks at a status, has thought of failures.
@@ -35,7 +44,8 @@ bool needs_errexit(const Script& script) {
     const auto program = command.program();
     if (program == "set" && (has_errexit(command.arguments, &Argument::text) || command.has("+e")))
       return false;
-    if (command.arguments.empty() || is_any_of(program, "set for case [ [[ test exit")) continue;
+
+    if (!runs_a_program(command) || is_any_of(program, "set for case [ [[ test exit")) continue;
     // Of two branches, only one runs.
     goes_on |=
         command.block == 0 ? !unguarded.empty() : unguarded.contains(0) || unguarded.contains(command.block);

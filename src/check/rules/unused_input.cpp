@@ -23,6 +23,16 @@ void add_read_inputs(const expr::Node& node, std::set<std::string>& names) {
   for (const auto& operand : part->operands) add_read_inputs(operand, names);
 }
 
+// The same from text alone.
+void add_named_inputs(std::string_view text, std::set<std::string>& names) {
+  constexpr std::string_view start = "inputs.";
+  if (text.contains("inputs[")) names.insert("*");
+  for (size_t at = text.find(start); at != std::string_view::npos; at = text.find(start)) {
+    text.remove_prefix(at + start.size());
+    names.emplace(text.substr(0, text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-")));
+  }
+}
+
 // A script, or what the workflow calls, can find the inputs of workflow_dispatch in the event.
 bool passes_event_on(Subject& subject) {
   const auto reads_event = [](const Outline* other) {
@@ -67,12 +77,11 @@ void check_unused_input(Subject& subject) {
   for (const auto& site : subject.sites()) {
     for (const auto& expression : site.scalar->expressions) add_read_inputs(expression.tree, read);
   }
+  // What the reader has dropped may have read some.
+  if (!subject.is_whole()) add_named_inputs(to_lower(subject.outline.read.text), read);
   if (read.contains("*")) return;
-  // What the reader has dropped may have read it.
-  const auto dropped = subject.is_whole() ? "" : to_lower(subject.outline.read.text);
   for (const auto* name : declared) {
-    const auto lower = to_lower(name->text);
-    if (read.contains(lower) || dropped.contains("inputs." + lower) || dropped.contains("inputs[")) continue;
+    if (read.contains(to_lower(name->text))) continue;
     subject.warning(name->span, fail("nothing reads the input {}", quote(name->text))
                                     .help("use it as inputs.{}, or remove it", name->text));
   }
