@@ -248,3 +248,15 @@ def test_the_example_has_no_findings(project):
 def test_reference_workflows(project, shared, name, rules):
     found = findings(project, shared / "workflows" / f"{name}.yml", *QUICK)
     assert sorted({finding["rule"] for finding in found}) == rules.split()
+
+
+def test_run_shows_findings_and_stops_only_for_what_github_rejects(project):
+    text = (
+        "on: {create: {tags: [v1]}}\njobs: {a: {runs-on: linux, steps: [run: 'echo ran${{ matrix.a }}']}}\n"
+    )
+    project.commit({WORKFLOW: text})
+    output = project.call("run")
+    assert 'warning: GitHub ignores the key "tags" here' in output
+    assert output.index("[unknown-property]") < output.index("[a] ran")
+    project.write({WORKFLOW: text.replace("steps", "stpes")})
+    assert "[a] ran" not in project.call("run", status=2)
