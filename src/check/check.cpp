@@ -80,6 +80,16 @@ bool is_action_file(std::string_view path) {
 
 FileReport check_workflow(const std::string& file, std::string_view bytes, Repository& repository,
                           const Options& options) {
+  // Others may call it, and it is then read only once.
+  if (bytes.contains("workflow_call")) {
+    const auto* known = repository.workflow(
+        {.kind = workflow::UsesKind::local, .path = join_path(".github/workflows", file_name(file))});
+    if (known && known->read.text == bytes) {
+      auto report = check_outline(*known, repository, options);
+      report.file = file;
+      return report;
+    }
+  }
   return check_loaded(workflow::load_workflow(file, bytes), repository, options);
 }
 

@@ -9,6 +9,10 @@ namespace {
 constexpr size_t longest_expansion = 4096;
 constexpr int deepest_substitution = 3;
 
+bool is_special(char character) {
+  return character == '$' || character == '`' || character == expression_mark || character == plain_dollar;
+}
+
 struct Expander {
   const workflow::Template& script;
   const Knowledge& knowledge;
@@ -17,7 +21,11 @@ struct Expander {
     if (depth > deepest_substitution || text.size() > longest_expansion) return {unknown_part};
     std::string result;
     while (!text.empty()) {
-      if (text[0] == expression_mark) {
+      const auto plain = text.substr(0, std::ranges::find_if(text, is_special) - text.begin());
+      if (!plain.empty()) {
+        result += plain;
+        text.remove_prefix(plain.size());
+      } else if (text[0] == expression_mark) {
         result += take_expression(text);
       } else if (text.starts_with("$(") || text.starts_with('`')) {
         const size_t end =

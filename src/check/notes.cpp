@@ -8,12 +8,12 @@ namespace wheelmill::check {
 bool builds_wheel(const ScriptCommand& command) {
   const auto& words = command.arguments;
   for (size_t i = 0; i < words.size(); ++i) {
-    if (words[i].text == "bdist_wheel") return true;
+    const std::string_view word = words[i].text;
+    if (word == "bdist_wheel") return true;
     if (i == 0) continue;
     const auto& before = words[i - 1].text;
-    if (words[i].text == "wheel" && (before == "pip" || before == "pip3")) return true;
-    if (words[i].text == "build" && is_any_of(before, "-m uv maturin poetry hatch") &&
-        command.program() != "git") {
+    if (word == "wheel" && (before == "pip" || before == "pip3")) return true;
+    if (word == "build" && is_any_of(before, "-m uv maturin poetry hatch") && command.program() != "git") {
       return command.has("--wheel") || command.has("-w") || !(command.has("--sdist") || command.has("-s"));
     }
   }
@@ -21,6 +21,7 @@ bool builds_wheel(const ScriptCommand& command) {
 }
 
 std::optional<size_t> pip_install_arguments(const ScriptCommand& command) {
+  if (!command.has("install")) return std::nullopt;
   const auto& words = command.arguments;
   bool is_pip = false;
   for (size_t i = 0; i < words.size(); ++i) {
@@ -36,9 +37,10 @@ void note_variable(std::string_view name, const std::string& value, const Place&
                    Trace& trace) {
   if (is_any_of(name, "TORCH_CUDA_ARCH_LIST CUDAARCHS CMAKE_CUDA_ARCHITECTURES")) {
     trace.arch_lists[std::string(name)] = {place, certainty, value};
-  } else if (contains_any(name, "LOCAL_VERSION VERSION_SUFFIX")) {
+  } else if (name.contains("LOCAL_VERSION") || name.contains("VERSION_SUFFIX")) {
     note_label(value.starts_with('+') ? value : "+" + value, place, certainty, trace);
-  } else if (!contains_any(to_lower(name), "torch url index")) {
+  } else if ((value.contains("cu") || value.contains("rocm")) &&
+             !contains_any(to_lower(name), "torch url index")) {
     note_label(value, place, certainty, trace);
   }
 }

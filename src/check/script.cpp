@@ -128,7 +128,7 @@ class ScriptReader {
     while (at_ < text_.size()) {
       const char character = text_[at_];
       if (is_name_character(character)) {
-        result.text += text_[at_++];
+        copy_to(std::find_if_not(text_.begin() + at_, text_.end(), is_name_character) - text_.begin());
         continue;
       }
       if (quote == 0 &&

@@ -1,17 +1,19 @@
 // The helpers of script.hpp that look at plain text.
 #include <algorithm>
+#include <cstring>
 
 #include "check/script.hpp"
 
 namespace wheelmill::check {
 namespace {
 
-template <class Test>
-bool any_word(std::string_view words, const Test& test) {
-  while (!words.empty()) {
-    const auto word = words.substr(0, words.find(' '));
-    if (test(word)) return true;
-    words.remove_prefix(std::min(words.size(), word.size() + 1));
+// A whole word has no character of its kind on either side.
+template <class IsPart>
+bool has_word(std::string_view text, std::string_view word, const IsPart& is_part) {
+  for (size_t at = text.find(word); !word.empty() && at != std::string_view::npos;
+       at = text.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if ((at == 0 || !is_part(text[at - 1])) && (end == text.size() || !is_part(text[end]))) return true;
   }
   return false;
 }
@@ -29,23 +31,21 @@ std::string_view name_at(std::string_view text) {
 }
 
 bool mentions(std::string_view text, std::string_view name) {
-  for (size_t at = text.find(name); !name.empty() && at != std::string_view::npos;
-       at = text.find(name, at + 1)) {
-    const size_t end = at + name.size();
-    if ((at == 0 || !is_name_character(text[at - 1])) &&
-        (end == text.size() || !is_name_character(text[end]))) {
-      return true;
-    }
+  return has_word(text, name, is_name_character);
+}
+
+bool contains_any(std::string_view text, std::string_view parts) {
+  while (!parts.empty() && !text.empty()) {
+    const auto part = parts.substr(0, parts.find(' '));
+    // Unlike find(), it does not stop at each first letter.
+    if (::memmem(text.data(), text.size(), part.data(), part.size())) return true;
+    parts.remove_prefix(std::min(parts.size(), part.size() + 1));
   }
   return false;
 }
 
-bool contains_any(std::string_view text, std::string_view parts) {
-  return any_word(parts, [&](std::string_view part) { return text.contains(part); });
-}
-
 bool is_any_of(std::string_view text, std::string_view words) {
-  return any_word(words, [&](std::string_view word) { return text == word; });
+  return has_word(words, text, [](char character) { return character != ' '; }) && !text.contains(' ');
 }
 
 size_t past_brackets(std::string_view text, size_t start) {

@@ -65,34 +65,32 @@ class ScriptTracer {
     knowledge_.env.push_back(&variables_);
   }
 
-  void trace() {
+  void trace(const ScriptGist& gist) {
     const auto& commands = step_.script.commands;
     size_t exports = 0;
     for (size_t i = 0; i < commands.size(); ++i) {
       const auto& command = commands[i];
-      enter(command);
+      enter(command, gist.commands[i]);
       for (const auto& assignment : command.assignments) assign(assignment, command.arguments.empty());
       if (command.arguments.empty()) continue;
-      if (writes_to_env(command, i + 1 < commands.size() ? &commands[i + 1] : nullptr) &&
-          export_variable(command)) {
+      if (gist.commands[i].writes_to_env && export_variable(command)) {
         ++exports;
       } else {
-        run(command);
+        run(command, gist.commands[i]);
       }
     }
-    forget_what_else_is_exported(exports);
+    if (gist.env_mentions > exports) forget_what_else_is_exported();
   }
 
  private:
   // What one branch has set is not known in any other.
-  void enter(const ScriptCommand& command) {
+  void enter(const ScriptCommand& command, const CommandGist& gist) {
     if (std::exchange(block_, command.block) != block_) {
       for (const auto& name : std::exchange(set_in_block_, {})) variables_[name] = {unknown_part};
     }
     const bool is_conditional = command.block != 0 || command.before == Link::if_failure || follows_test_;
     certainty_ = is_conditional ? Certainty::doubtful : frame_.certainty;
-    follows_test_ = command.after == Link::if_success &&
-                    (follows_test_ || is_any_of(command.program(), "[ [[ test grep") || command.has("]]"));
+    follows_test_ = command.after == Link::if_success && (follows_test_ || gist.is_test);
     is_linked_ = is_conditional && command.before != Link::none;
   }
 
@@ -114,13 +112,6 @@ class ScriptTracer {
     if (block_ != 0) set_in_block_.push_back(assignment.name);
   }
 
-  bool writes_to_env(const ScriptCommand& command, const ScriptCommand* next) const {
-    if (command.after == Link::pipe && next && is_any_of(next->program(), "tee out-file")) {
-      return step_.script.written(*next).contains("GITHUB_ENV");
-    }
-    return std::ranges::any_of(command.outputs, [](const auto& file) { return file.contains("GITHUB_ENV"); });
-  }
-
   // `echo NAME=VALUE`, or in PowerShell the string alone.
   bool export_variable(const ScriptCommand& command) {
     const auto& line = command.arguments.back();
@@ -137,13 +128,8 @@ class ScriptTracer {
   }
 
   // A script that writes to GITHUB_ENV in some other way may set any variable that it names.
-  void forget_what_else_is_exported(size_t understood) {
+  void forget_what_else_is_exported() {
     const auto text = step_.script.text;
-    size_t count = 0;
-    for (size_t at = text.find("GITHUB_ENV"); at != std::string_view::npos;
-         at = text.find("GITHUB_ENV", at + 1))
-      ++count;
-    if (count <= understood) return;
     for (size_t at = 0; at < text.size(); ++at) {
       const auto name = name_at(text.substr(at));
       at += name.size();
@@ -154,29 +140,20 @@ class ScriptTracer {
     }
   }
 
-  void run(const ScriptCommand& command) {
-    const auto program = command.program();
-    state_.trace.builds_wheel |= builds_wheel(command);
-    if (const auto first = pip_install_arguments(command)) return pip_install(command, *first);
-    if (is_any_of(program, "conda mamba micromamba apt apt-get dnf yum")) return other_install(command);
-    if (is_any_of(program, "source . pyenv") || command.has("venv") ||
-        step_.script.written(command).contains("GITHUB_PATH")) {
-      state_.python_is_sure = false;
-    }
-    if (is_any_of(program, "unset for read")) {
+  void run(const ScriptCommand& command, const CommandGist& gist) {
+    state_.trace.builds_wheel |= gist.builds_wheel;
+    if (gist.pip_arguments) return pip_install(command, *gist.pip_arguments);
+    if (gist.is_other_installer) return other_install(command);
+    if (gist.may_change_python) state_.python_is_sure = false;
+    if (gist.rebinds_its_arguments) {
       for (const auto& argument : command.arguments) {
         variables_[argument.text] = {unknown_part};
         state_.trace.arch_lists.erase(argument.text);
       }
     }
-    if (is_any_of(program, "echo printf write-host write-output git curl wget [ [[ test")) return;
-    for (const auto& argument : command.arguments) {
-      if (contains_any(argument.text, "cu rocm")) {
-        note_label(expanded(argument.text), place_of(argument), certainty_, state_.trace);
-      }
-      if (contains_any(argument.text, "CUDA_ARCHITECTURES arch=compute_ arch=sm_"))
-        note_arch_option(argument);
-    }
+    for (const auto* argument : gist.labels)
+      note_label(expanded(argument->text), place_of(*argument), certainty_, state_.trace);
+    for (const auto* argument : gist.arch_options) note_arch_option(*argument);
   }
 
   void note_arch_option(const Argument& argument) {
@@ -280,8 +257,8 @@ class ScriptTracer {
 
 }  // namespace
 
-void trace_script(const StepView& step, const Frame& frame, CellState& state) {
-  ScriptTracer(step, frame, state).trace();
+void trace_script(const StepView& step, const ScriptGist& gist, const Frame& frame, CellState& state) {
+  ScriptTracer(step, frame, state).trace(gist);
 }
 
 }  // namespace wheelmill::check

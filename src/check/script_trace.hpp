@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "check/gist.hpp"
 #include "check/trace.hpp"
 
 namespace wheelmill::check {
@@ -26,7 +27,7 @@ struct Frame {
 };
 
 // `frame` has the step's own variables and certainty.
-void trace_script(const StepView& step, const Frame& frame, CellState& state);
+void trace_script(const StepView& step, const ScriptGist& gist, const Frame& frame, CellState& state);
 
 // For a variable, wherever it is set.
 void note_variable(std::string_view name, const std::string& value, const Place& place, Certainty certainty,

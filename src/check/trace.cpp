@@ -178,7 +178,11 @@ class CellTracer {
     allow_failure(step.step->continue_on_error, frame);
     const auto variables = variables_of(step.step->env, frame, state.trace);
     frame.knowledge.env.push_back(&variables);
-    if (step.run) trace_script(step, frame, state);
+    if (step.run) {
+      const auto [gist, is_new] = gists_.try_emplace(&step);
+      if (is_new) gist->second = gist_of(step.script);
+      trace_script(step, gist->second, frame, state);
+    }
     if (step.action) run_action(step, std::move(frame), state, depth);
   }
 
@@ -212,6 +216,7 @@ class CellTracer {
   Repository& repository_;
   std::vector<Trace> traces_;
   std::map<const Outline*, bool> about_gpus_;
+  std::map<const StepView*, ScriptGist> gists_;
   size_t work_ = 0;
 };
 

@@ -14,7 +14,7 @@ bool continues_name(char c) { return starts_name(c) || is_digit(c) || c == '-'; 
 
 // The first character, and what follows it up to white space or one of `boundaries`.
 std::string_view leading_word(std::string_view text, std::string_view boundaries) {
-  auto rest = text.substr(1);
+  std::string_view rest(std::find_if_not(text.begin() + 1, text.end(), continues_name), text.end());
   for (auto ahead = rest; !ahead.empty() && !boundaries.contains(ahead.front()); rest = ahead) {
     if (is_space(take_character(ahead).value_or(0))) break;
   }
@@ -67,17 +67,19 @@ Token read_token(std::string_view text, const Token* previous) {
   if (is_digit(first) || first == '-' || first == '+' || (first == '.' && expects_operand(previous))) {
     return read_number(text);
   }
+  if (starts_name(first)) return read_word(text, previous && previous->text == ".");
   for (const std::string_view mark :
        {"==", "!=", "<=", ">=", "&&", "||", "!", "<", ">", "(", ")", "[", "]", ",", ".", "*"}) {
     if (text.starts_with(mark)) return {.kind = TokenKind::punctuation, .text = mark};
   }
-  return read_word(text, previous && previous->text == ".");
+  return read_word(text, false);
 }
 
 }  // namespace
 
 std::vector<Token> tokenize(std::string_view text) {
   std::vector<Token> tokens;
+  tokens.reserve(8);
   for (auto rest = skip_space(text); !rest.empty();) {
     auto token = read_token(rest, tokens.empty() ? nullptr : &tokens.back());
     token.offset = text.size() - rest.size();

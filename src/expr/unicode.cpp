@@ -1,12 +1,16 @@
 #include "expr/unicode.hpp"
 
+#include <algorithm>
 #include <array>
 #include <clocale>
 #include <cwctype>
 
+#include "base/text.hpp"
+
 namespace wheelmill::expr {
 namespace {
 
+bool is_ascii(char byte) { return (byte & 0x80) == 0; }
 bool is_surrogate(char32_t character) { return character >= 0xD800 && character <= 0xDFFF; }
 
 char32_t upper_case(char32_t character) {
@@ -55,9 +59,9 @@ std::optional<char32_t> join_surrogates(char32_t high, char32_t low) {
 }
 
 bool is_space(char32_t character) {
-  constexpr std::u32string_view others = U" \x85\u00A0\u1680\u2028\u2029\u202F\u205F\u3000";
-  return (character >= '\t' && character <= '\r') || (character >= 0x2000 && character <= 0x200A) ||
-         others.contains(character);
+  if (character < 0x80) return character == ' ' || (character >= '\t' && character <= '\r');
+  constexpr std::u32string_view others = U"\x85\u00A0\u1680\u2028\u2029\u202F\u205F\u3000";
+  return (character >= 0x2000 && character <= 0x200A) || others.contains(character);
 }
 
 std::string_view skip_space(std::string_view text) {
@@ -67,6 +71,7 @@ std::string_view skip_space(std::string_view text) {
 
 std::string_view trim_space(std::string_view text) {
   text = skip_space(text);
+  if (text.empty() || (is_ascii(text.back()) && !is_space(text.back()))) return text;
   size_t length = 0;
   for (auto rest = text; !rest.empty();) {
     if (!is_space(take_character(rest).value_or(0))) length = text.size() - rest.size();
@@ -87,6 +92,7 @@ std::string_view first_characters(std::string_view text, size_t count) {
 }
 
 std::string fold_case(std::string_view text) {
+  if (std::ranges::all_of(text, is_ascii)) return to_upper(text);
   std::string folded;
   folded.reserve(text.size());
   while (!text.empty()) {

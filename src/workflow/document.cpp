@@ -80,6 +80,12 @@ bool is_filter(std::string_view key) {
          });
 }
 
+// Most keys and values are, and need no more judging.
+bool is_plain_text(const YamlNode& node, const Shape& shape) {
+  return (shape.string || shape.anything) && !shape.condition && shape.choices.empty() &&
+         !node.value.string().empty() && !node.text.contains("${{");
+}
+
 class Reader {
  public:
   explicit Reader(Findings& findings)
@@ -88,6 +94,7 @@ class Reader {
   // `allowed` is null where there may be no expression.
   Template read(const YamlNode& node, const Shape& shape, const Allowed* allowed) {
     if (shape.allowed) allowed = shape.allowed;
+    if (is_plain_text(node, shape)) return start(Form::literal, node, shape, node.value);
     const size_t errors_before = findings_.count();
     auto result = node.kind == YamlKind::scalar     ? scalar(node, shape, allowed)
                   : node.kind == YamlKind::sequence ? sequence(node, shape, allowed)
@@ -102,8 +109,13 @@ class Reader {
   }
 
  private:
-  Template start(Form form, const YamlNode& node, const Shape& shape) const {
-    return {.form = form, .span = node.span, .file = file_, .shape = &shape, .text = node.text};
+  Template start(Form form, const YamlNode& node, const Shape& shape, const expr::Value& literal = {}) const {
+    return {.form = form,
+            .span = node.span,
+            .file = file_,
+            .shape = &shape,
+            .text = node.text,
+            .literal = literal};
   }
 
   Result<Template> scalar(const YamlNode& node, const Shape& shape, const Allowed* allowed) {
@@ -235,9 +247,9 @@ class Reader {
 
   void report_missing_keys(const YamlNode& node, const Shape& general, const Shape& shape,
                            const std::set<std::string>& seen) {
-    const auto leading = leading_keys(general);
     for (const auto& property : shape.properties) {
       if (!property.required || seen.contains(expr::fold_case(property.key))) continue;
+      const auto leading = leading_keys(general);
       auto failure = missing_key(property.key);
       if (std::ranges::find(leading, property.key) != leading.end()) {
         failure = std::move(failure).help("add one of {}", expr::list_of(leading, "or"));

@@ -35,16 +35,21 @@ class Tracker {
  private:
   // False when the character has no place of its own.
   bool step() {
-    const auto character = expr::first_characters(text_.substr(offset_), 1);
-    offset_ += character.size();
-    if (trim(character).empty()) return false;
-    while (!file_.rest.empty()) {
-      const Span place{.line = file_.line, .column = file_.column, .length = 1};
-      if (file_.advance() != character) continue;
-      last_ = place;
+    const char byte = text_[offset_++];
+    if (byte == ' ' || (byte >= '\t' && byte <= '\r')) return false;
+    // Nearly always, it is the very next.
+    if ((byte & 0x80) == 0 && file_.rest.starts_with(byte)) {
+      last_ = {.line = file_.line, .column = file_.column++, .length = 1};
+      file_.rest.remove_prefix(1);
       return true;
     }
-    return false;
+    const auto character = expr::first_characters(text_.substr(offset_ - 1), 1);
+    offset_ += character.size() - 1;
+    file_.skip_bytes(file_.rest.find(character));
+    if (file_.rest.empty()) return false;
+    last_ = {.line = file_.line, .column = file_.column, .length = 1};
+    file_.advance();
+    return true;
   }
 
   std::string_view text_;
@@ -57,7 +62,7 @@ size_t find_closing(std::string_view text, size_t start) {
   bool in_string = false;
   for (size_t i = start; i < text.size(); ++i) {
     if (text[i] == '\'') in_string = !in_string;
-    if (!in_string && text.substr(i).starts_with(closing)) return i;
+    if (!in_string && text[i] == '}' && text.substr(i).starts_with(closing)) return i;
   }
   return std::string_view::npos;
 }
@@ -122,7 +127,9 @@ Result<std::vector<Embedded>> parse_embedded(const YamlNode& scalar, const expr:
     start = text.find(opening, end + closing.size());
   }
   const bool is_mixed = !expressions.empty() && expressions[0].length < text.size();
-  if (is_mixed && length_as_format_call(text, expressions) > expr::max_length) {
+  // As a call, no text grows to more than twice its length.
+  if (is_mixed && 2 * text.size() + 10 > expr::max_length &&
+      length_as_format_call(text, expressions) > expr::max_length) {
     return fail("text with expressions in it is longer than {} characters", expr::max_length)
         .at(scalar.span)
         .help("pass the values in `env`: text without expressions may be longer");

@@ -11,6 +11,14 @@ namespace {
 
 constexpr size_t max_file_bytes = size_t{500} * 1024;
 
+bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
+
+int count_characters(std::string_view text) {
+  int count = 0;
+  for (const char byte : text) count += continues_character(byte) ? 0 : 1;
+  return count;
+}
+
 Failure too_large() {
   return fail("the file is larger than 500 KB, which is GitHub's limit")
       .at({.line = 1, .column = 1})
@@ -39,9 +47,14 @@ std::string to_utf8(std::string_view bytes) {
     if (bytes.starts_with("\xFE\xFF") || bytes[0] == 0) return from_utf16(bytes, true);
     if (bytes.starts_with("\xFF\xFE") || bytes[1] == 0) return from_utf16(bytes, false);
   }
-  if (std::ranges::all_of(bytes, [](char byte) { return (byte & 0x80) == 0; })) return std::string(bytes);
   std::string text;
-  while (!bytes.empty()) {
+  text.reserve(bytes.size());
+  while (true) {
+    const auto ascii = bytes.substr(
+        0, std::ranges::find_if(bytes, [](char byte) { return (byte & 0x80) != 0; }) - bytes.begin());
+    text += ascii;
+    bytes.remove_prefix(ascii.size());
+    if (bytes.empty()) break;
     expr::append_character(text, expr::take_character(bytes).value_or(expr::replacement_character));
   }
   return text;
@@ -51,8 +64,8 @@ std::string to_utf8(std::string_view bytes) {
 
 Result<std::string> decode_source(std::string_view bytes) {
   if (bytes.size() > 4 * max_file_bytes) return too_large();
-  auto text = replace_all(to_utf8(bytes), "\r\n", "\n");
-  std::ranges::replace(text, '\r', '\n');
+  auto text = to_utf8(bytes);
+  if (text.contains('\r')) text = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   if (text.size() > max_file_bytes) return too_large();
@@ -64,7 +77,7 @@ std::string_view Cursor::advance() {
       rest.substr(0, rest.empty() ? 0 : std::max(1, std::countl_one<unsigned char>(rest[0])));
   rest.remove_prefix(character.size());
   ++column;
-  if (character == "\n") {
+  if (character.starts_with('\n')) {
     ++line;
     column = 1;
   }
@@ -72,14 +85,20 @@ std::string_view Cursor::advance() {
 }
 
 void Cursor::skip_bytes(size_t count) {
-  const size_t left = rest.size() - std::min(count, rest.size());
-  while (rest.size() > left) advance();
+  count = std::min(count, rest.size());
+  while (count < rest.size() && continues_character(rest[count])) ++count;
+  auto passed = rest.substr(0, count);
+  rest.remove_prefix(count);
+  for (size_t end = passed.find('\n'); end != std::string_view::npos; end = passed.find('\n')) {
+    passed.remove_prefix(end + 1);
+    ++line;
+    column = 1;
+  }
+  column += count_characters(passed);
 }
 
 Span Cursor::span() const {
-  Cursor end{.rest = rest.substr(0, rest.find('\n')), .column = 0};
-  end.skip_bytes(end.rest.size());
-  return {.line = line, .column = column, .length = end.column};
+  return {.line = line, .column = column, .length = count_characters(rest.substr(0, rest.find('\n')))};
 }
 
 }  // namespace wheelmill::workflow

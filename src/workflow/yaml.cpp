@@ -9,6 +9,7 @@
 #include <map>
 #include <optional>
 
+#include "expr/unicode.hpp"
 #include "expr/wording.hpp"
 
 namespace wheelmill::workflow {
@@ -39,6 +40,7 @@ bool is_integer(std::string_view text) {
 
 // What a scalar without quotes stands for.
 Value resolve(std::string_view text) {
+  if (!text.empty() && !std::string_view("~nNtTfF.+-0123456789").contains(text[0])) return text;
   if (is_one_of(text, {"", "~", "null", "Null", "NULL"})) return {};
   if (is_one_of(text, {"true", "True", "TRUE"})) return true;
   if (is_one_of(text, {"false", "False", "FALSE"})) return false;
@@ -46,6 +48,7 @@ Value resolve(std::string_view text) {
   if (is_one_of(without_sign(text), {".inf", ".Inf", ".INF"}))
     return text.starts_with('-') ? -HUGE_VAL : HUGE_VAL;
   Value string = text;
+  if (text[0] > '9') return string;
   const double number = expr::to_number(string);
   return std::isnan(number) || without_sign(text) == "Infinity" ? string : number;
 }
@@ -95,7 +98,10 @@ struct Subtree {
 // yields the first event that could be refused. GitHub's own parser is a port of libyaml.
 class YamlReader {
  public:
-  explicit YamlReader(std::string_view text) : text_(text), cursor_{text} {
+  explicit YamlReader(std::string_view text)
+      : text_(text),
+        is_ascii_(std::ranges::all_of(text, [](char byte) { return (byte & 0x80) == 0; })),
+        cursor_{text} {
     yaml_parser_initialize(&parser_);
     yaml_parser_set_encoding(&parser_, YAML_UTF8_ENCODING);
     yaml_parser_set_input_string(&parser_, reinterpret_cast<const yaml_char_t*>(text.data()), text.size());
@@ -142,21 +148,25 @@ class YamlReader {
   }
 
   // libyaml's positions count characters.
+  size_t bytes_of(std::string_view text, size_t characters) const {
+    return is_ascii_ ? std::min(characters, text.size()) : expr::first_characters(text, characters).size();
+  }
+
   Cursor seek(size_t index) {
     if (index < cursor_index_) {
       cursor_ = {text_};
       cursor_index_ = 0;
     }
-    for (; cursor_index_ < index && !cursor_.rest.empty(); ++cursor_index_) cursor_.advance();
+    cursor_.skip_bytes(bytes_of(cursor_.rest, index - cursor_index_));
+    cursor_index_ = index;
     return cursor_;
   }
 
   // Over the current event.
   Cursor here() {
     auto start = seek(event_.start_mark.index);
-    auto end = start;
-    for (size_t i = event_.start_mark.index; i < event_.end_mark.index; ++i) end.advance();
-    start.rest.remove_suffix(end.rest.size());
+    const size_t length = std::max(event_.end_mark.index, event_.start_mark.index) - event_.start_mark.index;
+    start.rest = start.rest.substr(0, bytes_of(start.rest, length));
     return start;
   }
 
@@ -168,9 +178,9 @@ class YamlReader {
                                      : event_.type == YAML_MAPPING_START_EVENT
                                          ? event_.data.mapping_start.anchor
                                          : event_.data.sequence_start.anchor));
-    anchors_.erase(anchor);
-    auto tree = TRY(is_scalar ? scalar() : collection(depth));
-    if (!anchor.empty()) anchors_[anchor] = tree;
+    if (!anchor.empty()) anchors_.erase(anchor);
+    auto tree = is_scalar ? scalar() : collection(depth);
+    if (tree && !anchor.empty()) anchors_[anchor] = *tree;
     return tree;
   }
 
@@ -188,8 +198,10 @@ class YamlReader {
 
   Result<Subtree> scalar() {
     const auto& data = event_.data.scalar;
-    YamlNode result{.text = std::string(reinterpret_cast<const char*>(data.value), data.length),
-                    .source = here()};
+    auto made = std::make_shared<YamlNode>();
+    auto& result = *made;
+    result.text.assign(reinterpret_cast<const char*>(data.value), data.length);
+    result.source = here();
     result.span = result.source.span();
     auto value = scalar_value(result.text, as_text(data.tag), data.style == YAML_PLAIN_SCALAR_STYLE);
     if (!value) return Failure(std::move(value).error()).at(result.span);
@@ -199,12 +211,13 @@ class YamlReader {
     }
     const Extent extent{.events = 1, .bytes = data.length};
     TRY(admit(extent, 0));
-    return Subtree{std::make_shared<const YamlNode>(std::move(result)), extent};
+    return Subtree{std::move(made), extent};
   }
 
   Result<Subtree> collection(int depth) {
     const bool is_mapping = event_.type == YAML_MAPPING_START_EVENT;
     YamlNode result{.kind = is_mapping ? YamlKind::mapping : YamlKind::sequence, .span = here().span()};
+    result.children.reserve(8);
     Extent extent{.events = 2, .depth = 1};
     TRY(admit(extent, depth));
     while (TRY(next()) != (is_mapping ? YAML_MAPPING_END_EVENT : YAML_SEQUENCE_END_EVENT)) {
@@ -234,6 +247,7 @@ class YamlReader {
   }
 
   std::string_view text_;
+  bool is_ascii_;
   Cursor cursor_;
   size_t cursor_index_ = 0;
   yaml_parser_t parser_{};

@@ -86,7 +86,6 @@ std::optional<Release> release_in(Subject& subject, const StepView& step) {
 }
 
 struct WheelStory {
-  bool is_built = false;
   bool may_be_tested = false;
   std::vector<Span> releases;
 
@@ -104,7 +103,7 @@ struct WheelStory {
       for (const auto& command : step.script.commands) {
         may_be_tested |=
             installs_a_wheel(step.script, command) || (has_wheel && runs_a_test(step.script, command));
-        if (builds_wheel(command)) is_built = has_wheel = true;
+        has_wheel |= builds_wheel(command);
       }
       const auto release = is_reported ? std::nullopt : release_in(subject, step);
       is_reported |= release && (release->names_wheels || has_wheel);
@@ -121,9 +120,15 @@ void check_untested_wheel(Subject& subject) {
   if (subject.outline.action || !subject.is_whole() || !contains_any(text, "release publish twine") ||
       text.contains("cibuildwheel"))
     return;
+  const auto builds_one = [](const StepView& step) {
+    return std::ranges::any_of(step.script.commands, builds_wheel);
+  };
+  if (std::ranges::none_of(subject.jobs,
+                           [&](const JobView& job) { return std::ranges::any_of(job.steps, builds_one); }))
+    return;
   WheelStory story;
   for (const auto& job : subject.jobs) story.read(subject, job);
-  if (!story.is_built || story.may_be_tested) return;
+  if (story.may_be_tested) return;
   for (const auto& span : story.releases) {
     subject.warning(
         span, fail("the wheel is released, but never installed or imported")
