@@ -31,14 +31,14 @@ const ScriptCommand* echo_of(const Script& script, size_t at) {
   }
   const auto before = script.text.substr(echo.arguments[1].offset, at - echo.arguments[1].offset);
   const auto rest = script.text.substr(echo.offset + echo.length);
-  const bool is_redirected = trim(rest.substr(0, rest.find('\n'))).starts_with('>');
+  const bool is_redirected =
+      rest.substr(std::min(rest.find_first_not_of(" \t"), rest.size())).starts_with('>');
   return at >= echo.arguments[1].offset && is_any_of(before, "\" '") != before.empty() && !is_redirected
              ? &echo
              : nullptr;
 }
 
-// Only where the shell is known, the value has no escapes, and the command stands in the file as in the
-// script.
+// Only where the shell is known, and the command stands in the file as in the script.
 std::vector<Edit> rewrite_command(Subject& subject, const JobView& job, const StepView& step,
                                   const OldCommand& old, size_t at) {
   const auto& source = step.run->script;
@@ -46,8 +46,7 @@ std::vector<Edit> rewrite_command(Subject& subject, const JobView& job, const St
                                   return is_any_of(cell.os, "Linux macOS");
                                 });
   const auto* echo = step.script.is_posix() && is_sure_of_shell ? echo_of(step.script, at) : nullptr;
-  if (!echo || contains_any(source.text, "%0A %0D %25") || subject.source.from(source.span).starts_with('"'))
-    return {};
+  if (!echo || subject.source.from(source.span).starts_with('"')) return {};
 
   const auto command = step.script.text.substr(at, echo->offset + echo->length - at);
   const auto span = subject.source.locate(source, at, command.size());
@@ -82,6 +81,8 @@ void check_deprecated_command(Subject& subject) {
   for (const auto& job : subject.jobs) {
     for (const auto& step : job.steps) {
       const auto text = step.script.text;
+      // A value with escapes would need more than a new form.
+      const bool has_escapes = contains_any(text, "%0A %0D %25");
       for (const auto& old : old_commands) {
         for (size_t at = text.find(old.start); at != std::string_view::npos;
              at = text.find(old.start, at + 1)) {
@@ -90,7 +91,7 @@ void check_deprecated_command(Subject& subject) {
           const bool fails = old.is_disabled && !allows_disabled;
           const bool is_sure = fails && echo_of(step.script, at);
           const auto span = subject.source.locate(step.run->script, at, 2 + name.size());
-          auto fix = rewrite_command(subject, job, step, old, at);
+          auto fix = has_escapes ? std::vector<Edit>() : rewrite_command(subject, job, step, old, at);
           subject
               .report(is_sure ? Severity::error : Severity::warning, span,
                       fail("the workflow command {} is {}", quote(name), fails ? "disabled" : "deprecated")
