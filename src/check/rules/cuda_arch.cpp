@@ -28,7 +28,8 @@ void judge_arch_list(const wheel::Facts& facts, const wheel::CudaFacts& toolkit,
     const auto sm = sm_number(word);
     if (!sm) continue;
     const bool is_too_old = toolkit.oldest_sm && *sm < *toolkit.oldest_sm;
-    if (!is_too_old && !(toolkit.newest_sm && *sm > *toolkit.newest_sm)) continue;
+    const bool is_too_new = toolkit.newest_sm && *sm > *toolkit.newest_sm;
+    if (!is_too_old && !is_too_new) continue;
     const auto first_to_have_it =
         std::ranges::find_if(facts.cuda, [&](const auto& any) { return any.newest_sm >= *sm; });
     // An architecture that is newer than the facts is not wrong.
