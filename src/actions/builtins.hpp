@@ -32,6 +32,7 @@ Builtin cuda_toolkit();
 Builtin download_artifact();
 Builtin get_release();
 Builtin gh_release();
+Builtin junit_report();
 Builtin pypi_publish();
 Builtin setup_python();
 Builtin upload_artifact();

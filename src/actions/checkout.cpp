@@ -72,6 +72,18 @@ struct Checkout {
     return step.job().make_folder({folder, true});
   }
 
+  // As the real action does where there is no git, which many images lack.
+  Result<> unpack_files(const Fetched& fetched, const std::string& folder) const {
+    const auto staged = TRY(TemporaryFolder::create(step.services().scratch));
+    const auto copy = fmt::format("{}/{}.tar", step.place().temp, random_name());
+    TRY(fetched.git({"archive", "--format=tar", "--output", staged.path() + "/files", fetched.commit}));
+    TRY(step.job().send_file(staged.path() + "/files", copy, step.stop()));
+    TRY(step.job().make_folder({folder, true}));
+    TRY(step.run({"sh", "-c", R"(tar -xof "$0" && rm "$0")", copy}, folder));
+    step.log("There is no git here, so the files come without a repository");
+    return {};
+  }
+
   Result<> narrow(const std::string& folder) const {
     const auto patterns = step.input("sparse-checkout");
     if (patterns.empty()) return {};
@@ -82,6 +94,19 @@ struct Checkout {
     }
     TRY(step.run(command, folder));
     return {};
+  }
+
+  Result<> make_repository(const Origin& origin, const Fetched& fetched, const std::string& folder,
+                           Submodules submodules, bool is_own) const {
+    TRY(clear(origin, folder));
+    TRY(send_repository(origin, fetched, folder));
+    TRY(check_out(fetched, folder));
+    TRY(add_submodules(origin, fetched, folder, submodules));
+    TRY(narrow(folder));
+    if (!is_own) return {};
+    const auto settings = folder + "/.git/config";
+    return step.job().write_file(settings,
+                                 TRY(step.job().read_file(settings)).append(forge::local_origin_setting));
   }
 };
 
@@ -116,15 +141,12 @@ Result<> run_checkout(Step& step) {
   }
   const auto fetched = TRY(repositories.fetch(origin, wanted, step.stop()));
   const Checkout checkout{step, wanted.depth};
-  TRY(checkout.clear(origin, folder));
-  TRY(checkout.send_repository(origin, fetched, folder));
-  TRY(checkout.check_out(fetched, folder));
-  TRY(checkout.add_submodules(origin, fetched, folder, submodules));
-  TRY(checkout.narrow(folder));
-  if (remotes.is_own(repository)) {
-    const auto settings = folder + "/.git/config";
-    TRY(step.job().write_file(settings,
-                              TRY(step.job().read_file(settings)).append(forge::local_origin_setting)));
+  if (step.place().container.empty() || step.run({"git", "--version"})) {
+    TRY(checkout.make_repository(origin, fetched, folder, submodules, remotes.is_own(repository)));
+  } else if (submodules == Submodules::none) {
+    TRY(checkout.unpack_files(fetched, folder));
+  } else {
+    return fail("submodules need git, and the image has none").help("install it in an earlier step");
   }
 
   step.log(fmt::format("Checked out {} of {} at {}", fetched.ref.empty() ? "a commit" : fetched.ref,

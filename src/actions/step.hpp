@@ -68,6 +68,9 @@ class Step {
   // For the run's summary, where each text stands once.
   virtual void note(std::string_view text) = 0;
   virtual void announce(const store::Artifact& artifact) = 0;
+  virtual void annotate(store::Annotation annotation) = 0;
+  virtual void report_tests(store::TestsReported tests) = 0;
+  virtual void add_summary(std::string_view markdown) = 0;
   virtual void set_output(const std::string& name, const std::string& value) = 0;
   virtual void export_variable(const std::string& name, const std::string& value) = 0;
   virtual void add_path(const std::string& folder) = 0;

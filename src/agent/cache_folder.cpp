@@ -26,6 +26,7 @@ std::string machine_folder(const std::string& root) {
 }  // namespace
 
 std::string CacheFolder::ledger() const { return machine_folder(root) + "/ledger"; }
+std::string CacheFolder::claims() const { return machine_folder(root) + "/claims"; }
 std::string CacheFolder::jobs() const { return machine_folder(root) + "/jobs"; }
 std::string CacheFolder::skeletons() const { return machine_folder(root) + "/skeletons"; }
 

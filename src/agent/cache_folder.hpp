@@ -24,8 +24,9 @@ struct CacheFolder {
   std::string concurrency() const { return root + "/concurrency"; }
   // How much disk each job took.
   std::string footprints() const { return root + "/footprints"; }
-  // These three have a folder for each machine, since a cluster's machines may share a home.
+  // These have a folder for each machine, since a cluster's machines may share a home.
   std::string ledger() const;
+  std::string claims() const;
   std::string jobs() const;
   std::string skeletons() const;
 };

@@ -1,14 +1,18 @@
-// wheelmill-agent: the outer agent, the inner agent, the compiler launcher and a sandbox's sudo and touch.
-#include <fcntl.h>
+// wheelmill-agent: the outer agent, the inner agent, the compiler launcher and a job's sudo, touch and
+// docker.
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 
+#include "agent/containers/docker_access.hpp"
+#include "agent/containers/steps.hpp"
 #include "agent/isolation/place.hpp"
 #include "agent/isolation/sudo.hpp"
 #include "agent/isolation/touch.hpp"
 #include "agent/outer.hpp"
 #include "agent/server.hpp"
+#include "agent/slurm_guard.hpp"
 #include "base/codec.hpp"
 #include "base/files.hpp"
 #include "compile/launcher.hpp"
@@ -16,9 +20,19 @@
 namespace wheelmill::agent {
 namespace {
 
+// A container's first process must reap the orphans, and so leaves the work to a child.
+void leave_a_reaper() {
+  const pid_t worker = fork();
+  if (worker <= 0) return;
+  int status = 0;
+  for (pid_t ended = 0; ended != worker && ended >= 0;) ended = wait(&status);
+  _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 1);
+}
+
 Result<int> run_inner_agent(const std::string& place_file) {
+  if (getpid() == 1) leave_a_reaper();
   std::signal(SIGPIPE, SIG_IGN);
-  TRY(write_message(STDOUT_FILENO, codec::encode(TRY(load_place(place_file)))));
+  TRY(write_message(STDOUT_FILENO, codec::encode(Greeting(TRY(load_place(place_file))))));
   Connection connection(Fd(STDIN_FILENO), Fd(STDOUT_FILENO), Connection::Side::agent);
   // Without waiting for requests under way: the outer agent ends what they started.
   _exit(serve(connection));
@@ -28,13 +42,22 @@ Result<int> dispatch(const Strings& arguments) {
   const auto after = [&](size_t count) {
     return Strings(arguments.begin() + static_cast<ptrdiff_t>(count), arguments.end());
   };
-  if (file_name(arguments[0]) == "sudo") return std::unexpected(replace_process(TRY(prepare_sudo(after(1)))));
-  if (file_name(arguments[0]) == "touch")
-    return std::unexpected(replace_process(TRY(prepare_touch(after(1)))));
+  const auto name = file_name(arguments[0]);
+  if (name == "sudo") return std::unexpected(replace_process(TRY(prepare_sudo(after(1)))));
+  if (name == "touch") return std::unexpected(replace_process(TRY(prepare_touch(after(1)))));
+  if (name == "docker" || name == "podman")
+    return std::unexpected(replace_process(TRY(prepare_docker(arguments))));
   const auto mode = arguments.size() > 1 ? arguments[1] : "";
   if (mode == "compile") return compile::launcher_main(after(2));
   if (mode == "outer") return run_outer_agent();
   if (mode == "inner" && arguments.size() == 3) return run_inner_agent(arguments[2]);
+  if (mode == "slurm" && arguments.size() > 3) return guard_slurm_job(arguments[2], after(3));
+  if (mode == "container-step" && arguments.size() == 4)
+    return request_container_step(arguments[2], arguments[3]);
+  if (mode == "give-back" && arguments.size() == 3) {
+    give_back_files(arguments[2]);
+    return 0;
+  }
   return fail("this program is started by wheelmill").help("see `wheelmill --help`");
 }
 

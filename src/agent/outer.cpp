@@ -1,19 +1,17 @@
 #include "agent/outer.hpp"
 
-#include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <thread>
 
-#include "agent/isolation/host.hpp"
-#include "agent/isolation/linux.hpp"
-#include "agent/isolation/sandbox.hpp"
-#include "agent/isolation/skeleton.hpp"
+#include "agent/cache_folder.hpp"
+#include "agent/protocol.hpp"
+#include "agent/stay.hpp"
 #include "agent/stream.hpp"
 #include "base/codec.hpp"
 #include "base/files.hpp"
+#include "base/process.hpp"
 
 namespace wheelmill::agent {
 namespace {
@@ -45,55 +43,78 @@ Result<> remove_job_folder(const std::string& folder) {
   return remove_tree(folder);
 }
 
-void keep_latest_left(const CacheFolder& cache, size_t most) {
-  const auto folders = left_folders(cache.jobs());
+void keep_latest_left(const std::string& jobs, size_t most) {
+  const auto folders = left_folders(jobs);
   for (size_t i = most; i < folders.size(); ++i) {
     if (const auto seized = seize_folder(folders[i])) best_effort(remove_job_folder(folders[i]));
   }
 }
 
-// In a child of its own, whose mounts go with it and leave the job's folder plain to remove.
-[[noreturn]] void become_inner_agent(const JobSpec& spec, const std::string& folder,
-                                     const std::string& skeleton) {
-  umask(022);
-  const auto command = spec.isolation == Isolation::sandbox ? prepare_sandbox(spec, folder, skeleton)
-                                                            : prepare_host(spec, folder);
-  const auto error = command ? replace_process(*command) : command.error();
-  best_effort(write_all(STDERR_FILENO, render(error)));
-  _exit(1);
+// What a left job is opened again with. Its variables and credentials may be secrets, and stay out.
+struct Shape {
+  Isolation isolation = Isolation::sandbox;
+  GpuWish gpus;
+  Container container;
+
+  static auto fields(auto& self) { return std::tie(self.isolation, self.gpus, self.container); }
+};
+
+Result<> save_shape(const JobSpec& spec, const std::string& folder) {
+  const auto& container = spec.container;
+  Shape shape{spec.isolation,
+              spec.gpus,
+              {.image = container.image,
+               .options = container.options,
+               .volumes = container.volumes,
+               .brings_devices = container.brings_devices}};
+  std::erase_if(shape.container.options, [](const auto& option) { return option.starts_with("--env="); });
+  return write_file(folder + "/shape", codec::encode(std::pair(std::string(protocol_name), shape)), 0600);
+}
+
+Result<> restore_shape(JobSpec& spec) {
+  auto saved = codec::decode<std::pair<std::string, Shape>>(TRY(read_file(spec.left_folder + "/shape")));
+  if (!saved || saved->first != protocol_name)
+    return fail("another version of wheelmill left the job's files");
+  std::tie(spec.isolation, spec.gpus, spec.container) = Shape::fields(saved->second);
+  return {};
+}
+
+Result<std::string> make_jobs_folder(const JobSpec& spec) {
+  const auto jobs = spec.scratch_folder.empty()
+                        ? CacheFolder{spec.cache_folder}.jobs()
+                        : fmt::format("{}/wheelmill-{}", spec.scratch_folder, getuid());
+  TRY(make_folders(jobs));
+  if (file_info(jobs).value_or(FileInfo{}).owner != getuid() && !spec.scratch_folder.empty())
+    return fail("{} is another user's", jobs);
+  // `cache gc` does not reach a node, where a job that was killed may have left its folder.
+  if (spec.is_scheduled) remove_unheld_folders(jobs);
+  return real_path(jobs);
 }
 
 }  // namespace
 
 Result<int> run_outer_agent() {
-  const auto spec = TRY(read_spec());
-  const CacheFolder cache{spec.cache_folder};
-  TRY(make_folders(cache.jobs()));
-  const bool needs_skeleton = spec.isolation == Isolation::sandbox && getuid() != 0;
-  const auto skeleton = needs_skeleton ? TRY(hold_skeleton(cache)) : Skeleton{};
+  auto spec = TRY(read_spec());
+  if (spec.is_scheduled && spec.cpus == 0)
+    spec.cpus = static_cast<int>(parse_integer(environment_value("SLURM_CPUS_ON_NODE")).value_or(0));
+  const auto jobs = TRY(make_jobs_folder(spec));
   const bool reopens = !spec.left_folder.empty();
-  const auto folder = reopens ? spec.left_folder : join_path(TRY(real_path(cache.jobs())), random_name());
-  if (!reopens) TRY(make_folders(folder, 0700));
+  const auto folder = reopens ? spec.left_folder : join_path(jobs, random_name());
+  TRY(reopens ? restore_shape(spec) : make_folders(folder, 0700));
   const Fd hold = TRY(reopens ? seize_folder(folder) : hold_folder(folder));
 
-  linux_only::adopt_orphans();
-  const pid_t inner = fork();
-  if (inner < 0) return fail_errno("start", "the job");
-  if (inner == 0) become_inner_agent(spec, folder, skeleton.path);
-
-  // Whatever ends the engine or the inner agent, this process stays to clean up.
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) std::signal(signal, SIG_IGN);
-  close(STDIN_FILENO);
-  close(STDOUT_FILENO);
-  int status = 0;
-  for (pid_t ended = 0; ended != inner && ended >= 0;) ended = wait(&status);
-  linux_only::end_children();
-  if (WIFEXITED(status) && WEXITSTATUS(status) == leave_files_status && mark_as_left(folder)) {
-    keep_latest_left(cache, spec.most_left);
+  // Whatever ends the engine or the inner agent, this process stays to clean up. Unlike SIG_IGN, a handler
+  // does not pass to the programs that it starts.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) std::signal(signal, [](int) {});
+  const auto status = host_job(spec, folder);
+  if (status == leave_files_status && save_shape(spec, folder) && mark_as_left(folder)) {
+    keep_latest_left(jobs, spec.most_left);
     return 0;
   }
-  if (!reopens) TRY(remove_job_folder(folder));
-  return status == 0 ? 0 : 1;
+  const auto removed = reopens ? Result<>() : remove_job_folder(folder);
+  const int code = TRY(status);
+  TRY(removed);
+  return code == 0 ? 0 : 1;
 }
 
 }  // namespace wheelmill::agent

@@ -1,9 +1,9 @@
 // What the engine and an agent say to each other.
 //
-// The engine sends `protocol_name` and a JobSpec. The outer agent builds the job's isolation and starts the
-// inner agent, which answers with a JobPlace. Then each Request gets a channel of its own; the agent opens
-// channels only for the connections to a tunnel. When the engine hangs up, the job's processes and files go.
-// An agent that cannot start says why on standard error.
+// The engine sends `protocol_name` and a JobSpec. The outer agent tells of its Progress, builds the job's
+// isolation and starts the inner agent, which answers with a JobPlace. Then each Request gets a channel of
+// its own; the agent opens channels only for the connections to a tunnel. When the engine hangs up, the job's
+// processes and files go. An agent that cannot start says why on standard error.
 #pragma once
 
 #include <cstdint>
@@ -14,70 +14,28 @@
 #include <variant>
 #include <vector>
 
+#include "agent/job_spec.hpp"
 #include "base/text.hpp"
 
 namespace wheelmill::agent {
 
-// Raise the number with any change to this file's types.
-inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 4";
+// Raise the number with any change to the types of this file and of job_spec.hpp.
+inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 5";
 
-enum class Isolation { sandbox, none };
+// What the outer agent says while the job is not yet ready.
+struct Progress {
+  enum class Kind {
+    waiting,   // For what the text names.
+    admitted,  // To the machine that the text names. It comes once, after the last wait.
+    working,   // The text is lines for the log.
+  };
+  Kind kind = Kind::working;
+  std::string text;
 
-// A file or folder of the machine that a sandbox shows at the same path.
-struct Mount {
-  std::string path;
-  bool writable = false;  // Otherwise the job's changes are thrown away.
-
-  static auto fields(auto& self) { return std::tie(self.path, self.writable); }
+  static auto fields(auto& self) { return std::tie(self.kind, self.text); }
 };
 
-struct JobSpec {
-  Isolation isolation = Isolation::sandbox;
-  std::string cache_folder;     // On the job's machine: see cache_folder.hpp.
-  std::string repository_name;  // Without its owner. It names the workspace.
-  std::vector<Mount> mounts;
-  Strings hidden;  // Folders to keep out of sight even when they lie in a system folder.
-  bool offline = false;
-  bool allow_root = false;         // Without isolation: the job may be root, or use sudo.
-  bool share_credentials = false;  // Passwords in proxy and index addresses reach the job.
-  bool share_compiles = true;
-  int cpus = 0;  // For compiles; 0 means all.
-  uint64_t object_cache_bytes = 0;
-  uint64_t memory_bytes = 0;  // For compiles; 0 means most of the machine's.
-  int verify_percent = 0;
-  size_t most_left = 0;     // How many jobs' files may be left on the machine.
-  std::string left_folder;  // Opens that job's files again, in place of new ones.
-
-  static auto fields(auto& self) {
-    return std::tie(self.isolation, self.cache_folder, self.repository_name, self.mounts, self.hidden,
-                    self.offline, self.allow_root, self.share_credentials, self.share_compiles, self.cpus,
-                    self.object_cache_bytes, self.memory_bytes, self.verify_percent, self.most_left,
-                    self.left_folder);
-  }
-};
-
-// Where a job finds itself. Paths are as the job sees them.
-struct JobPlace {
-  std::string os;    // As `runner.os`.
-  std::string arch;  // As `runner.arch`.
-  std::string glibc;
-  std::string workspace;
-  std::string temp;
-  std::string tool_cache;    // The job's own.
-  std::string shared_tools;  // Outlives the job, for what is installed once.
-  std::string compile_log;   // Empty when compiles are not shared.
-  std::string job_folder;    // Holds its files, as the machine sees it.
-  Strings python_prefixes;   // Where the machine may have a Python.
-  StringMap environment;
-  Strings secrets;  // Parts of the environment that no log may show.
-  Strings notes;    // What the user should know about this place.
-
-  static auto fields(auto& self) {
-    return std::tie(self.os, self.arch, self.glibc, self.workspace, self.temp, self.tool_cache,
-                    self.shared_tools, self.compile_log, self.job_folder, self.python_prefixes,
-                    self.environment, self.secrets, self.notes);
-  }
-};
+using Greeting = std::variant<Progress, JobPlace>;
 
 // Set to a step's PATH, which the job's profile restores in login shells.
 inline constexpr std::string_view login_path_variable = "WHEELMILL_PATH";

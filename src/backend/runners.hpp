@@ -1,30 +1,61 @@
-// Which back end takes a job, going by its `runs-on` labels.
+// Which runner takes a job, going by its `runs-on` labels.
 #pragma once
 
 #include <map>
 #include <optional>
 #include <string>
 
-#include "agent/protocol.hpp"
+#include "agent/job_spec.hpp"
 #include "base/error.hpp"
 
 namespace wheelmill::backend {
 
-enum class Backend { sandbox, host };
+enum class Backend { sandbox, host, slurm };
 
 std::string_view name_of(Backend backend);
 Result<Backend> parse_backend(std::string_view name);
 
-struct Runners {
-  std::map<std::string, Backend> mapped;  // By label, in lower case.
-  Backend usual = Backend::sandbox;       // For the labels that mean this machine.
-  std::string arch;                       // This machine's, as `runner.arch`.
+struct SlurmSettings {
+  std::string partition;  // By default Slurm's.
+  Strings options;        // For srun.
+  bool sandboxed = true;
+  std::string scratch;  // A folder on each node for jobs' files; by default they lie in the cache folder.
+  int most_minutes = 0;
+  int retries = 2;
+  int most_jobs = 64;  // Queued or running.
+
+  bool operator==(const SlurmSettings&) const = default;
 };
 
-// Every label must be mapped or mean this machine.
-Result<Backend> choose_backend(const Runners& runners, const Strings& labels);
+// What a runner's jobs get.
+struct Offer {
+  Backend backend = Backend::sandbox;
+  int cpus = 0;
+  uint64_t memory_bytes = 0;
+  std::optional<agent::GpuWish> gpus;  // Without it, what the labels ask for, if the machine has that.
+  std::string image;
+  SlurmSettings slurm;
 
-// How the place differs from what the labels promise on GitHub.
-Strings differences(const Strings& labels, const agent::JobPlace& place);
+  bool operator==(const Offer&) const = default;
+};
+
+struct Runner {
+  std::string name;  // Empty for the one whose labels mean this machine.
+  Offer offer;
+};
+
+// By label, in lower case. A runner stands under each of its labels.
+using RunnersByLabel = std::multimap<std::string, Runner>;
+
+struct Runners {
+  RunnersByLabel mapped;
+  Backend usual = Backend::sandbox;  // For the labels that mean this machine.
+  std::string arch;                  // This machine's, as `runner.arch`.
+};
+
+bool means_this_machine(const std::string& label, const std::string& arch);
+
+// The one that has every label that does not mean this machine, and the most of the others.
+Result<Runner> choose_runner(const Runners& runners, const Strings& labels);
 
 }  // namespace wheelmill::backend

@@ -61,6 +61,7 @@ Result<agent::JobSpec> make_job_spec(const Arguments& arguments, const Settings&
       .hidden = {settings.runs_folder, settings.releases_folder},
       .offline = arguments.offline,
       .allow_root = arguments.allow_root,
+      .allow_docker = arguments.allow_docker || settings.containers.allow_docker,
       .share_credentials = arguments.share_credentials,
       .share_compiles = !arguments.no_compile_cache,
       .cpus = TRY(parse_count(arguments.cpus, "--cpus", 0)),
@@ -68,6 +69,7 @@ Result<agent::JobSpec> make_job_spec(const Arguments& arguments, const Settings&
       .memory_bytes = arguments.memory.empty() ? 0 : TRY(parse_size(arguments.memory)),
       .verify_percent = TRY(parse_percent(arguments.verify_cache)),
       .most_left = settings.failed_jobs,
+      .container_engine = settings.container_engine,
   };
   for (const auto& given : arguments.mounts) {
     const auto path = absolute_path(given, TRY(current_folder()));
@@ -78,6 +80,31 @@ Result<agent::JobSpec> make_job_spec(const Arguments& arguments, const Settings&
     if (!file_info(mount.path)) return fail_errno("mount", mount.path);
   }
   return spec;
+}
+
+Result<backend::ContainerPolicy> make_policy(const Arguments& arguments, backend::ContainerPolicy policy) {
+  for (auto& [image, other] : TRY(parse_pairs(arguments.images, "--image")))
+    policy.images[image] = std::move(other);
+  policy.allowed.insert(policy.allowed.end(), arguments.allowed_options.begin(),
+                        arguments.allowed_options.end());
+  policy.dropped.insert(policy.dropped.end(), arguments.dropped_options.begin(),
+                        arguments.dropped_options.end());
+  policy.allow_docker |= arguments.allow_docker;
+  return policy;
+}
+
+// The flag changes the back end of a label's runner, and leaves the rest of what it offers.
+Result<> map_label(const std::string& label, std::string_view choice, backend::RunnersByLabel& runners) {
+  const auto known = runners.find(label);
+  backend::Runner runner{label, known == runners.end() ? backend::Offer{} : known->second.offer};
+  auto& offer = runner.offer;
+  const bool names_partition = choice.starts_with("slurm:");
+  offer.backend = TRY(backend::parse_backend(names_partition ? "slurm" : choice));
+  if (offer.backend != backend::Backend::slurm) offer.slurm = {};
+  if (names_partition) offer.slurm.partition = choice.substr(6);
+  runners.erase(label);
+  runners.emplace(label, std::move(runner));
+  return {};
 }
 
 }  // namespace
@@ -103,8 +130,9 @@ std::vector<Option> options_for(Arguments& arguments) {
       {"--env", "K=V", "A variable for every job", &a.environment},
       {"-j,--job", "ID", "Only this job, and those that it needs", &a.jobs},
       {"--matrix", "K=V", "Only the cells with this value", &a.matrix},
-      {"--runner", "LABEL=BACKEND", "Run jobs with this label here, on sandbox or host", &a.runners},
-      {"--backend", "BACKEND", "For the labels that mean this machine: sandbox (the default) or host",
+      {"--runner", "LABEL=BACKEND", "Run jobs with this label on sandbox, host, slurm or slurm:PARTITION",
+       &a.runners},
+      {"--backend", "BACKEND", "For the labels that mean this machine: sandbox (the default), host or slurm",
        &a.backend},
       {"--parallel", "N", "How many cells run at once; by default one for each CPU, from 4 to 16",
        &a.parallel},
@@ -115,6 +143,12 @@ std::vector<Option> options_for(Arguments& arguments) {
        &a.verify_cache},
       {"--mirror", "OWNER/NAME=FOLDER", "Check this repository out from a local copy", &a.mirrors},
       {"--mount", "PATH", "Show a file or folder in the sandbox; changes to it are thrown away", &a.mounts},
+      {"--image", "IMAGE=OTHER", "Use another container image in this one's place", &a.images},
+      {"--drop-option", "OPTION", "Leave this option of containers out, such as device or device=/dev/kfd",
+       &a.dropped_options},
+      {"--allow-option", "OPTION", "Let containers have one that opens this machine, such as privileged",
+       &a.allowed_options},
+      {"--allow-docker", "", "Let steps use this machine's docker or podman", &a.allow_docker},
       {"--offline", "", "Give jobs no network, and fetch nothing", &a.offline},
       {"--no-compile-cache", "", "Leave compilers alone", &a.no_compile_cache},
       {"--no-builtin", "", "Run the real actions in place of the built-in ones", &a.no_builtin},
@@ -158,6 +192,7 @@ Result<run::Options> make_run_options(const Arguments& arguments, const Settings
   const int usual_parallel = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 4, 16);
   run::Options options{
       .runners = {settings.runners, TRY(backend::parse_backend(arguments.backend)), agent::runner_arch()},
+      .containers = TRY(make_policy(arguments, settings.containers)),
       .agent_program =
           normal_path(parent_path(TRY(own_program())) + "/../" WHEELMILL_LIBEXEC "/wheelmill-agent"),
       .job_spec = TRY(make_job_spec(arguments, settings)),
@@ -169,7 +204,7 @@ Result<run::Options> make_run_options(const Arguments& arguments, const Settings
       .builtins = !arguments.no_builtin,
   };
   for (const auto& [label, name] : TRY(parse_pairs(arguments.runners, "--runner"))) {
-    options.runners.mapped[to_lower(label)] = TRY(backend::parse_backend(name));
+    TRY(map_label(to_lower(label), name, options.runners.mapped));
   }
   return options;
 }

@@ -32,6 +32,10 @@ struct Arguments {
   std::string cpus;
   std::string memory;
   std::string verify_cache;
+  Strings images;
+  Strings allowed_options;
+  Strings dropped_options;
+  bool allow_docker = false;
   Strings mirrors;
   Strings mounts;
   bool offline = false;

@@ -128,6 +128,7 @@ Result<std::vector<check::FileReport>> check_all(const CheckArguments& arguments
     results[i] = check_target(targets[i], repositories.at(targets[i].root), arguments.fix);
   });
   std::vector<check::FileReport> reports;
+  reports.reserve(results.size());
   for (auto& result : results) reports.push_back(TRY(std::move(result)));
   return reports;
 }

@@ -35,6 +35,7 @@ struct Command {
 Command artifacts_command();
 Command cache_command();
 Command check_command();
+Command doctor_command();
 Command eval_command();
 Command exec_command();
 Command index_command();

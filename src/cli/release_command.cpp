@@ -69,6 +69,7 @@ std::string releases_text(const std::vector<store::Release>& releases,
                                           describe_source(release.provenance))) +
             "\n";
     std::vector<Strings> rows;
+    rows.reserve(release.assets.size());
     for (const auto& asset : release.assets)
       rows.push_back({asset.name, format_size(asset.size), "run " + asset.provenance.run});
     text += rows.empty() ? "  no assets\n" : report::format_table(rows);

@@ -166,6 +166,7 @@ struct Push {
     if (rehearsed.packages.empty()) return {};
     say_line(fmt::format("To {}:", twine.destination()));
     std::vector<Strings> rows;
+    rows.reserve(rehearsed.packages.size());
     for (const auto& package : rehearsed.packages) {
       rows.push_back(
           {package.asset.name, format_size(package.asset.size), is_due(package) ? "" : "was sent before"});

@@ -6,24 +6,11 @@
 
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "cli/runner_settings.hpp"
 #include "cli/toml_file.hpp"
 
 namespace wheelmill::cli {
 namespace {
-
-Result<> read_runners(const toml::node& node, Settings& settings) {
-  for (const auto& [label, runner] : *TRY(table_of(node))) {
-    for (const auto& [key, value] : *TRY(table_of(runner))) {
-      if (!value.is_table()) continue;
-      return fail("a label with a dot needs quotes")
-          .at(span_of(label.source()))
-          .help("write [runners.\"{}.{}\"]", label.str(), key.str());
-    }
-    const auto* name = TRY(member(*TRY(table_of(runner, {"backend"})), "backend"));
-    settings.runners[to_lower(label.str())] = TRY(at(*name, backend::parse_backend(TRY(text_of(*name)))));
-  }
-  return {};
-}
 
 Result<> read_mounts(const toml::node& node, Settings& settings) {
   for (const auto& item : *TRY(tables_of(node, "mounts"))) {
@@ -51,8 +38,9 @@ Result<> read_runs(const toml::node& node, Settings& settings) {
 }
 
 Result<> read_tables(const toml::table& root, Settings& settings) {
-  TRY(table_of(root, {"runners", "mounts", "mirrors", "cache", "runs"}));
+  TRY(table_of(root, {"runners", "containers", "mounts", "mirrors", "cache", "runs"}));
   if (const auto* runners = root.get("runners")) TRY(read_runners(*runners, settings));
+  if (const auto* containers = root.get("containers")) TRY(read_containers(*containers, settings));
   if (const auto* mounts = root.get("mounts")) TRY(read_mounts(*mounts, settings));
   if (const auto* mirrors = root.get("mirrors")) {
     for (const auto& [name, path] : *TRY(table_of(*mirrors))) {

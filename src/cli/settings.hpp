@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "agent/protocol.hpp"
+#include "backend/container_policy.hpp"
 #include "backend/runners.hpp"
 
 namespace wheelmill::cli {
@@ -14,7 +14,9 @@ struct Settings {
   std::string cache_folder;
   std::string file;  // The configuration, which need not exist.
 
-  std::map<std::string, backend::Backend> runners;  // By label, in lower case.
+  backend::RunnersByLabel runners;
+  std::string container_engine;
+  backend::ContainerPolicy containers;
   std::vector<agent::Mount> mounts;
   StringMap mirrors;                             // By "owner/name", in lower case.
   uint64_t object_cache_bytes = 20'000'000'000;  // `cache gc` keeps each of the other caches to it too.

@@ -28,7 +28,10 @@ Result<const report::JobTally*> choose_left_job(const OpenRun& run, const std::s
     ++chosen;
     if (!job.finished || job.finished->conclusion != store::Conclusion::failure) continue;
     ++failed;
-    if (is_folder(job.finished->left_folder)) left.push_back(&job);
+    // One in a node's own scratch folder cannot be seen from here.
+    const auto& folder = job.finished->left_folder;
+    const bool is_elsewhere = file_name(parent_path(folder)).starts_with("wheelmill-");
+    if (is_elsewhere || is_folder(folder)) left.push_back(&job);
   }
   const auto& id = run.folder.id();
   if (left.size() == 1) return left.front();
@@ -49,6 +52,14 @@ Result<const report::JobTally*> choose_left_job(const OpenRun& run, const std::s
             list_cells(left));
 }
 
+Result<backend::Offer> offer_of(const backend::Runners& runners, const std::string& name) {
+  if (name.empty()) return backend::Offer{runners.usual};
+  for (const auto& [label, runner] : runners.mapped) {
+    if (runner.name == name) return runner.offer;
+  }
+  return fail("the job ran on the runner \"{}\", which is no longer configured", name);
+}
+
 Result<int> enter_job(const ShellArguments& arguments) {
   const Signals signals;
   const auto choice = arguments.choice.sorted();
@@ -64,15 +75,21 @@ Result<int> enter_job(const ShellArguments& arguments) {
   options.job_spec.left_folder = job.finished->left_folder;
 
   const Fd hold = TRY(agent::hold_folder(run.settings.cache_folder));
-  const auto session = TRY(backend::Session::open(TRY(backend::parse_backend(job.finished->left_backend)),
-                                                  options.agent_program, options.job_spec));
-  const auto scene = TRY(run::find_scene(session->client(), session->place()));
+  const auto offer = TRY(offer_of(options.runners, job.finished->runner));
+  const auto show = [](const agent::Progress& progress) {
+    if (progress.kind == agent::Progress::Kind::waiting)
+      print_to_stderr(fmt::format("Waiting for {}\n", progress.text));
+  };
+  backend::Session session;
+  TRY(session.open(offer, options.agent_program, backend::spec_for(offer, options.job_spec),
+                   {.node = job.finished->machine}, show, signals.interruption().cancel));
+  const auto scene = TRY(run::find_scene(session.client(), session.place()));
   if (arguments.script.empty()) {
     print_to_stderr(fmt::format("In {} of run {}, where {}. Its secrets are left out.\n",
                                 report::printable(job.cell.name), run.folder.id(),
                                 report::printable(job.finished->reason)));
   }
-  return open_shell(session->client(), scene, arguments.script, STDOUT_FILENO, signals.interruption().cancel);
+  return open_shell(session.client(), scene, arguments.script, STDOUT_FILENO, signals.interruption().cancel);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
 #include "report/table.hpp"
 
@@ -63,13 +64,36 @@ std::string compiles_text(const Tally& tally) {
   return text;
 }
 
+std::string tests_text(const Tally& tally) {
+  std::string text;
+  for (const auto& job : tally.jobs) {
+    for (const auto& tests : job.tests) {
+      text += fmt::format("  {}: {}{}\n", printable(job.cell.name),
+                          job.tests.size() > 1 ? printable(tests.name) + ": " : "", store::describe(tests));
+      const size_t listed = std::min(tests.failures.size(), most_listed);
+      for (const auto& test : std::span(tests.failures).first(listed))
+        text += fmt::format(
+            "    {}\n", printable(test.name + ": " + test.message.substr(0, test.message.find('\n')), 200));
+      if (tests.failed > listed) text += fmt::format("    and {} more\n", tests.failed - listed);
+    }
+  }
+  return text.empty() ? "" : "\nTests:\n" + text;
+}
+
+bool is_failed_test(const JobTally& job, const store::Annotation& annotation) {
+  return std::ranges::any_of(job.tests, [&](const auto& tests) {
+    return std::ranges::count(tests.failures, annotation.title, &store::FailedTest::name) > 0;
+  });
+}
+
 std::string annotations_text(const Tally& tally) {
   constexpr size_t most = 10;
   std::vector<Strings> rows;
   size_t count = 0;
   for (const auto& job : tally.jobs) {
     for (const auto& annotation : job.annotations) {
-      if (++count <= most) rows.push_back({job.cell.name, printable(store::describe(annotation), 200)});
+      if (!is_failed_test(job, annotation) && ++count <= most)
+        rows.push_back({job.cell.name, printable(store::describe(annotation), 200)});
     }
   }
   if (count > most) rows.push_back({fmt::format("and {} more", count - most)});
@@ -100,6 +124,7 @@ std::string artifacts_text(const Tally& tally) {
 
 std::string published_text(const Tally& tally) {
   std::vector<Strings> rows;
+  rows.reserve(tally.published.size());
   for (const auto& [key, file] : tally.published) {
     rows.push_back({file.release.empty() ? "package index" : "release " + file.release, file.name,
                     format_size(file.size)});
@@ -155,8 +180,8 @@ std::string format_summary(const Tally& tally, const std::string& logs_folder) {
                           tally.end          ? " in " + format_duration(tally.end->seconds)
                           : tally.is_running ? ""
                                              : ", as wheelmill was killed");
-  text += jobs_table(tally) + annotations_text(tally) + compiles_text(tally) + artifacts_text(tally) +
-          published_text(tally) + audit_text(tally) + replaced_text(tally);
+  text += jobs_table(tally) + tests_text(tally) + annotations_text(tally) + compiles_text(tally) +
+          artifacts_text(tally) + published_text(tally) + audit_text(tally) + replaced_text(tally);
   text += fmt::format("\nLogs: {}\n", logs_folder);
   for (const auto& note : tally.notes) text += fmt::format("note: {}\n", note);
   return text + advice_text(tally);

@@ -18,6 +18,23 @@ expr::Array annotations_json(const JobTally& job) {
   return items;
 }
 
+expr::Array tests_json(const JobTally& job) {
+  expr::Array reports;
+  for (const auto& tests : job.tests) {
+    expr::Array failures;
+    for (const auto& [name, message, file, line] : tests.failures)
+      failures.emplace_back(
+          expr::Object{{"name", name}, {"message", message}, {"file", file}, {"line", line}});
+    reports.emplace_back(expr::Object{{"name", tests.name},
+                                      {"passed", tests.passed},
+                                      {"failed", tests.failed},
+                                      {"skipped", tests.skipped},
+                                      {"seconds", tests.seconds},
+                                      {"failures", std::move(failures)}});
+  }
+  return reports;
+}
+
 expr::Array published_json(const Tally& tally) {
   expr::Array items;
   for (const auto& [key, file] : tally.published) {
@@ -82,6 +99,8 @@ expr::Value summary_json(const Tally& tally) {
                              {"seconds", end.seconds},
                              {"kept_from", end.kept_from.empty() ? expr::Value() : end.kept_from},
                              {"compiles", compiles(job.compiles)},
+                             {"machine", end.machine.empty() ? expr::Value() : end.machine},
+                             {"tests", tests_json(job)},
                              {"annotations", annotations_json(job)}});
   }
   return Object{{"id", tally.start.id},

@@ -44,6 +44,7 @@ struct Adder {
     if (event.path.empty()) tally.published.erase({event.release, event.name});
   }
   void operator()(const store::StepReplaced& event) const { tally.replaced.push_back(event); }
+  void operator()(const store::TestsReported& event) const { tally.jobs[event.job].tests.push_back(event); }
   void operator()(const auto& /*other*/) const {}
 
   // Cells may upload different wheels under one name, and one wheel to several places.

@@ -24,6 +24,7 @@ struct JobTally {
   std::optional<store::JobFinished> finished;
   Compiles compiles;
   std::vector<store::Annotation> annotations;  // Its steps' first 50, as on GitHub.
+  std::vector<store::TestsReported> tests;
 };
 
 struct Cost {

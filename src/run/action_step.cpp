@@ -4,6 +4,7 @@
 
 #include "base/files.hpp"
 #include "run/builtin_step.hpp"
+#include "run/container_step.hpp"
 #include "run/step_process.hpp"
 #include "run/steps.hpp"
 
@@ -12,10 +13,6 @@ namespace {
 
 constexpr int deepest_action = 9;
 
-Failure docker_refusal(const workflow::Uses& uses) {
-  return fail("wheelmill does not support Docker actions, such as {}", uses.text);
-}
-
 Result<expr::Object> evaluate_inputs(const StepState& state, const workflow::UsesStep& call,
                                      const workflow::Action& action) {
   expr::Object inputs;
@@ -23,8 +20,13 @@ Result<expr::Object> evaluate_inputs(const StepState& state, const workflow::Use
     const auto declared = std::ranges::find_if(action.inputs, [&name = name](const auto& input) {
       return equal_ignoring_case(input.name.text, name);
     });
-    if (state.task.stage == Stage::main && declared == action.inputs.end()) {
-      state.job.log.warn(fmt::format("{} has no input \"{}\"", call.uses.text, name));
+    if (declared == action.inputs.end()) {
+      // An action without an action.yml takes any.
+      const bool is_dockers =
+          std::holds_alternative<workflow::DockerAction>(action.runs) &&
+          (action.file.empty() || to_lower(name) == "args" || to_lower(name) == "entrypoint");
+      if (state.task.stage == Stage::main && !is_dockers)
+        state.job.log.warn(fmt::format("{} has no input \"{}\"", call.uses.text, name));
     } else if (state.task.stage == Stage::main && declared->deprecation_message) {
       state.job.log.warn(
           fmt::format("the input \"{}\" is deprecated: {}", name, *declared->deprecation_message));
@@ -50,22 +52,39 @@ const workflow::Template* condition_of(const workflow::Hook& hook) {
   return hook.condition ? &hook.condition : nullptr;
 }
 
-Result<> run_node(StepState& state, const workflow::UsesStep& call, const Definition& definition,
-                  const std::string& script) {
+// Of a JavaScript or Docker action; null when it has none.
+const workflow::Hook* hook_of(const workflow::Action& action, Stage stage) {
+  return std::visit(
+      [&](const auto& runs) -> const workflow::Hook* {
+        if constexpr (requires { runs.pre; }) {
+          const auto& hook = stage == Stage::pre ? runs.pre : runs.post;
+          if (hook && stage != Stage::main) return &*hook;
+        }
+        return nullptr;
+      },
+      action.runs);
+}
+
+// One stage of a JavaScript or Docker action.
+Result<> run_stage(StepState& state, const workflow::UsesStep& call, const Definition& definition) {
   auto& job = state.job;
-  const auto& node = std::get<workflow::NodeAction>(definition.action.runs);
-  if (node.post) {
-    const auto post = [&call, &definition, &entry = node.post->entry](StepState& later) {
-      return run_node(later, call, definition, entry);
-    };
-    add_post_step(state, post, condition_of(*node.post));
+  if (const auto* hook = hook_of(definition.action, Stage::post)) {
+    add_post_step(
+        state, [&call, &definition](StepState& later) { return run_stage(later, call, definition); },
+        condition_of(*hook));
   }
-  for (const auto& [name, value] : TRY(evaluate_inputs(state, call, definition.action))) {
+  const auto inputs = TRY(evaluate_inputs(state, call, definition.action));
+  for (const auto& [name, value] : inputs)
     state.env["INPUT_" + to_upper(replace_all(name, " ", "_"))] = value.string();
-  }
   for (const auto& [name, value] : state.instance->saved) state.env["STATE_" + name] = value;
   for (const auto& [name, value] : job.actions.forge_variables()) state.env[name] = value;
-  return run_process(state, {TRY(job.actions.node(node.version)), join_path(definition.folder, script)},
+
+  const auto* node = std::get_if<workflow::NodeAction>(&definition.action.runs);
+  if (node == nullptr) return run_container_step(state, call, definition, inputs);
+  const auto* hook = hook_of(definition.action, state.task.stage);
+  return run_process(state,
+                     {TRY(job.actions.node(node->version)),
+                      join_path(definition.folder, hook != nullptr ? hook->entry : node->main)},
                      job.session.place().workspace);
 }
 
@@ -108,14 +127,10 @@ Result<> find_pre_steps(JobState& job, const std::shared_ptr<Frame>& frame,
 
     const auto* definition = TRY(job.actions.find(call->uses, frame->home, job.cancel));
     const auto& runs = definition->action.runs;
-    if (std::holds_alternative<workflow::DockerAction>(runs) && !step.condition)
-      return docker_refusal(call->uses);
-    if (const auto* node = std::get_if<workflow::NodeAction>(&runs); node != nullptr && node->pre) {
-      const auto pre = [call, definition, &entry = node->pre->entry](StepState& state) {
-        return run_node(state, *call, *definition, entry);
-      };
+    if (const auto* hook = hook_of(definition->action, Stage::pre)) {
+      const auto pre = [call, definition](StepState& state) { return run_stage(state, *call, *definition); };
       job.actions.instance(frame->path + step.id)->had_pre_step = true;
-      found.push_back({frame, &step, pre, Stage::pre, condition_of(*node->pre)});
+      found.push_back({frame, &step, pre, Stage::pre, condition_of(*hook)});
     }
     if (const auto* composite = std::get_if<workflow::CompositeAction>(&runs)) {
       // What depends on earlier steps has no value yet, which only a pre step inside could notice.
@@ -151,12 +166,10 @@ Result<> run_action(StepState& state, const workflow::UsesStep& call) {
   const auto& definition = *TRY(state.job.actions.find(call.uses, state.task.frame->home, state.stop));
   if (std::holds_alternative<workflow::CompositeAction>(definition.action.runs))
     return run_composite(state, call, definition);
-  const auto* node = std::get_if<workflow::NodeAction>(&definition.action.runs);
-  if (node == nullptr) return docker_refusal(call.uses);
-  if (node->pre && !state.instance->had_pre_step) {
+  if (hook_of(definition.action, Stage::pre) != nullptr && !state.instance->had_pre_step) {
     state.job.log.warn("the pre step of a local action, or of one inside it, does not run");
   }
-  return run_node(state, call, definition, node->main);
+  return run_stage(state, call, definition);
 }
 
 }  // namespace wheelmill::run

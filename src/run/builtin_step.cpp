@@ -44,8 +44,9 @@ class BuiltinStep final : public actions::Step {
       text += piece;
       if (text.size() > 2 * most_captured) text = step_.job.log.mask(text).substr(most_captured / 2);
     };
-    const agent::Execute request{arguments, process_environment(step_),
-                                 folder.empty() ? place().workspace : folder};
+    agent::Execute request{arguments, process_environment(step_),
+                           folder.empty() ? place().workspace : folder};
+    if (!place().lent_programs.empty()) request.environment["PATH"] += ":" + place().lent_programs;
     const int status = TRY(job().execute(request, keep, step_.stop)).status;
     return actions::Output{status, std::move(text)};
   }
@@ -56,6 +57,9 @@ class BuiltinStep final : public actions::Step {
   }
   void note(std::string_view text) override { step_.job.log.note(text); }
   void announce(const store::Artifact& artifact) override { step_.job.log.artifact(artifact); }
+  void annotate(store::Annotation annotation) override { step_.job.log.annotate(std::move(annotation)); }
+  void report_tests(store::TestsReported tests) override { step_.job.log.tests(std::move(tests)); }
+  void add_summary(std::string_view markdown) override { step_.job.log.summary(markdown); }
   void set_output(const std::string& name, const std::string& value) override {
     step_.outputs.set(name, value);
   }

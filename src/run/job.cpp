@@ -1,178 +1,145 @@
 #include "run/job.hpp"
 
-#include <atomic>
-
-#include "base/files.hpp"
-#include "compile/sha256.hpp"
-#include "expr/json.hpp"
-#include "run/action_step.hpp"
-#include "run/github_context.hpp"
-#include "run/scene.hpp"
-#include "run/steps.hpp"
+#include "agent/gpus.hpp"
+#include "backend/labels.hpp"
+#include "run/job_containers.hpp"
+#include "run/job_life.hpp"
 #include "run/timer.hpp"
-#include "workflow/call.hpp"
 
 namespace wheelmill::run {
 namespace {
 
 using store::Conclusion;
 
-// GitHub's: how long a cancelled job's last steps may take, and the size of a job's outputs.
-constexpr double usual_cancel_minutes = 5;
-constexpr size_t largest_outputs = size_t{1} << 20;
+class Attempts {
+ public:
+  Attempts(Shared& shared, const Assignment& assignment)
+      : shared_(shared),
+        assignment_(assignment),
+        labels_(labels_of(assignment.cell)),
+        log_(shared.events, assignment.number, shared.masker, shared.abort) {}
 
-// The SHA-256 of the SHA-256s of the workspace's files that match.
-Result<std::string> hash_files(backend::Session& session, const Strings& patterns) {
-  const auto& place = session.place();
-  const Strings globs(patterns.begin() + (patterns.front() == "--follow-symbolic-links" ? 1 : 0),
-                      patterns.end());
-  auto files = TRY(
-      session.client().find_files({join(globs, "\n"), place.workspace, value_or(place.environment, "HOME")}));
-  std::erase_if(files, [&](const auto& file) { return !is_within(file, place.workspace); });
-  compile::Sha256 all;
-  for (const auto& file : files) {
-    compile::Sha256 one;
-    TRY(session.client().stream_file(file, [&](auto piece) { one.add(piece); }, {}));
-    all.add(one.bytes());
+  CellResult run() {
+    const auto runner = backend::choose_runner(shared_.options.runners, labels_);
+    auto result = runner ? run_on(*runner) : failure(runner.error(), true);
+    result.seconds = start_ ? seconds_since(*start_) : 0;
+    result.reason = log_.mask(result.reason);
+    return result;
   }
-  return files.empty() ? "" : all.hex();
-}
 
-bool is_switched_on(const Assignment& assignment, const char* name) {
-  const auto& secret = assignment.invocation.secrets[name];
-  const auto& value = secret.is(expr::Kind::null) ? (*assignment.scope.contexts.find("vars"))[name] : secret;
-  return equal_ignoring_case(value.string(), "true");
-}
+ private:
+  CellResult run_on(const backend::Runner& runner) {
+    const auto spec = make_spec(runner.offer);
+    if (!spec) return failure(spec.error(), false);
+    for (int retries = 0;; ++retries) {
+      backend::Session session;
+      auto result = attempt(runner.offer, *spec, session);
+      result.runner = runner.name;
+      result.machine = session.machine();
+      const auto loss = result.conclusion == Conclusion::failure ? session.loss() : std::nullopt;
+      if (!loss) return result;
 
-expr::Scope job_scope(const JobState& state, const Frame& frame) {
-  return current_scope(state, frame, frame.github, state.env, state.status);
-}
-
-// With no `permissions`, it is up to the repository's settings, which are not known here.
-bool may_write_contents(const Assignment& assignment) {
-  const auto& invocation = assignment.invocation;
-  const auto& permissions =
-      workflow::permissions_of(invocation.workflow, assignment.job, invocation.permissions);
-  return !permissions || permissions.text == "write-all" || permissions["contents"].text == "write";
-}
-
-Result<> set_up(JobState& state, Frame& frame, const Assignment& assignment) {
-  const auto& place = state.session.place();
-  const auto event_path = place.temp + "/_github_workflow/event.json";
-  TRY(state.actions.open_forge(may_write_contents(assignment)));
-  state.scope = assignment.scope;
-  state.scope.contexts = contexts_for_hub(assignment.scope.contexts, state.actions.forge().hub().url);
-  frame.github = state.scope.contexts.find("github")->object();
-  frame.github.set("job", assignment.job.id);
-  frame.github.set("workspace", place.workspace);
-  frame.github.set("event_path", event_path);
-  TRY(state.session.client().write_file(event_path,
-                                        expr::to_json(*frame.github.find("event"), expr::JsonStyle::pretty)));
-
-  expr::Object runner{{"os", place.os},
-                      {"arch", place.arch},
-                      {"name", "wheelmill"},
-                      {"environment", "self-hosted"},
-                      {"temp", place.temp},
-                      {"tool_cache", place.tool_cache},
-                      {"workspace", parent_path(place.workspace)}};
-  state.debug = state.echo_commands = is_switched_on(assignment, "ACTIONS_STEP_DEBUG");
-  if (state.debug) runner.set("debug", "1");
-  state.scope.contexts.set("runner", std::move(runner));
-  state.scope.contexts.set("secrets", assignment.invocation.secrets);
-  state.scope.hash_files = [&session = state.session](const Strings& patterns) {
-    return hash_files(session, patterns);
-  };
-
-  const auto add = [&](const workflow::Template& pairs, StringMap& into) -> Result<> {
-    for (auto& [name, value] : TRY(workflow::evaluate_pairs(pairs, job_scope(state, frame)))) {
-      into[name] = std::move(value);
+      result = {.conclusion = Conclusion::failure,
+                .reason = loss->reason,
+                .runner = runner.name,
+                .machine = session.machine()};
+      if (!loss->is_worth_retrying || retries == runner.offer.slurm.retries ||
+          assignment_.cancel.stop_requested())
+        return result;
+      log_.warn(fmt::format("the job starts again, as {}", loss->reason));
+      log_.note(fmt::format("{} started again, as {}", name(), loss->reason));
+      withdraw_artifacts();
     }
-    return {};
-  };
-  state.env = state.shared.options.environment;
-  TRY(add(assignment.invocation.workflow.env, state.env));
-  TRY(add(assignment.job.env, state.env));
-  TRY(add(assignment.invocation.workflow.run_defaults, state.run_defaults));
-  return add(assignment.job.run_defaults, state.run_defaults);
-}
-
-Result<workflow::Pairs> read_outputs(JobState& state, const workflow::Job& job, const Frame& frame) {
-  auto outputs = TRY(workflow::evaluate_pairs(job.outputs, job_scope(state, frame)));
-  // This job's address for the forge ends with it.
-  for (auto& [name, value] : outputs)
-    value = replace_all(value, state.actions.forge().hub().url, forge::any_hub);
-  size_t size = 0;
-  std::erase_if(outputs, [&](const auto& output) {
-    const bool secret = state.log.finds_secret(output.second);
-    if (secret)
-      state.log.warn(fmt::format("the output \"{}\" is dropped, since it may hold a secret", output.first));
-    size += output.second.size();
-    return secret;
-  });
-  if (size > largest_outputs)
-    return fail("the job's outputs hold {}, and the limit is 1 MiB", format_size(size));
-  return outputs;
-}
-
-Result<CellResult> run_in_session(Shared& shared, const Assignment& assignment, backend::Session& session,
-                                  JobLog& log) {
-  const auto limit =
-      TRY(workflow::evaluate_number(assignment.job.timeout_minutes, assignment.scope)).value_or(0);
-  const auto patience =
-      TRY(workflow::evaluate_number(assignment.job.cancel_timeout_minutes, assignment.scope))
-          .value_or(usual_cancel_minutes);
-
-  const auto hang_up = [&] { session.client().hang_up(); };
-  std::stop_source cancel;
-  std::jthread cancel_timer;
-  const std::stop_callback start_cancel_timer(cancel.get_token(),
-                                              [&] { cancel_timer = start_timer(patience, hang_up); });
-  const std::stop_callback on_cancel(assignment.cancel, [&] { cancel.request_stop(); });
-  const std::stop_callback on_abort(shared.abort, hang_up);
-  std::atomic<bool> timed_out = false;
-  const auto expire = [&] {
-    timed_out = true;
-    cancel.request_stop();
-  };
-  const auto timer = limit > 0 ? start_timer(limit, expire) : std::jthread();
-
-  JobActions actions(shared, session, log, cache_mode_of(assignment.invocation, assignment.job));
-  JobState state{shared, session, log, actions, cancel.get_token()};
-  const auto frame = std::make_shared<Frame>(Frame{.home = assignment.invocation.home});
-  TRY(set_up(state, *frame, assignment));
-  const auto prepared = prepare_actions(state, frame, assignment.job.steps);
-  if (!cancel.stop_requested()) TRY(prepared);
-  run_job_steps(state, frame, assignment.job.steps);
-  auto outputs = TRY(read_outputs(state, assignment.job, *frame));
-  if (!cancel.stop_requested()) {
-    const bool leaves = state.scene && shared.options.job_spec.most_left > 0 &&
-                        leave_scene(session.client(), session.place(), *state.scene, log);
-    return CellResult{.conclusion = state.status,
-                      .reason = state.reason,
-                      .outputs = std::move(outputs),
-                      .left_folder = leaves ? session.place().job_folder : "",
-                      .left_backend = std::string(leaves ? backend::name_of(session.backend()) : "")};
   }
-  const auto reason = timed_out ? fmt::format("it ran past its limit of {} minutes", limit) : "";
-  return CellResult{Conclusion::cancelled, reason, std::move(outputs)};
-}
 
-Result<std::unique_ptr<backend::Session>> open_session(Shared& shared, const Assignment& assignment,
-                                                       JobLog& log) {
-  const auto& options = shared.options;
-  const auto labels = labels_of(assignment.cell);
-  const auto chosen = TRY(backend::choose_backend(options.runners, labels));
-  auto session = TRY(backend::Session::open(chosen, options.agent_program, options.job_spec));
-  for (const auto& secret : session->place().secrets) log.add_secret(secret);
-  for (const auto& note : session->place().notes) shared.events.note(note);
-  for (const auto& note : backend::differences(labels, session->place())) shared.events.note(note);
-  if (assignment.job.environment) {
-    shared.events.note(
-        "an `environment` has no protection rules here, and no secrets or variables of its own");
+  Result<agent::JobSpec> make_spec(const backend::Offer& offer) {
+    auto spec = shared_.options.job_spec;
+    spec.gpus = backend::gpus_for(offer, labels_);
+    TRY(add_containers(shared_.options, assignment_, offer, log_, spec));
+    return backend::spec_for(offer, std::move(spec));
   }
-  return session;
-}
+
+  CellResult attempt(const backend::Offer& offer, const agent::JobSpec& spec, backend::Session& session) {
+    const auto opened = session.open(
+        offer, shared_.options.agent_program, spec, {time_limit_of(assignment_).value_or(0)},
+        [&](const agent::Progress& progress) { hear(progress, spec); }, assignment_.cancel);
+    if (!unfinished_line_.empty()) log_.line(std::exchange(unfinished_line_, {}));
+    if (!opened) {
+      if (assignment_.cancel.stop_requested()) return {Conclusion::cancelled};
+      // A service that fails is the workflow's failure, as a step's is.
+      return failure(opened.error(), spec.services.empty() || session.machine().empty());
+    }
+    introduce(session.place());
+    const auto ended = run_in_session(shared_, assignment_, session, log_);
+    auto result = ended ? *ended : failure(ended.error(), false);
+
+    const uint64_t free_before = free_bytes(spec.cache_folder);
+    if (const auto complaint = session.close(); !trim(complaint).empty()) log_.warn(trim(complaint));
+    result.disk_bytes = std::max(free_bytes(spec.cache_folder), free_before) - free_before;
+    return result;
+  }
+
+  void hear(const agent::Progress& progress, const agent::JobSpec& spec) {
+    using enum agent::Progress::Kind;
+    if (progress.kind == waiting) {
+      shared_.events.emit(
+          store::Note{log_.mask(fmt::format("{} waits for {}", name(), progress.text)), true});
+      return;
+    }
+    begin();
+    if (progress.kind == admitted) {
+      if (spec.is_scheduled) log_.line("On the node " + progress.text);
+      return;
+    }
+    // Only whole lines can be masked.
+    unfinished_line_ += progress.text;
+    const size_t whole = unfinished_line_.rfind('\n') + 1;
+    log_.lines(std::string_view(unfinished_line_).substr(0, whole));
+    unfinished_line_.erase(0, whole);
+  }
+
+  void introduce(const agent::JobPlace& place) {
+    for (const auto& secret : place.secrets) log_.add_secret(secret);
+    if (!place.gpus.empty()) log_.line("With " + agent::describe_gpus(place.gpus));
+    for (const auto& note : place.notes) log_.note(note);
+    for (const auto& note : backend::differences(labels_, place)) log_.note(note);
+    if (assignment_.job.environment)
+      log_.note("an `environment` has no protection rules here, and no secrets or variables of its own");
+  }
+
+  // Its time counts from here, and not from its place in a queue.
+  void begin() {
+    if (start_) return;
+    start_ = Clock::now();
+    shared_.events.emit(store::JobStarted{assignment_.number});
+  }
+
+  CellResult failure(const Error& error, bool no_machine) {
+    begin();
+    log_.error(error);
+    return {.conclusion = Conclusion::failure,
+            .reason = log_.mask_pieces(error.message),
+            .no_machine = no_machine};
+  }
+
+  void withdraw_artifacts() {
+    for (const auto& artifact : log_.own_artifacts()) {
+      auto removed = shared_.services.artifacts.remove(artifact);
+      if (!removed) continue;
+      removed->files.clear();
+      log_.artifact(*removed);
+    }
+  }
+
+  std::string name() const { return assignment_.invocation.name_prefix + assignment_.cell.name; }
+
+  Shared& shared_;
+  const Assignment& assignment_;
+  Strings labels_;
+  JobLog log_;
+  std::optional<Clock::time_point> start_;
+  std::string unfinished_line_;
+};
 
 }  // namespace
 
@@ -183,23 +150,7 @@ Strings labels_of(const plan::Cell& cell) {
 }
 
 CellResult run_job(Shared& shared, const Assignment& assignment) {
-  JobLog log(shared.events, assignment.number, shared.masker, shared.abort);
-  const auto session = open_session(shared, assignment, log);
-  auto result =
-      session ? run_in_session(shared, assignment, **session, log) : std::unexpected(session.error());
-  if (!result) {
-    log.error(result.error());
-    result = CellResult{.conclusion = Conclusion::failure,
-                        .reason = log.mask_pieces(result.error().message),
-                        .no_machine = !session};
-  }
-  const auto& disk = shared.options.job_spec.cache_folder;
-  const uint64_t free_before = free_bytes(disk);
-  if (const auto complaint = session ? (*session)->close() : ""; !complaint.empty())
-    log.warn(trim(complaint));
-  result->disk_bytes = std::max(free_bytes(disk), free_before) - free_before;
-  result->reason = log.mask(result->reason);
-  return *std::move(result);
+  return Attempts(shared, assignment).run();
 }
 
 }  // namespace wheelmill::run

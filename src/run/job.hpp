@@ -1,4 +1,4 @@
-// The life of one cell on its machine: set-up, steps, outputs and clean-up.
+// Gets a cell a machine, runs it there and cleans up.
 #pragma once
 
 #include "run/shared.hpp"
@@ -26,14 +26,15 @@ struct CellResult {
   bool is_new_work = true;       // It was not kept from an earlier run.
   std::string kept_from;
   std::string left_folder;  // As in JobFinished.
-  std::string left_backend;
+  std::string runner;
+  std::string machine;
   uint64_t disk_bytes = 0;  // About what its files took.
 };
 
 // What a runner must have. A runner group counts as one more label.
 Strings labels_of(const plan::Cell& cell);
 
-// Returns when the job's processes and files are gone.
+// Returns when the job's processes and files are gone. A job whose machine is lost starts again.
 CellResult run_job(Shared& shared, const Assignment& assignment);
 
 }  // namespace wheelmill::run

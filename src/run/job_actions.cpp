@@ -42,9 +42,9 @@ Result<Definition> JobActions::read(const std::string& folder, const std::string
     if (loaded.errors.empty()) return Definition{std::move(loaded.action), folder, home};
     return std::unexpected(loaded.errors.front());
   }
-  if (!TRY(session_.client().find_files({escape_glob(folder) + "/[Dd]ockerfile"})).empty()) {
-    return Definition{{.runs = workflow::DockerAction{}}, folder, home};
-  }
+  if (const auto found = TRY(session_.client().find_files({escape_glob(folder) + "/[Dd]ockerfile"}));
+      !found.empty())
+    return Definition{{.runs = workflow::DockerAction{file_name(found.front())}}, folder, home};
   if (!is_within(folder, session_.place().workspace)) return fail("there is no action.yml in {}", name);
   return fail("there is no action.yml in {}", folder)
       .help("`uses` names a local action's folder, after actions/checkout has brought it");
@@ -78,9 +78,15 @@ std::shared_ptr<Instance> JobActions::instance(const std::string& path) {
 Result<std::string> JobActions::node(int version) {
   const std::lock_guard lock(mutex_);
   if (node_.empty()) {
-    const auto answer = run({"node", "-p", R"(process.versions.node + "\n" + process.execPath)"}, "/");
+    const auto ask = [&](const std::string& program) {
+      return run({program, "-p", R"(process.versions.node + "\n" + process.execPath)"}, "/");
+    };
+    const auto& lent = session_.place().lent_programs;
+    auto answer = ask(lent.empty() ? "node" : lent + "/node");
+    if (!answer && !lent.empty()) answer = ask("node");
     if (!answer || split_lines(*answer).size() < 2) {
-      return fail("a JavaScript action needs node, and this machine has none that works")
+      return fail("a JavaScript action needs node, and this machine has none that works{}",
+                  lent.empty() ? "" : " in the image")
           .help("put node {} or later on your PATH", version);
     }
     const auto lines = split_lines(*answer);
@@ -99,7 +105,7 @@ Result<> JobActions::open_forge(bool may_write) {
       .remotes = services.remotes,
       .token = value_or(shared_.options.secrets, "GITHUB_TOKEN"),
       .may_write = may_write,
-      .on_published = [this](store::Published file) { log_.published(std::move(file)); },
+      .on_published = [this](const store::Published& file) { log_.published(file); },
       .on_note = [this](const std::string& text) { log_.note(text); },
   };
   for (const auto* given : {&shared_.options.secrets, &shared_.options.environment}) {

@@ -59,6 +59,8 @@ void JobLog::artifact(const store::Artifact& artifact) {
       job_,           mask(artifact.name), mask(artifact.folder),
       artifact.files, artifact.legacy,     artifact.form == store::ArtifactForm::file};
   for (auto& file : stored.files) file.path = mask(file.path);
+  if (const std::lock_guard lock(mutex_); !artifact.legacy && !artifact.files.empty())
+    own_artifacts_.insert(artifact.name);
   events_.emit(stored);
   for (const auto& file : artifact.files) audit(join_path(artifact.folder, file.path), file_name(file.path));
 }
@@ -66,6 +68,20 @@ void JobLog::artifact(const store::Artifact& artifact) {
 void JobLog::published(const store::Published& file) {
   events_.emit(store::Published{job_, mask(file.release), mask(file.name), mask(file.path), file.size});
   audit(file.path, file.name);
+}
+
+void JobLog::tests(store::TestsReported tests) {
+  tests.job = job_;
+  tests.name = mask(tests.name);
+  for (auto& test : tests.failures) {
+    for (auto* text : {&test.name, &test.message, &test.file}) *text = mask_pieces(*text);
+  }
+  events_.emit(tests);
+}
+
+Strings JobLog::own_artifacts() const {
+  const std::lock_guard lock(mutex_);
+  return {own_artifacts_.begin(), own_artifacts_.end()};
 }
 
 void JobLog::audit(const std::string& path, const std::string& name) {

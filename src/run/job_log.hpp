@@ -33,6 +33,9 @@ class JobLog {
   // These two also audit the wheels.
   void artifact(const store::Artifact& artifact);
   void published(const store::Published& file);
+  void tests(store::TestsReported tests);
+  // Those that it has stored and not merged into, which a further attempt could not store again.
+  Strings own_artifacts() const;
   // For the run's summary, where each text stands once.
   void note(std::string_view text) { events_.note(mask(text)); }
   void step_started(std::string_view name);
@@ -47,6 +50,7 @@ class JobLog {
   WheelAudits audits_;
   mutable std::mutex mutex_;
   Masker masker_;
+  std::set<std::string> own_artifacts_;
 };
 
 }  // namespace wheelmill::run

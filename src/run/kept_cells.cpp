@@ -54,6 +54,7 @@ KeptCells find_kept_cells(const std::vector<store::PastEvent>& events, const sto
       (latest[artifact->name] = *artifact).folder = join_path(folder.artifacts(), artifact->name);
     } else if (std::holds_alternative<store::Annotation>(event) ||
                std::holds_alternative<store::WheelAudited>(event) ||
+               std::holds_alternative<store::TestsReported>(event) ||
                std::holds_alternative<store::Published>(event)) {
       cells[keys[*job]].findings.push_back(event);
     }

@@ -1,12 +1,29 @@
 #include "run/matrix.hpp"
 
+#include <algorithm>
+
 #include "run/call.hpp"
-#include "run/timer.hpp"
 
 namespace wheelmill::run {
 namespace {
 
 using store::Conclusion;
+
+// Where a cell waits for its turn. Those that wait for a GPU or for a cluster must not hold up the others.
+struct Line {
+  std::string name;
+  size_t width = 1;
+  bool is_local = true;
+};
+
+Line line_for(const Options& options, const plan::Cell& cell) {
+  const auto labels = labels_of(cell);
+  const auto runner = backend::choose_runner(options.runners, labels).value_or(backend::Runner{});
+  if (runner.offer.backend == backend::Backend::slurm)
+    return {"slurm " + runner.name, static_cast<size_t>(runner.offer.slurm.most_jobs), false};
+  return {runner.offer.gpus && runner.offer.gpus->count != 0 ? "gpu " + runner.name : "",
+          options.parallel_jobs};
+}
 
 class Matrix {
  public:
@@ -24,8 +41,12 @@ class Matrix {
     // A call shows as the jobs that it calls.
     for (const auto& cell : expansion_.cells)
       numbers_.push_back(job_.call ? 0 : shared_.queue(invocation_, job_, cell));
-    // All cells join their concurrency groups at once. Otherwise no more can be busy than the machine takes.
-    const size_t useful = job_.concurrency ? expansion_.cells.size() : shared_.options.parallel_jobs;
+    // All cells join their concurrency groups at once, and so do cells that wait in different lines.
+    const auto first = line_for(shared_.options, expansion_.cells.front());
+    const bool one_line = std::ranges::all_of(expansion_.cells, [&](const auto& cell) {
+      return line_for(shared_.options, cell).name == first.name;
+    });
+    const size_t useful = job_.concurrency || job_.call || !one_line ? expansion_.cells.size() : first.width;
     std::vector<std::jthread> workers(std::min({expansion_.max_parallel, expansion_.cells.size(), useful}));
     for (auto& worker : workers) {
       worker = std::jthread([this] {
@@ -57,8 +78,10 @@ class Matrix {
       return true;
     }
     // Taken under the lock, so that cells reach the machine in their order.
+    const auto line = line_for(shared_.options, cell);
+    auto& slots = shared_.queues.find(line.name, line.width);
     std::optional<Slots::Ticket> ticket;
-    if (!job_.call && !job_.concurrency) ticket.emplace(shared_.slots);
+    if (!job_.call && !job_.concurrency) ticket.emplace(slots);
     lock.unlock();
 
     const std::stop_callback on_cancel(cancel_.get_token(), [&] { cancel.request_stop(); });
@@ -68,8 +91,8 @@ class Matrix {
       result = {Conclusion::failure, shared_.masker.mask_pieces(one_message(turn.error()))};
     } else if (job_.call && !cancel.stop_requested()) {
       result = run_call(shared_, assignment);
-    } else if (!job_.call && (ticket ? *ticket : ticket.emplace(shared_.slots)).wait(assignment.cancel)) {
-      result = run_when_there_is_room(assignment);
+    } else if (!job_.call && (ticket ? *ticket : ticket.emplace(slots)).wait(assignment.cancel)) {
+      result = line.is_local ? run_when_there_is_room(assignment) : run_job(shared_, assignment);
     }
     if (turn && *turn && (*turn)->is_displaced() && result.conclusion == Conclusion::cancelled) {
       result.reason = "a later member of its concurrency group took its place";
@@ -108,10 +131,7 @@ class Matrix {
     };
     const auto claim = shared_.room.enter(job, tell, assignment.cancel);
     if (!claim) return {Conclusion::cancelled};
-    const auto start = Clock::now();
-    shared_.events.emit(store::JobStarted{assignment.number});
     auto result = run_job(shared_, assignment);
-    result.seconds = seconds_since(start);
     if (result.conclusion == Conclusion::success) shared_.room.learn(job, result.disk_bytes);
     return result;
   }
@@ -133,7 +153,8 @@ class Matrix {
                                              {result.outputs.begin(), result.outputs.end()},
                                              result.kept_from,
                                              result.left_folder,
-                                             result.left_backend});
+                                             result.runner,
+                                             result.machine});
     }
 
     result_.conclusion = worse(result_.conclusion, tolerated ? Conclusion::success : result.conclusion);

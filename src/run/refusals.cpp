@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "run/builtin_step.hpp"
-#include "run/job.hpp"
+#include "run/job_containers.hpp"
 
 namespace wheelmill::run {
 namespace {
@@ -22,17 +22,7 @@ struct Finder {
     if (std::ranges::none_of(errors, same)) errors.push_back(std::move(error));
   }
 
-  void refuse(Span span, std::string_view what) {
-    add(span, {fmt::format("wheelmill does not support {}", what)});
-  }
-
-  void refuse_key(const workflow::Template& value, std::string_view key) {
-    if (value) refuse(value.key_span, fmt::format("`{}`", key));
-  }
-
   void check(const workflow::UsesStep& step) {
-    if (step.uses.kind == workflow::UsesKind::docker)
-      refuse(step.uses.span, "Docker actions, such as " + step.uses.text);
     const auto* builtin = builtin_for(step.uses, options);
     if (builtin == nullptr) return;
     for (const auto& entry : step.with.entries) {
@@ -52,16 +42,15 @@ struct Finder {
   }
 
   void check(const workflow::Job& job) {
-    refuse_key(job.container, "container");
-    refuse_key(job.services, "services");
-    refuse_key(job.snapshot, "snapshot");
+    for (const auto& error : refused_container_options(job, options.containers)) add(error.span, error);
+    if (job.snapshot) add(job.snapshot.key_span, {"wheelmill does not support `snapshot`"});
     check(job.steps);
   }
 
   void check_labels(const workflow::Job& job, const plan::Cell& cell) {
     const auto labels = labels_of(cell);
     if (job.call || join(labels, " ").contains("${{")) return;  // Not known before its needs have run.
-    if (const auto chosen = backend::choose_backend(options.runners, labels); !chosen)
+    if (const auto chosen = backend::choose_runner(options.runners, labels); !chosen)
       add(job.runs_on.span, chosen.error());
   }
 };

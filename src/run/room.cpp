@@ -57,7 +57,7 @@ std::unique_ptr<Room::Claim> Room::enter(const std::string& job,
   std::unique_lock lock(mutex_);
   for (bool told = false; !stop.stop_requested(); told = true) {
     const auto learnt = parse_integer(read_file(footprint_file(job)).value_or("")).value_or(0);
-    const auto wanted = std::max<uint64_t>(std::max<int64_t>(learnt, 0), least_claim);
+    const auto wanted = std::cmp_greater(learnt, least_claim) ? static_cast<uint64_t>(learnt) : least_claim;
     if (claimed_ == 0) free_when_idle_ = free_bytes(cache_.root);
     const auto reason = claimed_ == 0 ? "" : obstacle(wanted);
     if (reason.empty()) {

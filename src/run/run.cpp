@@ -13,7 +13,7 @@ Result<store::Conclusion> run_workflow(const Request& request, const store::Even
                 request.interruption.abort,
                 masker_of(options.secrets),
                 Events(sink),
-                Slots(options.parallel_jobs),
+                {},
                 Room({options.job_spec.cache_folder}),
                 request.kept,
                 request.on_failure};

@@ -4,6 +4,7 @@
 #include <stop_token>
 
 #include "actions/step.hpp"
+#include "backend/container_policy.hpp"
 #include "backend/runners.hpp"
 #include "plan/plan.hpp"
 #include "run/callees.hpp"
@@ -14,6 +15,7 @@ namespace wheelmill::run {
 
 struct Options {
   backend::Runners runners;
+  backend::ContainerPolicy containers;
   std::string agent_program;
   agent::JobSpec job_spec;
   size_t parallel_jobs = 1;

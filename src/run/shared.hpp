@@ -56,7 +56,7 @@ struct Shared {
   std::stop_token abort;
   Masker masker;  // Of the secrets given. Each job extends a copy.
   Events events;
-  Slots slots;
+  Queues queues;
   Room room;
   const KeptCells& kept;
   std::function<bool(const Pause&)> on_failure;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "backend/arguments.hpp"
+
 namespace wheelmill::run {
 namespace {
 
@@ -26,28 +28,6 @@ constexpr std::array<KnownShell, 5> known_shells{{
     {"powershell", R"(-command ". '{0}'")", ".ps1", stop_on_error, pass_status},
 }};
 
-// As .NET splits a command line, which is what GitHub's runner does: only double quotes group.
-Strings split_arguments(std::string_view text) {
-  Strings words;
-  bool quoted = false;
-  bool in_word = false;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (!quoted && (text[i] == ' ' || text[i] == '\t' || text[i] == '\n')) {
-      in_word = false;
-      continue;
-    }
-    if (!std::exchange(in_word, true)) words.emplace_back();
-    if (text.substr(i).starts_with("\\\"")) {
-      words.back() += text[++i];
-    } else if (text[i] == '"') {
-      quoted = !quoted;
-    } else {
-      words.back() += text[i];
-    }
-  }
-  return words;
-}
-
 }  // namespace
 
 Result<Script> make_script(std::string_view shell, std::string_view text, const std::string& stem) {
@@ -64,7 +44,7 @@ Result<Script> make_script(std::string_view shell, std::string_view text, const 
 
   Script script{stem + std::string(known.extension), fmt::format("{}{}{}", known.before, text, known.after)};
   script.command.emplace_back(name);
-  for (const auto& word : split_arguments(arguments)) {
+  for (const auto& word : backend::split_arguments(arguments)) {
     script.command.push_back(
         replace_all(replace_all(replace_all(word, "{0}", script.path), "{{", "{"), "}}", "}"));
   }

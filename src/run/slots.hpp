@@ -3,8 +3,10 @@
 
 #include <condition_variable>
 #include <list>
+#include <map>
 #include <mutex>
 #include <stop_token>
+#include <string>
 
 namespace wheelmill::run {
 
@@ -31,6 +33,19 @@ class Slots {
   std::mutex mutex_;
   std::condition_variable_any changed_;
   std::list<const Ticket*> queue_;  // The first `count_` have a slot.
+};
+
+// Several queues, each made when it is first asked for.
+class Queues {
+ public:
+  Slots& find(const std::string& name, size_t count) {
+    const std::lock_guard lock(mutex_);
+    return queues_.try_emplace(name, count).first->second;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<std::string, Slots> queues_;
 };
 
 }  // namespace wheelmill::run

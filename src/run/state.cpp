@@ -1,5 +1,7 @@
 #include "run/state.hpp"
 
+#include "run/job_containers.hpp"
+
 namespace wheelmill::run {
 
 void JobState::export_variable(const std::string& name, std::string value) {
@@ -21,7 +23,7 @@ expr::Scope current_scope(const JobState& job, const Frame& frame, const expr::O
   auto scope = job.scope;
   scope.contexts.set("github", github);
   scope.contexts.set("env", expr::object_of(env, expr::KeyCase::exact));
-  scope.contexts.set("job", expr::Object{{"status", name_of(job.status)}});
+  scope.contexts.set("job", job_context(job.session.place(), name_of(job.status)));
   scope.contexts.set("steps", frame.steps);
   if (frame.inputs) scope.contexts.set("inputs", *frame.inputs);
   scope.status = {status == Conclusion::success, status == Conclusion::failure,

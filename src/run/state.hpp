@@ -42,7 +42,8 @@ struct JobState {
   std::stop_token cancel;
   expr::Scope scope;  // Without the contexts that change from step to step.
   StringMap run_defaults;
-  bool debug = false;  // ACTIONS_STEP_DEBUG.
+  std::string usual_shell;  // Where neither a step nor `defaults` names one; empty for the system's.
+  bool debug = false;       // ACTIONS_STEP_DEBUG.
 
   StringMap env;  // The workflow's and the job's, and what steps have exported.
   Strings path;   // What steps have added, the latest last.

@@ -21,7 +21,8 @@ Result<> run_script(StepState& state, const workflow::RunStep& step) {
   state.folder =
       join_path(job.session.place().workspace, TRY(setting(step.working_directory, "working-directory")));
   const auto text = TRY(workflow::evaluate_text(step.script, state.scope));
-  auto script = TRY(make_script(TRY(setting(step.shell, "shell")), text, temporary_path(job)));
+  const auto shell = TRY(setting(step.shell, "shell"));
+  auto script = TRY(make_script(shell.empty() ? job.usual_shell : shell, text, temporary_path(job)));
   return run_process(state, std::move(script.command), state.folder,
                      {{script.path, std::move(script.contents)}});
 }

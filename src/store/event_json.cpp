@@ -10,9 +10,9 @@ namespace {
 
 using expr::Value;
 
-using Member =
-    std::variant<std::string*, bool*, int*, uint64_t*, double*, Value*, StringMap*, Conclusion*,
-                 compile::Outcome*, compile::Record*, std::vector<StoredFile>*, std::vector<WheelFinding>*>;
+using Member = std::variant<std::string*, bool*, int*, uint64_t*, double*, Value*, StringMap*, Conclusion*,
+                            compile::Outcome*, compile::Record*, std::vector<StoredFile>*,
+                            std::vector<WheelFinding>*, std::vector<FailedTest>*>;
 
 // The stored names. None may change.
 struct Form {
@@ -87,6 +87,21 @@ Form form_of(WheelAudited& x) {
   return {"wheel-audited", {{"job", &x.job}, {"name", &x.name}, {"findings", &x.findings}}};
 }
 
+Form form_of(TestsReported& x) {
+  return {"tests-reported",
+          {{"job", &x.job},
+           {"name", &x.name},
+           {"passed", &x.passed},
+           {"failed", &x.failed},
+           {"skipped", &x.skipped},
+           {"seconds", &x.seconds},
+           {"failures", &x.failures}}};
+}
+
+Form form_of(FailedTest& x) {
+  return {"", {{"name", &x.name}, {"message", &x.message}, {"file", &x.file}, {"line", &x.line}}};
+}
+
 Form form_of(StepFinished& x) {
   return {"step-finished",
           {{"job", &x.job}, {"name", &x.name}, {"conclusion", &x.conclusion}, {"seconds", &x.seconds}}};
@@ -102,7 +117,8 @@ Form form_of(JobFinished& x) {
            {"outputs", &x.outputs},
            {"kept_from", &x.kept_from},
            {"left_folder", &x.left_folder},
-           {"left_backend", &x.left_backend}}};
+           {"runner", &x.runner},
+           {"machine", &x.machine}}};
 }
 
 Form form_of(Note& x) { return {"note", {{"text", &x.text}, {"passing", &x.passing}}}; }

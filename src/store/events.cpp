@@ -26,6 +26,10 @@ std::string text_of(const WheelAudited& wheel) {
   return text;
 }
 
+std::string text_of(const TestsReported& tests) {
+  return fmt::format("{}: {}\n", tests.name, describe(tests));
+}
+
 std::string text_of(const JobFinished& job) {
   auto text = fmt::format("= {}", name_of(job.conclusion));
   if (job.seconds > 0) text += " in " + format_duration(job.seconds);
@@ -61,6 +65,10 @@ std::string describe(const StepReplaced& replaced) {
       replaced.index == 0 ? "the job" : fmt::format("step {}, \"{}\",", replaced.index, replaced.step);
   return fmt::format("{}: {} is {}{}{}", replaced.job_id, what, replaced.skipped ? "skipped" : "replaced",
                      replaced.reason.empty() ? "" : ": ", replaced.reason);
+}
+
+std::string describe(const TestsReported& tests) {
+  return fmt::format("{} passed, {} failed, {} skipped", tests.passed, tests.failed, tests.skipped);
 }
 
 std::string log_text(const Event& event) {

@@ -129,6 +129,24 @@ struct WheelAudited {
   std::vector<WheelFinding> findings;
 };
 
+struct FailedTest {
+  std::string name;
+  std::string message;
+  std::string file;
+  int line = 0;
+};
+
+// A built-in action read test results.
+struct TestsReported {
+  JobNumber job = 0;
+  std::string name;
+  uint64_t passed = 0;
+  uint64_t failed = 0;
+  uint64_t skipped = 0;
+  double seconds = 0;
+  std::vector<FailedTest> failures;  // The first ones.
+};
+
 // A skipped step has no StepStarted.
 struct StepFinished {
   JobNumber job = 0;
@@ -147,7 +165,8 @@ struct JobFinished {
   StringMap outputs;
   std::string kept_from;    // The earlier run in which it did its work.
   std::string left_folder;  // Where its files were left for `shell`, on its machine.
-  std::string left_backend;
+  std::string runner;       // Its name; empty for the one whose labels mean this machine.
+  std::string machine;      // Its host name, or its name in Slurm.
 };
 
 // Something that the user should know about the whole run.
@@ -163,13 +182,15 @@ struct RunFinished {
 
 using Event = std::variant<RunStarted, JobQueued, JobStarted, StepStarted, Log, Annotation, StepSummary,
                            SourceCompiled, ArtifactStored, Published, StepReplaced, WheelAudited,
-                           StepFinished, JobFinished, Note, RunFinished>;
+                           TestsReported, StepFinished, JobFinished, Note, RunFinished>;
 using EventSink = std::function<void(const Event&)>;
 
 // "warning: a.c:3: Title: message".
 std::string describe(const Annotation& annotation);
 // `build: step 3, "Install CUDA", is skipped: no network`.
 std::string describe(const StepReplaced& replaced);
+// "3 passed, 1 failed, 0 skipped".
+std::string describe(const TestsReported& tests);
 // The event as lines of its job's log, for all but Log itself; empty for one that shows in no log.
 std::string log_text(const Event& event);
 // The job that the event concerns, if any.

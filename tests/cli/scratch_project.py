@@ -25,6 +25,7 @@ class Project:
         self.env["PATH"] = "/usr/local/bin:/usr/bin:/bin"
         if node := shutil.which("node"):
             self.env["PATH"] += ":" + os.path.dirname(os.path.realpath(node))
+        self.prefix = []  # A command that wheelmill is started through.
         self.home.mkdir()
         self.repo.mkdir()
 
@@ -33,6 +34,9 @@ class Project:
             path = (folder or self.repo) / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text)
+
+    def configure(self, text):
+        self.write({".config/wheelmill/config.toml": textwrap.dedent(text)}, self.home)
 
     def git(self, *arguments, folder=None):
         command = ["git", "-c", "safe.directory=*", *IDENTITY, *map(str, arguments)]
@@ -47,11 +51,11 @@ class Project:
         self.git("commit", "--quiet", "--allow-empty", "--message=A change", folder=folder)
         return self.git("rev-parse", "HEAD", folder=folder)
 
-    def commit_steps(self, steps, files=None, job=""):
+    def commit_steps(self, steps, files=None, job="", runs_on="ubuntu-latest"):
         """Commit a workflow of one job with these steps."""
         body = textwrap.indent(textwrap.dedent(job) + "\nsteps:\n" + textwrap.dedent(steps), "    ")
         return self.commit(
-            {WORKFLOW: f"on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n{body}", **(files or {})}
+            {WORKFLOW: f"on: push\njobs:\n  a:\n    runs-on: {runs_on}\n{body}", **(files or {})}
         )
 
     def start(self, *arguments, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT):
@@ -60,7 +64,7 @@ class Project:
             subprocess.run(["chown", "-hR", f"{self.user}:{self.user}", self.folder], check=True)
             as_user = {"user": self.user, "group": self.user, "extra_groups": []}
         return subprocess.Popen(
-            [self.binary, *map(str, arguments)],
+            [*self.prefix, self.binary, *map(str, arguments)],
             cwd=self.repo,
             env=self.env,
             stdin=stdin,

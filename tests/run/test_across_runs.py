@@ -33,10 +33,10 @@ def test_a_fetched_action_is_kept_for_when_it_cannot_be_fetched(project):
 
 
 def test_an_action_that_cannot_run_fails_the_job_before_its_steps(project):
-    project.commit({"action.yml": "runs: {using: docker, image: Dockerfile}\n"}, project.folder / "mirror")
+    project.commit({"action.yml": "runs: {using: perl}\n"}, project.folder / "mirror")
     project.commit_steps("- run: echo @@ran\n- uses: some/action@main")
     output = project.call("run", "--mirror", f"some/action={project.folder / 'mirror'}", status=1)
-    assert "does not support Docker actions, such as some/action@main" in output
+    assert "some/action/action.yml:1:" in output
     assert not marks_in(output)
 
 

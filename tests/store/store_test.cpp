@@ -8,13 +8,13 @@ namespace wheelmill::store {
 namespace {
 
 TEST(EventJson, KeepsItsStoredNames) {
-  const JobFinished job{2, Conclusion::failure, 1.5, "why", false, {{"k", "v"}}, "7", "/jobs/a", "sandbox"};
+  const JobFinished job{2, Conclusion::failure, 1.5, "why", false, {{"k", "v"}}, "7", "/jobs/a", "gpu", "n1"};
   const auto stored = to_stored(job);
   ASSERT_TRUE(stored);
   EXPECT_EQ(stored->kind, "job-finished");
   EXPECT_EQ(stored->json,
             R"({"job":2,"conclusion":"failure","seconds":1.5,"reason":"why","no_machine":false,)"
-            R"("outputs":{"k":"v"},"kept_from":"7","left_folder":"/jobs/a","left_backend":"sandbox"})");
+            R"("outputs":{"k":"v"},"kept_from":"7","left_folder":"/jobs/a","runner":"gpu","machine":"n1"})");
   EXPECT_EQ(to_stored(*from_stored(*stored))->json, stored->json);
 }
 
@@ -42,7 +42,9 @@ TEST(EventJson, SurvivesAnyDamage) {
 TEST(History, ListsTheRunsWhoseFoldersAreThere) {
   const auto folder = *TemporaryFolder::create();
   for (const std::string id : {"1", "2", "3"}) {
-    if (id != "2") ASSERT_TRUE(make_folders(join_path(folder.path(), id)));
+    if (id != "2") {
+      ASSERT_TRUE(make_folders(join_path(folder.path(), id)));
+    }
     HistoryWriter writer(folder.path(), id);
     writer.add(RunStarted{.id = id, .title = "'); DROP TABLE runs; --", .folder = "/repo" + id});
     writer.add(Log{0, "not stored\n"});

@@ -18,7 +18,23 @@ exit 1
 
 }  // namespace
 
-Result<Command> prepare_host(const JobSpec& spec, const std::string& folder) {
+Result<Layout> host_layout(const JobSpec& spec, const Surroundings& around) {
+  const CacheFolder cache{spec.cache_folder};
+  return Layout{
+      .home = around.folder + "/home",
+      .work = around.folder + "/home/work",
+      .tool_cache = around.folder + "/hostedtoolcache",
+      .own = around.folder + "/agent",
+      .programs = parent_path(TRY(own_program())),
+      .objects = cache.objects(),
+      .ledger = around.ledger,
+      .downloads = cache.downloads(),
+      .shared_tools = cache.tools() + "/host",
+      .user = value_or(current_environment(), "USER", "runner"),
+  };
+}
+
+Result<Command> prepare_host(const JobSpec& spec, const Surroundings& around) {
   if (spec.offline)
     return fail("the host back end cannot cut the network").help("drop --offline, or use the sandbox");
   if (geteuid() == 0 && !spec.allow_root) {
@@ -29,21 +45,11 @@ Result<Command> prepare_host(const JobSpec& spec, const std::string& folder) {
   }
 
   const auto user = current_environment();
-  const CacheFolder cache{spec.cache_folder};
-  const Layout layout{
-      .home = folder + "/home",
-      .tool_cache = folder + "/hostedtoolcache",
-      .own = folder + "/agent",
-      .programs = parent_path(TRY(own_program())),
-      .objects = cache.objects(),
-      .ledger = cache.ledger(),
-      .downloads = cache.downloads(),
-      .shared_tools = cache.tools() + "/host",
-      .user = value_or(user, "USER", "runner"),
-      .job_folder = folder,
-  };
-  auto arguments = TRY(
-      furnish(spec, layout, find_toolchains(user), read_network_settings(user, spec.share_credentials), {}));
+  const auto layout = TRY(host_layout(spec, around));
+  auto place = around.place;
+  place.environment.merge(visibility_variables(around.gpus));
+  auto arguments = TRY(furnish(spec, layout, find_toolchains(user),
+                               read_network_settings(user, spec.share_credentials), std::move(place)));
   if (spec.left_folder.empty()) TRY(write_file(layout.home + "/.profile", login_path_script()));
   if (!spec.allow_root) {
     TRY(write_file(layout.own + "/bin/sudo", refusing_sudo, 0777));

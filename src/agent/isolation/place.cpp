@@ -1,8 +1,10 @@
 #include "agent/isolation/place.hpp"
 
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "agent/isolation/linux.hpp"
+#include "agent/isolation/sandbox.hpp"
 #include "base/codec.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
@@ -11,7 +13,7 @@
 namespace wheelmill::agent {
 namespace {
 
-StringMap base_environment(const Layout& layout, const Toolchains& toolchains) {
+StringMap base_environment(const JobSpec& spec, const Layout& layout, const Toolchains& toolchains) {
   StringMap environment{
       {"HOME", layout.home},
       {"USER", layout.user},
@@ -29,7 +31,40 @@ StringMap base_environment(const Layout& layout, const Toolchains& toolchains) {
       {"PIP_ROOT_USER_ACTION", "ignore"},
   };
   environment.insert(toolchains.environment.begin(), toolchains.environment.end());
+  if (spec.isolation == Isolation::container) {
+    for (const char* name : {"USER", "LOGNAME", "SHELL", "LANG", "DEBIAN_FRONTEND"}) environment.erase(name);
+    environment["PATH"] = layout.own + "/bin:";
+  }
+  if (spec.allow_docker && spec.isolation != Isolation::none) {
+    environment[docker_root_variable] = layout.root;
+    environment["DOCKER_HOST"] = fmt::format("unix://{}", job_docker_socket);
+  }
   return environment;
+}
+
+// Puts wheelmill's sudo, touch and docker first on the job's PATH, where it is to have them.
+Result<> link_shims(const JobSpec& spec, const Layout& layout) {
+  Strings names;
+  if (spec.isolation != Isolation::none || !spec.allow_docker) names = {"docker", "podman"};
+  if (spec.isolation != Isolation::none) names.emplace_back("touch");
+  if (spec.isolation == Isolation::sandbox || spec.isolation == Isolation::image) names.emplace_back("sudo");
+  for (const auto& name : names) {
+    const auto link = fmt::format("{}{}/bin/{}", layout.root, layout.own, name);
+    TRY(remove_tree(link));
+    TRY(make_link(layout.programs + "/wheelmill-agent", link));
+  }
+  return {};
+}
+
+// In a container, the image's variables and programs are the job's too.
+void take_in_image(JobPlace& place) {
+  auto image = current_environment();
+  auto& path = place.environment["PATH"];
+  if (path.ends_with(':')) path += value_or(image, "PATH");
+  if (image.contains("LD_PRELOAD") && place.environment.contains("LD_PRELOAD"))
+    place.environment["LD_PRELOAD"].insert(0, image["LD_PRELOAD"] + ":");
+  place.python_prefixes = find_toolchains(image).python_prefixes;
+  place.environment.merge(image);
 }
 
 }  // namespace
@@ -45,25 +80,42 @@ std::string login_path_script() {
   return fmt::format("export PATH=\"${{{}:-$PATH}}\"\n", login_path_variable);
 }
 
-Result<Strings> furnish(const JobSpec& spec, const Layout& layout, const Toolchains& toolchains,
-                        const NetworkSettings& network, Strings notes) {
-  const auto agent = layout.programs + "/wheelmill-agent";
-  JobPlace place{
-      .os = "Linux",
-      .arch = runner_arch(),
-      .workspace = fmt::format("{0}/work/{1}/{1}", layout.home, spec.repository_name),
-      .temp = layout.home + "/work/_temp",
-      .tool_cache = layout.tool_cache,
-      .shared_tools = layout.shared_tools,
-      .job_folder = layout.job_folder,
-      .python_prefixes = toolchains.python_prefixes,
-      .environment = base_environment(layout, toolchains),
-      .secrets = network.secrets,
-      .notes = std::move(notes),
+Layout enclosed_layout(const JobSpec& spec, const std::string& job_folder) {
+  const std::string own(sandbox_agent_folder);
+  const bool as_container = spec.isolation == Isolation::container;
+  return {
+      .root = job_folder + "/root",
+      .home = as_container ? "/github/home" : "/home/runner",
+      .work = as_container ? "/__w" : "/home/runner/work",
+      .tool_cache = as_container ? "/__t" : "/opt/hostedtoolcache",
+      .own = own,
+      .programs = own + "/programs",
+      .objects = own + "/objects",
+      .ledger = own + "/ledger",
+      .downloads = own + "/downloads",
+      .shared_tools = own + "/tools",
+      .user = getuid() == 0 || spec.is_in_container() ? "root" : "runner",
   };
+}
+
+Result<Strings> furnish(const JobSpec& spec, const Layout& layout, const Toolchains& toolchains,
+                        const NetworkSettings& network, JobPlace place) {
+  const auto agent = place.agent = layout.programs + "/wheelmill-agent";
+  place.os = "Linux";
+  place.arch = runner_arch();
+  place.isolation = spec.isolation;
+  place.workspace = layout.workspace(spec);
+  place.temp = layout.work + "/_temp";
+  place.tool_cache = layout.tool_cache;
+  place.shared_tools = layout.shared_tools;
+  place.python_prefixes = toolchains.python_prefixes;
+  place.environment.merge(base_environment(spec, layout, toolchains));
+  place.secrets = network.secrets;
   for (const auto& folder : {place.workspace, place.temp, place.tool_cache, layout.own + "/bin"}) {
     TRY(make_folders(layout.root + folder));
   }
+
+  TRY(link_shims(spec, layout));
 
   place.environment.insert(network.environment.begin(), network.environment.end());
   for (const auto& [name, contents] : network.home_files) {
@@ -101,8 +153,12 @@ Result<JobPlace> load_place(const std::string& path) {
   if (!place) return fail("{} is damaged", path);
   TRY(remove_tree(path));
 
-  // One program tells the C library's version, and whether the hook loads.
-  const auto probe = capture({{"getconf", "GNU_LIBC_VERSION"}, place->environment}).value_or(Captured{});
+  if (!place->container.empty()) take_in_image(*place);
+
+  // One program tells the C library's version, and whether the hook loads. An image may lack it.
+  auto asked = capture({{"getconf", "GNU_LIBC_VERSION"}, place->environment});
+  if (!asked) asked = capture({{"sh", "-c", ":"}, place->environment});
+  const auto probe = asked.value_or(Captured{});
   if (const auto words = split_words(probe.output); words.size() == 2) place->glibc = words[1];
   if (!place->compile_log.empty() && !probe.error.empty()) {
     place->notes.push_back(fmt::format("no compile is shared, since {} cannot be preloaded: {}", hook_name,

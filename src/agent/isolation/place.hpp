@@ -1,6 +1,7 @@
 // What jobs get with or without a sandbox: a home, a workspace, an environment and the shared caches.
 #pragma once
 
+#include "agent/gpus.hpp"
 #include "agent/isolation/network_settings.hpp"
 #include "agent/isolation/toolchains.hpp"
 #include "agent/protocol.hpp"
@@ -10,10 +11,25 @@ namespace wheelmill::agent {
 
 inline constexpr std::string_view hook_name = "libwheelmill-hook.so";
 
+// With --allow-docker: where the job finds the socket, and the variable that holds its Layout's `root`.
+inline constexpr std::string_view job_docker_socket = "/run/docker.sock";
+inline constexpr const char* docker_root_variable = "WHEELMILL_DOCKER_ROOT";
+
+// What the outer agent has got for the job before it builds its isolation. Paths are the machine's.
+struct Surroundings {
+  std::string folder;  // The job's.
+  std::string ledger;
+  std::string skeleton;  // For an ordinary user's sandbox.
+  std::vector<Gpu> gpus;
+  std::string docker_socket;
+  JobPlace place;  // As far as it is known.
+};
+
 // Paths as the job will see them.
 struct Layout {
   std::string root;  // Put before them, it gives the paths as the outer agent sees them.
   std::string home;
+  std::string work;  // Holds the workspace and the temporary folder.
   std::string tool_cache;
   std::string own;       // For the agent's files. Its `bin` comes first on the PATH.
   std::string programs;  // Holds the agent and the hook.
@@ -22,8 +38,14 @@ struct Layout {
   std::string downloads;
   std::string shared_tools;
   std::string user;
-  std::string job_folder;  // As the outer agent sees it.
+
+  std::string workspace(const JobSpec& spec) const {
+    return fmt::format("{0}/{1}/{1}", work, spec.repository_name);
+  }
 };
+
+// Of a sandbox or a container.
+Layout enclosed_layout(const JobSpec& spec, const std::string& job_folder);
 
 // This machine's, as `runner.arch`.
 std::string runner_arch();
@@ -33,7 +55,7 @@ std::string login_path_script();
 
 // Makes the job's folders and files, and returns the command line that starts the inner agent among them.
 Result<Strings> furnish(const JobSpec& spec, const Layout& layout, const Toolchains& toolchains,
-                        const NetworkSettings& network, Strings notes);
+                        const NetworkSettings& network, JobPlace place);
 
 // Reads what `furnish` left for the inner agent, and completes it with what can only be tried from inside.
 Result<JobPlace> load_place(const std::string& path);

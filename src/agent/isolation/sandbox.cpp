@@ -91,24 +91,13 @@ void adapt_system(RootTree& tree, const Layout& layout, bool user_namespace) {
   }
 }
 
-Result<Layout> share_folders(RootTree& tree, const CacheFolder& cache) {
-  const std::string own(sandbox_agent_folder);
-  Layout layout{
-      .root = tree.root(),
-      .home = "/home/runner",
-      .tool_cache = "/opt/hostedtoolcache",
-      .own = own,
-      .programs = own + "/programs",
-      .objects = own + "/objects",
-      .ledger = own + "/ledger",
-      .downloads = own + "/downloads",
-      .shared_tools = own + "/tools",
-      .user = getuid() == 0 ? "root" : "runner",
-  };
+Result<Layout> share_folders(RootTree& tree, const JobSpec& spec, const Surroundings& around) {
+  const CacheFolder cache{spec.cache_folder};
+  auto layout = enclosed_layout(spec, around.folder);
   if (!make_folders(tree.root() + layout.tool_cache)) layout.tool_cache = layout.home + "/hostedtoolcache";
   // Installed tools remember where they lie, so those seen from a sandbox are kept apart from the host's.
   const StringMap shared{{layout.objects, cache.objects()},
-                         {layout.ledger, cache.ledger()},
+                         {layout.ledger, around.ledger},
                          {layout.downloads, cache.downloads()},
                          {layout.shared_tools, cache.tools() + "/sandbox"}};
   for (const auto& [path, source] : shared) {
@@ -116,15 +105,16 @@ Result<Layout> share_folders(RootTree& tree, const CacheFolder& cache) {
     TRY(tree.bind(source, path, true));
   }
   TRY(tree.bind(parent_path(TRY(own_program())), layout.programs, false));
-  for (const char* name : {"/bin/sudo", "/bin/touch"})
-    TRY(tree.put_link(own + name, layout.programs + "/wheelmill-agent"));
+  if (!around.docker_socket.empty())
+    TRY(tree.bind(around.docker_socket, std::string(job_docker_socket), true));
   return layout;
 }
 
-Strings bubblewrap_options(const JobSpec& spec, const std::string& root) {
+Strings bubblewrap_options(const JobSpec& spec, const std::string& root, const std::vector<Gpu>& gpus) {
   Strings options{"--bind", root, "/", "--dev", "/dev", "--proc", "/proc", "--ro-bind", "/sys", "/sys"};
   options.insert(options.end(), {"--unshare-pid", "--unshare-ipc", "--unshare-uts", "--die-with-parent"});
   options.insert(options.end(), {"--chdir", "/", "--chmod", "1777", "/dev/shm"});
+  for (const auto& node : device_nodes(gpus)) options.insert(options.end(), {"--dev-bind", node, node});
   if (spec.offline) options.emplace_back("--unshare-net");
   if (getuid() == 0) {
     // Root needs no capability to change the kernel's settings here.
@@ -140,7 +130,7 @@ Strings bubblewrap_options(const JobSpec& spec, const std::string& root) {
 
 }  // namespace
 
-Result<Command> prepare_sandbox(const JobSpec& spec, const std::string& folder, const std::string& skeleton) {
+Result<Command> prepare_sandbox(const JobSpec& spec, const Surroundings& around) {
   const auto user = current_environment();
   const auto toolchains = find_toolchains(user);
   const auto network = read_network_settings(user, spec.share_credentials);
@@ -148,13 +138,15 @@ Result<Command> prepare_sandbox(const JobSpec& spec, const std::string& folder, 
   if (!bubblewrap) return fail("bwrap is not on the PATH; install the package bubblewrap");
 
   const bool user_namespace = TRY(linux_only::enter_mount_namespace());
-  RootTree tree(folder, skeleton, user_namespace);
+  RootTree tree(around.folder, around.skeleton, user_namespace);
   auto private_folders = spec.hidden;
-  private_folders.insert(private_folders.end(), {value_or(user, "HOME", "/"), spec.cache_folder});
+  private_folders.insert(private_folders.end(),
+                         {value_or(user, "HOME", "/"), spec.cache_folder, parent_path(around.folder)});
   const auto hidden = TRY(show_system(tree, private_folders));
 
   auto extras = toolchains.folders;
-  extras.insert(extras.end(), network.paths.begin(), network.paths.end());
+  for (const auto& paths : {network.paths, driver_folders(around.gpus)})
+    extras.insert(extras.end(), paths.begin(), paths.end());
   for (const auto& mount : spec.mounts) {
     if (!file_info(mount.path)) return fail_errno("mount", mount.path);
     if (!mount.writable) extras.push_back(mount.path);
@@ -164,12 +156,13 @@ Result<Command> prepare_sandbox(const JobSpec& spec, const std::string& folder, 
     if (mount.writable) TRY(tree.bind(mount.path, mount.path, true));
   }
 
-  auto layout = TRY(share_folders(tree, {spec.cache_folder}));
-  layout.job_folder = folder;
+  const auto layout = TRY(share_folders(tree, spec, around));
   adapt_system(tree, layout, user_namespace);
-  const auto inner = TRY(furnish(spec, layout, toolchains, network, tree.notes()));
+  auto place = around.place;
+  place.notes = tree.notes();
+  const auto inner = TRY(furnish(spec, layout, toolchains, network, std::move(place)));
 
-  auto arguments = bubblewrap_options(spec, tree.root());
+  auto arguments = bubblewrap_options(spec, tree.root(), around.gpus);
   arguments.insert(arguments.begin(), *bubblewrap);
   arguments.insert(arguments.end(), inner.begin(), inner.end());
   // An empty environment, since a job can read bubblewrap's in /proc.

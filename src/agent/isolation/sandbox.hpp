@@ -4,7 +4,7 @@
 // privileges: bubblewrap's own overlays are recent, take no options, and cannot fall back.
 #pragma once
 
-#include "agent/protocol.hpp"
+#include "agent/isolation/place.hpp"
 #include "base/process.hpp"
 
 namespace wheelmill::agent {
@@ -12,8 +12,8 @@ namespace wheelmill::agent {
 // The agent's own folder inside a sandbox.
 inline constexpr std::string_view sandbox_agent_folder = "/run/wheelmill";
 
-// Moves this process into a mount namespace that holds the job's tree under `folder`, and returns the command
-// that starts the inner agent in it. `skeleton` is empty for root.
-Result<Command> prepare_sandbox(const JobSpec& spec, const std::string& folder, const std::string& skeleton);
+// Moves this process into a mount namespace that holds the job's tree, and returns the command that starts
+// the inner agent in it.
+Result<Command> prepare_sandbox(const JobSpec& spec, const Surroundings& around);
 
 }  // namespace wheelmill::agent

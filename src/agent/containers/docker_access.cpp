@@ -1,0 +1,95 @@
+#include "agent/containers/docker_access.hpp"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <csignal>
+#include <thread>
+
+#include "agent/isolation/place.hpp"
+
+namespace wheelmill::agent {
+namespace {
+
+// `word` is the value of --volume or --mount, or the whole option with its value.
+std::string with_machine_path(std::string word, const std::string& root, const Strings& job_folders) {
+  for (const std::string_view lead : {"", "-v", "--volume=", "source=", "src="}) {
+    const size_t found = lead.starts_with('s')    ? word.find(lead)
+                         : word.starts_with(lead) ? 0
+                                                  : std::string::npos;
+    if (found == std::string::npos) continue;
+    const size_t start = found + lead.size();
+    const auto path = word.substr(start, word.find_first_of(":,", start) - start);
+    if (path.starts_with('/') && std::ranges::any_of(job_folders, [&](const auto& folder) {
+          return is_within(normal_path(path), folder);
+        }))
+      return word.insert(start, root);
+  }
+  return word;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<DockerSocket>> DockerSocket::open(const ContainerEngine& engine) {
+  std::unique_ptr<DockerSocket> socket(new DockerSocket);
+  if (!engine.is_podman) {
+    const auto address = TRY(engine.ask({"context", "inspect", "--format={{.Endpoints.docker.Host}}"}));
+    if (!address.starts_with("unix://"))
+      return fail("a job can be given only a docker on this machine, and not {}", address);
+    socket->path_ = address.substr(7);
+    return socket;
+  }
+  socket->path_ = socket->folder_.emplace(TRY(TemporaryFolder::create("/tmp"))).path() + "/podman.sock";
+  const Fd nothing = TRY(open_file("/dev/null", O_RDWR));
+  socket->service_ = TRY(spawn({{engine.program, "system", "service", "--time=0", "unix://" + socket->path_}},
+                               {nothing.get(), nothing.get(), nothing.get()}));
+  for (int tries = 0; tries < 1000; ++tries) {
+    if (file_info(socket->path_)) return socket;
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  return fail("`podman system service` does not start");
+}
+
+DockerSocket::~DockerSocket() {
+  if (service_ == 0) return;
+  kill(service_, SIGKILL);
+  best_effort(wait_for(service_));
+}
+
+Result<Command> prepare_docker(const Strings& arguments) {
+  const auto name = file_name(arguments.front());
+  const auto root = environment_value(docker_root_variable);
+  if (root.empty()) {
+    return fail(
+               "{} is refused: it would reach this machine's images and containers, and through them its "
+               "files",
+               name)
+        .help("pass --allow-docker if you have read the workflow, or replace the step in wheelmill.toml");
+  }
+  Strings folders;
+  const auto path = environment_value("PATH");
+  for (const auto folder : split(path, ':')) {
+    if (!read_link(join_path(folder, name)).value_or("").ends_with("/wheelmill-agent"))
+      folders.emplace_back(folder);
+  }
+  // podman's own client serves for both names, and its service answers docker's too.
+  const auto program = find_program(name, join(folders, ":"))
+                           .value_or(find_program("podman", join(folders, ":")).value_or(""));
+  if (program.empty()) return fail("this job has no {} on its PATH", name);
+
+  Command command{{program}};
+  if (file_name(program) == "podman")
+    command.arguments.push_back(fmt::format("--url=unix://{}", job_docker_socket));
+  const Strings job_folders{parent_path(environment_value("RUNNER_TEMP")), environment_value("HOME"), "/tmp"};
+  for (size_t i = 1; i < arguments.size(); ++i) {
+    const auto& before = arguments[i - 1];
+    const auto& word = arguments[i];
+    const bool mounts = before == "-v" || before == "--volume" || before == "--mount" ||
+                        word.starts_with("-v/") || word.starts_with("--volume=") ||
+                        word.starts_with("--mount=");
+    command.arguments.push_back(mounts ? with_machine_path(word, root, job_folders) : word);
+  }
+  return command;
+}
+
+}  // namespace wheelmill::agent

@@ -1,0 +1,122 @@
+#include "agent/containers/engine.hpp"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+
+#include <array>
+#include <csignal>
+
+#include "base/encoding.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
+
+namespace wheelmill::agent {
+namespace {
+
+Command engine_command(const std::string& program, Strings arguments, StringMap variables) {
+  arguments.insert(arguments.begin(), program);
+  variables.merge(current_environment());
+  return {std::move(arguments), std::move(variables)};
+}
+
+// Without podman's log lines, which speak of systemd on every machine that lacks it.
+std::string complaint_in(std::string_view error) {
+  Strings lines;
+  for (auto line : split_lines(error)) {
+    if (line.starts_with("Error: ")) line.remove_prefix(7);
+    if (!line.starts_with("time=") && !trim(line).empty()) lines.emplace_back(line);
+  }
+  return join(lines, "\n");
+}
+
+// A file that both programs read.
+Result<StringMap> write_credentials(const std::string& image, const Container& container,
+                                    const std::string& folder) {
+  const auto registry = image.substr(0, image.find('/'));
+  if (registry.find_first_of("\"\\") != std::string::npos) return fail("{} is no registry", registry);
+  const auto file = folder + "/config.json";
+  TRY(write_file(file,
+                 fmt::format(R"({{"auths": {{"{}": {{"auth": "{}"}}}}}})",
+                             registry == "docker.io" ? "https://index.docker.io/v1/" : registry,
+                             to_base64(container.username + ":" + container.password)),
+                 0600));
+  return StringMap{{"REGISTRY_AUTH_FILE", file}, {"DOCKER_CONFIG", folder}};
+}
+
+}  // namespace
+
+Result<ContainerEngine> ContainerEngine::find(const std::string& wanted) {
+  for (const auto& name : wanted.empty() ? Strings{"podman", "docker"} : Strings{wanted}) {
+    if (const auto program = find_program(name, environment_value("PATH")))
+      return ContainerEngine{*program, file_name(name).starts_with("podman")};
+  }
+  return fail("containers need {}, and it is not on the PATH", wanted.empty() ? "podman or docker" : wanted)
+      .help("install the package {}", wanted.empty() ? "podman" : file_name(wanted));
+}
+
+Result<std::string> ContainerEngine::ask(const Strings& arguments, const std::stop_token& stop,
+                                         const StringMap& variables) const {
+  const auto answer = TRY(capture(engine_command(program, arguments, variables), {}, stop));
+  if (answer.status == 0) return std::string(trim(answer.output));
+  return fail("{} {} failed: {}", file_name(program), arguments.front(), complaint_in(answer.error));
+}
+
+Result<int> ContainerEngine::show(const Strings& arguments, const Say& say, const std::stop_token& stop,
+                                  const StringMap& variables) const {
+  const Fd input = TRY(open_file("/dev/null", O_RDONLY));
+  Pipe output = TRY(make_pipe());
+  const int process = TRY(spawn(engine_command(program, arguments, variables),
+                                {input.get(), output.write.get(), output.write.get()}, Session::own));
+  output.write.close();
+  {
+    const std::stop_callback on_stop(stop, [process] { kill(-process, SIGKILL); });
+    std::array<char, 65536> buffer;
+    while (const size_t count = read_some(output.read.get(), buffer).value_or(0)) say({buffer.data(), count});
+  }
+  return wait_for(process);
+}
+
+Result<std::string> ContainerEngine::obtain_image(const Container& container, bool offline,
+                                                  const std::string& scratch, const Say& say,
+                                                  const std::stop_token& stop) const {
+  const auto& image = container.image;
+  if (image.starts_with('-')) return fail("\"{}\" is no image", image);
+  if (ask({"image", "inspect", "--format={{.Id}}", image}, stop)) return image;
+  TRY(ask({"info", "--format=works"}, stop));
+  const auto help = fmt::format("--image {}=OTHER uses another in its place", image);
+  // podman calls what it builds or imports "localhost/NAME".
+  if (offline || image.starts_with("localhost/"))
+    return fail("the image {} is not on this machine{}", image, offline ? ", and the run is offline" : "")
+        .help("{}", help);
+
+  auto name = qualified_image(image);
+  const auto folder = TRY(TemporaryFolder::create(scratch));
+  const auto variables =
+      container.password.empty() ? StringMap{} : TRY(write_credentials(name, container, folder.path()));
+  say(fmt::format("Pulling {}\n", name));
+  if (TRY(show({"pull", name}, say, stop, variables)) == 0) return name;
+  return fail("cannot pull the image {}", name).help("{}", help);
+}
+
+// podman's own defaults are higher, and fail where even root may not raise a limit.
+Strings ContainerEngine::limits() const {
+  if (!is_podman) return {};
+  const auto lowest = [](auto resource, uint64_t most) {
+    rlimit limit{};
+    getrlimit(resource, &limit);
+    return std::min<uint64_t>(limit.rlim_max, most);
+  };
+  const auto processes =
+      parse_integer(trim(read_file("/proc/sys/kernel/pid_max").value_or(""))).value_or(32768);
+  return {fmt::format("--ulimit=nofile={0}:{0}", lowest(RLIMIT_NOFILE, 1 << 20)),
+          fmt::format("--ulimit=nproc={0}:{0}", lowest(RLIMIT_NPROC, processes))};
+}
+
+std::string qualified_image(const std::string& image) {
+  if (!image.contains('/')) return "docker.io/library/" + image;
+  const auto first = image.substr(0, image.find('/'));
+  return first == "localhost" || first.find_first_of(".:") != std::string::npos ? image
+                                                                                : "docker.io/" + image;
+}
+
+}  // namespace wheelmill::agent

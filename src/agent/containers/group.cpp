@@ -1,0 +1,153 @@
+#include "agent/containers/group.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "base/process.hpp"
+
+namespace wheelmill::agent {
+namespace {
+
+void change_owner(const std::string& path, const struct stat& owner) {
+  const auto info = link_info(path);
+  if (!info || (info->owner != owner.st_uid && lchown(path.c_str(), owner.st_uid, owner.st_gid) != 0)) return;
+  if (info->kind != FileKind::folder) return;
+  for (const auto& name : list_folder(path).value_or(Strings{})) change_owner(join_path(path, name), owner);
+}
+
+bool has_option(const Strings& options, std::string_view start) {
+  return std::ranges::any_of(options, [&](const auto& option) { return option.starts_with(start); });
+}
+
+}  // namespace
+
+ContainerGroup::ContainerGroup(const JobSpec& spec, std::string job_folder)
+    : engine_(ContainerEngine::find(spec.container_engine)),
+      job_folder_(std::move(job_folder)),
+      name_("wheelmill-" + to_lower(random_name())),
+      offline_(spec.offline) {}
+
+ContainerGroup::~ContainerGroup() {
+  std::vector<std::jthread> removals;
+  for (const auto& name : Strings(containers_.begin(), containers_.end()))
+    removals.emplace_back([this, name] { remove(name); });
+  removals.clear();
+  reclaim();
+  for (const auto& volume : volumes_) best_effort(engine_->ask({"volume", "rm", "--force", volume}));
+  if (has_network_) best_effort(engine_->ask({"network", "rm", name_}));
+}
+
+Result<std::string> ContainerGroup::make_network(const std::stop_token& stop) {
+  const auto engine = TRY(engine_);
+  has_network_ = true;
+  Strings arguments{"network", "create", "--label=wheelmill", name_};
+  if (offline_) arguments.emplace_back("--internal");
+  TRY(engine.ask(arguments, stop));
+  return name_;
+}
+
+Strings ContainerGroup::options_of(const Container& container) {
+  Strings options;
+  for (auto& limit : engine_->limits()) {
+    if (!has_option(container.options, limit.substr(0, limit.rfind('=') + 1)))
+      options.push_back(std::move(limit));
+  }
+  // podman limits a container to 2048 threads, which a parallel build can pass.
+  if (engine_->is_podman && getuid() == 0) options.emplace_back("--pids-limit=-1");
+  for (const auto& option : container.options) {
+    // podman refuses the two together, and docker passes over the size.
+    if (!option.starts_with("--shm-size") || !has_option(container.options, "--ipc=host"))
+      options.push_back(option);
+  }
+  for (const auto& [outer, inner] : container.ports)
+    options.push_back(
+        fmt::format("--publish=127.0.0.1:{}:{}", outer == 0 ? "" : std::to_string(outer), inner));
+  for (auto volume : container.volumes) {
+    if (!volume.starts_with('/') && volume.contains(':')) {
+      volume = name_for(volume);
+      const std::lock_guard lock(mutex_);
+      volumes_.insert(volume.substr(0, volume.find(':')));
+    }
+    options.push_back("--volume=" + volume);
+  }
+  if (!container.entrypoint.empty()) options.push_back("--entrypoint=" + container.entrypoint);
+  return options;
+}
+
+Result<std::string> ContainerGroup::create(const std::string& name, const Container& container,
+                                           Strings options, const Say& say, const std::stop_token& stop) {
+  const auto engine = TRY(engine_);
+  const auto image = TRY(engine.obtain_image(container, offline_, job_folder_, say, stop));
+
+  // No value stands on the command line, which every user can read. The file cannot hold line breaks.
+  std::string lines;
+  StringMap passed_on;
+  for (const auto& [key, value] : container.environment) {
+    if (key.empty() || key.find_first_of("= \t\r\n#*") != std::string::npos) continue;
+    if (value.find_first_of("\r\n") == std::string::npos && value.size() < 60000) {
+      lines += fmt::format("{}={}\n", key, value);
+    } else {
+      options.push_back("--env=" + passed_on.emplace(key, value).first->first);
+    }
+  }
+  const auto folder = TRY(TemporaryFolder::create(job_folder_));
+  TRY(write_file(folder.path() + "/environment", lines, 0600));
+
+  Strings arguments{"create", "--name=" + name, "--label=wheelmill", "--security-opt=label=disable",
+                    "--env-file=" + folder.path() + "/environment"};
+  if (engine.is_podman) arguments.emplace_back("--http-proxy=false");
+  for (const auto& part : {options, options_of(container), Strings{image}, container.command})
+    arguments.insert(arguments.end(), part.begin(), part.end());
+  {
+    const std::lock_guard lock(mutex_);
+    containers_.insert(name);
+    some_image_ = image;
+  }
+  // Not to be stopped, which could leave it half made.
+  return engine.ask(arguments, {}, passed_on);
+}
+
+void ContainerGroup::remove(const std::string& name) {
+  Strings arguments{"rm", "--force", "--volumes", name};
+  if (engine_->is_podman) arguments.emplace_back("--time=0");
+  best_effort(engine_->ask(arguments));
+  const std::lock_guard lock(mutex_);
+  containers_.erase(name);
+}
+
+void ContainerGroup::reclaim_later(const Strings& folders) {
+  const std::lock_guard lock(mutex_);
+  lent_folders_.insert(folders.begin(), folders.end());
+}
+
+void ContainerGroup::reclaim() {
+  const auto program = own_program();
+  if (getuid() == 0 || lent_folders_.empty() || some_image_.empty() || !program) return;
+  Strings arguments = engine_->limits();
+  arguments.insert(arguments.begin(),
+                   {"run", "--rm", "--label=wheelmill", "--security-opt=label=disable", "--network=none",
+                    "--user=0:0", bind_option(parent_path(*program), container_programs, false).value_or(""),
+                    fmt::format("--entrypoint={}/wheelmill-agent", container_programs)});
+  for (const auto& folder : lent_folders_)
+    arguments.push_back(bind_option(folder, fmt::format("/run/lent/{}", arguments.size())).value_or(""));
+  arguments.insert(arguments.end(), {some_image_, "give-back", "/run/lent"});
+  best_effort(engine_->ask(arguments));
+}
+
+Result<std::string> bind_option(const std::string& source, std::string_view target, bool writable) {
+  if (source.contains(':'))
+    return fail("a container cannot be shown {}, since its path holds a colon", source);
+  return fmt::format("--volume={}:{}{}", source, target, writable ? "" : ":ro");
+}
+
+void give_back_files(const std::string& parent) {
+  for (const auto& name : list_folder(parent).value_or(Strings{})) {
+    const auto folder = join_path(parent, name);
+    if (struct stat owner{}; stat(folder.c_str(), &owner) == 0) change_owner(folder, owner);
+  }
+}
+
+}  // namespace wheelmill::agent

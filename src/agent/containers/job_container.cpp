@@ -1,0 +1,172 @@
+#include "agent/containers/job_container.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+
+#include "agent/cache_folder.hpp"
+#include "base/encoding.hpp"
+#include "base/files.hpp"
+
+namespace wheelmill::agent {
+namespace {
+
+// What the container is shown: its paths, to the machine's.
+struct Binds {
+  StringMap writable;
+  StringMap read_only;
+};
+
+// The image's own certificates stay as they are, so the user's are shown elsewhere.
+void move_network_files(NetworkSettings& network, const std::string& folder, Binds& binds) {
+  auto paths = network.paths;
+  std::ranges::sort(paths, std::greater(), &std::string::size);
+  for (const auto& path : paths) {
+    const auto source = real_path(path);
+    if (!source) continue;
+    const auto target = fmt::format("{}/{}-{}", folder, binds.read_only.size(), file_name(path));
+    binds.read_only[target] = *source;
+    for (auto* texts : {&network.environment, &network.home_files}) {
+      for (auto& [name, text] : *texts) text = replace_all(text, path, target);
+    }
+  }
+}
+
+void add_gpu_options(const ContainerEngine& engine, const std::vector<Gpu>& gpus, Strings& options) {
+  Strings nvidia;
+  std::vector<Gpu> amd;
+  for (const auto& gpu : gpus) gpu.vendor == Vendor::amd ? amd.push_back(gpu) : nvidia.push_back(gpu.id);
+  for (const auto& node : device_nodes(amd)) options.push_back("--device=" + node);
+  // NVIDIA's container toolkit brings the driver's libraries too.
+  if (engine.is_podman) {
+    for (const auto& id : nvidia) options.push_back("--device=nvidia.com/gpu=" + id);
+  } else if (!nvidia.empty()) {
+    options.push_back(fmt::format(R"(--gpus="device={}")", join(nvidia, ",")));
+  }
+  // Where NVIDIA's runtime is the default, its images would get every GPU.
+  if (nvidia.empty()) options.emplace_back("--env=NVIDIA_VISIBLE_DEVICES=void");
+}
+
+bool names_network(const Container& container) {
+  return std::ranges::any_of(container.options,
+                             [](const auto& option) { return option.starts_with("--network="); });
+}
+
+void add_network_options(const JobSpec& spec, const Services& services, Strings& options) {
+  if (names_network(spec.container)) return;
+  if (has_machines_network(spec)) {
+    options.emplace_back("--network=host");
+  } else if (!services.network.empty()) {
+    options.push_back("--network=" + services.network);
+    options.insert(options.end(), services.host_options.begin(), services.host_options.end());
+  } else if (spec.offline) {
+    options.emplace_back("--network=none");
+  }
+}
+
+Result<> check_devices(const Container& container) {
+  for (const auto& option : container.options) {
+    if (!option.starts_with("--device=/")) continue;
+    const auto node = option.substr(0, option.find(':')).substr(option.find('/'));
+    if (!file_info(node))
+      return fail("the container asks for {}, which this machine lacks", node)
+          .help("--drop-option device runs it without");
+  }
+  return {};
+}
+
+// An image seldom has what actions need to run, and to install a Python or a toolkit. The machine's programs
+// serve, since each is one file that loads on most systems.
+void lend_programs(const std::string& folder, Binds& binds) {
+  constexpr uint64_t largest_script = 1'000'000;
+  if (const auto node = capture({{"node", "-p", "process.execPath"}}); node && node->status == 0)
+    binds.read_only[folder + "/node"] = trim(node->output);
+  for (const char* name : {"uv", "micromamba"}) {
+    const auto program = real_path(find_program(name, environment_value("PATH")).value_or("/nonexistent"));
+    if (program && file_info(*program).value_or(FileInfo{}).size > largest_script)
+      binds.read_only[join_path(folder, name)] = *program;
+  }
+}
+
+// The image's user may be any. The job's folder above them keeps other people out.
+void open_to_all(const std::string& path) {
+  const auto info = link_info(path);
+  if (!info || info->kind == FileKind::link) return;
+  chmod(path.c_str(), info->kind == FileKind::folder ? 0777 : info->mode | 0666);
+  for (const auto& name : list_folder(path).value_or(Strings{})) open_to_all(join_path(path, name));
+}
+
+Result<Binds> find_binds(const JobSpec& spec, const Layout& layout, const Surroundings& around) {
+  const CacheFolder cache{spec.cache_folder};
+  // pip keeps the wheels that it builds, and they are good for one system only.
+  const auto image = to_percent_encoded(spec.container.image).substr(0, 200);
+  Binds binds{{{layout.objects, cache.objects()},
+               {layout.ledger, around.ledger},
+               {layout.downloads, fmt::format("{}/image-{}", cache.downloads(), image)},
+               {layout.shared_tools, cache.tools() + "/containers"}},
+              {{layout.programs, parent_path(TRY(own_program()))}}};
+  for (const auto& path : {layout.home, layout.work, layout.tool_cache, layout.own})
+    binds.writable[path] = layout.root + path;
+  for (const auto& [path, source] : binds.writable) TRY(make_folders(source));
+  return binds;
+}
+
+}  // namespace
+
+bool has_machines_network(const JobSpec& spec) {
+  return !spec.offline &&
+         (spec.isolation != Isolation::container ||
+          (spec.services.empty() && spec.container.ports.empty() && !names_network(spec.container)));
+}
+
+Result<Command> prepare_container(const JobSpec& spec, const Surroundings& around, const Services& services,
+                                  ContainerGroup& group, const Say& say, const std::stop_token& stop) {
+  const auto engine = TRY(group.engine());
+  TRY(check_devices(spec.container));
+  auto layout = enclosed_layout(spec, around.folder);
+  auto binds = TRY(find_binds(spec, layout, around));
+  group.reclaim_later({layout.root});
+  // The user's own podman makes the user root inside, but docker's root is the real one.
+  if (!engine.is_podman) {
+    for (const auto& path : {layout.objects, layout.ledger, layout.downloads, layout.shared_tools})
+      group.reclaim_later({binds.writable[path]});
+  }
+  for (const auto& mount : spec.mounts)
+    (mount.writable ? binds.writable : binds.read_only)[mount.path] = mount.path;
+  if (!around.docker_socket.empty()) binds.writable[std::string(job_docker_socket)] = around.docker_socket;
+
+  auto place = around.place;
+  place.container = group.name_for("job");
+  place.environment = spec.container.environment;
+  place.lent_programs = layout.own + "/lent";
+  lend_programs(place.lent_programs, binds);
+  auto network = read_network_settings(current_environment(), spec.share_credentials);
+  move_network_files(network, layout.own + "/network", binds);
+
+  const auto inner = TRY(furnish(spec, layout, {}, network, std::move(place)));
+  if (spec.left_folder.empty()) {
+    if (spec.isolation == Isolation::image)
+      TRY(write_file(layout.root + layout.home + "/.profile", login_path_script()));
+    open_to_all(layout.root);
+  }
+  open_to_all(layout.root + inner.back());
+
+  Strings options{"--interactive", "--log-driver=none", "--no-healthcheck", "--workdir=/"};
+  for (const auto& [path, source] : binds.writable) options.push_back(TRY(bind_option(source, path)));
+  for (const auto& [path, source] : binds.read_only) options.push_back(TRY(bind_option(source, path, false)));
+  if (!spec.container.brings_devices) add_gpu_options(engine, around.gpus, options);
+  add_network_options(spec, services, options);
+
+  auto container = spec.container;
+  container.environment.clear();
+  container.entrypoint = inner.front();
+  container.command.assign(inner.begin() + 1, inner.end());
+  say(fmt::format("Starting the job's container from {}\n", container.image));
+  const auto id = TRY(group.create(group.name_for("job"), container, std::move(options), say, stop));
+  Command start{{engine.program, "start", "--attach", "--interactive", id}};
+  // Even without a terminal, podman would take two bytes of the stream to mean "detach".
+  if (engine.is_podman) start.arguments.insert(start.arguments.begin() + 2, "--detach-keys=");
+  return start;
+}
+
+}  // namespace wheelmill::agent

@@ -1,0 +1,98 @@
+#include "agent/containers/services.hpp"
+
+#include <thread>
+
+namespace wheelmill::agent {
+namespace {
+
+using namespace std::chrono_literals;
+
+// How long docker would wait before it called the service unhealthy. Nothing when it has no check.
+Result<std::optional<std::chrono::nanoseconds>> health_patience(const ContainerEngine& engine,
+                                                                const Service& service) {
+  const auto check =
+      TRY(engine.ask({"inspect",
+                      "--format={{with .Config.Healthcheck}}{{json .StartPeriod}} {{json .Interval}} "
+                      "{{json .Retries}} {{json .Test}}{{end}}",
+                      service.id}));
+  const auto words = split_words(check);
+  if (words.size() < 4 || words[3] == R"(["NONE"])" || words[3] == "null") return std::nullopt;
+  const auto number = [&](size_t index, int64_t usual) {
+    const auto given = parse_integer(words[index]).value_or(0);
+    return given > 0 ? given : usual;
+  };
+  return std::chrono::nanoseconds(number(0, 0) +
+                                  (number(1, std::chrono::nanoseconds(30s).count()) * number(2, 3)));
+}
+
+Result<> wait_until_healthy(const ContainerEngine& engine, const Service& service, const Say& say,
+                            const std::stop_token& stop) {
+  const auto patience = TRY(health_patience(engine, service));
+  if (!patience) return {};
+  const auto deadline = std::chrono::steady_clock::now() + *patience;
+  while (!stop.stop_requested()) {
+    // podman leaves the checks to systemd's timers, which a machine may lack.
+    const bool is_last_chance = std::chrono::steady_clock::now() >= deadline;
+    const bool passed = engine.is_podman && engine.ask({"healthcheck", "run", service.id}, stop);
+    const auto state =
+        passed ? "true healthy"
+               : TRY(engine.ask(
+                     {"inspect", "--format={{.State.Running}} {{.State.Health.Status}}", service.id}));
+    if (state == "true healthy") {
+      say(fmt::format("The service {} is healthy\n", service.name));
+      return {};
+    }
+    if (state.starts_with("false") || (engine.is_podman ? is_last_chance : state == "true unhealthy")) {
+      show_service_log(engine, service, say);
+      return fail("the service {} {}", service.name,
+                  state.starts_with("false") ? "has stopped" : "is unhealthy");
+    }
+    std::this_thread::sleep_for(250ms);
+  }
+  return fail("the job was cancelled");
+}
+
+// Lines such as "6379/tcp -> 127.0.0.1:32768".
+StringMap published_ports(std::string_view listing) {
+  StringMap ports;
+  for (const auto line : split_lines(listing)) {
+    if (line.contains("->")) ports.emplace(line.substr(0, line.find('/')), line.substr(line.rfind(':') + 1));
+  }
+  return ports;
+}
+
+}  // namespace
+
+Result<Services> start_services(const JobSpec& spec, ContainerGroup& group, const Say& say,
+                                const std::stop_token& stop) {
+  if (spec.services.empty()) return Services{};
+  if (spec.offline && spec.isolation != Isolation::container) {
+    return fail("offline, a job can reach its services only from a `container`").help("drop --offline");
+  }
+  Services services{TRY(group.make_network(stop))};
+  const auto& engine = *group.engine();
+  for (const auto& container : spec.services) {
+    say(fmt::format("Starting the service {} from {}\n", container.name, container.image));
+    const auto id =
+        TRY(group.create(group.name_for(fmt::format("service-{}", services.running.size())), container,
+                         {"--network=" + services.network, "--network-alias=" + container.name}, say, stop));
+    TRY(engine.ask({"start", id}));
+    services.running.push_back(
+        {container.name, id,
+         container.ports.empty() ? StringMap{} : published_ports(engine.ask({"port", id}).value_or(""))});
+    // podman gives an offline network no name server.
+    const auto address =
+        engine.ask({"inspect", "--format={{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}", id});
+    if (address && !address->empty())
+      services.host_options.push_back(fmt::format("--add-host={}:{}", container.name, *address));
+  }
+  for (const auto& service : services.running) TRY(wait_until_healthy(engine, service, say, stop));
+  return services;
+}
+
+void show_service_log(const ContainerEngine& engine, const Service& service, const Say& say) {
+  say(fmt::format("The end of the log of the service {}:\n", service.name));
+  best_effort(engine.show({"logs", "--tail=200", service.id}, say, {}));
+}
+
+}  // namespace wheelmill::agent

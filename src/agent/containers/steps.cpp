@@ -1,0 +1,143 @@
+#include "agent/containers/steps.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "agent/stream.hpp"
+#include "base/codec.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
+
+namespace wheelmill::agent {
+namespace {
+
+// Output, and at last the status.
+using StepNews = std::variant<std::string, int>;
+
+// By way of the folder's descriptor, since a socket's path may have only 107 bytes.
+Result<Fd> open_step_socket(const std::string& folder, bool serves) {
+  const Fd held = TRY(open_file(folder, O_RDONLY | O_DIRECTORY));
+  const auto path = fmt::format("/proc/self/fd/{}/{}", held.get(), container_socket_name);
+  sockaddr_un address{.sun_family = AF_UNIX};
+  path.copy(&address.sun_path[0], sizeof address.sun_path - 1);
+  auto* generic = reinterpret_cast<sockaddr*>(&address);
+  Fd end(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  if (serves) unlink(path.c_str());
+  const bool works = serves ? bind(end.get(), generic, sizeof address) == 0 &&
+                                  chmod(path.c_str(), 0666) == 0 && ::listen(end.get(), SOMAXCONN) == 0
+                            : connect(end.get(), generic, sizeof address) == 0;
+  if (!works) return fail_errno("open", join_path(folder, container_socket_name));
+  return end;
+}
+
+}  // namespace
+
+Result<int> request_container_step(const std::string& work_folder, const std::string& file) {
+  const auto request = TRY(read_file(file));
+  TRY(remove_tree(file));
+  const Fd outer = TRY(open_step_socket(work_folder, false));
+  TRY(write_message(outer.get(), request));
+  while (const auto news = codec::decode<StepNews>(TRY(read_message(outer.get())))) {
+    if (const auto* status = std::get_if<int>(&*news)) return *status;
+    TRY(write_all(STDOUT_FILENO, std::get<std::string>(*news)));
+  }
+  return fail("the outer agent sent a malformed reply");
+}
+
+Result<Fd> ContainerStepServer::listen(const Job& job) {
+  TRY(make_folders(job.root + job.work));
+  return open_step_socket(job.root + job.work, true);
+}
+
+ContainerStepServer::ContainerStepServer(Fd socket, Job job, const Services& services, ContainerGroup& group)
+    : socket_(std::move(socket)), job_(std::move(job)), services_(services), group_(group), acceptor_([this] {
+        while (Fd peer{accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC)}) {
+          answers_.emplace_back(
+              [this, peer = std::move(peer)](const std::stop_token& closing) { answer(peer, closing); });
+        }
+      }) {}
+
+ContainerStepServer::~ContainerStepServer() { shutdown(socket_.get(), SHUT_RDWR); }
+
+void ContainerStepServer::answer(const Fd& peer, const std::stop_token& closing) {
+  const std::stop_callback on_closing(closing, [&] { shutdown(peer.get(), SHUT_RDWR); });
+  const auto step = codec::decode<ContainerStep>(read_message(peer.get()).value_or(""));
+  if (!step) return;
+  const std::stop_source stop;
+  const std::jthread watcher([&] {
+    for (pollfd watched{peer.get(), POLLIN}; poll(&watched, 1, -1) < 0;) {
+    }
+    stop.request_stop();
+  });
+  const auto send = [&](const StepNews& news) {
+    best_effort(write_message(peer.get(), codec::encode(news)));
+  };
+  const auto status = run(*step, [&](std::string_view text) { send(std::string(text)); }, stop.get_token());
+  if (!status) send(render(status.error()));
+  send(status.value_or(1));
+  shutdown(peer.get(), SHUT_RDWR);
+}
+
+// A link that the job has made must not lead the container to the machine's own files.
+Result<std::string> ContainerStepServer::on_machine(const std::string& path) const {
+  auto real = TRY(real_path(job_.root + path));
+  if (!is_within(real, group_.job_folder())) return fail("{} lies outside the job's folders", path);
+  return real;
+}
+
+Result<std::string> ContainerStepServer::build(const ContainerStep& step, const Say& say,
+                                               const std::stop_token& stop) {
+  const auto engine = TRY(group_.engine());
+  const auto folder = TRY(TemporaryFolder::create(group_.job_folder()));
+  const auto dockerfile = TRY(on_machine(step.dockerfile));
+  // The tag only keeps the layers for the next run. Another job may move it, so the id is what runs.
+  Strings arguments{"build", "--tag=localhost/wheelmill-action:" + step.image,
+                    "--iidfile=" + folder.path() + "/id", "--file=" + dockerfile,
+                    job_.offline ? "--network=none" : "--network=host"};
+  std::ranges::move(engine.limits(), std::back_inserter(arguments));
+  if (engine.is_podman && job_.offline) arguments.emplace_back("--pull=never");
+  arguments.push_back(parent_path(dockerfile));
+
+  // As docker does, podman is to look on Docker Hub for a base image whose name has no registry.
+  StringMap variables;
+  if (engine.is_podman && environment_value("CONTAINERS_REGISTRIES_CONF").empty() &&
+      !read_file("/etc/containers/registries.conf")
+           .value_or("")
+           .contains("\nunqualified-search-registries")) {
+    const auto& file = variables["CONTAINERS_REGISTRIES_CONF"] = folder.path() + "/registries.conf";
+    TRY(write_file(file, "unqualified-search-registries = [\"docker.io\"]\n" +
+                             read_file("/etc/containers/registries.conf").value_or("")));
+  }
+  if (TRY(engine.show(arguments, say, stop, variables)) != 0) return fail("cannot build {}", step.dockerfile);
+  return std::string(trim(TRY(read_file(folder.path() + "/id"))));
+}
+
+Result<int> ContainerStepServer::run(const ContainerStep& step, const Say& say, const std::stop_token& stop) {
+  const auto engine = TRY(group_.engine());
+  if (step.shows_service_logs) {
+    for (const auto& service : services_.running) show_service_log(engine, service, say);
+    return 0;
+  }
+  auto options = job_.options;
+  options.push_back(fmt::format("--workdir={}", container_step_workspace));
+  options.push_back(TRY(bind_option(TRY(on_machine(job_.workspace)), container_step_workspace)));
+  for (const auto& [name, target] : container_step_folders())
+    options.push_back(TRY(bind_option(TRY(on_machine(fmt::format("{}/_temp{}", job_.work, name))), target)));
+  group_.reclaim_later({TRY(on_machine(job_.work))});
+
+  const Container container{.image = step.dockerfile.empty() ? step.image : TRY(build(step, say, stop)),
+                            .environment = step.environment,
+                            .entrypoint = step.entrypoint,
+                            .command = step.arguments};
+  const auto name = group_.name_for("step-" + to_lower(random_name(6)));
+  const auto id = group_.create(name, container, std::move(options), say, stop);
+  auto status = id ? engine.show({"start", "--attach", *id}, say, stop) : std::unexpected(id.error());
+  group_.remove(name);
+  return status;
+}
+
+}  // namespace wheelmill::agent

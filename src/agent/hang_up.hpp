@@ -1,0 +1,28 @@
+// Notices that the engine has hung up, without reading what it has sent.
+#pragma once
+
+#include <memory>
+#include <stop_token>
+#include <thread>
+
+#include "base/error.hpp"
+#include "base/fd.hpp"
+
+namespace wheelmill::agent {
+
+// Watches standard input, on a thread that ends with it.
+class HangUpWatch {
+ public:
+  static Result<std::unique_ptr<HangUpWatch>> start();
+  explicit HangUpWatch(Pipe end);
+  ~HangUpWatch() { end_.write.close(); }
+
+  std::stop_token token() const { return hung_up_.get_token(); }
+
+ private:
+  std::stop_source hung_up_;
+  Pipe end_;
+  std::jthread thread_;
+};
+
+}  // namespace wheelmill::agent

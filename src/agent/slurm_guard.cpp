@@ -1,0 +1,39 @@
+#include "agent/slurm_guard.hpp"
+
+#include <unistd.h>
+
+#include <condition_variable>
+#include <mutex>
+
+#include "agent/hang_up.hpp"
+#include "base/process.hpp"
+
+namespace wheelmill::agent {
+
+Result<int> guard_slurm_job(const std::string& job_name, const Strings& command) {
+  using namespace std::chrono_literals;
+  const int process = TRY(spawn({command}));
+  close(STDOUT_FILENO);
+
+  std::mutex mutex;
+  std::condition_variable changed;
+  bool ended = false;
+  const auto watch = TRY(HangUpWatch::start());
+  const std::stop_callback on_hang_up(watch->token(), [&] {
+    // A running job ends by itself, once it has removed its files. A queued one may not yet be submitted.
+    const auto deadline = std::chrono::steady_clock::now() + 2min;
+    std::unique_lock lock(mutex);
+    for (auto pause = 500ms; !changed.wait_for(lock, pause, [&] { return ended; }); pause *= 2) {
+      Strings cancel{"scancel", "--name=" + job_name};
+      if (std::chrono::steady_clock::now() < deadline) cancel.emplace_back("--state=PENDING");
+      best_effort(capture({cancel}));
+    }
+  });
+  auto status = wait_for(process);
+  const std::lock_guard lock(mutex);
+  ended = true;
+  changed.notify_all();
+  return status;
+}
+
+}  // namespace wheelmill::agent

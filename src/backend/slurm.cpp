@@ -1,0 +1,125 @@
+#include "backend/slurm.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <cmath>
+#include <thread>
+
+#include "base/files.hpp"
+
+namespace wheelmill::backend {
+namespace {
+
+// Slurm's limit lies this far behind the job's own, so that its last steps and its clean-up can run.
+constexpr int spare_minutes = 5;
+
+struct Ending {
+  std::string_view state;
+  std::string_view sign;  // In what srun prints.
+  std::string_view words;
+  bool is_worth_retrying;
+};
+
+constexpr std::array<Ending, 7> endings{{
+    {"NODE_FAIL", "node failure", "its node failed", true},
+    {"BOOT_FAIL", "boot failure", "its node did not boot", true},
+    {"PREEMPTED", "due to preemption", "it was pre-empted", true},
+    {"TIMEOUT", "due to time limit", "it ran past Slurm's time limit", false},
+    {"DEADLINE", "due to deadline", "it ran past Slurm's deadline", false},
+    {"OUT_OF_MEMORY", "oom-kill", "it ran out of the memory that Slurm gave it", false},
+    {"CANCELLED", "cancelled at", "somebody cancelled it in Slurm", false},
+}};
+
+// Inside an allocation, these would make the job a step of that.
+StringMap environment_for_slurm() {
+  auto environment = current_environment();
+  std::erase_if(environment, [](const auto& item) {
+    return (item.first.starts_with("SLURM_") && !item.first.starts_with("SLURM_CONF") &&
+            item.first != "SLURM_JWT" && !environment_value("SLURM_JOB_ID").empty()) ||
+           item.first.starts_with("SQUEUE_") || item.first.ends_with("_VISIBLE_DEVICES");
+  });
+  return environment;
+}
+
+}  // namespace
+
+Strings srun_arguments(const Offer& offer, const Booking& booking, const std::string& job_name) {
+  const auto& slurm = offer.slurm;
+  // Without --unbuffered, Slurm would hold the stream back until a line ends.
+  Strings arguments{"srun",    "--job-name=" + job_name, "--nodes=1", "--ntasks=1", "--unbuffered",
+                    "--quiet", "--export=ALL",           "--chdir=/", "--mpi=none"};
+  if (!slurm.partition.empty()) arguments.push_back("--partition=" + slurm.partition);
+  if (!booking.node.empty()) arguments.push_back("--nodelist=" + booking.node);
+  if (offer.cpus > 0) arguments.push_back(fmt::format("--cpus-per-task={}", offer.cpus));
+  if (offer.memory_bytes > 0)
+    arguments.push_back(fmt::format("--mem={}M", ((offer.memory_bytes - 1) >> 20) + 1));
+  if (offer.gpus && offer.gpus->count > 0) {
+    const auto& model = offer.gpus->model;
+    arguments.push_back(fmt::format("--gres=gpu:{}{}", model.empty() ? "" : model + ":", offer.gpus->count));
+  }
+  int minutes =
+      booking.minutes > 0 ? static_cast<int>(std::ceil(std::min(booking.minutes, 1e7))) + spare_minutes : 0;
+  if (slurm.most_minutes > 0 && (minutes == 0 || minutes > slurm.most_minutes)) minutes = slurm.most_minutes;
+  if (minutes > 0) arguments.push_back(fmt::format("--time={}", minutes));
+  arguments.insert(arguments.end(), slurm.options.begin(), slurm.options.end());
+  return arguments;
+}
+
+SlurmJob::SlurmJob() : name_("wheelmill-" + to_lower(random_name(10))) {}
+
+Result<Command> SlurmJob::command(const Offer& offer, const Booking& booking,
+                                  const std::string& agent_program) const {
+  if (!find_program("srun", environment_value("PATH")))
+    return fail("the slurm back end needs srun, and it is not on the PATH")
+        .help("run wheelmill on a login node");
+  auto arguments = srun_arguments(offer, booking, name_);
+  arguments.insert(arguments.begin(), {agent_program, "slurm", name_});
+  arguments.insert(arguments.end(), {agent_program, "outer"});
+  return Command{std::move(arguments), environment_for_slurm()};
+}
+
+Strings SlurmJob::ask_queue(std::string_view format) const {
+  const auto answer = capture({{"squeue", "--noheader", "--states=all", "--name=" + name_,
+                                fmt::format("--user={}", getuid()), fmt::format("--format={}", format)},
+                               environment_for_slurm()})
+                          .value_or(Captured{});
+  const auto fields = split(trim(answer.output), '|');
+  return {fields.begin(), fields.end()};
+}
+
+std::string SlurmJob::queued_as() const {
+  const auto fields = ask_queue("%T|%i|%r");
+  return fields.size() == 3 && fields[0] == "PENDING" ? fmt::format("Slurm job {} ({})", fields[1], fields[2])
+                                                      : "";
+}
+
+std::optional<Loss> SlurmJob::loss(const std::string& node, std::string_view complaint) const {
+  using namespace std::chrono_literals;
+  const auto said = to_lower(complaint);
+  // COMPLETING hides how it ended. Only when srun has complained can that be worth a wait.
+  auto state = ask_queue("%T").front();
+  for (auto pause = 100ms; !said.empty() && pause < 20s && (state == "COMPLETING" || state == "RUNNING");
+       pause *= 2) {
+    std::this_thread::sleep_for(pause);
+    state = ask_queue("%T").front();
+  }
+  for (const bool by_state : {true, false}) {
+    for (const auto& ending : endings) {
+      if (by_state ? state != ending.state : !said.contains(ending.sign)) continue;
+      return Loss{fmt::format("{} ({}{})", ending.words, ending.state, node.empty() ? "" : " on " + node),
+                  ending.is_worth_retrying};
+    }
+  }
+  return std::nullopt;
+}
+
+std::string without_slurm_reports(std::string_view complaint) {
+  std::string kept;
+  for (const auto line : split_lines(complaint)) {
+    if (!line.starts_with("srun: ") || !line.contains(": task 0: ")) kept.append(line).append("\n");
+  }
+  return kept;
+}
+
+}  // namespace wheelmill::backend

@@ -1,0 +1,159 @@
+// `wheelmill doctor`: what this machine can run, and how to give a workflow's labels a runner.
+#include <algorithm>
+#include <set>
+
+#include "backend/labels.hpp"
+#include "base/files.hpp"
+#include "cli/examination.hpp"
+#include "cli/workflow_file.hpp"
+#include "expr/json.hpp"
+#include "report/table.hpp"
+#include "run/job.hpp"
+#include "workflow/load.hpp"
+
+namespace wheelmill::cli {
+namespace {
+
+struct DoctorArguments {
+  std::string workflow;
+  bool json = false;
+};
+
+struct LabelAdvice {
+  std::string label;
+  std::string runner;      // Empty when it has none.
+  std::string suggestion;  // Configuration.
+};
+
+Result<Strings> workflows_to_read(const std::string& given) {
+  const auto here = TRY(current_folder());
+  if (!given.empty() && !is_folder(given)) return Strings{TRY(find_workflow_file(given, here)).path};
+  const auto folder = root_around(normal_path(join_path(here, given))) + "/.github/workflows";
+  Strings paths;
+  for (const auto& name : list_folder(folder).value_or(Strings{})) {
+    if (name.ends_with(".yml") || name.ends_with(".yaml")) paths.push_back(join_path(folder, name));
+  }
+  return paths;
+}
+
+// Those that can be known without an event. Inputs have their defaults.
+void add_labels(const workflow::Workflow& workflow, std::set<std::string>& labels) {
+  expr::Object inputs;
+  for (const auto& trigger : workflow.triggers) {
+    for (const auto& input : trigger.inputs) inputs.set(input.name.text, input.default_value.text);
+  }
+  const expr::Scope scope{
+      expr::Object{{"github", expr::Object{}}, {"inputs", std::move(inputs)}, {"vars", expr::Object{}}}};
+  for (const auto& job : workflow.jobs) {
+    for (const auto& cell : plan::preview_job(job, scope).value_or(plan::Expansion{}).cells) {
+      for (const auto& label : run::labels_of(cell)) {
+        if (!label.empty() && !label.contains("${{")) labels.insert(to_lower(label));
+      }
+    }
+  }
+}
+
+std::string suggest_runner(const std::string& label, const std::vector<agent::Gpu>& gpus,
+                           const std::string& arch) {
+  const auto head = fmt::format("[runners.{}]\nbackend = \"sandbox\"\n", expr::to_json(label));
+  if (const auto wish = backend::gpu_asked_by({label})) {
+    if (std::ranges::any_of(gpus, [&](const auto& gpu) { return agent::fits(gpu, *wish); }))
+      return head + "gpus = 1\n";
+    if (gpus.empty())
+      return head + "gpus = 0 # This machine has no GPU, so only steps that need none can pass.\n";
+    return head + fmt::format("gpus = {{ model = {} }} # Not the {} that the label asks for.\n",
+                              expr::to_json(gpus.front().name), to_upper(wish->model));
+  }
+  const auto is_arm = label.contains("arm") || label.contains("aarch64");
+  const bool is_foreign = label.contains("windows") || label.contains("macos") || (is_arm && arch != "ARM64");
+  return is_foreign
+             ? head + fmt::format("# Its jobs would run on Linux on {}, which is not what it stands for.\n",
+                                  arch)
+             : head;
+}
+
+Result<std::vector<LabelAdvice>> advise_on_labels(const std::string& given, const backend::Runners& runners,
+                                                  const std::vector<agent::Gpu>& gpus) {
+  std::set<std::string> labels;
+  for (const auto& path : TRY(workflows_to_read(given))) {
+    const auto loaded = workflow::load_workflow(file_name(path), TRY(read_file(path)));
+    if (loaded.errors.empty()) add_labels(loaded.workflow, labels);
+    if (!loaded.errors.empty())
+      print_to_stderr(
+          render({path + " is invalid, and is left out", "`wheelmill check` says why"}, {}, "warning"));
+  }
+  std::vector<LabelAdvice> advice;
+  for (const auto& label : labels) {
+    const auto runner = backend::choose_runner(runners, {label});
+    advice.push_back({label,
+                      !runner                ? ""
+                      : runner->name.empty() ? "this machine"
+                                             : runner->name,
+                      runner ? "" : suggest_runner(label, gpus, runners.arch)});
+  }
+  return advice;
+}
+
+std::string doctor_text(const std::vector<Examined>& found, const std::vector<LabelAdvice>& advice,
+                        const std::string& file) {
+  std::vector<Strings> rows;
+  for (const auto& [subject, state, detail, help] : found) {
+    rows.push_back({subject, state, detail});
+    if (!help.empty()) rows.push_back({"", "", "help: " + help});
+  }
+  auto text = "This machine:\n" + report::format_table(rows);
+  rows.clear();
+  std::string suggestions;
+  for (const auto& [label, runner, suggestion] : advice) {
+    rows.push_back({label, runner.empty() ? "no runner" : runner});
+    if (!suggestion.empty()) suggestions += "\n" + suggestion;
+  }
+  if (!rows.empty()) text += "\nThe workflows' labels:\n" + report::format_table(rows);
+  return suggestions.empty()
+             ? text
+             : text + fmt::format("\nTo run their jobs here, add to {}:\n{}", file, suggestions);
+}
+
+expr::Value doctor_json(const std::vector<Examined>& found, const std::vector<LabelAdvice>& advice,
+                        const std::vector<agent::Gpu>& gpus) {
+  const auto or_null = [](const std::string& text) { return text.empty() ? expr::Value() : text; };
+  expr::Array checks;
+  for (const auto& [subject, state, detail, help] : found)
+    checks.emplace_back(
+        expr::Object{{"subject", subject}, {"state", state}, {"detail", detail}, {"help", help}});
+  expr::Array devices;
+  for (const auto& gpu : gpus)
+    devices.emplace_back(
+        expr::Object{{"id", gpu.id}, {"name", gpu.name}, {"arch", gpu.arch}, {"memory", gpu.memory_bytes}});
+  expr::Array labels;
+  for (const auto& [label, runner, suggestion] : advice)
+    labels.emplace_back(
+        expr::Object{{"label", label}, {"runner", or_null(runner)}, {"suggestion", or_null(suggestion)}});
+  return expr::Object{
+      {"checks", std::move(checks)}, {"gpus", std::move(devices)}, {"labels", std::move(labels)}};
+}
+
+Result<int> run_doctor(const DoctorArguments& arguments) {
+  const auto settings = TRY(load_settings());
+  const auto options = TRY(make_run_options({}, settings));
+  const auto gpus = agent::find_gpus();
+  const auto advice = TRY(advise_on_labels(arguments.workflow, options.runners, gpus));
+  const auto found = examine_machine(settings, options, gpus);
+  TRY(arguments.json ? print_json(doctor_json(found, advice, gpus))
+                     : print(doctor_text(found, advice, settings.file)));
+  return std::ranges::count(found, "broken", &Examined::state) > 0 ? exit_failure : exit_success;
+}
+
+}  // namespace
+
+Command doctor_command() {
+  const auto arguments = std::make_shared<DoctorArguments>();
+  return {"doctor",
+          "Show what this machine can run, and how to mend it",
+          {{"workflow", "FILE", "Whose labels to look at; by default all of the repository's workflows",
+            &arguments->workflow},
+           {"--json", "", "Print one JSON document", &arguments->json}},
+          [arguments] { return run_doctor(*arguments); }};
+}
+
+}  // namespace wheelmill::cli

@@ -1,0 +1,118 @@
+#include "cli/examination.hpp"
+
+#include <algorithm>
+
+#include "agent/containers/engine.hpp"
+#include "agent/isolation/linux.hpp"
+#include "backend/labels.hpp"
+#include "backend/session.hpp"
+#include "base/files.hpp"
+#include "compile/sharing.hpp"
+#include "run/room.hpp"
+
+namespace wheelmill::cli {
+namespace {
+
+Examined broken(std::string subject, const Error& error) {
+  return {std::move(subject), "broken", error.message, error.help};
+}
+
+void examine_sandbox(const run::Options& options, std::vector<Examined>& found) {
+  auto spec = options.job_spec;
+  spec.repository_name = "doctor";
+  backend::Session session;
+  const auto opened = session.open({}, options.agent_program, spec, {}, [](const auto& /*progress*/) {}, {});
+  if (!opened) return found.push_back(broken("sandbox", opened.error()));
+  const auto& place = session.place();
+  found.push_back({"sandbox", "ok", fmt::format("{} on {}, glibc {}", place.os, place.arch, place.glibc),
+                   join(place.notes, "; ")});
+  found.push_back({"shared compiles", place.compile_log.empty() ? "broken" : "ok",
+                   fmt::format("{} and {} of memory", count_of(agent::linux_only::usable_cpus(), "CPU"),
+                               format_size(compile::memory_limit()))});
+}
+
+Examined examine_program(const char* name, const char* purpose, bool required = false) {
+  if (const auto path = find_program(name, environment_value("PATH"))) return {name, "ok", *path};
+  return {name, required ? "broken" : "absent", "not on the PATH", purpose};
+}
+
+Examined examine_containers(const Settings& settings) {
+  const auto engine = agent::ContainerEngine::find(settings.container_engine);
+  if (!engine)
+    return {"containers", settings.container_engine.empty() ? "absent" : "broken", engine.error().message,
+            engine.error().help};
+  const auto version = engine->ask(
+      {"info", engine->is_podman ? "--format={{.Version.Version}}" : "--format={{.ServerVersion}}"});
+  if (version && !version->empty())
+    return {"containers", "ok", fmt::format("{} {}", file_name(engine->program), *version)};
+  return {"containers", settings.container_engine.empty() ? "absent" : "broken",
+          version ? "docker's daemon does not answer" : version.error().message,
+          "start it, or install podman"};
+}
+
+// Lines of "NAME GRES".
+Result<Strings> slurm_partitions() {
+  if (!find_program("sinfo", environment_value("PATH"))) return fail("sinfo is not on the PATH");
+  // It would try for a minute to find a cluster that is not configured.
+  const auto answer = TRY(capture({{"timeout", "5", "sinfo", "--noheader", "--format=%R %G"}}));
+  if (answer.status != 0) return fail("no cluster answers");
+  Strings lines;
+  for (const auto line : split_lines(answer.output))
+    lines.emplace_back(trim(replace_all(line, "(null)", "")));
+  return lines;
+}
+
+Examined examine_runner(const backend::Runner& runner, const std::vector<agent::Gpu>& gpus,
+                        const Result<Strings>& partitions) {
+  const auto& offer = runner.offer;
+  const auto subject = "runner " + runner.name;
+  if (offer.backend == backend::Backend::slurm) {
+    if (!partitions) return broken(subject, partitions.error());
+    const auto& wanted = offer.slurm.partition;
+    const auto is_wanted = [&](const std::string& line) {
+      return std::ranges::count(split(wanted, ','), line.substr(0, line.find(' '))) > 0;
+    };
+    if (wanted.empty() || std::ranges::any_of(*partitions, is_wanted))
+      return {subject, "ok", "slurm " + wanted};
+    return {subject, "broken", fmt::format("Slurm has no partition \"{}\"", wanted)};
+  }
+  const auto wish = backend::gpus_for(offer, {runner.name});
+  const auto fitting = std::ranges::count_if(gpus, [&](const auto& gpu) { return agent::fits(gpu, wish); });
+  if (fitting >= wish.count)
+    return {subject, "ok", fmt::format("{} {}", name_of(offer.backend), offer.image)};
+  if (!wish.required)
+    return {subject, "ok",
+            fmt::format("{}, without the GPU that its name speaks of", name_of(offer.backend))};
+  return {subject, "broken",
+          fmt::format("it needs {}, and {} here fit", count_of(wish.count, "GPU"), fitting),
+          "change its `gpus` in the configuration"};
+}
+
+}  // namespace
+
+std::vector<Examined> examine_machine(const Settings& settings, const run::Options& options,
+                                      const std::vector<agent::Gpu>& gpus) {
+  constexpr uint64_t little_disk = 1'000'000'000;
+  std::vector<Examined> found{examine_program("git", "every run needs it", true)};
+  examine_sandbox(options, found);
+  const auto free = run::free_bytes(settings.cache_folder);
+  found.push_back(
+      {"disk", free < little_disk ? "broken" : "ok",
+       fmt::format("{} free for {}", format_size(free), settings.cache_folder),
+       free < little_disk ? "`wheelmill cache gc` makes room, and WHEELMILL_HOME chooses another disk" : ""});
+  found.push_back({"GPUs", gpus.empty() ? "absent" : "ok", agent::describe_gpus(agent::names_of(gpus)),
+                   gpus.empty() ? "building wheels needs none. NVIDIA's are found through nvidia-smi" : ""});
+  found.push_back(examine_containers(settings));
+  const auto partitions = slurm_partitions();
+  found.push_back({"Slurm", partitions ? "ok" : "absent",
+                   partitions ? "partitions: " + join(*partitions, ", ") : partitions.error().message});
+  found.push_back(examine_program("node", "JavaScript actions that are not built in need it"));
+  found.push_back(examine_program("pwsh", "steps with `shell: pwsh` need it"));
+  found.push_back(examine_program("uv", "setup-python installs missing Pythons with it, or with conda"));
+  for (const auto& [label, runner] : settings.runners) {
+    if (label == runner.name) found.push_back(examine_runner(runner, gpus, partitions));
+  }
+  return found;
+}
+
+}  // namespace wheelmill::cli

@@ -1,0 +1,20 @@
+// What this machine can run: the findings of `wheelmill doctor`.
+#pragma once
+
+#include "agent/gpus.hpp"
+#include "cli/arguments.hpp"
+
+namespace wheelmill::cli {
+
+struct Examined {
+  std::string subject;
+  std::string state;  // "ok", "absent" for what is optional, or "broken".
+  std::string detail;
+  std::string help;
+};
+
+// Starts a real sandbox, and asks podman and Slurm. It starts no container and submits no job.
+std::vector<Examined> examine_machine(const Settings& settings, const run::Options& options,
+                                      const std::vector<agent::Gpu>& gpus);
+
+}  // namespace wheelmill::cli

@@ -1,0 +1,113 @@
+#include "cli/runner_settings.hpp"
+
+#include <set>
+
+namespace wheelmill::cli {
+namespace {
+
+Result<int> count_from(const toml::node& node, int least) {
+  constexpr int most = 1'000'000;
+  const auto count = node.value_exact<int64_t>().value_or(-1);
+  if (count < least || count > most)
+    return fail("expected a number from {} to {}", least, most).at(span_of(node.source()));
+  return static_cast<int>(count);
+}
+
+Result<> read_count(const toml::table& table, std::string_view key, int least, int& count) {
+  if (const auto* node = table.get(key)) count = TRY(count_from(*node, least));
+  return {};
+}
+
+Result<Strings> list_in(const toml::table& table, std::string_view key) {
+  Strings texts;
+  const auto* node = table.get(key);
+  if (node == nullptr) return texts;
+  if (!node->is_array())
+    return fail("expected a list of texts").at(span_of(node->source())).help(R"(write {} = ["..."])", key);
+  for (const auto& item : *node->as_array()) texts.push_back(TRY(text_of(item)));
+  return texts;
+}
+
+Result<agent::GpuWish> read_gpus(const toml::node& node, backend::Backend backend) {
+  if (!node.is_table()) return agent::GpuWish{TRY(count_from(node, 0))};
+  const auto& table = *TRY(table_of(node, {"count", "model", "arch"}));
+  agent::GpuWish wish{1, TRY(text_in(table, "model")), TRY(text_in(table, "arch"))};
+  TRY(read_count(table, "count", 0, wish.count));
+  if (backend == backend::Backend::slurm && !wish.arch.empty()) {
+    return fail("Slurm knows no GPU's architecture")
+        .at(span_of(node.source()))
+        .help(R"(give its GRES type as `model`, or a feature as in srun_options = ["--constraint=sm90"])");
+  }
+  return wish;
+}
+
+Result<backend::SlurmSettings> read_slurm(const toml::table& table) {
+  backend::SlurmSettings slurm{TRY(text_in(table, "partition")), TRY(list_in(table, "srun_options"))};
+  slurm.sandboxed = !table.contains("sandbox") || TRY(flag_in(table, "sandbox"));
+  slurm.scratch = TRY(text_in(table, "scratch"));
+  if (!slurm.scratch.empty() && !slurm.scratch.starts_with('/'))
+    return fail("a node's folder must start with /").at(span_of(table.get("scratch")->source()));
+  TRY(read_count(table, "max_minutes", 1, slurm.most_minutes));
+  TRY(read_count(table, "retries", 0, slurm.retries));
+  TRY(read_count(table, "max_jobs", 1, slurm.most_jobs));
+  return slurm;
+}
+
+Result<backend::Offer> read_offer(const toml::table& table) {
+  backend::Offer offer;
+  if (const auto* name = table.get("backend"))
+    offer.backend = TRY(at(*name, backend::parse_backend(TRY(text_of(*name)))));
+  Strings keys{"backend", "labels", "cpus", "memory", "gpus", "image"};
+  for (const char* key :
+       {"partition", "srun_options", "sandbox", "scratch", "max_minutes", "retries", "max_jobs"}) {
+    if (offer.backend == backend::Backend::slurm) keys.emplace_back(key);
+    if (offer.backend != backend::Backend::slurm && table.contains(key))
+      return fail("`{}` is for Slurm", key)
+          .at(span_of(table.get(key)->source()))
+          .help(R"(add backend = "slurm")");
+  }
+  TRY(table_of(table, keys));
+  TRY(read_count(table, "cpus", 1, offer.cpus));
+  if (const auto* size = table.get("memory"))
+    offer.memory_bytes = TRY(at(*size, parse_size(TRY(text_of(*size)))));
+  if (const auto* gpus = table.get("gpus")) offer.gpus = TRY(read_gpus(*gpus, offer.backend));
+  offer.image = TRY(text_in(table, "image"));
+  offer.slurm = TRY(read_slurm(table));
+  return offer;
+}
+
+}  // namespace
+
+Result<> read_runners(const toml::node& node, Settings& settings) {
+  for (const auto& [name, runner] : *TRY(table_of(node))) {
+    const auto& table = *TRY(table_of(runner));
+    for (const auto& [key, value] : table) {
+      if (!value.is_table() || key == "gpus") continue;
+      return fail("a label with a dot needs quotes")
+          .at(span_of(name.source()))
+          .help("write [runners.\"{}.{}\"]", name.str(), key.str());
+    }
+    const backend::Runner read{to_lower(name.str()), TRY(read_offer(table))};
+    std::set labels{read.name};
+    for (const auto& label : TRY(list_in(table, "labels"))) labels.insert(to_lower(label));
+    for (const auto& label : labels) settings.runners.emplace(label, read);
+  }
+  return {};
+}
+
+Result<> read_containers(const toml::node& node, Settings& settings) {
+  const auto& table =
+      *TRY(table_of(node, {"engine", "images", "allow_options", "drop_options", "allow_docker"}));
+  settings.container_engine = TRY(text_in(table, "engine"));
+  auto& policy = settings.containers;
+  policy.allowed = TRY(list_in(table, "allow_options"));
+  policy.dropped = TRY(list_in(table, "drop_options"));
+  policy.allow_docker = TRY(flag_in(table, "allow_docker"));
+  if (const auto* images = table.get("images")) {
+    for (const auto& [image, other] : *TRY(table_of(*images)))
+      policy.images[std::string(image.str())] = TRY(text_of(other));
+  }
+  return {};
+}
+
+}  // namespace wheelmill::cli
