@@ -58,15 +58,26 @@ def glibc_of_auditwheel(output: str) -> str | None:
     return "{}.{}".format(*max(found)) if found else None
 
 
-def architectures_of_cuobjdump(cuobjdump: str, library: Path) -> set[str]:
-    done = subprocess.run([cuobjdump, "--all-fatbin", library], capture_output=True, text=True)
-    found = re.findall(r"Fatbin (elf|ptx) code:\n=+\narch = sm_(\w+)", done.stdout)
-    failure = {done.stderr.strip()} if "fatal" in done.stderr else set()
-    return {("sm_" if kind == "elf" else "compute_") + name for kind, name in found} | failure
+def architectures_of_cuobjdump(programs: list[str], library: Path) -> set[str]:
+    """By the first that can read it, or else the last one's complaint."""
+    for program in programs:
+        done = subprocess.run([program, "--all-fatbin", library], capture_output=True, text=True)
+        if "fatal" not in done.stderr:
+            found = re.findall(r"Fatbin (elf|ptx) code:\n=+\narch = sm_(\w+)", done.stdout)
+            return {("sm_" if kind == "elf" else "compute_") + name for kind, name in found}
+    return {done.stderr.strip()}
+
+
+def keep_only_fatbins(library: Path) -> None:
+    """cuobjdump looks only in nvcc's sections, and some libraries keep their fatbins as plain data."""
+    data = library.read_bytes()
+    with library.open("wb") as fatbins:
+        for header in re.finditer(rb"\x50\xed\x55\xba\x01\x00\x10\x00(.{8})", data, re.DOTALL):
+            fatbins.write(data[header.start() : header.end() + int.from_bytes(header[1], "little")])
 
 
 def compare_architectures(
-    cuobjdump: str, wheel: Path, binaries: list[dict[str, Any]]
+    cuobjdump: list[str], wheel: Path, binaries: list[dict[str, Any]]
 ) -> tuple[int, list[str]]:
     """How many libraries have NVIDIA code, and each on which the two differ."""
     count, differences = 0, []
@@ -74,8 +85,12 @@ def compare_architectures(
         for binary in binaries:
             library = Path(archive.extract(binary["path"], folder))
             theirs = architectures_of_cuobjdump(cuobjdump, library)
-            library.unlink()
             ours = {*binary["gpu"]["sass"], *binary["gpu"]["ptx"]}
+            if ours and not theirs:
+                print(f"note: cuobjdump gets the fatbins cut out of {binary['path']}", file=sys.stderr)
+                keep_only_fatbins(library)
+                theirs = architectures_of_cuobjdump(cuobjdump, library)
+            library.unlink()
             count += bool(ours or theirs)
             if ours != theirs:
                 differences.append(f"{binary['path']}: {sorted(ours)}, but cuobjdump has {sorted(theirs)}")
@@ -157,7 +172,9 @@ def main() -> int:
     parser.add_argument("--wheelmill", required=True)
     parser.add_argument("--auditwheel", default=shutil.which("auditwheel"))
     parser.add_argument(
-        "--cuobjdump", default=shutil.which("cuobjdump"), help="without it, GPUs are not compared"
+        "--cuobjdump",
+        action="append",
+        help="without it, GPUs are not compared; repeat it for an older release",
     )
     parser.add_argument("--runs", type=int, default=3, help="the two tools take turns; the median counts")
     parser.add_argument("--huge", action="store_true", help="also measure memory on a made-up wheel of 2 GB")

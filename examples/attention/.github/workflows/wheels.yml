@@ -40,6 +40,10 @@ jobs:
           echo "CUDA_HOME=$cuda" >> "$GITHUB_ENV"
 
       - name: Build the wheel
+        env:
+          # Python's own link command would leave an RPATH into this machine in the wheel.
+          LDSHARED: cc -shared
+          LDCXXSHARED: c++ -shared
         run: python setup.py --quiet bdist_wheel
 
       - name: Install the wheel
