@@ -71,9 +71,9 @@ Result<Rehearsed> find_rehearsed(const std::string& folder, const std::string& t
 }
 
 std::string describe_source(const store::Provenance& provenance) {
-  const auto commit =
-      provenance.base_commit.empty() ? "no commit" : "commit " + provenance.base_commit.substr(0, 12);
-  return fmt::format("run {}, {}{}", provenance.run, commit,
+  if (provenance.base_commit.empty())
+    return fmt::format("run {}, files that were never committed", provenance.run);
+  return fmt::format("run {}, commit {}{}", provenance.run, provenance.base_commit.substr(0, 12),
                      provenance.uncommitted_changes ? " with uncommitted changes" : "");
 }
 
