@@ -47,7 +47,7 @@ ReleaseCalls ReleaseCalls::from_variable(Step& step) {
   const auto name = step.input("repo").empty() ? file_name(own) : step.input("repo");
   auto token = step.variable("GITHUB_TOKEN");
   if (token.empty()) step.warn("on GitHub this action fails unless its `env` sets GITHUB_TOKEN");
-  return {step, owner + "/" + name, std::move(token)};
+  return {step, owner + "/" + name, token};
 }
 
 Result<ReleaseCalls::Reply> ReleaseCalls::send(forge::Request request, const expr::Value& fields) const {
