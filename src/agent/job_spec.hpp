@@ -83,6 +83,7 @@ struct JobSpec {
   size_t most_left = 0;     // How many jobs' files may be left on the machine.
   std::string left_folder;  // Opens that job's files again, in place of new ones.
 
+  int patience_seconds = 0;   // Over a network, where a lost engine need not close the stream.
   bool is_scheduled = false;  // A cluster's scheduler has given the job its CPUs, memory and GPUs.
   GpuWish gpus;
   std::string container_engine;  // By default podman, or else docker.
@@ -96,8 +97,9 @@ struct JobSpec {
     return std::tie(self.isolation, self.cache_folder, self.scratch_folder, self.repository_name, self.mounts,
                     self.hidden, self.offline, self.allow_root, self.allow_docker, self.share_credentials,
                     self.share_compiles, self.cpus, self.object_cache_bytes, self.memory_bytes,
-                    self.verify_percent, self.most_left, self.left_folder, self.is_scheduled, self.gpus,
-                    self.container_engine, self.container, self.services, self.container_steps);
+                    self.verify_percent, self.most_left, self.left_folder, self.patience_seconds,
+                    self.is_scheduled, self.gpus, self.container_engine, self.container, self.services,
+                    self.container_steps);
   }
 };
 
@@ -127,6 +129,7 @@ struct JobPlace {
   Strings notes;    // What the user should know about this place.
 
   Isolation isolation = Isolation::sandbox;
+  int patience_seconds = 0;
   Strings gpus;               // Their names.
   std::string lent_programs;  // In a container: a folder with the machine's node, uv and micromamba.
   std::string container;      // Its id or name.
@@ -136,8 +139,8 @@ struct JobPlace {
   static auto fields(auto& self) {
     return std::tie(self.os, self.arch, self.glibc, self.workspace, self.temp, self.tool_cache,
                     self.shared_tools, self.compile_log, self.job_folder, self.agent, self.python_prefixes,
-                    self.environment, self.secrets, self.notes, self.isolation, self.gpus, self.lent_programs,
-                    self.container, self.network, self.services);
+                    self.environment, self.secrets, self.notes, self.isolation, self.patience_seconds,
+                    self.gpus, self.lent_programs, self.container, self.network, self.services);
   }
 };
 

@@ -32,7 +32,9 @@ void leave_a_reaper() {
 Result<int> run_inner_agent(const std::string& place_file) {
   if (getpid() == 1) leave_a_reaper();
   std::signal(SIGPIPE, SIG_IGN);
-  TRY(write_message(STDOUT_FILENO, codec::encode(Greeting(TRY(load_place(place_file))))));
+  const auto place = TRY(load_place(place_file));
+  if (place.patience_seconds > 0) end_after_silence(place.patience_seconds);
+  TRY(write_message(STDOUT_FILENO, codec::encode(Greeting(place))));
   Connection connection(Fd(STDIN_FILENO), Fd(STDOUT_FILENO), Connection::Side::agent);
   // Without waiting for requests under way: the outer agent ends what they started.
   _exit(serve(connection));

@@ -86,8 +86,8 @@ Result<std::string> make_jobs_folder(const JobSpec& spec) {
   TRY(make_folders(jobs));
   if (file_info(jobs).value_or(FileInfo{}).owner != getuid() && !spec.scratch_folder.empty())
     return fail("{} is another user's", jobs);
-  // `cache gc` does not reach a node, where a job that was killed may have left its folder.
-  if (spec.is_scheduled) remove_unheld_folders(jobs);
+  // `cache gc` does not reach another machine, where a job that was killed may have left its folder.
+  if (spec.is_scheduled || spec.patience_seconds > 0) remove_unheld_folders(jobs);
   return real_path(jobs);
 }
 
@@ -100,6 +100,8 @@ Result<int> run_outer_agent() {
   const auto jobs = TRY(make_jobs_folder(spec));
   const bool reopens = !spec.left_folder.empty();
   const auto folder = reopens ? spec.left_folder : join_path(jobs, random_name());
+  if (reopens && !is_folder(folder))
+    return fail("the job's files are gone").help("`wheelmill rerun --failed` makes them again");
   TRY(reopens ? restore_shape(spec) : make_folders(folder, 0700));
   const Fd hold = TRY(reopens ? seize_folder(folder) : hold_folder(folder));
 

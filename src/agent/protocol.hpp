@@ -20,7 +20,7 @@
 namespace wheelmill::agent {
 
 // Raise the number with any change to the types of this file and of job_spec.hpp.
-inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 5";
+inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 6";
 
 // What the outer agent says while the job is not yet ready.
 struct Progress {
@@ -89,6 +89,11 @@ struct LeaveFiles {
 };
 inline constexpr int leave_files_status = 75;
 
+// The engine is still there. With a JobSpec's `patience_seconds`, a job that hears none for so long ends.
+struct Heartbeat {
+  static auto fields(auto& /*self*/) { return std::tie(); }
+};
+
 // Makes a file, and its folders, from the channel's data.
 struct WriteFile {
   std::string path;
@@ -156,6 +161,6 @@ struct Listening {
 };
 
 using Request = std::variant<Execute, WriteFile, ReadFile, FindFiles, FindPaths, MakeFolder, Lock, Listen,
-                             Interact, TerminalSize, LeaveFiles>;
+                             Interact, TerminalSize, LeaveFiles, Heartbeat>;
 
 }  // namespace wheelmill::agent

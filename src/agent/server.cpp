@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -38,6 +39,13 @@ std::atomic<bool> leaves_files = false;
 
 Reply answer(const LeaveFiles& /*request*/, Channel& /*channel*/) {
   leaves_files = true;
+  return "";
+}
+
+std::atomic<int> silent_seconds = 0;
+
+Reply answer(const Heartbeat& /*request*/, Channel& /*channel*/) {
+  silent_seconds = 0;
   return "";
 }
 
@@ -107,6 +115,13 @@ Reply answer_any(std::string_view bytes, Channel& channel, const Connection& con
 }
 
 }  // namespace
+
+void end_after_silence(int seconds) {
+  std::thread([seconds] {
+    while (++silent_seconds <= seconds + 1) std::this_thread::sleep_for(std::chrono::seconds(1));
+    _exit(1);
+  }).detach();
+}
 
 int serve(Connection& connection) {
   connection.read_until_closed([&](Channel channel, std::string bytes) {

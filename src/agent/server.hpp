@@ -9,4 +9,7 @@ namespace wheelmill::agent {
 // Returns the agent's exit status.
 int serve(Connection& connection);
 
+// Ends this process once no Heartbeat has come for so long.
+void end_after_silence(int seconds);
+
 }  // namespace wheelmill::agent

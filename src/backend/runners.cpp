@@ -1,9 +1,12 @@
 #include "backend/runners.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace wheelmill::backend {
 namespace {
+
+constexpr std::array<std::string_view, 4> backend_names{"sandbox", "host", "slurm", "ssh"};
 
 // Runners that offer the same are as one.
 bool has_label(const Runners& runners, const Runner& runner, const std::string& label) {
@@ -13,15 +16,26 @@ bool has_label(const Runners& runners, const Runner& runner, const std::string& 
 
 }  // namespace
 
-std::string_view name_of(Backend backend) {
-  return backend == Backend::sandbox ? "sandbox" : backend == Backend::host ? "host" : "slurm";
-}
+std::string_view name_of(Backend backend) { return backend_names.at(static_cast<size_t>(backend)); }
 
 Result<Backend> parse_backend(std::string_view name) {
-  for (const auto backend : {Backend::sandbox, Backend::host, Backend::slurm}) {
-    if (name == name_of(backend)) return backend;
-  }
-  return fail("there is no back end \"{}\"", name).help(R"(the back ends are "sandbox", "host" and "slurm")");
+  const auto* found = std::ranges::find(backend_names, name);
+  if (found != backend_names.end()) return static_cast<Backend>(found - backend_names.begin());
+  return fail("there is no back end \"{}\"", name)
+      .help(R"(the back ends are "sandbox", "host", "slurm" and "ssh")");
+}
+
+Result<Offer> with_backend(Offer offer, std::string_view choice) {
+  const size_t colon = std::min(choice.find(':'), choice.size());
+  const auto where = choice.substr(std::min(colon + 1, choice.size()));
+  const auto backend = TRY(parse_backend(choice.substr(0, colon)));
+  if (backend != offer.backend) offer = {backend, offer.cpus, offer.memory_bytes, offer.gpus, offer.image};
+  if (!where.empty() && !offer.is_remote())
+    return fail("the back end {} is on this machine", name_of(backend));
+  if (!where.empty()) (backend == Backend::slurm ? offer.slurm.partition : offer.ssh.host) = where;
+  if (backend == Backend::ssh && offer.ssh.host.empty())
+    return fail("the ssh back end needs a host").help("write ssh:HOST");
+  return offer;
 }
 
 bool means_this_machine(const std::string& label, const std::string& arch) {
@@ -41,7 +55,7 @@ Result<Runner> choose_runner(const Runners& runners, const Strings& labels) {
         .help("run it here all the same with --runner {}=sandbox, or leave it out with --job or --matrix",
               label);
   }
-  if (candidates.empty()) return Runner{.offer = {runners.usual}};
+  if (candidates.empty()) return Runner{.offer = runners.usual};
 
   std::erase_if(candidates, [&](const Runner* runner) {
     return std::ranges::any_of(labels, [&](const auto& label) {

@@ -10,7 +10,7 @@
 
 namespace wheelmill::backend {
 
-enum class Backend { sandbox, host, slurm };
+enum class Backend { sandbox, host, slurm, ssh };
 
 std::string_view name_of(Backend backend);
 Result<Backend> parse_backend(std::string_view name);
@@ -18,13 +18,21 @@ Result<Backend> parse_backend(std::string_view name);
 struct SlurmSettings {
   std::string partition;  // By default Slurm's.
   Strings options;        // For srun.
-  bool sandboxed = true;
-  std::string scratch;  // A folder on each node for jobs' files; by default they lie in the cache folder.
+  std::string scratch;    // A folder on each node for jobs' files; by default they lie in the cache folder.
   int most_minutes = 0;
   int retries = 2;
-  int most_jobs = 64;  // Queued or running.
 
   bool operator==(const SlurmSettings&) const = default;
+};
+
+struct SshSettings {
+  std::string host;  // As ssh takes it.
+  Strings options;
+  std::string folder;         // The cache folder there; by default as it would be here.
+  Strings path;               // Comes first on the PATH there.
+  int patience_seconds = 60;  // Then a silent connection is lost.
+
+  bool operator==(const SshSettings&) const = default;
 };
 
 // What a runner's jobs get.
@@ -34,10 +42,20 @@ struct Offer {
   uint64_t memory_bytes = 0;
   std::optional<agent::GpuWish> gpus;  // Without it, what the labels ask for, if the machine has that.
   std::string image;
+  // Of another machine.
+  bool sandboxed = true;
+  int most_jobs = 0;  // Queued or running; 0 for the back end's usual number.
   SlurmSettings slurm;
+  SshSettings ssh;
+
+  bool is_remote() const { return backend == Backend::slurm || backend == Backend::ssh; }
+  size_t jobs_at_once() const { return most_jobs > 0 ? most_jobs : backend == Backend::slurm ? 64 : 4; }
 
   bool operator==(const Offer&) const = default;
 };
+
+// `offer` with another back end: a name, "slurm:PARTITION" or "ssh:HOST".
+Result<Offer> with_backend(Offer offer, std::string_view choice);
 
 struct Runner {
   std::string name;  // Empty for the one whose labels mean this machine.
@@ -49,8 +67,8 @@ using RunnersByLabel = std::multimap<std::string, Runner>;
 
 struct Runners {
   RunnersByLabel mapped;
-  Backend usual = Backend::sandbox;  // For the labels that mean this machine.
-  std::string arch;                  // This machine's, as `runner.arch`.
+  Offer usual;       // For the labels that mean this machine.
+  std::string arch;  // This machine's, as `runner.arch`.
 };
 
 bool means_this_machine(const std::string& label, const std::string& arch);

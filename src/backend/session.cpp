@@ -1,7 +1,10 @@
 #include "backend/session.hpp"
 
-#include <poll.h>
+#include <condition_variable>
+#include <csignal>
 
+#include "backend/slurm.hpp"
+#include "backend/ssh.hpp"
 #include "base/codec.hpp"
 
 namespace wheelmill::backend {
@@ -20,28 +23,40 @@ Failure start_failure(bool is_sandbox, std::string_view complaint) {
           "host` the workflow runs without a sandbox, so read it first");
 }
 
+void beat(agent::Client& client, int patience_seconds, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  const auto pause = std::chrono::milliseconds(250) * patience_seconds;
+  for (std::condition_variable_any never;
+       !never.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); });)
+    client.open(agent::Heartbeat{});
+}
+
 }  // namespace
 
 agent::JobSpec spec_for(const Offer& offer, agent::JobSpec spec) {
   spec.is_scheduled = offer.backend == Backend::slurm;
   // Flags speak of this machine, and win there.
-  if (spec.is_scheduled || spec.cpus == 0) spec.cpus = offer.cpus;
-  if (spec.is_scheduled || spec.memory_bytes == 0) spec.memory_bytes = offer.memory_bytes;
+  if (offer.is_remote() || spec.cpus == 0) spec.cpus = offer.cpus;
+  if (offer.is_remote() || spec.memory_bytes == 0) spec.memory_bytes = offer.memory_bytes;
   spec.scratch_folder = offer.slurm.scratch;
   if (spec.isolation == agent::Isolation::container) return spec;
   spec.container.image = offer.image;
-  const bool bare = offer.backend == Backend::host || !offer.slurm.sandboxed;
+  const bool bare = offer.backend == Backend::host || !offer.sandboxed;
   spec.isolation = !offer.image.empty() ? agent::Isolation::image
                    : bare               ? agent::Isolation::none
                                         : agent::Isolation::sandbox;
   return spec;
 }
 
-Result<> Session::open(const Offer& offer, const std::string& agent_program, const agent::JobSpec& spec,
-                       const Booking& booking, const Listener& listener, const std::stop_token& stop) {
-  const auto command = offer.backend == Backend::slurm
-                           ? TRY(slurm_.emplace().command(offer, booking, agent_program))
-                           : Command{{agent_program, "outer"}};
+Session::Session(const Offer& offer, const Booking& booking)
+    : transport_(offer.backend == Backend::slurm ? slurm_transport(offer, booking)
+                 : offer.backend == Backend::ssh ? ssh_transport(offer.ssh)
+                                                 : std::make_unique<Transport>()) {}
+
+Result<> Session::open(const std::string& agent_program, agent::JobSpec spec, const Listener& listener,
+                       const std::stop_token& stop) {
+  const auto command = TRY(transport_->command(agent_program));
   Pipe input = TRY(make_pipe());
   Pipe output = TRY(make_pipe());
   Pipe errors = TRY(make_pipe());
@@ -51,58 +66,53 @@ Result<> Session::open(const Offer& offer, const std::string& agent_program, con
   errors_ = std::move(errors.read);
   for (auto* end : {&input.read, &output.write, &errors.write}) end->close();
 
-  best_effort(agent::write_message(input.write.get(), agent::protocol_name));
-  best_effort(agent::write_message(input.write.get(), codec::encode(spec)));
-  std::optional<agent::JobPlace> place;
+  auto place = greet(input.write, output.read, spec, listener, stop);
+  if (!place || !input.write) {
+    input.write.close();
+    output.read.close();
+    const auto complaint = close();
+    if (!place && !place.error().message.empty()) return std::unexpected(place.error());
+    return start_failure(
+        spec.isolation == agent::Isolation::sandbox && spec.services.empty() && !machine().empty(),
+        complaint);
+  }
+  place_ = *std::move(place);
+  client_ = std::make_unique<agent::Client>(std::move(output.read), std::move(input.write));
+  if (const int patience = spec.patience_seconds; patience > 0)
+    heartbeat_ =
+        std::jthread([this, patience](const std::stop_token& ended) { beat(*client_, patience, ended); });
+  return {};
+}
+
+// An error without a message means that the other side has said why.
+Result<agent::JobPlace> Session::greet(Fd& input, const Fd& output, agent::JobSpec& spec,
+                                       const Listener& listener, const std::stop_token& stop) {
   {
-    const std::stop_callback on_stop(stop, [&] { input.write.close(); });
-    place = await_place(output.read, listener);
+    // There is nothing to clean up yet.
+    const std::stop_callback on_stop(stop, [&] { kill(process_, SIGTERM); });
+    TRY(transport_->prepare(input.get(), output.get(), spec));
   }
-  if (place && input.write) {
-    place_ = *std::move(place);
-    client_ = std::make_unique<agent::Client>(std::move(output.read), std::move(input.write));
-    return {};
-  }
-  input.write.close();
-  const bool is_sandbox =
-      spec.isolation == agent::Isolation::sandbox && spec.services.empty() && !machine_.empty();
-  return start_failure(is_sandbox, close());
-}
-
-// Returns when the agent speaks. Slurm is asked ever more rarely.
-void Session::watch_queue(const Fd& output, const Listener& listener) const {
-  std::string told;
-  pollfd watched{output.get(), POLLIN};
-  for (int pause_ms = 2000; slurm_ && poll(&watched, 1, pause_ms) <= 0;
-       pause_ms = std::min(pause_ms * 4, 600'000)) {
-    const auto queued = slurm_->queued_as();
-    if (!queued.empty() && std::exchange(told, queued) != queued)
-      listener({agent::Progress::Kind::waiting, queued});
-  }
-}
-
-std::optional<agent::JobPlace> Session::await_place(const Fd& output, const Listener& listener) {
-  watch_queue(output, listener);
+  best_effort(agent::write_message(input.get(), agent::protocol_name));
+  best_effort(agent::write_message(input.get(), codec::encode(spec)));
+  const std::stop_callback on_stop(stop, [&] { input.close(); });
+  transport_->watch_queue(output.get(), listener);
   while (auto greeting = codec::decode<agent::Greeting>(agent::read_message(output.get()).value_or(""))) {
     const auto* progress = std::get_if<agent::Progress>(&*greeting);
     if (progress == nullptr) return std::get<agent::JobPlace>(*std::move(greeting));
-    if (progress->kind == agent::Progress::Kind::admitted) machine_ = progress->text;
+    if (progress->kind == agent::Progress::Kind::admitted) departure_.machine = progress->text;
     listener(*progress);
   }
-  return std::nullopt;
+  return std::unexpected(Error{});
 }
 
 std::string Session::close() {
   if (!errors_) return {};
+  heartbeat_ = {};
   client_.reset();
-  complaint_ = read_all(errors_.get()).value_or("");
+  departure_.complaint = read_all(errors_.get()).value_or("");
   errors_.close();
-  best_effort(wait_for(process_));
-  return slurm_ ? without_slurm_reports(complaint_) : complaint_;
-}
-
-std::optional<Loss> Session::loss() const {
-  return slurm_ && process_ != 0 ? slurm_->loss(machine_, complaint_) : std::nullopt;
+  departure_.status = wait_for(process_).value_or(1);
+  return transport_->complaint(departure_);
 }
 
 }  // namespace wheelmill::backend

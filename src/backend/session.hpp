@@ -5,7 +5,7 @@
 #include <string>
 
 #include "agent/client.hpp"
-#include "backend/slurm.hpp"
+#include "backend/transport.hpp"
 
 namespace wheelmill::backend {
 
@@ -14,37 +14,35 @@ agent::JobSpec spec_for(const Offer& offer, agent::JobSpec spec);
 
 class Session {
  public:
-  using Listener = std::function<void(const agent::Progress&)>;
-
-  Session() = default;
+  Session(const Offer& offer, const Booking& booking);
   ~Session() { close(); }
 
   // Returns when the job is ready, which may take a wait in a queue.
-  Result<> open(const Offer& offer, const std::string& agent_program, const agent::JobSpec& spec,
-                const Booking& booking, const Listener& listener, const std::stop_token& stop);
+  Result<> open(const std::string& agent_program, agent::JobSpec spec, const Listener& listener,
+                const std::stop_token& stop);
 
   // These two only after `open` has succeeded.
   agent::Client& client() { return *client_; }
   const agent::JobPlace& place() const { return place_; }
   // Empty before the job has been admitted.
-  const std::string& machine() const { return machine_; }
+  const std::string& machine() const { return departure_.machine; }
 
   // Returns when the job's processes and files are gone, with whatever the agent complained of.
   std::string close();
   // After `close`.
-  std::optional<Loss> loss() const;
+  std::optional<Loss> loss() const { return process_ == 0 ? std::nullopt : transport_->loss(departure_); }
 
  private:
-  std::optional<agent::JobPlace> await_place(const Fd& output, const Listener& listener);
-  void watch_queue(const Fd& output, const Listener& listener) const;
+  Result<agent::JobPlace> greet(Fd& input, const Fd& output, agent::JobSpec& spec, const Listener& listener,
+                                const std::stop_token& stop);
 
-  std::optional<SlurmJob> slurm_;
+  std::unique_ptr<Transport> transport_;
   int process_ = 0;
   Fd errors_;
-  std::string complaint_;
-  std::string machine_;
+  Departure departure_;
   std::unique_ptr<agent::Client> client_;
   agent::JobPlace place_;
+  std::jthread heartbeat_;
 };
 
 }  // namespace wheelmill::backend

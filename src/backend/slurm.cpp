@@ -1,7 +1,9 @@
 #include "backend/slurm.hpp"
 
+#include <poll.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <thread>
@@ -42,6 +44,75 @@ StringMap environment_for_slurm() {
   return environment;
 }
 
+class SlurmTransport final : public Transport {
+ public:
+  SlurmTransport(Strings srun, std::string name) : srun_(std::move(srun)), name_(std::move(name)) {}
+
+  Result<Command> command(const std::string& agent_program) override {
+    if (!find_program("srun", environment_value("PATH")))
+      return fail("the slurm back end needs srun, and it is not on the PATH")
+          .help("run wheelmill on a login node");
+    auto arguments = srun_;
+    arguments.insert(arguments.begin(), {agent_program, "slurm", name_});
+    arguments.insert(arguments.end(), {agent_program, "outer"});
+    return Command{std::move(arguments), environment_for_slurm()};
+  }
+
+  // Slurm is asked ever more rarely.
+  void watch_queue(int output, const Listener& listener) const override {
+    std::string told;
+    pollfd watched{output, POLLIN};
+    for (int pause_ms = 2000; poll(&watched, 1, pause_ms) <= 0; pause_ms = std::min(pause_ms * 4, 600'000)) {
+      const auto fields = ask_queue("%T|%i|%r");
+      if (fields.size() != 3 || fields[0] != "PENDING" || std::exchange(told, fields[2]) == fields[2])
+        continue;
+      listener({agent::Progress::Kind::waiting, fmt::format("Slurm job {} ({})", fields[1], fields[2])});
+    }
+  }
+
+  // Without srun's reports on how the agent ended.
+  std::string complaint(const Departure& departure) const override {
+    std::string kept;
+    for (const auto line : split_lines(departure.complaint)) {
+      if (!line.starts_with("srun: ") || !line.contains(": task 0: ")) kept.append(line).append("\n");
+    }
+    return kept;
+  }
+
+  // The exit code tells nothing, and sacct may be absent.
+  std::optional<Loss> loss(const Departure& departure) const override {
+    using namespace std::chrono_literals;
+    const auto said = to_lower(departure.complaint);
+    // COMPLETING hides how it ended. Only when srun has complained can that be worth a wait.
+    auto state = ask_queue("%T").front();
+    for (auto pause = 100ms; !said.empty() && pause < 20s && (state == "COMPLETING" || state == "RUNNING");
+         pause *= 2) {
+      std::this_thread::sleep_for(pause);
+      state = ask_queue("%T").front();
+    }
+    const auto* ending = std::ranges::find(endings, state, &Ending::state);
+    if (ending == endings.end())
+      ending = std::ranges::find_if(endings, [&](const Ending& one) { return said.contains(one.sign); });
+    if (ending == endings.end()) return std::nullopt;
+    return Loss{fmt::format("{} ({}{})", ending->words, ending->state,
+                            departure.machine.empty() ? "" : " on " + departure.machine),
+                ending->is_worth_retrying};
+  }
+
+ private:
+  Strings ask_queue(std::string_view format) const {
+    const auto answer = capture({{"squeue", "--noheader", "--states=all", "--name=" + name_,
+                                  fmt::format("--user={}", getuid()), fmt::format("--format={}", format)},
+                                 environment_for_slurm()})
+                            .value_or(Captured{});
+    const auto fields = split(trim(answer.output), '|');
+    return {fields.begin(), fields.end()};
+  }
+
+  Strings srun_;
+  std::string name_;
+};
+
 }  // namespace
 
 Strings srun_arguments(const Offer& offer, const Booking& booking, const std::string& job_name) {
@@ -66,60 +137,9 @@ Strings srun_arguments(const Offer& offer, const Booking& booking, const std::st
   return arguments;
 }
 
-SlurmJob::SlurmJob() : name_("wheelmill-" + to_lower(random_name(10))) {}
-
-Result<Command> SlurmJob::command(const Offer& offer, const Booking& booking,
-                                  const std::string& agent_program) const {
-  if (!find_program("srun", environment_value("PATH")))
-    return fail("the slurm back end needs srun, and it is not on the PATH")
-        .help("run wheelmill on a login node");
-  auto arguments = srun_arguments(offer, booking, name_);
-  arguments.insert(arguments.begin(), {agent_program, "slurm", name_});
-  arguments.insert(arguments.end(), {agent_program, "outer"});
-  return Command{std::move(arguments), environment_for_slurm()};
-}
-
-Strings SlurmJob::ask_queue(std::string_view format) const {
-  const auto answer = capture({{"squeue", "--noheader", "--states=all", "--name=" + name_,
-                                fmt::format("--user={}", getuid()), fmt::format("--format={}", format)},
-                               environment_for_slurm()})
-                          .value_or(Captured{});
-  const auto fields = split(trim(answer.output), '|');
-  return {fields.begin(), fields.end()};
-}
-
-std::string SlurmJob::queued_as() const {
-  const auto fields = ask_queue("%T|%i|%r");
-  return fields.size() == 3 && fields[0] == "PENDING" ? fmt::format("Slurm job {} ({})", fields[1], fields[2])
-                                                      : "";
-}
-
-std::optional<Loss> SlurmJob::loss(const std::string& node, std::string_view complaint) const {
-  using namespace std::chrono_literals;
-  const auto said = to_lower(complaint);
-  // COMPLETING hides how it ended. Only when srun has complained can that be worth a wait.
-  auto state = ask_queue("%T").front();
-  for (auto pause = 100ms; !said.empty() && pause < 20s && (state == "COMPLETING" || state == "RUNNING");
-       pause *= 2) {
-    std::this_thread::sleep_for(pause);
-    state = ask_queue("%T").front();
-  }
-  for (const bool by_state : {true, false}) {
-    for (const auto& ending : endings) {
-      if (by_state ? state != ending.state : !said.contains(ending.sign)) continue;
-      return Loss{fmt::format("{} ({}{})", ending.words, ending.state, node.empty() ? "" : " on " + node),
-                  ending.is_worth_retrying};
-    }
-  }
-  return std::nullopt;
-}
-
-std::string without_slurm_reports(std::string_view complaint) {
-  std::string kept;
-  for (const auto line : split_lines(complaint)) {
-    if (!line.starts_with("srun: ") || !line.contains(": task 0: ")) kept.append(line).append("\n");
-  }
-  return kept;
+std::unique_ptr<Transport> slurm_transport(const Offer& offer, const Booking& booking) {
+  const auto name = "wheelmill-" + random_name(10);
+  return std::make_unique<SlurmTransport>(srun_arguments(offer, booking, name), name);
 }
 
 }  // namespace wheelmill::backend

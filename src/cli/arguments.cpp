@@ -96,12 +96,9 @@ Result<backend::ContainerPolicy> make_policy(const Arguments& arguments, backend
 // The flag changes the back end of a label's runner, and leaves the rest of what it offers.
 Result<> map_label(const std::string& label, std::string_view choice, backend::RunnersByLabel& runners) {
   const auto known = runners.find(label);
-  backend::Runner runner{label, known == runners.end() ? backend::Offer{} : known->second.offer};
-  auto& offer = runner.offer;
-  const bool names_partition = choice.starts_with("slurm:");
-  offer.backend = TRY(backend::parse_backend(names_partition ? "slurm" : choice));
-  if (offer.backend != backend::Backend::slurm) offer.slurm = {};
-  if (names_partition) offer.slurm.partition = choice.substr(6);
+  backend::Runner runner{
+      label,
+      TRY(backend::with_backend(known == runners.end() ? backend::Offer{} : known->second.offer, choice))};
   runners.erase(label);
   runners.emplace(label, std::move(runner));
   return {};
@@ -130,10 +127,9 @@ std::vector<Option> options_for(Arguments& arguments) {
       {"--env", "K=V", "A variable for every job", &a.environment},
       {"-j,--job", "ID", "Only this job, and those that it needs", &a.jobs},
       {"--matrix", "K=V", "Only the cells with this value", &a.matrix},
-      {"--runner", "LABEL=BACKEND", "Run jobs with this label on sandbox, host, slurm or slurm:PARTITION",
-       &a.runners},
-      {"--backend", "BACKEND", "For the labels that mean this machine: sandbox (the default), host or slurm",
-       &a.backend},
+      {"--runner", "LABEL=BACKEND",
+       "Run jobs with this label on sandbox, host, slurm[:PARTITION] or ssh:HOST", &a.runners},
+      {"--backend", "BACKEND", "For the labels that mean this machine: by default sandbox", &a.backend},
       {"--parallel", "N", "How many cells run at once; by default one for each CPU, from 4 to 16",
        &a.parallel},
       {"--cpus", "N", "How many compiles run at once; by default one for each CPU", &a.cpus},
@@ -191,7 +187,7 @@ Result<run::Options> make_run_options(const Arguments& arguments, const Settings
   // Cells mostly wait for the network or for each other's compiles, so even a small machine takes several.
   const int usual_parallel = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 4, 16);
   run::Options options{
-      .runners = {settings.runners, TRY(backend::parse_backend(arguments.backend)), agent::runner_arch()},
+      .runners = {settings.runners, TRY(backend::with_backend({}, arguments.backend)), agent::runner_arch()},
       .containers = TRY(make_policy(arguments, settings.containers)),
       .agent_program =
           normal_path(parent_path(TRY(own_program())) + "/../" WHEELMILL_LIBEXEC "/wheelmill-agent"),

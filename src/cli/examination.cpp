@@ -20,8 +20,8 @@ Examined broken(std::string subject, const Error& error) {
 void examine_sandbox(const run::Options& options, std::vector<Examined>& found) {
   auto spec = options.job_spec;
   spec.repository_name = "doctor";
-  backend::Session session;
-  const auto opened = session.open({}, options.agent_program, spec, {}, [](const auto& /*progress*/) {}, {});
+  backend::Session session({}, {});
+  const auto opened = session.open(options.agent_program, spec, [](const auto& /*progress*/) {}, {});
   if (!opened) return found.push_back(broken("sandbox", opened.error()));
   const auto& place = session.place();
   found.push_back({"sandbox", "ok", fmt::format("{} on {}, glibc {}", place.os, place.arch, place.glibc),
@@ -60,6 +60,19 @@ Result<Strings> slurm_partitions() {
   for (const auto line : split_lines(answer.output))
     lines.emplace_back(trim(replace_all(line, "(null)", "")));
   return lines;
+}
+
+Examined examine_host(const std::string& subject, backend::Offer offer, const run::Options& options) {
+  offer.image.clear();
+  auto spec = backend::spec_for(offer, options.job_spec);
+  spec.repository_name = "doctor";
+  backend::Session session(offer, {});
+  const auto opened = session.open(options.agent_program, spec, [](const auto& /*progress*/) {}, {});
+  if (!opened) return broken(subject, opened.error());
+  const auto& place = session.place();
+  return {subject, "ok",
+          fmt::format("ssh {}: {} on {}, glibc {}", offer.ssh.host, place.os, place.arch, place.glibc),
+          join(place.notes, "; ")};
 }
 
 Examined examine_runner(const backend::Runner& runner, const std::vector<agent::Gpu>& gpus,
@@ -110,7 +123,10 @@ std::vector<Examined> examine_machine(const Settings& settings, const run::Optio
   found.push_back(examine_program("pwsh", "steps with `shell: pwsh` need it"));
   found.push_back(examine_program("uv", "setup-python installs missing Pythons with it, or with conda"));
   for (const auto& [label, runner] : settings.runners) {
-    if (label == runner.name) found.push_back(examine_runner(runner, gpus, partitions));
+    if (label != runner.name) continue;
+    found.push_back(runner.offer.backend == backend::Backend::ssh
+                        ? examine_host("runner " + label, runner.offer, options)
+                        : examine_runner(runner, gpus, partitions));
   }
   return found;
 }

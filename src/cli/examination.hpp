@@ -13,7 +13,8 @@ struct Examined {
   std::string help;
 };
 
-// Starts a real sandbox, and asks podman and Slurm. It starts no container and submits no job.
+// Starts a real sandbox, here and on each SSH host, and asks podman and Slurm. It starts no container and
+// submits no job.
 std::vector<Examined> examine_machine(const Settings& settings, const run::Options& options,
                                       const std::vector<agent::Gpu>& gpus);
 

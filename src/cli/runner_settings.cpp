@@ -1,5 +1,6 @@
 #include "cli/runner_settings.hpp"
 
+#include <algorithm>
 #include <set>
 
 namespace wheelmill::cli {
@@ -41,38 +42,67 @@ Result<agent::GpuWish> read_gpus(const toml::node& node, backend::Backend backen
   return wish;
 }
 
+Result<std::string> remote_folder(const toml::node& node) {
+  auto folder = TRY(text_of(node));
+  if (folder.starts_with('/') && !folder.contains('\n')) return folder;
+  return fail("another machine's folder must start with /").at(span_of(node.source()));
+}
+
+Result<std::string> remote_folder_in(const toml::table& table, std::string_view key) {
+  return table.contains(key) ? remote_folder(*table.get(key)) : "";
+}
+
+Result<backend::SshSettings> read_ssh(const toml::table& table) {
+  backend::SshSettings ssh{TRY(text_of(*TRY(member(table, "host")))), TRY(list_in(table, "ssh_options")),
+                           TRY(remote_folder_in(table, "folder"))};
+  const size_t folders = TRY(list_in(table, "path")).size();
+  for (size_t i = 0; i < folders; ++i) ssh.path.push_back(TRY(remote_folder(*table["path"][i].node())));
+  TRY(read_count(table, "timeout_seconds", 4, ssh.patience_seconds));
+  return ssh;
+}
+
 Result<backend::SlurmSettings> read_slurm(const toml::table& table) {
   backend::SlurmSettings slurm{TRY(text_in(table, "partition")), TRY(list_in(table, "srun_options"))};
-  slurm.sandboxed = !table.contains("sandbox") || TRY(flag_in(table, "sandbox"));
-  slurm.scratch = TRY(text_in(table, "scratch"));
-  if (!slurm.scratch.empty() && !slurm.scratch.starts_with('/'))
-    return fail("a node's folder must start with /").at(span_of(table.get("scratch")->source()));
+  slurm.scratch = TRY(remote_folder_in(table, "scratch"));
   TRY(read_count(table, "max_minutes", 1, slurm.most_minutes));
   TRY(read_count(table, "retries", 0, slurm.retries));
-  TRY(read_count(table, "max_jobs", 1, slurm.most_jobs));
   return slurm;
+}
+
+Result<> check_keys(const toml::table& table, backend::Backend chosen) {
+  const std::map<backend::Backend, Strings> further{
+      {backend::Backend::slurm,
+       {"partition", "srun_options", "scratch", "max_minutes", "retries", "sandbox", "max_jobs"}},
+      {backend::Backend::ssh,
+       {"host", "ssh_options", "folder", "path", "timeout_seconds", "sandbox", "max_jobs"}}};
+  Strings keys{"backend", "labels", "cpus", "memory", "gpus", "image"};
+  if (further.contains(chosen)) keys.insert(keys.end(), further.at(chosen).begin(), further.at(chosen).end());
+  for (const auto& [other, own_keys] : further) {
+    for (const auto& key : own_keys) {
+      if (!table.contains(key) || std::ranges::count(keys, key) > 0) continue;
+      return fail("`{}` is for another back end", key)
+          .at(span_of(table.get(key)->source()))
+          .help(R"(write backend = "{}")", name_of(other));
+    }
+  }
+  TRY(table_of(table, keys));
+  return {};
 }
 
 Result<backend::Offer> read_offer(const toml::table& table) {
   backend::Offer offer;
   if (const auto* name = table.get("backend"))
     offer.backend = TRY(at(*name, backend::parse_backend(TRY(text_of(*name)))));
-  Strings keys{"backend", "labels", "cpus", "memory", "gpus", "image"};
-  for (const char* key :
-       {"partition", "srun_options", "sandbox", "scratch", "max_minutes", "retries", "max_jobs"}) {
-    if (offer.backend == backend::Backend::slurm) keys.emplace_back(key);
-    if (offer.backend != backend::Backend::slurm && table.contains(key))
-      return fail("`{}` is for Slurm", key)
-          .at(span_of(table.get(key)->source()))
-          .help(R"(add backend = "slurm")");
-  }
-  TRY(table_of(table, keys));
+  TRY(check_keys(table, offer.backend));
   TRY(read_count(table, "cpus", 1, offer.cpus));
   if (const auto* size = table.get("memory"))
     offer.memory_bytes = TRY(at(*size, parse_size(TRY(text_of(*size)))));
   if (const auto* gpus = table.get("gpus")) offer.gpus = TRY(read_gpus(*gpus, offer.backend));
   offer.image = TRY(text_in(table, "image"));
-  offer.slurm = TRY(read_slurm(table));
+  offer.sandboxed = !table.contains("sandbox") || TRY(flag_in(table, "sandbox"));
+  TRY(read_count(table, "max_jobs", 1, offer.most_jobs));
+  if (offer.backend == backend::Backend::slurm) offer.slurm = TRY(read_slurm(table));
+  if (offer.backend == backend::Backend::ssh) offer.ssh = TRY(read_ssh(table));
   return offer;
 }
 

@@ -28,10 +28,8 @@ Result<const report::JobTally*> choose_left_job(const OpenRun& run, const std::s
     ++chosen;
     if (!job.finished || job.finished->conclusion != store::Conclusion::failure) continue;
     ++failed;
-    // One in a node's own scratch folder cannot be seen from here.
-    const auto& folder = job.finished->left_folder;
-    const bool is_elsewhere = file_name(parent_path(folder)).starts_with("wheelmill-");
-    if (is_elsewhere || is_folder(folder)) left.push_back(&job);
+    if (job.finished->is_remote ? !job.finished->left_folder.empty() : is_folder(job.finished->left_folder))
+      left.push_back(&job);
   }
   const auto& id = run.folder.id();
   if (left.size() == 1) return left.front();
@@ -53,7 +51,7 @@ Result<const report::JobTally*> choose_left_job(const OpenRun& run, const std::s
 }
 
 Result<backend::Offer> offer_of(const backend::Runners& runners, const std::string& name) {
-  if (name.empty()) return backend::Offer{runners.usual};
+  if (name.empty()) return runners.usual;
   for (const auto& [label, runner] : runners.mapped) {
     if (runner.name == name) return runner.offer;
   }
@@ -80,9 +78,9 @@ Result<int> enter_job(const ShellArguments& arguments) {
     if (progress.kind == agent::Progress::Kind::waiting)
       print_to_stderr(fmt::format("Waiting for {}\n", progress.text));
   };
-  backend::Session session;
-  TRY(session.open(offer, options.agent_program, backend::spec_for(offer, options.job_spec),
-                   {.node = job.finished->machine}, show, signals.interruption().cancel));
+  backend::Session session(offer, {.node = job.finished->machine});
+  TRY(session.open(options.agent_program, backend::spec_for(offer, options.job_spec), show,
+                   signals.interruption().cancel));
   const auto scene = TRY(run::find_scene(session.client(), session.place()));
   if (arguments.script.empty()) {
     print_to_stderr(fmt::format("In {} of run {}, where {}. Its secrets are left out.\n",

@@ -32,17 +32,17 @@ class Attempts {
     const auto spec = make_spec(runner.offer);
     if (!spec) return failure(spec.error(), false);
     for (int retries = 0;; ++retries) {
-      backend::Session session;
+      backend::Session session(runner.offer, {time_limit_of(assignment_).value_or(0)});
       auto result = attempt(runner.offer, *spec, session);
       result.runner = runner.name;
       result.machine = session.machine();
+      result.is_remote = runner.offer.is_remote();
       const auto loss = result.conclusion == Conclusion::failure ? session.loss() : std::nullopt;
       if (!loss) return result;
 
-      result = {.conclusion = Conclusion::failure,
-                .reason = loss->reason,
-                .runner = runner.name,
-                .machine = session.machine()};
+      result.reason = loss->reason;
+      result.no_machine = false;
+      result.left_folder.clear();
       if (!loss->is_worth_retrying || retries == runner.offer.slurm.retries ||
           assignment_.cancel.stop_requested())
         return result;
@@ -61,8 +61,8 @@ class Attempts {
 
   CellResult attempt(const backend::Offer& offer, const agent::JobSpec& spec, backend::Session& session) {
     const auto opened = session.open(
-        offer, shared_.options.agent_program, spec, {time_limit_of(assignment_).value_or(0)},
-        [&](const agent::Progress& progress) { hear(progress, spec); }, assignment_.cancel);
+        shared_.options.agent_program, spec, [&](const agent::Progress& progress) { hear(progress, offer); },
+        assignment_.cancel);
     if (!unfinished_line_.empty()) log_.line(std::exchange(unfinished_line_, {}));
     if (!opened) {
       if (assignment_.cancel.stop_requested()) return {Conclusion::cancelled};
@@ -79,7 +79,7 @@ class Attempts {
     return result;
   }
 
-  void hear(const agent::Progress& progress, const agent::JobSpec& spec) {
+  void hear(const agent::Progress& progress, const backend::Offer& offer) {
     using enum agent::Progress::Kind;
     if (progress.kind == waiting) {
       shared_.events.emit(
@@ -88,7 +88,7 @@ class Attempts {
     }
     begin();
     if (progress.kind == admitted) {
-      if (spec.is_scheduled) log_.line("On the node " + progress.text);
+      if (offer.is_remote()) log_.line("On " + progress.text);
       return;
     }
     // Only whole lines can be masked.

@@ -28,6 +28,7 @@ struct CellResult {
   std::string left_folder;  // As in JobFinished.
   std::string runner;
   std::string machine;
+  bool is_remote = false;
   uint64_t disk_bytes = 0;  // About what its files took.
 };
 

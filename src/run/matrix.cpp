@@ -9,7 +9,8 @@ namespace {
 
 using store::Conclusion;
 
-// Where a cell waits for its turn. Those that wait for a GPU or for a cluster must not hold up the others.
+// Where a cell waits for its turn. Those that wait for a GPU or for another machine must not hold up the
+// others.
 struct Line {
   std::string name;
   size_t width = 1;
@@ -19,8 +20,7 @@ struct Line {
 Line line_for(const Options& options, const plan::Cell& cell) {
   const auto labels = labels_of(cell);
   const auto runner = backend::choose_runner(options.runners, labels).value_or(backend::Runner{});
-  if (runner.offer.backend == backend::Backend::slurm)
-    return {"slurm " + runner.name, static_cast<size_t>(runner.offer.slurm.most_jobs), false};
+  if (runner.offer.is_remote()) return {"remote " + runner.name, runner.offer.jobs_at_once(), false};
   return {runner.offer.gpus && runner.offer.gpus->count != 0 ? "gpu " + runner.name : "",
           options.parallel_jobs};
 }
@@ -154,7 +154,8 @@ class Matrix {
                                              result.kept_from,
                                              result.left_folder,
                                              result.runner,
-                                             result.machine});
+                                             result.machine,
+                                             result.is_remote});
     }
 
     result_.conclusion = worse(result_.conclusion, tolerated ? Conclusion::success : result.conclusion);

@@ -118,7 +118,8 @@ Form form_of(JobFinished& x) {
            {"kept_from", &x.kept_from},
            {"left_folder", &x.left_folder},
            {"runner", &x.runner},
-           {"machine", &x.machine}}};
+           {"machine", &x.machine},
+           {"is_remote", &x.is_remote}}};
 }
 
 Form form_of(Note& x) { return {"note", {{"text", &x.text}, {"passing", &x.passing}}}; }

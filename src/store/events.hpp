@@ -167,6 +167,7 @@ struct JobFinished {
   std::string left_folder;  // Where its files were left for `shell`, on its machine.
   std::string runner;       // Its name; empty for the one whose labels mean this machine.
   std::string machine;      // Its host name, or its name in Slurm.
+  bool is_remote = false;
 };
 
 // Something that the user should know about the whole run.

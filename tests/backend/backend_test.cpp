@@ -14,9 +14,8 @@ using testing::HasSubstr;
 TEST(Runners, EveryLabelMustFitTheMachineOrTheRunner) {
   const Runner small{"t4", {Backend::host}};
   const Runner large{"h100", {Backend::slurm}};
-  const Runners x86{
-      {{"gpu", small}, {"t4", small}, {"gpu", large}, {"h100", large}}, Backend::sandbox, "X64"};
-  const Runners arm{{}, Backend::sandbox, "ARM64"};
+  const Runners x86{{{"gpu", small}, {"t4", small}, {"gpu", large}, {"h100", large}}, {}, "X64"};
+  const Runners arm{{}, {}, "ARM64"};
   EXPECT_EQ(must(choose_runner(x86, {"self-hosted", "Linux", "X64"})).name, "");
   EXPECT_EQ(must(choose_runner(x86, {"self-hosted", "GPU"})).name, "t4");
   EXPECT_EQ(must(choose_runner(x86, {"gpu", "h100"})).name, "h100");

@@ -112,8 +112,9 @@ def test_doctor_says_what_is_broken_and_how_to_mend_it(project):
     [
         ("gpus = -1", "config.toml:2:8"),
         ("gpus = {modle = 'x'}", '"model"'),
-        ("partition = 'x'", "is for Slurm"),
+        ("partition = 'x'", 'write backend = "slurm"'),
         ("backend = 'slurm'\ngpus = {arch = '9.0'}", "--constraint"),
+        ("backend = 'ssh'", "host"),
         ("labels = 'x'", "expected a list"),
         ("memory = '8'", "no size"),
     ],

@@ -14,7 +14,8 @@ TEST(EventJson, KeepsItsStoredNames) {
   EXPECT_EQ(stored->kind, "job-finished");
   EXPECT_EQ(stored->json,
             R"({"job":2,"conclusion":"failure","seconds":1.5,"reason":"why","no_machine":false,)"
-            R"("outputs":{"k":"v"},"kept_from":"7","left_folder":"/jobs/a","runner":"gpu","machine":"n1"})");
+            R"("outputs":{"k":"v"},"kept_from":"7","left_folder":"/jobs/a","runner":"gpu","machine":"n1",)"
+            R"("is_remote":false})");
   EXPECT_EQ(to_stored(*from_stored(*stored))->json, stored->json);
 }
 

@@ -72,8 +72,12 @@ void take_in_image(JobPlace& place) {
 std::string runner_arch() {
   utsname names{};
   uname(&names);
+  return runner_arch(names.machine);
+}
+
+std::string runner_arch(std::string_view machine) {
   const StringMap known{{"x86_64", "X64"}, {"aarch64", "ARM64"}, {"i686", "X86"}, {"armv7l", "ARM"}};
-  return value_or(known, names.machine, names.machine);
+  return value_or(known, machine, machine);
 }
 
 std::string login_path_script() {
@@ -104,6 +108,7 @@ Result<Strings> furnish(const JobSpec& spec, const Layout& layout, const Toolcha
   place.os = "Linux";
   place.arch = runner_arch();
   place.isolation = spec.isolation;
+  place.patience_seconds = spec.patience_seconds;
   place.workspace = layout.workspace(spec);
   place.temp = layout.work + "/_temp";
   place.tool_cache = layout.tool_cache;

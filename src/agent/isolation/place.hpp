@@ -47,8 +47,9 @@ struct Layout {
 // Of a sandbox or a container.
 Layout enclosed_layout(const JobSpec& spec, const std::string& job_folder);
 
-// This machine's, as `runner.arch`.
+// As `runner.arch`: this machine's, or that of one which uname calls so.
 std::string runner_arch();
+std::string runner_arch(std::string_view machine);
 
 // Shell code for a profile, which undoes the reset of PATH in /etc/profile.
 std::string login_path_script();
