@@ -8,6 +8,7 @@
 
 #include "agent/cache_folder.hpp"
 #include "base/files.hpp"
+#include "base/process.hpp"
 
 namespace wheelmill::agent {
 namespace {
@@ -35,9 +36,13 @@ Result<Needs> find_needs(const JobSpec& spec) {
   if (needs.gpu_count <= needs.candidates.size()) return needs;
   if (!wish.required) return Needs{.ports = needs.ports};
   const auto kind = join(words_of_name(wish.model), " ") + (wish.arch.empty() ? "" : " " + wish.arch);
-  return fail("the job needs {}{}, and this machine has {}", count_of(needs.gpu_count, "GPU"),
-              kind.empty() ? "" : fmt::format(" ({})", trim(kind)), describe_gpus(names_of(all)))
-      .help("a runner's `gpus` may name another model, or be 0; `wheelmill doctor` shows what there is");
+  return fail("the job needs {}{}, and {} has {}", count_of(needs.gpu_count, "GPU"),
+              kind.empty() ? "" : fmt::format(" ({})", trim(kind)),
+              spec.is_scheduled ? "its share of " + environment_value("SLURMD_NODENAME") : "this machine",
+              describe_gpus(names_of(all)))
+      .help("a runner's `gpus` may name another model, or be 0{}; `wheelmill doctor` shows what there is",
+            spec.isolation == Isolation::container ? ", and --drop-option gpus takes a container's wish away"
+                                                   : "");
 }
 
 Result<bool> try_lock(const std::string& path, Claims& claims) {

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <condition_variable>
+#include <csignal>
 #include <mutex>
 
 #include "agent/hang_up.hpp"
@@ -23,10 +24,12 @@ Result<int> guard_slurm_job(const std::string& job_name, const Strings& command)
     // A running job ends by itself, once it has removed its files. A queued one may not yet be submitted.
     const auto deadline = std::chrono::steady_clock::now() + 2min;
     std::unique_lock lock(mutex);
-    for (auto pause = 500ms; !changed.wait_for(lock, pause, [&] { return ended; }); pause *= 2) {
-      Strings cancel{"scancel", "--name=" + job_name};
-      if (std::chrono::steady_clock::now() < deadline) cancel.emplace_back("--state=PENDING");
-      best_effort(capture({cancel}));
+    for (auto pause = 500ms; !changed.wait_for(lock, pause, [&] { return ended; });
+         pause = std::min(pause * 2, 8000ms)) {
+      const bool gives_up = std::chrono::steady_clock::now() >= deadline;
+      // Slurm may be out of reach. It ends a job whose srun has gone.
+      if (gives_up) kill(process, SIGKILL);
+      best_effort(capture({{"scancel", "--name=" + job_name, gives_up ? "--quiet" : "--state=PENDING"}}));
     }
   });
   auto status = wait_for(process);

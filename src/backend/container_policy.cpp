@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "agent/containers/engine.hpp"
 #include "backend/container_options.hpp"
 #include "base/files.hpp"
 
@@ -77,13 +78,18 @@ std::optional<agent::GpuWish> gpus_named_by(const ContainerOption& option) {
   return std::nullopt;
 }
 
-Failure refusal(const ContainerOption& option) {
-  const auto rule = option.name == "volume" || option.name == "device"
-                        ? fmt::format("{}={}", option.name, source_of(option))
-                        : option.word().substr(2);
-  return fail("the container's {} {} this machine to the workflow", option.word(),
-              is_listed("volume privileged device pid mount", option.name) ? "would open" : "may open")
-      .help("pass --allow-option {} if you have read it, or --drop-option {}", rule, rule);
+Failure refusal(const std::vector<ContainerOption>& options) {
+  Strings words;
+  Strings rules;
+  for (const auto& option : options) {
+    words.push_back(option.word());
+    const bool has_source = option.name == "volume" || option.name == "device";
+    rules.push_back(has_source ? fmt::format("{}={}", option.name, source_of(option))
+                               : option.word().substr(2));
+  }
+  return fail("the container's {} could open this machine to the workflow", join(words, " "))
+      .help("if you have read it, pass --allow-option {}; --drop-option leaves one out",
+            join(rules, " --allow-option "));
 }
 
 Result<> take_option(const ContainerOption& option, agent::Container& container) {
@@ -104,7 +110,12 @@ Result<> take_option(const ContainerOption& option, agent::Container& container)
 
 std::string ContainerPolicy::image_for(const std::string& image) const {
   const size_t tag = image.find_first_of(":@", image.contains('/') ? image.rfind('/') : 0);
-  return value_or(images, image, value_or(images, image.substr(0, tag), image));
+  for (const auto& name : {image, image.substr(0, tag)}) {
+    for (const auto& [from, to] : images) {
+      if (agent::qualified_image(from) == agent::qualified_image(name)) return to;
+    }
+  }
+  return image;
 }
 
 Result<ReviewedContainer> review_container(const ContainerWords& words, Role role, bool has_gpus,
@@ -114,6 +125,7 @@ Result<ReviewedContainer> review_container(const ContainerWords& words, Role rol
   for (const auto& volume : words.volumes) options.push_back({"volume", volume});
 
   ReviewedContainer reviewed;
+  std::vector<ContainerOption> refused;
   for (const auto& option : options) {
     if (is_ruled(policy.dropped, option)) {
       reviewed.dropped.push_back(option.word());
@@ -127,9 +139,10 @@ Result<ReviewedContainer> review_container(const ContainerWords& words, Role rol
       if (has_gpus || option.name != "device") continue;
       reviewed.container.brings_devices = true;
     }
-    if (!is_harmless(option) && !is_ruled(policy.allowed, option)) return refusal(option);
+    if (!is_harmless(option) && !is_ruled(policy.allowed, option)) refused.push_back(option);
     TRY(take_option(option, reviewed.container));
   }
+  if (!refused.empty()) return refusal(refused);
   return reviewed;
 }
 

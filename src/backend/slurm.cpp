@@ -66,7 +66,11 @@ class SlurmTransport final : public Transport {
       const auto fields = ask_queue("%T|%i|%r");
       if (fields.size() != 3 || fields[0] != "PENDING" || std::exchange(told, fields[2]) == fields[2])
         continue;
-      listener({agent::Progress::Kind::waiting, fmt::format("Slurm job {} ({})", fields[1], fields[2])});
+      const bool is_stuck = fields[2].starts_with("Partition") || fields[2].starts_with("ReqNodeNotAvail") ||
+                            fields[2].contains("DOWN");
+      listener({agent::Progress::Kind::waiting,
+                fmt::format("Slurm job {} ({}){}", fields[1], fields[2],
+                            is_stuck ? ", which cannot start as things are; see `wheelmill doctor`" : "")});
     }
   }
 

@@ -187,7 +187,9 @@ Result<run::Options> make_run_options(const Arguments& arguments, const Settings
   // Cells mostly wait for the network or for each other's compiles, so even a small machine takes several.
   const int usual_parallel = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 4, 16);
   run::Options options{
-      .runners = {settings.runners, TRY(backend::with_backend({}, arguments.backend)), agent::runner_arch()},
+      .runners = {settings.runners,
+                  TRY(backend::with_backend({}, arguments.backend.empty() ? "sandbox" : arguments.backend)),
+                  agent::runner_arch()},
       .containers = TRY(make_policy(arguments, settings.containers)),
       .agent_program =
           normal_path(parent_path(TRY(own_program())) + "/../" WHEELMILL_LIBEXEC "/wheelmill-agent"),

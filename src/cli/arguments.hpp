@@ -27,7 +27,7 @@ struct Arguments {
   Strings matrix;
 
   Strings runners;
-  std::string backend = "sandbox";
+  std::string backend;
   std::string parallel;
   std::string cpus;
   std::string memory;

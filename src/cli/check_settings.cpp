@@ -56,7 +56,9 @@ check::Options CheckSettings::options_for(std::string_view file) const {
   auto result = options;
   const auto name = file.substr(file.rfind('/') + 1);
   for (const auto& [pattern, rules] : ignored_in) {
-    if (!plan::matches_pattern(pattern, pattern.contains('/') ? file : name)) continue;
+    if (!plan::matches_pattern(pattern.substr(pattern.starts_with("./") ? 2 : 0),
+                               pattern.contains('/') ? file : name))
+      continue;
     result.ignored.insert(result.ignored.end(), rules.begin(), rules.end());
   }
   return result;

@@ -53,12 +53,29 @@ void add_labels(const workflow::Workflow& workflow, std::set<std::string>& label
   }
 }
 
+// Empty when no partition has such a GPU. Its GRES is a list of "gpu:TYPE:COUNT" or "gpu:COUNT".
+std::string suggest_partition(const agent::GpuWish& wish, const Strings& partitions) {
+  for (const auto& line : partitions) {
+    const auto words = split(line, ' ');
+    for (const auto resource : split(words.back(), ',')) {
+      const auto parts = split(resource.substr(0, resource.find('(')), ':');
+      const std::string type(parts.size() > 2 ? parts[1] : "");
+      if (words.size() < 2 || parts[0] != "gpu" || !agent::is_model(type, wish.model)) continue;
+      return fmt::format("backend = \"slurm\"\npartition = {}\ngpus = {}\n", expr::to_json(words.front()),
+                         wish.model.empty() ? "1" : fmt::format("{{ model = {} }}", expr::to_json(type)));
+    }
+  }
+  return {};
+}
+
 std::string suggest_runner(const std::string& label, const std::vector<agent::Gpu>& gpus,
-                           const std::string& arch) {
+                           const Strings& partitions, const std::string& arch) {
   const auto head = fmt::format("[runners.{}]\nbackend = \"sandbox\"\n", expr::to_json(label));
   if (const auto wish = backend::gpu_asked_by({label})) {
     if (std::ranges::any_of(gpus, [&](const auto& gpu) { return agent::fits(gpu, *wish); }))
       return head + "gpus = 1\n";
+    if (const auto slurm = suggest_partition(*wish, partitions); !slurm.empty())
+      return head.substr(0, head.find('\n') + 1) + slurm;
     if (gpus.empty())
       return head + "gpus = 0 # This machine has no GPU, so only steps that need none can pass.\n";
     return head + fmt::format("gpus = {{ model = {} }} # Not the {} that the label asks for.\n",
@@ -73,7 +90,8 @@ std::string suggest_runner(const std::string& label, const std::vector<agent::Gp
 }
 
 Result<std::vector<LabelAdvice>> advise_on_labels(const std::string& given, const backend::Runners& runners,
-                                                  const std::vector<agent::Gpu>& gpus) {
+                                                  const std::vector<agent::Gpu>& gpus,
+                                                  const Strings& partitions) {
   std::set<std::string> labels;
   for (const auto& path : TRY(workflows_to_read(given))) {
     const auto loaded = workflow::load_workflow(file_name(path), TRY(read_file(path)));
@@ -89,7 +107,7 @@ Result<std::vector<LabelAdvice>> advise_on_labels(const std::string& given, cons
                       !runner                ? ""
                       : runner->name.empty() ? "this machine"
                                              : runner->name,
-                      runner ? "" : suggest_runner(label, gpus, runners.arch)});
+                      runner ? "" : suggest_runner(label, gpus, partitions, runners.arch)});
   }
   return advice;
 }
@@ -137,8 +155,10 @@ Result<int> run_doctor(const DoctorArguments& arguments) {
   const auto settings = TRY(load_settings());
   const auto options = TRY(make_run_options({}, settings));
   const auto gpus = agent::find_gpus();
-  const auto advice = TRY(advise_on_labels(arguments.workflow, options.runners, gpus));
-  const auto found = examine_machine(settings, options, gpus);
+  const auto partitions = slurm_partitions();
+  const auto advice =
+      TRY(advise_on_labels(arguments.workflow, options.runners, gpus, partitions.value_or(Strings{})));
+  const auto found = examine_machine(settings, options, gpus, partitions);
   TRY(arguments.json ? print_json(doctor_json(found, advice, gpus))
                      : print(doctor_text(found, advice, settings.file)));
   return std::ranges::count(found, "broken", &Examined::state) > 0 ? exit_failure : exit_success;

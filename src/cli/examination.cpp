@@ -6,6 +6,7 @@
 #include "agent/isolation/linux.hpp"
 #include "backend/labels.hpp"
 #include "backend/session.hpp"
+#include "backend/slurm.hpp"
 #include "base/files.hpp"
 #include "compile/sharing.hpp"
 #include "run/room.hpp"
@@ -50,18 +51,6 @@ Examined examine_containers(const Settings& settings) {
           "start it, or install podman"};
 }
 
-// Lines of "NAME GRES".
-Result<Strings> slurm_partitions() {
-  if (!find_program("sinfo", environment_value("PATH"))) return fail("sinfo is not on the PATH");
-  // It would try for a minute to find a cluster that is not configured.
-  const auto answer = TRY(capture({{"timeout", "5", "sinfo", "--noheader", "--format=%R %G"}}));
-  if (answer.status != 0) return fail("no cluster answers");
-  Strings lines;
-  for (const auto line : split_lines(answer.output))
-    lines.emplace_back(trim(replace_all(line, "(null)", "")));
-  return lines;
-}
-
 Examined examine_host(const std::string& subject, backend::Offer offer, const run::Options& options) {
   offer.image.clear();
   auto spec = backend::spec_for(offer, options.job_spec);
@@ -75,27 +64,36 @@ Examined examine_host(const std::string& subject, backend::Offer offer, const ru
           join(place.notes, "; ")};
 }
 
+// Slurm says whether it would take such a job, and submits none.
+Examined examine_partition(const std::string& subject, const backend::Offer& offer,
+                           const Result<Strings>& partitions) {
+  if (!partitions) return broken(subject, partitions.error());
+  auto arguments = backend::srun_arguments(offer, {}, "wheelmill-doctor");
+  arguments.insert(arguments.end(), {"--test-only", "true"});
+  const auto answer = capture({arguments}).value_or(Captured{1, "", "srun is not on the PATH"});
+  if (answer.status == 0) return {subject, "ok", "slurm " + offer.slurm.partition};
+  const auto lines = split_lines(answer.error);
+  return {subject, "broken", std::string(lines.empty() ? "srun refuses it" : lines.front()),
+          "`sinfo -Nl` shows the nodes"};
+}
+
 Examined examine_runner(const backend::Runner& runner, const std::vector<agent::Gpu>& gpus,
-                        const Result<Strings>& partitions) {
+                        const Settings& settings) {
   const auto& offer = runner.offer;
   const auto subject = "runner " + runner.name;
-  if (offer.backend == backend::Backend::slurm) {
-    if (!partitions) return broken(subject, partitions.error());
-    const auto& wanted = offer.slurm.partition;
-    const auto is_wanted = [&](const std::string& line) {
-      return std::ranges::count(split(wanted, ','), line.substr(0, line.find(' '))) > 0;
-    };
-    if (wanted.empty() || std::ranges::any_of(*partitions, is_wanted))
-      return {subject, "ok", "slurm " + wanted};
-    return {subject, "broken", fmt::format("Slurm has no partition \"{}\"", wanted)};
+  auto detail = std::string(name_of(offer.backend));
+  if (!offer.image.empty()) {
+    const auto engine = agent::ContainerEngine::find(settings.container_engine);
+    if (!engine) return broken(subject, engine.error());
+    const bool is_here = engine->ask({"image", "inspect", offer.image}).has_value();
+    if (!is_here && offer.image.starts_with("localhost/"))
+      return {subject, "broken", "there is no image " + offer.image};
+    detail = fmt::format("the image {}{}", offer.image, is_here ? "" : ", which is yet to be pulled");
   }
   const auto wish = backend::gpus_for(offer, {runner.name});
   const auto fitting = std::ranges::count_if(gpus, [&](const auto& gpu) { return agent::fits(gpu, wish); });
-  if (fitting >= wish.count)
-    return {subject, "ok", fmt::format("{} {}", name_of(offer.backend), offer.image)};
-  if (!wish.required)
-    return {subject, "ok",
-            fmt::format("{}, without the GPU that its name speaks of", name_of(offer.backend))};
+  if (fitting >= wish.count) return {subject, "ok", detail};
+  if (!wish.required) return {subject, "ok", detail + ", without the GPU that its name speaks of"};
   return {subject, "broken",
           fmt::format("it needs {}, and {} here fit", count_of(wish.count, "GPU"), fitting),
           "change its `gpus` in the configuration"};
@@ -103,8 +101,20 @@ Examined examine_runner(const backend::Runner& runner, const std::vector<agent::
 
 }  // namespace
 
+Result<Strings> slurm_partitions() {
+  if (!find_program("sinfo", environment_value("PATH"))) return fail("sinfo is not on the PATH");
+  // It would try for a minute to find a cluster that is not configured.
+  const auto answer = TRY(capture({{"timeout", "5", "sinfo", "--noheader", "--format=%R %G"}}));
+  if (answer.status != 0) return fail("no cluster answers");
+  Strings lines;
+  for (const auto line : split_lines(answer.output))
+    lines.emplace_back(trim(replace_all(line, "(null)", "")));
+  return lines;
+}
+
 std::vector<Examined> examine_machine(const Settings& settings, const run::Options& options,
-                                      const std::vector<agent::Gpu>& gpus) {
+                                      const std::vector<agent::Gpu>& gpus,
+                                      const Result<Strings>& partitions) {
   constexpr uint64_t little_disk = 1'000'000'000;
   std::vector<Examined> found{examine_program("git", "every run needs it", true)};
   examine_sandbox(options, found);
@@ -116,7 +126,6 @@ std::vector<Examined> examine_machine(const Settings& settings, const run::Optio
   found.push_back({"GPUs", gpus.empty() ? "absent" : "ok", agent::describe_gpus(agent::names_of(gpus)),
                    gpus.empty() ? "building wheels needs none. NVIDIA's are found through nvidia-smi" : ""});
   found.push_back(examine_containers(settings));
-  const auto partitions = slurm_partitions();
   found.push_back({"Slurm", partitions ? "ok" : "absent",
                    partitions ? "partitions: " + join(*partitions, ", ") : partitions.error().message});
   found.push_back(examine_program("node", "JavaScript actions that are not built in need it"));
@@ -124,9 +133,11 @@ std::vector<Examined> examine_machine(const Settings& settings, const run::Optio
   found.push_back(examine_program("uv", "setup-python installs missing Pythons with it, or with conda"));
   for (const auto& [label, runner] : settings.runners) {
     if (label != runner.name) continue;
-    found.push_back(runner.offer.backend == backend::Backend::ssh
-                        ? examine_host("runner " + label, runner.offer, options)
-                        : examine_runner(runner, gpus, partitions));
+    const auto& offer = runner.offer;
+    found.push_back(offer.backend == backend::Backend::ssh ? examine_host("runner " + label, offer, options)
+                    : offer.backend == backend::Backend::slurm
+                        ? examine_partition("runner " + label, offer, partitions)
+                        : examine_runner(runner, gpus, settings));
   }
   return found;
 }

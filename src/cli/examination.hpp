@@ -13,9 +13,12 @@ struct Examined {
   std::string help;
 };
 
+// Lines of "NAME GRES".
+Result<Strings> slurm_partitions();
+
 // Starts a real sandbox, here and on each SSH host, and asks podman and Slurm. It starts no container and
 // submits no job.
 std::vector<Examined> examine_machine(const Settings& settings, const run::Options& options,
-                                      const std::vector<agent::Gpu>& gpus);
+                                      const std::vector<agent::Gpu>& gpus, const Result<Strings>& partitions);
 
 }  // namespace wheelmill::cli

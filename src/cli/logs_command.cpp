@@ -48,7 +48,8 @@ Result<int> show_logs(const LogsArguments& arguments) {
     for (const auto& job : run.tally.jobs) {
       if (!is_chosen(job.cell, choice.job)) continue;
       auto& offset = offsets[job.cell.job];
-      if (arguments.failed && report::state_of(job.finished, false) != "failure") continue;
+      const auto state = report::state_of(job.finished, run.tally.is_running);
+      if (arguments.failed && state != "failure" && state != "cancelled") continue;
       const auto prefix = "[" + report::printable(job.cell.name) + "] ";
       if (!TRY(print_new_lines(run.folder.log_file(job.cell), prefix, offset))) return exit_success;
     }
@@ -66,7 +67,7 @@ Command logs_command() {
   const auto arguments = std::make_shared<LogsArguments>();
   auto options = arguments->choice.options();
   options.push_back({"-f,--follow", "", "Go on printing until the run ends", &arguments->follow});
-  options.push_back({"--failed", "", "Only the cells that failed", &arguments->failed});
+  options.push_back({"--failed", "", "Only the cells that failed or were cancelled", &arguments->failed});
   return {"logs", "Print a run's logs", std::move(options), [arguments] { return show_logs(*arguments); }};
 }
 

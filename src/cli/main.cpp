@@ -48,7 +48,9 @@ int run(int count, char** arguments) {
     app.parse(count, arguments);
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
-    print_to_stderr(render({error.what(), "--help lists the commands, and each command's options"}));
+    print_to_stderr(render({error.what(), app.get_subcommand("exec")->parsed()
+                                              ? "put -- before the command to run"
+                                              : "--help lists the commands, and each command's options"}));
     return exit_cannot_start;
   }
   if (chosen == nullptr) {

@@ -15,9 +15,10 @@ namespace {
 // They concern one sitting, and are not stored.
 constexpr std::array passing_options{"--json", "--logs", "--pause-on-failure", "--verify-cache"};
 // What a rerun may need to change or to give again.
-constexpr std::array further_rerun_options{
-    "--secret",       "--secret-file", "--parallel",     "--cpus",   "--memory", "--mount", "--image",
-    "--allow-option", "--drop-option", "--allow-docker", "--strict", "--env",    "--var",   "--input"};
+constexpr std::array further_rerun_options{"--secret", "--secret-file",  "--parallel",    "--cpus",
+                                           "--memory", "--mount",        "--runner",      "--backend",
+                                           "--image",  "--allow-option", "--drop-option", "--allow-docker",
+                                           "--strict", "--env",          "--var",         "--input"};
 
 bool is_among(const auto& names, const Option& option) { return std::ranges::count(names, option.names) > 0; }
 

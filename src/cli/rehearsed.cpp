@@ -4,14 +4,16 @@
 #include <set>
 
 #include "base/files.hpp"
+#include "expr/wording.hpp"
 #include "run/payload.hpp"
+#include "store/history.hpp"
 #include "store/source.hpp"
 
 namespace wheelmill::cli {
 namespace {
 
 // Packages of older commits were rehearsed for a release that has since been replaced.
-std::vector<store::Package> packages_of(std::vector<store::Package> all, const Rehearsed& found,
+std::vector<store::Package> packages_of(std::vector<store::Package> all, Rehearsed& found,
                                         const std::string& tag) {
   std::erase_if(all, [&](const store::Package& package) {
     const auto& from = package.asset.provenance;
@@ -23,15 +25,16 @@ std::vector<store::Package> packages_of(std::vector<store::Package> all, const R
   const auto newest = all.front().asset.provenance;
   const bool superseded = found.release && found.release->provenance.started_ms > newest.started_ms;
   const auto& commit = superseded ? found.release->provenance.commit : newest.commit;
-  std::erase_if(all,
-                [&](const store::Package& package) { return package.asset.provenance.commit != commit; });
+  found.outdated_packages = std::erase_if(
+      all, [&](const store::Package& package) { return package.asset.provenance.commit != commit; });
   std::ranges::reverse(all);
   return all;
 }
 
 }  // namespace
 
-Result<Rehearsed> find_rehearsed(const std::string& folder, const std::string& tag, std::string repository) {
+Result<Rehearsed> find_rehearsed(const std::string& folder, std::string tag, std::string repository) {
+  tag = run::short_ref(tag);
   const auto releases = TRY(store::read_releases(folder));
   const auto packages = TRY(store::read_packages(folder));
   std::map<std::string, std::set<std::string>> tags;
@@ -44,17 +47,17 @@ Result<Rehearsed> find_rehearsed(const std::string& folder, const std::string& t
   }
 
   Strings fitting;
+  Strings known;
   for (const auto& [name, held] : tags) {
-    if (held.contains(tag) && (repository.empty() || equal_ignoring_case(name, repository)))
-      fitting.push_back(name);
+    if (!repository.empty() && !equal_ignoring_case(name, repository)) continue;
+    if (held.contains(tag)) fitting.push_back(name);
+    known.insert(known.end(), held.begin(), held.end());
   }
   if (fitting.empty()) {
     return fail("nothing has been rehearsed for the tag {}{}", tag,
                 repository.empty() ? "" : " of " + repository)
-        .help(
-            "`wheelmill release list` shows what has been, and `wheelmill run --ref refs/tags/{}` rehearses "
-            "it",
-            tag);
+        .help("{}`wheelmill run --ref refs/tags/{}` rehearses it",
+              known.empty() ? "" : expr::offer_choices(tag, known, "rehearsed tags") + ". ", tag);
   }
   if (fitting.size() > 1) {
     return fail("the tag {} has been rehearsed for {}", tag, join(fitting, " and "))
@@ -68,6 +71,19 @@ Result<Rehearsed> find_rehearsed(const std::string& folder, const std::string& t
   }
   found.packages = packages_of(packages, found, tag);
   return found;
+}
+
+StringMap results_of_runs(const std::string& runs_folder) {
+  StringMap results;
+  auto history = store::History::open(runs_folder);
+  if (!history) return results;
+  // The newest come first, and hand their result back along the line of reruns.
+  for (const auto& run : history->list("", INT32_MAX).value_or(std::vector<store::PastRun>{})) {
+    const auto own =
+        results.emplace(run.start.id, run.end ? name_of(run.end->conclusion) : "unfinished").first;
+    if (!run.start.resumes.empty()) results.emplace(run.start.resumes, own->second);
+  }
+  return results;
 }
 
 std::string describe_source(const store::Provenance& provenance) {

@@ -16,6 +16,7 @@
 #include "forge/client/package_push.hpp"
 #include "forge/client/release_push.hpp"
 #include "forge/http.hpp"
+#include "forge/packages.hpp"
 #include "report/table.hpp"
 #include "wheel/audit.hpp"
 
@@ -55,14 +56,23 @@ std::vector<store::Asset> files_of(const Rehearsed& rehearsed) {
   return files;
 }
 
-void show_sources(const Rehearsed& rehearsed) {
+// Returns the runs that did not succeed.
+Strings show_sources(const Rehearsed& rehearsed, const StringMap& results) {
   std::map<int64_t, store::Provenance> runs;
   if (rehearsed.release) runs[rehearsed.release->provenance.started_ms] = rehearsed.release->provenance;
   for (const auto& file : files_of(rehearsed)) runs[file.provenance.started_ms] = file.provenance;
+  Strings failed;
   for (const auto& [started, from] : runs) {
-    say_line(fmt::format("Made by {}, of {}", describe_source(from), from.workflow));
+    const auto result = value_or(results, from.run, "success");
+    if (result != "success") failed.push_back(from.run);
+    say_line(fmt::format("Made by {}, of {}{}", describe_source(from), from.workflow,
+                         result == "success" ? "" : ": " + result));
     for (const auto& step : from.replaced_steps) say_line("  " + step);
   }
+  if (rehearsed.outdated_packages > 0)
+    say_line(
+        fmt::format("Left out: {} of an older commit", count_of(rehearsed.outdated_packages, "package")));
+  return failed;
 }
 
 // True when a wheel has an error. A file that is not as the run left it is worse.
@@ -161,7 +171,6 @@ struct Push {
   }
 
   Result<> show() const {
-    show_sources(rehearsed);
     if (rehearsed.release) TRY(show_release());
     if (rehearsed.packages.empty()) return {};
     say_line(fmt::format("To {}:", twine.destination()));
@@ -174,7 +183,25 @@ struct Push {
     return print(report::format_table(rows));
   }
 
-  Result<> check(bool faulty) const {
+  // Found before the release goes, since the packages go last.
+  Result<> check_packages() const {
+    const bool is_pypi = twine.destination().contains("pypi.org") || twine.destination().ends_with("pypi\"");
+    for (const auto& package : rehearsed.packages) {
+      const auto reasons = forge::pypi_objections(package.asset.name, 0);
+      if (!is_pypi || reasons.empty() || !is_due(package)) continue;
+      return fail("nothing was sent, since PyPI would refuse {}: {}", package.asset.name, join(reasons, "; "))
+          .help("pass --no-packages, choose another index with --upload-url, or pass --force");
+    }
+    return {};
+  }
+
+  Result<> check(bool faulty, const Strings& failed_runs) const {
+    if (!failed_runs.empty() && !arguments.force) {
+      return fail("nothing was sent, since run {} did not succeed, and files may be missing",
+                  join(failed_runs, " and run "))
+          .help("`wheelmill rerun {} --failed` goes on with it; or pass --force", failed_runs.back());
+    }
+    if (!arguments.force) TRY(check_packages());
     if (faulty && !arguments.force) {
       return fail("nothing was sent, since the audit found errors")
           .help("mend the workflow, or pass --force");
@@ -211,7 +238,8 @@ Result<bool> user_agrees() {
 Result<int> push_rehearsed(const PushArguments& arguments) {
   const auto patience = TRY(patience_of(arguments));
   if (!arguments.to.empty()) TRY(check_repository_name(arguments.to));
-  const auto folder = TRY(load_settings()).releases_folder;
+  const auto settings = TRY(load_settings());
+  const auto& folder = settings.releases_folder;
   auto rehearsed = TRY(find_rehearsed(folder, arguments.tag, arguments.repository));
   if (arguments.no_release) rehearsed.release.reset();
   if (arguments.no_packages) rehearsed.packages.clear();
@@ -220,8 +248,9 @@ Result<int> push_rehearsed(const PushArguments& arguments) {
 
   Push push{arguments, rehearsed, patience, forge::Twine(arguments.upload_url, folder)};
   TRY(push.prepare());
+  const auto failed_runs = show_sources(rehearsed, results_of_runs(settings.runs_folder));
   TRY(push.show());
-  auto outcome = push.check(TRY(audit_files(rehearsed)));
+  auto outcome = push.check(TRY(audit_files(rehearsed)), failed_runs);
   if (outcome && !arguments.dry_run) {
     outcome = arguments.yes || TRY(user_agrees()) ? push.send() : fail("nothing was sent");
   }
@@ -249,7 +278,7 @@ Command release_push_command() {
           {"--no-packages", "", "Send only the release", &a.no_packages},
           {"--dry-run", "", "Show and check what would be sent", &a.dry_run},
           {"-y,--yes", "", "Do not ask", &a.yes},
-          {"--force", "", "Send wheels in which the audit finds errors", &a.force},
+          {"--force", "", "Send it despite audit errors, a failed run or PyPI's rules", &a.force},
           {"--clobber", "", "Replace assets that differ, and send packages again", &a.clobber},
           {"--retries", "N", "How often to try a request again (6)", &a.retries},
           {"--pause", "SECONDS", "The wait between changes, and before a first retry (1)", &a.pause},

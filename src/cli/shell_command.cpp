@@ -26,7 +26,9 @@ Result<const report::JobTally*> choose_left_job(const OpenRun& run, const std::s
   for (const auto& job : run.tally.jobs) {
     if (!is_chosen(job.cell, choice)) continue;
     ++chosen;
-    if (!job.finished || job.finished->conclusion != store::Conclusion::failure) continue;
+    if (!job.finished ||
+        (job.finished->conclusion != store::Conclusion::failure && job.finished->left_folder.empty()))
+      continue;
     ++failed;
     if (job.finished->is_remote ? !job.finished->left_folder.empty() : is_folder(job.finished->left_folder))
       left.push_back(&job);

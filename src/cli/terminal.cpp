@@ -46,8 +46,11 @@ std::optional<std::string> poll_input(size_t most) {
 
 Result<int> open_shell(agent::Client& job, const run::Scene& scene, const std::string& script, int screen,
                        const std::stop_token& stop) {
-  agent::Interact request{
-      {"bash", "--noprofile", "--norc"}, scene.environment, scene.folder, size_of_terminal(screen)};
+  // An image may have no bash.
+  const bool has_bash =
+      job.execute({{"bash", "-c", ":"}, scene.environment, "/"}, [](auto /*output*/) {}, stop).has_value();
+  agent::Interact request{has_bash ? Strings{"bash", "--noprofile", "--norc"} : Strings{"sh"},
+                          scene.environment, scene.folder, size_of_terminal(screen)};
   if (!script.empty()) request.arguments.insert(request.arguments.end(), {"-c", script});
   std::optional<RawKeys> raw;
   if (request.size) {

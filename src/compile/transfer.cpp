@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <ctime>
 
 #include "compile/cache.hpp"
@@ -80,6 +81,12 @@ Result<CacheStats> export_cache(const std::string& objects, const std::string& p
                                 std::optional<int64_t> max_age_seconds) {
   if (const auto info = file_info(path); info && info->kind != FileKind::file)
     return fail("cannot export to {}, which is not an ordinary file", path);
+  if (const auto old = open_file(path, O_RDONLY)) {
+    std::array<char, export_start.size()> start{};
+    const size_t count = TRY(read_some(old->get(), start));
+    if (count > 0 && std::string_view(start.data(), count) != export_start)
+      return fail("{} exists, and is no export", path).help("remove it, or choose another name");
+  }
   const auto files = TRY(stored_files(objects));
   if (path.contains('/')) TRY(make_folders(parent_path(path)));
   const auto temporary = fmt::format("{}.{}.tmp", path, random_name());

@@ -25,18 +25,6 @@ Result<wheel::Name> parse_package_name(const std::string& file) {
   return fail("Invalid file name: {} is neither a wheel nor an sdist", file);
 }
 
-// These are no errors, since the workflow may mean another index.
-Strings pypi_objections(const wheel::Name& name, uint64_t size) {
-  Strings reasons;
-  if (name.version.contains('+')) reasons.emplace_back("a local version");
-  for (const auto& platform : name.platforms) {
-    if (platform == "linux_x86_64" || platform == "linux_aarch64")
-      reasons.push_back("the platform " + platform);
-  }
-  if (size > usual_pypi_limit) reasons.emplace_back("over 100 MiB, unless the project's limit was raised");
-  return reasons;
-}
-
 Result<> take_upload(const HubCall& call, bool skip_existing) {
   StringMap fields;
   size_t metadata = 0;
@@ -85,6 +73,18 @@ Result<Response> upload_package(const HubCall& call) {
 
 }  // namespace
 
+Strings pypi_objections(const std::string& file, uint64_t size) {
+  const auto name = parse_package_name(file).value_or(wheel::Name{});
+  Strings reasons;
+  if (name.version.contains('+')) reasons.emplace_back("a local version");
+  for (const auto& platform : name.platforms) {
+    if (platform == "linux_x86_64" || platform == "linux_aarch64")
+      reasons.push_back("the platform " + platform);
+  }
+  if (size > usual_pypi_limit) reasons.emplace_back("over 100 MiB, unless the project's limit was raised");
+  return reasons;
+}
+
 Result<bool> publish_package(const Publishing& publishing, store::Package package) {
   const auto file = package.asset.name;
   const auto name = TRY(parse_package_name(file));
@@ -98,7 +98,7 @@ Result<bool> publish_package(const Publishing& publishing, store::Package packag
   package.asset.content_type = "application/octet-stream";
   const auto added = TRY(publishing.publisher.add_package(std::move(package)));
   if (!added) return false;
-  if (const auto reasons = pypi_objections(name, added->asset.size); !reasons.empty()) {
+  if (const auto reasons = pypi_objections(file, added->asset.size); !reasons.empty()) {
     publishing.on_note(fmt::format("PyPI itself would refuse {}: {}", file, join(reasons, "; ")));
   }
   publishing.on_published({.name = file, .path = added->asset.file, .size = added->asset.size});

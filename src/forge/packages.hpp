@@ -9,4 +9,8 @@ namespace wheelmill::forge {
 // sent other bytes under that name.
 Result<bool> publish_package(const Publishing& publishing, store::Package package);
 
+// Why PyPI itself would refuse a file. In a run these are no errors, since the workflow may mean another
+// index.
+Strings pypi_objections(const std::string& file, uint64_t size);
+
 }  // namespace wheelmill::forge

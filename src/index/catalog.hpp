@@ -29,8 +29,7 @@ struct Entry {
   wheel::Label label;
   std::string requires_python;
   std::string metadata_sha256;
-  bool misnamed =
-      false;  // Its metadata has another name or version, so installers take it only by its address.
+  bool misnamed = false;  // Its metadata has another name or version, so pip takes it only by its address.
 };
 
 using Entries = std::vector<std::shared_ptr<const Entry>>;
@@ -50,7 +49,7 @@ std::string index_of(const wheel::Label& label);
 // Reads each file once for as long as it stays the same.
 class Cataloguer {
  public:
-  // Told once of each file that is left out, or that installers will refuse.
+  // Told once of each file that is left out, or that pip will refuse.
   using Warn = std::function<void(const Error&)>;
 
   Cataloguer(Sources sources, Warn warn) : sources_(std::move(sources)), warn_(std::move(warn)) {}

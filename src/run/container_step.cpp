@@ -1,6 +1,7 @@
 #include "run/container_step.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "agent/containers/steps.hpp"
 #include "backend/arguments.hpp"
@@ -16,10 +17,8 @@ constexpr std::string_view image_scheme = "docker://";
 
 // As GitHub does, a value that starts with one of the job's folders gets the container's name for it.
 std::string as_container_sees(const std::string& value, const agent::JobPlace& place) {
-  const auto& folders = agent::container_step_folders();
-  for (auto folder = folders.rbegin(); folder != folders.rend(); ++folder) {
-    if (const auto own = place.temp + folder->first; is_within(value, own))
-      return folder->second + value.substr(own.size());
+  for (const auto& [name, target] : std::views::reverse(agent::container_step_folders())) {
+    if (const auto own = place.temp + name; is_within(value, own)) return target + value.substr(own.size());
   }
   if (!is_within(value, place.workspace)) return value;
   return std::string(agent::container_step_workspace) + value.substr(place.workspace.size());

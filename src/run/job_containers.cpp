@@ -38,7 +38,7 @@ Result<backend::ReviewedContainer> read_container(const expr::Value& value, back
       {value["options"].string(), texts_in(value["ports"]), texts_in(value["volumes"])}, role, has_gpus,
       policy));
   if (!reviewed.dropped.empty())
-    log.note(fmt::format("{} ran without {}", image, join(reviewed.dropped, " ")));
+    log.note(fmt::format("the options of {} were used without {}", image, join(reviewed.dropped, " ")));
 
   auto& container = reviewed.container;
   container.image = policy.image_for(image);
@@ -128,7 +128,7 @@ expr::Object job_context(const agent::JobPlace& place, std::string_view status) 
   expr::Object container;
   if (place.isolation == agent::Isolation::container) container.set("id", place.container);
   if (!place.network.empty()) container.set("network", place.network);
-  if (container.size() > 0) job.set("container", std::move(container));
+  if (!container.empty()) job.set("container", std::move(container));
   expr::Object services;
   for (const auto& service : place.services) {
     services.set(service.name, expr::Object{{"id", service.id},

@@ -154,16 +154,17 @@ Result<CellResult> run_in_session(Shared& shared, const Assignment& assignment, 
   run_job_steps(state, frame, assignment.job.steps);
   show_service_logs(state);
   auto outputs = TRY(read_outputs(state, assignment.job, *frame));
-  if (!cancel.stop_requested()) {
-    const bool leaves = state.scene && shared.options.job_spec.most_left > 0 &&
-                        leave_scene(session.client(), session.place(), *state.scene, log);
-    return CellResult{.conclusion = state.status,
-                      .reason = state.reason,
-                      .outputs = std::move(outputs),
-                      .left_folder = leaves ? session.place().job_folder : ""};
+  CellResult result{state.status, state.reason, std::move(outputs)};
+  if (cancel.stop_requested()) {
+    result.conclusion = Conclusion::cancelled;
+    result.reason = timed_out ? fmt::format("it ran past its limit of {} minutes", limit) : "";
   }
-  const auto reason = timed_out ? fmt::format("it ran past its limit of {} minutes", limit) : "";
-  return CellResult{Conclusion::cancelled, reason, std::move(outputs)};
+  if ((timed_out || result.conclusion == Conclusion::failure) && state.scene &&
+      shared.options.job_spec.most_left > 0 &&
+      leave_scene(session.client(), session.place(), *state.scene, log)) {
+    result.left_folder = session.place().job_folder;
+  }
+  return result;
 }
 
 }  // namespace wheelmill::run

@@ -116,7 +116,7 @@ TaskResult run_task(JobState& job, const Task& task, Conclusion status) {
     if (tolerated.value_or(false)) result.conclusion = Conclusion::success;
   }
   job.log.step_finished(result.name, result.conclusion, seconds_since(start));
-  if (result.conclusion == Conclusion::failure) {
+  if (result.conclusion == Conclusion::failure || result.conclusion == Conclusion::cancelled) {
     result.scene = {process_environment(state),
                     state.folder.empty() ? job.session.place().workspace : state.folder};
   }
@@ -130,6 +130,8 @@ void count_for_job(JobState& job, const TaskResult& result) {
     job.reason = fmt::format("\"{}\" failed", result.name);
     job.scene = result.scene;
   }
+  if (result.conclusion == Conclusion::cancelled && !job.scene && !result.scene.folder.empty())
+    job.scene = result.scene;
   if (job.cancel.stop_requested()) job.status = Conclusion::cancelled;
 }
 

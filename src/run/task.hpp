@@ -10,7 +10,7 @@ struct TaskResult {
   store::Conclusion outcome = store::Conclusion::skipped;
   store::Conclusion conclusion = store::Conclusion::skipped;  // After `continue-on-error`.
   expr::Object outputs;
-  Scene scene;  // After a failure.
+  Scene scene;  // After a failure or a cancellation.
 };
 
 // Sets up the step's environment and contexts. `status` is that of the job, or of the composite action.

@@ -69,8 +69,11 @@ Result<Environment> read_environment(const std::string& python) {
   const auto version = parse_version(facts["version"]);
   if (answer.status != 0 || !version || version->release.size() != 3) {
     const auto lines = split_lines(answer.error);
+    // A traceback has its cause at the end.
     return fail("{} does not answer as Python 3 does{}", program,
-                lines.empty() ? "" : ": " + harmless(lines.back()));
+                lines.empty()
+                    ? ""
+                    : ": " + harmless(answer.error.contains("Traceback") ? lines.back() : lines.front()));
   }
   std::string_view platform = facts["platform"];
   if (facts["implementation"] != "cpython" || !take_prefix(platform, "linux-")) {

@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
 #include <unordered_map>
+#include <utility>
 
 #include "base/files.hpp"
 #include "wheel/name.hpp"
@@ -34,6 +36,9 @@ Result<Name> retagged_name(const std::string& path, const RetagOptions& options)
                                     {&name.abis, options.abis},
                                     {&name.platforms, options.platforms}}) {
     if (given.contains('-')) return fail("\"{}\" is not a tag", given).help("write \"_\" for \"-\"");
+    if (!given.empty() && std::isdigit(static_cast<unsigned char>(given.front())) != 0)
+      return fail("\"{}\" is not a tag", given)
+          .help("tags are such as cp312, abi3 and manylinux_2_28_x86_64");
     if (!given.empty()) *tags = {to_lower(given)};
   }
   return parse_name(to_file_name(name));
@@ -67,6 +72,20 @@ StringMap retagged_texts(const Package& package, const Name& name) {
   const auto wheel = with_header(with_header(package.wheel, "Tag", expand_tags(name)), "Build",
                                  name.build.empty() ? Strings() : Strings{name.build});
   return {{package.dist_info + "/METADATA", metadata}, {package.dist_info + "/WHEEL", wheel}};
+}
+
+bool is_named(const Package& package, const Name& name) {
+  const auto texts = retagged_texts(package, name);
+  const auto lines = [](const std::string& text) {
+    auto all = split_lines(trim(text));
+    std::ranges::sort(all);
+    return all;
+  };
+  const auto metadata = package.dist_info + "/METADATA";
+  const auto rows = read_record(package).value_or(std::vector<RecordRow>()).size();
+  return Renaming(package, name)(metadata) == metadata && texts.at(metadata) == package.metadata &&
+         lines(texts.at(package.dist_info + "/WHEEL")) == lines(package.wheel) &&
+         std::cmp_equal(rows, std::ranges::count(package.zip.members, false, &Member::is_folder));
 }
 
 Result<> write_retagged(const Package& package, const Strings& hashes, const Name& name, int file) {
@@ -148,6 +167,7 @@ Result<Retagged> retag(const std::string& path, const RetagOptions& options) {
   const auto folder = options.folder.empty() ? path.substr(0, path.rfind('/') + 1) : options.folder;
   Retagged result{.path = folder.empty() ? to_file_name(name) : join_path(folder, to_file_name(name)),
                   .rehashed = wrongly_recorded(package, contents->hashes)};
+  if (result.path == path && result.rehashed.empty() && is_named(package, name)) return result;
   if (!folder.empty()) TRY(make_folders(folder));
   const auto scratch = TRY(TemporaryFolder::create(folder.empty() ? "." : folder));
   const auto finished = join_path(scratch.path(), "wheel");

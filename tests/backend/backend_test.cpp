@@ -74,6 +74,17 @@ TEST(ContainerPolicy, WhatOpensTheMachineNeedsConsentInEverySpelling) {
   EXPECT_FALSE(review("-v /database:/d", policy));
 }
 
+TEST(ContainerPolicy, OneErrorNamesAllThatNeedsConsent) {
+  EXPECT_THAT(error_of(review("--privileged --pid host")), HasSubstr("--privileged --pid=host"));
+}
+
+TEST(ContainerPolicy, AnImageIsSwappedUnderAnyOfItsNames) {
+  const ContainerPolicy policy{{{"docker.io/rocm/pytorch", "any"}, {"rocm/pytorch:5", "old"}}};
+  EXPECT_EQ(policy.image_for("rocm/pytorch:6.0"), "any");
+  EXPECT_EQ(policy.image_for("docker.io/rocm/pytorch:5"), "old");
+  EXPECT_EQ(policy.image_for("quay.io/rocm/pytorch"), "quay.io/rocm/pytorch");
+}
+
 TEST(ContainerPolicy, OptionsThatNameGpusClaimThem) {
   EXPECT_EQ(must(review("--gpus all")).gpus, agent::GpuWish{agent::every_gpu});
   EXPECT_EQ(must(review("--gpus 2")).gpus.count, 2);

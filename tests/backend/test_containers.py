@@ -144,7 +144,7 @@ def test_the_user_may_swap_the_image_drop_options_and_allow_a_mount(project):
     )
     notes = project.json("run", *allow)["notes"]
     assert f"the image {SMALL} stood in for far.example/image:1" in notes
-    assert "far.example/image:1 ran without --device=/dev/kfd" in notes
+    assert "the options of far.example/image:1 were used without --device=/dev/kfd" in notes
     assert (project.folder / "data/user").read_text() == "1234\n"
 
 
@@ -162,9 +162,10 @@ def test_a_label_may_stand_for_an_image_and_a_failed_job_opens_again(project):
 
 
 def test_an_image_without_git_gets_the_files_and_one_without_a_device_a_hint(project):
-    steps = "- uses: actions/checkout@v4\n- run: echo @@$(ls -A)"
+    steps = "- uses: actions/checkout@v4\n- run: echo @@$(ls -A); false"
     project.commit_steps(steps, {"file": ""}, job=f"container: {SMALL}")
-    assert project.marks() == [".github file"]
+    assert project.marks(status=1) == [".github file"]
+    assert project.call("shell", "-c", "ls") == "file\n"
     project.commit_steps(steps, job=f"container: {{image: {SMALL}, options: --device /dev/dri/none}}")
     assert "--drop-option device" in project.call("run", status=2)
 
@@ -216,12 +217,13 @@ def test_an_unhealthy_service_fails_the_job_with_its_log(project):
             image: {SMALL}
             entrypoint: sh
             command: -c "echo last words; sleep 600"
-            options: --health-cmd false --health-interval 1s --health-retries 1
+            options: --health-cmd nope --health-interval 1s --health-retries 1
         """,
     )
     output = project.call("run", status=1)
     assert marks_in(output) == []
     assert "last words" in output
+    assert "nope: not found" in output
     assert "the service sick is unhealthy" in output
 
 

@@ -144,3 +144,12 @@ def test_a_job_that_somebody_cancels_in_slurm_is_not_retried(project, cluster):
     assert run.returncode == 1
     assert marks_in(output) == ["started"]
     assert "somebody cancelled it in Slurm" in output
+
+
+def test_doctor_suggests_a_partition_and_asks_slurm_about_each_runner(project):
+    project.commit_steps("- run: echo", runs_on="h100")
+    [label] = project.json("doctor")["labels"]
+    assert 'partition = "main"' in label["suggestion"]
+    project.configure(label["suggestion"] + '[runners.huge]\nbackend = "slurm"\ncpus = 64')
+    states = {check["subject"]: check["state"] for check in project.json("doctor", status=1)["checks"]}
+    assert (states["runner h100"], states["runner huge"]) == ("ok", "broken")

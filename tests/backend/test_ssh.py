@@ -31,11 +31,13 @@ def host(project, need):
     project.write(
         {
             # As a chatty ~/.bashrc would, it prints before the command.
-            "sshd": f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nAuthorizedKeysFile {folder}/user.pub\n"
+            "sshd": f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\n"
+            f"AuthorizedKeysFile {folder}/user.pub\n"
             f"StrictModes no\nUsePAM yes\nPidFile none\nSetEnv HOME={folder} PATH={folder}/bin:/usr/bin\n"
             'ForceCommand printf Welcome; exec sh -c "$SSH_ORIGINAL_COMMAND"\n',
             "known": f"[127.0.0.1]:{port} {(folder / 'host.pub').read_text()}",
-            "ssh": f"Host far\nHostName 127.0.0.1\nPort {port}\nIdentityFile {folder}/user\nUserKnownHostsFile {folder}/known\n",
+            "ssh": f"Host far\nHostName 127.0.0.1\nPort {port}\nIdentityFile {folder}/user\n"
+            f"UserKnownHostsFile {folder}/known\n",
         },
         folder,
     )

@@ -200,6 +200,13 @@ def test_a_build_goes_on_from_an_export(home: Home, other: Home, tmp_path: Path)
     assert "1 compiled, 1 reused" in other.build(f"{COMPILE}; {COMPILE} -O1")
 
 
+def test_an_export_replaces_only_an_export(home: Home, tmp_path: Path) -> None:
+    for _ in range(2):
+        home.call("cache", "export", tmp_path / "objects")
+    (tmp_path / "keep.c").write_text("int x;")
+    assert "is no export" in home.call("cache", "export", tmp_path / "keep.c", status=2)
+
+
 def test_what_no_job_uses_ages_out_of_the_exports(home: Home, other: Home, tmp_path: Path) -> None:
     home.build(f"{COMPILE}; {COMPILE} -O1")
     for path in home.stored():

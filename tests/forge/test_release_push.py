@@ -46,6 +46,23 @@ def push(project, *arguments, status=0):
     return output
 
 
+def test_a_failed_runs_release_goes_only_after_a_rerun_has_succeeded(project, remote):
+    rehearse(project, job(CHECKOUT, BUILD, RELEASE, "test $GITHUB_RUN_ATTEMPT = 2"), status=1)
+    assert "run 1 did not succeed" in push(project, "--yes", status=1)
+    assert not remote.releases
+    push(project, "--dry-run", "--force")
+    project.call("rerun", "--failed")
+    project.call("release", "push", "refs/tags/v1", "--dry-run")
+    assert 'did you mean "v1"' in project.call("release", "push", "V1", status=2)
+
+
+def test_what_pypi_would_refuse_is_found_before_anything_goes(project, remote):
+    rehearse(project, job(CHECKOUT, "python3 make_dist.py 1.0+cu128", PUBLISH))
+    push(project, "--dry-run")
+    del project.env["TWINE_REPOSITORY_URL"]
+    assert "a local version" in push(project, "--dry-run", status=1)
+
+
 def test_a_new_release_is_published_once_it_is_whole(project, remote, rehearsed):
     commit = project.git("rev-parse", "HEAD")
     assert f"commit {commit[:12]}" in push(project, "--dry-run")

@@ -220,7 +220,7 @@ def test_bad_files_are_named_and_text_stays_text(mill, tmp_path):
     make_wheel(dist / "twin", {"demo/more": "x"}, version="2.0+cpu")
     warnings = mill("index", "dist").stderr
     assert "it has no directory; it is left out" in warnings
-    assert f"pip and uv will refuse moved-1.0+cu12torch2.9-{TAG}.whl" in warnings
+    assert f"pip will refuse moved-1.0+cu12torch2.9-{TAG}.whl" in warnings
     assert f"two files are called demo-2.0+cpu-{TAG}.whl" in warnings
     assert "&quot;&gt;&lt;script&gt;" in (tmp_path / "index/simple/odd/index.html").read_text()
 

@@ -100,3 +100,10 @@ def test_a_paused_step_can_be_mended_and_retried(project):
 def test_with_nobody_to_answer_the_step_fails(project):
     project.commit({WORKFLOW: PAUSING})
     assert project.marks("--pause-on-failure", status=1) == ["once", ""]
+
+
+def test_a_job_that_timed_out_shows_in_the_failed_logs_and_opens_again(project):
+    project.commit_steps("- run: echo left | tee file; sleep 600", job="timeout-minutes: 0.05")
+    project.call("run", status=1)
+    assert "[a] left" in project.call("logs", "--failed")
+    assert project.call("shell", "-c", "cat file") == "left\n"

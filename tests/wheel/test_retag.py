@@ -29,6 +29,13 @@ def retag(mill, *arguments):
     return mill.folder / mill("wheel", "retag", *arguments).stdout.strip()
 
 
+def test_a_sound_wheel_is_left_alone(mill, tmp_path):
+    original = make_wheel(tmp_path / "dist", FILES)
+    before = original.read_bytes()
+    assert retag(mill, original).read_bytes() == before
+    assert list(original.parent.iterdir()) == [original]
+
+
 @pytest.mark.parametrize("installer", ["pip", "uv"])
 @pytest.mark.parametrize("label", ["cu128torch2.9", "cu122torch2.4cxx11abiFALSE"])
 def test_installers_take_it_by_its_new_version(mill, tmp_path, installer, label):

@@ -44,6 +44,11 @@ Result<> wait_until_healthy(const ContainerEngine& engine, const Service& servic
     }
     if (state.starts_with("false") || (engine.is_podman ? is_last_chance : state == "true unhealthy")) {
       show_service_log(engine, service, say);
+      const auto checks =
+          engine
+              .ask({"inspect", "--format={{range .State.Health.Log}}{{println .Output}}{{end}}", service.id})
+              .value_or("");
+      if (!checks.empty()) say(fmt::format("Its last health check said: {}\n", split_lines(checks).back()));
       return fail("the service {} {}", service.name,
                   state.starts_with("false") ? "has stopped" : "is unhealthy");
     }
@@ -91,6 +96,11 @@ Result<Services> start_services(const JobSpec& spec, ContainerGroup& group, cons
 }
 
 void show_service_log(const ContainerEngine& engine, const Service& service, const Say& say) {
+  const auto status =
+      engine.ask({"inspect", "--format={{if not .State.Running}}{{.State.ExitCode}}{{end}}", service.id})
+          .value_or("");
+  if (!status.empty())
+    say(fmt::format("warning: the service {} has stopped, with status {}\n", service.name, status));
   say(fmt::format("The end of the log of the service {}:\n", service.name));
   best_effort(engine.show({"logs", "--tail=200", service.id}, say, {}));
 }

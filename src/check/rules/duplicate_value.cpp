@@ -16,7 +16,9 @@ void check_duplicate_value(Subject& subject) {
         const auto text = expr::to_json(evaluate(item, {}).value_or(expr::Value()));
         if (seen.insert(text).second) continue;
         subject.warning(item.span, fail("the matrix key {} has this value twice", quote(axis.key.text))
-                                       .help("remove one: both make the same cells"));
+                                       .help("{}", item.literal.is(expr::Kind::number) && text.contains('.')
+                                                       ? "remove one, or quote versions: 3.10 reads as 3.1"
+                                                       : "remove one: both make the same cells"));
       }
     }
   }

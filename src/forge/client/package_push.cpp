@@ -96,8 +96,9 @@ Result<> Twine::send(const store::Asset& file, const Patience& patience) const {
     }
     if (!may_have_arrived) TRY(remove_tree(record));
     return fail("twine could not send {}: {}", file.name, complaint)
-        .help("{}", upshot == Upshot::exists
-                        ? "an index never replaces a file: publish a new version"
+        .help("{}", upshot == Upshot::exists ? "an index never replaces a file: publish a new version"
+                    : complaint.contains("400")
+                        ? "the index refuses the file itself"
                         : "twine takes its login from TWINE_USERNAME and TWINE_PASSWORD, or ~/.pypirc");
   }
 }
