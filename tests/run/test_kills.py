@@ -60,6 +60,12 @@ def objects_of(result):
     }
 
 
+def finished_compiles(project):
+    """Whole files and nvcc's phases, each with its inode, which a second compile would replace."""
+    shelves = [project.state / "objects/v1" / name for name in ("entries", "phases")]
+    return {(path, path.stat().st_ino) for shelf in shelves for path in shelf.glob("*/" + "?" * 64)}
+
+
 def kill_after(project, command, seconds, everything):
     with project.start(*command) as engine:
         time.sleep(seconds)
@@ -88,6 +94,7 @@ def test_a_killed_build_goes_on_where_it_stopped(project, need, half):
             shutil.rmtree(project.state / folder)
         kill_after(project, run, random.Random(seed).uniform(0, whole["seconds"]), everything=half)
 
+        finished = finished_compiles(project)
         stored = project.json("cache", "stats")["objects"]
         runs = project.json("runs")["runs"]
         with contextlib.closing(sqlite3.connect(project.state / "runs/history.db")) as history:
@@ -100,6 +107,7 @@ def test_a_killed_build_goes_on_where_it_stopped(project, need, half):
         else:
             result = project.json("rerun", "--failed")
         kept = sum(bool(job["kept_from"]) for job in result["jobs"])
-        print(f"seed {seed}: {stored} objects and {kept} cells kept")
+        print(f"seed {seed}: {stored} objects, {len(finished)} with their phases, and {kept} cells kept")
+        assert finished <= finished_compiles(project), seed
         assert result["compiles"]["compiled"] == len(SOURCES) - stored, seed
         assert objects_of(result) == expected, seed
