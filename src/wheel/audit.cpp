@@ -28,12 +28,12 @@ struct AuditRule {
 };
 
 constexpr std::array audit_rules{
-    AuditRule{"name-mismatch", judge_names, false},    AuditRule{"record-mismatch", judge_record, false},
-    AuditRule{"python-tag", judge_python_tag},         AuditRule{"platform-tag", judge_platform_tag},
-    AuditRule{"cxx11-abi", judge_cxx11_abi},           AuditRule{"glibc", judge_glibc},
-    AuditRule{"cuda-version", judge_cuda_version},     AuditRule{"missing-arch", judge_architectures},
-    AuditRule{"undefined-symbol", judge_symbols},      AuditRule{"build-path", judge_build_paths},
-    AuditRule{"unreadable-binary", judge_readability},
+    AuditRule{"name-mismatch", judge_names, false},  AuditRule{"record-mismatch", judge_record, false},
+    AuditRule{"python-tag", judge_python_tag},       AuditRule{"platform-tag", judge_platform_tag},
+    AuditRule{"cxx11-abi", judge_cxx11_abi},         AuditRule{"glibc", judge_glibc},
+    AuditRule{"cuda-version", judge_cuda_version},   AuditRule{"missing-arch", judge_architectures},
+    AuditRule{"undefined-symbol", judge_symbols},    AuditRule{"build-path", judge_build_paths},
+    AuditRule{"macos-version", judge_macos_version}, AuditRule{"unreadable-binary", judge_readability},
 };
 
 // Hashes each member as its row in RECORD does.
@@ -97,7 +97,7 @@ std::vector<const Binary*> loaded_binaries(const Contents& contents) {
   }
   for (size_t i = 0; i < loaded.size(); ++i) {
     for (const auto& name : loaded[i]->needed) {
-      while (auto node = libraries.extract(name)) loaded.push_back(node.mapped());
+      while (auto node = libraries.extract(file_name(name))) loaded.push_back(node.mapped());
     }
   }
   return loaded;

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/files.hpp"
+#include "wheel/scanning.hpp"
 #include "wheel/symbols.hpp"
 
 namespace wheelmill::wheel {
@@ -16,6 +17,10 @@ Result<bool> read_bare_fatbin(Reader& /*reader*/, Binary& binary) {
 
 constexpr std::array binary_formats{
     BinaryFormat{"\177ELF", read_elf},
+    BinaryFormat{"MZ", read_pe},
+    BinaryFormat{"\xcf\xfa\xed\xfe", read_mach_o},
+    BinaryFormat{"\xce\xfa\xed\xfe", read_mach_o},
+    BinaryFormat{"\xca\xfe\xba", read_mach_o},
     BinaryFormat{"\x50\xed\x55\xba", read_bare_fatbin},
     BinaryFormat{"__CLANG_OFFLOAD_BUNDLE__", read_bare_fatbin},
     BinaryFormat{"CCOB", read_bare_fatbin},
@@ -81,6 +86,9 @@ bool links_torch(const Binary& binary) { return std::ranges::any_of(binary.neede
 Compute compute_of(const Binary& binary) {
   for (const auto& library : binary.needed) {
     const auto stem = library_stem(library);
+    // cudart64_12.dll, and cudart64_110.dll for every CUDA 11.
+    if (to_lower(stem).starts_with("cudart64_"))
+      return {Runtime::cuda, Series{small_number(stem.substr(9, 2))}};
     if (stem != "libcudart" && stem != "libamdhip64") continue;
     Compute compute{stem == "libcudart" ? Runtime::cuda : Runtime::rocm};
     // Only the major version: every CUDA 11 has libcudart.so.11.0.

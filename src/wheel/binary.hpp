@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -30,8 +31,9 @@ struct Import {
 
 struct Binary {
   std::string path;
-  std::string format;   // "elf" or "fatbin".
-  std::string machine;  // As platform tags spell it; empty for a file of GPU code alone.
+  std::string format;                   // "elf", "pe", "mach-o" or "fatbin".
+  std::string machine;                  // As platform tags spell it; empty for a file of GPU code alone.
+  std::map<std::string, Series> macos;  // For each machine of a Mach-O file, the oldest macOS that loads it.
   std::string soname;
   Strings needed;
   Strings search_paths;
@@ -51,6 +53,8 @@ struct BinaryFormat {
 };
 
 Result<bool> read_elf(Reader& reader, Binary& binary);
+Result<bool> read_mach_o(Reader& reader, Binary& binary);
+Result<bool> read_pe(Reader& reader, Binary& binary);
 
 // Nothing for a file that is no native code. Looking for GPU code means reading all of it.
 Result<std::optional<Binary>> read_binary(Reader& reader, const std::string& path, bool with_gpu_code);

@@ -43,6 +43,13 @@ Value label_value(const Label& label) {
                 {"cxx11_abi", flag_or_null(label.cxx11_abi)}};
 }
 
+// For each machine.
+Value macos_value(const Binary& binary) {
+  Object versions;
+  for (const auto& [machine, version] : binary.macos) versions.set(machine, to_text(version));
+  return versions.empty() ? Value() : Value(std::move(versions));
+}
+
 Value binary_value(const Binary& binary) {
   return Object{{"path", binary.path},
                 {"format", binary.format},
@@ -52,6 +59,7 @@ Value binary_value(const Binary& binary) {
                 {"needed", array_of(binary.needed)},
                 {"rpath", array_of(binary.search_paths)},
                 {"glibc", series_or_null(glibc_of(system_needs(binary)))},
+                {"macos", macos_value(binary)},
                 {"cxx11_abi", flag_or_null(binary.cxx11_abi)},
                 {"runtime", text_or_null(to_text(compute_of(binary)))},
                 {"gpu", gpu_value(binary.gpu.targets)},
@@ -84,6 +92,10 @@ void describe_binaries(const std::vector<Binary>& binaries, Object& into) {
   for (const auto& binary : binaries) {
     libraries.erase(file_name(binary.path));
     libraries.erase(binary.soname);
+    if (!binary.macos.empty())
+      std::erase_if(libraries, [&](const auto& name) {
+        return name.starts_with('@') && file_name(name) == file_name(binary.path);
+      });
   }
   const auto needs = system_needs(binaries);
   StringMap versions;
@@ -201,6 +213,8 @@ std::string inspection_text(const Value& inspection) {
     sheet.list("Needs", binary["needed"]);
     sheet.row("RPATH", some_of(texts_of(binary["rpath"])));
     sheet.row("glibc", binary["glibc"].string());
+    for (const auto& [machine, version] : binary["macos"].object())
+      sheet.row("macOS", version.string() + " on " + machine);
     sheet.row("GPU runtime", binary["runtime"].string());
     sheet.abi_and_gpu(binary);
   }

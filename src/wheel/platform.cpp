@@ -57,6 +57,19 @@ std::optional<LinuxTag> parse_linux_tag(std::string_view tag) {
   return parsed;
 }
 
+std::optional<MacTag> parse_mac_tag(std::string_view tag) {
+  if (!take_prefix(tag, "macosx_")) return std::nullopt;
+  const int major = small_number(take_digits(tag));
+  take_prefix(tag, "_");
+  const int minor = small_number(take_digits(tag));
+  if (!take_prefix(tag, "_")) return std::nullopt;
+  // The older groups, such as "intel", all hold x86_64.
+  const bool is_group = tag == "intel" || tag == "universal" || tag.starts_with("fat");
+  return MacTag{
+      {major, minor},
+      tag == "universal2" ? Strings{"arm64", "x86_64"} : Strings{is_group ? "x86_64" : std::string(tag)}};
+}
+
 SystemNeeds system_needs(const Binary& binary) {
   SystemNeeds needs;
   for (const auto& [library, name] : binary.versions) {

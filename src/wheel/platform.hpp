@@ -1,4 +1,4 @@
-// Linux platform tags (PEP 600 and 656), and what a wheel's binaries need of the system.
+// Platform tags (PEP 600 and 656, and macOS's), and what a wheel's binaries need of the system.
 #pragma once
 
 #include <map>
@@ -20,6 +20,13 @@ struct LinuxTag {
 
 // Nothing for a tag of another system, and for "any".
 std::optional<LinuxTag> parse_linux_tag(std::string_view tag);
+
+struct MacTag {
+  Series macos;
+  Strings machines;
+};
+
+std::optional<MacTag> parse_mac_tag(std::string_view tag);
 
 // The newest version needed of each family of the system's: GLIBC, GLIBCXX, CXXABI and GCC.
 using SystemNeeds = std::map<std::string, Version, std::less<>>;

@@ -26,6 +26,7 @@ bool means_the_same_everywhere(std::string_view path) {
 void judge_build_paths(const Subject& subject, Verdict& verdict) {
   std::map<Strings, Strings> searchers;  // The binaries, by their paths.
   for (const auto& binary : subject.contents.binaries) {
+    if (binary.format != "elf") continue;
     for (const auto& library : binary.needed) {
       if (!library.contains('/') || means_the_same_everywhere(library)) continue;
       verdict.error(fail("{} needs {}, by its path on the build machine", binary.path, library)

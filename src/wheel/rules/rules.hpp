@@ -40,6 +40,7 @@ void judge_python_tag(const Subject& subject, Verdict& verdict);
 void judge_platform_tag(const Subject& subject, Verdict& verdict);
 void judge_cxx11_abi(const Subject& subject, Verdict& verdict);
 void judge_glibc(const Subject& subject, Verdict& verdict);
+void judge_macos_version(const Subject& subject, Verdict& verdict);
 void judge_cuda_version(const Subject& subject, Verdict& verdict);
 void judge_architectures(const Subject& subject, Verdict& verdict);
 void judge_symbols(const Subject& subject, Verdict& verdict);

@@ -83,6 +83,7 @@ void judge_symbols(const Subject& subject, Verdict& verdict) {
   const LibraryScope scope(subject.contents, torch);
   const auto& machine = torch.libraries.front().machine;
   for (const auto& binary : subject.contents.binaries) {
+    if (binary.format != "elf") continue;
     const auto of_torch = [](const Import& symbol) { return is_torch_symbol(symbol.name); };
     if (!links_torch(binary) && std::ranges::none_of(binary.imports, of_torch)) continue;
     if (binary.machine != machine) {
