@@ -20,10 +20,23 @@ Result<> do_nothing(Step& step) {
 const std::vector<Builtin>& builtins() {
   static const auto all = [] {
     std::vector<Builtin> list{
-        cache(),           cache_restore(),         cache_save(),           checkout(),
-        create_release(),  cuda_toolkit(),          download_artifact(),    get_release(),
-        gh_release(),      junit_report(),          pypi_publish(),         setup_python(),
-        upload_artifact(), upload_release_action(), upload_release_asset(),
+        cache(),
+        cache_restore(),
+        cache_save(),
+        checkout(),
+        create_release(),
+        cuda_toolkit(),
+        download_artifact(),
+        get_release(),
+        gh_release(),
+        junit_report(),
+        pypi_publish(),
+        retry(),
+        setup_miniconda(),
+        setup_python(),
+        upload_artifact(),
+        upload_release_action(),
+        upload_release_asset(),
     };
     for (const auto& declared : workflow::builtin_actions()) {
       if (declared.does_nothing) list.push_back({declared.name, do_nothing});

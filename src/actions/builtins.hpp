@@ -34,6 +34,8 @@ Builtin get_release();
 Builtin gh_release();
 Builtin junit_report();
 Builtin pypi_publish();
+Builtin retry();
+Builtin setup_miniconda();
 Builtin setup_python();
 Builtin upload_artifact();
 Builtin upload_release_action();

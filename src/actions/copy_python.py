@@ -27,7 +27,8 @@ def copy_interpreter(prefix: str) -> str:
     os.makedirs(f"{prefix}/bin")
     # Python takes the place of its real file for its prefix, so a link would not do.
     shutil.copy(sys.executable, interpreter)
-    for name in ("bin/python", "bin/python3", "python"):
+    threads = "t" if sysconfig.get_config_var("Py_GIL_DISABLED") else ""
+    for name in ("bin/python", "bin/python3", f"bin/python{version}{threads}", "python"):
         link(interpreter, f"{prefix}/{name}")
     for name in (f"python{version}-config", "python3-config", "python-config"):
         link(f"{sys.prefix}/bin/python{version}-config", f"{prefix}/bin/{name}")

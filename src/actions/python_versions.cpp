@@ -86,13 +86,13 @@ std::optional<PythonVersion> parse_python_version(std::string_view text) {
 }
 
 Result<PythonRange> parse_python_range(std::string_view text) {
-  if (text.starts_with("pypy") || text.starts_with("graalpy") || text.ends_with('t') ||
-      text.ends_with("t-dev")) {
+  if (text.starts_with("pypy") || text.starts_with("graalpy"))
     return fail("the built-in actions/setup-python does not support \"{}\"", text)
-        .help("it provides CPython, and no free-threaded build");
-  }
-  PythonRange range;
-  const auto choices = replace_all(replace_all(text, "||", "|"), ",", " ");
+        .help("it provides CPython");
+  PythonRange range{.free_threaded = text.ends_with('t') || text.ends_with("t-dev")};
+  std::string plain(text);
+  if (range.free_threaded) plain.erase(plain.rfind('t'), 1);
+  const auto choices = replace_all(replace_all(plain, "||", "|"), ",", " ");
   for (const auto choice : split(choices, '|')) {
     const auto interval = parse_interval(choice, range.prereleases);
     if (!interval) {

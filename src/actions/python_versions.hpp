@@ -29,6 +29,7 @@ struct Interval {
 struct PythonRange {
   std::vector<Interval> intervals;
   bool prereleases = false;
+  bool free_threaded = false;
 };
 
 // Reads node-semver's ranges, as setup-python does ("3.12", "3.x", ">=3.9 <3.13", "~3.11.2", "3.14-dev"),

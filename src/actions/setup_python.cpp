@@ -19,9 +19,11 @@ struct Python {
   std::string prefix;
   std::string text;  // Its version.
   PythonVersion version;
+  bool free_threaded = false;
 
   std::string interpreter() const {
-    return fmt::format("{}/bin/python{}.{}", prefix, version.numbers[0], version.numbers[1]);
+    return fmt::format("{}/bin/python{}.{}{}", prefix, version.numbers[0], version.numbers[1],
+                       free_threaded ? "t" : "");
   }
 };
 
@@ -29,7 +31,8 @@ struct Python {
 Result<std::vector<Python>> find_pythons(Step& step, const Strings& prefixes, const PythonRange& range) {
   std::string patterns;
   for (const auto& prefix : prefixes)
-    patterns += escape_glob(prefix) + "/include/python3*[0-9m]/patchlevel.h\n";
+    patterns += fmt::format("{}/include/python3*{}/patchlevel.h\n", escape_glob(prefix),
+                            range.free_threaded ? "t" : "[0-9m]");
   std::vector<Python> found;
   for (const auto& header : TRY(step.find_files(patterns))) {
     const auto contents = TRY(step.job().read_file(header));
@@ -39,7 +42,7 @@ Result<std::vector<Python>> find_pythons(Step& step, const Strings& prefixes, co
     const auto text = replace_all(name[1], "\"", "");
     const auto version = parse_python_version(text);
     if (version && contains(range, *version)) {
-      found.push_back({parent_path(parent_path(parent_path(header))), text, *version});
+      found.push_back({parent_path(parent_path(parent_path(header))), text, *version, range.free_threaded});
     }
   }
   std::ranges::stable_sort(found, std::greater(), [](const Python& python) {
@@ -60,17 +63,22 @@ Result<Strings> installed_prefixes(Step& step) {
 }
 
 // Returns the new prefix, relative to `folder`.
-Result<std::string> install_with(Step& step, const std::string& client, const std::string& specifier,
+Result<std::string> install_with(Step& step, const std::string& client, const PythonRange& range,
                                  const std::string& folder) {
+  const auto& interval = range.intervals.back();
+  const auto specifier = to_specifier(interval);
   if (client == "uv") {
     TRY(step.run({"env", "UV_PYTHON_BIN_DIR=" + folder + "/bin", "uv", "python", "install", "--install-dir",
-                  folder, "cpython" + specifier}));
+                  folder,
+                  range.free_threaded ? fmt::format("3.{}t", std::max<int64_t>(interval.low[1], 13))
+                                      : "cpython" + specifier}));
     const auto headers = TRY(step.find_files(escape_glob(folder) + "/cpython-3.*.*/include/*/patchlevel.h"));
     if (headers.empty()) return fail("uv installed no Python headers");
     return std::string(split(headers.front().substr(folder.size() + 1), '/').front());
   }
   TRY(step.run({client, "create", "--yes", "--quiet", "--prefix", folder + "/conda", "--override-channels",
-                "--channel", "conda-forge", "python" + specifier}));
+                "--channel", "conda-forge", "python" + specifier,
+                range.free_threaded ? "python-freethreading" : "pip"}));
   return "conda";
 }
 
@@ -80,7 +88,7 @@ Result<> install(Step& step, const PythonRange& range, Strings& problems) {
     const auto specifier = to_specifier(range.intervals.back());
     const auto folder = join_path(installs(step), random_name());
     step.log(fmt::format("Installing Python {} with {}, once for all later jobs", specifier, client));
-    const auto prefix = install_with(step, client, specifier, folder);
+    const auto prefix = install_with(step, client, range, folder);
     if (prefix) return step.job().write_file(folder + "/prefix", *prefix);
     problems.push_back(prefix.error().message);
     best_effort(step.job().make_folder({folder, true}));
@@ -94,8 +102,8 @@ Result<std::optional<Python>> copy_first(Step& step, const Strings& prefixes, co
                                          Strings& problems) {
   for (const auto& python : TRY(find_pythons(step, prefixes, range))) {
     Python copy = python;
-    copy.prefix =
-        fmt::format("{}/Python/{}/{}", step.place().tool_cache, python.text, to_lower(step.place().arch));
+    copy.prefix = fmt::format("{}/Python/{}/{}{}", step.place().tool_cache, python.text,
+                              to_lower(step.place().arch), python.free_threaded ? "-freethreaded" : "");
     if (!TRY(step.find_files(escape_glob(copy.interpreter()))).empty()) return copy;
     const auto copied = step.run({python.interpreter(), "-I", "-c", std::string(copy_script), copy.prefix});
     if (copied) {
@@ -110,6 +118,7 @@ Result<std::optional<Python>> copy_first(Step& step, const Strings& prefixes, co
 Result<Python> provide(Step& step, const std::string& wanted) {
   auto range = TRY(parse_python_range(wanted));
   range.prereleases |= TRY(step.flag("allow-prereleases"));
+  range.free_threaded |= TRY(step.flag("freethreaded"));
   Strings problems;
   if (auto python = TRY(copy_first(step, step.place().python_prefixes, range, problems))) return *python;
   if (!step.services().offline) {
@@ -168,7 +177,7 @@ Result<> run_setup_python(Step& step) {
     if (const auto pip = step.input("pip-version"); !pip.empty()) {
       TRY(step.run({python.interpreter(), "-m", "pip", "install", "--quiet", "pip==" + pip}));
     }
-    step.set_output("python-version", python.text);
+    step.set_output("python-version", python.text + (python.free_threaded ? "t" : ""));
     step.set_output("python-path", python.prefix + "/bin/python");
   }
   if (!step.input("cache").empty()) step.set_output("cache-hit", "false");

@@ -63,6 +63,10 @@ class Step {
   // Runs a program in the job and keeps its output from the log. The folder is by default the workspace.
   virtual Result<Output> capture(const Strings& arguments, const std::string& folder) = 0;
 
+  // Runs a program as a `run` step would, in the workspace, and gives its status; nothing when `seconds` ran
+  // out.
+  virtual Result<std::optional<int>> execute(const Strings& arguments, double seconds) = 0;
+
   virtual void log(std::string_view line) = 0;
   virtual void warn(std::string_view message) = 0;
   // For the run's summary, where each text stands once.

@@ -132,7 +132,7 @@ TypePointer outputs_of_step(const StepView& step, Repository& repository) {
     return share(std::move(outputs));
   }
   const auto* builtin = workflow::find_builtin_action(action_name(uses));
-  if (!builtin || builtin->does_nothing) return strings_type();
+  if (!builtin || builtin->does_nothing || builtin->runs_script) return strings_type();
   outputs.closure = Closure::likely;
   for (const auto name : builtin->outputs) outputs.add(name, plain_type(Kind::string));
   return share(std::move(outputs));

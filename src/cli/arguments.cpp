@@ -200,6 +200,7 @@ Result<run::Options> make_run_options(const Arguments& arguments, const Settings
       .environment = TRY(parse_map(arguments.environment, "--env")),
       .selection = {arguments.jobs, TRY(parse_pairs(arguments.matrix, "--matrix"))},
       .builtins = !arguments.no_builtin,
+      .aliases = settings.aliases,
   };
   for (const auto& [label, name] : TRY(parse_pairs(arguments.runners, "--runner"))) {
     TRY(map_label(to_lower(label), name, options.runners.mapped));

@@ -8,6 +8,7 @@
 #include "base/process.hpp"
 #include "cli/runner_settings.hpp"
 #include "cli/toml_file.hpp"
+#include "workflow/builtin_actions.hpp"
 
 namespace wheelmill::cli {
 namespace {
@@ -18,6 +19,19 @@ Result<> read_mounts(const toml::node& node, Settings& settings) {
     const auto path = TRY(text_of(*TRY(member(mount, "path"))));
     settings.mounts.push_back(
         {absolute_path(path, parent_path(settings.file)), TRY(flag_in(mount, "writable"))});
+  }
+  return {};
+}
+
+Result<> read_aliases(const toml::node& node, Settings& settings) {
+  for (const auto& [fork, value] : *TRY(table_of(node))) {
+    TRY(at(value, check_repository_name(fork.str())));
+    const auto& original = settings.aliases[to_lower(fork.str())] = TRY(text_of(value));
+    if (workflow::find_builtin_action(original) == nullptr) {
+      return fail("{} is no built-in action", original)
+          .at(span_of(value.source()))
+          .help("[mirrors] takes any other action from a local copy");
+    }
   }
   return {};
 }
@@ -38,7 +52,7 @@ Result<> read_runs(const toml::node& node, Settings& settings) {
 }
 
 Result<> read_tables(const toml::table& root, Settings& settings) {
-  TRY(table_of(root, {"runners", "containers", "mounts", "mirrors", "cache", "runs"}));
+  TRY(table_of(root, {"runners", "containers", "mounts", "mirrors", "aliases", "cache", "runs"}));
   if (const auto* runners = root.get("runners")) TRY(read_runners(*runners, settings));
   if (const auto* containers = root.get("containers")) TRY(read_containers(*containers, settings));
   if (const auto* mounts = root.get("mounts")) TRY(read_mounts(*mounts, settings));
@@ -48,6 +62,7 @@ Result<> read_tables(const toml::table& root, Settings& settings) {
       settings.mirrors[to_lower(name.str())] = absolute_path(TRY(text_of(path)), parent_path(settings.file));
     }
   }
+  if (const auto* aliases = root.get("aliases")) TRY(read_aliases(*aliases, settings));
   if (const auto* cache = root.get("cache"))
     TRY(read_max_size(*TRY(table_of(*cache, {"max_size"})), settings.object_cache_bytes));
   if (const auto* runs = root.get("runs")) TRY(read_runs(*runs, settings));

@@ -19,6 +19,7 @@ struct Settings {
   backend::ContainerPolicy containers;
   std::vector<agent::Mount> mounts;
   StringMap mirrors;                             // By "owner/name", in lower case.
+  StringMap aliases;                             // Likewise.
   uint64_t object_cache_bytes = 20'000'000'000;  // `cache gc` keeps each of the other caches to it too.
   size_t failed_jobs = 4;                        // How many failed jobs' files are left for `shell`.
   uint64_t runs_bytes = 100'000'000'000;

@@ -4,6 +4,7 @@
 
 #include "base/files.hpp"
 #include "run/step_process.hpp"
+#include "run/timer.hpp"
 
 namespace wheelmill::run {
 namespace {
@@ -51,6 +52,15 @@ class BuiltinStep final : public actions::Step {
     return actions::Output{status, std::move(text)};
   }
 
+  Result<std::optional<int>> execute(const Strings& arguments, double seconds) override {
+    const std::stop_source stop;
+    const std::stop_callback on_stop(step_.stop, [&] { stop.request_stop(); });
+    const auto timer = start_timer(seconds / 60, [&] { stop.request_stop(); });
+    const int status = TRY(run_for_status(step_, arguments, place().workspace, {}, stop.get_token()));
+    if (step_.stop.stop_requested()) return fail("the step was stopped");
+    return stop.stop_requested() ? std::nullopt : std::optional(status);
+  }
+
   void log(std::string_view line) override { step_.job.log.line(line); }
   void warn(std::string_view message) override {
     step_.job.log.annotate({.level = "warning", .message = std::string(message), .from_step = true});
@@ -83,7 +93,8 @@ class BuiltinStep final : public actions::Step {
 
 const actions::Builtin* builtin_for(const workflow::Uses& uses, const Options& options) {
   if (!options.builtins || uses.kind != workflow::UsesKind::repository) return nullptr;
-  return actions::find_builtin(join_path(uses.repository, uses.path));
+  return actions::find_builtin(
+      join_path(value_or(options.aliases, to_lower(uses.repository), uses.repository), uses.path));
 }
 
 Result<> run_builtin(StepState& step, const actions::Builtin& builtin, const workflow::UsesStep& call) {

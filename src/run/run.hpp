@@ -23,6 +23,7 @@ struct Options {
   StringMap environment;  // Lies beneath the workflow's own `env`.
   plan::Selection selection;
   bool builtins = true;       // Otherwise the real actions run.
+  StringMap aliases;          // A fork, in lower case, to the built-in action that stands in for it.
   std::string groups_folder;  // For this repository's concurrency groups.
 };
 

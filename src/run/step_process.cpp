@@ -79,7 +79,8 @@ void add_command_files(const JobState& job, expr::Object& github) {
   }
 }
 
-Result<> run_process(StepState& step, Strings command, const std::string& folder, StringMap files) {
+Result<int> run_for_status(StepState& step, Strings command, const std::string& folder, StringMap files,
+                           const std::stop_token& stop) {
   auto& job = step.job;
   agent::Execute request{std::move(command), process_environment(step), folder, std::move(files)};
   job.actions.forge().steering().apply_to_twine(request.write_before, request.environment);
@@ -90,7 +91,7 @@ Result<> run_process(StepState& step, Strings command, const std::string& folder
   request.take_after.push_back(job.session.place().compile_log);
 
   OutputReader reader(step);
-  const auto exit = job.session.client().execute(request, [&](auto piece) { reader.take(piece); }, step.stop);
+  const auto exit = job.session.client().execute(request, [&](auto piece) { reader.take(piece); }, stop);
   reader.finish();
   TRY(exit);
 
@@ -103,9 +104,15 @@ Result<> run_process(StepState& step, Strings command, const std::string& folder
     job.log.compiled(std::move(record));
   }
   const auto taken = take_command_files(step, exit->taken);
-  if (exit->status == 0) return taken;
+  if (exit->status == 0) TRY(taken);
   if (!taken) job.log.error(taken.error());
-  return fail("the step ended with status {}", exit->status);
+  return exit->status;
+}
+
+Result<> run_process(StepState& step, Strings command, const std::string& folder, StringMap files) {
+  const int status = TRY(run_for_status(step, std::move(command), folder, std::move(files), step.stop));
+  if (status != 0) return fail("the step ended with status {}", status);
+  return {};
 }
 
 }  // namespace wheelmill::run

@@ -27,6 +27,7 @@ struct BuiltinAction {
   std::vector<std::string_view> outputs;
   // The real one frees disk space or sets swap. Its inputs are not listed, and any is accepted.
   bool does_nothing = false;
+  bool runs_script = false;  // Which may set any output.
 };
 
 const std::vector<BuiltinAction>& builtin_actions();

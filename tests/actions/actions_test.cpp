@@ -37,7 +37,7 @@ TEST(PythonRange, TakesWhatIsInsideAndNothingBeyond) {
 }
 
 TEST(PythonRange, NamesWhatItCannotProvide) {
-  for (const char* range : {"pypy3.10", "3.13t", "three", ">=", "3..1"}) {
+  for (const char* range : {"pypy3.10", "t", "three", ">=", "3..1"}) {
     EXPECT_THAT(error_of(parse_python_range(range)), HasSubstr(range));
   }
 }
