@@ -1,6 +1,7 @@
 // The way to a job's machine: a command whose streams lead to the outer agent there.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "agent/protocol.hpp"
