@@ -1,9 +1,8 @@
 // nick-fields/retry. It runs a command until that succeeds, within a time for each attempt.
-#include <condition_variable>
-#include <mutex>
 
 #include "actions/builtins.hpp"
 #include "actions/step.hpp"
+#include "base/sleep.hpp"
 #include "expr/value.hpp"
 
 namespace wheelmill::actions {
@@ -38,13 +37,6 @@ bool is_worth_another(const Step& step, std::optional<int> status) {
   return step.input("retry_on") != (status ? "timeout" : "error") && (only == 0 || only == status);
 }
 
-void pause_step(const Step& step, double seconds) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, step.stop(), std::chrono::duration<double>(seconds),
-                                         [] { return false; });
-}
-
 Result<> run_retry(Step& step) {
   const auto retrying = TRY(read_retrying(step));
   auto script = TRY(step.required("command"));
@@ -66,7 +58,7 @@ Result<> run_retry(Step& step) {
       break;
     }
     TRY(step.flag("warning_on_retry")) ? step.warn(problem) : step.log(problem);
-    pause_step(step, retrying.pause);
+    sleep_unless_stopped(retrying.pause, step.stop());
     if (const auto between = step.input("on_retry_command"); !between.empty())
       TRY(step.execute({"sh", "-c", between}, 1e8));
     if (const auto other = step.input("new_command_on_retry"); !other.empty()) script = other;

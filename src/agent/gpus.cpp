@@ -85,9 +85,10 @@ std::vector<Gpu> read_amd_gpus(const std::string& sys) {
           trim(read_file(fmt::format("{}/class/drm/{}/device/{}", sys, render, file)).value_or("")));
     };
     const auto arch = fmt::format("gfx{}{:x}{:x}", version / 10000, version / 100 % 100, version % 100);
-    gpus.push_back({Vendor::amd, static_cast<int>(gpus.size()),
-                    about("unique_id").empty() ? render : "GPU-" + about("unique_id"),
-                    about("product_name").empty() ? "AMD " + arch : about("product_name"), arch,
+    const auto id = about("unique_id");
+    const auto product = about("product_name");
+    gpus.push_back({Vendor::amd, static_cast<int>(gpus.size()), id.empty() ? render : "GPU-" + id,
+                    product.empty() ? "AMD " + arch : product, arch,
                     static_cast<uint64_t>(parse_integer(about("mem_info_vram_total")).value_or(0)),
                     "/dev/dri/" + render});
   }

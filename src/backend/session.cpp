@@ -1,11 +1,11 @@
 #include "backend/session.hpp"
 
-#include <condition_variable>
 #include <csignal>
 
 #include "backend/slurm.hpp"
 #include "backend/ssh.hpp"
 #include "base/codec.hpp"
+#include "base/sleep.hpp"
 
 namespace wheelmill::backend {
 namespace {
@@ -24,12 +24,7 @@ Failure start_failure(bool is_sandbox, std::string_view complaint) {
 }
 
 void beat(agent::Client& client, int patience_seconds, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  const auto pause = std::chrono::milliseconds(250) * patience_seconds;
-  for (std::condition_variable_any never;
-       !never.wait_for(lock, stop, pause, [&] { return stop.stop_requested(); });)
-    client.open(agent::Heartbeat{});
+  while (sleep_unless_stopped(patience_seconds / 4.0, stop)) client.open(agent::Heartbeat{});
 }
 
 }  // namespace

@@ -83,7 +83,7 @@ Result<Response> create_release(const HubCall& call) {
                          .target = call.hub.publishing.remotes.source().default_branch};
   set_release_fields(call.hub, release, fields);
   if (release.tag.empty() && !release.draft) return validation_failed("Release", "tag_name", "missing_field");
-  if (release.tag.empty()) release.tag = "untagged-" + to_lower(random_name());
+  if (release.tag.empty()) release.tag = "untagged-" + random_name();
   const auto created = TRY(call.publisher().create(std::move(release)));
   if (!created) return validation_failed("Release", "tag_name", "already_exists");
   if (!created->replaced_run.empty()) {

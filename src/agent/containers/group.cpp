@@ -27,7 +27,7 @@ bool has_option(const Strings& options, std::string_view start) {
 ContainerGroup::ContainerGroup(const JobSpec& spec, std::string job_folder)
     : engine_(ContainerEngine::find(spec.container_engine)),
       job_folder_(std::move(job_folder)),
-      name_("wheelmill-" + to_lower(random_name())),
+      name_("wheelmill-" + random_name()),
       offline_(spec.offline) {}
 
 ContainerGroup::~ContainerGroup() {

@@ -104,13 +104,12 @@ Result<std::string> ContainerStepServer::build(const ContainerStep& step, const 
 
   // As docker does, podman is to look on Docker Hub for a base image whose name has no registry.
   StringMap variables;
-  if (engine.is_podman && environment_value("CONTAINERS_REGISTRIES_CONF").empty() &&
-      !read_file("/etc/containers/registries.conf")
-           .value_or("")
-           .contains("\nunqualified-search-registries")) {
-    const auto& file = variables["CONTAINERS_REGISTRIES_CONF"] = folder.path() + "/registries.conf";
-    TRY(write_file(file, "unqualified-search-registries = [\"docker.io\"]\n" +
-                             read_file("/etc/containers/registries.conf").value_or("")));
+  if (engine.is_podman && environment_value("CONTAINERS_REGISTRIES_CONF").empty()) {
+    const auto settings = read_file("/etc/containers/registries.conf").value_or("");
+    if (!settings.contains("\nunqualified-search-registries")) {
+      const auto& file = variables["CONTAINERS_REGISTRIES_CONF"] = folder.path() + "/registries.conf";
+      TRY(write_file(file, "unqualified-search-registries = [\"docker.io\"]\n" + settings));
+    }
   }
   if (TRY(engine.show(arguments, say, stop, variables)) != 0) return fail("cannot build {}", step.dockerfile);
   return std::string(trim(TRY(read_file(folder.path() + "/id"))));
@@ -133,7 +132,7 @@ Result<int> ContainerStepServer::run(const ContainerStep& step, const Say& say, 
                             .environment = step.environment,
                             .entrypoint = step.entrypoint,
                             .command = step.arguments};
-  const auto name = group_.name_for("step-" + to_lower(random_name(6)));
+  const auto name = group_.name_for("step-" + random_name(6));
   const auto id = group_.create(name, container, std::move(options), say, stop);
   auto status = id ? engine.show({"start", "--attach", *id}, say, stop) : std::unexpected(id.error());
   group_.remove(name);
