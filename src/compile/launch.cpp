@@ -58,6 +58,8 @@ class Launch {
     if (*status != 0)
       record_ = {.outcome = Outcome::failed, .reason = record_.reason, .reads_python = record_.reads_python};
     record_.milliseconds = worker_.busy_milliseconds();
+    record_.peak_bytes = worker_.peak_bytes();
+    if (*status == 0) record_.object_bytes = output_bytes();
     log();
     return *status;
   }
@@ -188,6 +190,12 @@ class Launch {
         .tool = file_name(compiler_.arguments.front()),
         .threads = driver_ == Driver::nvcc ? nvcc_threads(call_, *compiler_.environment, settings_.cpus) : 1,
         .first_guess = (is_for_gpu ? 4 : 2) * gigabyte};
+  }
+
+  // Of a call that makes one object; else the output is a program, or there are several.
+  uint64_t output_bytes() const {
+    if (call_.sources.size() != 1 || !call_.has(Role::compile)) return 0;
+    return file_info(call_.output()).value_or(FileInfo{}).size;
   }
 
   std::string own_origin() const {

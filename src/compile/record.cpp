@@ -20,25 +20,27 @@ std::string one_field(std::string text) {
 
 std::optional<Record> parse_record(std::string_view line) {
   const auto fields = split(line, '\t');
-  if (fields.size() != 6) return std::nullopt;
+  if (fields.size() != 8) return std::nullopt;
   const auto* const outcome = std::ranges::find(outcome_names, fields[0]);
   const auto spent = parse_integer(fields[1]).value_or(-1);
   const auto compile = parse_integer(fields[2]).value_or(-1);
-  if (outcome == outcome_names.end() || spent < 0 || compile < 0) return std::nullopt;
+  const auto peak = parse_integer(fields[6]).value_or(-1);
+  const auto object = parse_integer(fields[7]).value_or(-1);
+  if (outcome == outcome_names.end() || std::min({spent, compile, peak, object}) < 0) return std::nullopt;
   return Record{.outcome = static_cast<Outcome>(outcome - outcome_names.begin()),
                 .source = std::string(fields[4]),
                 .reason = std::string(fields[5]),
                 .milliseconds = static_cast<uint64_t>(spent),
                 .compile_milliseconds = static_cast<uint64_t>(compile),
-                .reads_python = fields[3] == "python"};
+                .reads_python = fields[3] == "python", .peak_bytes = static_cast<uint64_t>(peak), .object_bytes = static_cast<uint64_t>(object)};
 }
 
 }  // namespace
 
 std::string format_record(const Record& record) {
-  return fmt::format("{}\t{}\t{}\t{}\t{}\t{}\n", outcome_names.at(static_cast<size_t>(record.outcome)),
+  return fmt::format("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", outcome_names.at(static_cast<size_t>(record.outcome)),
                      record.milliseconds, record.compile_milliseconds, record.reads_python ? "python" : "-",
-                     one_field(record.source), one_field(record.reason));
+                     one_field(record.source), one_field(record.reason), record.peak_bytes, record.object_bytes);
 }
 
 std::vector<Record> parse_records(std::string_view log) {

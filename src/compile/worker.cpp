@@ -52,6 +52,7 @@ Result<Captured> Worker::run(const Command& command, const Task& task) {
   for (int attempt = 1;; ++attempt) {
     claim(demand);
     auto watched = TRY(watch_child(command, [&](uint64_t bytes) { return !seat_ || seat_->may_use(bytes); }));
+    peak_bytes_ = std::max(peak_bytes_, watched.peak_bytes);
     const bool was_killed = !watched.was_stopped && ran_out_of_memory(watched.captured);
     const bool is_cut_short = was_killed || watched.was_stopped;
     // The peak of a run that failed is only a lower bound.
@@ -112,6 +113,7 @@ void Worker::in_parallel(size_t count, const std::function<void(Worker&, size_t)
     }
   });
   for (const uint64_t milliseconds : spent) start_ms_ -= static_cast<int64_t>(milliseconds);
+  for (const auto& worker : workers) peak_bytes_ = std::max(peak_bytes_, worker.peak_bytes_);
 }
 
 uint64_t Worker::busy_milliseconds() const { return clock_ms() - start_ms_; }

@@ -40,6 +40,8 @@ class Worker {
   std::string digest_memory() const { return ledger_.folder.empty() ? "" : ledger_.folder + "/digests"; }
   // The time that it and its parallel workers have spent, waiting aside.
   uint64_t busy_milliseconds() const;
+  // The most memory that one of their tools took.
+  uint64_t peak_bytes() const { return peak_bytes_; }
 
  private:
   void claim(Demand demand);
@@ -51,6 +53,7 @@ class Worker {
   std::optional<Seat> seat_;
   Seat::Turn turn_ = Seat::Turn::new_call;
   int64_t start_ms_;  // Moved on by each wait.
+  uint64_t peak_bytes_ = 0;
 };
 
 }  // namespace wheelmill::compile

@@ -34,6 +34,11 @@ struct Adder {
     tally.jobs[event.job].started = std::chrono::steady_clock::now();
   }
   void operator()(const store::StepStarted& event) const { tally.jobs[event.job].step = event.name; }
+  void operator()(const store::StepFinished& event) const {
+    if (event.conclusion == store::Conclusion::failure)
+      tally.jobs[event.job].failed_steps.push_back(event.name);
+  }
+  void operator()(const store::JobLoad& event) const { tally.jobs[event.job].load = event; }
   void operator()(const store::JobFinished& event) const { tally.jobs[event.job].finished = event; }
   void operator()(const store::ArtifactStored& event) const {
     tally.artifacts[event.name] = event;
@@ -71,6 +76,14 @@ struct Adder {
 };
 
 }  // namespace
+
+// Steps also fail inside actions that may fail, and after the first failure. The reason names the right one.
+std::string JobTally::failed_step() const {
+  const auto found = std::ranges::find_if(failed_steps, [&](const auto& name) {
+    return finished && finished->reason.starts_with('"' + name + '"');
+  });
+  return found == failed_steps.end() ? "" : *found;
+}
 
 void Tally::add(const store::Event& event) {
   // A history that has been damaged may speak of a job that it never queued.

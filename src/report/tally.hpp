@@ -21,10 +21,15 @@ struct JobTally {
   store::JobQueued cell;
   std::optional<std::chrono::steady_clock::time_point> started;
   std::string step;
+  Strings failed_steps;
   std::optional<store::JobFinished> finished;
   Compiles compiles;
   std::vector<store::Annotation> annotations;  // Its steps' first 50, as on GitHub.
   std::vector<store::TestsReported> tests;
+  store::JobLoad load;
+
+  // The step whose failure became the cell's; empty if there is none.
+  std::string failed_step() const;
 };
 
 struct Cost {

@@ -78,6 +78,8 @@ Result<CellResult> call_workflow(Shared& shared, const Assignment& assignment) {
       .groups = assignment.groups,
       .permissions = permissions,
       .cache_mode = cache_mode_of(caller, job),
+      .needs = shared.needs_of(caller, job),
+      .matrix = store::join_matrices(caller.matrix, assignment.cell.matrix),
   };
   invocation.scope.contexts.set("inputs", TRY(pass_inputs(job, assignment.scope, callee, *trigger)));
   const auto plan = TRY(plan_callee(callee, invocation.scope, shared.options));

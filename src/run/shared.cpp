@@ -3,6 +3,24 @@
 #include <algorithm>
 
 namespace wheelmill::run {
+namespace {
+
+expr::Value masked(const Masker& masker, const expr::Value& value) {
+  if (value.is(expr::Kind::array)) {
+    expr::Array items;
+    for (const auto& item : value.array()) items.push_back(masked(masker, item));
+    return items;
+  }
+  if (value.is(expr::Kind::object)) {
+    expr::Object members;
+    for (const auto& [name, member] : value.object()) members.set(name, masked(masker, member));
+    return members;
+  }
+  const auto text = expr::to_text(value);
+  return masker.finds_secret(text) ? masker.mask(text) : value;
+}
+
+}  // namespace
 
 void Events::emit(const store::Event& event) {
   const std::lock_guard lock(mutex_);
@@ -12,8 +30,19 @@ void Events::emit(const store::Event& event) {
 store::JobNumber Events::queue(store::JobQueued cell) {
   const std::lock_guard lock(mutex_);
   cell.job = queued_++;
+  numbers_.emplace(cell.key, cell.job);
   sink_(cell);
   return cell.job;
+}
+
+std::vector<store::JobNumber> Events::cells_under(const Strings& key_prefixes) {
+  const std::lock_guard lock(mutex_);
+  std::set<store::JobNumber> found;
+  for (const auto& prefix : key_prefixes) {
+    for (auto at = numbers_.lower_bound(prefix); at != numbers_.end() && at->first.starts_with(prefix); ++at)
+      found.insert(at->second);
+  }
+  return {found.begin(), found.end()};
 }
 
 void Events::note(const std::string& text) {
@@ -24,7 +53,14 @@ void Events::note(const std::string& text) {
 store::JobNumber Shared::queue(const Invocation& invocation, const workflow::Job& job,
                                const plan::Cell& cell) {
   return events.queue({0, invocation.id_prefix + job.id, masker.mask(invocation.name_prefix + cell.name),
-                       cell.matrix, key_of(invocation, job, cell)});
+                       masked(masker, cell.matrix), key_of(invocation, job, cell), needs_of(invocation, job), masked(masker, invocation.matrix)});
+}
+
+std::vector<store::JobNumber> Shared::needs_of(const Invocation& invocation, const workflow::Job& job) {
+  if (job.needs.empty()) return invocation.needs;
+  Strings prefixes;
+  for (const auto& need : job.needs) prefixes.push_back(invocation.key_prefix + need.text + "[");
+  return events.cells_under(prefixes);
 }
 
 std::string key_of(const Invocation& invocation, const workflow::Job& job, const plan::Cell& cell) {

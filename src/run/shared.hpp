@@ -1,6 +1,7 @@
 // What all jobs of a run share.
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <set>
 
@@ -20,6 +21,8 @@ class Events {
   void emit(const store::Event& event);
   // Gives the cell its number.
   store::JobNumber queue(store::JobQueued cell);
+  // The cells so far whose keys start with one of these, ascending.
+  std::vector<store::JobNumber> cells_under(const Strings& key_prefixes);
   // Each text is noted once.
   void note(const std::string& text);
 
@@ -27,6 +30,7 @@ class Events {
   const store::EventSink& sink_;
   std::mutex mutex_;
   store::JobNumber queued_ = 0;
+  std::multimap<std::string, store::JobNumber> numbers_;  // By key.
   std::set<std::string> noted_;
 };
 
@@ -46,6 +50,8 @@ struct Invocation {
   Strings groups;  // The concurrency groups held.
   workflow::Template permissions;
   std::string cache_mode;
+  std::vector<store::JobNumber> needs;  // As in JobQueued.
+  expr::Value matrix;
 };
 
 struct Shared {
@@ -64,6 +70,8 @@ struct Shared {
   std::vector<plan::Cell> cells;  // Of all jobs so far, before `--matrix`.
 
   store::JobNumber queue(const Invocation& invocation, const workflow::Job& job, const plan::Cell& cell);
+  // As in JobQueued. They must have ended.
+  std::vector<store::JobNumber> needs_of(const Invocation& invocation, const workflow::Job& job);
 };
 
 // As in JobQueued.

@@ -12,7 +12,7 @@ using expr::Value;
 
 using Member = std::variant<std::string*, bool*, int*, uint64_t*, double*, Value*, StringMap*, Conclusion*,
                             compile::Outcome*, compile::Record*, std::vector<StoredFile>*,
-                            std::vector<WheelFinding>*, std::vector<FailedTest>*>;
+                            std::vector<WheelFinding>*, std::vector<FailedTest>*, std::vector<JobNumber>*>;
 
 // The stored names. None may change.
 struct Form {
@@ -35,7 +35,7 @@ Form form_of(RunStarted& x) {
 
 Form form_of(JobQueued& x) {
   return {"job-queued",
-          {{"job", &x.job}, {"id", &x.id}, {"name", &x.name}, {"matrix", &x.matrix}, {"key", &x.key}}};
+          {{"job", &x.job}, {"id", &x.id}, {"name", &x.name}, {"matrix", &x.matrix}, {"key", &x.key}, {"needs", &x.needs}, {"callers_matrix", &x.callers_matrix}}};
 }
 
 Form form_of(JobStarted& x) { return {"job-started", {{"job", &x.job}}}; }
@@ -135,7 +135,7 @@ Form form_of(compile::Record& x) {
            {"reason", &x.reason},
            {"milliseconds", &x.milliseconds},
            {"compile_milliseconds", &x.compile_milliseconds},
-           {"reads_python", &x.reads_python}}};
+           {"reads_python", &x.reads_python}, {"peak_bytes", &x.peak_bytes}, {"object_bytes", &x.object_bytes}}};
 }
 
 Form form_of(StoredFile& x) { return {"", {{"path", &x.path}, {"size", &x.size}}}; }

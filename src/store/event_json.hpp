@@ -13,7 +13,7 @@ struct StoredEvent {
   std::string json;
 };
 
-// Nothing for logs and step summaries, which have files of their own.
+// Nothing for logs and step summaries, which have files of their own, and for a JobLoad.
 std::optional<StoredEvent> to_stored(const Event& event);
 // Nothing for an unknown kind, or for what is no JSON object.
 std::optional<Event> from_stored(const StoredEvent& stored);

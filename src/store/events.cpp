@@ -51,6 +51,16 @@ std::string_view name_of(Conclusion conclusion) {
   return "skipped";
 }
 
+expr::Value join_matrices(const expr::Value& outer, const expr::Value& inner) {
+  if (outer.object().empty()) return inner;
+  auto joined = outer.object();
+  for (auto [name, value] : inner.object()) {
+    while (joined.find(name) != nullptr) name += "'";
+    joined.set(std::move(name), std::move(value));
+  }
+  return joined;
+}
+
 std::string describe(const Annotation& annotation) {
   std::string place = annotation.file;
   if (!place.empty() && annotation.line > 0) place += fmt::format(":{}", annotation.line);

@@ -41,6 +41,10 @@ struct JobQueued {
   std::string name;
   expr::Value matrix;
   std::string key;  // The same in a rerun, and no other cell's.
+  // All cells of the jobs that its `needs` names, ascending. A call stands for all cells that it ran, and a
+  // called job without `needs` has those of its caller.
+  std::vector<JobNumber> needs;
+  expr::Value callers_matrix;  // The matrix values of the calls around it, as one object; null without any.
 };
 
 struct JobStarted {
@@ -79,6 +83,16 @@ struct StepSummary {
 struct SourceCompiled {
   JobNumber job = 0;
   compile::Record record;
+};
+
+// What a running cell is doing at this moment. It is not stored.
+struct JobLoad {
+  JobNumber job = 0;
+  uint64_t running_compiles = 0;
+  uint64_t waiting_compiles = 0;  // For a CPU, for memory, or for another cell's compile of the same file.
+  uint64_t memory_bytes = 0;      // Of all its processes.
+
+  bool operator==(const JobLoad&) const = default;
 };
 
 struct StoredFile {
@@ -182,9 +196,12 @@ struct RunFinished {
 };
 
 using Event = std::variant<RunStarted, JobQueued, JobStarted, StepStarted, Log, Annotation, StepSummary,
-                           SourceCompiled, ArtifactStored, Published, StepReplaced, WheelAudited,
+                           SourceCompiled, JobLoad, ArtifactStored, Published, StepReplaced, WheelAudited,
                            TestsReported, StepFinished, JobFinished, Note, RunFinished>;
 using EventSink = std::function<void(const Event&)>;
+
+// The values of both. A key of `inner` that `outer` also has gets an apostrophe.
+expr::Value join_matrices(const expr::Value& outer, const expr::Value& inner);
 
 // "warning: a.c:3: Title: message".
 std::string describe(const Annotation& annotation);

@@ -176,7 +176,7 @@ TEST(Replay, ReplacesEachPathOnce) {
 }
 
 TEST(Records, SurviveDamagedNeighbours) {
-  const Record record{Outcome::reused, "csrc/k.cu", "", 3, 24000, true};
+  const Record record{Outcome::reused, "csrc/k.cu", "", 3, 24000, true, 5'000'000'000, 1234};
   const auto line = format_record(record);
   EXPECT_THAT(parse_records(line + "compiled\tx\n" + line + line.substr(0, line.size() - 1)),
               ElementsAre(record, record));

@@ -30,6 +30,26 @@ TEST(EventJson, PassesOverWhatItDoesNotKnow) {
   EXPECT_EQ(artifact.files.at(0).size, 5'000'000'000U);
 }
 
+TEST(EventJson, ReadsEventsFromBeforeNeedsAndSizesWereStored) {
+  const auto cell = std::get<JobQueued>(
+      *from_stored({"job-queued", R"({"job":3,"id":"a","name":"a","matrix":null,"key":"a[0]"})"}));
+  EXPECT_EQ(cell.key, "a[0]");
+  EXPECT_TRUE(cell.needs.empty() && cell.callers_matrix.is(expr::Kind::null));
+  const auto compiled = std::get<SourceCompiled>(*from_stored(
+      {"source-compiled", R"({"job":1,"record":{"outcome":"reused","source":"a.cu","reason":"",)"
+                          R"("milliseconds":5,"compile_milliseconds":900,"reads_python":true}})"}));
+  EXPECT_EQ(compiled.record, (compile::Record{compile::Outcome::reused, "a.cu", "", 5, 900, true, 0, 0}));
+}
+
+TEST(EventJson, KeepsNeedsAndSizes) {
+  const JobQueued cell{.needs = {0, 2}, .callers_matrix = expr::Object{{"python", "3.12"}}};
+  const auto back = std::get<JobQueued>(*from_stored(*to_stored(cell)));
+  EXPECT_EQ(back.needs, cell.needs);
+  EXPECT_EQ(back.callers_matrix, cell.callers_matrix);
+  const compile::Record record{.peak_bytes = 5'000'000'000, .object_bytes = 7};
+  EXPECT_EQ(std::get<SourceCompiled>(*from_stored(*to_stored(SourceCompiled{0, record}))).record, record);
+}
+
 TEST(EventJson, SurvivesAnyDamage) {
   const auto sound = *to_stored(SourceCompiled{1, {compile::Outcome::reused, "a.cu", "", 5, 900, true}});
   EXPECT_TRUE(rc::check([&](char byte) {
