@@ -20,7 +20,7 @@
 namespace wheelmill::agent {
 
 // Raise the number with any change to the types of this file and of job_spec.hpp.
-inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 6";
+inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 7";
 
 // What the outer agent says while the job is not yet ready.
 struct Progress {
@@ -160,7 +160,15 @@ struct Listening {
   static auto fields(auto& self) { return std::tie(self.port, self.socket); }
 };
 
+// Gives a compile::Activity: the job's compiles and memory at this moment.
+struct ReadActivity {
+  std::string compile_log;
+  uint64_t offset = 0;  // How much of the log the engine already has.
+
+  static auto fields(auto& self) { return std::tie(self.compile_log, self.offset); }
+};
+
 using Request = std::variant<Execute, WriteFile, ReadFile, FindFiles, FindPaths, MakeFolder, Lock, Listen,
-                             Interact, TerminalSize, LeaveFiles, Heartbeat>;
+                             Interact, TerminalSize, LeaveFiles, Heartbeat, ReadActivity>;
 
 }  // namespace wheelmill::agent

@@ -16,6 +16,7 @@
 #include "base/codec.hpp"
 #include "base/files.hpp"
 #include "base/glob.hpp"
+#include "compile/activity.hpp"
 
 namespace wheelmill::agent {
 namespace {
@@ -98,6 +99,10 @@ Reply answer(const Lock& request, Channel& channel) {
   channel.send("!");
   channel.receive();
   return "";
+}
+
+Reply answer(const ReadActivity& request, Channel& /*channel*/) {
+  return codec::encode(compile::read_activity(request.compile_log, request.offset));
 }
 
 Reply answer_any(std::string_view bytes, Channel& channel, const Connection& connection) {

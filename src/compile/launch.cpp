@@ -47,7 +47,8 @@ class Launch {
         compiler_(compiler),
         call_(call),
         source_(name_in_project(call.sources.front())),
-        worker_(settings, source_),
+        presence_(settings.log),
+        worker_(settings, source_, presence_),
         verifies_(settings.verify_percent > 0 &&
                   std::cmp_less(std::random_device()() % 100, settings.verify_percent)) {}
 
@@ -224,7 +225,7 @@ class Launch {
       record.source = name_in_project(source);
       lines += format_record(record);
     }
-    best_effort(append_to_file(settings_.log, lines));
+    append_records(settings_.log, lines);
   }
 
   const Settings& settings_;
@@ -232,6 +233,7 @@ class Launch {
   const Command& compiler_;
   const Call& call_;
   std::string source_;
+  Presence presence_;
   Worker worker_;
   bool verifies_;
   Plan plan_;

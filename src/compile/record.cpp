@@ -32,15 +32,18 @@ std::optional<Record> parse_record(std::string_view line) {
                 .reason = std::string(fields[5]),
                 .milliseconds = static_cast<uint64_t>(spent),
                 .compile_milliseconds = static_cast<uint64_t>(compile),
-                .reads_python = fields[3] == "python", .peak_bytes = static_cast<uint64_t>(peak), .object_bytes = static_cast<uint64_t>(object)};
+                .reads_python = fields[3] == "python",
+                .peak_bytes = static_cast<uint64_t>(peak),
+                .object_bytes = static_cast<uint64_t>(object)};
 }
 
 }  // namespace
 
 std::string format_record(const Record& record) {
-  return fmt::format("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", outcome_names.at(static_cast<size_t>(record.outcome)),
-                     record.milliseconds, record.compile_milliseconds, record.reads_python ? "python" : "-",
-                     one_field(record.source), one_field(record.reason), record.peak_bytes, record.object_bytes);
+  return fmt::format(
+      "{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", outcome_names.at(static_cast<size_t>(record.outcome)),
+      record.milliseconds, record.compile_milliseconds, record.reads_python ? "python" : "-",
+      one_field(record.source), one_field(record.reason), record.peak_bytes, record.object_bytes);
 }
 
 std::vector<Record> parse_records(std::string_view log) {

@@ -23,7 +23,7 @@ struct Record {
   uint64_t milliseconds = 0;          // Spent on this call, waiting aside.
   uint64_t compile_milliseconds = 0;  // What the compile itself took, here or where it was first done.
   bool reads_python = false;          // It read Python.h, so other Python versions cannot share it.
-  uint64_t peak_bytes = 0;  // The most memory that one of its tools took; 0 if none ran, or if unknown.
+  uint64_t peak_bytes = 0;    // The most memory that one of its tools took; 0 if none ran, or if unknown.
   uint64_t object_bytes = 0;  // The size of its output; 0 if unknown.
 
   bool operator==(const Record&) const = default;
@@ -33,7 +33,8 @@ struct Record {
   }
 };
 
-// One line of the log: the outcome, both times, "python" or "-", the source, the reason and both sizes, between tabs.
+// One line of the log: the outcome, both times, "python" or "-", the source, the reason and both sizes,
+// between tabs.
 std::string format_record(const Record& record);
 // Skips lines that are damaged or unfinished.
 std::vector<Record> parse_records(std::string_view log);

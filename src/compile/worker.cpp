@@ -37,8 +37,9 @@ bool ran_out_of_memory(const Captured& result) {
          std::ranges::any_of(signs, [&](const char* sign) { return result.error.contains(sign); });
 }
 
-Worker::Worker(const Settings& settings, std::string source)
+Worker::Worker(const Settings& settings, std::string source, Presence& presence)
     : settings_(settings),
+      presence_(presence),
       ledger_{settings.ledger, settings.cpus, settings.memory_bytes},
       source_(std::move(source)),
       start_ms_(clock_ms()) {}
@@ -98,7 +99,8 @@ void Worker::in_parallel(size_t count, const std::function<void(Worker&, size_t)
   if (count == 1) work(*this, 0);
   if (count <= 1) return;
   std::deque<Worker> workers;
-  for (size_t i = 0; i < count; ++i) workers.emplace_back(settings_, source_).turn_ = Seat::Turn::begun_call;
+  for (size_t i = 0; i < count; ++i)
+    workers.emplace_back(settings_, source_, presence_).turn_ = Seat::Turn::begun_call;
   if (seat_) workers[0].seat_.emplace(std::move(*seat_));
   std::vector<uint64_t> spent(count);
   wait([&] {
@@ -106,7 +108,9 @@ void Worker::in_parallel(size_t count, const std::function<void(Worker&, size_t)
     threads.reserve(count);
     for (size_t i = 0; i < count; ++i) {
       threads.emplace_back([&, i] {
+        presence_.add_working_threads(1);
         work(workers[i], i);
+        presence_.add_working_threads(-1);
         workers[i].seat_.reset();
         spent[i] = workers[i].busy_milliseconds();
       });
@@ -130,7 +134,9 @@ void Worker::wait(const std::function<void()>& waiting) {
   seat_.reset();
   malloc_trim(0);
   const int64_t start = clock_ms();
+  presence_.add_working_threads(-1);
   waiting();
+  presence_.add_working_threads(1);
   start_ms_ += clock_ms() - start;
 }
 

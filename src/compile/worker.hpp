@@ -9,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/process.hpp"
+#include "compile/activity.hpp"
 #include "compile/ledger.hpp"
 #include "compile/peaks.hpp"
 #include "compile/sharing.hpp"
@@ -20,8 +21,8 @@ bool ran_out_of_memory(const Captured& result);
 
 class Worker {
  public:
-  // `source` is the file's name in its project. The settings outlive the worker.
-  Worker(const Settings& settings, std::string source);
+  // `source` is the file's name in its project. The settings and the presence outlive the worker.
+  Worker(const Settings& settings, std::string source, Presence& presence);
 
   // For light work, such as preprocessing. Without a usable ledger, work runs unadmitted rather than not at
   // all.
@@ -48,6 +49,7 @@ class Worker {
   void wait(const std::function<void()>& waiting);
 
   const Settings& settings_;
+  Presence& presence_;
   Ledger ledger_;
   std::string source_;
   std::optional<Seat> seat_;

@@ -146,7 +146,8 @@ Result<CellResult> run_in_session(Shared& shared, const Assignment& assignment, 
   const auto timer = limit > 0 ? start_timer(limit, expire) : std::jthread();
 
   JobActions actions(shared, session, log, cache_mode_of(assignment.invocation, assignment.job));
-  JobState state{shared, session, log, actions, cancel.get_token()};
+  JobWatch watch(session, log);
+  JobState state{shared, session, log, actions, watch, cancel.get_token()};
   const auto frame = std::make_shared<Frame>(Frame{.home = assignment.invocation.home});
   TRY(set_up(state, *frame, assignment));
   const auto prepared = prepare_actions(state, frame, assignment.job.steps);

@@ -30,6 +30,7 @@ class JobLog {
   void warn(std::string_view message) { annotate({.level = "warning", .message = std::string(message)}); }
   void summary(std::string_view markdown);
   void compiled(compile::Record record);
+  void load(const store::JobLoad& load) { events_.emit(load); }
   // These two also audit the wheels.
   void artifact(const store::Artifact& artifact);
   void published(const store::Published& file);

@@ -53,7 +53,8 @@ void Events::note(const std::string& text) {
 store::JobNumber Shared::queue(const Invocation& invocation, const workflow::Job& job,
                                const plan::Cell& cell) {
   return events.queue({0, invocation.id_prefix + job.id, masker.mask(invocation.name_prefix + cell.name),
-                       masked(masker, cell.matrix), key_of(invocation, job, cell), needs_of(invocation, job), masked(masker, invocation.matrix)});
+                       masked(masker, cell.matrix), key_of(invocation, job, cell), needs_of(invocation, job),
+                       masked(masker, invocation.matrix)});
 }
 
 std::vector<store::JobNumber> Shared::needs_of(const Invocation& invocation, const workflow::Job& job) {

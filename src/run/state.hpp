@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "run/job_actions.hpp"
+#include "run/job_watch.hpp"
 #include "run/matchers.hpp"
 
 namespace wheelmill::run {
@@ -39,6 +40,7 @@ struct JobState {
   backend::Session& session;
   JobLog& log;
   JobActions& actions;
+  JobWatch& watch;
   std::stop_token cancel;
   expr::Scope scope;  // Without the contexts that change from step to step.
   StringMap run_defaults;

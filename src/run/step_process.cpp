@@ -3,7 +3,7 @@
 #include <array>
 #include <atomic>
 
-#include "compile/launch.hpp"
+#include "compile/activity.hpp"
 #include "run/github_context.hpp"
 #include "run/output_reader.hpp"
 
@@ -88,21 +88,18 @@ Result<int> run_for_status(StepState& step, Strings command, const std::string& 
     const auto& path = request.take_after.emplace_back(step.github.find(name)->string());
     request.write_before[path] = "";
   }
-  request.take_after.push_back(job.session.place().compile_log);
+  // Only a step that compiled costs a second round trip.
+  const auto& compile_log = job.session.place().compile_log;
+  request.take_after.push_back(compile_log.empty() ? "" : compile::news_path(compile_log));
 
   OutputReader reader(step);
   const auto exit = job.session.client().execute(request, [&](auto piece) { reader.take(piece); }, stop);
   reader.finish();
   TRY(exit);
 
-  for (auto& record : compile::parse_records(exit->taken.back())) {
-    // A build may pass over a compile that failed, and this failure must not be missed.
-    if (compile::failed_verification(record)) {
-      job.log.error({fmt::format("{}: {}", record.source, record.reason)});
-      step.command_failed = true;
-    }
-    job.log.compiled(std::move(record));
-  }
+  if (!exit->taken.back().empty()) job.watch.catch_up();
+  // A build may pass over a compile that failed, and this failure must not be missed.
+  if (job.watch.take_failed_verification()) step.command_failed = true;
   const auto taken = take_command_files(step, exit->taken);
   if (exit->status == 0) TRY(taken);
   if (!taken) job.log.error(taken.error());

@@ -35,7 +35,13 @@ Form form_of(RunStarted& x) {
 
 Form form_of(JobQueued& x) {
   return {"job-queued",
-          {{"job", &x.job}, {"id", &x.id}, {"name", &x.name}, {"matrix", &x.matrix}, {"key", &x.key}, {"needs", &x.needs}, {"callers_matrix", &x.callers_matrix}}};
+          {{"job", &x.job},
+           {"id", &x.id},
+           {"name", &x.name},
+           {"matrix", &x.matrix},
+           {"key", &x.key},
+           {"needs", &x.needs},
+           {"callers_matrix", &x.callers_matrix}}};
 }
 
 Form form_of(JobStarted& x) { return {"job-started", {{"job", &x.job}}}; }
@@ -135,7 +141,9 @@ Form form_of(compile::Record& x) {
            {"reason", &x.reason},
            {"milliseconds", &x.milliseconds},
            {"compile_milliseconds", &x.compile_milliseconds},
-           {"reads_python", &x.reads_python}, {"peak_bytes", &x.peak_bytes}, {"object_bytes", &x.object_bytes}}};
+           {"reads_python", &x.reads_python},
+           {"peak_bytes", &x.peak_bytes},
+           {"object_bytes", &x.object_bytes}}};
 }
 
 Form form_of(StoredFile& x) { return {"", {{"path", &x.path}, {"size", &x.size}}}; }

@@ -101,7 +101,9 @@ HistoryWriter::HistoryWriter(std::string runs_folder, std::string run)
 
 void HistoryWriter::add(const Event& event) {
   constexpr size_t most_annotations = 100;  // Of a job. Its log has them all.
-  if (std::holds_alternative<Log>(event) || std::holds_alternative<StepSummary>(event) || std::holds_alternative<JobLoad>(event)) return;
+  if (std::holds_alternative<Log>(event) || std::holds_alternative<StepSummary>(event) ||
+      std::holds_alternative<JobLoad>(event))
+    return;
   const std::lock_guard lock(mutex_);
   if (const auto* annotation = std::get_if<Annotation>(&event);
       annotation != nullptr && ++annotations_[annotation->job] > most_annotations)

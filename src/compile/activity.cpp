@@ -1,0 +1,62 @@
+#include "compile/activity.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "compile/memory.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+std::string calls_folder(const std::string& log) { return log + ".calls"; }
+
+void read_new_records(const std::string& log, uint64_t offset, Activity& activity) {
+  constexpr uint64_t most_bytes = uint64_t{1} << 20;
+  const auto info = file_info(log);
+  if (!info || info->kind != FileKind::file || info->size <= offset) return;
+  const auto file = open_file(log, O_RDONLY);
+  if (!file) return;
+  auto& text = activity.records;
+  text.resize(std::min(info->size - offset, most_bytes));
+  text.resize(std::max<ssize_t>(pread(file->get(), text.data(), text.size(), static_cast<off_t>(offset)), 0));
+  activity.has_more = text.size() == most_bytes;
+  // So long a line is damage, which is passed on to be skipped.
+  if (!activity.has_more || text.contains('\n')) text.resize(text.rfind('\n') + 1);
+}
+
+}  // namespace
+
+void append_records(const std::string& log, std::string_view lines) {
+  best_effort(append_to_file(log, lines));
+  best_effort(append_to_file(news_path(log), "!"));
+}
+
+Presence::Presence(const std::string& log) {
+  if (log.empty()) return;
+  path_ = join_path(calls_folder(log), random_name());
+  if (auto lock = FileLock::take(path_)) lock_ = std::move(*lock);
+}
+
+void Presence::add_working_threads(int change) {
+  const std::lock_guard lock(mutex_);
+  working_ += change;
+  if (lock_) std::ignore = truncate(path_.c_str(), working_ > 0 ? 0 : 1);
+}
+
+Activity read_activity(const std::string& log, uint64_t offset) {
+  Activity activity{.memory_bytes = resident_bytes(process_tree(getpid()))};
+  if (log.empty()) return activity;
+  read_new_records(log, offset, activity);
+  for (const auto& name : list_folder(calls_folder(log)).value_or(Strings{})) {
+    const auto path = join_path(calls_folder(log), name);
+    const auto info = file_info(path);
+    if (info && info->kind == FileKind::file && FileLock::is_held(path))
+      ++(info->size == 0 ? activity.running : activity.waiting);
+  }
+  return activity;
+}
+
+}  // namespace wheelmill::compile
