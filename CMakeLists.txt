@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(wheelmill VERSION 0.1.0 LANGUAGES C CXX)
 
 option(WHEELMILL_TESTS "Build the unit tests" OFF)
+option(WHEELMILL_AGENT_ONLY "Build only the agent and the preloaded library" OFF)
 option(WHEELMILL_SANITIZE "Build the libraries and unit tests with ASan and UBSan, and no programs" OFF)
 option(WHEELMILL_FUZZ "Build the fuzzers too, which takes clang" OFF)
 
@@ -26,16 +27,29 @@ endif()
 
 # The engine finds the agent and the preloaded library at ../libexec/wheelmill, built or installed.
 set(WHEELMILL_LIBEXEC libexec/wheelmill)
+set(WHEELMILL_AGENT_FOLDER ${PROJECT_BINARY_DIR}/${WHEELMILL_LIBEXEC} CACHE PATH "Where they are built")
+
+find_package(Threads REQUIRED)
+include(cmake/Embed.cmake)
+include(cmake/Library.cmake)
+
+if(WHEELMILL_AGENT_ONLY)
+  foreach(folder base compile agent)
+    add_subdirectory(src/${folder})
+  endforeach()
+  return()
+endif()
 
 find_package(PkgConfig REQUIRED)
-find_package(Threads REQUIRED)
-include(cmake/Library.cmake)
 
 # Each library may use only those before it.
 set(WHEELMILL_LIBRARIES base compile agent expr workflow plan wheel check store forge index backend actions run report)
 foreach(folder ${WHEELMILL_LIBRARIES} cli)
   add_subdirectory(src/${folder})
 endforeach()
+if(NOT WHEELMILL_SANITIZE)
+  include(cmake/CrossAgents.cmake)
+endif()
 if(WHEELMILL_TESTS OR WHEELMILL_FUZZ)
   add_subdirectory(tests/fuzz)
 endif()

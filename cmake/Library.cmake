@@ -1,7 +1,7 @@
 # wheelmill_library(NAME [USES our libraries...] [PRIVATE outside libraries...])
 #
-# Makes the library wheelmill::NAME from the .cpp files under src/NAME, main.cpp aside, and the test
-# program NAME-tests from tests/NAME/*_test.cpp.
+# Makes the library wheelmill::NAME from the .cpp files under src/NAME, main.cpp and folders named windows
+# aside, and the test program NAME-tests from tests/NAME/*_test.cpp.
 
 if(WHEELMILL_TESTS)
   enable_testing()
@@ -22,8 +22,8 @@ function(wheelmill_library name)
   cmake_parse_arguments(arg "" "" "USES;PRIVATE" ${ARGN})
   list(TRANSFORM arg_USES PREPEND wheelmill::)
 
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "(^|/)(main\\.cpp$|windows/)")
   add_library(wheelmill-${name}-lib STATIC ${sources})
   add_library(wheelmill::${name} ALIAS wheelmill-${name}-lib)
   target_include_directories(wheelmill-${name}-lib PUBLIC ${PROJECT_SOURCE_DIR}/src)

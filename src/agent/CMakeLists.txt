@@ -7,6 +7,5 @@ if(NOT WHEELMILL_SANITIZE)
   add_executable(wheelmill-agent main.cpp)
   target_link_libraries(wheelmill-agent PRIVATE wheelmill::agent)
   target_link_options(wheelmill-agent PRIVATE -static)
-  set_target_properties(wheelmill-agent PROPERTIES RUNTIME_OUTPUT_DIRECTORY
-                                                   ${PROJECT_BINARY_DIR}/${WHEELMILL_LIBEXEC})
+  set_target_properties(wheelmill-agent PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WHEELMILL_AGENT_FOLDER})
 endif()

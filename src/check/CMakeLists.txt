@@ -1,5 +1,3 @@
-include(../wheel/facts.cmake)
-
 wheelmill_library(check USES plan wheel)
 # One unit, though the library has more files than the usual batch.
 set_target_properties(wheelmill-check-lib PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

@@ -1,19 +1,19 @@
 # Archives, because the launcher is part of the statically linked agent.
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_path(OPENSSL_INCLUDE_DIR openssl/sha.h REQUIRED)
+find_path(WHEELMILL_OPENSSL_CONFIGURATION openssl/opensslconf.h REQUIRED)
 find_library(WHEELMILL_CRYPTO_ARCHIVE libcrypto.a REQUIRED)
 find_library(WHEELMILL_ZSTD_ARCHIVE libzstd.a REQUIRED)
 find_library(WHEELMILL_LZ4_ARCHIVE liblz4.a REQUIRED)
 
 wheelmill_library(compile USES base PRIVATE ${WHEELMILL_CRYPTO_ARCHIVE} ${WHEELMILL_ZSTD_ARCHIVE}
                   ${WHEELMILL_LZ4_ARCHIVE} Threads::Threads)
-target_include_directories(wheelmill-compile-lib SYSTEM PUBLIC ${OPENSSL_INCLUDE_DIR})
+target_include_directories(wheelmill-compile-lib SYSTEM PUBLIC ${OPENSSL_INCLUDE_DIR} ${WHEELMILL_OPENSSL_CONFIGURATION})
 # OpenSSL's newer interface to SHA-256 would bring its providers, megabytes and dlopen into the agent.
 target_compile_definitions(wheelmill-compile-lib PUBLIC OPENSSL_SUPPRESS_DEPRECATED)
 
 if(NOT WHEELMILL_SANITIZE)
   add_library(wheelmill-hook MODULE hook/hook.c)
-  set_target_properties(wheelmill-hook PROPERTIES LIBRARY_OUTPUT_DIRECTORY
-                                                  ${PROJECT_BINARY_DIR}/${WHEELMILL_LIBEXEC})
+  set_target_properties(wheelmill-hook PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${WHEELMILL_AGENT_FOLDER})
   # Lazy binding would take a lock after vfork.
   target_link_options(wheelmill-hook PRIVATE LINKER:-z,now LINKER:-Bsymbolic-functions)
   # Linked without libc, its symbols have no versions, and any glibc supplies them. Pinning dlsym to an old

@@ -4,3 +4,4 @@ find_library(WHEELMILL_z_ARCHIVE libz.a REQUIRED)
 
 wheelmill_library(wheel USES base compile expr PRIVATE PkgConfig::isal ${WHEELMILL_CRYPTO_ARCHIVE}
                   ${WHEELMILL_ZSTD_ARCHIVE} ${WHEELMILL_z_ARCHIVE})
+wheelmill_embed(facts/torch.csv facts/cuda.csv)

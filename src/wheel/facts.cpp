@@ -11,10 +11,10 @@ namespace wheelmill::wheel {
 namespace {
 
 constexpr std::string_view shipped_torch_csv =
-#include "facts/torch.inc"
+#include "facts/torch.csv.inc"
     ;
 constexpr std::string_view shipped_cuda_csv =
-#include "facts/cuda.inc"
+#include "facts/cuda.csv.inc"
     ;
 
 struct CsvRow {
