@@ -43,7 +43,7 @@ endif()
 find_package(PkgConfig REQUIRED)
 
 # Each library may use only those before it.
-set(WHEELMILL_LIBRARIES base compile agent expr workflow plan wheel check store forge index backend actions run report)
+set(WHEELMILL_LIBRARIES base compile agent expr workflow plan wheel check store forge index scaffold backend actions run report)
 foreach(folder ${WHEELMILL_LIBRARIES} cli)
   add_subdirectory(src/${folder})
 endforeach()

@@ -15,20 +15,6 @@
 namespace wheelmill::forge {
 namespace {
 
-// A `%` without two hex digits stands for itself.
-std::string percent_decoded(std::string_view text) {
-  std::string bytes;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const auto digits = text.substr(i + 1, 2);
-    uint8_t byte = 0;
-    const bool escape = text[i] == '%' && digits.size() == 2 &&
-                        std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
-    bytes += escape ? static_cast<char>(byte) : text[i];
-    if (escape) i += 2;
-  }
-  return bytes;
-}
-
 // Turns http_parser's callbacks into calls that wait for the head, and then for the body. The parser bounds
 // the head's size.
 class RequestReader {
@@ -148,6 +134,19 @@ Result<> send_response(const Peer& peer, const Response& response, bool head_onl
 }
 
 }  // namespace
+
+std::string percent_decoded(std::string_view text) {
+  std::string bytes;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const auto digits = text.substr(i + 1, 2);
+    uint8_t byte = 0;
+    const bool escape = text[i] == '%' && digits.size() == 2 &&
+                        std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
+    bytes += escape ? static_cast<char>(byte) : text[i];
+    if (escape) i += 2;
+  }
+  return bytes;
+}
 
 Response text_response(int status, const std::string& content_type, std::string text) {
   const size_t size = text.size();

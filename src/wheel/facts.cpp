@@ -44,8 +44,10 @@ std::vector<CsvRow> csv_rows(std::string_view csv) {
   return rows;
 }
 
-// The rows after the first, each with just the named columns, in that order.
-Result<std::vector<CsvRow>> csv_columns(std::string_view csv, const Strings& names) {
+// The rows after the first, each with just the named columns, in that order. The `optional` ones
+// come last, and are empty where the table lacks them.
+Result<std::vector<CsvRow>> csv_columns(std::string_view csv, const Strings& names,
+                                        const Strings& optional = {}) {
   auto rows = csv_rows(csv);
   const auto header = rows.empty() ? CsvRow{.line = 1} : rows.front();
   std::vector<size_t> places;
@@ -57,6 +59,10 @@ Result<std::vector<CsvRow>> csv_columns(std::string_view csv, const Strings& nam
           .help("its first line must name {}", expr::list_of(names));
     }
     places.push_back(found - header.cells.begin());
+  }
+  for (const auto& name : optional) {
+    const auto found = std::ranges::find(header.cells, std::string_view(name), trim);
+    places.push_back(found == header.cells.end() ? SIZE_MAX : found - header.cells.begin());
   }
   rows.erase(rows.begin());
   for (auto& row : rows) {
@@ -126,8 +132,8 @@ const CudaFacts* Facts::of_cuda(MinorVersion version) const {
 
 Result<std::vector<TorchFacts>> parse_torch_facts(std::string_view csv) {
   std::vector<TorchFacts> table;
-  const auto rows =
-      TRY(csv_columns(csv, {"torch", "python_min", "python_max", "cuda_builds", "rocm_builds"}));
+  const auto rows = TRY(csv_columns(csv, {"torch", "python_min", "python_max", "cuda_builds", "rocm_builds"},
+                                    {"pypi_cuda", "pypi_python_max"}));
   for (const auto& row : rows) {
     auto& facts = table.emplace_back();
     facts.torch = TRY(minor_version_in(row, row.cells[0]));
@@ -135,6 +141,8 @@ Result<std::vector<TorchFacts>> parse_torch_facts(std::string_view csv) {
     facts.newest_python = TRY(any_version_in(row, 2));
     facts.cuda = TRY(all_versions_in(row, 3));
     facts.rocm = TRY(all_versions_in(row, 4));
+    facts.pypi_cuda = TRY(any_version_in(row, 5));
+    facts.newest_pypi_python = TRY(any_version_in(row, 6));
   }
   return table;
 }

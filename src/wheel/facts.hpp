@@ -28,8 +28,10 @@ struct TorchFacts {
   MinorVersion torch;
   std::optional<MinorVersion> oldest_python;
   std::optional<MinorVersion> newest_python;
-  std::vector<MinorVersion> cuda;  // Empty when unknown.
-  std::vector<MinorVersion> rocm;  // Likewise.
+  std::vector<MinorVersion> cuda;                  // Empty when unknown.
+  std::vector<MinorVersion> rocm;                  // Likewise.
+  std::optional<MinorVersion> pypi_cuda;           // That of the one build that PyPI has.
+  std::optional<MinorVersion> newest_pypi_python;  // Where PyPI stops short of `newest_python`.
 };
 
 struct CudaFacts {

@@ -61,10 +61,10 @@ Result<ApiReply> GitHubClient::once(Transfer request) {
     return fail("{} names the address {}, to which the token must not go", origin_of(repository_url_),
                 without_login(request.url));
   }
-  request.headers.insert(
-      request.headers.end(),
-      {"Authorization: Bearer " + token_, "User-Agent: wheelmill", "X-GitHub-Api-Version: 2022-11-28",
-       request.sink ? "Accept: application/octet-stream" : "Accept: application/vnd.github+json"});
+  if (!token_.empty()) request.headers.push_back("Authorization: Bearer " + token_);
+  request.headers.insert(request.headers.end(), {"User-Agent: wheelmill", "X-GitHub-Api-Version: 2022-11-28",
+                                                 request.sink ? "Accept: application/octet-stream"
+                                                              : "Accept: application/vnd.github+json"});
   if (!request.body.empty()) request.headers.emplace_back("Content-Type: application/json");
 
   Retries waits(patience_);

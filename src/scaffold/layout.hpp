@@ -1,0 +1,16 @@
+// Finds a project's Python package and the kinds of its native sources.
+#pragma once
+
+#include "base/text.hpp"
+
+namespace wheelmill::scaffold {
+
+struct Layout {
+  Strings packages;  // Folders: the one that is named as the project is, or else all that seem to be shipped.
+  bool has_cuda = false;
+  bool has_python_module = false;  // A source defines one, and not only operators.
+};
+
+Layout read_layout(const std::string& folder, const std::string& project);
+
+}  // namespace wheelmill::scaffold
