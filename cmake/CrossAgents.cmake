@@ -45,6 +45,7 @@ function(wheelmill_cross_agent system)
       --no-warn-unused-cli --toolchain ${PROJECT_SOURCE_DIR}/cmake/${system}.cmake -DFMT_HEADERS=${fmt_alone}
       -DCMAKE_RUNTIME_OUTPUT_DIRECTORY=${output} -DWHEELMILL_AGENT_FOLDER=${output}
       -DCMAKE_EXE_LINKER_FLAGS_RELEASE=-s ${arg_OPTIONS}
+    BUILD_COMMAND ${CMAKE_COMMAND} --build <BINARY_DIR>
     BUILD_ALWAYS ON
     INSTALL_COMMAND "")
   list(TRANSFORM arg_PROGRAMS PREPEND ${output}/)
