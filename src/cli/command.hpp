@@ -44,6 +44,7 @@ Command logs_command();
 Command matrix_command();
 Command plan_command();
 Command release_command();
+Command report_command();
 Command rerun_command();
 Command run_command();
 Command runs_command();

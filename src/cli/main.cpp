@@ -32,10 +32,10 @@ void declare(CLI::App& parent, const Command& command, const Command*& chosen) {
 
 int run(int count, char** arguments) {
   const std::vector<Command> commands{
-      init_command(),  matrix_command(), check_command(),     plan_command(),    run_command(),
-      runs_command(),  logs_command(),   artifacts_command(), rerun_command(),   shell_command(),
-      eval_command(),  exec_command(),   wheel_command(),     release_command(), index_command(),
-      serve_command(), cache_command(),  doctor_command()};
+      init_command(),  matrix_command(), check_command(),  plan_command(),      run_command(),
+      runs_command(),  logs_command(),   report_command(), artifacts_command(), rerun_command(),
+      shell_command(), eval_command(),   exec_command(),   wheel_command(),     release_command(),
+      index_command(), serve_command(),  cache_command(),  doctor_command()};
   CLI::App app(
       "Runs GitHub Actions workflows on this machine, and shares compiled kernels across their matrices.",
       "wheelmill");

@@ -2,6 +2,7 @@
 
 #include "base/files.hpp"
 #include "cli/workflow_file.hpp"
+#include "report/html/run_page.hpp"
 #include "report/table.hpp"
 
 namespace wheelmill::cli {
@@ -33,10 +34,31 @@ Result<OpenRun> open_run(const std::string& id) {
   const auto unknown = [&] { return fail("there is no run {}", id).help("`wheelmill runs` lists them"); };
   if (!parse_integer(chosen) || !is_folder(join_path(settings.runs_folder, chosen))) return unknown();
   auto folder = TRY(store::RunFolder::open(settings.runs_folder, chosen));
-  OpenRun run{std::move(settings), std::move(history), std::move(folder)};
+  OpenRun run{{std::move(folder)}, std::move(settings), std::move(history)};
   TRY(run.refresh());
   if (run.events.empty() && !run.tally.is_running) return unknown();
   return run;
+}
+
+Result<std::vector<report::ListedRun>> listed_runs(size_t most) {
+  const auto settings = TRY(load_settings());
+  auto history = TRY(store::History::open(settings.runs_folder));
+  std::vector<report::ListedRun> runs;
+  for (auto& run : TRY(history.list("", most))) {
+    const auto folder = store::RunFolder::open(settings.runs_folder, run.start.id);
+    runs.push_back({std::move(run), folder && folder->is_running()});
+  }
+  return runs;
+}
+
+Result<> write_report(const OpenRun& run, bool is_served, report::PageSink sink) {
+  const auto find = [](const std::string& id) -> std::optional<report::StoredRun> {
+    auto earlier = open_run(id);
+    if (!earlier) return std::nullopt;
+    return report::StoredRun{std::move(earlier->folder), std::move(earlier->events),
+                             std::move(earlier->tally)};
+  };
+  return report::write_run_page(run, find, is_served, std::move(sink));
 }
 
 std::vector<Option> RunAndJob::options() {

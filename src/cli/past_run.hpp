@@ -3,18 +3,15 @@
 
 #include "cli/command.hpp"
 #include "cli/settings.hpp"
-#include "report/tally.hpp"
-#include "store/history.hpp"
-#include "store/run_folder.hpp"
+#include "report/history_view.hpp"
+#include "report/html/page.hpp"
+#include "report/html/stored_run.hpp"
 
 namespace wheelmill::cli {
 
-struct OpenRun {
+struct OpenRun : report::StoredRun {
   Settings settings;
   store::History history;
-  store::RunFolder folder;
-  std::vector<store::PastEvent> events;
-  report::Tally tally;
 
   // Takes in the events since the last call.
   Result<> refresh();
@@ -22,6 +19,10 @@ struct OpenRun {
 
 // `id` is a number, or empty or "latest" for the latest run of the repository here, or else of any.
 Result<OpenRun> open_run(const std::string& id);
+// The newest first.
+Result<std::vector<report::ListedRun>> listed_runs(size_t most);
+// As in write_run_page.
+Result<> write_report(const OpenRun& run, bool is_served, report::PageSink sink);
 
 // The arguments `[RUN] [JOB]`. A job's id does not start with a digit, so RUN may be left out before it.
 struct RunAndJob {

@@ -23,13 +23,7 @@ Result<int> show_run(const RunsArguments& arguments) {
 Result<int> list_runs(const RunsArguments& arguments) {
   const auto limit = parse_integer(arguments.limit).value_or(0);
   if (limit < 1) return fail("--limit takes a number from 1, and got \"{}\"", arguments.limit);
-  const auto settings = TRY(load_settings());
-  auto history = TRY(store::History::open(settings.runs_folder));
-  std::vector<report::ListedRun> runs;
-  for (auto& run : TRY(history.list("", limit))) {
-    const auto folder = store::RunFolder::open(settings.runs_folder, run.start.id);
-    runs.push_back({std::move(run), folder && folder->is_running()});
-  }
+  const auto runs = TRY(listed_runs(limit));
   TRY(arguments.json ? print_json(report::runs_json(runs)) : print(report::format_runs(runs)));
   return exit_success;
 }

@@ -149,7 +149,10 @@ std::string picker_page(const Catalog& catalog, const Hosting& hosting) {
   }
   // No text within can then end the script element.
   const auto data = replace_all(expr::to_json(std::move(wheels)), "<", "\\u003c");
-  return replace_all(replace_all(picker_template, "<!--INDEXES-->", links), "\"WHEELS\"", data);
+  const auto page =
+      replace_all(picker_template, "<!--RUNS-->",
+                  hosting.has_runs ? "<nav><a href=\"runs/\">Runs and their reports</a></nav>" : "");
+  return replace_all(replace_all(page, "<!--INDEXES-->", links), "\"WHEELS\"", data);
 }
 
 }  // namespace wheelmill::index

@@ -18,6 +18,7 @@ struct Hosting {
   bool is_static = false;  // Its host gives every client the HTML.
   bool github = false;     // The files are the assets of their releases.
   std::string base_url;    // They lie under this address, in which "{tag}" stands for a file's release.
+  bool has_runs = false;   // The history of runs lies beside it, at /runs/.
 };
 
 // Empty for a file that is published with the index.

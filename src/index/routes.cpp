@@ -84,15 +84,15 @@ Result<Response> file_or_metadata(const Catalog& catalog, const forge::Request& 
   return response;
 }
 
-Response route(const Catalog& catalog, const forge::Request& request) {
+Response route(const Catalog& catalog, const forge::Request& request, bool link_to_runs) {
   if (request.method != "GET" && request.method != "HEAD") {
     auto response = refusal(405, "this index can only be read");
     response.headers["Allow"] = "GET, HEAD";
     return response;
   }
   std::string_view path = request.path;
-  if (path == "/" || path == "/index.html")
-    return forge::text_response(200, html_type, picker_page(catalog, {}));
+  if (is_for_people(request))
+    return forge::text_response(200, html_type, picker_page(catalog, {.has_runs = link_to_runs}));
   if (wheel::take_prefix(path, "/files/")) {
     auto response = file_or_metadata(catalog, request, path);
     return response ? *std::move(response) : refusal(500, "the file cannot be read");
@@ -118,8 +118,12 @@ Response route(const Catalog& catalog, const forge::Request& request) {
 
 }  // namespace
 
-Response respond(const Catalog& catalog, const forge::Request& request) {
-  auto response = route(catalog, request);
+bool is_for_people(const forge::Request& request) {
+  return request.path == "/" || request.path == "/index.html";
+}
+
+Response respond(const Catalog& catalog, const forge::Request& request, bool link_to_runs) {
+  auto response = route(catalog, request, link_to_runs);
   // Another rehearsal puts other bytes under the same name.
   response.headers["Cache-Control"] = "no-cache";
   response.headers["X-Content-Type-Options"] = "nosniff";

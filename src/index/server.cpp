@@ -19,7 +19,7 @@ namespace {
 constexpr int most_connections = 64;
 constexpr timeval idle_limit{.tv_sec = 30};
 
-void serve_connection(const Fd& connection, const std::stop_token& stop, const forge::Handler& handler) {
+void serve_connection(const Fd& connection, const std::stop_token& stop, const Handler& handler) {
   const int socket = connection.get();
   for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO})
     setsockopt(socket, SOL_SOCKET, option, &idle_limit, sizeof idle_limit);
@@ -30,7 +30,8 @@ void serve_connection(const Fd& connection, const std::stop_token& stop, const f
     return count == 0 ? std::nullopt : std::optional(std::string(buffer.data(), count));
   };
   const auto send = [&](std::string_view bytes) { return write_all(socket, bytes).has_value(); };
-  forge::serve_http({receive, send}, stop, handler);
+  forge::serve_http({receive, send}, stop,
+                    [&](const forge::Request& request) { return handler(request, connection); });
 }
 
 }  // namespace
@@ -60,7 +61,7 @@ Result<Listener> listen_on(const std::string& host, const std::string& port) {
   return Listener{std::move(socket), fmt::format("http://{}:{}/", shown, ntohs(bound.sin6_port))};
 }
 
-void serve(const Listener& listener, const std::stop_token& stop, const forge::Handler& handler) {
+void serve(const Listener& listener, const std::stop_token& stop, const Handler& handler) {
   // This wakes every thread that waits in accept.
   const std::stop_callback wake(stop, [&] { shutdown(listener.socket.get(), SHUT_RDWR); });
   const auto work = [&] {

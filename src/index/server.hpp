@@ -17,7 +17,9 @@ struct Listener {
 // Port 0 means any that is free.
 Result<Listener> listen_on(const std::string& host, const std::string& port);
 
+using Handler = std::function<forge::Response(const forge::Request& request, const Fd& connection)>;
+
 // Until `stop`. The handler is called from several threads.
-void serve(const Listener& listener, const std::stop_token& stop, const forge::Handler& handler);
+void serve(const Listener& listener, const std::stop_token& stop, const Handler& handler);
 
 }  // namespace wheelmill::index

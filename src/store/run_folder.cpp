@@ -61,7 +61,9 @@ Result<> RunFolder::record(const Event& event) {
     return {};
   }
   if (const auto* summary = std::get_if<StepSummary>(&event)) {
-    return append_to_file(stems_.at(*job) + ".md", summary->markdown);
+    const auto summaries = stems_.at(*job) + ".md";
+    return append_to_file(summaries,
+                          (is_file(summaries) ? "\n\n" : "") + std::string(without_bom(summary->markdown)));
   }
 
   const auto path = stems_.at(*job) + ".log";

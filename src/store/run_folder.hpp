@@ -4,7 +4,7 @@
 //   runs/ID/recipe               See recipe.hpp.
 //   runs/ID/source/              The snapshot, if the source had uncommitted changes.
 //   runs/ID/logs/N-JOB.log       The log of cell N of the run.
-//   runs/ID/logs/N-JOB.md        Its step summaries, if it wrote any.
+//   runs/ID/logs/N-JOB.md        Its step summaries, if it wrote any, with a blank line between them.
 //   runs/ID/artifacts/NAME/...   The files of each artifact.
 //   runs/ID/scratch/             Only while the run lasts.
 //
@@ -37,6 +37,7 @@ class RunFolder {
   std::string artifacts() const { return path_ + "/artifacts"; }
   std::string scratch() const { return path_ + "/scratch"; }
   std::string log_file(const JobQueued& cell) const { return stem_of(cell) + ".log"; }
+  std::string summary_file(const JobQueued& cell) const { return stem_of(cell) + ".md"; }
   bool is_running() const;
 
   Result<> record(const Event& event);

@@ -1,0 +1,11 @@
+// The list of runs as a page, in which each links to its report beside it.
+#pragma once
+
+#include "report/history_view.hpp"
+#include "report/html/page.hpp"
+
+namespace wheelmill::report {
+
+Result<> write_history_page(const std::vector<ListedRun>& runs, bool has_older, PageSink sink);
+
+}  // namespace wheelmill::report

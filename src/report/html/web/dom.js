@@ -1,0 +1,42 @@
+// Makes elements. A string that is given to these becomes a text node, and is never read as markup.
+
+const find = (selector) => document.querySelector(selector);
+const data = JSON.parse(find("#data").textContent);
+
+// element("a.quiet", { href }, ...children). Arrays are flattened, and false, null and "" are left out.
+function element(kind, ...children) {
+  const [tag, ...classes] = kind.split(".");
+  const made = document.createElement(tag);
+  if (classes.length) made.className = classes.join(" ");
+  if (children[0]?.constructor === Object) {
+    const { style, ...attributes } = children.shift();
+    // The page's policy allows no style attribute, but it does allow this.
+    Object.assign(made.style, style);
+    for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  }
+  for (const child of children.flat(Infinity)) if (child || child === 0) made.append(child);
+  return made;
+}
+
+// A heading that starts with ">" is a column of figures.
+function table(headings, rows) {
+  const kind = (tag, column) => (headings[column].startsWith(">") ? `${tag}.figure` : tag);
+  return element("div.card.wide", element("table.list",
+    element("thead", element("tr", headings.map((text, i) => element(kind("th", i), text.replace(/^>/, ""))))),
+    element("tbody", rows.map((row) => element("tr", row.map((value, i) => element(kind("td", i), value)))))));
+}
+
+// Its content is made when it is first opened.
+function disclosure(summary, makeContent, open = false) {
+  const details = element("details", element("summary", summary));
+  details.addEventListener("toggle", async () => details.append(await makeContent()), { once: true });
+  details.open = open;
+  return details;
+}
+
+const resultWords = {
+  success: "succeeded", failure: "failed", cancelled: "cancelled", skipped: "skipped", in_progress: "running", queued: "waiting",
+};
+
+// Each result has a shape of its own as well as a colour.
+const mark = (result) => element(`span.mark.${result}`, { role: "img", "aria-label": resultWords[result] });
