@@ -1,12 +1,13 @@
 #include "cli/arguments.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <thread>
 
 #include "agent/isolation/place.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
-#include "cli/env_file.hpp"
 
 namespace wheelmill::cli {
 namespace {
@@ -28,30 +29,41 @@ Result<int> parse_percent(const std::string& text) {
   return static_cast<int>(percent);
 }
 
-// A bare name takes its value from the environment, and so stays out of the shell's history.
-Result<StringMap> read_secrets(const Strings& files, Strings items) {
+// A bare name takes its value from the environment or the terminal, and so stays out of the shell's history.
+Result<std::string> value_of_secret(const std::string& name) {
   const auto environment = current_environment();
+  for (const auto& spelled : {name, to_upper(name)}) {
+    if (environment.contains(spelled)) return environment.at(spelled);
+  }
+  // Anything else may be the secret itself, given without its name.
+  const bool is_name =
+      !name.empty() && name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == std::string::npos;
+  if (is_name && isatty(STDIN_FILENO) == 1) {
+    const char* typed = getpass(fmt::format("The secret {}: ", name).c_str());
+    if (typed != nullptr && *typed != '\0') return typed;
+  }
+  return fail("{} has no value, and names no variable of the environment",
+              is_name ? "--secret " + name : "a --secret")
+      .help("write --secret NAME=VALUE");
+}
+
+Result<StringMap> read_secrets(Strings items) {
   for (auto& item : items) {
-    if (item.contains('=')) continue;
-    if (!environment.contains(item)) {
-      // Anything else may be the secret itself, given without its name.
-      const bool is_name = item.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == std::string::npos;
-      return fail("{} has no value, and names no variable of the environment",
-                  is_name ? "--secret " + item : "a --secret")
-          .help("write --secret NAME=VALUE");
-    }
-    item += "=" + environment.at(item);
+    if (!item.contains('=')) item += "=" + TRY(value_of_secret(item));
   }
   StringMap secrets;
-  for (const auto& file : files) {
-    auto pairs = parse_env_file(TRY(read_file(file)));
-    if (!pairs) return Failure(pairs.error()).in(file);
-    for (auto& [name, value] : *pairs) secrets[to_upper(name)] = std::move(value);
-  }
   for (auto& [name, value] : TRY(parse_pairs(items, "--secret"))) secrets[to_upper(name)] = std::move(value);
   // It opens nothing, but workflows expect one.
   secrets.emplace("GITHUB_TOKEN", "ghs_" + random_name(36));
   return secrets;
+}
+
+// act writes KEY:VALUE.
+Result<workflow::Pairs> parse_matrix(Strings items) {
+  for (auto& item : items) {
+    if (!item.contains('=') && item.contains(':')) item[item.find(':')] = '=';
+  }
+  return parse_pairs(items, "--matrix");
 }
 
 Result<agent::JobSpec> make_job_spec(const Arguments& arguments, const Settings& settings) {
@@ -111,25 +123,42 @@ std::vector<Option> options_for(Arguments& arguments) {
   return {
       {"workflow", "FILE", "A workflow file, or its name in .github/workflows; by default the only one",
        &a.workflow},
+      {"-W,--workflows", "PATH", "The workflow's file, or a folder with one workflow", &a.workflow_path},
+      {"--act", "", "Read act's .actrc, .secrets, .vars, .env and .input", &a.act},
       {"--json", "", "Print one JSON document; logs go to standard error", &a.json},
-      {"--event", "NAME", "The event, whose filters then apply; by default one that the workflow accepts",
-       &a.event},
+      {"--event",
+       "NAME",
+       "The event, whose filters then apply; by default one that the workflow accepts",
+       &a.event,
+       false,
+       {"push", "pull_request", "release", "schedule", "workflow_call", "workflow_dispatch"}},
       {"--activity", "TYPE", "The event's activity type, such as opened", &a.activity},
-      {"--event-file", "FILE", "JSON whose members replace those of the event's payload", &a.event_file},
+      {"-e,--eventpath,--event-file", "FILE", "JSON whose members replace those of the event's payload",
+       &a.event_file},
       {"--ref", "REF", "A branch, tag or commit; a refs/tags/NAME that does not exist is rehearsed", &a.ref},
       {"--base", "BRANCH", "The branch that a pull request targets; by default main or master", &a.base},
       {"--repository", "OWNER/NAME", "The repository's name; by default origin's", &a.repository},
       {"--input", "K=V", "An input of workflow_dispatch or workflow_call", &a.inputs},
-      {"--secret", "K=V", "A secret; K alone takes the value from the environment", &a.secrets},
+      {"-s,--secret", "K=V", "A secret; K alone takes the value from the environment", &a.secrets},
       {"--secret-file", "FILE", "Secrets as lines of K=V, in quotes where a value has several lines",
        &a.secret_files},
       {"--var", "K=V", "A member of the vars context", &a.variables},
       {"--env", "K=V", "A variable for every job", &a.environment},
+      {"--input-file", "FILE", "Inputs, written as in --secret-file", &a.input_files},
+      {"--var-file", "FILE", "Members of the vars context, likewise", &a.variable_files},
+      {"--env-file", "FILE", "Variables for every job, likewise", &a.environment_files},
       {"-j,--job", "ID", "Only this job, and those that it needs", &a.jobs},
       {"--matrix", "K=V", "Only the cells with this value", &a.matrix},
       {"--runner", "LABEL=BACKEND",
        "Run jobs with this label on sandbox, host, slurm[:PARTITION] or ssh:HOST", &a.runners},
-      {"--backend", "BACKEND", "For the labels that mean this machine: by default sandbox", &a.backend},
+      {"-P,--platform", "LABEL=IMAGE",
+       "Run jobs with this label in an image, or with -self-hosted on the host", &a.platforms},
+      {"--backend",
+       "BACKEND",
+       "For the labels that mean this machine: by default sandbox",
+       &a.backend,
+       false,
+       {"sandbox", "host", "slurm"}},
       {"--parallel", "N", "How many cells run at once; by default one for each CPU, from 4 to 16",
        &a.parallel},
       {"--cpus", "N", "How many compiles run at once; by default one for each CPU", &a.cpus},
@@ -196,12 +225,15 @@ Result<run::Options> make_run_options(const Arguments& arguments, const Settings
       .job_spec = TRY(make_job_spec(arguments, settings)),
       .parallel_jobs =
           static_cast<size_t>(TRY(parse_count(arguments.parallel, "--parallel", usual_parallel))),
-      .secrets = TRY(read_secrets(arguments.secret_files, arguments.secrets)),
+      .secrets = TRY(read_secrets(arguments.secrets)),
       .environment = TRY(parse_map(arguments.environment, "--env")),
-      .selection = {arguments.jobs, TRY(parse_pairs(arguments.matrix, "--matrix"))},
+      .selection = {arguments.jobs, TRY(parse_matrix(arguments.matrix))},
       .builtins = !arguments.no_builtin,
       .aliases = settings.aliases,
   };
+  auto platforms = arguments.act_platforms;
+  for (const auto& text : arguments.platforms) platforms.push_back(TRY(parse_platform(text)));
+  TRY(map_platforms(platforms, options.runners));
   for (const auto& [label, name] : TRY(parse_pairs(arguments.runners, "--runner"))) {
     TRY(map_label(to_lower(label), name, options.runners.mapped));
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "cli/platforms.hpp"
 #include "cli/settings.hpp"
 #include "run/run.hpp"
 
@@ -9,7 +10,9 @@ namespace wheelmill::cli {
 
 struct Arguments {
   std::string workflow;
+  std::string workflow_path;  // -W
   bool json = false;
+  bool act = false;
 
   std::string event;
   std::string activity;
@@ -19,14 +22,20 @@ struct Arguments {
   std::string repository;
   Strings inputs;
   Strings secrets;
-  Strings secret_files;
   Strings variables;
   Strings environment;
+  // `with_argument_files` adds what these hold to the four above.
+  Strings input_files;
+  Strings secret_files;
+  Strings variable_files;
+  Strings environment_files;
 
   Strings jobs;
   Strings matrix;
 
   Strings runners;
+  Strings platforms;
+  std::vector<Platform> act_platforms;  // Those of .actrc files.
   std::string backend;
   std::string parallel;
   std::string cpus;

@@ -24,6 +24,7 @@ namespace {
 struct CheckArguments {
   Strings paths;
   std::string format = "text";
+  bool json = false;
   bool fix = false;
   Strings ignored;
   std::string facts;
@@ -142,15 +143,16 @@ std::string format_reports(const std::vector<check::FileReport>& reports, std::s
   return text + check::format_summary(reports);
 }
 
+Strings check_formats() { return {"text", "json", "sarif", "github"}; }
+
 Result<int> run_check(const CheckArguments& arguments) {
-  if (const Strings formats{"text", "json", "sarif", "github"};
-      std::ranges::count(formats, arguments.format) == 0) {
+  if (const auto formats = check_formats(); std::ranges::count(formats, arguments.format) == 0) {
     return fail("there is no format {}", expr::quote(arguments.format))
         .help("{}", expr::offer_choices(arguments.format, formats, "formats"));
   }
   for (const auto& id : arguments.ignored) TRY(check::check_rule_id(id));
   const auto reports = TRY(check_all(arguments));
-  TRY(print(format_reports(reports, arguments.format)));
+  TRY(print(format_reports(reports, arguments.json ? "json" : arguments.format)));
   const auto has_error = [](const check::FileReport& report) {
     return std::ranges::count(report.findings, check::Severity::error, &check::Finding::severity) > 0;
   };
@@ -166,7 +168,9 @@ Command check_command() {
           {
               {"paths", "PATH...", "Workflows, actions or folders; by default, this repository",
                &arguments->paths},
-              {"--format", "FORMAT", "text (the default), json, sarif or github", &arguments->format},
+              {"--format", "FORMAT", "text (the default), json, sarif or github", &arguments->format, false,
+               check_formats()},
+              {"--json", "", "The same as --format json", &arguments->json},
               {"--fix", "", "Make the repairs that are safe", &arguments->fix},
               {"--ignore", "RULE", "Leave a rule out, such as shellcheck", &arguments->ignored},
               {"--facts", "FOLDER", "Take torch.csv and cuda.csv from here", &arguments->facts},

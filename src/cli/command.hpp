@@ -20,6 +20,12 @@ struct Option {
   std::string help;
   std::variant<bool*, std::string*, Strings*> target;
   bool required = false;
+  Strings choices;  // What a shell offers for its value.
+
+  bool is_positional() const { return !names.starts_with('-'); }
+  bool is_flag() const { return std::holds_alternative<bool*>(target); }
+  // "-j" and "--job"; none for a positional argument.
+  Strings spellings() const;
 };
 
 struct Command {
@@ -29,7 +35,11 @@ struct Command {
   // An error means that it could not start. It owns what the options point to.
   std::function<Result<int>()> run;
   std::vector<Command> subcommands;
+  std::string usage_hint;  // The help for a mistake in its arguments, where --help would not explain it.
 };
+
+// The program and every command below it, each with its words, as in "wheel audit".
+std::vector<std::pair<std::string, const Command*>> all_commands(const Command& program);
 
 // One file each.
 Command artifacts_command();
@@ -51,6 +61,9 @@ Command runs_command();
 Command serve_command();
 Command shell_command();
 Command wheel_command();
+// These describe the program, which must outlive them.
+Command completions_command(const Command& program);
+Command manual_command(const Command& program, std::string_view version);
 
 // A reader that has gone, as `head` does, is no error.
 Result<> print(std::string_view text);

@@ -167,7 +167,9 @@ Command exec_command() {
                &a->verify_cache},
               {"-q,--quiet", "", "Print no summary", &a->quiet},
           },
-          [a] { return exec_build(*a); }};
+          [a] { return exec_build(*a); },
+          {},
+          "put -- before the command to run"};
 }
 
 }  // namespace wheelmill::cli

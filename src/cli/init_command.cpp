@@ -26,9 +26,10 @@ struct InitArguments {
 Result<scaffold::Cells> cells_to_build(CellArguments arguments, const scaffold::Extension& extension,
                                        Strings& notes) {
   auto& selection = arguments.selection;
-  if (selection.cuda.empty() && extension.has_cuda)
+  const bool usual_builds = selection.cuda.empty();
+  if (usual_builds && extension.has_cuda)
     notes.emplace_back("each torch has the CUDA of its build on PyPI; --cuda chooses others");
-  if (selection.cuda.empty()) selection.cuda = extension.has_cuda ? "pypi" : "cpu";
+  if (usual_builds) selection.cuda = extension.has_cuda ? "pypi" : "cpu";
   auto cells = TRY(chosen_cells(arguments));
 
   const auto leave_out = [&](const std::string& why, const auto& test) -> Result<> {
@@ -47,6 +48,9 @@ Result<scaffold::Cells> cells_to_build(CellArguments arguments, const scaffold::
                 [&](const Cell& cell) { return !cell.cuda && !extension.builds_for_cpu; }));
   TRY(leave_out("the workflow needs CUDA 11.7 and Python 3.8 or later",
                 [](const Cell& cell) { return !is_buildable(cell); }));
+
+  if (usual_builds)
+    TRY(leave_out("PyPI has no torch for that Python", [](const Cell& cell) { return !cell.on_pypi; }));
 
   if (selection.torch.empty()) {
     std::set<wheel::MinorVersion> releases;

@@ -6,6 +6,7 @@
 #include "base/encoding.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "cli/argument_files.hpp"
 #include "cli/project_settings.hpp"
 #include "expr/json.hpp"
 #include "run/call.hpp"
@@ -23,8 +24,13 @@ Result<> load(const Arguments& arguments, Preparation& prepared) {
   if (const auto* earlier = prepared.earlier) {
     prepared.file = {earlier->workflow_path, earlier->workflow_name, earlier->source.folder};
     prepared.definition.restore(earlier->files);
-  } else {
+  } else if (arguments.workflow_path.empty()) {
     prepared.file = TRY(find_workflow_file(arguments.workflow, TRY(current_folder())));
+  } else if (arguments.workflow.empty()) {
+    prepared.file = TRY(find_workflow_at(arguments.workflow_path, TRY(current_folder())));
+  } else {
+    return fail("both -W and \"{}\" name the workflow", arguments.workflow)
+        .help("an event goes after --event");
   }
   prepared.loaded =
       workflow::load_workflow(prepared.file.name, TRY(prepared.definition.read(prepared.file.path)));
@@ -151,7 +157,15 @@ void Preparation::report(const Error& error, std::string_view severity) const {
   print_to_stderr(run::masker_of(options.secrets).mask_pieces(render(error, without_bom(text), severity)));
 }
 
-std::unique_ptr<Preparation> prepare(const Arguments& arguments, const store::Recipe* earlier) {
+std::unique_ptr<Preparation> prepare(const Arguments& given, const store::Recipe* earlier) {
+  std::vector<Error> warnings;
+  const auto completed = with_argument_files(given, warnings);
+  for (const auto& warning : warnings) print_to_stderr(render(warning, {}, "warning"));
+  if (!completed) {
+    print_to_stderr(render(completed.error()));
+    return nullptr;
+  }
+  const auto& arguments = *completed;
   auto prepared = std::make_unique<Preparation>(earlier);
   auto result = load(arguments, *prepared);
   for (const auto& warning : prepared->loaded.warnings) prepared->report(warning, "warning");

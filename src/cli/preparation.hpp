@@ -37,6 +37,6 @@ struct Preparation {
 };
 
 // Null after it has printed what is wrong. With `earlier`, the source and the files are that run's.
-std::unique_ptr<Preparation> prepare(const Arguments& arguments, const store::Recipe* earlier = nullptr);
+std::unique_ptr<Preparation> prepare(const Arguments& given, const store::Recipe* earlier = nullptr);
 
 }  // namespace wheelmill::cli

@@ -42,7 +42,7 @@ Result<run::Replacement> read_replacement(const toml::node& node) {
 
 Result<> read_replacements(std::string_view text, run::Replacements& replacements) {
   return read_toml(run::project_settings_file, text, [&](const toml::table& root) -> Result<> {
-    for (const char* key : {"runners", "mounts", "mirrors", "cache", "runs"}) {
+    for (const char* key : {"runners", "containers", "mounts", "mirrors", "aliases", "cache", "runs"}) {
       if (!root.contains(key)) continue;
       return fail("a repository cannot set \"{}\"", key)
           .at(span_of(root.get(key)->source()))

@@ -20,10 +20,12 @@ constexpr std::array further_rerun_options{"--secret", "--secret-file",  "--para
                                            "--image",  "--allow-option", "--drop-option", "--allow-docker",
                                            "--strict", "--env",          "--var",         "--input"};
 
-bool is_among(const auto& names, const Option& option) { return std::ranges::count(names, option.names) > 0; }
-
 // "--job" of "-j,--job".
 std::string long_name(const Option& option) { return option.names.substr(option.names.rfind(',') + 1); }
+
+bool is_among(const auto& names, const Option& option) {
+  return std::ranges::count(names, long_name(option)) > 0;
+}
 
 std::string key_in(const std::string& item) { return item.substr(0, item.find('=')); }
 
@@ -88,7 +90,9 @@ Result<> follow_recipe(const store::Recipe& recipe, Arguments& arguments) {
   // Secrets are read again from where they came, if they are still there.
   std::erase_if(stored["--secret-file"],
                 [](const auto& file) { return !is_file(file) || file.starts_with("/dev/"); });
-  std::erase_if(stored["--secret"], [](const auto& name) { return !current_environment().contains(name); });
+  std::erase_if(stored["--secret"], [](const auto& name) {
+    return !current_environment().contains(name) && !current_environment().contains(to_upper(name));
+  });
   for (const auto& option : run_options_for(arguments)) {
     const auto& values = stored[long_name(option)];
     if (values.empty()) continue;

@@ -4,6 +4,7 @@
 #include "agent/cache_folder.hpp"
 #include "backend/session.hpp"
 #include "base/files.hpp"
+#include "cli/argument_files.hpp"
 #include "cli/past_run.hpp"
 #include "cli/recipes.hpp"
 #include "cli/signals.hpp"
@@ -69,7 +70,8 @@ Result<int> enter_job(const ShellArguments& arguments) {
   const auto recipe = TRY(store::load_recipe(run.folder.recipe()));
   Arguments earlier;
   TRY(follow_recipe(recipe, earlier));
-  auto options = TRY(make_run_options(earlier, run.settings));
+  std::vector<Error> told_by_the_run;
+  auto options = TRY(make_run_options(TRY(with_argument_files(earlier, told_by_the_run)), run.settings));
   options.job_spec.repository_name = file_name(recipe.source.repository);
   options.job_spec.hidden.push_back(recipe.source.folder);
   options.job_spec.left_folder = job.finished->left_folder;

@@ -14,29 +14,38 @@
 namespace wheelmill::cli {
 namespace {
 
-Result<> check_wheel_format(const std::string& format) {
-  if (format == "text" || format == "json") return {};
-  return fail("there is no format \"{}\"", format).help("the formats are text and json");
-}
+struct WheelFormat {
+  std::string name = "text";
+  bool json = false;
+
+  // The command's own options, and then those of the format.
+  std::vector<Option> after(std::vector<Option> options) {
+    options.push_back({"--format", "FORMAT", "text or json", &name, false, {"text", "json"}});
+    options.push_back({"--json", "", "The same as --format json", &json});
+    return options;
+  }
+
+  Result<bool> is_json() const {
+    if (name == "text" || name == "json") return json || name == "json";
+    return fail("there is no format \"{}\"", name).help("the formats are text and json");
+  }
+};
 
 Command wheel_inspect_command() {
   const auto path = std::make_shared<std::string>();
-  const auto format = std::make_shared<std::string>("text");
-  return {"inspect",
-          "Tell what a wheel really is",
-          {{"wheel", "WHEEL", "The file", path.get(), true},
-           {"--format", "FORMAT", "text or json", format.get()}},
-          [path, format]() -> Result<int> {
-            TRY(check_wheel_format(*format));
+  const auto format = std::make_shared<WheelFormat>();
+  return {"inspect", "Tell what a wheel really is",
+          format->after({{"wheel", "WHEEL", "The file", path.get(), true}}), [path, format]() -> Result<int> {
+            const bool json = TRY(format->is_json());
             const auto inspection = TRY(wheel::inspect(*path));
-            TRY(*format == "json" ? print_json(inspection) : print(wheel::inspection_text(inspection)));
+            TRY(json ? print_json(inspection) : print(wheel::inspection_text(inspection)));
             return exit_success;
           }};
 }
 
 struct AuditArguments {
   Strings paths;
-  std::string format = "text";
+  WheelFormat format;
   std::string torch;
   bool strict = false;
   wheel::AuditOptions options;
@@ -59,8 +68,8 @@ Result<Strings> wheels_at(const Strings& paths) {
   return wheels;
 }
 
-Result<> print_audit(const std::vector<wheel::Finding>& findings, size_t wheels, const std::string& format) {
-  if (format == "json") {
+Result<> print_audit(const std::vector<wheel::Finding>& findings, size_t wheels, bool json) {
+  if (json) {
     expr::Array items;
     for (const auto& finding : findings) {
       items.emplace_back(expr::Object{{"file", finding.file},
@@ -81,7 +90,7 @@ Result<> print_audit(const std::vector<wheel::Finding>& findings, size_t wheels,
 }
 
 Result<int> audit_wheels(AuditArguments arguments) {
-  TRY(check_wheel_format(arguments.format));
+  const bool json = TRY(arguments.format.is_json());
   const auto paths = TRY(wheels_at(arguments.paths));
   wheel::Torch torch;
   if (!arguments.torch.empty()) {
@@ -92,21 +101,20 @@ Result<int> audit_wheels(AuditArguments arguments) {
   for (const auto& path : paths) {
     std::ranges::move(TRY(wheel::audit(path, arguments.options)), std::back_inserter(findings));
   }
-  TRY(print_audit(findings, paths.size(), arguments.format));
+  TRY(print_audit(findings, paths.size(), json));
   return (arguments.strict ? !findings.empty() : has_errors(findings)) ? exit_failure : exit_success;
 }
 
 Command wheel_audit_command() {
   const auto arguments = std::make_shared<AuditArguments>();
-  return {"audit",
-          "Find what is wrong with wheels",
-          {{"wheels", "WHEEL...", "Wheels, and folders of them", &arguments->paths, true},
-           {"--arch", "LIST", "GPUs that they must run on, such as \"8.0;9.0+PTX\" or gfx942",
-            &arguments->options.architectures},
-           {"--torch", "WHEEL_OR_FOLDER", "A torch that they must load against", &arguments->torch},
-           {"--glibc", "VERSION", "The oldest glibc that they must run on", &arguments->options.glibc},
-           {"--strict", "", "Fail on warnings too", &arguments->strict},
-           {"--format", "FORMAT", "text or json", &arguments->format}},
+  return {"audit", "Find what is wrong with wheels",
+          arguments->format.after(
+              {{"wheels", "WHEEL...", "Wheels, and folders of them", &arguments->paths, true},
+               {"--arch", "LIST", "GPUs that they must run on, such as \"8.0;9.0+PTX\" or gfx942",
+                &arguments->options.architectures},
+               {"--torch", "WHEEL_OR_FOLDER", "A torch that they must load against", &arguments->torch},
+               {"--glibc", "VERSION", "The oldest glibc that they must run on", &arguments->options.glibc},
+               {"--strict", "", "Fail on warnings too", &arguments->strict}}),
           [arguments] { return audit_wheels(*arguments); }};
 }
 

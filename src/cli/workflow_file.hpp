@@ -19,5 +19,7 @@ std::string root_around(std::string folder);
 // `given` is a path, a name in .github/workflows, or empty for the only workflow there. The root is the
 // folder that holds the file's .github, or else the repository around `here`.
 Result<WorkflowFile> find_workflow_file(const std::string& given, const std::string& here);
+// The same for act's -W, whose folder need not be a .github/workflows.
+Result<WorkflowFile> find_workflow_at(const std::string& given, const std::string& here);
 
 }  // namespace wheelmill::cli

@@ -32,7 +32,7 @@ Token take_python_string(std::string_view& rest, std::string_view prefix) {
 }  // namespace
 
 std::vector<Token> python_tokens(std::string_view source) {
-  const auto clean = replace_all(without_bom(source), "\r\n", "\n");
+  const auto clean = replace_all(replace_all(without_bom(source), "\r\n", "\n"), "\r", "\n");
   std::vector<Token> tokens;
   int depth = 0;
   for (std::string_view rest = clean; !rest.empty();) {

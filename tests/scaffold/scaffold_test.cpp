@@ -121,7 +121,7 @@ version = f"{public}+{local}"
   EXPECT_FALSE(extension.fixes_architectures);
 }
 
-TEST(Extension, IsReadAlikeWithWindowsLineEnds) {
+TEST(Extension, IsReadAlikeWithAnyLineEnds) {
   const std::string script = R"py(NAME: str = "a-b"
 import os, packaging.version
 from torch.utils.cpp_extension import CppExtension, CUDAExtension
@@ -130,7 +130,8 @@ setuptools.setup(
     name=NAME, setup_requires=["torch (>=2.4)", "setuptools<60", f"x=={y}"],
 )
 )py";
-  for (const auto& text : {script, "\xEF\xBB\xBF" + replace_all(script, "\n", "\r\n")}) {
+  for (const auto& text :
+       {script, replace_all(script, "\n", "\r"), "\xEF\xBB\xBF" + replace_all(script, "\n", "\r\n")}) {
     const auto extension = extension_of(
         {{"setup.py", text},
          {"setup.cfg", "[options]\r\npython_requires = >=3.10\r\nsetup_requires =\r\n  psutil\r\n"},
