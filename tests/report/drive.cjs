@@ -5,7 +5,10 @@ const { createInterface } = require("node:readline");
 const { chromium } = require("playwright-core");
 
 async function main() {
-  const browser = await chromium.launch({ executablePath: process.argv[2], args: ["--disable-gpu", "--disable-quic"] });
+  const browser = await chromium.launch({
+    executablePath: process.argv[2],
+    args: ["--disable-gpu", "--disable-quic"],
+  });
   const context = await browser.newContext();
   context.setDefaultTimeout(30_000);
   const page = await context.newPage();
@@ -28,7 +31,9 @@ async function main() {
     const owner = name in own ? own : path.slice(0, -1).reduce((object, key) => object[key], page);
     try {
       const value = await owner[path.at(-1)](...values);
-      console.log(JSON.stringify({ value: /^(goto|goBack|waitFor|screenshot)/.test(name) ? null : value ?? null }));
+      console.log(
+        JSON.stringify({ value: /^(goto|goBack|waitFor|screenshot)/.test(name) ? null : (value ?? null) }),
+      );
     } catch (error) {
       console.log(JSON.stringify({ error: error.message }));
     }

@@ -75,7 +75,7 @@ def test_the_overview_tells_of_the_whole_run(sample, page):
 
     renamed, whole = page.texts("#wheels .items > div")
     assert re.match(r"demo-1.0\+cu128.* error .* name-mismatch$", renamed)
-    assert whole.endswith("no findings")
+    assert whole.startswith("demo-1.0-py3-none-any.whl no findings")
     page.shows("#tests", "t.close off by 0.25")
     assert page.text("#annotations .items") == "warning An old option setup.py:3 lint"
 

@@ -1,20 +1,32 @@
 // A terminal's escape sequences: colours and emphasis are shown, and all others are dropped.
 
 // None reaches past its line, so dropping them keeps the lines' numbers.
-const escapes = /\x1b(?:\[([0-?]*)[ -/]*([@-~])?|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~]?)|[\x00-\x08\x0b-\x1a\x1c-\x1f\x7f]/g;
+const escapes =
+  /\x1b(?:\[([0-?]*)[ -/]*([@-~])?|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~]?)|[\x00-\x08\x0b-\x1a\x1c-\x1f\x7f]/g;
 const withoutEscapes = (text) => text.replace(escapes, "");
 
 function paletteColour(index) {
   if (index < 16) return `var(--ansi-${index % 8})`;
-  if (index > 231) return `rgb(${Array(3).fill(index * 10 - 2312).join(" ")})`;
+  if (index > 231)
+    return `rgb(${Array(3)
+      .fill(index * 10 - 2312)
+      .join(" ")})`;
   const levels = [36, 6, 1].map((unit) => Math.floor((index - 16) / unit) % 6);
   return `rgb(${levels.map((level) => level && 55 + 40 * level).join(" ")})`;
 }
 
 const emphases = {
-  1: { bold: true }, 2: { faint: true }, 3: { italic: true }, 4: { underline: true }, 7: { inverse: true },
-  22: { bold: false, faint: false }, 23: { italic: false }, 24: { underline: false }, 27: { inverse: false },
-  39: { ink: null }, 49: { paper: null },
+  1: { bold: true },
+  2: { faint: true },
+  3: { italic: true },
+  4: { underline: true },
+  7: { inverse: true },
+  22: { bold: false, faint: false },
+  23: { italic: false },
+  24: { underline: false },
+  27: { inverse: false },
+  39: { ink: null },
+  49: { paper: null },
 };
 
 // The look after "ESC [ PARAMETERS m".
@@ -42,7 +54,7 @@ function nextLook(previous, parameters) {
 
 // The colours were chosen for some terminal's background, so they are held to what can be read on this one.
 function styleOf({ bold, faint, italic, underline, inverse, ink, paper }) {
-  const tint = inverse ? ink ?? "var(--text)" : paper;
+  const tint = inverse ? (ink ?? "var(--text)") : paper;
   const readable = `light-dark(oklch(from ${ink} min(l, 0.52) c h), oklch(from ${ink} max(l, 0.72) c h))`;
   return {
     color: !ink || inverse ? "" : ink.startsWith("var") ? ink : readable,

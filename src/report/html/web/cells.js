@@ -5,7 +5,13 @@ for (const cell of cells) if (cell.result === "in_progress" && cell.start === nu
 
 // In addresses, cells and lines count from 1, as they do on the command line.
 const logAddress = (cell, line) => `#logs/${cell.index + 1}${line >= 0 ? `/${line + 1}` : ""}`;
-const cellLink = (cell) => element("a.named", { href: logAddress(cell), title: cell.name }, mark(cell.result), element("span", cell.name));
+const cellLink = (cell) =>
+  element(
+    "a.named",
+    { href: logAddress(cell), title: cell.name },
+    mark(cell.result),
+    element("span", cell.name),
+  );
 
 function cellTime(cell) {
   if (cell.kept_from) return "kept";
@@ -23,5 +29,10 @@ function groupsOf(items, keyOf) {
   return [...groups.values()];
 }
 
-const andOthers = (others) => others.length > 0 &&
-  element("span.quiet", { title: others.map((cell) => cell.name).join("\n") }, ` and ${countOf(others.length, "other cell")}`);
+const andOthers = (others) =>
+  others.length > 0 &&
+  element(
+    "span.quiet",
+    { title: others.map((cell) => cell.name).join("\n") },
+    ` and ${countOf(others.length, "other cell")}`,
+  );

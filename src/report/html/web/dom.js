@@ -21,9 +21,28 @@ function element(kind, ...children) {
 // A heading that starts with ">" is a column of figures.
 function table(headings, rows) {
   const kind = (tag, column) => (headings[column].startsWith(">") ? `${tag}.figure` : tag);
-  return element("div.card.wide", element("table.list",
-    element("thead", element("tr", headings.map((text, i) => element(kind("th", i), text.replace(/^>/, ""))))),
-    element("tbody", rows.map((row) => element("tr", row.map((value, i) => element(kind("td", i), value)))))));
+  return element(
+    "div.card.wide",
+    element(
+      "table.list",
+      element(
+        "thead",
+        element(
+          "tr",
+          headings.map((text, i) => element(kind("th", i), text.replace(/^>/, ""))),
+        ),
+      ),
+      element(
+        "tbody",
+        rows.map((row) =>
+          element(
+            "tr",
+            row.map((value, i) => element(kind("td", i), value)),
+          ),
+        ),
+      ),
+    ),
+  );
 }
 
 // Its content is made when it is first opened.
@@ -34,8 +53,23 @@ function disclosure(summary, makeContent, open = false) {
   return details;
 }
 
+// Shows the first few of a list, and the rest on demand. `show` makes nodes of some items.
+function firstFew(count, items, show) {
+  if (items.length <= count + 2) return items.length ? show(items) : [];
+  const rest = items.slice(count);
+  return [
+    show(items.slice(0, count)),
+    disclosure(`${number(rest.length)} more`, () => element("div", show(rest))),
+  ];
+}
+
 const resultWords = {
-  success: "succeeded", failure: "failed", cancelled: "cancelled", skipped: "skipped", in_progress: "running", queued: "waiting",
+  success: "succeeded",
+  failure: "failed",
+  cancelled: "cancelled",
+  skipped: "skipped",
+  in_progress: "running",
+  queued: "waiting",
 };
 
 // Each result has a shape of its own as well as a colour.

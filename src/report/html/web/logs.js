@@ -37,7 +37,10 @@ class LogsView {
       this.#links[cell.index].ariaCurrent = "true";
       this.#links[cell.index].scrollIntoView({ block: "nearest", inline: "nearest" });
       find("#log-title").replaceChildren(mark(cell.result), element("span", cell.name));
-      find("#log-note").textContent = !cell.kept_from ? (cell.log.lines ? "" : "This cell has no log.")
+      find("#log-note").textContent = !cell.kept_from
+        ? cell.log.lines
+          ? ""
+          : "This cell has no log."
         : `This cell was kept from run ${cell.kept_from}, ${cell.log.is_earlier ? "and this is its log there" : "whose logs are gone"}.`;
       this.#viewer.open(this.#logs[cell.index]);
       const stopped = cell.start !== null && cell.result !== "success";
@@ -69,7 +72,9 @@ class LogsView {
     const search = (this.#search = query ? new Search(query, this.#logs) : null);
     let jumped = false;
     const showProgress = () => {
-      this.#counts.forEach((count, i) => (count.textContent = search?.lines[i].length ? number(search.lines[i].length) : ""));
+      this.#counts.forEach(
+        (count, i) => (count.textContent = search?.lines[i].length ? number(search.lines[i].length) : ""),
+      );
       if (search?.total && !jumped && !find("#logs").hidden) this.stepMatch(1, -1);
       jumped = search?.total > 0;
       this.#describe();
@@ -87,13 +92,19 @@ class LogsView {
     const { log, cursor } = this.#viewer;
     const search = this.#search;
     const step = log.foldsAround(cursor)[0]?.name;
-    find("#place").textContent = log.lines ? `Line ${number(cursor + 1)} of ${number(log.lines)}${step ? ` · ${step}` : ""}` : "";
+    find("#place").textContent = log.lines
+      ? `Line ${number(cursor + 1)} of ${number(log.lines)}${step ? ` · ${step}` : ""}`
+      : "";
     find("#fold").textContent = this.#hidesLines() ? "Unfold all" : "Fold all";
     find("#previous").disabled = find("#next").disabled = !search?.total;
     const rank = search?.rank(this.cell.index, cursor);
-    find("#found").textContent = !search ? ""
-      : !search.done ? `${number(search.total)} so far…`
-      : search.total ? `${rank ? `${number(rank)} of ` : ""}${countOf(search.total, "line")}` : "No match";
+    find("#found").textContent = !search
+      ? ""
+      : !search.done
+        ? `${number(search.total)} so far…`
+        : search.total
+          ? `${rank ? `${number(rank)} of ` : ""}${countOf(search.total, "line")}`
+          : "No match";
   }
 
   async #save() {

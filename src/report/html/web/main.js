@@ -1,24 +1,28 @@
 // Puts the report together, and ties its two views to the address and the keyboard.
 
-const sections = Object.entries({
-  Failures: failuresSection(),
-  Matrix: matrixSection(),
-  Timeline: timelineSection(),
-  Compiles: compilesSection(),
-  Wheels: wheelsSection(),
-  Tests: testsSection(),
-  Annotations: annotationsSection(),
-  Summaries: summariesSection(),
-  Files: filesSection(),
-}).filter(([, content]) => content.length !== 0);
+const sections = new Map(
+  Object.entries({
+    failures: failuresSection(),
+    matrix: matrixSection(),
+    timeline: timelineSection(),
+    compiles: compilesSection(),
+    wheels: wheelsSection(),
+    tests: testsSection(),
+    annotations: annotationsSection(),
+    summaries: summariesSection(),
+    files: filesSection(),
+  }).filter(([, content]) => content.length !== 0),
+);
+const titleOf = (id) => id[0].toUpperCase() + id.slice(1);
 
 document.title = `Run ${data.summary.id}: ${data.run.title} · wheelmill`;
 find("#up").hidden = !data.served;
 find("#brand").append(mark(data.summary.result), ` Run ${data.summary.id}`);
-find("#sections").append(...[...(cells.length ? ["Logs"] : []), ...sections.map(([title]) => title)]
-  .map((title) => element("a", { href: `#${title.toLowerCase()}` }, title)));
-find("#overview").append(element("div", heading(), figures(), notes()),
-  ...sections.map(([title, content]) => element("section", { id: title.toLowerCase(), tabindex: -1 }, element("h2", title), content)));
+for (const id of cells.length ? ["logs", ...sections.keys()] : [])
+  find("#sections").append(element("a", { href: `#${id}` }, titleOf(id)));
+find("#overview").append(element("div", heading(), figures(), notes()));
+for (const [id, content] of sections)
+  find("#overview").append(element("section", { id, tabindex: -1 }, element("h2", titleOf(id)), content));
 setUpTheme();
 
 const logsView = new LogsView();
@@ -27,7 +31,8 @@ let overviewScroll = 0;
 function route() {
   const [name, cell, line] = location.hash.slice(1).split("/");
   const inLogs = name === "logs" && cells.length > 0;
-  if (inLogs && find("#logs").hidden) overviewScroll = scrollY;
+  const wasInLogs = !find("#logs").hidden;
+  if (!wasInLogs) overviewScroll = scrollY;
   find("#overview").hidden = inLogs;
   find("#logs").hidden = !inLogs;
   find("#sections a[href='#logs']")?.setAttribute("aria-current", inLogs);
@@ -36,10 +41,10 @@ function route() {
     logsView.show(cells[cell - 1] ?? logsView.cell ?? first, line > 0 ? Math.floor(line) - 1 : null);
     find("#viewer").focus();
   } else {
-    const section = document.getElementById(name);
-    section?.focus({ preventScroll: true });
+    const section = sections.has(name) ? document.getElementById(name) : null;
+    if (section || wasInLogs) (section ?? find("#overview")).focus({ preventScroll: true });
     if (section) section.scrollIntoView();
-    else scrollTo(0, overviewScroll);
+    else if (wasInLogs) scrollTo(0, overviewScroll);
   }
 }
 
@@ -60,11 +65,14 @@ addEventListener("keydown", (event) => {
   // Some keyboards type brackets with Alt, or with AltGr, which is Ctrl and Alt.
   const isPlain = !event.metaKey && (!event.ctrlKey || event.altKey) && !event.target.matches("input");
   const logKeys = {
-    n: () => logsView.stepMatch(1), N: () => logsView.stepMatch(-1),
-    "]": () => logsView.stepCell(1), "[": () => logsView.stepCell(-1),
+    n: () => logsView.stepMatch(1),
+    N: () => logsView.stepMatch(-1),
+    "]": () => logsView.stepCell(1),
+    "[": () => logsView.stepCell(-1),
     Escape: () => (location.hash = "overview"),
   };
-  const action = wantsSearch || (isPlain && event.key === "/") ? openSearch : isPlain && inLogs && logKeys[event.key];
+  const action =
+    wantsSearch || (isPlain && event.key === "/") ? openSearch : isPlain && inLogs && logKeys[event.key];
   if (!action || !cells.length) return;
   event.preventDefault();
   action();

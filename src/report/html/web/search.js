@@ -46,7 +46,8 @@ class Search {
   // The nearest match after (1) or before (-1) a place, as [cell, line]. There must be one.
   neighbour(cell, line, direction) {
     const own = this.lines[cell];
-    const near = direction > 0 ? lastPassing(own, (one) => one <= line) + 1 : lastPassing(own, (one) => one < line);
+    const near =
+      direction > 0 ? lastPassing(own, (one) => one <= line) + 1 : lastPassing(own, (one) => one < line);
     if (near in own) return [cell, own[near]];
     do cell = (cell + direction + this.lines.length) % this.lines.length;
     while (!this.lines[cell].length);

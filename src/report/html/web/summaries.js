@@ -1,8 +1,12 @@
 // Step summaries. Their HTML is a job's, so it never enters the page: it is parsed where nothing runs or
 // loads, and new elements are made for what is harmless in it.
 
-const harmlessTags = new Set(`a abbr b blockquote br caption code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i ins kbd
-  li mark ol p pre q s samp section small span strike strong sub summary sup table tbody td tfoot th thead tr tt u ul var`.split(/\s+/));
+const harmlessTags = new Set(
+  `a abbr b blockquote br caption code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i ins kbd
+  li mark ol p pre q s samp section small span strike strong sub summary sup table tbody td tfoot th thead tr tt u ul var`.split(
+    /\s+/,
+  ),
+);
 const replacedTags = new Set(["img", "input", "picture", "source"]);
 const harmlessAttributes = ["align", "colspan", "open", "rowspan", "start", "title"];
 
@@ -16,9 +20,11 @@ function harmlessCopy(node) {
   if (!harmlessTags.has(tag)) return children;
 
   const attributes = {};
-  for (const name of harmlessAttributes) if (node.hasAttribute(name)) attributes[name] = node.getAttribute(name);
+  for (const name of harmlessAttributes)
+    if (node.hasAttribute(name)) attributes[name] = node.getAttribute(name);
   const href = node.getAttribute("href");
-  if (tag === "a" && /^https?:\/\//i.test(href)) Object.assign(attributes, { href, title: href, target: "_blank", rel: "noreferrer" });
+  if (tag === "a" && /^https?:\/\//i.test(href))
+    Object.assign(attributes, { href, title: href, target: "_blank", rel: "noreferrer" });
   // Its headings rank below the page's own.
   if (/^h\d$/.test(tag)) attributes["aria-level"] = Number(tag[1]) + 2;
   return element(tag, attributes, children);
@@ -27,11 +33,18 @@ function harmlessCopy(node) {
 async function summaryOf(cell) {
   // Any other tag is shown as it was written, be it <script> or the <int> of a vector.
   const isKnown = (tag) => harmlessTags.has(tag) || replacedTags.has(tag);
-  const html = (await unpack(cell.summary)).replace(/<(?=\/?([a-z][^\s/<>]*))/gi, (sign, tag) => (isKnown(tag.toLowerCase()) ? sign : "&lt;"));
+  const html = (await unpack(cell.summary)).replace(/<(?=\/?([a-z][^\s/<>]*))/gi, (sign, tag) =>
+    isKnown(tag.toLowerCase()) ? sign : "&lt;",
+  );
   return element("div.markdown", harmlessCopy(new DOMParser().parseFromString(html, "text/html").body));
 }
 
 function summariesSection() {
   const writers = cells.filter((cell) => cell.summary !== null);
-  return writers.map((cell, i) => element("div.card", disclosure([mark(cell.result), " ", cell.name], () => summaryOf(cell), i < 3)));
+  const card = (cell) =>
+    element(
+      "div.card",
+      disclosure([mark(cell.result), " ", cell.name], () => summaryOf(cell), writers.indexOf(cell) < 3),
+    );
+  return firstFew(8, writers, (some) => some.map(card));
 }

@@ -58,11 +58,13 @@ class Viewer {
     this.log.setOpen(this.log.foldsAround(this.cursor), true);
     const top = this.log.rowOf(this.cursor) * rowHeight;
     const height = this.#box.clientHeight;
-    if (top < this.#top || top + rowHeight > this.#top + height) this.#top = top - Math.round(height / 3 / rowHeight) * rowHeight;
+    if (top < this.#top || top + rowHeight > this.#top + height)
+      this.#top = top - Math.round(height / 3 / rowHeight) * rowHeight;
     await this.#follow();
     const match = this.#made.get(this.cursor)?.querySelector("mark");
     const width = this.#box.clientWidth;
-    this.#box.scrollLeft = match && match.offsetLeft + match.offsetWidth > width ? match.offsetLeft - width / 3 : 0;
+    this.#box.scrollLeft =
+      match && match.offsetLeft + match.offsetWidth > width ? match.offsetLeft - width / 3 : 0;
   }
 
   setOpen(folds, open) {
@@ -79,9 +81,13 @@ class Viewer {
   #press(event) {
     if (event.altKey || event.metaKey || !this.log.lines) return;
     const page = Math.max(Math.floor(this.#box.clientHeight / rowHeight) - 1, 1);
-    const move = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity }[event.key];
+    const move = { ArrowUp: -1, ArrowDown: 1, PageUp: -page, PageDown: page, Home: -Infinity, End: Infinity }[
+      event.key
+    ];
     if (move) {
-      this.cursor = this.log.lineOf(Math.max(Math.min(this.log.rowOf(this.cursor) + move, this.log.rows - 1), 0));
+      this.cursor = this.log.lineOf(
+        Math.max(Math.min(this.log.rowOf(this.cursor) + move, this.log.rows - 1), 0),
+      );
       this.#follow();
     } else if (event.key === "Enter" || event.key === " ") {
       this.#toggle();
@@ -93,7 +99,13 @@ class Viewer {
 
   // By proportion, one notch would pass over lines.
   #turnWheel(event) {
-    if (this.#scale() === 1 || event.ctrlKey || event.shiftKey || Math.abs(event.deltaX) > Math.abs(event.deltaY)) return;
+    if (
+      this.#scale() === 1 ||
+      event.ctrlKey ||
+      event.shiftKey ||
+      Math.abs(event.deltaX) > Math.abs(event.deltaY)
+    )
+      return;
     event.preventDefault();
     this.#scrollTo(this.#top + event.deltaY * [1, rowHeight, this.#box.clientHeight][event.deltaMode]);
   }
@@ -138,17 +150,25 @@ class Viewer {
     });
     this.#box.setAttribute("aria-activedescendant", `line-${this.cursor + 1}`);
     // It never narrows, or the view would jump sideways when a long line leaves it.
-    if (this.#rows.offsetWidth > this.#box.clientWidth) this.#extent.style.minWidth = `${this.#rows.offsetWidth}px`;
+    if (this.#rows.offsetWidth > this.#box.clientWidth)
+      this.#extent.style.minWidth = `${this.#rows.offsetWidth}px`;
   }
 
   async #makeRow(line) {
     const fold = this.log.foldAt.get(line);
     const text = fold?.name ?? (await this.log.text(line));
     const level = text.match(/^(error|warning): /)?.[1];
-    const kind = !fold ? (level ? `.${level}` : "") : `${fold.result ? ".step" : ""}${fold.end > line + 1 ? ".fold" : ""}`;
-    return element(`div.row${kind}`, { id: `line-${line + 1}`, role: "treeitem", "data-number": line + 1 },
+    const kind = !fold
+      ? level
+        ? `.${level}`
+        : ""
+      : `${fold.result ? ".step" : ""}${fold.end > line + 1 ? ".fold" : ""}`;
+    return element(
+      `div.row${kind}`,
+      { id: `line-${line + 1}`, role: "treeitem", "data-number": line + 1 },
       fold?.result && mark(fold.result),
       element("span.text", lineNodes(text, this.#pattern)),
-      fold?.seconds > 0 && element("span.took", duration(fold.seconds)));
+      fold?.seconds > 0 && element("span.took", duration(fold.seconds)),
+    );
   }
 }

@@ -2,7 +2,8 @@
 
 const number = (value) => value.toLocaleString("en");
 const countOf = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-const moment = (time) => new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+const moment = (time) =>
+  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 const shortRef = (ref) => ref.replace(/^refs\/[^/]+\//, "");
 const baseName = (path) => path.slice(path.lastIndexOf("/") + 1);
 
