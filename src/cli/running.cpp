@@ -106,14 +106,24 @@ void number_the_run(Preparation& prepared, const store::RunFolder& folder, const
                                 : std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
 }
 
-std::unique_ptr<report::View> make_view(const Arguments& arguments, int screen, run::Request& request) {
+bool is_live(const Arguments& arguments, int screen) {
+  return !arguments.pause_on_failure && !arguments.logs && isatty(screen) == 1 &&
+         environment_value("TERM") != "dumb";
+}
+
+std::unique_ptr<report::View> make_view(const Arguments& arguments, const Preparation& prepared,
+                                        const store::RunFolder& folder, int screen, run::Request& request) {
   if (arguments.pause_on_failure) {
     auto view = std::make_unique<PausingView>(screen, request.services.scratch);
     request.on_failure = std::bind_front(&PausingView::ask, view.get());
     return view;
   }
-  const bool live = !arguments.logs && isatty(screen) == 1 && environment_value("TERM") != "dumb";
-  return live ? report::live_view(screen) : report::plain_view(screen);
+  if (!is_live(arguments, screen)) return report::plain_view(screen);
+  Strings planned;
+  for (const auto& job : prepared.plan.jobs) {
+    if (job.outlook != plan::Outlook::skipped) planned.push_back(job.job->id);
+  }
+  return report::live_view(screen, folder, prepared.settings.runs_folder, std::move(planned));
 }
 
 // Runs the workflow, with all that is said before and after.
@@ -155,7 +165,7 @@ Result<int> run_prepared(const Arguments& arguments, Preparation& prepared, cons
     request.kept = run::find_kept_cells(rerun->run.events, rerun->run.folder);
 
   const int screen = arguments.json ? STDERR_FILENO : STDOUT_FILENO;
-  auto view = make_view(arguments, screen, request);
+  auto view = make_view(arguments, prepared, folder, screen, request);
   report::Tally tally;
   Result<> recorded;
   const auto sink = [&](const store::Event& event) {
@@ -173,7 +183,7 @@ Result<int> run_prepared(const Arguments& arguments, Preparation& prepared, cons
   if (const auto written = history.finish(); !written)
     tally.notes.push_back("the history of this run is not whole: " + written.error().message);
 
-  best_effort(write_all(screen, report::format_summary(tally, folder.logs())));
+  best_effort(write_all(screen, report::format_summary(tally, folder, !is_live(arguments, screen))));
   if (arguments.json) TRY(print_json(report::summary_json(tally)));
   if (tally.compiles.compiled > 0) {
     best_effort(

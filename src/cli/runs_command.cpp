@@ -14,9 +14,9 @@ struct RunsArguments {
 
 Result<int> show_run(const RunsArguments& arguments) {
   const auto run = TRY(open_run(arguments.run));
-  TRY(arguments.json ? print_json(report::summary_json(run.tally))
-                     : print(report::format_start(run.tally.start) +
-                             report::format_summary(run.tally, run.folder.logs())));
+  TRY(arguments.json
+          ? print_json(report::summary_json(run.tally))
+          : print(report::format_start(run.tally.start) + report::format_summary(run.tally, run.folder)));
   return exit_success;
 }
 

@@ -32,6 +32,12 @@ bool is_compiler_name(std::string_view text) {
          holds_any(text.substr(text.rfind('/') + 1), {"gcc", "g++", "c++", "cc1", "clang", "<command"});
 }
 
+// "/usr/bin/ld", "x86_64-conda-linux-gnu-ld", "ld.lld".
+bool is_linker_name(std::string_view text) {
+  const auto name = text.substr(text.find_last_of("/-") + 1);
+  return name == "ld" || name == "mold" || opens_with_any(name, {"ld.", "ld64."});
+}
+
 }  // namespace
 
 bool is_out_of_memory(std::string_view line) {
@@ -48,11 +54,14 @@ bool is_out_of_memory(std::string_view line) {
 }
 
 bool is_linker_error(std::string_view line) {
-  const bool has_sign =
-      holds_any(line, {": undefined reference to ", ": multiple definition of ", ": relocation ", "error LNK",
-                       "ld: cannot find ", "ld: error: ", "ld: library "}) ||
-      opens_with_any(line, {"Undefined symbols for architecture", "nvlink error", "nvlink fatal"});
-  return has_sign && !is_remark(line) && !line.contains("build: error: ");
+  if (opens_with_any(line, {"Undefined symbols for architecture", "nvlink error", "nvlink fatal"}))
+    return true;
+  if (is_remark(line)) return false;
+  const size_t colon = std::min(line.find(": "), line.size());
+  return holds_any(line, {": undefined reference to ", ": multiple definition of ", ": relocation ",
+                          "error LNK"}) ||
+         (is_linker_name(line.substr(0, colon)) &&
+          opens_with_any(line.substr(colon), {": cannot find ", ": error: ", ": fatal: ", ": library "}));
 }
 
 bool is_compiler_error(std::string_view line) {

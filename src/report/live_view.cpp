@@ -1,10 +1,10 @@
-#include <sys/ioctl.h>
-
-#include <condition_variable>
 #include <mutex>
 #include <thread>
 
-#include "base/fd.hpp"
+#include "base/sleep.hpp"
+#include "report/failures.hpp"
+#include "report/frame.hpp"
+#include "report/screen.hpp"
 #include "report/summary.hpp"
 #include "report/table.hpp"
 #include "report/view.hpp"
@@ -12,110 +12,134 @@
 namespace wheelmill::report {
 namespace {
 
-constexpr size_t tail_bytes = 8192;
-constexpr size_t tail_lines = 25;
-constexpr auto frame = std::chrono::milliseconds(200);
+constexpr double frame_seconds = 0.2;
+// A failure often ends the run, whose summary then shows the error. It need not stand there twice.
+constexpr double failure_delay_seconds = 1;
 
+// As a progress bar has left it.
+std::string_view last_line_of(std::string_view lines) {
+  constexpr size_t longest = 1000;
+  lines = lines.substr(0, lines.find_last_not_of(" \t\r\n") + 1);
+  return trim(lines.substr(lines.find_last_of("\r\n") + 1)).substr(0, longest);
+}
+
+// `show` only takes notes, so that neither a slow terminal nor a long log holds up the run.
 class LiveView final : public View {
  public:
-  explicit LiveView(int fd)
-      : fd_(fd), painter_([this](const std::stop_token& stop) { keep_painting(stop); }) {}
+  LiveView(int fd, const store::RunFolder& folder, std::string runs_folder, Strings planned)
+      : folder_(folder), runs_folder_(std::move(runs_folder)), planned_(std::move(planned)), screen_(fd) {}
 
   ~LiveView() override {
+    historian_ = {};
+    inspector_ = {};
     painter_ = {};
-    paint("");
+    screen_.paint(lasting_, {}, screen_.window());
   }
 
   void show(const store::Event& event) override {
     const std::lock_guard lock(mutex_);
-    tally_.add(event);
-    if (const auto* start = std::get_if<store::RunStarted>(&event)) lasting_ += format_start(*start);
-    if (const auto* note = std::get_if<store::Note>(&event); note != nullptr && note->passing)
-      keep("", note->text);
-    const auto* job = store::job_of(event);
-    if (job == nullptr) return;
-
-    auto& tail = tails_[*job];
-    const auto prefix = "[" + printable(tally_.jobs[*job].cell.name) + "] ";
-    const auto* log = std::get_if<store::Log>(&event);
-    const auto* step = std::get_if<store::StepFinished>(&event);
-    const auto* annotation = std::get_if<store::Annotation>(&event);
-    if (std::holds_alternative<store::StepStarted>(event)) tail.clear();
-    if (annotation != nullptr && annotation->level != "error") {
-      keep(prefix, store::log_text(event));
-    } else if (log != nullptr || step == nullptr) {
-      tail += log != nullptr ? std::string(log->lines) : store::log_text(event);
-    }
-    if (tail.size() > 2 * tail_bytes) tail.erase(0, tail.size() - tail_bytes);
-
-    if (std::holds_alternative<store::JobFinished>(event) ||
-        (step != nullptr && step->conclusion == store::Conclusion::failure)) {
-      keep(prefix, std::exchange(tail, ""));
-    } else if (step != nullptr) {
-      tail.clear();
+    state_.tally.add(event);
+    if (const auto* log = std::get_if<store::Log>(&event)) {
+      if (const auto line = last_line_of(log->lines); !line.empty()) state_.last_lines[log->job] = line;
+    } else if (const auto* step = std::get_if<store::StepStarted>(&event)) {
+      state_.last_lines.erase(step->job);
+    } else if (const auto* start = std::get_if<store::RunStarted>(&event)) {
+      begin(*start);
+    } else if (const auto* note = std::get_if<store::Note>(&event)) {
+      if (note->passing && !note->waiter) lasting_ += printable(note->text) + "\n";
+    } else if (const auto* annotation = std::get_if<store::Annotation>(&event)) {
+      const auto text = annotation->level == "error" ? "" : store::log_text(event);
+      for (const auto line : split_lines(text))
+        keep(prefix_of(annotation->job, Ink::dim).add(line, Ink::yellow));
+    } else if (const auto* end = std::get_if<store::JobFinished>(&event)) {
+      if (end->conclusion == store::Conclusion::failure) failed_.push_back(end->job);
     }
   }
 
  private:
-  // Prints the text's last lines for good.
-  void keep(const std::string& prefix, std::string_view text) {
-    const auto lines = split_lines(text);
-    for (size_t i = lines.size() - std::min(lines.size(), tail_lines); i < lines.size(); ++i) {
-      lasting_ += prefix + printable(lines[i]) + "\n";
-    }
+  void begin(const store::RunStarted& start) {
+    lasting_ += format_start(start);
+    state_.started = std::chrono::steady_clock::now();
+    painter_ = std::jthread([this](const std::stop_token& stop) { keep_painting(stop); });
+    inspector_ = std::jthread([this](const std::stop_token& stop) { keep_inspecting(stop); });
+    historian_ = std::jthread([this, start](const std::stop_token& stop) {
+      if (!sleep_unless_stopped(frame_seconds, stop)) return;
+      Forecast forecast(planned_);
+      learn_from_history(forecast, runs_folder_, start, stop);
+      const std::lock_guard lock(mutex_);
+      state_.forecast = std::move(forecast);
+    });
   }
 
-  std::string status() {
-    winsize size{};
-    if (ioctl(fd_, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) size = {24, 80};
-    Strings lines;
-    size_t running = 0;
-    size_t done = 0;
-    for (const auto& job : tally_.jobs) {
-      if (job.finished) ++done;
-      if (job.finished || !job.started) continue;
-      ++running;
-      if (lines.size() + 4 > size.ws_row) continue;
-      const std::chrono::duration<double> time = std::chrono::steady_clock::now() - *job.started;
-      lines.push_back(fmt::format("{}, {}: {}", job.cell.name, format_duration(time.count()), job.step));
-      const auto tail = split_lines(tails_[job.cell.job]);
-      lines.push_back(tail.size() > 1 ? fmt::format("    {}", tail.back()) : "");
-    }
-    lines.push_back(fmt::format("{} running, {} waiting, {} done; compiles: {} done, {} reused", running,
-                                tally_.jobs.size() - running - done, done, tally_.compiles.compiled,
-                                tally_.compiles.reused));
-    std::string text;
-    for (const auto& line : lines) text += printable(line, size.ws_col - 1) + "\n";
-    return text;
-  }
+  // Prints a line for good.
+  void keep(const Line& line) { lasting_ += line.draw(screen_.style()) + "\n"; }
 
-  // Replaces the last status. Wrapping is off meanwhile, so that wide characters cannot add lines.
-  void paint(const std::string& status) {
-    const auto up = painted_lines_ > 0 ? fmt::format("\x1b[{}A", painted_lines_) : "";
-    best_effort(write_all(
-        fd_, fmt::format("\r{}\x1b[J{}\x1b[?7l{}\x1b[?7h", up, std::exchange(lasting_, ""), status)));
-    painted_lines_ = split_lines(status).size();
+  Line prefix_of(store::JobNumber job, Ink ink) const {
+    return Line("[" + state_.tally.jobs[job].cell.name + "] ", ink);
   }
 
   void keep_painting(const std::stop_token& stop) {
-    std::unique_lock lock(mutex_);
-    while (!stop.stop_requested()) {
-      paint(status());
-      std::condition_variable_any().wait_for(lock, stop, frame, [] { return false; });
+    size_t cells_on_boards = 0;
+    for (bool goes_on = true; goes_on; goes_on = sleep_unless_stopped(frame_seconds, stop)) {
+      const auto window = screen_.window();
+      std::unique_lock lock(mutex_);
+      if (std::exchange(cells_on_boards, state_.tally.jobs.size()) != state_.tally.jobs.size())
+        state_.boards = make_boards(state_.tally);
+      state_.now = std::chrono::steady_clock::now();
+      const auto frame = draw_frame(state_, window);
+      const auto lasting = std::exchange(lasting_, "");
+      lock.unlock();
+      screen_.paint(lasting, frame, window);
     }
   }
 
-  int fd_;
+  void keep_inspecting(const std::stop_token& stop) {
+    std::vector<store::JobNumber> due;
+    while (sleep_unless_stopped(failure_delay_seconds, stop)) {
+      for (const auto job : due) {
+        if (!stop.stop_requested()) explain(job);
+      }
+      const std::lock_guard lock(mutex_);
+      due = std::exchange(failed_, {});
+    }
+  }
+
+  // An error that other cells have had is not printed again.
+  void explain(store::JobNumber number) {
+    std::unique_lock lock(mutex_);
+    const auto job = state_.tally.jobs[number];
+    lock.unlock();
+    const auto error = first_error_of(job, folder_);
+    lock.lock();
+    if (!explained_.insert(error ? error->signature() : job.finished->reason).second) return;
+    for (const auto line : split_lines(job.finished->reason))
+      keep(prefix_of(number, Ink::red).add(line, Ink::red));
+    if (!error) return;
+    for (const auto& line : error->lines)
+      keep(Line("    ").add(quoted_line(line), line.ends_with(error->headline) ? Ink::bold : Ink::plain));
+  }
+
+  const store::RunFolder& folder_;
+  std::string runs_folder_;
+  Strings planned_;
+  Screen screen_;
+
   std::mutex mutex_;
-  Tally tally_;
-  std::map<store::JobNumber, std::string> tails_;  // The end of the present step's log.
-  std::string lasting_;                            // Not yet printed.
-  size_t painted_lines_ = 0;
+  LiveState state_;
+  std::string lasting_;  // Not yet printed.
+  std::vector<store::JobNumber> failed_;
+  std::set<std::string> explained_;
+
   std::jthread painter_;
+  std::jthread inspector_;
+  std::jthread historian_;
 };
 
 }  // namespace
 
-std::unique_ptr<View> live_view(int fd) { return std::make_unique<LiveView>(fd); }
+std::unique_ptr<View> live_view(int fd, const store::RunFolder& folder, std::string runs_folder,
+                                Strings planned) {
+  return std::make_unique<LiveView>(fd, folder, std::move(runs_folder), std::move(planned));
+}
 
 }  // namespace wheelmill::report

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "report/failures.hpp"
 #include "report/table.hpp"
 
 namespace wheelmill::report {
@@ -175,14 +176,15 @@ std::string format_start(const store::RunStarted& start) {
                      start.resumes.empty() ? "" : ", going on from run " + start.resumes);
 }
 
-std::string format_summary(const Tally& tally, const std::string& logs_folder) {
+std::string format_summary(const Tally& tally, const store::RunFolder& folder, bool logs_were_printed) {
   auto text = fmt::format("\nRun {}: {}{}\n\n", tally.start.id, state_of(tally.end, tally.is_running),
                           tally.end          ? " in " + format_duration(tally.end->seconds)
                           : tally.is_running ? ""
                                              : ", as wheelmill was killed");
   text += jobs_table(tally) + tests_text(tally) + annotations_text(tally) + compiles_text(tally) +
           artifacts_text(tally) + published_text(tally) + audit_text(tally) + replaced_text(tally);
-  text += fmt::format("\nLogs: {}\n", logs_folder);
+  text += format_failures(tally, folder, logs_were_printed);
+  text += fmt::format("\nLogs: {}\n", folder.logs());
   for (const auto& note : tally.notes) text += fmt::format("note: {}\n", note);
   return text + advice_text(tally);
 }

@@ -2,13 +2,16 @@
 #pragma once
 
 #include "report/tally.hpp"
+#include "store/run_folder.hpp"
 
 namespace wheelmill::report {
 
 std::string format_start(const store::RunStarted& start);
 
-// Each cell's result and time, the compiles, the artifacts, the notes, and where the logs are.
-std::string format_summary(const Tally& tally, const std::string& logs_folder);
+// Each cell's result and time, the compiles, the artifacts, the first errors, the notes, and where the logs
+// are.
+std::string format_summary(const Tally& tally, const store::RunFolder& folder,
+                           bool logs_were_printed = false);
 
 expr::Value artifacts_json(const Tally& tally);
 // The document of `run --json`.

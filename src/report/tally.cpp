@@ -28,12 +28,16 @@ struct Adder {
   void operator()(const store::RunFinished& event) const { tally.end = event; }
   void operator()(const store::Note& event) const {
     if (!event.passing) tally.notes.push_back(event.text);
+    if (event.waiter && *event.waiter < tally.jobs.size()) tally.jobs[*event.waiter].wait = event.text;
   }
   void operator()(const store::JobQueued& event) const { tally.jobs.push_back({event}); }
   void operator()(const store::JobStarted& event) const {
     tally.jobs[event.job].started = std::chrono::steady_clock::now();
   }
-  void operator()(const store::StepStarted& event) const { tally.jobs[event.job].step = event.name; }
+  void operator()(const store::StepStarted& event) const {
+    tally.jobs[event.job].steps.push_back(event.name);
+    tally.jobs[event.job].step_started = std::chrono::steady_clock::now();
+  }
   void operator()(const store::StepFinished& event) const {
     if (event.conclusion == store::Conclusion::failure)
       tally.jobs[event.job].failed_steps.push_back(event.name);

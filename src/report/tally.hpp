@@ -20,7 +20,9 @@ struct Compiles {
 struct JobTally {
   store::JobQueued cell;
   std::optional<std::chrono::steady_clock::time_point> started;
-  std::string step;
+  std::string wait;  // The latest note on what it waits for.
+  Strings steps;     // Those that have started.
+  std::chrono::steady_clock::time_point step_started;
   Strings failed_steps;
   std::optional<store::JobFinished> finished;
   Compiles compiles;

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "store/events.hpp"
+#include "store/run_folder.hpp"
 
 namespace wheelmill::report {
 
@@ -16,8 +16,10 @@ class View {
 // Prints each log line once, behind its job's name.
 std::unique_ptr<View> plain_view(int fd);
 
-// For a terminal: keeps a few lines on each running cell at the bottom, and prints how each cell ended, with
-// the end of the log of each step that failed.
-std::unique_ptr<View> live_view(int fd);
+// For a terminal: redraws a picture of the run in place, and prints warnings and each new error above it. The
+// errors come from the logs in `folder`, and the time left from the runs beside it. `planned` is as in
+// Forecast.
+std::unique_ptr<View> live_view(int fd, const store::RunFolder& folder, std::string runs_folder,
+                                Strings planned);
 
 }  // namespace wheelmill::report

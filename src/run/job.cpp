@@ -82,8 +82,8 @@ class Attempts {
   void hear(const agent::Progress& progress, const backend::Offer& offer) {
     using enum agent::Progress::Kind;
     if (progress.kind == waiting) {
-      shared_.events.emit(
-          store::Note{log_.mask(fmt::format("{} waits for {}", name(), progress.text)), true});
+      shared_.events.emit(store::Note{log_.mask(fmt::format("{} waits for {}", name(), progress.text)), true,
+                                      assignment_.number});
       return;
     }
     begin();

@@ -127,7 +127,8 @@ class Matrix {
     const auto job =
         fmt::format("{} {} {}", shared_.options.job_spec.repository_name, invocation_.workflow.file, job_.id);
     const auto tell = [&](const std::string& reason) {
-      shared_.events.emit(store::Note{fmt::format("{} waits for {}", shown_name(assignment), reason), true});
+      shared_.events.emit(store::Note{fmt::format("{} waits for {}", shown_name(assignment), reason), true,
+                                      assignment.number});
     };
     const auto claim = shared_.room.enter(job, tell, assignment.cancel);
     if (!claim) return {Conclusion::cancelled};

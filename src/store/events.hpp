@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -187,7 +188,8 @@ struct JobFinished {
 // Something that the user should know about the whole run.
 struct Note {
   std::string text;
-  bool passing = false;  // Shown at once, and left out of the summary.
+  bool passing = false;             // Shown at once, and left out of the summary.
+  std::optional<JobNumber> waiter;  // The cell whose wait it explains. It is not stored.
 };
 
 struct RunFinished {

@@ -155,8 +155,8 @@ def test_a_terminal_gets_progress_and_the_end_of_a_failed_step(project):
     os.close(ours)
     assert process.returncode == 1
     assert re.search(r"\d running, \d waiting", screen)
-    assert "[build (3.13)] the-cause" in screen
-    assert "[build (3.12)] the-cause" not in screen
+    assert "failed in build (3.13):\n    the-cause\n" in screen
+    assert "[build (3.12)]" not in screen
 
 
 def test_secrets_come_from_a_file_or_the_environment(project):

@@ -13,9 +13,10 @@ const std::string harmless = R"(g++ -Werror -Wno-error=unused -c error.cpp
 a.cpp:1:2: warning: said "b.cpp:1: error: x" [-Wcpp]
     4 |   puts("a.c:1: error: undefined reference to x");
 ptxas info    : Used 32 registers
+FAILED: build/a.o
 wheelmill: note: g++ was killed for memory on a.cpp at 2 GB; it will run again alone
 ERROR: pip's dependency resolver does not currently take into account all the packages
-FAILED: build/a.o
+field: error: none
 )";
 const std::string aftermath = R"(ninja: build stopped: subcommand failed.
 Traceback (most recent call last):
@@ -53,7 +54,7 @@ TEST(FirstError, KnowsEachToolsWords) {
       EXPECT_THAT(error.lines, ElementsAre(line));
       EXPECT_EQ(error.headline, line);
       EXPECT_EQ(error.kind, kind) << line;
-      EXPECT_EQ(error.line_number, 8U);
+      EXPECT_EQ(error.line_number, 9U);
     }
   }
 }

@@ -1,0 +1,126 @@
+"""The live view in a real terminal, and the errors in the summary."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import time
+
+import pytest
+from cli.scratch_project import WORKFLOW
+
+
+class Tmux:
+    """A server of its own, with one window."""
+
+    def __init__(self, project):
+        self.project = project
+        self.env = {name: value for name, value in project.env.items() if name not in ("TMUX", "NO_COLOR")}
+        self.env["LC_ALL"] = "C.UTF-8"
+
+    def __call__(self, *arguments, check=True):
+        command = ["tmux", "-u", "-S", self.project.folder / "tmux", "-f", "/dev/null", *map(str, arguments)]
+        return subprocess.run(command, env=self.env, check=check, stdout=subprocess.PIPE, text=True).stdout
+
+    def run(self, width, height, *arguments):
+        """The window stays when wheelmill has ended."""
+        line = shlex.join([str(self.project.binary), "run", *arguments])
+        script = f"trap : INT; {line}; echo status $?; read"
+        self("new-session", "-d", "-x", width, "-y", height, "-c", self.project.repo, "bash", "-c", script)
+        self.resize(width, height)
+
+    def resize(self, width, height):
+        self("resize-window", "-x", width, "-y", height)
+
+    def wait_for(self, pattern):
+        """The screen, once it matches."""
+        deadline = time.monotonic() + 120
+        while not re.search(pattern, screen := self("capture-pane", "-p"), re.S):
+            assert time.monotonic() < deadline, screen
+            time.sleep(0.05)
+        return screen
+
+    def is_coloured(self):
+        return "\x1b[" in self("capture-pane", "-p", "-e")
+
+
+@pytest.fixture
+def tmux(project, need):
+    need(shutil.which("tmux"), "tmux")
+    server = Tmux(project)
+    yield server
+    server("kill-server", check=False)
+
+
+def matrix_workflow(matrix, script):
+    return f"""
+on: push
+jobs:
+  wheel:
+    runs-on: ubuntu-latest
+    strategy: {{fail-fast: false, matrix: {matrix}}}
+    steps:
+      - uses: actions/checkout@v4
+      - {{name: Build, run: "{script}"}}
+"""
+
+
+def test_256_cells_are_redrawn_for_each_size_without_colour(project, tmux):
+    matrix = {"x": list(range(16)), "y": [f"名{n}" for n in range(16)]}
+    project.commit({WORKFLOW: matrix_workflow(matrix, "sleep 600")})
+    tmux.env["NO_COLOR"] = "1"
+    tmux.run(120, 40, "--parallel", "2")
+    grid = r"y 名15 +○.*(Build.*){2}2 running, 254 waiting.*Time"
+    strip = r"ended\n  ●●○{35}\n.*Time"
+    for width, height, pattern in [(120, 40, grid), (40, 16, strip), (200, 60, grid)]:
+        tmux.resize(width, height)
+        tmux.wait_for(pattern)
+        # Two frames later, whatever was drawn for the old size must be gone.
+        time.sleep(0.5)
+        screen = tmux.wait_for(pattern)
+        assert (screen.count("●"), screen.count("○"), screen.count("of 256 ended")) == (2, 254, 1), screen
+        assert not tmux.is_coloured()
+    tmux("send-keys", "C-c")
+    assert "To go on: wheelmill rerun 1 --failed" in tmux.wait_for("status 130")
+    assert "Time " not in tmux("capture-pane", "-p")
+
+
+def test_compiles_and_a_failure_show_while_a_step_runs(project, tmux):
+    # One CPU, and a header that is a pipe: one compile of stuck.c runs for ever, and the other waits.
+    script = "gcc -c ${{ matrix.file }}.c; gcc -c good.c; mkfifo pipe.h; gcc -c stuck.c & gcc -c stuck.c"
+    files = {"good.c": "int a;\n", "bad.c": "int b = missing;\n", "stuck.c": '#include "pipe.h"\n'}
+    project.commit({WORKFLOW: matrix_workflow({"file": ["bad", "good"]}, script), **files})
+    tmux.run(100, 30, "--parallel", "1", "--cpus", "1")
+    screen = tmux.wait_for(r"undeclared.*1 done, 1 reused, 1 running, 1 waiting\nMemory +[\d.]+ MB")
+    assert re.search(r"file +bad +good\n +✗ 0:\d\d +● ", screen), screen
+    assert re.search(r"wheel \(good\) +Build +\d:\d\d +1 +1 +1 +1 ", screen), screen
+    assert '[wheel (bad)] "Build" failed\n    bad.c:1:9: error: ' in screen
+    assert "left" not in screen and tmux.is_coloured()
+
+
+def test_time_left_comes_from_an_earlier_run(project, tmux):
+    project.commit_steps("- run: sleep ${{ vars.SECONDS }}")
+    project.call("run", "--var", "SECONDS=0")
+    tmux.run(80, 24, "--var", "SECONDS=600")
+    tmux.wait_for(r"Time +0:\d\d, about \d+ s left")
+
+
+def test_the_summary_has_each_first_error_once(project):
+    aftermath = "{ seq 5000; python3 -c 'raise OSError(7)'; }"
+    script = "seq 5000; g++ -c ${{ matrix.file }}.cpp || " + aftermath + "; echo last; false"
+    files = {"a.cpp": "int f() { return x; }\nint g() { return y; }\n", "fine.cpp": ""}
+    matrix = {"file": ["a"], "n": [1, 2], "include": [{"file": "fine"}]}
+    project.commit({WORKFLOW: matrix_workflow(matrix, script), **files})
+    logs, summary = project.call("run", status=1).split("\nRun 1: failure")
+    assert logs.count("] a.cpp:1:18: error: ") == 2
+    error = r'"Build" failed in wheel \(a, 1\), wheel \(a, 2\):\n.*\n    (a.cpp:1:18: error: .*)\n.*\n.*\n'
+    found = re.search(error + r"  See line (\d+) of: wheelmill logs 1 1\n", summary)
+    assert found, summary
+    assert project.call("logs", "1", "1").splitlines()[int(found[2]) - 1].endswith(found[1])
+    assert summary.count("error: ") == 1 and "OSError" not in summary
+    assert summary.endswith("To go on: wheelmill rerun 1 --failed\n")
+
+    # A line that is only the last of its log is not printed twice, but is where the logs are not.
+    assert "    last\n" not in summary
+    assert '"Build" failed in wheel (fine):' in summary
+    assert "    last\n" in project.call("runs", "1")
