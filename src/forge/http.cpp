@@ -1,11 +1,12 @@
 #include "forge/http.hpp"
 
 #include <fcntl.h>
-#include <http_parser.h>
 #include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
+#include <boost/beast/http/buffer_body.hpp>
+#include <boost/beast/http/parser.hpp>
 #include <charconv>
 #include <memory>
 
@@ -15,100 +16,84 @@
 namespace wheelmill::forge {
 namespace {
 
-// Turns http_parser's callbacks into calls that wait for the head, and then for the body. The parser bounds
-// the head's size.
+template <class View>
+std::string string_of(const View& text) {
+  return {text.data(), text.size()};
+}
+
+// Feeds the parser until it has the head, and then for the body.
 class RequestReader {
  public:
   explicit RequestReader(const Peer& peer) : peer_(peer) {
-    http_parser_init(&parser_, HTTP_REQUEST);
-    parser_.data = this;
-    settings_.on_url = on_text<&RequestReader::target_>;
-    settings_.on_header_field = [](http_parser* parser, const char* text, size_t size) {
-      self(parser).end_header();
-      return on_text<&RequestReader::name_>(parser, text, size);
-    };
-    settings_.on_header_value = [](http_parser* parser, const char* text, size_t size) {
-      self(parser).in_value_ = true;
-      return on_text<&RequestReader::value_>(parser, text, size);
-    };
-    settings_.on_headers_complete = [](http_parser* parser) {
-      self(parser).end_header();
-      self(parser).head_over_ = true;
-      return 0;
-    };
-    settings_.on_body = on_text<&RequestReader::body_>;
-    settings_.on_message_complete = [](http_parser* parser) {
-      self(parser).over_ = true;
-      http_parser_pause(parser, 1);
-      return 0;
-    };
+    parser_.header_limit(longest_head);
+    parser_.body_limit(UINT64_MAX);
   }
 
   Result<Request> read_head() {
-    while (!head_over_) TRY(parse_more());
-    const size_t mark = std::min(target_.find('?'), target_.size());
-    Request request{.method = http_method_str(static_cast<http_method>(parser_.method)),
-                    .path = percent_decoded(target_.substr(0, mark)),
-                    .headers = headers_};
-    for (const auto pair : split(std::string_view(target_).substr(std::min(mark + 1, target_.size())), '&')) {
+    while (!parser_.is_header_done()) TRY(parse_more());
+    const auto target = string_of(parser_.get().target());
+    const size_t mark = std::min(target.find('?'), target.size());
+    Request request{.method = string_of(parser_.get().method_string()),
+                    .path = percent_decoded(target.substr(0, mark))};
+    for (const auto& field : parser_.get())
+      request.headers[to_lower(string_of(field.name_string()))] = string_of(field.value());
+    for (const auto pair : split(std::string_view(target).substr(std::min(mark + 1, target.size())), '&')) {
       const size_t sign = pair.find('=');
       if (sign == std::string_view::npos) continue;
       request.query[percent_decoded(pair.substr(0, sign))] =
           percent_decoded(replace_all(pair.substr(sign + 1), "+", " "));
     }
+    parser_.eager(true);
     return request;
   }
 
   // What is left of it.
   Result<> read_body(const Sink& sink) {
-    while (true) {
-      if (!body_.empty()) TRY(sink(std::exchange(body_, {})));
-      if (over_) return {};
+    std::array<char, 65536> buffer;
+    auto& room = parser_.get().body();
+    while (!parser_.is_done()) {
+      room = {.data = buffer.data(), .size = buffer.size()};
       TRY(parse_more());
+      if (room.size < buffer.size()) TRY(sink({buffer.data(), buffer.size() - room.size}));
     }
+    return {};
   }
 
  private:
-  static RequestReader& self(http_parser* parser) { return *static_cast<RequestReader*>(parser->data); }
-
-  template <std::string RequestReader::* Member>
-  static int on_text(http_parser* parser, const char* text, size_t size) {
-    (self(parser).*Member).append(text, size);
-    return 0;
-  }
-
-  void end_header() {
-    if (!std::exchange(in_value_, false)) return;
-    headers_[to_lower(name_)] = trim(value_);
-    name_.clear();
-    value_.clear();
-  }
+  // The parser throws at a field of 64 KiB.
+  static constexpr size_t longest_head = 65000;
 
   Result<> parse_more() {
-    if (parser_.http_errno == HPE_OK) {
+    namespace http = boost::beast::http;
+    if (state_ == http::error::need_more || (!state_ && taken_ == input_.size())) {
+      if (input_.size() - taken_ > longest_head) return fail("the request is malformed: a line is too long");
       const auto piece = peer_.receive();
       if (!piece) return fail("the request is cut short");
-      http_parser_execute(&parser_, &settings_, piece->data(), piece->size());
+      input_.erase(0, std::exchange(taken_, 0));
+      input_ += *piece;
+      state_ = {};
     }
-    if (over_ || parser_.http_errno == HPE_OK) return {};
-    return fail("the request is malformed: {}", http_errno_description(HTTP_PARSER_ERRNO(&parser_)));
+    try {
+      if (!state_ && taken_ < input_.size())
+        taken_ += parser_.put(boost::asio::buffer(input_) + taken_, state_);
+    } catch (const std::length_error&) {
+      state_ = http::error::header_limit;  // A trailer's field, which the limit does not cover.
+    }
+    if (state_ == http::error::need_buffer) state_ = {};
+    if (!state_ || state_ == http::error::need_more) return {};
+    return fail("the request is malformed: {}", state_.message());
   }
 
   const Peer& peer_;
-  http_parser parser_{};
-  http_parser_settings settings_{};
-  std::string target_;
-  std::string name_;
-  std::string value_;
-  StringMap headers_;
-  std::string body_;
-  bool in_value_ = false;
-  bool head_over_ = false;
-  bool over_ = false;
+  boost::beast::http::request_parser<boost::beast::http::buffer_body> parser_;
+  boost::system::error_code state_;
+  std::string input_;
+  size_t taken_ = 0;
 };
 
 std::string reason_of(const Response& response) {
-  if (response.reason.empty()) return http_status_str(static_cast<http_status>(response.status));
+  if (response.reason.empty())
+    return string_of(obsolete_reason(boost::beast::http::int_to_status(response.status)));
   auto reason = response.reason.substr(0, 1000);
   std::ranges::replace_if(reason, [](char c) { return c < ' ' || c > '~'; }, '?');
   return reason;

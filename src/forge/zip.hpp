@@ -14,7 +14,7 @@ bool is_zip_name(std::string_view name);
 
 // Writes the zip's files under the new `folder`, and lists them. Refuses links, and every path that an
 // artifact cannot hold, so nothing is written elsewhere. Modes, times and empty folders are dropped.
-Result<Strings> unpack_zip(const std::string& zip, const std::string& folder, const std::stop_token& stop);
+Result<Strings> unpack_zip(const std::string& path, const std::string& folder, const std::stop_token& stop);
 
 // Without compression, since the zip goes no further than the job.
 Result<> write_zip(const store::Artifact& artifact, const Sink& sink);

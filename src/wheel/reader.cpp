@@ -144,6 +144,15 @@ Result<std::string> Reader::read(uint64_t offset, uint64_t count) {
   return bytes;
 }
 
+Result<> Reader::pour(const Sink& sink) {
+  for (uint64_t done = 0; done < size();) {
+    const auto piece = TRY(peek(done, max_peek));
+    TRY(sink(piece));
+    done += piece.size();
+  }
+  return {};
+}
+
 Result<> Reader::finish() {
   TRY(peek(size(), 0));
   // An empty member may have no stream at all.

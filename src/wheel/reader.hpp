@@ -26,6 +26,8 @@ struct Extent {
   std::optional<uint32_t> crc;
 };
 
+using Sink = std::function<Result<>(std::string_view)>;
+
 // Exactly `size` bytes of a file.
 Result<std::string> read_at(int file, uint64_t offset, size_t size);
 
@@ -43,6 +45,8 @@ class Reader {
   Result<std::string_view> peek(uint64_t offset, size_t count);
   // Exactly these bytes.
   Result<std::string> read(uint64_t offset, uint64_t count);
+  // Gives all the bytes to `sink`, piece by piece.
+  Result<> pour(const Sink& sink);
   // Reads what has not been read, and checks the size and the CRC.
   Result<> finish();
 

@@ -61,7 +61,7 @@ void read_zip64_extra(std::string_view extra, Member& member) {
 }
 
 // Takes one entry from the front.
-Result<Member> take_zip_entry(std::string_view& entries) {
+Result<Member> take_zip_entry(std::string_view& entries, std::string_view kind) {
   const auto field = [entry = entries](size_t offset, size_t width) {
     return number_at(entry, offset, width);
   };
@@ -88,7 +88,7 @@ Result<Member> take_zip_entry(std::string_view& entries) {
   }
   if (!member.deflated && member.size != member.packed_size) return fail("{} has two sizes", name);
   if (name.empty() || name.starts_with('/') || name.contains('\0') || ("/" + name + "/").contains("/../")) {
-    return fail("the path \"{}\" leaves the wheel", name);
+    return fail("the path \"{}\" leaves the {}", name, kind);
   }
   return member;
 }
@@ -107,14 +107,14 @@ void set_member_limits(std::vector<Member>& members, uint64_t limit) {
 
 }  // namespace
 
-Result<Zip> read_zip(Fd file) {
+Result<Zip> read_zip(Fd file, std::string_view kind) {
   struct stat status{};
   if (fstat(file.get(), &status) != 0) return fail_errno("read", "the file");
   Zip zip{std::move(file), static_cast<uint64_t>(status.st_size)};
   const auto directory = TRY(find_zip_directory(zip));
   const auto bytes = TRY(read_at(zip.file.get(), directory.offset, directory.size));
   for (std::string_view entries = bytes; !entries.empty();)
-    zip.members.push_back(TRY(take_zip_entry(entries)));
+    zip.members.push_back(TRY(take_zip_entry(entries, kind)));
 
   std::unordered_set<std::string_view> names;
   for (const auto& member : zip.members) {

@@ -46,7 +46,8 @@ struct Zip {
 };
 
 // Refuses what installers refuse or differ on: repeated names, names that leave the folder, encryption.
-Result<Zip> read_zip(Fd file);
+// Errors call the zip a `kind`.
+Result<Zip> read_zip(Fd file, std::string_view kind = "wheel");
 const Member* find_member(const Zip& zip, std::string_view name);
 // Where a member's data lies.
 Result<Extent> locate(const Zip& zip, const Member& member);

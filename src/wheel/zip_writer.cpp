@@ -1,5 +1,6 @@
 #include "wheel/zip_writer.hpp"
 
+#include <isa-l/crc.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -36,7 +37,7 @@ Result<std::string> deflate_text(std::string_view text) {
 
 Result<> ZipWriter::write(std::string_view bytes) {
   offset_ += bytes.size();
-  return write_all(file_, bytes);
+  return sink_(bytes);
 }
 
 Result<> ZipWriter::start_member(const Member& member) {
@@ -69,12 +70,20 @@ Result<> ZipWriter::copy(const Zip& from, const Member& member, std::string name
   renamed.name = std::move(name);
   TRY(start_member(renamed));
   Reader packed(from.file.get(), {extent.offset, extent.packed_size, extent.packed_size});
-  for (uint64_t done = 0; done < packed.size();) {
-    const auto piece = TRY(packed.peek(done, Reader::max_peek));
-    TRY(write(piece));
-    done += piece.size();
-  }
-  return {};
+  return packed.pour([&](std::string_view piece) { return write(piece); });
+}
+
+// It reads the file twice, as the CRC comes first: a client that unpacks as it downloads cannot otherwise
+// tell where a member ends that is itself a zip.
+Result<> ZipWriter::store(Member member, int file) {
+  member.packed_size = member.size;
+  const Extent whole{0, member.size, member.size};
+  TRY(Reader(file, whole).pour([&](std::string_view piece) -> Result<> {
+    member.crc = crc32_gzip_refl(member.crc, reinterpret_cast<const uint8_t*>(piece.data()), piece.size());
+    return {};
+  }));
+  TRY(start_member(member));
+  return Reader(file, whole).pour([&](std::string_view piece) { return write(piece); });
 }
 
 Result<> ZipWriter::add(Member member, std::string_view text) {

@@ -50,7 +50,7 @@ TEST_F(Zip, WritesNothingOutsideItsFolder) {
   for (const auto& name : Strings{"../up", "sub/../../up", scratch.path() + "/absolute"}) {
     const auto bytes = zip_of({{name, "x"}});
     must(remove_tree(scratch.path() + "/absolute"));
-    EXPECT_THAT(error_of(unpack(bytes)), HasSubstr("does not lie inside")) << name;
+    EXPECT_THAT(error_of(unpack(bytes)), HasSubstr("leaves the artifact")) << name;
     EXPECT_FALSE(file_info(scratch.path() + "/deep") || file_info(scratch.path() + "/absolute")) << name;
   }
 }

@@ -192,7 +192,7 @@ def test_a_bad_upload_is_refused_and_leaves_nothing(run, project):
     marks = marks_in(run({"a": job(script(attempt))}))
     reasons = [
         "artifact's name",
-        "not lie inside",
+        "leaves the artifact",
         "only plain files",
         "read the zip",
         "and not 1",
