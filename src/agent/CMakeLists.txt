@@ -1,11 +1,11 @@
-find_library(SECCOMP_LIBRARY libseccomp.a REQUIRED)
-
-wheelmill_library(agent USES base compile PRIVATE ${SECCOMP_LIBRARY})
+wheelmill_library(agent USES base compile)
 
 if(NOT WHEELMILL_SANITIZE)
   # Static, so that it runs in any container and on any node.
   add_executable(wheelmill-agent main.cpp)
   target_link_libraries(wheelmill-agent PRIVATE wheelmill::agent)
   target_link_options(wheelmill-agent PRIVATE -static)
+  # Before glibc 2.34, libstdc++ refers to threads only weakly, which takes nothing from an archive.
+  target_link_options(wheelmill-agent PRIVATE LINKER:--whole-archive,-lpthread,--no-whole-archive)
   set_target_properties(wheelmill-agent PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WHEELMILL_AGENT_FOLDER})
 endif()

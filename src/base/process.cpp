@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -46,6 +45,52 @@ Result<Prepared> prepare(const Command& command) {
   return prepared;
 }
 
+// What posix_spawn does, which cannot change the folder before glibc 2.29.
+struct Launch {
+  const char* program;
+  char* const* arguments;
+  char* const* variables;
+  const char* folder;
+  Streams streams;
+  Session session;
+  volatile int error = 0;
+
+  [[gnu::noinline]] pid_t start() {
+    // NOLINTBEGIN(clang-analyzer-*.vfork,clang-analyzer-unix.Vfork,bugprone-unsafe-functions): the child
+    // makes only system calls.
+    const pid_t process = vfork();
+    if (process == 0) {
+      become_program();
+      error = errno;
+      _exit(127);
+    }
+    // NOLINTEND(clang-analyzer-*.vfork,clang-analyzer-unix.Vfork,bugprone-unsafe-functions)
+    if (process < 0) error = errno;
+    return process;
+  }
+
+  // Returns only if it fails.
+  void become_program() const {
+    for (int number = 1; number < NSIG; ++number) {
+      struct sigaction action{};
+      if (sigaction(number, nullptr, &action) != 0 || action.sa_handler == SIG_DFL) continue;
+      const bool ends = number == SIGINT || number == SIGTERM || number == SIGQUIT || number == SIGPIPE;
+      if (ends || action.sa_handler != SIG_IGN) std::signal(number, SIG_DFL);
+    }
+    if (session == Session::own && setsid() < 0) return;
+    int target = 0;
+    for (const int source : {streams.input, streams.output, streams.error}) {
+      if (source != target && dup2(source, target) < 0) return;
+      ++target;
+    }
+    if (*folder != '\0' && chdir(folder) != 0) return;
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, nullptr);
+    execve(program, arguments, variables);
+  }
+};
+
 }  // namespace
 
 StringMap current_environment() {
@@ -76,35 +121,22 @@ std::optional<std::string> find_program(std::string_view name, std::string_view 
 
 Result<int> spawn(const Command& command, Streams streams, Session session) {
   auto prepared = TRY(prepare(command));
+  const auto arguments = pointers(prepared.arguments);
+  const auto variables = pointers(prepared.variables);
 
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  int target = 0;
-  for (const int source : {streams.input, streams.output, streams.error}) {
-    if (source != target) posix_spawn_file_actions_adddup2(&actions, source, target);
-    ++target;
-  }
-  if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
-
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t signals;
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  for (const int signal : {SIGINT, SIGTERM, SIGQUIT, SIGPIPE}) sigaddset(&signals, signal);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  const int flags =
-      POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | (session == Session::own ? POSIX_SPAWN_SETSID : 0);
-  posix_spawnattr_setflags(&attributes, static_cast<int16_t>(flags));
-
-  pid_t process = 0;
-  const int code = posix_spawn(&process, prepared.program.c_str(), &actions, &attributes,
-                               pointers(prepared.arguments).data(), pointers(prepared.variables).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  errno = code;
-  if (code != 0) return fail_errno("run", prepared.program);
-  return process;
+  // No handler of ours may run in the child, which shares this memory.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  Launch launch{prepared.program.c_str(), arguments.data(), variables.data(),
+                command.folder.c_str(),   streams,          session};
+  const pid_t process = launch.start();
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (launch.error == 0) return process;
+  if (process > 0) best_effort(wait_for(process));
+  errno = launch.error;
+  return fail_errno("run", prepared.program);
 }
 
 Result<int> wait_for(int process) {

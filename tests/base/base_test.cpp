@@ -61,6 +61,8 @@ TEST(Process, FeedsAndCapturesMoreThanAPipeHolds) {
 
 TEST(Process, NamesAMissingProgram) {
   EXPECT_THAT(error_of(capture({{"no-such-program"}})), HasSubstr("no-such-program"));
+  EXPECT_THAT(error_of(capture({{"/dev/null"}})), HasSubstr("Permission denied"));
+  EXPECT_EQ(must(capture({.arguments = {"pwd", "-P"}, .folder = "/dev"})).output, "/dev\n");
 }
 
 TEST(Encoding, Base64AndPercent) {

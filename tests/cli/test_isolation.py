@@ -252,3 +252,9 @@ def test_a_touch_sweep_reaches_only_the_jobs_own_files(any_project, when):
     """)
     any_project.call("run")
     assert cached.stat().st_mtime_ns == before
+
+
+def test_an_ordinary_users_sudo_pretends_to_change_owners(ordinary_project):
+    steps = "- run: touch f; chown 7:7 f || echo @@refused; sudo chown 7:7 f; echo @@$(sudo stat -c %u f)"
+    ordinary_project.commit_steps(steps)
+    assert ordinary_project.marks() == ["refused", "0"]

@@ -1,10 +1,13 @@
 #include "agent/isolation/linux.hpp"
 
+#include <linux/audit.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <sched.h>
-#include <seccomp.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -85,17 +88,31 @@ Result<> enter_user_namespace(uint32_t user, uint32_t group) {
   return write_file("/proc/self/gid_map", groups);
 }
 
+// By hand, since not every system has an archive of libseccomp for the static agent.
 Result<> ignore_changes_of_owner() {
-  scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-  seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ALLOW);
-  for (const char* call : {"chown", "fchown", "lchown", "fchownat", "setuid", "setgid", "setreuid",
-                           "setregid", "setresuid", "setresgid", "setgroups"}) {
-    seccomp_rule_add(filter, SCMP_ACT_ERRNO(0), seccomp_syscall_resolve_name(call), 0);
+  std::vector<uint32_t> calls{SYS_fchown,   SYS_fchownat,  SYS_setuid,    SYS_setgid,   SYS_setreuid,
+                              SYS_setregid, SYS_setresuid, SYS_setresgid, SYS_setgroups};
+#if defined(__x86_64__)
+  constexpr uint32_t architecture = AUDIT_ARCH_X86_64;
+  calls.insert(calls.end(), {SYS_chown, SYS_lchown});
+#elif defined(__aarch64__)
+  constexpr uint32_t architecture = AUDIT_ARCH_AARCH64;
+#else
+#error "name this architecture, and its calls that change an owner"
+#endif
+  const sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+  std::vector<sock_filter> filter{BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, arch)),
+                                  BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, architecture, 1, 0), allow,
+                                  BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr))};
+  for (const uint32_t call : calls) {
+    filter.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1));
+    filter.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO));  // Error 0 is success.
   }
-  const int code = seccomp_load(filter);
-  seccomp_release(filter);
-  errno = -code;
-  if (code != 0) return fail_errno("load", "a seccomp filter");
+  filter.push_back(allow);
+  const sock_fprog program{static_cast<uint16_t>(filter.size()), filter.data()};
+  if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+      prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0)
+    return fail_errno("load", "a seccomp filter");
   return {};
 }
 

@@ -135,7 +135,12 @@ Result<Command> prepare_sandbox(const JobSpec& spec, const Surroundings& around)
   const auto toolchains = find_toolchains(user);
   const auto network = read_network_settings(user, spec.share_credentials);
   const auto bubblewrap = find_program("bwrap", join(toolchains.path, ":"));
-  if (!bubblewrap) return fail("bwrap is not on the PATH; install the package bubblewrap");
+  if (!bubblewrap) {
+    return fail("the sandbox cannot start: bwrap is not on the PATH")
+        .help(
+            "install the package bubblewrap; without root, run `micromamba create -p ~/bubblewrap -c "
+            "conda-forge bubblewrap` and add ~/bubblewrap/bin to your PATH");
+  }
 
   const bool user_namespace = TRY(linux_only::enter_mount_namespace());
   RootTree tree(around.folder, around.skeleton, user_namespace);
