@@ -8,6 +8,7 @@
 #include "agent/isolation/place.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "cli/installation.hpp"
 
 namespace wheelmill::cli {
 namespace {
@@ -220,8 +221,7 @@ Result<run::Options> make_run_options(const Arguments& arguments, const Settings
                   TRY(backend::with_backend({}, arguments.backend.empty() ? "sandbox" : arguments.backend)),
                   agent::runner_arch()},
       .containers = TRY(make_policy(arguments, settings.containers)),
-      .agent_program =
-          normal_path(parent_path(TRY(own_program())) + "/../" WHEELMILL_LIBEXEC "/wheelmill-agent"),
+      .agent_program = TRY(agent_folder()) + "/wheelmill-agent",
       .job_spec = TRY(make_job_spec(arguments, settings)),
       .parallel_jobs =
           static_cast<size_t>(TRY(parse_count(arguments.parallel, "--parallel", usual_parallel))),

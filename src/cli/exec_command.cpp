@@ -11,6 +11,7 @@
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "cli/command.hpp"
+#include "cli/installation.hpp"
 #include "cli/settings.hpp"
 #include "compile/launch.hpp"
 #include "compile/record.hpp"
@@ -43,7 +44,7 @@ int allowed_cpus() {
 Result<compile::Settings> exec_settings(const ExecArguments& arguments, const std::string& log) {
   const auto settings = TRY(load_settings());
   const agent::CacheFolder cache{settings.cache_folder};
-  const auto programs = normal_path(parent_path(TRY(own_program())) + "/../" WHEELMILL_LIBEXEC);
+  const auto programs = TRY(agent_folder());
   // Within one of our own jobs, the machine's ledger is the job's.
   const auto outer = compile::read_settings(current_environment());
   const bool is_nested = !outer.ledger.empty();

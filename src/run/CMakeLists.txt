@@ -1,4 +1,4 @@
-pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
+find_library(WHEELMILL_PCRE2_ARCHIVE libpcre2-8.a REQUIRED)
 
-wheelmill_library(run USES base compile expr workflow plan wheel store forge backend actions PRIVATE PkgConfig::PCRE2)
+wheelmill_library(run USES base compile expr workflow plan wheel store forge backend actions PRIVATE ${WHEELMILL_PCRE2_ARCHIVE})
 target_compile_definitions(wheelmill-run-lib PRIVATE PCRE2_CODE_UNIT_WIDTH=8)

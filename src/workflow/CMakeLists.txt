@@ -1,3 +1,3 @@
-pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
+find_library(WHEELMILL_YAML_ARCHIVE libyaml.a REQUIRED)
 
-wheelmill_library(workflow USES expr PRIVATE PkgConfig::yaml)
+wheelmill_library(workflow USES expr PRIVATE ${WHEELMILL_YAML_ARCHIVE})
