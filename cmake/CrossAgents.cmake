@@ -68,12 +68,9 @@ if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
     OPTIONS -DWHEELMILL_AGENT_ONLY=ON -DCMAKE_FIND_ROOT_PATH=${WHEELMILL_AARCH64_ROOT})
 endif()
 
-file(GLOB windows_project CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/agent/windows/CMakeLists.txt)
-if(windows_project)
-  find_program(WHEELMILL_MINGW_COMPILER x86_64-w64-mingw32-g++-posix DOC "x86_64-w64-mingw32-g++-posix")
-  wheelmill_cross_agent(
-    windows-x86_64
-    SOURCE ${PROJECT_SOURCE_DIR}/src/agent/windows
-    PROGRAMS wheelmill-agent.exe
-    NEEDS WHEELMILL_MINGW_COMPILER)
-endif()
+find_program(WHEELMILL_MINGW_COMPILER x86_64-w64-mingw32-g++-posix DOC "x86_64-w64-mingw32-g++-posix")
+wheelmill_cross_agent(
+  windows-x86_64
+  SOURCE ${PROJECT_SOURCE_DIR}/src/agent/windows
+  PROGRAMS wheelmill-agent.exe
+  NEEDS WHEELMILL_MINGW_COMPILER)

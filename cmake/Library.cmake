@@ -1,6 +1,6 @@
 # wheelmill_library(NAME [USES our libraries...] [PRIVATE outside libraries...])
 #
-# Makes the library wheelmill::NAME from the .cpp files under src/NAME, main.cpp and folders named windows
+# Makes the library wheelmill::NAME from the .cpp files under src/NAME, main.cpp and those of other systems
 # aside, and the test program NAME-tests from tests/NAME/*_test.cpp.
 
 if(WHEELMILL_TESTS)
@@ -23,7 +23,7 @@ function(wheelmill_library name)
   list(TRANSFORM arg_USES PREPEND wheelmill::)
 
   file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "(^|/)(main\\.cpp$|windows/)")
+  list(FILTER sources EXCLUDE REGEX "(^|/)(main\\.cpp$|windows/|macos/|no_compiles)")
   add_library(wheelmill-${name}-lib STATIC ${sources})
   add_library(wheelmill::${name} ALIAS wheelmill-${name}-lib)
   target_include_directories(wheelmill-${name}-lib PUBLIC ${PROJECT_SOURCE_DIR}/src)

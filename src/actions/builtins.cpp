@@ -15,25 +15,30 @@ Result<> do_nothing(Step& step) {
   return {};
 }
 
+Builtin for_linux(Builtin builtin) {
+  builtin.needs_linux = true;
+  return builtin;
+}
+
 }  // namespace
 
 const std::vector<Builtin>& builtins() {
   static const auto all = [] {
     std::vector<Builtin> list{
-        cache(),
-        cache_restore(),
-        cache_save(),
+        for_linux(cache()),
+        for_linux(cache_restore()),
+        for_linux(cache_save()),
         checkout(),
         create_release(),
-        cuda_toolkit(),
+        for_linux(cuda_toolkit()),
         download_artifact(),
         get_release(),
         gh_release(),
         junit_report(),
         pypi_publish(),
-        retry(),
-        setup_miniconda(),
-        setup_python(),
+        for_linux(retry()),
+        for_linux(setup_miniconda()),
+        for_linux(setup_python()),
         upload_artifact(),
         upload_release_action(),
         upload_release_asset(),

@@ -99,8 +99,8 @@ Result<bool> try_save(Step& step, const std::string& key) {
     step.log(fmt::format("Not saving, since the job's cache-mode is \"{}\"", step.cache_mode()));
     return false;
   }
-  const auto paths = TRY(
-      step.job().find_paths({join(packing.patterns, "\n"), step.place().workspace, step.variable("HOME")}));
+  const auto paths =
+      TRY(step.job().find_paths({join(packing.patterns, "\n"), step.place().workspace, step.home()}));
   if (paths.empty()) return fail("nothing matches {}", join(packing.patterns, ", "));
 
   if (!caches.holds(key, packing.version)) {

@@ -1,6 +1,7 @@
 // actions/checkout. The engine fetches, and sends the job a repository that holds just what it asked for.
 #include "actions/builtins.hpp"
 #include "actions/repositories.hpp"
+#include "actions/send_tar.hpp"
 #include "actions/step.hpp"
 #include "base/files.hpp"
 #include "forge/remotes.hpp"
@@ -75,11 +76,9 @@ struct Checkout {
   // As the real action does where there is no git, which many images lack.
   Result<> unpack_files(const Fetched& fetched, const std::string& folder) const {
     const auto staged = TRY(TemporaryFolder::create(step.services().scratch));
-    const auto copy = fmt::format("{}/{}.tar", step.place().temp, random_name());
     TRY(fetched.git({"archive", "--format=tar", "--output", staged.path() + "/files", fetched.commit}));
-    TRY(step.job().send_file(staged.path() + "/files", copy, step.stop()));
     TRY(step.job().make_folder({folder, true}));
-    TRY(step.run({"sh", "-c", R"(tar -xof "$0" && rm "$0")", copy}, folder));
+    TRY(send_tar(step.job(), step.place(), staged.path() + "/files", folder, step.stop()));
     step.log("There is no git here, so the files come without a repository");
     return {};
   }
@@ -113,7 +112,7 @@ struct Checkout {
 Result<> run_checkout(Step& step) {
   auto& repositories = step.services().repositories;
   const auto& source = repositories.source();
-  const auto folder = normal_path(join_path(step.place().workspace, step.input("path")));
+  const auto folder = normal_path(step.place().resolve(step.input("path")));
   if (!is_within(folder, step.place().workspace)) return fail("the path {} is not in the workspace", folder);
 
   const auto repository = step.input("repository").empty() ? source.repository : step.input("repository");
@@ -141,12 +140,13 @@ Result<> run_checkout(Step& step) {
   }
   const auto fetched = TRY(repositories.fetch(origin, wanted, step.stop()));
   const Checkout checkout{step, wanted.depth};
-  if (step.place().container.empty() || step.run({"git", "--version"})) {
+  const bool may_lack_git = !step.place().container.empty() || step.place().is_windows();
+  if (!may_lack_git || step.run({"git", "--version"})) {
     TRY(checkout.make_repository(origin, fetched, folder, submodules, remotes.is_own(repository)));
   } else if (submodules == Submodules::none) {
     TRY(checkout.unpack_files(fetched, folder));
   } else {
-    return fail("submodules need git, and the image has none").help("install it in an earlier step");
+    return fail("submodules need git, and the job has none").help("install it in an earlier step");
   }
 
   step.log(fmt::format("Checked out {} of {} at {}", fetched.ref.empty() ? "a commit" : fetched.ref,

@@ -109,10 +109,11 @@ Result<> run_download_artifact(Step& step) {
   for (const auto& artifact : artifacts) {
     const auto target = flat ? folder : join_path(folder, artifact.name);
     const size_t count = TRY(deliver(step, artifact, target));
-    step.log(fmt::format("Put {} of \"{}\" in {}", count_of(count, "file"), artifact.name, target));
+    step.log(fmt::format("Put {} of \"{}\" in {}", count_of(count, "file"), artifact.name,
+                         step.place().for_workflow(target)));
   }
   if (artifacts.empty()) step.log("No artifact matches");
-  step.set_output("download-path", folder);
+  step.set_output("download-path", step.place().for_workflow(folder));
   return {};
 }
 

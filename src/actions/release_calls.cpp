@@ -161,8 +161,8 @@ Result<Strings> expand_braces(const std::string& pattern) {
 
 Result<Strings> match_files(Step& step, const std::string& pattern, const std::string& folder, bool hidden) {
   Strings files;
-  const auto home = step.variable("HOME");
-  for (const auto& plain : TRY(expand_braces(pattern))) {
+  const auto home = step.home();
+  for (const auto& plain : TRY(expand_braces(step.place().from_workflow(pattern)))) {
     if (plain.starts_with('!') || plain.ends_with('/')) continue;
     // The second line takes back what lies in a folder that matches.
     const auto lines = plain.contains("**") ? plain : fmt::format("{0}\n!{0}/*", plain);

@@ -24,14 +24,16 @@ Result<std::string> Step::run(const Strings& arguments, const std::string& folde
   return std::string(trim(output.text));
 }
 
-std::string Step::resolve(std::string_view path) const {
-  if (path == "~" || path.starts_with("~/"))
-    return normal_path(variable("HOME") + std::string(path.substr(1)));
+std::string Step::home() const { return place().from_workflow(variable("HOME")); }
+
+std::string Step::resolve(std::string_view written) const {
+  const auto path = place().from_workflow(std::string(written));
+  if (path == "~" || path.starts_with("~/")) return normal_path(home() + path.substr(1));
   return normal_path(join_path(place().workspace, path));
 }
 
 Result<Strings> Step::find_files(const std::string& patterns, bool hidden) {
-  return job().find_files({patterns, place().workspace, variable("HOME"), hidden});
+  return job().find_files({place().from_workflow(patterns), place().workspace, home(), hidden});
 }
 
 }  // namespace wheelmill::actions

@@ -86,8 +86,9 @@ class Step {
   Result<bool> flag(std::string_view name) const;
   // Like `capture`, but a failure is an error that holds the output.
   Result<std::string> run(const Strings& arguments, const std::string& folder = {});
+  std::string home() const;
   // A path as the workflow wrote it, made absolute.
-  std::string resolve(std::string_view path) const;
+  std::string resolve(std::string_view written) const;
   // The files in the job that match base/glob.hpp's patterns.
   Result<Strings> find_files(const std::string& patterns, bool hidden = true);
 };

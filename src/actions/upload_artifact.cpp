@@ -55,7 +55,8 @@ Result<> run_upload_artifact(Step& step) {
     return fail("`archive: false` takes one file, and {} match", files.size());
   const auto name = archive ? step.input("name") : file_name(files.front());
   TRY(store::check_artifact_name(name));
-  const auto globs = TRY(parse_globs(patterns, step.place().workspace, step.variable("HOME")));
+  const auto globs =
+      TRY(parse_globs(step.place().from_workflow(patterns), step.place().workspace, step.home()));
   const auto root = archive ? artifact_root(search_roots(globs), files) : parent_path(files.front());
 
   const auto staged = TRY(TemporaryFolder::create(step.services().scratch));

@@ -2,6 +2,7 @@
 #include "actions/builtins.hpp"
 #include "actions/release_calls.hpp"
 #include "base/files.hpp"
+#include "base/glob.hpp"
 
 namespace wheelmill::actions {
 namespace {
@@ -45,8 +46,9 @@ Result<expr::Value> release_to_upload_to(const Step& step, const ReleaseCalls& c
 }
 
 Result<bool> is_empty_file(Step& step, const std::string& file) {
-  return TRY(step.capture({"sh", "-c", R"(test -d "$0" || { test -f "$0" && ! test -s "$0"; })", file}, {}))
-             .status == 0;
+  if (!TRY(step.job().find_paths({escape_glob(file)})).empty())
+    return !step.job().open(agent::ReadFile{file}).receive();
+  return false;
 }
 
 Result<> upload_one(Step& step, const ReleaseCalls& calls, const expr::Value& release,
@@ -82,7 +84,8 @@ Result<> run_upload_release_action(Step& step) {
     for (const auto& each : files) TRY(upload_one(step, calls, release, each, file_name(each)));
   } else {
     const auto name = replace_all(step.input("asset_name"), "$tag", tag);
-    TRY(upload_one(step, calls, release, step.resolve(file), name.empty() ? file_name(file) : name));
+    TRY(upload_one(step, calls, release, step.resolve(file),
+                   name.empty() ? file_name(step.resolve(file)) : name));
   }
   const bool draft = step.input("draft") == "true";
   if (release["draft"].boolean() != draft) TRY(calls.update(release, expr::Object{{"draft", draft}}));

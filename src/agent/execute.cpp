@@ -1,98 +1,11 @@
 #include "agent/execute.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/ioctl.h>
-
-#include <array>
-#include <atomic>
-#include <chrono>
-#include <csignal>
-#include <thread>
-
 #include "base/files.hpp"
-#include "base/process.hpp"
 
 namespace wheelmill::agent {
 namespace {
 
-using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
-
-// GitHub's signals and patience when it cancels a step.
-constexpr std::array<std::pair<int, std::chrono::milliseconds>, 3> escalation{
-    {{SIGINT, 7500ms}, {SIGTERM, 2500ms}, {SIGKILL, 1h}}};
-// How long output may go on after the program has ended, as it does through `> >(tee log)`.
-constexpr auto output_grace = 1s;
 constexpr uint64_t largest_taken_file = uint64_t{32} << 20;
-
-using Buffer = std::array<char, 65536>;
-
-int milliseconds_until(std::optional<Clock::time_point> deadline) {
-  if (!deadline) return -1;
-  const auto left = std::chrono::ceil<std::chrono::milliseconds>(*deadline - Clock::now());
-  return static_cast<int>(std::max(left, 0ms).count());
-}
-
-// Sends one piece and returns its size. Closes `output` at its end.
-size_t forward(Fd& output, Channel& channel) {
-  Buffer buffer;
-  const size_t count = read_some(output.get(), buffer).value_or(0);
-  if (count == 0) output.close();
-  channel.send({buffer.data(), count});
-  return count;
-}
-
-// Forwards output until the program ends, and returns its status.
-Result<int> supervise(int process, Fd& output, Channel& channel) {
-  const Pipe wake = TRY(make_pipe());
-  const auto wake_up = [&] { best_effort(write_all(wake.write.get(), "!")); };
-  Result<int> status;
-  std::atomic<bool> ended = false;
-  std::jthread waiter([&] {
-    status = wait_for(process);
-    ended = true;
-    wake_up();
-  });
-  const auto stop = channel.stop_token();
-  const std::stop_callback on_stop(stop, wake_up);
-
-  size_t signals_sent = 0;
-  std::optional<Clock::time_point> next_signal;
-  while (!ended) {
-    if (stop.stop_requested() && (!next_signal || Clock::now() >= *next_signal)) {
-      const auto [signal, patience] = escalation.at(std::min(signals_sent++, escalation.size() - 1));
-      kill(-process, signal);
-      next_signal = Clock::now() + patience;
-    }
-    std::array<pollfd, 2> watched{{{output.get(), POLLIN, 0}, {wake.read.get(), POLLIN, 0}}};
-    poll(watched.data(), watched.size(), milliseconds_until(next_signal));
-    if (watched[0].revents != 0) forward(output, channel);
-    std::array<char, 2> ignored{};
-    if (watched[1].revents != 0) best_effort(read_some(wake.read.get(), ignored));
-  }
-  waiter.join();
-  if (signals_sent > 0) kill(-process, SIGKILL);
-  return status;
-}
-
-// Sends all that the program wrote, however slowly the engine reads, and what follows within the grace.
-void drain(Fd output, Channel& channel) {
-  int written = 0;
-  if (output) ioctl(output.get(), FIONREAD, &written);
-  while (output && written > 0) written -= static_cast<int>(forward(output, channel));
-
-  for (const auto deadline = Clock::now() + output_grace; output && Clock::now() < deadline;) {
-    pollfd watched{output.get(), POLLIN, 0};
-    if (poll(&watched, 1, milliseconds_until(deadline)) > 0) forward(output, channel);
-  }
-  if (!output) return;
-  // A process left in the background would die of SIGPIPE with nobody reading.
-  std::thread([output = std::move(output)] {
-    for (Buffer buffer; read_some(output.get(), buffer).value_or(0) > 0;) {
-    }
-  }).detach();
-}
 
 Result<std::string> take_file(const std::string& path) {
   const auto info = file_info(path);
@@ -108,26 +21,13 @@ Result<std::string> take_file(const std::string& path) {
 
 }  // namespace
 
-Result<int> forward_until_end(int process, Fd output, Channel& channel) {
-  const int status = TRY(supervise(process, output, channel));
-  drain(std::move(output), channel);
-  return status;
-}
-
 Result<Exit> execute(const Execute& request, Channel& channel) {
   for (const auto& [path, contents] : request.write_before) {
     if (write_file(path, contents)) continue;
     TRY(make_folders(parent_path(path)));
     TRY(write_file(path, contents));
   }
-
-  const Fd input = TRY(open_file("/dev/null", O_RDONLY));
-  Pipe output = TRY(make_pipe());
-  const int process = TRY(spawn({request.arguments, request.environment, request.folder},
-                                {input.get(), output.write.get(), output.write.get()}, Session::own));
-  output.write.close();
-
-  Exit exit{TRY(forward_until_end(process, std::move(output.read), channel))};
+  Exit exit{TRY(run_program(request, channel))};
   for (const auto& path : request.take_after) exit.taken.push_back(TRY(take_file(path)));
   return exit;
 }

@@ -6,7 +6,9 @@
 #include <tuple>
 #include <vector>
 
+#include "base/files.hpp"
 #include "base/text.hpp"
+#include "base/windows_text.hpp"
 
 namespace wheelmill::agent {
 
@@ -90,6 +92,7 @@ struct JobSpec {
   Container container;           // The job's own, if its isolation is one.
   std::vector<Container> services;
   bool container_steps = false;  // It may come to run a Docker action.
+  bool under_wine = false;       // The inner agent is that of Windows.
 
   bool is_in_container() const { return isolation == Isolation::container || isolation == Isolation::image; }
 
@@ -99,7 +102,7 @@ struct JobSpec {
                     self.share_compiles, self.cpus, self.object_cache_bytes, self.memory_bytes,
                     self.verify_percent, self.most_left, self.left_folder, self.patience_seconds,
                     self.is_scheduled, self.gpus, self.container_engine, self.container, self.services,
-                    self.container_steps);
+                    self.container_steps, self.under_wine);
   }
 };
 
@@ -111,11 +114,12 @@ struct Service {
   static auto fields(auto& self) { return std::tie(self.name, self.id, self.ports); }
 };
 
-// Where a job finds itself. Paths are as the job sees them.
+// Where a job finds itself. Paths are as the job sees them, and on Windows in base/windows_text.hpp's form.
 struct JobPlace {
   std::string os;    // As `runner.os`.
   std::string arch;  // As `runner.arch`.
   std::string glibc;
+  std::string usual_shell;  // Empty for bash.
   std::string workspace;
   std::string temp;
   std::string tool_cache;    // The job's own.
@@ -136,11 +140,25 @@ struct JobPlace {
   std::string network;        // That of its services.
   std::vector<Service> services;
 
+  bool is_windows() const { return os == "Windows"; }
+  std::string home() const { return from_workflow(value_or(environment, "HOME")); }
+  // A path as a workflow is to see it.
+  std::string for_workflow(const std::string& path) const {
+    return is_windows() ? to_windows_path(path) : path;
+  }
+  // A path, or lines of patterns, that a workflow wrote.
+  std::string from_workflow(const std::string& text) const {
+    return is_windows() ? from_windows_paths(text) : text;
+  }
+  // Such a path, from the workspace.
+  std::string resolve(const std::string& path) const { return join_path(workspace, from_workflow(path)); }
+
   static auto fields(auto& self) {
-    return std::tie(self.os, self.arch, self.glibc, self.workspace, self.temp, self.tool_cache,
-                    self.shared_tools, self.compile_log, self.job_folder, self.agent, self.python_prefixes,
-                    self.environment, self.secrets, self.notes, self.isolation, self.patience_seconds,
-                    self.gpus, self.lent_programs, self.container, self.network, self.services);
+    return std::tie(self.os, self.arch, self.glibc, self.usual_shell, self.workspace, self.temp,
+                    self.tool_cache, self.shared_tools, self.compile_log, self.job_folder, self.agent,
+                    self.python_prefixes, self.environment, self.secrets, self.notes, self.isolation,
+                    self.patience_seconds, self.gpus, self.lent_programs, self.container, self.network,
+                    self.services);
   }
 };
 

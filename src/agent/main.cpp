@@ -1,40 +1,36 @@
 // wheelmill-agent: the outer agent, the inner agent, the compiler launcher and a job's sudo, touch and
 // docker.
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 
+#include "agent/compiles.hpp"
 #include "agent/containers/docker_access.hpp"
 #include "agent/containers/steps.hpp"
+#include "agent/greeting.hpp"
 #include "agent/isolation/place.hpp"
 #include "agent/isolation/sudo.hpp"
 #include "agent/isolation/touch.hpp"
+#include "agent/isolation/wine.hpp"
 #include "agent/outer.hpp"
 #include "agent/server.hpp"
 #include "agent/slurm_guard.hpp"
-#include "base/codec.hpp"
 #include "base/files.hpp"
-#include "compile/launcher.hpp"
 
 namespace wheelmill::agent {
 namespace {
 
 // A container's first process must reap the orphans, and so leaves the work to a child.
 void leave_a_reaper() {
-  const pid_t worker = fork();
-  if (worker <= 0) return;
-  int status = 0;
-  for (pid_t ended = 0; ended != worker && ended >= 0;) ended = wait(&status);
-  _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 1);
+  if (const pid_t worker = fork(); worker > 0) _exit(reap_until(worker));
 }
 
 Result<int> run_inner_agent(const std::string& place_file) {
   if (getpid() == 1) leave_a_reaper();
   std::signal(SIGPIPE, SIG_IGN);
   const auto place = TRY(load_place(place_file));
-  if (place.patience_seconds > 0) end_after_silence(place.patience_seconds);
-  TRY(write_message(STDOUT_FILENO, codec::encode(Greeting(place))));
+  if (place.patience_seconds > 0) after_silence(place.patience_seconds, [] { _exit(1); });
+  TRY(tell_place(place));
   Connection connection(Fd(STDIN_FILENO), Fd(STDOUT_FILENO), Connection::Side::agent);
   // Without waiting for requests under way: the outer agent ends what they started.
   _exit(serve(connection));
@@ -50,9 +46,11 @@ Result<int> dispatch(const Strings& arguments) {
   if (name == "docker" || name == "podman")
     return std::unexpected(replace_process(TRY(prepare_docker(arguments))));
   const auto mode = arguments.size() > 1 ? arguments[1] : "";
-  if (mode == "compile") return compile::launcher_main(after(2));
+  if (mode == "compile") return launch_compiler(after(2));
   if (mode == "outer") return run_outer_agent();
   if (mode == "inner" && arguments.size() == 3) return run_inner_agent(arguments[2]);
+  if (mode == "wine" && arguments.size() == 3)
+    return std::unexpected(replace_process(TRY(prepare_wine(TRY(load_place(arguments[2]))))));
   if (mode == "slurm" && arguments.size() > 3) return guard_slurm_job(arguments[2], after(3));
   if (mode == "container-step" && arguments.size() == 4)
     return request_container_step(arguments[2], arguments[3]);

@@ -6,26 +6,14 @@
 #include <thread>
 
 #include "agent/cache_folder.hpp"
-#include "agent/protocol.hpp"
+#include "agent/greeting.hpp"
 #include "agent/stay.hpp"
-#include "agent/stream.hpp"
 #include "base/codec.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
 
 namespace wheelmill::agent {
 namespace {
-
-Result<JobSpec> read_spec() {
-  const auto name = TRY(read_message(STDIN_FILENO));
-  if (name != protocol_name) {
-    return fail("the engine speaks \"{}\" and this agent \"{}\"", name, protocol_name)
-        .help("install both from the same release");
-  }
-  auto spec = codec::decode<JobSpec>(TRY(read_message(STDIN_FILENO)));
-  if (!spec) return fail("the engine sent a malformed job");
-  return *std::move(spec);
-}
 
 // Removing a folder mostly waits for the disk, so the parts of a job's folder go side by side.
 Result<> remove_job_folder(const std::string& folder) {

@@ -1,7 +1,5 @@
 #include "agent/paths.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <set>
 
@@ -29,7 +27,7 @@ PathSet one_level_down(const PathSet& paths, const std::string& pattern) {
       continue;
     }
     for (const auto& name : list_folder(path).value_or(Strings{})) {
-      if (fnmatch(pattern.c_str(), name.c_str(), 0) == 0) found.insert(join_path(path, name));
+      if (matches_name(pattern, name)) found.insert(join_path(path, name));
     }
   }
   return found;

@@ -20,7 +20,7 @@
 namespace wheelmill::agent {
 
 // Raise the number with any change to the types of this file and of job_spec.hpp.
-inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 7";
+inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 8";
 
 // What the outer agent says while the job is not yet ready.
 struct Progress {
@@ -41,16 +41,20 @@ using Greeting = std::variant<Progress, JobPlace>;
 inline constexpr std::string_view login_path_variable = "WHEELMILL_PATH";
 
 // Runs a program. The channel carries its output and errors, mixed as they were written. Files travel in
-// the same request, so that a step costs one round trip.
+// the same request, so that a step costs one round trip. An argument or a variable that is one path of
+// JobPlace's form reaches the program as its system spells it.
 struct Execute {
   Strings arguments;
   StringMap environment;
   std::string folder;
   StringMap write_before;  // Path to contents.
   Strings take_after;      // Files to read and remove; a missing one reads as empty.
+  // On Windows, where each program splits its own command line: what follows `arguments` there, as it is.
+  std::string unquoted;
 
   static auto fields(auto& self) {
-    return std::tie(self.arguments, self.environment, self.folder, self.write_before, self.take_after);
+    return std::tie(self.arguments, self.environment, self.folder, self.write_before, self.take_after,
+                    self.unquoted);
   }
 };
 
@@ -155,7 +159,7 @@ struct Listen {
 
 struct Listening {
   uint16_t port = 0;
-  std::string socket;  // "@" and its name in the abstract namespace.
+  std::string socket;  // Its path, or "@" and its name in the abstract namespace.
 
   static auto fields(auto& self) { return std::tie(self.port, self.socket); }
 };

@@ -1,13 +1,12 @@
 #include "agent/server.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
 
 #include <array>
 #include <atomic>
 #include <thread>
 
+#include "agent/compiles.hpp"
 #include "agent/execute.hpp"
 #include "agent/listen.hpp"
 #include "agent/paths.hpp"
@@ -16,7 +15,6 @@
 #include "base/codec.hpp"
 #include "base/files.hpp"
 #include "base/glob.hpp"
-#include "compile/activity.hpp"
 
 namespace wheelmill::agent {
 namespace {
@@ -90,9 +88,8 @@ Reply answer(const MakeFolder& request, Channel& /*channel*/) {
 Reply answer(const Lock& request, Channel& channel) {
   TRY(make_folders(parent_path(request.path)));
   const Fd file = TRY(open_file(request.path, O_RDWR | O_CREAT));
-  // Polled, since a waiting flock could not be stopped.
-  while (flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
-    if (errno != EWOULDBLOCK) return fail_errno("lock", request.path);
+  // Polled, since a wait for a lock could not be stopped.
+  while (!TRY(try_to_lock(file))) {
     if (channel.stop_token().stop_requested()) return fail("stopped waiting for {}", request.path);
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
@@ -101,9 +98,7 @@ Reply answer(const Lock& request, Channel& channel) {
   return "";
 }
 
-Reply answer(const ReadActivity& request, Channel& /*channel*/) {
-  return codec::encode(compile::read_activity(request.compile_log, request.offset));
-}
+Reply answer(const ReadActivity& request, Channel& /*channel*/) { return read_compiles(request); }
 
 Reply answer_any(std::string_view bytes, Channel& channel, const Connection& connection) {
   const auto request = codec::decode<Request>(bytes);
@@ -121,10 +116,10 @@ Reply answer_any(std::string_view bytes, Channel& channel, const Connection& con
 
 }  // namespace
 
-void end_after_silence(int seconds) {
-  std::thread([seconds] {
+void after_silence(int seconds, std::function<void()> end) {
+  std::thread([seconds, end = std::move(end)] {
     while (++silent_seconds <= seconds + 1) std::this_thread::sleep_for(std::chrono::seconds(1));
-    _exit(1);
+    end();
   }).detach();
 }
 

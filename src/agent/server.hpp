@@ -9,7 +9,7 @@ namespace wheelmill::agent {
 // Returns the agent's exit status.
 int serve(Connection& connection);
 
-// Ends this process once no Heartbeat has come for so long.
-void end_after_silence(int seconds);
+// Calls `end`, on a thread of its own, once no Heartbeat has come for so long.
+void after_silence(int seconds, std::function<void()> end);
 
 }  // namespace wheelmill::agent

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "agent/cache_folder.hpp"
@@ -11,20 +10,15 @@
 #include "agent/containers/docker_access.hpp"
 #include "agent/containers/job_container.hpp"
 #include "agent/containers/steps.hpp"
+#include "agent/greeting.hpp"
 #include "agent/hang_up.hpp"
 #include "agent/isolation/host.hpp"
-#include "agent/isolation/linux.hpp"
 #include "agent/isolation/sandbox.hpp"
 #include "agent/isolation/skeleton.hpp"
-#include "agent/stream.hpp"
-#include "base/codec.hpp"
+#include "base/os.hpp"
 
 namespace wheelmill::agent {
 namespace {
-
-void tell(Progress::Kind kind, std::string_view text) {
-  best_effort(write_message(STDOUT_FILENO, codec::encode(Greeting(Progress{kind, std::string(text)}))));
-}
 
 void tell_work(std::string_view text) { tell(Progress::Kind::working, text); }
 
@@ -52,16 +46,15 @@ Result<int> fork_with_stream(const std::function<Result<int>()>& work) {
 
 // In a child of its own, whose mounts go with it and leave the job's folder plain to remove.
 Result<int> run_enclosed(const JobSpec& spec, const Surroundings& around) {
-  linux_only::adopt_orphans();
+  os::adopt_orphans();
   const int inner = TRY(fork_with_stream([&]() -> Result<int> {
     const bool sandboxed = spec.isolation == Isolation::sandbox;
     return std::unexpected(
         replace_process(TRY(sandboxed ? prepare_sandbox(spec, around) : prepare_host(spec, around))));
   }));
-  int status = 0;
-  for (pid_t ended = 0; ended != inner && ended >= 0;) ended = wait(&status);
-  linux_only::end_children();
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
+  const int status = reap_until(inner);
+  os::end_children();
+  return status;
 }
 
 // A Docker action shares the job's loopback, where the forge listens, and knows its services by name.

@@ -56,8 +56,9 @@ Strings differences(const Strings& labels, const agent::JobPlace& place) {
   Strings notes;
   for (const auto& label : labels) {
     const auto lower = to_lower(label);
-    if (lower.starts_with("windows") || lower.starts_with("macos") ||
-        (lower.starts_with("ubuntu-") && !means_this_machine(lower, place.arch))) {
+    if ((lower.starts_with("windows") && !place.is_windows()) ||
+        (lower.starts_with("macos") && place.os != "macOS") ||
+        (lower.starts_with("ubuntu-") && (place.os != "Linux" || !means_this_machine(lower, place.arch)))) {
       notes.push_back(fmt::format("jobs for {} ran on {} ({})", label, place.os, place.arch));
     }
     if (auto note = gpu_difference(label, place)) notes.push_back(*std::move(note));

@@ -6,7 +6,7 @@
 namespace wheelmill::backend {
 namespace {
 
-constexpr std::array<std::string_view, 4> backend_names{"sandbox", "host", "slurm", "ssh"};
+constexpr std::array<std::string_view, 5> backend_names{"sandbox", "host", "slurm", "ssh", "wine"};
 
 // Runners that offer the same are as one.
 bool has_label(const Runners& runners, const Runner& runner, const std::string& label) {
@@ -22,7 +22,7 @@ Result<Backend> parse_backend(std::string_view name) {
   const auto* found = std::ranges::find(backend_names, name);
   if (found != backend_names.end()) return static_cast<Backend>(found - backend_names.begin());
   return fail("there is no back end \"{}\"", name)
-      .help(R"(the back ends are "sandbox", "host", "slurm" and "ssh")");
+      .help(R"(the back ends are "sandbox", "host", "slurm", "ssh" and "wine")");
 }
 
 Result<Offer> with_backend(Offer offer, std::string_view choice) {

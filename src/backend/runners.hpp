@@ -10,7 +10,7 @@
 
 namespace wheelmill::backend {
 
-enum class Backend { sandbox, host, slurm, ssh };
+enum class Backend { sandbox, host, slurm, ssh, wine };
 
 std::string_view name_of(Backend backend);
 Result<Backend> parse_backend(std::string_view name);
@@ -31,6 +31,7 @@ struct SshSettings {
   std::string folder;         // The cache folder there; by default as it would be here.
   Strings path;               // Comes first on the PATH there.
   int patience_seconds = 60;  // Then a silent connection is lost.
+  bool is_windows = false;
 
   bool operator==(const SshSettings&) const = default;
 };

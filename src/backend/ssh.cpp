@@ -1,5 +1,6 @@
 #include "backend/ssh.hpp"
 
+#include <algorithm>
 #include <array>
 #include <mutex>
 
@@ -54,57 +55,65 @@ Result<std::string> programs_for(const std::string& system, const std::string& o
       .help("it would lie in {}; docs/ssh.md says how to build one", folder);
 }
 
-// Names the programs by their contents, so that releases live side by side on a host.
-Result<std::string> version_of(const std::string& folder) {
-  static std::mutex mutex;
-  static StringMap known;
-  const std::lock_guard lock(mutex);
-  if (!known.contains(folder)) {
-    compile::Sha256 hash;
-    for (const auto name : {agent::hook_name, std::string_view("wheelmill-agent")})
-      hash.add(TRY(read_file(join_path(folder, name))));
-    known[folder] = hash.hex().substr(0, 16);
-  }
-  return known[folder];
+// Only Linux has a hook.
+Result<std::string> read_program(const std::string& file) {
+  return file_name(file) == agent::hook_name && !is_file(file) ? "" : read_file(file);
 }
 
-class SshTransport final : public Transport {
+// Names programs by their contents, so that releases live side by side on a host.
+Result<std::string> version_of(const Strings& files) {
+  static std::mutex mutex;
+  static std::map<Strings, std::string> known;
+  const std::lock_guard lock(mutex);
+  if (!known.contains(files)) {
+    compile::Sha256 hash;
+    for (const auto& file : files) hash.add(TRY(read_program(file)));
+    known[files] = hash.hex().substr(0, 16);
+  }
+  return known[files];
+}
+
+Command ssh_command(const SshSettings& settings, const std::string& remote) {
+  // The first value of an option wins, so the runner's come first.
+  Strings arguments = settings.options;
+  arguments.insert(arguments.begin(), "ssh");
+  arguments.insert(arguments.end(),
+                   {"-T", "-a", "-x", "-oBatchMode=yes", "-oClearAllForwardings=yes", "-oRemoteCommand=none",
+                    "-oLogLevel=ERROR", fmt::format("-oConnectTimeout={}", settings.patience_seconds),
+                    "-oServerAliveCountMax=3",
+                    fmt::format("-oServerAliveInterval={}", std::max(settings.patience_seconds / 4, 1)), "--",
+                    settings.host, remote});
+  return {std::move(arguments)};
+}
+
+class SshTransport : public Transport {
  public:
   explicit SshTransport(SshSettings settings) : settings_(std::move(settings)) {}
 
   Result<Command> command(const std::string& agent_program) override {
     own_programs_ = parent_path(agent_program);
-    // The first value of an option wins, so the runner's come first.
-    Strings arguments = settings_.options;
-    arguments.insert(arguments.begin(), "ssh");
-    arguments.insert(
-        arguments.end(),
-        {"-T", "-a", "-x", "-oBatchMode=yes", "-oClearAllForwardings=yes", "-oRemoteCommand=none",
-         "-oLogLevel=ERROR", fmt::format("-oConnectTimeout={}", settings_.patience_seconds),
-         "-oServerAliveCountMax=3",
-         fmt::format("-oServerAliveInterval={}", std::max(settings_.patience_seconds / 4, 1)), "--",
-         settings_.host, fmt::format("sh -c '{}'", remote_script)});
-    return Command{std::move(arguments)};
+    return ssh_command(settings_, fmt::format("sh -c '{}'", remote_script));
   }
 
   Result<> prepare(int input, int output, agent::JobSpec& spec) override {
     const auto programs = TRY(programs_for(TRY(hear_script(output)), own_programs_));
     TRY(write_all(input, fmt::format("{}\n{}\n{}\n", settings_.folder, join(settings_.path, ":"),
-                                     TRY(version_of(programs)))));
+                                     TRY(version_of({join_path(programs, agent::hook_name),
+                                                     programs + "/wheelmill-agent"})))));
     auto said = TRY(hear_script(output));
     for (; said.starts_with("send "); said = TRY(hear_script(output))) {
-      const auto program = TRY(read_file(join_path(programs, file_name(said.substr(5)))));
+      const auto program = TRY(read_program(join_path(programs, file_name(said.substr(5)))));
       best_effort(write_all(input, fmt::format("{}\n{}", program.size(), program)));
     }
-    // These name folders of this machine.
-    spec.mounts.clear();
-    spec.hidden.clear();
-    spec.cache_folder = said.substr(said.find(' ') + 1);
-    spec.patience_seconds = settings_.patience_seconds;
+    adapt(spec, said.substr(said.find(' ') + 1));
     return {};
   }
 
   std::string complaint(const Departure& departure) const override {
+    // As cmd and PowerShell say it in English.
+    if (!settings_.is_windows && departure.complaint.contains("not recognize"))
+      return fmt::format("{} has no sh\nhelp: if it runs Windows, give its runner system = \"windows\"",
+                         settings_.host);
     if (departure.status != ssh_failure || !departure.machine.empty()) return departure.complaint;
     return fmt::format("cannot reach {0}: {1}\nhelp: `ssh {0}` must work without a question", settings_.host,
                        trim(departure.complaint));
@@ -115,14 +124,67 @@ class SshTransport final : public Transport {
     return Loss{fmt::format("the connection to {} was lost", settings_.host)};
   }
 
- private:
+ protected:
+  void adapt(agent::JobSpec& spec, std::string cache_folder) const {
+    // These name folders of this machine.
+    spec.mounts.clear();
+    spec.hidden.clear();
+    spec.cache_folder = std::move(cache_folder);
+    spec.patience_seconds = settings_.patience_seconds;
+  }
+
   SshSettings settings_;
+
+ private:
   std::string own_programs_;
+};
+
+// No script suits both cmd and PowerShell, either of which may be the login shell. So the agent goes ahead,
+// by connections of its own, to the scp that comes with Windows' sshd.
+class WindowsSshTransport final : public SshTransport {
+ public:
+  using SshTransport::SshTransport;
+
+  Result<Command> command(const std::string& agent_program) override {
+    const auto file = TRY(agent::find_windows_agent(parent_path(agent_program)));
+    const auto name = fmt::format("agent-{}.exe", TRY(version_of({file})));
+    const auto remote = R"(.\.wheelmill\)" + name;
+
+    static std::mutex mutex;
+    static std::vector<SshSettings> served;
+    const std::lock_guard lock(mutex);
+    if (std::ranges::count(served, settings_) == 0) {
+      const int status = TRY(capture(ssh_command(settings_, remote + " ready"))).status;
+      // The job's own connection will say why there is none.
+      if (status != 0 && status != ssh_failure) TRY(send(name, TRY(read_file(file))));
+      if (status != ssh_failure) served.push_back(settings_);
+    }
+    return ssh_command(settings_, remote + " outer");
+  }
+
+  Result<> prepare(int /*input*/, int output, agent::JobSpec& spec) override {
+    TRY(hear_script(output));
+    adapt(spec, settings_.folder);
+    return {};
+  }
+
+ private:
+  // In scp's protocol: enter a folder, a file and its end, leave the folder.
+  Result<> send(const std::string& name, const std::string& program) const {
+    const auto records =
+        fmt::format("D0755 0 .wheelmill\nC0755 {} {}\n{}{}E\n", program.size(), name, program, '\0');
+    const auto sent = TRY(capture(ssh_command(settings_, "scp -r -t ."), records));
+    if (sent.status == 0) return {};
+    auto said = sent.error + sent.output;
+    std::erase_if(said, [](char c) { return c == '\0' || c == '\1' || c == '\2'; });
+    return fail("cannot copy the agent to {}: {}", settings_.host, trim(said));
+  }
 };
 
 }  // namespace
 
 std::unique_ptr<Transport> ssh_transport(const SshSettings& settings) {
+  if (settings.is_windows) return std::make_unique<WindowsSshTransport>(settings);
   return std::make_unique<SshTransport>(settings);
 }
 

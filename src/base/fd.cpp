@@ -1,6 +1,5 @@
 #include "base/fd.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include <array>
@@ -10,12 +9,6 @@ namespace wheelmill {
 
 void Fd::close() {
   if (fd_ >= 0) ::close(std::exchange(fd_, -1));
-}
-
-Result<Pipe> make_pipe() {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return fail_errno("make", "a pipe");
-  return Pipe{Fd(ends[0]), Fd(ends[1])};
 }
 
 Result<size_t> read_some(int fd, std::span<char> buffer) {

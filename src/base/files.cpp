@@ -1,30 +1,13 @@
+// The part of files.hpp that is the same on every system.
 #include "base/files.hpp"
 
-#include <dirent.h>
 #include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <cerrno>
-#include <climits>
-#include <cstdio>
-#include <cstdlib>
-#include <memory>
 #include <random>
 
 namespace wheelmill {
 namespace {
-
-FileInfo describe(const struct stat& status) {
-  const auto kind = S_ISREG(status.st_mode)   ? FileKind::file
-                    : S_ISDIR(status.st_mode) ? FileKind::folder
-                    : S_ISLNK(status.st_mode) ? FileKind::link
-                                              : FileKind::other;
-  return {kind, static_cast<uint64_t>(status.st_size), status.st_mode & 07777, status.st_uid,
-          status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec};
-}
 
 Result<> write_with(const std::string& path, std::string_view data, int flags, uint32_t mode) {
   const Fd file = TRY(open_file(path, O_WRONLY | O_CREAT | flags, mode));
@@ -68,18 +51,6 @@ bool is_within(std::string_view path, std::string_view folder) {
          (path.size() == folder.size() || folder == "/" || path[folder.size()] == '/');
 }
 
-std::optional<FileInfo> file_info(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return std::nullopt;
-  return describe(status);
-}
-
-std::optional<FileInfo> link_info(const std::string& path) {
-  struct stat status{};
-  if (lstat(path.c_str(), &status) != 0) return std::nullopt;
-  return describe(status);
-}
-
 bool is_file(const std::string& path) {
   const auto info = file_info(path);
   return info && info->kind == FileKind::file;
@@ -88,44 +59,6 @@ bool is_file(const std::string& path) {
 bool is_folder(const std::string& path) {
   const auto info = file_info(path);
   return info && info->kind == FileKind::folder;
-}
-
-Result<std::string> current_folder() {
-  std::array<char, PATH_MAX> buffer;
-  if (getcwd(buffer.data(), buffer.size()) == nullptr) return fail_errno("find", "the current folder");
-  return std::string(buffer.data());
-}
-
-Result<std::string> real_path(const std::string& path) {
-  std::array<char, PATH_MAX> buffer;
-  if (realpath(path.c_str(), buffer.data()) == nullptr) return fail_errno("find", path);
-  return std::string(buffer.data());
-}
-
-Result<std::string> read_link(const std::string& path) {
-  std::array<char, PATH_MAX> buffer;
-  const ssize_t size = readlink(path.c_str(), buffer.data(), buffer.size());
-  if (size < 0) return fail_errno("read the link", path);
-  return std::string(buffer.data(), size);
-}
-
-Result<Strings> list_folder(const std::string& path) {
-  const auto close = [](DIR* open) { closedir(open); };
-  const std::unique_ptr<DIR, decltype(close)> folder(opendir(path.c_str()), close);
-  if (!folder) return fail_errno("list", path);
-  Strings names;
-  while (const dirent* entry = readdir(folder.get())) {
-    const std::string_view name = entry->d_name;
-    if (name != "." && name != "..") names.emplace_back(name);
-  }
-  std::ranges::sort(names);
-  return names;
-}
-
-Result<Fd> open_file(const std::string& path, int flags, uint32_t mode) {
-  Fd file(open(path.c_str(), flags | O_CLOEXEC, mode));
-  if (!file) return fail_errno((flags & O_ACCMODE) == O_RDONLY ? "read" : "write", path);
-  return file;
 }
 
 Result<std::string> read_file(const std::string& path) {
@@ -143,7 +76,7 @@ Result<> write_file_atomically(const std::string& path, std::string_view data, u
   const auto temporary = fmt::format("{}.{}.tmp", path, random_name());
   auto written = write_with(temporary, data, O_EXCL, mode);
   if (written) written = rename_path(temporary, path);
-  if (!written) unlink(temporary.c_str());
+  if (!written) best_effort(remove_tree(temporary));
   return written;
 }
 
@@ -151,66 +84,16 @@ Result<> append_to_file(const std::string& path, std::string_view data) {
   return write_with(path, data, O_APPEND, 0666);
 }
 
-Result<> copy_file_with_time(const std::string& from, const std::string& to) {
-  struct stat status{};
-  if (stat(from.c_str(), &status) != 0) return fail_errno("read", from);
-  TRY(write_file(to, TRY(read_file(from))));
-  const std::array times{status.st_atim, status.st_mtim};
-  if (utimensat(AT_FDCWD, to.c_str(), times.data(), 0) != 0) return fail_errno("set the time of", to);
-  return {};
-}
-
-Result<> rename_path(const std::string& from, const std::string& to) {
-  if (rename(from.c_str(), to.c_str()) != 0) return fail_errno("make", to);
-  return {};
-}
-
-Result<> make_link(const std::string& target, const std::string& path) {
-  if (symlink(target.c_str(), path.c_str()) != 0) return fail_errno("make the link", path);
-  return {};
-}
-
-Result<> make_folders(const std::string& path, uint32_t mode) {
-  if (mkdir(path.c_str(), mode) == 0) return {};
-  if (errno == ENOENT && parent_path(path) != path) {
-    TRY(make_folders(parent_path(path)));
-    if (mkdir(path.c_str(), mode) == 0) return {};
-  }
-  const int cause = errno;
-  if (is_folder(path)) return {};
-  errno = cause;
-  return fail_errno("make the folder", path);
-}
-
-Result<> remove_tree(const std::string& path) {
-  if (unlink(path.c_str()) == 0 || errno == ENOENT) return {};
-  const auto info = link_info(path);
-  if (!info || info->kind != FileKind::folder) return fail_errno("remove", path);
-  if (rmdir(path.c_str()) == 0) return {};
-  if ((info->mode & 0700) != 0700) chmod(path.c_str(), 0700);
-  for (const auto& name : TRY(list_folder(path))) TRY(remove_tree(join_path(path, name)));
-  if (rmdir(path.c_str()) != 0 && errno != ENOENT) return fail_errno("remove", path);
-  return {};
-}
-
 std::string random_name(size_t length) {
   constexpr std::string_view alphabet = "abcdefghijklmnopqrstuvwxyz0123456789";
+#ifdef _WIN32
+  std::random_device device;
+#else
   std::random_device device("/dev/urandom");
+#endif
   std::string name(length, ' ');
   for (char& c : name) c = alphabet[device() % alphabet.size()];
   return name;
-}
-
-Result<TemporaryFolder> TemporaryFolder::create(const std::string& parent) {
-  const char* configured = std::getenv("TMPDIR");
-  const std::string fallback = configured != nullptr && is_folder(configured) ? configured : "/tmp";
-  auto path = join_path(parent.empty() ? fallback : parent, "wheelmill-" + random_name());
-  if (mkdir(path.c_str(), 0700) != 0) return fail_errno("make the folder", path);
-  return TemporaryFolder(std::move(path));
-}
-
-TemporaryFolder::~TemporaryFolder() {
-  if (!path_.empty()) best_effort(remove_tree(path_));
 }
 
 }  // namespace wheelmill

@@ -21,6 +21,9 @@ std::string file_name(std::string_view path);
 // Whether `path` is `folder` or lies under it. Both are normal paths.
 bool is_within(std::string_view path, std::string_view folder);
 
+// Whether one name fits a pattern of `*`, `?` and `[a-z]`, in the case that this system's names go by.
+bool matches_name(const std::string& pattern, const std::string& name);
+
 enum class FileKind { file, folder, link, other };
 
 struct FileInfo {
@@ -46,6 +49,8 @@ Result<Strings> list_folder(const std::string& path);
 
 // `flags` are open(2)'s.
 Result<Fd> open_file(const std::string& path, int flags, uint32_t mode = 0666);
+// Takes the file for this descriptor alone, until that closes. False when another has it.
+Result<bool> try_to_lock(const Fd& file);
 Result<std::string> read_file(const std::string& path);
 Result<> write_file(const std::string& path, std::string_view data, uint32_t mode = 0666);
 // A reader sees the old file or the whole new one.

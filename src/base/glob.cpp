@@ -1,7 +1,5 @@
 #include "base/glob.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 
 #include "base/files.hpp"
@@ -32,7 +30,7 @@ Match match(const Glob& glob, std::string_view path) {
       if (!reached[i]) continue;
       if (glob.names[i] == "**") {
         next[i] = true;
-      } else if (fnmatch(glob.names[i].c_str(), name.c_str(), 0) == 0) {
+      } else if (matches_name(glob.names[i], name)) {
         next[i + 1] = true;
       }
     }

@@ -12,6 +12,9 @@
 #include <cstdlib>
 
 #include "base/files.hpp"
+#include "base/os.hpp"
+
+extern char** environ;  // POSIX leaves its declaration to the program.
 
 namespace wheelmill {
 namespace {
@@ -108,7 +111,7 @@ std::string environment_value(const char* name) {
   return value == nullptr ? "" : value;
 }
 
-Result<std::string> own_program() { return read_link("/proc/self/exe"); }
+Result<std::string> own_program() { return os::own_program(); }
 
 std::optional<std::string> find_program(std::string_view name, std::string_view search_path) {
   if (name.contains('/')) return std::string(name);
@@ -147,6 +150,12 @@ Result<int> wait_for(int process) {
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
+int reap_until(int process) {
+  int status = 0;
+  for (pid_t ended = 0; ended != process && ended >= 0;) ended = wait(&status);
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
+}
+
 Error replace_process(const Command& command) {
   auto prepared = prepare(command);
   if (!prepared) return prepared.error();
@@ -159,10 +168,8 @@ Error replace_process(const Command& command) {
 
 Result<Captured> capture(const Command& command, std::string_view input, const std::stop_token& stop) {
   // A socket, so that a child that stops reading raises no SIGPIPE here.
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    return fail_errno("make", "a pipe");
-  Pipe in{Fd(ends[0]), Fd(ends[1])};
+  Pipe in = os::open_socket_pair();
+  if (!in.read) return fail_errno("make", "a pipe");
   Pipe out = TRY(make_pipe());
   Pipe err = TRY(make_pipe());
   const int process = TRY(spawn(command, {in.read.get(), out.write.get(), err.write.get()},

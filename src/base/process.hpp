@@ -44,6 +44,8 @@ enum class Session { same, own };
 Result<int> spawn(const Command& command, Streams streams = {}, Session session = Session::same);
 // The exit status as a shell gives it: 128 + N after signal N.
 Result<int> wait_for(int process);
+// The same, reaping other children meanwhile, and 1 after a signal.
+int reap_until(int process);
 // Replaces this process. Returns only to say why it could not.
 Error replace_process(const Command& command);
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "agent/containers/engine.hpp"
-#include "agent/isolation/linux.hpp"
 #include "backend/labels.hpp"
 #include "backend/session.hpp"
 #include "backend/slurm.hpp"
 #include "base/files.hpp"
+#include "base/os.hpp"
 #include "compile/sharing.hpp"
 #include "run/room.hpp"
 
@@ -18,17 +18,30 @@ Examined broken(std::string subject, const Error& error) {
   return {std::move(subject), "broken", error.message, error.help};
 }
 
-void examine_sandbox(const run::Options& options, std::vector<Examined>& found) {
-  auto spec = options.job_spec;
+// Opens a job, and ends it.
+Result<agent::JobPlace> visit(backend::Offer offer, const run::Options& options) {
+  offer.image.clear();
+  auto spec = backend::spec_for(offer, options.job_spec);
   spec.repository_name = "doctor";
-  backend::Session session({}, {});
-  const auto opened = session.open(options.agent_program, spec, [](const auto& /*progress*/) {}, {});
-  if (!opened) return found.push_back(broken("sandbox", opened.error()));
-  const auto& place = session.place();
-  found.push_back({"sandbox", "ok", fmt::format("{} on {}, glibc {}", place.os, place.arch, place.glibc),
-                   join(place.notes, "; ")});
-  found.push_back({"shared compiles", place.compile_log.empty() ? "broken" : "ok",
-                   fmt::format("{} and {} of memory", count_of(agent::linux_only::usable_cpus(), "CPU"),
+  spec.allow_root = true;  // No step runs.
+  backend::Session session(offer, {});
+  TRY(session.open(options.agent_program, spec, [](const auto& /*progress*/) {}, {}));
+  return session.place();
+}
+
+Examined examined_place(std::string subject, std::string_view way, const agent::JobPlace& place) {
+  return {std::move(subject), "ok",
+          fmt::format("{}{} on {}{}", way, place.os, place.arch,
+                      place.glibc.empty() ? "" : ", glibc " + place.glibc),
+          join(place.notes, "; ")};
+}
+
+void examine_sandbox(const run::Options& options, std::vector<Examined>& found) {
+  const auto place = visit({}, options);
+  if (!place) return found.push_back(broken("sandbox", place.error()));
+  found.push_back(examined_place("sandbox", "", *place));
+  found.push_back({"shared compiles", place->compile_log.empty() ? "broken" : "ok",
+                   fmt::format("{} and {} of memory", count_of(os::usable_cpus(), "CPU"),
                                format_size(compile::memory_limit()))});
 }
 
@@ -51,17 +64,11 @@ Examined examine_containers(const Settings& settings) {
           "start it, or install podman"};
 }
 
-Examined examine_host(const std::string& subject, backend::Offer offer, const run::Options& options) {
-  offer.image.clear();
-  auto spec = backend::spec_for(offer, options.job_spec);
-  spec.repository_name = "doctor";
-  backend::Session session(offer, {});
-  const auto opened = session.open(options.agent_program, spec, [](const auto& /*progress*/) {}, {});
-  if (!opened) return broken(subject, opened.error());
-  const auto& place = session.place();
-  return {subject, "ok",
-          fmt::format("ssh {}: {} on {}, glibc {}", offer.ssh.host, place.os, place.arch, place.glibc),
-          join(place.notes, "; ")};
+Examined examine_host(const std::string& subject, const backend::Offer& offer, const run::Options& options) {
+  const auto place = visit(offer, options);
+  if (!place) return broken(subject, place.error());
+  return examined_place(subject,
+                        offer.is_remote() ? fmt::format("ssh {}: ", offer.ssh.host) : "wine: ", *place);
 }
 
 // Slurm says whether it would take such a job, and submits none.
@@ -134,7 +141,8 @@ std::vector<Examined> examine_machine(const Settings& settings, const run::Optio
   for (const auto& [label, runner] : settings.runners) {
     if (label != runner.name) continue;
     const auto& offer = runner.offer;
-    found.push_back(offer.backend == backend::Backend::ssh ? examine_host("runner " + label, offer, options)
+    found.push_back(offer.backend == backend::Backend::ssh || offer.backend == backend::Backend::wine
+                        ? examine_host("runner " + label, offer, options)
                     : offer.backend == backend::Backend::slurm
                         ? examine_partition("runner " + label, offer, partitions)
                         : examine_runner(runner, gpus, settings));

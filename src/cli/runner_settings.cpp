@@ -52,12 +52,28 @@ Result<std::string> remote_folder_in(const toml::table& table, std::string_view 
   return table.contains(key) ? remote_folder(*table.get(key)) : "";
 }
 
+Result<backend::SshSettings> read_windows_host(const toml::table& table, backend::SshSettings ssh) {
+  const auto at_key = [&](std::string_view key) { return span_of(table.get(key)->source()); };
+  ssh.is_windows = equal_ignoring_case(TRY(text_in(table, "system")), "windows");
+  if (!ssh.is_windows)
+    return fail(R"(`system` can only be "windows")")
+        .at(at_key("system"))
+        .help("a host with sh tells its own");
+  if (table.contains("path"))
+    return fail("`path` is not for Windows").at(at_key("path")).help("set the PATH of the account there");
+  ssh.folder = TRY(text_in(table, "folder"));
+  if (const auto ours = from_windows_paths(ssh.folder); !ours.empty() && to_windows_path(ours) == ours)
+    return fail(R"(a folder on Windows must start with a drive, as in 'D:\w')").at(at_key("folder"));
+  return ssh;
+}
+
 Result<backend::SshSettings> read_ssh(const toml::table& table) {
-  backend::SshSettings ssh{TRY(text_of(*TRY(member(table, "host")))), TRY(list_in(table, "ssh_options")),
-                           TRY(remote_folder_in(table, "folder"))};
+  backend::SshSettings ssh{TRY(text_of(*TRY(member(table, "host")))), TRY(list_in(table, "ssh_options"))};
+  TRY(read_count(table, "timeout_seconds", 4, ssh.patience_seconds));
+  if (table.contains("system")) return read_windows_host(table, std::move(ssh));
+  ssh.folder = TRY(remote_folder_in(table, "folder"));
   const size_t folders = TRY(list_in(table, "path")).size();
   for (size_t i = 0; i < folders; ++i) ssh.path.push_back(TRY(remote_folder(*table["path"][i].node())));
-  TRY(read_count(table, "timeout_seconds", 4, ssh.patience_seconds));
   return ssh;
 }
 
@@ -74,7 +90,7 @@ Result<> check_keys(const toml::table& table, backend::Backend chosen) {
       {backend::Backend::slurm,
        {"partition", "srun_options", "scratch", "max_minutes", "retries", "sandbox", "max_jobs"}},
       {backend::Backend::ssh,
-       {"host", "ssh_options", "folder", "path", "timeout_seconds", "sandbox", "max_jobs"}}};
+       {"host", "ssh_options", "folder", "path", "timeout_seconds", "system", "sandbox", "max_jobs"}}};
   Strings keys{"backend", "labels", "cpus", "memory", "gpus", "image"};
   if (further.contains(chosen)) keys.insert(keys.end(), further.at(chosen).begin(), further.at(chosen).end());
   for (const auto& [other, own_keys] : further) {

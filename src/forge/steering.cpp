@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/windows_text.hpp"
 
 namespace wheelmill::forge {
 namespace {
@@ -67,8 +68,9 @@ void Steering::apply_to_twine(StringMap& files, StringMap& environment) const {
   };
   if (std::ranges::none_of(files, needs_help)) return;
   files[folder + "/python/sitecustomize.py"] = twine_script;
-  auto path = folder + "/python";
-  if (const auto given = value_or(environment, "PYTHONPATH"); !given.empty()) path += ":" + given;
+  auto path = to_windows_path(folder + "/python");
+  if (const auto given = value_or(environment, "PYTHONPATH"); !given.empty())
+    path += (path.starts_with('/') ? ":" : ";") + given;
   environment["PYTHONPATH"] = path;
 }
 

@@ -80,12 +80,12 @@ Result<> run_stage(StepState& state, const workflow::UsesStep& call, const Defin
   for (const auto& [name, value] : job.actions.forge_variables()) state.env[name] = value;
 
   const auto* node = std::get_if<workflow::NodeAction>(&definition.action.runs);
+  if (node == nullptr && job.session.place().is_windows()) return fail("a Docker action needs Linux");
   if (node == nullptr) return run_container_step(state, call, definition, inputs);
   const auto* hook = hook_of(definition.action, state.task.stage);
-  return run_process(state,
-                     {TRY(job.actions.node(node->version)),
-                      join_path(definition.folder, hook != nullptr ? hook->entry : node->main)},
-                     job.session.place().workspace);
+  return run_process(
+      state, {.arguments = {TRY(job.actions.node(node->version)),
+                            join_path(definition.folder, hook != nullptr ? hook->entry : node->main)}});
 }
 
 Result<std::shared_ptr<Frame>> enter_composite(const StepState& state, const Definition& definition,
@@ -95,7 +95,7 @@ Result<std::shared_ptr<Frame>> enter_composite(const StepState& state, const Def
     return fail("composite actions may nest {} deep", deepest_action);
   auto frame =
       std::make_shared<Frame>(Frame{state.github, definition.home, path, std::move(inputs), state.own_env});
-  frame->github.set("action_path", definition.folder);
+  frame->github.set("action_path", state.job.session.place().for_workflow(definition.folder));
   frame->interrupt = state.interrupt;
   return frame;
 }
@@ -121,8 +121,7 @@ Result<> find_pre_steps(JobState& job, const std::shared_ptr<Frame>& frame,
     if (const auto* group = std::get_if<workflow::ParallelStep>(&step.body))
       TRY(find_pre_steps(job, frame, group->steps, found));
     const auto* call = std::get_if<workflow::UsesStep>(&step.body);
-    if (call == nullptr || call->uses.kind == workflow::UsesKind::local ||
-        builtin_for(call->uses, job.shared.options))
+    if (call == nullptr || call->uses.kind == workflow::UsesKind::local || builtin_for(call->uses, job))
       continue;
 
     const auto* definition = TRY(job.actions.find(call->uses, frame->home, job.cancel));
@@ -156,7 +155,7 @@ Result<> prepare_actions(JobState& job, const std::shared_ptr<Frame>& frame,
 }
 
 Result<> run_action(StepState& state, const workflow::UsesStep& call) {
-  if (const auto* builtin = builtin_for(call.uses, state.job.shared.options)) {
+  if (const auto* builtin = builtin_for(call.uses, state.job)) {
     static const workflow::Template on_success;
     const auto post = [builtin, &call](StepState& later) { return run_builtin(later, *builtin, call); };
     if (builtin->post != nullptr) add_post_step(state, post, &on_success);

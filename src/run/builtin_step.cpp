@@ -56,7 +56,7 @@ class BuiltinStep final : public actions::Step {
     const std::stop_source stop;
     const std::stop_callback on_stop(step_.stop, [&] { stop.request_stop(); });
     const auto timer = start_timer(seconds / 60, [&] { stop.request_stop(); });
-    const int status = TRY(run_for_status(step_, arguments, place().workspace, {}, stop.get_token()));
+    const int status = TRY(run_for_status(step_, {arguments}, stop.get_token()));
     if (step_.stop.stop_requested()) return fail("the step was stopped");
     return stop.stop_requested() ? std::nullopt : std::optional(status);
   }
@@ -95,6 +95,14 @@ const actions::Builtin* builtin_for(const workflow::Uses& uses, const Options& o
   if (!options.builtins || uses.kind != workflow::UsesKind::repository) return nullptr;
   return actions::find_builtin(
       join_path(value_or(options.aliases, to_lower(uses.repository), uses.repository), uses.path));
+}
+
+const actions::Builtin* builtin_for(const workflow::Uses& uses, const JobState& job) {
+  const auto* builtin = builtin_for(uses, job.shared.options);
+  if (builtin == nullptr || !builtin->needs_linux || job.session.place().os == "Linux") return builtin;
+  job.log.note(fmt::format("{} is built in only for Linux, so the real action was used on {}", builtin->name,
+                           job.session.place().os));
+  return nullptr;
 }
 
 Result<> run_builtin(StepState& step, const actions::Builtin& builtin, const workflow::UsesStep& call) {

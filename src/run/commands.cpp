@@ -1,5 +1,9 @@
 #include "run/commands.hpp"
 
+#include <algorithm>
+
+#include "workflow/source.hpp"
+
 namespace wheelmill::run {
 namespace {
 
@@ -39,9 +43,14 @@ std::optional<WorkflowCommand> parse_command(std::string_view line) {
   return command;
 }
 
-Result<> parse_assignments(std::string_view text, const std::function<void(std::string, std::string)>& take) {
-  // As on GitHub's Linux runners, a CR is part of the value.
-  const auto lines = split(without_bom(text), '\n');
+std::string decode_command_file(std::string_view bytes) {
+  const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
+  return std::string(is_utf16 ? without_bom(workflow::to_utf8(bytes)) : without_bom(bytes));
+}
+
+Result<> parse_assignments(std::string_view text, bool on_windows,
+                           const std::function<void(std::string, std::string)>& take) {
+  const auto lines = on_windows ? split_lines(text) : split(text, '\n');
   for (auto line = lines.begin(); line != lines.end(); ++line) {
     if (line->empty()) continue;
     const size_t equals = line->find('=');
@@ -55,10 +64,10 @@ Result<> parse_assignments(std::string_view text, const std::function<void(std::
       continue;
     }
     const auto delimiter = line->substr(block + 2);
-    Strings value;
-    while (++line != lines.end() && *line != delimiter) value.emplace_back(*line);
+    const auto first = line + 1;
+    line = std::find(first, lines.end(), delimiter);
     if (line == lines.end()) return fail(R"(no line "{}" ends the value of "{}")", delimiter, name);
-    take(std::string(name), join(value, "\n"));
+    take(std::string(name), first == line ? "" : std::string(first->begin(), line[-1].end()));
   }
   return {};
 }

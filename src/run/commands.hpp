@@ -22,6 +22,11 @@ struct WorkflowCommand {
 std::optional<WorkflowCommand> parse_command(std::string_view line);
 
 // Reads the lines `NAME=VALUE` and the blocks `NAME<<END`, and calls `take` for each until one is malformed.
-Result<> parse_assignments(std::string_view text, const std::function<void(std::string, std::string)>& take);
+// As on GitHub, CRLF ends a line only on Windows, and elsewhere a CR is part of the value.
+Result<> parse_assignments(std::string_view text, bool on_windows,
+                           const std::function<void(std::string, std::string)>& take);
+
+// The text of a command file. Windows PowerShell writes UTF-16.
+std::string decode_command_file(std::string_view bytes);
 
 }  // namespace wheelmill::run

@@ -89,7 +89,8 @@ Result<> run_container_step(StepState& state, const workflow::UsesStep& call, co
   for (const auto& [folder, target] : agent::container_step_folders())
     TRY(state.job.session.client().make_folder({place.temp + folder}));
   const auto file = temporary_path(state.job);
-  return run_process(state, command_for(place, file), place.workspace, {{file, codec::encode(step)}});
+  return run_process(state,
+                     {.arguments = command_for(place, file), .write_before = {{file, codec::encode(step)}}});
 }
 
 void show_service_logs(JobState& job) {

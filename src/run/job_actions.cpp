@@ -1,6 +1,7 @@
 #include "run/job_actions.hpp"
 
 #include "actions/action_archives.hpp"
+#include "actions/send_tar.hpp"
 #include "base/files.hpp"
 #include "base/glob.hpp"
 
@@ -20,17 +21,14 @@ Result<std::string> JobActions::unpack(const Home& home, const std::stop_token& 
   const auto& services = shared_.services;
   const auto& source = services.repositories.source();
   const auto [repository, ref] = home.repository.empty() ? Home{source.repository, source.commit} : home;
-  const auto actions = parent_path(session_.place().temp) + "/_actions";
-  auto folder = normal_path(fmt::format("{}/{}/{}", actions, repository, ref));
-  if (!is_within(folder, actions)) return fail("{}@{} is no repository and ref", repository, ref);
+  const auto all = parent_path(session_.place().temp) + "/_actions";
+  auto folder = normal_path(fmt::format("{}/{}/{}", all, repository, ref));
+  if (!is_within(folder, all)) return fail("{}@{} is no repository and ref", repository, ref);
   if (unpacked_.contains(folder)) return folder;
 
   const auto archive = TRY(services.action_archives.find(repository, ref, stop));
   if (!archive.note.empty()) shared_.events.note(archive.note);
-  const auto copy = fmt::format("{}/{}.tar", session_.place().temp, random_name());
-  TRY(session_.client().send_file(archive.file, copy, stop));
-  TRY(session_.client().make_folder({folder}));
-  TRY(run({"sh", "-c", R"(tar -xof "$0" && rm "$0")", copy}, folder));
+  TRY(actions::send_tar(session_.client(), session_.place(), archive.file, folder, stop));
   return unpacked_[folder] = folder;
 }
 
@@ -58,7 +56,7 @@ Result<const Definition*> JobActions::find(const workflow::Uses& uses, const Hom
   };
   if (uses.kind == workflow::UsesKind::docker) return keep({{.runs = workflow::DockerAction{}}});
   if (uses.kind == workflow::UsesKind::local) {
-    return keep(TRY(read(normal_path(join_path(session_.place().workspace, uses.path)), uses.path, user)));
+    return keep(TRY(read(normal_path(session_.place().resolve(uses.path)), uses.path, user)));
   }
   const auto home = home_of(uses, user);
   const auto folder = normal_path(join_path(TRY(unpack(home, stop)), uses.path));
@@ -79,7 +77,8 @@ Result<std::string> JobActions::node(int version) {
   const std::lock_guard lock(mutex_);
   if (node_.empty()) {
     const auto ask = [&](const std::string& program) {
-      return run({program, "-p", R"(process.versions.node + "\n" + process.execPath)"}, "/");
+      return run({program, "-p", R"(process.versions.node + "\n" + process.execPath)"},
+                 session_.place().temp);
     };
     const auto& lent = session_.place().lent_programs;
     auto answer = ask(lent.empty() ? "node" : lent + "/node");

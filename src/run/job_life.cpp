@@ -28,7 +28,7 @@ Result<std::string> hash_files(backend::Session& session, const Strings& pattern
   const Strings globs(patterns.begin() + (patterns.front() == "--follow-symbolic-links" ? 1 : 0),
                       patterns.end());
   auto files = TRY(
-      session.client().find_files({join(globs, "\n"), place.workspace, value_or(place.environment, "HOME")}));
+      session.client().find_files({place.from_workflow(join(globs, "\n")), place.workspace, place.home()}));
   std::erase_if(files, [&](const auto& file) { return !is_within(file, place.workspace); });
   compile::Sha256 all;
   for (const auto& file : files) {
@@ -65,8 +65,8 @@ Result<> set_up(JobState& state, Frame& frame, const Assignment& assignment) {
   state.scope.contexts = contexts_for_hub(assignment.scope.contexts, state.actions.forge().hub().url);
   frame.github = state.scope.contexts.find("github")->object();
   frame.github.set("job", assignment.job.id);
-  frame.github.set("workspace", place.workspace);
-  frame.github.set("event_path", event_path);
+  frame.github.set("workspace", place.for_workflow(place.workspace));
+  frame.github.set("event_path", place.for_workflow(event_path));
   TRY(state.session.client().write_file(event_path,
                                         expr::to_json(*frame.github.find("event"), expr::JsonStyle::pretty)));
 
@@ -74,9 +74,9 @@ Result<> set_up(JobState& state, Frame& frame, const Assignment& assignment) {
                       {"arch", place.arch},
                       {"name", "wheelmill"},
                       {"environment", "self-hosted"},
-                      {"temp", place.temp},
-                      {"tool_cache", place.tool_cache},
-                      {"workspace", parent_path(place.workspace)}};
+                      {"temp", place.for_workflow(place.temp)},
+                      {"tool_cache", place.for_workflow(place.tool_cache)},
+                      {"workspace", place.for_workflow(parent_path(place.workspace))}};
   state.debug = state.echo_commands = is_switched_on(assignment, "ACTIONS_STEP_DEBUG");
   if (state.debug) runner.set("debug", "1");
   state.scope.contexts.set("runner", std::move(runner));
@@ -87,13 +87,12 @@ Result<> set_up(JobState& state, Frame& frame, const Assignment& assignment) {
 
   const auto add = [&](const workflow::Template& pairs, StringMap& into) -> Result<> {
     for (auto& [name, value] : TRY(workflow::evaluate_pairs(pairs, job_scope(state, frame)))) {
-      into[name] = std::move(value);
+      state.set_variable(into, name, std::move(value));
     }
     return {};
   };
-  // GitHub does not count on an image's having bash.
-  if (place.isolation == agent::Isolation::container) state.usual_shell = "sh";
-  state.env = state.shared.options.environment;
+  for (const auto& [name, value] : state.shared.options.environment)
+    state.set_variable(state.env, name, value);
   TRY(add(assignment.invocation.workflow.env, state.env));
   TRY(add(assignment.job.env, state.env));
   TRY(add(assignment.invocation.workflow.run_defaults, state.run_defaults));
@@ -161,7 +160,7 @@ Result<CellResult> run_in_session(Shared& shared, const Assignment& assignment, 
     result.reason = timed_out ? fmt::format("it ran past its limit of {} minutes", limit) : "";
   }
   if ((timed_out || result.conclusion == Conclusion::failure) && state.scene &&
-      shared.options.job_spec.most_left > 0 &&
+      shared.options.job_spec.most_left > 0 && !session.place().is_windows() &&
       leave_scene(session.client(), session.place(), *state.scene, log)) {
     result.left_folder = session.place().job_folder;
   }

@@ -4,8 +4,6 @@
 #include <array>
 #include <cstring>
 
-#include "base/files.hpp"
-
 namespace wheelmill::run {
 namespace {
 
@@ -89,8 +87,10 @@ void OutputReader::look_for_problem(std::string_view line) {
 }
 
 void OutputReader::annotate(store::Annotation annotation) {
-  const auto workspace = step_.job.session.place().workspace + "/";
-  if (annotation.file.starts_with(workspace)) annotation.file.erase(0, workspace.size());
+  const auto& place = step_.job.session.place();
+  const auto workspace = place.workspace + "/";
+  if (const auto file = place.from_workflow(annotation.file); file.starts_with(workspace))
+    annotation.file = file.substr(workspace.size());
   annotation.from_step = true;
   step_.job.log.annotate(std::move(annotation));
 }
@@ -152,7 +152,7 @@ Result<bool> OutputReader::carry_out(const WorkflowCommand& command, std::string
   } else if (name == "remove-matcher" && properties.contains("owner")) {
     job.matchers.remove(properties.at("owner"));
   } else if (name == "add-matcher" || name == "remove-matcher") {
-    const auto json = TRY(job.session.client().read_file(join_path(job.session.place().workspace, data)));
+    const auto json = TRY(job.session.client().read_file(job.session.place().resolve(data)));
     TRY(name == "add-matcher" ? job.matchers.add(json) : job.matchers.remove_those_in(json));
   } else if (to_lower(value_or(step_.env, "ACTIONS_ALLOW_UNSECURE_COMMANDS")) != "true") {
     return fail("GitHub has disabled ::{}", name)

@@ -20,7 +20,8 @@ constexpr std::string_view stop_on_error = "$ErrorActionPreference = 'stop'\n";
 constexpr std::string_view pass_status =
     "\nif ((Test-Path -LiteralPath variable:\\LASTEXITCODE)) { exit $LASTEXITCODE }";
 
-constexpr std::array<KnownShell, 5> known_shells{{
+constexpr std::array<KnownShell, 6> known_shells{{
+    {"cmd", R"(/D /E:ON /V:OFF /S /C "CALL "{0}"")", ".cmd", "@echo off\n"},
     {"bash", "--noprofile --norc -e -o pipefail {0}", ".sh"},
     {"sh", "-e {0}", ".sh"},
     {"python", "{0}", ".py"},
@@ -30,7 +31,8 @@ constexpr std::array<KnownShell, 5> known_shells{{
 
 }  // namespace
 
-Result<Script> make_script(std::string_view shell, std::string_view text, const std::string& stem) {
+Result<agent::Execute> make_script(std::string_view shell, std::string_view text, const std::string& stem,
+                                   bool on_windows) {
   shell = trim(shell);
   if (shell.empty()) shell = "bash -e {0}";
   const auto name = shell.substr(0, shell.find(' '));
@@ -39,16 +41,24 @@ Result<Script> make_script(std::string_view shell, std::string_view text, const 
   const auto arguments = name == shell ? known.arguments : shell.substr(name.size());
   if (!arguments.contains("{0}")) {
     return fail("\"{}\" is no shell", shell)
-        .help("use bash, sh, python or pwsh, or a command line in which {{0}} stands for the script");
+        .help(
+            "use bash, sh, python, pwsh, powershell or cmd, or a command line in which {{0}} stands for the "
+            "script");
   }
 
-  Script script{stem + std::string(known.extension), fmt::format("{}{}{}", known.before, text, known.after)};
-  script.command.emplace_back(name);
-  for (const auto& word : backend::split_arguments(arguments)) {
-    script.command.push_back(
-        replace_all(replace_all(replace_all(word, "{0}", script.path), "{{", "{"), "}}", "}"));
+  const auto path = stem + std::string(known.extension);
+  const auto fill = [spelled = on_windows ? to_windows_path(path) : path](std::string_view words) {
+    return replace_all(replace_all(replace_all(words, "{0}", spelled), "{{", "{"), "}}", "}");
+  };
+  agent::Execute request{.arguments = {std::string(name)}};
+  auto& contents = request.write_before[path] = fmt::format("{}{}{}", known.before, text, known.after);
+  if (on_windows) {
+    contents = replace_all(replace_all(contents, "\r\n", "\n"), "\n", "\r\n");
+    request.unquoted = fill(trim(arguments));
+  } else {
+    for (const auto& word : backend::split_arguments(arguments)) request.arguments.push_back(fill(word));
   }
-  return script;
+  return request;
 }
 
 }  // namespace wheelmill::run

@@ -4,19 +4,14 @@
 #include <string>
 #include <string_view>
 
+#include "agent/protocol.hpp"
 #include "base/error.hpp"
-#include "base/text.hpp"
 
 namespace wheelmill::run {
 
-struct Script {
-  std::string path;
-  std::string contents;
-  Strings command;
-};
-
 // `shell` is a known name, a command line with `{0}`, or empty for the default. `stem` is the file's path
 // without its extension.
-Result<Script> make_script(std::string_view shell, std::string_view text, const std::string& stem);
+Result<agent::Execute> make_script(std::string_view shell, std::string_view text, const std::string& stem,
+                                   bool on_windows = false);
 
 }  // namespace wheelmill::run

@@ -44,8 +44,7 @@ struct JobState {
   std::stop_token cancel;
   expr::Scope scope;  // Without the contexts that change from step to step.
   StringMap run_defaults;
-  std::string usual_shell;  // Where neither a step nor `defaults` names one; empty for the system's.
-  bool debug = false;       // ACTIONS_STEP_DEBUG.
+  bool debug = false;  // ACTIONS_STEP_DEBUG.
 
   StringMap env;  // The workflow's and the job's, and what steps have exported.
   Strings path;   // What steps have added, the latest last.
@@ -57,6 +56,8 @@ struct JobState {
   bool echo_commands = false;  // `::echo::on`.
   std::string resume_token;    // While `::stop-commands::` holds.
 
+  // Sets one of `variables`. On Windows, one whose name differs only in case is the same, and keeps its name.
+  void set_variable(StringMap& variables, const std::string& name, std::string value) const;
   void export_variable(const std::string& name, std::string value);
   void add_path(const std::string& folder);
 };
@@ -76,6 +77,8 @@ struct StepState {
   expr::Object outputs;
   bool command_failed = false;
 };
+
+expr::Value env_context(const JobState& job, const StringMap& env);
 
 // The contexts as they now are. `status` is what success() and failure() go by.
 expr::Scope current_scope(const JobState& job, const Frame& frame, const expr::Object& github,

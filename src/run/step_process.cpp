@@ -1,5 +1,6 @@
 #include "run/step_process.hpp"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 
@@ -19,8 +20,12 @@ size_t fresh_number() {
   return ++last;
 }
 
-Result<> take_command_files(StepState& step, const Strings& files) {
+Result<> take_command_files(StepState& step, const Strings& taken) {
   auto& job = step.job;
+  Strings files(command_files.size());
+  std::ranges::transform(taken.begin(), taken.begin() + command_files.size(), files.begin(),
+                         decode_command_file);
+  const bool on_windows = job.session.place().is_windows();
   for (const auto line : split_lines(files[0])) {
     if (!line.empty()) job.add_path(std::string(line));
   }
@@ -30,12 +35,15 @@ Result<> take_command_files(StepState& step, const Strings& files) {
   } else if (!files[4].empty()) {
     job.log.summary(files[4]);
   }
-  const auto exported = parse_assignments(
-      files[1], [&](const auto& name, auto value) { job.export_variable(name, std::move(value)); });
-  const auto set = parse_assignments(
-      files[2], [&](auto name, auto value) { step.outputs.set(std::move(name), std::move(value)); });
-  const auto saved = parse_assignments(
-      files[3], [&](const auto& name, auto value) { step.instance->saved[name] = std::move(value); });
+  const auto exported = parse_assignments(files[1], on_windows, [&](const auto& name, auto value) {
+    job.export_variable(name, std::move(value));
+  });
+  const auto set = parse_assignments(files[2], on_windows, [&](auto name, auto value) {
+    step.outputs.set(std::move(name), std::move(value));
+  });
+  const auto saved = parse_assignments(files[3], on_windows, [&](const auto& name, auto value) {
+    step.instance->saved[name] = std::move(value);
+  });
   if (!saved) return fail("in GITHUB_STATE, {}", saved.error().message);
   if (!exported) return fail("in GITHUB_ENV, {}", exported.error().message);
   if (!set) return fail("in GITHUB_OUTPUT, {}", set.error().message);
@@ -58,8 +66,8 @@ StringMap process_environment(const StepState& step) {
   }
 
   auto& path = environment["PATH"];
-  for (const auto& folder : step.job.path) path.insert(0, folder + ":");
-  environment[std::string(agent::login_path_variable)] = path;
+  for (const auto& folder : step.job.path) path.insert(0, folder + (place.is_windows() ? ";" : ":"));
+  if (!place.is_windows()) environment[std::string(agent::login_path_variable)] = path;
   // Last, since a sanitizer's runtime must come first.
   if (const auto hook = value_or(place.environment, "LD_PRELOAD"); !hook.empty()) {
     auto& preload = environment["LD_PRELOAD"];
@@ -74,18 +82,21 @@ std::string temporary_path(const JobState& job) {
 
 void add_command_files(const JobState& job, expr::Object& github) {
   const size_t number = fresh_number();
+  const auto& place = job.session.place();
   for (const char* name : command_files) {
-    github.set(name, fmt::format("{}/_runner_file_commands/{}_{}", job.session.place().temp, name, number));
+    github.set(name,
+               place.for_workflow(fmt::format("{}/_runner_file_commands/{}_{}", place.temp, name, number)));
   }
 }
 
-Result<int> run_for_status(StepState& step, Strings command, const std::string& folder, StringMap files,
-                           const std::stop_token& stop) {
+Result<int> run_for_status(StepState& step, agent::Execute request, const std::stop_token& stop) {
   auto& job = step.job;
-  agent::Execute request{std::move(command), process_environment(step), folder, std::move(files)};
+  request.environment = process_environment(step);
+  if (request.folder.empty()) request.folder = job.session.place().workspace;
   job.actions.forge().steering().apply_to_twine(request.write_before, request.environment);
   for (const char* name : command_files) {
-    const auto& path = request.take_after.emplace_back(step.github.find(name)->string());
+    const auto& path =
+        request.take_after.emplace_back(job.session.place().from_workflow(step.github.find(name)->string()));
     request.write_before[path] = "";
   }
   // Only a step that compiled costs a second round trip.
@@ -106,8 +117,8 @@ Result<int> run_for_status(StepState& step, Strings command, const std::string& 
   return exit->status;
 }
 
-Result<> run_process(StepState& step, Strings command, const std::string& folder, StringMap files) {
-  const int status = TRY(run_for_status(step, std::move(command), folder, std::move(files), step.stop));
+Result<> run_process(StepState& step, agent::Execute request) {
+  const int status = TRY(run_for_status(step, std::move(request), step.stop));
   if (status != 0) return fail("the step ended with status {}", status);
   return {};
 }

@@ -14,11 +14,10 @@ std::string temporary_path(const JobState& job);
 // Names the step's command files in its `github` context.
 void add_command_files(const JobState& job, expr::Object& github);
 
-// Logs the program's output, takes in what it wrote to the command files, and gives its status. `files` are
-// written first.
-Result<int> run_for_status(StepState& step, Strings command, const std::string& folder, StringMap files,
-                           const std::stop_token& stop);
+// Logs the program's output, takes in what it wrote to the command files, and gives its status. The request
+// gets the step's variables, and by default runs in the workspace.
+Result<int> run_for_status(StepState& step, agent::Execute request, const std::stop_token& stop);
 // The same until the step is stopped, and a status other than 0 is an error.
-Result<> run_process(StepState& step, Strings command, const std::string& folder, StringMap files = {});
+Result<> run_process(StepState& step, agent::Execute request);
 
 }  // namespace wheelmill::run

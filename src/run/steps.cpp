@@ -18,13 +18,14 @@ Result<> run_script(StepState& state, const workflow::RunStep& step) {
     auto text = TRY(workflow::evaluate_text(own, state.scope));
     return text.empty() && !state.task.frame->inputs ? value_or(job.run_defaults, key) : text;
   };
-  state.folder =
-      join_path(job.session.place().workspace, TRY(setting(step.working_directory, "working-directory")));
+  const auto& place = job.session.place();
+  state.folder = place.resolve(TRY(setting(step.working_directory, "working-directory")));
   const auto text = TRY(workflow::evaluate_text(step.script, state.scope));
   const auto shell = TRY(setting(step.shell, "shell"));
-  auto script = TRY(make_script(shell.empty() ? job.usual_shell : shell, text, temporary_path(job)));
-  return run_process(state, std::move(script.command), state.folder,
-                     {{script.path, std::move(script.contents)}});
+  auto request = TRY(
+      make_script(shell.empty() ? place.usual_shell : shell, text, temporary_path(job), place.is_windows()));
+  request.folder = state.folder;
+  return run_process(state, std::move(request));
 }
 
 void record(Frame& frame, const workflow::Step& step, const TaskResult& result) {

@@ -92,9 +92,9 @@ Result<> evaluate_environment(StepState& state, Conclusion status) {
   state.scope = current_scope(state.job, frame, state.github, state.env, status);
   if (!state.task.step->env) return {};
   for (const auto& [name, value] : TRY(workflow::evaluate_pairs(state.task.step->env, state.scope))) {
-    state.env[name] = state.own_env[name] = value;
+    for (auto* variables : {&state.env, &state.own_env}) state.job.set_variable(*variables, name, value);
   }
-  state.scope.contexts.set("env", expr::object_of(state.env, expr::KeyCase::exact));
+  state.scope.contexts.set("env", env_context(state.job, state.env));
   return {};
 }
 

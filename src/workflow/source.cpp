@@ -41,6 +41,8 @@ std::string from_utf16(std::string_view bytes, bool big_endian) {
   return text;
 }
 
+}  // namespace
+
 // Without a byte order mark, UTF-16 shows in the zero byte of the first character, which is ASCII.
 std::string to_utf8(std::string_view bytes) {
   if (bytes.size() >= 2) {
@@ -59,8 +61,6 @@ std::string to_utf8(std::string_view bytes) {
   }
   return text;
 }
-
-}  // namespace
 
 Result<std::string> decode_source(std::string_view bytes) {
   if (bytes.size() > 4 * max_file_bytes) return too_large();

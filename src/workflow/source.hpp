@@ -9,7 +9,10 @@
 
 namespace wheelmill::workflow {
 
-// UTF-8 or UTF-16 to UTF-8, with no byte order mark and LF line endings. Refuses more than GitHub takes.
+// From UTF-8 or UTF-16. Bytes that are neither become U+FFFD, and a byte order mark stays.
+std::string to_utf8(std::string_view bytes);
+
+// The same, with no byte order mark and LF line endings. Refuses more than GitHub takes.
 Result<std::string> decode_source(std::string_view bytes);
 
 // Walks through UTF-8 text and keeps count of where it is. Columns count characters.

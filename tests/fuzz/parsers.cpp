@@ -45,8 +45,9 @@ void pattern(std::string_view text) {
 void command(std::string_view text) {
   const auto [first, rest] = halves(text);
   run::parse_command(first);
-  best_effort(run::parse_assignments(
-      text, [](const std::string& name, const std::string&) { require(!name.empty()); }));
+  best_effort(
+      run::parse_assignments(run::decode_command_file(text), text.size() % 2 == 0,
+                             [](const std::string& name, const std::string&) { require(!name.empty()); }));
   best_effort(run::make_script(first, rest, "/s"));
   run::Masker masker;
   masker.add(first);

@@ -16,11 +16,29 @@ rc::Gen<std::string> text_of(const std::string& alphabet) {
   return rc::gen::container<std::string>(rc::gen::elementOf(alphabet));
 }
 
-Result<StringMap> assignments(std::string_view text) {
+Result<StringMap> assignments(std::string_view bytes, bool on_windows = false) {
   StringMap found;
-  TRY(parse_assignments(text,
+  TRY(parse_assignments(decode_command_file(bytes), on_windows,
                         [&](const std::string& name, const std::string& value) { found[name] = value; }));
   return found;
+}
+
+TEST(CommandFiles, AreReadAsOnEachSystem) {
+  const std::string text = "a=1\r\nb<<E\r\nx\r\ny\r\nE\r\n";
+  EXPECT_EQ(must(assignments(text, true)), (StringMap{{"a", "1"}, {"b", "x\r\ny"}}));
+  EXPECT_EQ(must(assignments(text, false)), (StringMap{{"a", "1\r"}, {"b", "x\r\ny\r"}}));
+  using std::string_view_literals::operator""sv;
+  for (const auto wide : {"\xFF\xFEk\0=\0\xE9\0\n\0"sv, "\xFE\xFF\0k\0=\0\xE9\0\n"sv, "\xEF\xBB\xBFk=é"sv})
+    EXPECT_EQ(must(assignments(wide)), (StringMap{{"k", "é"}}));
+}
+
+TEST(Shell, GetsGitHubsLineAndWrapperOnWindows) {
+  const auto cmd = must(make_script("cmd", "a\nb\r\n", "/C:/x y/s", true));
+  EXPECT_EQ(cmd.unquoted, R"(/D /E:ON /V:OFF /S /C "CALL "C:\x y\s.cmd"")");
+  EXPECT_EQ(cmd.write_before, (StringMap{{"/C:/x y/s.cmd", "@echo off\r\na\r\nb\r\n"}}));
+  const auto powershell = must(make_script("powershell", "a", "/C:/s", true));
+  EXPECT_EQ(powershell.unquoted, R"(-command ". 'C:\s.ps1'")");
+  EXPECT_THAT(powershell.write_before.at("/C:/s.ps1"), HasSubstr("'stop'\r\na\r\nif ((Test-Path"));
 }
 
 TEST(Masker, JoinsOverlappingSecretsAndKeepsLines) {
@@ -78,9 +96,9 @@ RC_GTEST_PROP(Assignments, ABlockHoldsAnyValue, ()) {
 }
 
 TEST(Shell, KnownAndCustomShells) {
-  EXPECT_THAT(must(make_script("", "x", "/a b/s")).command, ElementsAre("bash", "-e", "/a b/s.sh"));
-  EXPECT_THAT(must(make_script("pwsh", "x", "/s")).command, ElementsAre("pwsh", "-command", ". '/s.ps1'"));
-  EXPECT_THAT(must(make_script(R"(perl -e "a \"b\"" {0})", "x", "/s")).command,
+  EXPECT_THAT(must(make_script("", "x", "/a b/s")).arguments, ElementsAre("bash", "-e", "/a b/s.sh"));
+  EXPECT_THAT(must(make_script("pwsh", "x", "/s")).arguments, ElementsAre("pwsh", "-command", ". '/s.ps1'"));
+  EXPECT_THAT(must(make_script(R"(perl -e "a \"b\"" {0})", "x", "/s")).arguments,
               ElementsAre("perl", "-e", "a \"b\"", "/s"));
   EXPECT_THAT(error_of(make_script("zsh", "x", "/s")), HasSubstr("zsh"));
 }

@@ -10,6 +10,7 @@
 #include "agent/stream.hpp"
 #include "base/codec.hpp"
 #include "base/files.hpp"
+#include "base/os.hpp"
 #include "base/process.hpp"
 
 namespace wheelmill::agent {
@@ -21,11 +22,11 @@ using StepNews = std::variant<std::string, int>;
 // By way of the folder's descriptor, since a socket's path may have only 107 bytes.
 Result<Fd> open_step_socket(const std::string& folder, bool serves) {
   const Fd held = TRY(open_file(folder, O_RDONLY | O_DIRECTORY));
-  const auto path = fmt::format("/proc/self/fd/{}/{}", held.get(), container_socket_name);
+  const auto path = os::short_path(held, folder, container_socket_name);
   sockaddr_un address{.sun_family = AF_UNIX};
   path.copy(&address.sun_path[0], sizeof address.sun_path - 1);
   auto* generic = reinterpret_cast<sockaddr*>(&address);
-  Fd end(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+  Fd end = os::open_socket(AF_UNIX);
   if (serves) unlink(path.c_str());
   const bool works = serves ? bind(end.get(), generic, sizeof address) == 0 &&
                                   chmod(path.c_str(), 0666) == 0 && ::listen(end.get(), SOMAXCONN) == 0
@@ -55,7 +56,7 @@ Result<Fd> ContainerStepServer::listen(const Job& job) {
 
 ContainerStepServer::ContainerStepServer(Fd socket, Job job, const Services& services, ContainerGroup& group)
     : socket_(std::move(socket)), job_(std::move(job)), services_(services), group_(group), acceptor_([this] {
-        while (Fd peer{accept4(socket_.get(), nullptr, nullptr, SOCK_CLOEXEC)}) {
+        while (Fd peer = os::accept_connection(socket_)) {
           answers_.emplace_back(
               [this, peer = std::move(peer)](const std::stop_token& closing) { answer(peer, closing); });
         }

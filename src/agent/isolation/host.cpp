@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "agent/cache_folder.hpp"
-#include "agent/isolation/linux.hpp"
 #include "agent/isolation/place.hpp"
 #include "base/files.hpp"
+#include "base/os.hpp"
 
 namespace wheelmill::agent {
 namespace {
@@ -53,9 +53,9 @@ Result<Command> prepare_host(const JobSpec& spec, const Surroundings& around) {
   if (spec.left_folder.empty()) TRY(write_file(layout.home + "/.profile", login_path_script()));
   if (!spec.allow_root) {
     TRY(write_file(layout.own + "/bin/sudo", refusing_sudo, 0777));
-    linux_only::forbid_new_privileges();
+    os::forbid_new_privileges();
   }
-  linux_only::die_with_parent();
+  os::die_with_parent();
   return Command{std::move(arguments), StringMap{}};
 }
 

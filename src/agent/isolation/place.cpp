@@ -3,12 +3,12 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "agent/isolation/linux.hpp"
+#include "agent/compiles.hpp"
 #include "agent/isolation/sandbox.hpp"
 #include "base/codec.hpp"
 #include "base/files.hpp"
+#include "base/os.hpp"
 #include "base/process.hpp"
-#include "compile/sharing.hpp"
 
 namespace wheelmill::agent {
 namespace {
@@ -69,6 +69,13 @@ void take_in_image(JobPlace& place) {
 
 }  // namespace
 
+Result<std::string> find_windows_agent(const std::string& programs) {
+  auto path = programs + "/windows-x86_64/wheelmill-agent.exe";
+  if (is_file(path)) return path;
+  return fail("this wheelmill was built without the agent for Windows")
+      .help("install mingw-w64, and build it again: see docs/install.md");
+}
+
 std::string runner_arch() {
   utsname names{};
   uname(&names);
@@ -76,7 +83,8 @@ std::string runner_arch() {
 }
 
 std::string runner_arch(std::string_view machine) {
-  const StringMap known{{"x86_64", "X64"}, {"aarch64", "ARM64"}, {"i686", "X86"}, {"armv7l", "ARM"}};
+  const StringMap known{
+      {"x86_64", "X64"}, {"aarch64", "ARM64"}, {"arm64", "ARM64"}, {"i686", "X86"}, {"armv7l", "ARM"}};
   return value_or(known, machine, machine);
 }
 
@@ -104,10 +112,14 @@ Layout enclosed_layout(const JobSpec& spec, const std::string& job_folder) {
 
 Result<Strings> furnish(const JobSpec& spec, const Layout& layout, const Toolchains& toolchains,
                         const NetworkSettings& network, JobPlace place) {
+  if (spec.under_wine && (spec.is_in_container() || !spec.services.empty()))
+    return fail("containers and services need Linux").help("the wine back end runs a Windows job");
   const auto agent = place.agent = layout.programs + "/wheelmill-agent";
-  place.os = "Linux";
+  place.os = os::name();
   place.arch = runner_arch();
   place.isolation = spec.isolation;
+  // GitHub does not count on an image's having bash.
+  if (spec.isolation == Isolation::container) place.usual_shell = "sh";
   place.patience_seconds = spec.patience_seconds;
   place.workspace = layout.workspace(spec);
   place.temp = layout.work + "/_temp";
@@ -133,24 +145,11 @@ Result<Strings> furnish(const JobSpec& spec, const Layout& layout, const Toolcha
                                       join(network.stripped, " and ")));
   }
 
-  if (spec.share_compiles) {
-    place.compile_log = layout.own + "/compiles";
-    place.environment.merge(compile::environment({
-        .hook = join_path(layout.programs, hook_name),
-        .launcher = agent,
-        .objects = layout.objects,
-        .ledger = layout.ledger,
-        .log = place.compile_log,
-        .cpus = spec.cpus > 0 ? spec.cpus : linux_only::usable_cpus(),
-        .max_bytes = spec.object_cache_bytes,
-        .memory_bytes = compile::memory_limit(spec.memory_bytes),
-        .verify_percent = spec.verify_percent,
-    }));
-  }
+  if (spec.share_compiles) share_compiles(spec, layout, place);
 
   const auto file = layout.own + "/place";
   TRY(write_file(layout.root + file, codec::encode(place), 0600));
-  return Strings{agent, "inner", file};
+  return Strings{agent, spec.under_wine ? "wine" : "inner", file};
 }
 
 Result<JobPlace> load_place(const std::string& path) {

@@ -11,6 +11,9 @@ namespace wheelmill::agent {
 
 inline constexpr std::string_view hook_name = "libwheelmill-hook.so";
 
+// `programs` is the folder of this system's agent.
+Result<std::string> find_windows_agent(const std::string& programs);
+
 // With --allow-docker: where the job finds the socket, and the variable that holds its Layout's `root`.
 inline constexpr std::string_view job_docker_socket = "/run/docker.sock";
 inline constexpr const char* docker_root_variable = "WHEELMILL_DOCKER_ROOT";

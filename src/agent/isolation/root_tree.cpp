@@ -5,9 +5,9 @@
 
 #include <algorithm>
 
-#include "agent/isolation/linux.hpp"
 #include "agent/isolation/toolchains.hpp"
 #include "base/files.hpp"
+#include "base/os.hpp"
 
 namespace wheelmill::agent {
 namespace {
@@ -28,7 +28,7 @@ RootTree::RootTree(std::string folder, std::string skeleton, bool user_namespace
       root_(folder_ + "/root"),
       skeleton_(std::move(skeleton)),
       user_namespace_(user_namespace),
-      machine_mounts_(linux_only::mount_points()) {}
+      machine_mounts_(os::mount_points()) {}
 
 // The path in the tree, with its folders made. An absolute link among them would lead back to the machine.
 Result<std::string> RootTree::locate(const std::string& path) const {
@@ -63,8 +63,8 @@ bool RootTree::move_layers_to_memory() {
   const auto layers = folder_ + "/layers";
   const auto trial = layers + "/trial";
   if (std::exchange(layers_tried_, true) || !make_folders(trial + "/lower") ||
-      linux_only::mount_overlay({trial + "/lower"}, trial, trial + "/lower", user_namespace_) ||
-      !linux_only::mount_memory(layers)) {
+      os::mount_overlay({trial + "/lower"}, trial, trial + "/lower", user_namespace_) ||
+      !os::mount_memory(layers)) {
     return false;
   }
   notes_.emplace_back(
@@ -81,7 +81,7 @@ Result<> RootTree::overlay(const std::string& path) {
   const auto scratch = piece_folder("layers", path);
   // Left by an earlier visit. A volatile overlay is not mounted again over it.
   TRY(remove_tree(scratch + "/work"));
-  const auto mounted = linux_only::mount_overlay(lower, scratch, target, user_namespace_);
+  const auto mounted = os::mount_overlay(lower, scratch, target, user_namespace_);
   return !mounted && move_layers_to_memory() ? overlay(path) : mounted;
 }
 
@@ -127,7 +127,7 @@ Result<> RootTree::bind(const std::string& source, const std::string& path, bool
   const auto target = TRY(locate(path));
   if (const auto info = link_info(target); info && info->kind == FileKind::link) TRY(remove_tree(target));
   if (!link_info(target)) TRY(is_folder(source) ? make_folders(target) : write_file(target, ""));
-  return linux_only::mount_bind(source, target, writable);
+  return os::mount_bind(source, target, writable);
 }
 
 Result<> RootTree::cover(const std::string& path, uint32_t mode) {
@@ -142,7 +142,7 @@ Result<> RootTree::cover(const std::string& path, uint32_t mode) {
 Result<> RootTree::cover_with_memory(const std::string& path) {
   const auto target = TRY(locate(path));
   TRY(make_folders(target));
-  return linux_only::mount_memory(target);
+  return os::mount_memory(target);
 }
 
 Result<> RootTree::put_file(const std::string& path, std::string_view contents, uint32_t mode) {

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "agent/cache_folder.hpp"
-#include "agent/isolation/linux.hpp"
 #include "agent/isolation/place.hpp"
 #include "agent/isolation/root_tree.hpp"
 #include "base/files.hpp"
+#include "base/os.hpp"
 
 namespace wheelmill::agent {
 namespace {
@@ -142,7 +142,7 @@ Result<Command> prepare_sandbox(const JobSpec& spec, const Surroundings& around)
             "conda-forge bubblewrap` and add ~/bubblewrap/bin to your PATH");
   }
 
-  const bool user_namespace = TRY(linux_only::enter_mount_namespace());
+  const bool user_namespace = TRY(os::enter_mount_namespace());
   RootTree tree(around.folder, around.skeleton, user_namespace);
   auto private_folders = spec.hidden;
   private_folders.insert(private_folders.end(),
@@ -165,6 +165,7 @@ Result<Command> prepare_sandbox(const JobSpec& spec, const Surroundings& around)
   adapt_system(tree, layout, user_namespace);
   auto place = around.place;
   place.notes = tree.notes();
+  if (spec.under_wine) place.environment["WINEPATH"] = value_or(user, "WINEPATH");
   const auto inner = TRY(furnish(spec, layout, toolchains, network, std::move(place)));
 
   auto arguments = bubblewrap_options(spec, tree.root(), around.gpus);

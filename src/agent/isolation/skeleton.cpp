@@ -6,9 +6,9 @@
 
 #include <algorithm>
 
-#include "agent/isolation/linux.hpp"
 #include "agent/isolation/toolchains.hpp"
 #include "base/files.hpp"
+#include "base/os.hpp"
 
 namespace wheelmill::agent {
 namespace {
@@ -32,7 +32,7 @@ Result<> copy_folders(const std::string& folder, const std::string& into, const 
   if (std::ranges::count(left_out, folder) > 0) return {};
   const auto names = list_folder(folder);
   // What the user may not read shows as an empty folder of the user's, such as apt's `partial`.
-  if (!names) linux_only::make_opaque(into + folder);
+  if (!names) os::make_opaque(into + folder);
   for (const auto& name : names.value_or(Strings{}))
     TRY(copy_folders(join_path(folder, name), into, left_out));
   return {};
@@ -48,7 +48,7 @@ Result<Skeleton> hold_skeleton(const CacheFolder& cache) {
   flock(turn.get(), LOCK_EX);
   if (!is_folder(path)) {
     remove_unheld_folders(parent);
-    auto left_out = linux_only::mount_points();
+    auto left_out = os::mount_points();
     std::erase_if(left_out, [](const auto& point) { return parent_path(point) == "/"; });
     left_out.insert(left_out.end(), {"/var/tmp", "/var/home", real_path(cache.root).value_or(cache.root)});
 

@@ -5,9 +5,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "agent/isolation/linux.hpp"
 #include "agent/isolation/sandbox.hpp"
 #include "base/files.hpp"
+#include "base/os.hpp"
 
 namespace wheelmill::agent {
 namespace {
@@ -97,8 +97,8 @@ Result<> become(uid_t user, gid_t group) {
   }
   // There is only one real user here, so it gets another name.
   take_over_system_files();
-  TRY(linux_only::enter_user_namespace(user, group));
-  return linux_only::ignore_changes_of_owner();
+  TRY(os::enter_user_namespace(user, group));
+  return os::ignore_changes_of_owner();
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "agent/isolation/sandbox.hpp"
 #include "base/files.hpp"
+#include "base/os.hpp"
 
 namespace wheelmill::agent {
 namespace {
@@ -51,7 +52,8 @@ Touch parse_touch(const Strings& arguments) {
 }
 
 auto time_of_change(const struct stat& status) {
-  return std::pair(status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+  const auto changed = os::times_of(status).changed;
+  return std::pair(changed.tv_sec, changed.tv_nsec);
 }
 
 // What has not changed since the job began is the machine's.

@@ -8,7 +8,7 @@
 #include <cstdlib>
 #include <thread>
 
-#include "agent/execute.hpp"
+#include "agent/posix/program.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
 

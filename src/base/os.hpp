@@ -1,13 +1,45 @@
-// Every call of the agent that only Linux has.
+// Every call of `base` and the agent that is not POSIX's. linux.cpp has them, and agent/macos/os.cpp those
+// that macOS has a match for.
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "base/error.hpp"
+#include "base/fd.hpp"
 #include "base/text.hpp"
 
-namespace wheelmill::agent::linux_only {
+namespace wheelmill::os {
+
+// As `runner.os`.
+std::string_view name();
+// The absolute path of this program.
+Result<std::string> own_program();
+
+struct FileTimes {
+  timespec accessed;
+  timespec modified;
+  timespec changed;
+};
+FileTimes times_of(const struct stat& status);
+
+// These close on exec, and are empty on failure. Sockets are streams.
+Pipe open_pipe();
+Pipe open_socket_pair();
+Fd open_socket(int family);
+Fd accept_connection(const Fd& listener);
+
+// Whether the other end of a Unix socket is this user's, or root's.
+bool is_own_user(const Fd& peer);
+// An address for a Unix socket of the job. An "@" at its start stands for the abstract namespace.
+std::string socket_address(const std::string& name);
+// A path to a file in an open folder that is short enough for a socket's address, where there can be one.
+std::string short_path(const Fd& folder, const std::string& folder_path, std::string_view name);
+// What to ask of poll, to hear only that a stream's other end has gone.
+int16_t hang_up_event();
 
 // Makes orphaned descendants this process's children.
 void adopt_orphans();
@@ -36,4 +68,4 @@ void make_opaque(const std::string& folder);
 
 int usable_cpus();
 
-}  // namespace wheelmill::agent::linux_only
+}  // namespace wheelmill::os

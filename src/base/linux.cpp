@@ -1,11 +1,15 @@
-#include "agent/isolation/linux.hpp"
+// os.hpp, for Linux.
+#include "base/os.hpp"
 
+#include <fcntl.h>
 #include <linux/audit.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <poll.h>
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/statvfs.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -13,11 +17,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 
 #include "base/files.hpp"
 
-namespace wheelmill::agent::linux_only {
+namespace wheelmill::os {
 namespace {
 
 // Returns how many it could signal.
@@ -53,6 +58,46 @@ Result<> remount_read_only(const std::string& target) {
 }
 
 }  // namespace
+
+std::string_view name() { return "Linux"; }
+
+Result<std::string> own_program() { return read_link("/proc/self/exe"); }
+
+FileTimes times_of(const struct stat& status) { return {status.st_atim, status.st_mtim, status.st_ctim}; }
+
+Pipe open_pipe() {
+  std::array ends{-1, -1};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return {};
+  return {Fd(ends[0]), Fd(ends[1])};
+}
+
+Pipe open_socket_pair() {
+  std::array ends{-1, -1};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return {};
+  return {Fd(ends[0]), Fd(ends[1])};
+}
+
+Fd open_socket(int family) { return Fd(socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0)); }
+
+Fd accept_connection(const Fd& listener) {
+  return Fd(accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC));
+}
+
+bool is_own_user(const Fd& peer) {
+  ucred who{};
+  socklen_t size = sizeof who;
+  return getsockopt(peer.get(), SOL_SOCKET, SO_PEERCRED, &who, &size) == 0 &&
+         (who.uid == geteuid() || who.uid == 0);
+}
+
+// An abstract name fits whatever the length of the job's paths, and no step can remove it.
+std::string socket_address(const std::string& name) { return "@" + name; }
+
+std::string short_path(const Fd& folder, const std::string& /*folder_path*/, std::string_view name) {
+  return fmt::format("/proc/self/fd/{}/{}", folder.get(), name);
+}
+
+int16_t hang_up_event() { return POLLRDHUP; }
 
 void adopt_orphans() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
 
@@ -172,4 +217,4 @@ int usable_cpus() {
   return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
 }
 
-}  // namespace wheelmill::agent::linux_only
+}  // namespace wheelmill::os

@@ -1,0 +1,33 @@
+#include "agent/compiles.hpp"
+
+#include "agent/isolation/place.hpp"
+#include "base/codec.hpp"
+#include "base/os.hpp"
+#include "compile/activity.hpp"
+#include "compile/launcher.hpp"
+#include "compile/sharing.hpp"
+
+namespace wheelmill::agent {
+
+void share_compiles(const JobSpec& spec, const Layout& layout, JobPlace& place) {
+  place.compile_log = layout.own + "/compiles";
+  place.environment.merge(compile::environment({
+      .hook = join_path(layout.programs, hook_name),
+      .launcher = place.agent,
+      .objects = layout.objects,
+      .ledger = layout.ledger,
+      .log = place.compile_log,
+      .cpus = spec.cpus > 0 ? spec.cpus : os::usable_cpus(),
+      .max_bytes = spec.object_cache_bytes,
+      .memory_bytes = compile::memory_limit(spec.memory_bytes),
+      .verify_percent = spec.verify_percent,
+  }));
+}
+
+Result<std::string> read_compiles(const ReadActivity& request) {
+  return codec::encode(compile::read_activity(request.compile_log, request.offset));
+}
+
+Result<int> launch_compiler(const Strings& arguments) { return compile::launcher_main(arguments); }
+
+}  // namespace wheelmill::agent

@@ -1,0 +1,19 @@
+# The agent for macOS: a project of its own, since it needs none of the others' libraries but fmt's headers.
+cmake_minimum_required(VERSION 3.22)
+project(wheelmill-agent-macos LANGUAGES CXX)
+
+find_path(FMT_HEADERS fmt/core.h REQUIRED)
+set(CMAKE_CXX_STANDARD 23)
+set(src ${CMAKE_CURRENT_SOURCE_DIR}/../..)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${src}/base/*.cpp ${src}/agent/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/(base/linux\\.cpp|agent/compiles\\.cpp|agent/windows/[^/]+)$")
+add_executable(wheelmill-agent ${sources})
+set_source_files_properties(${src}/base/format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(wheelmill-agent PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+# fmt alone, since its neighbours may be the headers of another system.
+file(COPY ${FMT_HEADERS}/fmt DESTINATION include)
+target_include_directories(wheelmill-agent SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
+target_include_directories(wheelmill-agent PRIVATE ${src})
+target_compile_options(wheelmill-agent PRIVATE -fexperimental-library)

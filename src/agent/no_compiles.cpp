@@ -1,0 +1,16 @@
+// compiles.hpp, for the systems that have no launcher.
+#include "agent/compiles.hpp"
+
+namespace wheelmill::agent {
+
+void share_compiles(const JobSpec& /*spec*/, const Layout& /*layout*/, JobPlace& place) {
+  place.notes.push_back(fmt::format("compiles on {} are not shared", place.os));
+}
+
+Result<std::string> read_compiles(const ReadActivity& /*request*/) {
+  return fail("sharing compiles needs Linux");
+}
+
+Result<int> launch_compiler(const Strings& /*arguments*/) { return fail("sharing compiles needs Linux"); }
+
+}  // namespace wheelmill::agent

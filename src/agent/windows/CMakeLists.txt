@@ -1,0 +1,29 @@
+# The agent for Windows: a project of its own, since it takes another compiler, mingw-w64's.
+cmake_minimum_required(VERSION 3.22)
+project(wheelmill-agent-windows LANGUAGES CXX)
+
+set(FMT_HEADERS "" CACHE PATH "A folder that holds fmt/ and no other system's headers")
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(src ${CMAKE_CURRENT_SOURCE_DIR}/../..)
+
+set(base codec error fd files format glob text windows_text)
+list(TRANSFORM base REPLACE .+ ${src}/base/\\0.cpp)
+set(agent execute greeting isolation/network_settings no_compiles paths server stream)
+list(TRANSFORM agent REPLACE .+ ${src}/agent/\\0.cpp)
+file(GLOB own CONFIGURE_DEPENDS *.cpp)
+
+# Two units, so that the macros of windows.h stay out of the portable files.
+add_library(portable OBJECT ${base} ${agent})
+add_executable(wheelmill-agent ${own})
+set_source_files_properties(${src}/base/format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_target_properties(portable wheelmill-agent PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+target_include_directories(portable SYSTEM PUBLIC ${FMT_HEADERS})
+target_include_directories(portable PUBLIC ${src})
+target_compile_options(portable PUBLIC -Wall -Wextra -Wno-missing-field-initializers -Wno-restrict
+                                       -Wno-maybe-uninitialized -ffunction-sections -fdata-sections)
+# With C++23, g++ 12's static library defines the comparison of types a second time.
+target_compile_options(portable PUBLIC -fno-rtti)
+target_link_libraries(wheelmill-agent PRIVATE portable ws2_32)
+target_link_options(wheelmill-agent PRIVATE -static -municode -s LINKER:--gc-sections LINKER:--no-insert-timestamp)

@@ -1,0 +1,136 @@
+// wheelmill-agent.exe. Windows has no isolation to build, so one process is both the outer and the inner
+// agent.
+#include <fcntl.h>
+#include <io.h>
+#include <unistd.h>
+
+#include <mutex>
+
+#include "agent/greeting.hpp"
+#include "agent/server.hpp"
+#include "agent/windows/place.hpp"
+#include "agent/windows/processes.hpp"
+#include "base/files.hpp"
+
+namespace wheelmill::agent {
+namespace {
+
+bool is_administrator() {
+  HANDLE token = nullptr;
+  if (OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &token) == 0) return true;
+  const win32::Handle owner(token);
+  TOKEN_ELEVATION elevation{};
+  DWORD size = 0;
+  return GetTokenInformation(token, TokenElevation, &elevation, sizeof elevation, &size) == 0 ||
+         elevation.TokenIsElevated != 0;
+}
+
+Result<> check_wishes(const JobSpec& spec) {
+  if (spec.is_in_container() || !spec.services.empty()) return fail("containers and services need Linux");
+  if (spec.isolation != Isolation::none)
+    return fail("Windows has no sandbox")
+        .help("if you have read the workflow, give the runner `sandbox = false`");
+  if (spec.offline) return fail("the network of a Windows job cannot be cut").help("drop --offline");
+  if (spec.gpus.required && spec.gpus.count != 0)
+    return fail("GPUs are not handed out on Windows")
+        .help("drop the runner's `gpus`: each job sees them all");
+  if (is_administrator() && !spec.allow_root) {
+    return fail("the workflow would run as an administrator of that system")
+        .help("log in as an ordinary user, or pass --allow-root if you have read the workflow");
+  }
+  return {};
+}
+
+// A job's folder is in use while the file of that name and ".lock" is locked.
+Result<Fd> hold_job_folder(const std::string& folder) {
+  Fd file = TRY(open_file(folder + ".lock", O_RDWR | O_CREAT));
+  if (!TRY(try_to_lock(file))) return fail("{} is in use", folder);
+  return file;
+}
+
+// Killed processes let go of their files a moment later.
+Result<> remove_job_folder(const std::string& folder) {
+  for (int tries = 0; tries < 50 && !remove_tree(folder); ++tries) Sleep(100);
+  TRY(remove_tree(folder));
+  return remove_tree(folder + ".lock");
+}
+
+// sshd may kill the agent when its connection breaks.
+void remove_abandoned_folders(const std::string& jobs) {
+  for (const auto& name : list_folder(jobs).value_or(Strings{})) {
+    const auto folder = join_path(jobs, name);
+    if (!is_folder(folder)) continue;
+    if (const auto hold = hold_job_folder(folder); hold && remove_tree(folder))
+      best_effort(remove_tree(folder + ".lock"));
+  }
+}
+
+// Without waiting for requests under way, or for the threads that they hold.
+[[noreturn]] void leave(const Result<>& result) {
+  if (!result) best_effort(write_all(STDERR_FILENO, render(result.error())));
+  TerminateProcess(GetCurrentProcess(), result ? 0 : 1);
+  _exit(1);
+}
+
+Result<> serve_in(const JobPlace& place) {
+  TRY(tell_place(place));
+  Connection connection(Fd(STDIN_FILENO), Fd(STDOUT_FILENO), Connection::Side::agent);
+  serve(connection);
+  return {};
+}
+
+Result<> run_on_host() {
+  // The engine passes over whatever the login shell has printed before this line.
+  TRY(write_all(STDOUT_FILENO, "\nwheelmill: ready\n"));
+  const auto spec = TRY(read_spec());
+  TRY(check_wishes(spec));
+  const auto user = user_environment();
+  const auto root = normal_path(from_windows_paths(
+      spec.cache_folder.empty() ? variable_in(user, "LOCALAPPDATA") + "/wheelmill" : spec.cache_folder));
+  // Short, since many compilers stop at paths of 260 characters.
+  const auto folder = root + "/jobs/" + random_name(6);
+  TRY(make_folders(parent_path(folder)));
+  remove_abandoned_folders(parent_path(folder));
+  const Fd hold = TRY(hold_job_folder(folder));
+  tell(Progress::Kind::admitted, variable_in(user, "COMPUTERNAME"));
+
+  const auto finish = [&](const Result<>& served) {
+    static std::mutex once;
+    once.lock();
+    end_all_trees();
+    const auto removed = remove_job_folder(folder);
+    leave(served ? removed : served);
+  };
+  const auto place = furnish_on_windows(spec, folder, root + "/tools");
+  if (place && spec.patience_seconds > 0) after_silence(spec.patience_seconds, [&] { finish({}); });
+  finish(place ? serve_in(*place) : std::unexpected(place.error()));
+  return {};
+}
+
+// The sandbox around it has seen to credentials, and takes its files away.
+Result<> run_under_wine(const std::string& repository_name) {
+  return serve_in(TRY(furnish_on_windows({.repository_name = repository_name, .share_credentials = true},
+                                         "/C:/a", "/C:/hostedtoolcache/windows")));
+}
+
+Result<> dispatch(const Strings& arguments) {
+  if (arguments == Strings{"outer"}) return run_on_host();
+  if (arguments.size() == 2 && arguments[0] == "inner") return run_under_wine(arguments[1]);
+  // It shows that the file has arrived whole.
+  if (arguments == Strings{"ready"}) return {};
+  return fail("this program is started by wheelmill").help("see `wheelmill --help`");
+}
+
+}  // namespace
+}  // namespace wheelmill::agent
+
+int wmain(int count, wchar_t** arguments) {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) _setmode(stream, O_BINARY);
+  // As on GitHub, programs then write UTF-8, and a crash opens no window that waits for a click.
+  SetConsoleCP(CP_UTF8);
+  SetConsoleOutputCP(CP_UTF8);
+  SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
+  wheelmill::Strings words;
+  for (int i = 1; i < count; ++i) words.push_back(wheelmill::win32::narrow(arguments[i]));
+  wheelmill::agent::leave(wheelmill::agent::dispatch(words));
+}

@@ -1,0 +1,75 @@
+#include "agent/windows/place.hpp"
+
+#include <algorithm>
+
+#include "agent/isolation/network_settings.hpp"
+#include "agent/windows/processes.hpp"
+#include "base/files.hpp"
+
+namespace wheelmill::agent {
+namespace {
+
+// Those that describe the machine and its compilers. The user's others may hold credentials.
+constexpr std::string_view passed_variables =
+    "ALLUSERSPROFILE ChocolateyInstall CommonProgram* COMPUTERNAME ComSpec CUDA_PATH* HIP_PATH* "
+    "NUMBER_OF_PROCESSORS OS PATHEXT PROCESSOR_* ProgramData ProgramFiles* ProgramW6432 PSModulePath PUBLIC "
+    "SystemDrive SystemRoot USERDOMAIN USERNAME VCPKG_INSTALLATION_ROOT VS*COMNTOOLS windir WINE*";
+
+StringMap machine_variables(StringMap user) {
+  const auto patterns = split_words(passed_variables);
+  std::erase_if(user, [&](const auto& variable) {
+    return std::ranges::none_of(
+        patterns, [&](auto pattern) { return matches_name_in_any_case(pattern, variable.first); });
+  });
+  return user;
+}
+
+}  // namespace
+
+StringMap user_environment() {
+  const std::unique_ptr<wchar_t, decltype(&FreeEnvironmentStringsW)> block(GetEnvironmentStringsW(),
+                                                                           FreeEnvironmentStringsW);
+  StringMap variables;
+  for (const wchar_t* entry = block.get(); *entry != L'\0'; entry += wcslen(entry) + 1) {
+    const auto text = win32::narrow(entry);
+    // Each drive's current folder has a name that starts with "=".
+    const size_t equals = text.find('=');
+    if (equals != 0 && equals != std::string::npos)
+      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return variables;
+}
+
+Result<JobPlace> furnish_on_windows(const JobSpec& spec, const std::string& folder,
+                                    const std::string& tool_cache) {
+  const auto user = user_environment();
+  const auto network = read_network_settings(user, spec.share_credentials);
+  JobPlace place{.os = "Windows",
+                 .arch = "X64",
+                 .usual_shell = find_on_path("pwsh", user) ? "pwsh" : "powershell",
+                 .workspace = fmt::format("{0}/{1}/{1}", folder, spec.repository_name),
+                 .temp = folder + "/_temp",
+                 .tool_cache = tool_cache,
+                 .environment = machine_variables(user),
+                 .secrets = network.secrets,
+                 .notes = {"compiles on Windows are not shared"},
+                 .isolation = spec.isolation};
+  for (const auto& path : {place.workspace, place.temp, place.tool_cache}) TRY(make_folders(path));
+
+  const auto home = folder + "/_home";
+  const StringMap own_folders{{"HOME", home},
+                              {"USERPROFILE", home},
+                              {"APPDATA", home + "/AppData/Roaming"},
+                              {"LOCALAPPDATA", home + "/AppData/Local"},
+                              {"TEMP", folder + "/_tmp"},
+                              {"TMP", folder + "/_tmp"}};
+  for (const auto& [name, path] : own_folders) {
+    TRY(make_folders(path));
+    place.environment[name] = to_windows_path(path);
+  }
+  place.environment["PATH"] = variable_in(user, "PATH");
+  place.environment.insert(network.environment.begin(), network.environment.end());
+  return place;
+}
+
+}  // namespace wheelmill::agent

@@ -1,0 +1,140 @@
+#include "agent/windows/processes.hpp"
+
+#include <array>
+#include <mutex>
+
+#include "base/files.hpp"
+
+namespace wheelmill::agent {
+namespace {
+
+using win32::fail_last;
+using win32::wide;
+
+// The job object around all the others.
+struct Forest {
+  Forest() {
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+    limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+    SetInformationJobObject(all.get(), JobObjectExtendedLimitInformation, &limits, sizeof limits);
+  }
+
+  win32::Handle all{CreateJobObjectW(nullptr, nullptr)};
+  std::mutex mutex;
+  bool ended = false;
+};
+
+Forest& forest() {
+  static Forest the_one;
+  return the_one;
+}
+
+// Windows wants each name once, and in the order of its upper case.
+std::wstring environment_block(const StringMap& environment) {
+  StringMap entries;
+  for (const auto& [name, value] : environment)
+    entries.emplace(to_upper(name), name + "=" + to_windows_path(value));
+  std::string block;
+  for (const auto& [name, entry] : entries) block += entry + '\0';
+  return wide(block + '\0');
+}
+
+Result<std::wstring> command_line(const Execute& request) {
+  if (request.arguments.empty()) return fail("cannot run an empty command");
+  Strings arguments;
+  for (const auto& argument : request.arguments) arguments.push_back(to_windows_path(argument));
+  // cmd reads a batch file's arguments by rules of its own, so only a line written for it may start one.
+  const auto program = request.unquoted.empty()
+                           ? find_on_path(arguments[0], request.environment)
+                           : find_on_path(arguments[0], request.environment, ".COM;.EXE;.BAT;.CMD");
+  if (!program) return fail("cannot run {}: it is not on the PATH", arguments[0]);
+  arguments[0] = *program;
+  return wide(windows_command_line(arguments) + (request.unquoted.empty() ? "" : " " + request.unquoted));
+}
+
+// Suspended, and with no handle of ours but these two.
+Result<PROCESS_INFORMATION> create_process(const Execute& request, std::array<HANDLE, 2> input_and_output) {
+  auto line = TRY(command_line(request));
+  auto environment = environment_block(request.environment);
+  const auto folder = to_windows_path(request.folder);
+  if (!is_folder(folder))
+    return fail("cannot run {} in {}: there is no such folder", request.arguments[0], folder);
+
+  SIZE_T size = 0;
+  InitializeProcThreadAttributeList(nullptr, 1, 0, &size);
+  std::vector<char> attributes(size);
+  STARTUPINFOEXW start{{.cb = sizeof start,
+                        .dwFlags = STARTF_USESTDHANDLES,
+                        .hStdInput = input_and_output[0],
+                        .hStdOutput = input_and_output[1],
+                        .hStdError = input_and_output[1]},
+                       reinterpret_cast<LPPROC_THREAD_ATTRIBUTE_LIST>(attributes.data())};
+  for (auto* handle : input_and_output)
+    SetHandleInformation(handle, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
+  InitializeProcThreadAttributeList(start.lpAttributeList, 1, 0, &size);
+  const std::unique_ptr<_PROC_THREAD_ATTRIBUTE_LIST, decltype(&DeleteProcThreadAttributeList)> owner(
+      start.lpAttributeList, DeleteProcThreadAttributeList);
+  UpdateProcThreadAttribute(start.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,
+                            static_cast<void*>(input_and_output.data()), sizeof input_and_output, nullptr,
+                            nullptr);
+
+  constexpr DWORD flags =
+      CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT;
+  PROCESS_INFORMATION made{};
+  if (CreateProcessW(nullptr, line.data(), nullptr, nullptr, TRUE, flags, environment.data(),
+                     wide(folder).c_str(), &start.StartupInfo, &made) == 0)
+    return fail_last("run", request.arguments[0]);
+  return made;
+}
+
+}  // namespace
+
+std::string variable_in(const StringMap& environment, std::string_view name) {
+  for (const auto& [key, value] : environment) {
+    if (equal_ignoring_case(key, name)) return value;
+  }
+  return {};
+}
+
+std::optional<std::string> find_on_path(const std::string& name, const StringMap& environment,
+                                        std::string_view endings) {
+  const bool has_folder = name.find_first_of("/\\") != std::string::npos;
+  const auto folders = has_folder ? "" : replace_all(variable_in(environment, "PATH"), "\"", "");
+  for (const auto folder : split(folders, ';')) {
+    if (folder.empty() && !has_folder) continue;
+    for (const auto ending : split(endings, ';')) {
+      const auto file = to_upper(name).ends_with(ending) ? name : name + to_lower(ending);
+      auto path = replace_all(join_path(replace_all(folder, "\\", "/"), file), "/", "\\");
+      if (is_file(path)) return path;
+    }
+  }
+  return std::nullopt;
+}
+
+Result<ProcessTree> start_tree(const Execute& request, HANDLE output) {
+  const std::lock_guard lock(forest().mutex);
+  if (forest().ended) return fail("the job has ended");
+  const auto input = win32::own(CreateFileW(L"NUL", GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE, nullptr,
+                                            OPEN_EXISTING, 0, nullptr));
+  const auto made = TRY(create_process(request, {input.get(), output}));
+  const win32::Handle thread(made.hThread);
+  ProcessTree tree{win32::own(made.hProcess), made.dwProcessId,
+                   win32::own(CreateJobObjectW(nullptr, nullptr))};
+  // The outer one first, which makes the other a part of it.
+  for (auto* job : {forest().all.get(), tree.all.get()}) {
+    if (AssignProcessToJobObject(job, made.hProcess) != 0) continue;
+    auto failure = fail_last("keep hold of", request.arguments[0]);
+    TerminateProcess(made.hProcess, 1);
+    return failure;
+  }
+  ResumeThread(thread.get());
+  return tree;
+}
+
+void end_all_trees() {
+  const std::lock_guard lock(forest().mutex);
+  forest().ended = true;
+  TerminateJobObject(forest().all.get(), 1);
+}
+
+}  // namespace wheelmill::agent

@@ -1,0 +1,131 @@
+// Watches over a program of a job on Windows.
+#include <array>
+#include <thread>
+
+#include "agent/execute.hpp"
+#include "agent/terminal.hpp"
+#include "agent/windows/processes.hpp"
+#include "base/files.hpp"
+
+namespace wheelmill::agent {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// GitHub's, after its first signal. A process group is deaf to Ctrl-C, so ours is Ctrl-Break.
+constexpr std::chrono::milliseconds patience_after_break(7500);
+constexpr DWORD pipe_size = 65536;
+
+DWORD milliseconds_until(std::optional<Clock::time_point> deadline) {
+  if (!deadline) return INFINITE;
+  return std::max<int64_t>(std::chrono::ceil<std::chrono::milliseconds>(*deadline - Clock::now()).count(), 0);
+}
+
+// A pipe with a read always under way. It has a name, since only such a pipe can be waited for.
+class OutputPipe {
+ public:
+  // Returns the program's end.
+  Result<win32::Handle> open() {
+    const auto name = win32::wide(R"(\\.\pipe\wheelmill-)" + random_name());
+    pipe_ = win32::own(CreateNamedPipeW(
+        name.c_str(), PIPE_ACCESS_INBOUND | FILE_FLAG_OVERLAPPED | FILE_FLAG_FIRST_PIPE_INSTANCE,
+        PIPE_REJECT_REMOTE_CLIENTS, 1, 0, pipe_size, 0, nullptr));
+    auto theirs = win32::own(CreateFileW(name.c_str(), GENERIC_WRITE | FILE_READ_ATTRIBUTES, 0, nullptr,
+                                         OPEN_EXISTING, 0, nullptr));
+    if (!pipe_ || !theirs) return win32::fail_last("make", "a pipe");
+    return theirs;
+  }
+
+  bool is_open() const { return pipe_ != nullptr; }
+  HANDLE has_news() const { return news_.get(); }
+
+  void start_reading() {
+    read_ = {.hEvent = news_.get()};
+    if (::ReadFile(pipe_.get(), buffer_.data(), pipe_size, nullptr, &read_) == 0 &&
+        GetLastError() != ERROR_IO_PENDING)
+      close();
+  }
+
+  // Waits for the read. The next begins when `take` has had its bytes, whose count is returned.
+  size_t pass_on(const auto& take) {
+    DWORD count = 0;
+    if (GetOverlappedResult(pipe_.get(), &read_, &count, TRUE) == 0) {
+      close();
+    } else {
+      take(std::string_view(buffer_.data(), count));
+      start_reading();
+    }
+    return count;
+  }
+
+ private:
+  void close() {
+    pipe_.reset();
+    ResetEvent(news_.get());
+  }
+
+  win32::Handle pipe_;
+  win32::Handle news_{CreateEventW(nullptr, TRUE, FALSE, nullptr)};
+  OVERLAPPED read_{};
+  std::array<char, pipe_size> buffer_{};
+};
+
+// Forwards output until the first process ends.
+void supervise(const ProcessTree& tree, OutputPipe& output, Channel& channel) {
+  const win32::Handle stopped(CreateEventW(nullptr, FALSE, FALSE, nullptr));
+  const std::stop_callback on_stop(channel.stop_token(), [&] { SetEvent(stopped.get()); });
+  const std::array watched{tree.first.get(), stopped.get(), output.has_news()};
+  std::optional<Clock::time_point> last_moment;
+  while (!last_moment || Clock::now() < *last_moment) {
+    const DWORD which =
+        WaitForMultipleObjects(watched.size(), watched.data(), FALSE, milliseconds_until(last_moment));
+    if (which == WAIT_OBJECT_0 + 1) {
+      const bool is_warned = GenerateConsoleCtrlEvent(CTRL_BREAK_EVENT, tree.group) != 0;
+      last_moment = is_warned ? Clock::now() + patience_after_break : Clock::now();
+    } else if (which == WAIT_OBJECT_0 + 2) {
+      output.pass_on([&](std::string_view piece) { channel.send(piece); });
+    } else {
+      break;
+    }
+  }
+  if (last_moment) TerminateJobObject(tree.all.get(), 1);
+  WaitForSingleObject(tree.first.get(), INFINITE);
+}
+
+// Sends all that the program wrote, however slowly the engine reads, and what follows within the grace.
+void drain(std::unique_ptr<OutputPipe> output, Channel& channel) {
+  const auto deadline = Clock::now() + output_grace;
+  size_t sent = 0;
+  while (output->is_open() && (sent < size_t{2} * pipe_size || Clock::now() < deadline) &&
+         WaitForSingleObject(output->has_news(), milliseconds_until(deadline)) == WAIT_OBJECT_0) {
+    sent += output->pass_on([&](std::string_view piece) { channel.send(piece); });
+  }
+  if (!output->is_open()) return;
+  // A process left in the background would block with nobody reading.
+  std::thread([output = std::move(output)] {
+    while (output->is_open()) output->pass_on([](std::string_view /*piece*/) {});
+  }).detach();
+}
+
+}  // namespace
+
+Result<int> run_program(const Execute& request, Channel& channel) {
+  auto output = std::make_unique<OutputPipe>();
+  auto theirs = TRY(output->open());
+  const auto tree = TRY(start_tree(request, theirs.get()));
+  theirs.reset();
+  output->start_reading();
+  supervise(tree, *output, channel);
+  drain(std::move(output), channel);
+  DWORD status = 1;
+  GetExitCodeProcess(tree.first.get(), &status);
+  return static_cast<int>(status);
+}
+
+Result<int> interact(const Interact& /*request*/, Channel& /*channel*/) {
+  return fail("there is no shell into a Windows job");
+}
+
+void resize_terminal(const TerminalSize& /*size*/) {}
+
+}  // namespace wheelmill::agent

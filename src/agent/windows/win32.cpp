@@ -1,0 +1,39 @@
+#include "agent/windows/win32.hpp"
+
+#include <array>
+
+#include "base/windows_text.hpp"
+
+namespace wheelmill::win32 {
+
+std::wstring wide(std::string_view text) {
+  const int size = static_cast<int>(text.size());
+  std::wstring units(text.size(), L'\0');
+  units.resize(MultiByteToWideChar(CP_UTF8, 0, text.data(), size, units.data(), size));
+  return units;
+}
+
+std::string narrow(std::wstring_view text) {
+  const int size = static_cast<int>(text.size());
+  std::string bytes(3 * text.size(), '\0');
+  bytes.resize(WideCharToMultiByte(CP_UTF8, 0, text.data(), size, bytes.data(), 3 * size, nullptr, nullptr));
+  return bytes;
+}
+
+std::wstring long_path(const std::string& path) {
+  const auto given = wide(to_windows_path(path));
+  std::wstring whole(GetFullPathNameW(given.c_str(), 0, nullptr, nullptr), L'\0');
+  whole.resize(GetFullPathNameW(given.c_str(), whole.size(), whole.data(), nullptr));
+  return whole.size() > 1 && whole[1] == L':' ? LR"(\\?\)" + whole : whole;
+}
+
+Failure fail_last(std::string_view action, const std::string& subject) {
+  const DWORD code = GetLastError();
+  std::array<wchar_t, 512> text{};
+  const DWORD size = FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, nullptr, code,
+                                    0, text.data(), text.size(), nullptr);
+  const auto cause = size > 0 ? narrow({text.data(), size}) : fmt::format("error {}", code);
+  return fail("cannot {} {}: {}", action, to_windows_path(subject), trim(cause));
+}
+
+}  // namespace wheelmill::win32
