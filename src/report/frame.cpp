@@ -86,7 +86,7 @@ std::vector<size_t> fit_columns(std::vector<Column>& columns, size_t width) {
 
 // Cells' names differ at their ends.
 std::string end_of_name(std::string_view name, size_t width, Style style) {
-  const auto whole = printable(name);
+  auto whole = printable(name);
   const size_t columns = columns_of(whole);
   if (columns <= width) return whole;
   auto start = first_columns(whole, columns - width + 1);

@@ -1,6 +1,7 @@
 #include "report/html/timeline.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace wheelmill::report {
 namespace {
@@ -89,12 +90,12 @@ class TimelineMaker {
       steps.push_back({event.name, now_, 0, event.conclusion});
       return;
     }
-    const auto step = std::find_if(steps.rbegin(), steps.rend(), [&](const auto& one) {
-      return !one.conclusion && one.name == event.name;
-    });
-    if (step == steps.rend()) return;
-    step->seconds = event.seconds;
-    step->conclusion = event.conclusion;
+    for (auto& step : std::views::reverse(steps)) {
+      if (step.conclusion || step.name != event.name) continue;
+      step.seconds = event.seconds;
+      step.conclusion = event.conclusion;
+      return;
+    }
   }
 
   void take(const auto& /*other*/) {}
