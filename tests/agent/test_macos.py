@@ -1,24 +1,23 @@
-"""The agent compiles against macOS's headers, which zig brings."""
+"""The agent builds against macOS's headers and library, which zig brings."""
 
 import importlib.util
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 SOURCE = Path(__file__).parents[2] / "src/agent/macos"
+MACH_O_FOR_ARM = bytes.fromhex("cffaedfe 0c000001")
 
 
-def test_the_agent_has_no_call_that_macos_lacks(tmp_path, need):
+def test_the_agent_has_no_call_that_macos_lacks(tmp_path, need, build):
     need(importlib.util.find_spec("ziglang"), "the package ziglang")
-    compiler = f"{sys.executable};-m;ziglang;c++;-target;aarch64-macos"
-    # Linking would first build the C++ library, which takes a minute.
     settings = [
-        f"-DCMAKE_CXX_COMPILER={compiler}",
-        "-DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY",
-        "-DCMAKE_CXX_LINK_EXECUTABLE=true",
+        f"-DCMAKE_CXX_COMPILER={sys.executable};-m;ziglang;c++;-target;aarch64-macos",
         "-DCMAKE_CXX_FLAGS=-O0 -g0 -fno-sanitize=undefined",
     ]
-    subprocess.run(["cmake", "-S", SOURCE, "-B", tmp_path, "-G", "Ninja", *settings], check=True)
-    subprocess.run(["cmake", "--build", tmp_path], check=True)
-    objects = list(tmp_path.glob("CMakeFiles/wheelmill-agent.dir/**/*.o"))
-    assert {file.read_bytes()[:4] for file in objects} == {b"\xcf\xfa\xed\xfe"}  # Mach-O
+    # zig builds its C++ library once, which takes a minute.
+    env = os.environ | {"ZIG_GLOBAL_CACHE_DIR": str(build / "zig")}
+    subprocess.run(["cmake", "-S", SOURCE, "-B", tmp_path, "-G", "Ninja", *settings], env=env, check=True)
+    subprocess.run(["cmake", "--build", tmp_path], env=env, check=True)
+    assert (tmp_path / "wheelmill-agent").read_bytes().startswith(MACH_O_FOR_ARM)

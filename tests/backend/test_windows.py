@@ -37,7 +37,9 @@ jobs:
       - run: echo @@%Greeting% %PATH%
         env: {GREETING: own, Path: 'C:\windows\system32'}
         shell: cmd
-      - {id: status, run: exit /B 3, continue-on-error: true}
+      - {id: status, run: exit 3, continue-on-error: true}
+      - {id: missing, run: no-such-program, continue-on-error: true}
+      - run: cmd /C echo @@found ${{ steps.missing.outcome }}
       - run: start /B cmd /C "nap 4 & echo lived>kept.txt"
       - id: slow
         run: |
@@ -109,6 +111,7 @@ def test_a_job_under_wine(project, wine):
         "wide wide true",
         "tool",
         r"own C:\a\repo\repo\a b\c;C:\windows\system32",
+        "found failure",
         "failure failure true",
         r"C:\a\repo\repo\action",
         "forty two",

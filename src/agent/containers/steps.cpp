@@ -68,7 +68,7 @@ void ContainerStepServer::answer(const Fd& peer, const std::stop_token& closing)
   const std::stop_callback on_closing(closing, [&] { shutdown(peer.get(), SHUT_RDWR); });
   const auto step = codec::decode<ContainerStep>(read_message(peer.get()).value_or(""));
   if (!step) return;
-  const std::stop_source stop;
+  std::stop_source stop;
   const std::jthread watcher([&] {
     for (pollfd watched{peer.get(), POLLIN}; poll(&watched, 1, -1) < 0;) {
     }

@@ -16,4 +16,5 @@ set_target_properties(wheelmill-agent PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATC
 file(COPY ${FMT_HEADERS}/fmt DESTINATION include)
 target_include_directories(wheelmill-agent SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_include_directories(wheelmill-agent PRIVATE ${src})
-target_compile_options(wheelmill-agent PRIVATE -fexperimental-library)
+# macOS deprecates vfork, and makes it a fork.
+target_compile_options(wheelmill-agent PRIVATE -fexperimental-library -Wno-deprecated-declarations)

@@ -24,6 +24,15 @@ StringMap machine_variables(StringMap user) {
   return user;
 }
 
+// At an empty one, wine's cmd ends its search and reports success.
+std::string without_empty_folders(std::string_view path) {
+  Strings folders;
+  for (const auto folder : split(path, ';')) {
+    if (!folder.empty()) folders.emplace_back(folder);
+  }
+  return join(folders, ";");
+}
+
 }  // namespace
 
 StringMap user_environment() {
@@ -67,7 +76,7 @@ Result<JobPlace> furnish_on_windows(const JobSpec& spec, const std::string& fold
     TRY(make_folders(path));
     place.environment[name] = to_windows_path(path);
   }
-  place.environment["PATH"] = variable_in(user, "PATH");
+  place.environment["PATH"] = without_empty_folders(variable_in(user, "PATH"));
   place.environment.insert(network.environment.begin(), network.environment.end());
   return place;
 }

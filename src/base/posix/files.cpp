@@ -27,7 +27,7 @@ FileInfo describe(const struct stat& status) {
                     : S_ISLNK(status.st_mode) ? FileKind::link
                                               : FileKind::other;
   const auto modified = os::times_of(status).modified;
-  return {kind, static_cast<uint64_t>(status.st_size), status.st_mode & 07777, status.st_uid,
+  return {kind, static_cast<uint64_t>(status.st_size), status.st_mode & 07777U, status.st_uid,
           modified.tv_sec * 1'000'000'000 + modified.tv_nsec};
 }
 
