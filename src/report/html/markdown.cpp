@@ -1,11 +1,14 @@
 #include "report/html/markdown.hpp"
 
-#include <cmark-gfm-core-extensions.h>
+#include <cmark-gfm-extension_api.h>
 #include <cmark-gfm.h>
 
 #include <cstdlib>
 #include <memory>
 #include <mutex>
+
+// Its header includes a config.h that conda-forge's package lacks.
+extern "C" void cmark_gfm_core_extensions_ensure_registered();
 
 namespace wheelmill::report {
 namespace {
