@@ -37,7 +37,7 @@ jobs:
         run: |
           old=$CONDA_PREFIX/x86_64-conda-linux-gnu/sysroot/lib64
           pip install --no-index --prefix "$RUNNER_TEMP/installed" build/dist/*.whl
-          "$old/ld-2.28.so" --library-path "$old:$CONDA_PREFIX/x86_64-conda-linux-gnu/lib" \
+          "$old/ld-2.28.so" --library-path "$old:$CONDA_PREFIX/lib" \
             "$RUNNER_TEMP/installed/bin/wheelmill" check
 
       - uses: actions/upload-artifact@v4
