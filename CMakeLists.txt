@@ -14,8 +14,8 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
 add_link_options(-Wl,--gc-sections)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # g++ sees faults in std::string, std::expected and fmt that are not there.
-  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-array-bounds)
+  # g++ sees faults in std::string and std::expected that are not there.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
 if(WHEELMILL_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "actions/builtins.hpp"
+#include "actions/conda_client.hpp"
 #include "actions/step.hpp"
 #include "base/files.hpp"
 #include "base/glob.hpp"
@@ -97,24 +98,23 @@ Result<std::string> machine_toolkit(Step& step, const std::string& release) {
 
 Result<> install_cuda(Step& step, const std::string& release, const std::string& prefix, bool fresh,
                       const CondaPackages& packages) {
-  for (const std::string client : {"micromamba", "mamba", "conda"}) {
-    if (step.services().offline || !step.run({client, "--version"})) continue;
-    step.log(fmt::format("Installing {} of CUDA {} with {}, once for all later jobs",
-                         join({packages.begin(), packages.end()}, ", "), release, client));
-    // What a killed job left is of no use.
-    if (fresh) TRY(step.run({"rm", "-rf", prefix}));
-    Strings command{
-        client, fresh ? "create" : "install", "--yes",     "--quiet",     "--prefix",
-        prefix, "--override-channels",        "--channel", "conda-forge", "cuda-version=" + release};
-    command.insert(command.end(), packages.begin(), packages.end());
-    auto installed = step.run(command);
-    if (installed) return {};
-    return fail("cannot install CUDA {}: {}", release, installed.error().message)
-        .help("conda-forge has nvcc from 12.0 on; put any other toolkit's bin folder on your PATH");
+  Strings wanted(packages.begin(), packages.end());
+  const auto client = step.services().offline ? std::nullopt : find_conda_client(step);
+  if (!client) {
+    return fail("this machine has no CUDA {} toolkit with {}", release, join(wanted, ", "))
+        .help(
+            "put one's bin folder on your PATH, or put micromamba or conda there and run without --offline");
   }
-  return fail("this machine has no CUDA {} toolkit with {}", release,
-              join({packages.begin(), packages.end()}, ", "))
-      .help("put one's bin folder on your PATH, or put micromamba or conda there and run without --offline");
+  step.log(fmt::format("Installing {} of CUDA {} with {}, once for all later jobs", join(wanted, ", "),
+                       release, *client));
+  // What a killed job left is of no use.
+  if (fresh) TRY(step.run({"rm", "-rf", prefix}));
+  wanted.insert(wanted.begin(), "cuda-version=" + release);
+  const auto installed =
+      install_from_conda_forge(step, *client, fresh ? "create" : "install", prefix, wanted);
+  if (installed) return {};
+  return fail("cannot install CUDA {}: {}", release, installed.error().message)
+      .help("conda-forge has nvcc from 12.0 on; put any other toolkit's bin folder on your PATH");
 }
 
 // A release has one install, which grows as workflows ask for more. A file beside it lists what it has.

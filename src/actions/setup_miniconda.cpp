@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actions/builtins.hpp"
+#include "actions/conda_client.hpp"
 #include "actions/step.hpp"
 #include "base/files.hpp"
 
@@ -21,29 +22,17 @@ bool wants_mamba(const Step& step) {
 }
 
 Result<> make_conda_base(Step& step, const std::string& base) {
-  Strings arguments{"",
-                    "create",
-                    "--yes",
-                    "--quiet",
-                    "--prefix",
-                    base,
-                    "--override-channels",
-                    "--channel",
-                    "conda-forge",
-                    conda_spec("conda", step.input("conda-version"))};
-  if (wants_mamba(step)) arguments.push_back(conda_spec("mamba", step.input("mamba-version")));
+  Strings packages{conda_spec("conda", step.input("conda-version"))};
+  if (wants_mamba(step)) packages.push_back(conda_spec("mamba", step.input("mamba-version")));
   if (const auto version = step.input("conda-build-version"); !version.empty())
-    arguments.push_back(conda_spec("conda-build", version));
-  if (step.services().offline) arguments.emplace_back("--offline");
-  for (const char* client : {"micromamba", "mamba", "conda"}) {
-    if (!step.run({client, "--version"})) continue;
-    step.log(fmt::format("Making a base environment from conda-forge with {}", client));
-    arguments.front() = client;
-    TRY(step.run(arguments));
-    return {};
+    packages.push_back(conda_spec("conda-build", version));
+  const auto client = find_conda_client(step);
+  if (!client) {
+    return fail("the built-in setup-miniconda needs a conda client")
+        .help("put micromamba, mamba or conda on your PATH");
   }
-  return fail("the built-in setup-miniconda needs a conda client")
-      .help("put micromamba, mamba or conda on your PATH");
+  step.log(fmt::format("Making a base environment from conda-forge with {}", *client));
+  return install_from_conda_forge(step, *client, "create", base, packages);
 }
 
 Result<> configure_conda(Step& step, const std::string& base) {
@@ -86,7 +75,7 @@ Result<> make_conda_environment(Step& step, const std::string& base, const std::
   step.set_output("environment-file", step.resolve(file));
   step.set_output("environment-file-content", TRY(step.job().read_file(step.resolve(file))));
   step.set_output("environment-file-was-patched", "false");
-  const bool is_yaml = file.ends_with(".yml") || file.ends_with(".yaml");
+  const bool is_yaml = has_yaml_extension(file);
   return run(is_yaml ? Strings{conda, "env", "update", "--quiet", "--file", step.resolve(file)}
                      : Strings{conda, "install", "--quiet", "--file", step.resolve(file)});
 }

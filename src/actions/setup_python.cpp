@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "actions/builtins.hpp"
+#include "actions/conda_client.hpp"
 #include "actions/python_versions.hpp"
 #include "actions/step.hpp"
 #include "base/files.hpp"
@@ -76,15 +77,16 @@ Result<std::string> install_with(Step& step, const std::string& client, const Py
     if (headers.empty()) return fail("uv installed no Python headers");
     return std::string(split(headers.front().substr(folder.size() + 1), '/').front());
   }
-  TRY(step.run({client, "create", "--yes", "--quiet", "--prefix", folder + "/conda", "--override-channels",
-                "--channel", "conda-forge", "python" + specifier,
-                range.free_threaded ? "python-freethreading" : "pip"}));
+  TRY(install_from_conda_forge(step, client, "create", folder + "/conda",
+                               {"python" + specifier, range.free_threaded ? "python-freethreading" : "pip"}));
   return "conda";
 }
 
 Result<> install(Step& step, const PythonRange& range, Strings& problems) {
-  for (const std::string client : {"uv", "micromamba", "mamba", "conda"}) {
-    if (!step.run({client, "--version"})) continue;
+  Strings clients;
+  if (step.run({"uv", "--version"})) clients.emplace_back("uv");
+  if (const auto conda = find_conda_client(step)) clients.push_back(*conda);
+  for (const auto& client : clients) {
     const auto specifier = to_specifier(range.intervals.back());
     const auto folder = join_path(installs(step), random_name());
     step.log(fmt::format("Installing Python {} with {}, once for all later jobs", specifier, client));

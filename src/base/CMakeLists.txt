@@ -4,4 +4,4 @@ wheelmill_library(base)
 target_link_libraries(wheelmill-base-lib PUBLIC Threads::Threads)
 # Headers only: format.cpp holds fmt's compiled part.
 target_include_directories(wheelmill-base-lib SYSTEM PUBLIC ${FMT_HEADERS})
-set_source_files_properties(format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -w)

@@ -46,6 +46,8 @@ std::string parent_path(std::string_view path) {
 
 std::string file_name(std::string_view path) { return std::string(path.substr(path.rfind('/') + 1)); }
 
+bool has_yaml_extension(std::string_view path) { return path.ends_with(".yml") || path.ends_with(".yaml"); }
+
 bool is_within(std::string_view path, std::string_view folder) {
   return path.starts_with(folder) &&
          (path.size() == folder.size() || folder == "/" || path[folder.size()] == '/');

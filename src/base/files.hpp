@@ -20,6 +20,7 @@ std::string parent_path(std::string_view path);
 std::string file_name(std::string_view path);
 // Whether `path` is `folder` or lies under it. Both are normal paths.
 bool is_within(std::string_view path, std::string_view folder);
+bool has_yaml_extension(std::string_view path);
 
 // Whether one name fits a pattern of `*`, `?` and `[a-z]`, in the case that this system's names go by.
 bool matches_name(const std::string& pattern, const std::string& name);

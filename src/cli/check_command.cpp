@@ -16,6 +16,7 @@
 #include "cli/check_targets.hpp"
 #include "cli/command.hpp"
 #include "cli/project_settings.hpp"
+#include "cli/workflow_file.hpp"
 #include "expr/wording.hpp"
 
 namespace wheelmill::cli {
@@ -39,7 +40,7 @@ struct CheckedRepository {
 // A file that is in no repository takes the settings of the current folder's.
 Result<CheckSettings> settings_for(const CheckArguments& arguments, std::string root, const Settings& user,
                                    const std::string& here) {
-  if (root.empty()) root = repository_around(here);
+  if (root.empty()) root = root_around(here);
   if (root.empty()) root = here;
   const auto file = join_path(root, run::project_settings_file);
   const auto text = file_info(file) ? TRY(check::read_source(file)) : "";

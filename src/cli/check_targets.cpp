@@ -5,15 +5,13 @@
 
 #include "base/files.hpp"
 #include "check/check.hpp"
+#include "cli/workflow_file.hpp"
 
 namespace wheelmill::cli {
 namespace {
 
 void add_yaml_files(const std::string& folder, Strings& files) {
-  for (const auto& name : list_folder(folder).value_or(Strings())) {
-    const auto path = join_path(folder, name);
-    if ((name.ends_with(".yml") || name.ends_with(".yaml")) && is_file(path)) files.push_back(path);
-  }
+  for (const auto& name : yaml_names_in(folder)) files.push_back(join_path(folder, name));
 }
 
 void add_action_files(const std::string& folder, int depth, Strings& files) {
@@ -42,15 +40,8 @@ Strings files_in_folder(const std::string& folder) {
 
 }  // namespace
 
-std::string repository_around(std::string folder) {
-  for (; folder != "/"; folder = parent_path(folder)) {
-    if (link_info(folder + "/.git") || is_folder(folder + "/.github/workflows")) return folder;
-  }
-  return {};
-}
-
 Result<std::vector<CheckTarget>> find_check_targets(const Strings& paths, const std::string& here) {
-  const auto around = paths.empty() ? repository_around(here) : "";
+  const auto around = paths.empty() ? root_around(here) : "";
   if (paths.empty() && around.empty()) {
     return fail("there is no workflow in {}/.github/workflows", here).help("name the workflow's file");
   }
@@ -65,7 +56,7 @@ Result<std::vector<CheckTarget>> find_check_targets(const Strings& paths, const 
     for (const auto& file : files) {
       if (!seen.insert(file).second) continue;
       const auto [root, is_new] = roots.try_emplace(parent_path(file));
-      if (is_new) root->second = repository_around(root->first);
+      if (is_new) root->second = root_around(root->first);
       const bool is_below = !given.starts_with('/') || paths.empty();
       const auto name = is_below && here != "/" && is_within(file, here)
                             ? file.substr(here.size() + 1)

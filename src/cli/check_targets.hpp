@@ -19,7 +19,4 @@ struct CheckTarget {
 // means the repository around `here`. Each file comes once.
 Result<std::vector<CheckTarget>> find_check_targets(const Strings& paths, const std::string& here);
 
-// The nearest folder, from `folder` up, that is the root of a repository. Empty when there is none.
-std::string repository_around(std::string folder);
-
 }  // namespace wheelmill::cli

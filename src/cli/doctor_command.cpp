@@ -30,9 +30,7 @@ Result<Strings> workflows_to_read(const std::string& given) {
   if (!given.empty() && !is_folder(given)) return Strings{TRY(find_workflow_file(given, here)).path};
   const auto folder = root_around(normal_path(join_path(here, given))) + "/.github/workflows";
   Strings paths;
-  for (const auto& name : list_folder(folder).value_or(Strings{})) {
-    if (name.ends_with(".yml") || name.ends_with(".yaml")) paths.push_back(join_path(folder, name));
-  }
+  for (const auto& name : yaml_names_in(folder)) paths.push_back(join_path(folder, name));
   return paths;
 }
 

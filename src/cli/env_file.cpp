@@ -119,7 +119,7 @@ Result<StringMap> parse_env_file(std::string_view text, EnvDialect dialect) {
 
 Result<StringMap> read_env_file(const std::string& file, EnvDialect dialect) {
   const auto text = TRY(read_text_file(file));
-  const bool is_yaml = file.ends_with(".yml") || file.ends_with(".yaml");
+  const bool is_yaml = has_yaml_extension(file);
   if (auto values = is_yaml ? parse_yaml_values(text) : std::nullopt) return *std::move(values);
   auto values = parse_env_file(text, dialect);
   if (values && is_yaml && !values->empty() && !text.contains('='))

@@ -185,10 +185,10 @@ struct Push {
 
   // Found before the release goes, since the packages go last.
   Result<> check_packages() const {
-    const bool is_pypi = twine.destination().contains("pypi.org") || twine.destination().ends_with("pypi\"");
+    if (!twine.is_pypi()) return {};
     for (const auto& package : rehearsed.packages) {
       const auto reasons = forge::pypi_objections(package.asset.name, 0);
-      if (!is_pypi || reasons.empty() || !is_due(package)) continue;
+      if (reasons.empty() || !is_due(package)) continue;
       return fail("nothing was sent, since PyPI would refuse {}: {}", package.asset.name, join(reasons, "; "))
           .help("pass --no-packages, choose another index with --upload-url, or pass --force");
     }

@@ -8,12 +8,6 @@ namespace {
 
 constexpr std::string_view workflows = "/.github/workflows";
 
-Strings workflow_names_in(const std::string& folder) {
-  auto names = list_folder(folder).value_or(Strings{});
-  std::erase_if(names, [](const auto& name) { return !name.ends_with(".yml") && !name.ends_with(".yaml"); });
-  return names;
-}
-
 Result<std::string> find_path(const std::string& given, const std::string& here) {
   auto path = normal_path(join_path(here, given));
   if (!given.empty() && file_info(path) && !is_folder(path)) return path;
@@ -21,7 +15,7 @@ Result<std::string> find_path(const std::string& given, const std::string& here)
   const bool names_folder = given.empty() || is_folder(path);
   const auto root = root_around(names_folder ? path : here);
   const auto folder = root + std::string(workflows);
-  const auto names = root.empty() ? Strings{} : workflow_names_in(folder);
+  const auto names = root.empty() ? Strings{} : yaml_names_in(folder);
   for (const auto& name : names) {
     if (name == given || name.substr(0, name.rfind('.')) == given) return join_path(folder, name);
   }
@@ -39,6 +33,14 @@ Result<std::string> find_path(const std::string& given, const std::string& here)
 }
 
 }  // namespace
+
+Strings yaml_names_in(const std::string& folder) {
+  auto names = list_folder(folder).value_or(Strings{});
+  std::erase_if(names, [&](const auto& name) {
+    return !has_yaml_extension(name) || !is_file(join_path(folder, name));
+  });
+  return names;
+}
 
 std::string root_around(std::string folder) {
   for (; folder != "/"; folder = parent_path(folder)) {
@@ -60,7 +62,7 @@ Result<WorkflowFile> find_workflow_at(const std::string& given, const std::strin
   const auto path = normal_path(join_path(here, given));
   if (!is_folder(path) || is_folder(path + std::string(workflows)) || path.ends_with("/.github"))
     return find_workflow_file(given, here);
-  const auto names = workflow_names_in(path);
+  const auto names = yaml_names_in(path);
   if (names.size() == 1) return find_workflow_file(join_path(given, names.front()), here);
   if (names.empty()) return fail("there is no workflow in {}", given);
   return fail("{} has several workflows, and a run takes one", given)

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace wheelmill::cli {
 
@@ -15,6 +16,9 @@ struct WorkflowFile {
 
 // The nearest folder, from `folder` up, that has .git or workflows; empty when there is none.
 std::string root_around(std::string folder);
+
+// The names of a folder's YAML files, sorted.
+Strings yaml_names_in(const std::string& folder);
 
 // `given` is a path, a name in .github/workflows, or empty for the only workflow there. The root is the
 // folder that holds the file's .github, or else the repository around `here`.

@@ -8,6 +8,7 @@
 #include "base/codec.hpp"
 #include "base/files.hpp"
 #include "compile/sha256.hpp"
+#include "run/job_containers.hpp"
 #include "run/step_process.hpp"
 
 namespace wheelmill::run {
@@ -48,10 +49,8 @@ void choose_image(const StepState& state, const workflow::UsesStep& call, const 
                           ? call.uses.text
                           : std::get<workflow::DockerAction>(definition.action.runs).image;
   if (to_lower(named).starts_with(image_scheme)) {
-    const auto image = named.substr(image_scheme.size());
-    step.image = state.job.shared.options.containers.image_for(image);
-    if (step.image != image)
-      state.job.log.note(fmt::format("the image {} stood in for {}", step.image, image));
+    step.image =
+        image_to_use(named.substr(image_scheme.size()), state.job.shared.options.containers, state.job.log);
     return;
   }
   step.dockerfile = normal_path(join_path(definition.folder, named));

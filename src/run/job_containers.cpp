@@ -41,15 +41,13 @@ Result<backend::ReviewedContainer> read_container(const expr::Value& value, back
     log.note(fmt::format("the options of {} were used without {}", image, join(reviewed.dropped, " ")));
 
   auto& container = reviewed.container;
-  container.image = policy.image_for(image);
+  container.image = image_to_use(image, policy, log);
   for (const auto& [name, text] : value["env"].object()) container.environment[name] = expr::to_text(text);
   container.environment.insert({{"GITHUB_ACTIONS", "true"}, {"CI", "true"}});
   if (!value["entrypoint"].string().empty()) container.entrypoint = value["entrypoint"].string();
   container.command = backend::split_arguments(value["command"].string());
-  if (container.image != image) {
-    // The credentials are for the other image's registry.
-    log.note(fmt::format("the image {} stood in for {}", container.image, image));
-  } else {
+  // The credentials are for that image's registry alone.
+  if (container.image == image) {
     container.username = value["credentials"]["username"].string();
     container.password = value["credentials"]["password"].string();
   }
@@ -79,6 +77,12 @@ void add_refusals(const workflow::Template& container, backend::Role role,
 }
 
 }  // namespace
+
+std::string image_to_use(const std::string& image, const backend::ContainerPolicy& policy, JobLog& log) {
+  auto used = policy.image_for(image);
+  if (used != image) log.note(fmt::format("the image {} stood in for {}", used, image));
+  return used;
+}
 
 Result<> add_containers(const Options& options, const Assignment& assignment, const backend::Offer& offer,
                         JobLog& log, agent::JobSpec& spec) {

@@ -10,6 +10,9 @@ namespace wheelmill::run {
 Result<> add_containers(const Options& options, const Assignment& assignment, const backend::Offer& offer,
                         JobLog& log, agent::JobSpec& spec);
 
+// `image`, or the one that the user has put in its place, which the log then notes.
+std::string image_to_use(const std::string& image, const backend::ContainerPolicy& policy, JobLog& log);
+
 // What those rules refuse, as far as it is written out.
 std::vector<Error> refused_container_options(const workflow::Job& job,
                                              const backend::ContainerPolicy& policy);

@@ -19,12 +19,11 @@ bool is_whole(const store::ArtifactStored& artifact) {
 Result<store::Artifact> link_artifact(const store::ArtifactStored& earlier, store::Artifacts& artifacts,
                                       const std::string& scratch) {
   const auto staged = TRY(TemporaryFolder::create(scratch));
+  const auto merged = earlier.legacy ? artifacts.find(earlier.name) : std::nullopt;
   Strings files;
   for (const auto& file : earlier.files) {
     // A cell that ran again may already have added its own to a merged artifact.
-    if (earlier.legacy && artifacts.find(earlier.name) &&
-        is_file(join_path(artifacts.find(earlier.name)->folder, file.path)))
-      continue;
+    if (merged && is_file(join_path(merged->folder, file.path))) continue;
     const auto target = join_path(staged.path(), files.emplace_back(file.path));
     TRY(make_folders(parent_path(target)));
     TRY(store::copy_tree(join_path(earlier.folder, file.path), target, store::Copy::hard_link));

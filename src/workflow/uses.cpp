@@ -1,6 +1,6 @@
 #include "workflow/uses.hpp"
 
-#include "base/text.hpp"
+#include "base/files.hpp"
 #include "expr/wording.hpp"
 
 namespace wheelmill::workflow {
@@ -49,8 +49,7 @@ Result<Uses> parse_action_uses(const Word& word) {
 
 Result<Uses> parse_workflow_uses(const Word& word) {
   auto uses = parse(word);
-  if (uses && uses->kind != UsesKind::docker &&
-      (uses->path.ends_with(".yml") || uses->path.ends_with(".yaml"))) {
+  if (uses && uses->kind != UsesKind::docker && has_yaml_extension(uses->path)) {
     return std::move(*uses);
   }
   return fail("{} does not name a workflow", expr::quote(word.text))

@@ -15,6 +15,8 @@ class Twine {
 
   // For showing.
   const std::string& destination() const { return destination_; }
+  // PyPI or TestPyPI, as far as its address or its name in twine's settings tells.
+  bool is_pypi() const { return is_pypi_; }
   bool has_sent(const store::Asset& file) const;
 
   // An error when there is no twine. Call it before `send`.
@@ -27,6 +29,7 @@ class Twine {
   std::string url_;
   std::string destination_;
   std::string records_;
+  bool is_pypi_ = false;
   Strings program_;
 };
 

@@ -29,9 +29,13 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
 
-      - name: Install torch and nvcc
+      - name: Install uv, and tell it of any mirror that pip uses
         run: |
           pip install uv
+          pip config list | sed -n "s/.*\.index-url='\(.*\)'/UV_INDEX_URL=\1/p" | head -1 >> "$GITHUB_ENV"
+
+      - name: Install torch and nvcc
+        run: |
           uv pip install torch==2.11.0 "cuda-toolkit[nvcc,cccl,crt,nvvm]==13.0.*" \
             "setuptools>=70.1" ninja numpy pytest
           cuda="$(python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')/nvidia/cu13"
