@@ -27,6 +27,11 @@ void locate(std::string_view trace, TestCase& test) {
   }
 }
 
+// XML cannot hold the character that starts a colour, so pytest spells it out.
+std::string without_colours(std::string_view text) {
+  return std::string(trim(without_escapes(replace_all(text, "#x1B[", "\x1b["))));
+}
+
 TestCase read_case(const pugi::xml_node& node) {
   TestCase test{node.attribute("classname").value(), node.attribute("name").value()};
   if (const double seconds = node.attribute("time").as_double(); std::isfinite(seconds))
@@ -37,8 +42,8 @@ TestCase read_case(const pugi::xml_node& node) {
     test.outcome = TestCase::Outcome::skipped;
   } else if (!fault.empty()) {
     test.outcome = TestCase::Outcome::failed;
-    const auto trace = trim(fault.text().get());
-    test.message = trim(fault.attribute("message").value());
+    const auto trace = without_colours(fault.text().get());
+    test.message = without_colours(fault.attribute("message").value());
     if (test.message.empty()) test.message = trace.substr(0, trace.find('\n', trace.find('\n') + 1));
     for (const auto& holder : {node.parent(), fault, node}) {
       if (!holder.attribute("file").empty()) test.file = holder.attribute("file").value();

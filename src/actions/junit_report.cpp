@@ -68,7 +68,8 @@ store::TestsReported add_up(const Step& step, const std::vector<TestCase>& tests
     const auto message = test.message.size() <= longest_test_message
                              ? test.message
                              : test.message.substr(0, test.message.find('\n', longest_test_message));
-    sum.failures.push_back({test.class_name.empty() ? test.name : test.class_name + "." + test.name, message,
+    const auto name = test.class_name.empty() ? test.name : test.class_name + "." + test.name;
+    sum.failures.push_back({step.mask(name), step.mask(message),
                             file.empty() || prefix.empty() ? file : join_path(prefix, file), test.line});
   }
   return sum;

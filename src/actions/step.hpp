@@ -67,6 +67,8 @@ class Step {
   // out.
   virtual Result<std::optional<int>> execute(const Strings& arguments, double seconds) = 0;
 
+  // All that is reported is masked anyway. This is for text that is about to be changed past recognition.
+  virtual std::string mask(std::string_view text) const = 0;
   virtual void log(std::string_view line) = 0;
   virtual void warn(std::string_view message) = 0;
   // For the run's summary, where each text stands once.

@@ -61,6 +61,7 @@ class BuiltinStep final : public actions::Step {
     return stop.stop_requested() ? std::nullopt : std::optional(status);
   }
 
+  std::string mask(std::string_view text) const override { return step_.job.log.mask_pieces(text); }
   void log(std::string_view line) override { step_.job.log.line(line); }
   void warn(std::string_view message) override {
     step_.job.log.annotate({.level = "warning", .message = std::string(message), .from_step = true});

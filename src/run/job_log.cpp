@@ -9,6 +9,11 @@ void JobLog::add_secret(std::string_view secret) {
   masker_.add(secret);
 }
 
+void JobLog::expect_code_pages() {
+  const std::lock_guard lock(mutex_);
+  masker_.expect_code_pages();
+}
+
 std::string JobLog::mask(std::string_view text) const {
   const std::lock_guard lock(mutex_);
   return masker_.mask(text);

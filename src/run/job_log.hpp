@@ -17,6 +17,7 @@ class JobLog {
   store::JobNumber job() const { return job_; }
 
   void add_secret(std::string_view secret);
+  void expect_code_pages();
   std::string mask(std::string_view text) const;
   std::string mask_pieces(std::string_view text) const;
   bool finds_secret(std::string_view text) const;

@@ -17,9 +17,15 @@ size_t search(std::string_view text, std::string_view pattern, size_t from) {
   return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
 }
 
-std::string xml_escaped(std::string_view text) {
-  auto escaped = replace_all(replace_all(replace_all(text, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
-  return replace_all(replace_all(escaped, "\"", "&quot;"), "'", "&apos;");
+// Writers of XML and HTML differ in how many of the five signs they escape, and in their apostrophe.
+Strings xml_forms(std::string_view secret) {
+  Strings forms{replace_all(replace_all(secret, "&", "&amp;"), "<", "&lt;")};
+  forms.push_back(replace_all(forms.back(), "\"", "&quot;"));
+  forms.push_back(replace_all(forms.front(), ">", "&gt;"));
+  const auto quoted = forms.emplace_back(replace_all(forms.back(), "\"", "&quot;"));
+  for (const char* apostrophe : {"&apos;", "&#39;", "&#x27;"})
+    forms.push_back(replace_all(quoted, "'", apostrophe));
+  return forms;
 }
 
 // In longer data a secret starts at any of three offsets, and its last digits depend on what follows.
@@ -37,6 +43,18 @@ Strings base64_forms(std::string_view secret) {
     forms.push_back(encoded.substr(at, width));
   }
   return forms;
+}
+
+// Shorter ones would turn up by chance.
+Strings ascii_stretches(std::string_view secret) {
+  constexpr size_t shortest = 4;
+  std::string text(secret);
+  std::ranges::replace_if(text, [](unsigned char c) { return c >= 0x80 || c == '\r'; }, '\n');
+  Strings stretches;
+  for (const auto stretch : split(text, '\n')) {
+    if (trim(stretch).size() >= shortest) stretches.emplace_back(trim(stretch));
+  }
+  return stretches;
 }
 
 using Stretches = std::vector<std::pair<size_t, size_t>>;
@@ -64,17 +82,24 @@ void Masker::add(std::string_view secret) {
   for (const auto line : split(lines, '\n')) {
     if (!trim(line).empty() && trim(line) != secret) add_forms(trim(line));
   }
+  if (expects_code_pages_) std::ranges::move(ascii_stretches(secret), std::back_inserter(patterns_));
   std::ranges::sort(patterns_);
   patterns_.erase(std::ranges::unique(patterns_).begin(), patterns_.end());
+}
+
+void Masker::expect_code_pages() {
+  expects_code_pages_ = true;
+  for (const auto& secret : std::exchange(secrets_, {})) add(secret);
 }
 
 void Masker::add_forms(std::string_view secret) {
   const auto json = expr::to_json(secret);
   auto forms = base64_forms(secret);
-  forms.insert(forms.end(), {std::string(secret), json.substr(1, json.size() - 2), to_percent_encoded(secret),
-                             replace_all(to_percent_encoded(secret), "%20", "+"), xml_escaped(secret),
-                             replace_all(secret, "\"", "\\\""), replace_all(secret, "'", "''"),
-                             replace_all(secret, "'", "'\\''")});
+  std::ranges::move(xml_forms(secret), std::back_inserter(forms));
+  forms.insert(forms.end(),
+               {std::string(secret), json.substr(1, json.size() - 2), to_percent_encoded(secret),
+                replace_all(to_percent_encoded(secret), "%20", "+"), replace_all(secret, "\"", "\\\""),
+                replace_all(secret, "'", "''"), replace_all(secret, "'", "'\\''")});
   if (secret.size() > 8 && secret.starts_with('"') && secret.ends_with('"')) {
     forms.emplace_back(secret.substr(1, secret.size() - 2));
   }

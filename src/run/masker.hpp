@@ -12,6 +12,9 @@ class Masker {
  public:
   // Also masks each of its lines, and its forms in base64, JSON, URLs, XML, shell and expression strings.
   void add(std::string_view secret);
+  // Windows' programs may write in any code page, which changes all but ASCII. From now on, each stretch of a
+  // secret between other characters is masked too.
+  void expect_code_pages();
 
   bool finds_secret(std::string_view text) const;
   std::string mask(std::string_view text) const;
@@ -26,6 +29,7 @@ class Masker {
   Strings secrets_;
   Strings patterns_;
   size_t longest_ = 0;
+  bool expects_code_pages_ = false;
 };
 
 Masker masker_of(const StringMap& secrets);

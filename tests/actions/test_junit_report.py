@@ -25,7 +25,7 @@ def test_totals_and_failures_reach_the_summary_by_cell(project):
     project.commit_steps(
         """
         - uses: actions/checkout@v4
-        - run: python -m pytest --junitxml=results/junit.xml
+        - run: python -m pytest --color=yes -v --junitxml=results/junit.xml
           env: {N: "${{ matrix.n }}", S: "${{ secrets.S }}"}
         - id: report
           if: always()
@@ -36,7 +36,7 @@ def test_totals_and_failures_reach_the_summary_by_cell(project):
         {"tests/test_it.py": TESTS},
         job="strategy: {fail-fast: false, matrix: {n: [1, 2]}}",
     )
-    output = project.call("run", "--secret", "S=hidden-value", status=1)
+    output = project.call("run", "--secret", 'S=hidden<"value>', status=1)
     assert "@@3 0" in output
     assert "@@3 1" in output
     assert (
@@ -50,7 +50,7 @@ def test_totals_and_failures_reach_the_summary_by_cell(project):
     assert failed["tests"][0]["failures"][0]["name"] == annotation["title"]
     stored = "".join(log.read_text() for log in project.state.glob("runs/1/logs/*.md"))
     assert "&lt;b>wrong" in stored
-    assert "hidden-value" not in stored
+    assert "hidden" not in stored and "#x1B" not in stored
 
 
 def test_the_step_fails_only_when_it_is_told_to(project):

@@ -51,6 +51,15 @@ TEST(Masker, JoinsOverlappingSecretsAndKeepsLines) {
   EXPECT_FALSE(masker.finds_secret("abc def"));
 }
 
+TEST(Masker, KnowsEachWayToEscapeXml) {
+  Masker masker;
+  masker.add(R"(a&<>"'z)");
+  for (const char* form :
+       {R"(a&amp;&lt;>"'z)", "a&amp;&lt;>&quot;'z", R"(a&amp;&lt;&gt;"'z)", "a&amp;&lt;&gt;&quot;'z",
+        "a&amp;&lt;&gt;&quot;&apos;z", "a&amp;&lt;&gt;&quot;&#39;z", "a&amp;&lt;&gt;&quot;&#x27;z"})
+    EXPECT_EQ(masker.mask(form), "***");
+}
+
 RC_GTEST_PROP(Masker, FindsASecretAnywhereInBase64, (const std::string& before, const std::string& after)) {
   const auto secret = "password" + *text_of("ab/+ \"");
   Masker masker;
