@@ -115,22 +115,27 @@ Result<Arguments> read_act_files(const Arguments& given, std::vector<Error>& war
   return reader.finish(given);
 }
 
+// As K=V, of which the last wins.
+Result<Strings> values_of(const Arguments& arguments, const ValueKind& kind, EnvDialect dialect) {
+  Strings values;
+  for (const auto& file : arguments.*kind.files) {
+    for (const auto& [name, value] : TRY(read_env_file(file, dialect)))
+      values.push_back(fmt::format("{}={}", name, value));
+  }
+  std::ranges::copy(arguments.*kind.values, std::back_inserter(values));
+  return values;
+}
+
 }  // namespace
 
 Result<Arguments> with_argument_files(Arguments arguments, std::vector<Error>& warnings) {
   const auto act = arguments.act ? TRY(read_act_files(arguments, warnings)) : Arguments();
+  const auto dialect = arguments.act ? EnvDialect::act : EnvDialect::plain;
   arguments.act_platforms = act.act_platforms;
   for (const auto& kind : value_kinds) {
-    Strings values;
-    for (const auto* files : {&(act.*kind.files), &std::as_const(arguments.*kind.files)}) {
-      for (const auto& file : *files) {
-        for (const auto& [name, value] :
-             TRY(read_env_file(file, arguments.act ? EnvDialect::act : EnvDialect::plain)))
-          values.push_back(fmt::format("{}={}", name, value));
-      }
-    }
-    std::ranges::copy(act.*kind.values, std::back_inserter(values));
-    std::ranges::move(arguments.*kind.values, std::back_inserter(values));
+    auto values = TRY(values_of(act, kind, dialect));
+    if (kind.values == &Arguments::inputs) arguments.act_inputs = std::exchange(values, {});
+    std::ranges::move(TRY(values_of(arguments, kind, dialect)), std::back_inserter(values));
     arguments.*kind.values = std::move(values);
     (arguments.*kind.files).clear();
   }

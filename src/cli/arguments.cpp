@@ -140,7 +140,7 @@ std::vector<Option> options_for(Arguments& arguments) {
       {"--base", "BRANCH", "The branch that a pull request targets; by default main or master", &a.base},
       {"--repository", "OWNER/NAME", "The repository's name; by default origin's", &a.repository},
       {"--input", "K=V", "An input of workflow_dispatch or workflow_call", &a.inputs},
-      {"-s,--secret", "K=V", "A secret; K alone takes the value from the environment", &a.secrets},
+      {"-s,--secret", "K=V", "A secret; K alone reads that variable, or else asks", &a.secrets},
       {"--secret-file", "FILE", "Secrets as lines of K=V, in quotes where a value has several lines",
        &a.secret_files},
       {"--var", "K=V", "A member of the vars context", &a.variables},
@@ -151,7 +151,7 @@ std::vector<Option> options_for(Arguments& arguments) {
       {"-j,--job", "ID", "Only this job, and those that it needs", &a.jobs},
       {"--matrix", "K=V", "Only the cells with this value", &a.matrix},
       {"--runner", "LABEL=BACKEND",
-       "Run jobs with this label on sandbox, host, slurm[:PARTITION] or ssh:HOST", &a.runners},
+       "Run jobs with this label on sandbox, host, slurm[:PARTITION], ssh:HOST or wine", &a.runners},
       {"-P,--platform", "LABEL=IMAGE",
        "Run jobs with this label in an image, or with -self-hosted on the host", &a.platforms},
       {"--backend",
@@ -231,12 +231,16 @@ Result<run::Options> make_run_options(const Arguments& arguments, const Settings
       .builtins = !arguments.no_builtin,
       .aliases = settings.aliases,
   };
+  const auto chosen = TRY(parse_pairs(arguments.runners, "--runner"));
   auto platforms = arguments.act_platforms;
+  std::erase_if(platforms, [&](const Platform& platform) {
+    const auto names_it = [&](const auto& pair) { return to_lower(pair.first) == platform.label; };
+    return std::ranges::any_of(chosen, names_it) ||
+           (!arguments.backend.empty() && backend::means_this_machine(platform.label, options.runners.arch));
+  });
   for (const auto& text : arguments.platforms) platforms.push_back(TRY(parse_platform(text)));
   TRY(map_platforms(platforms, options.runners));
-  for (const auto& [label, name] : TRY(parse_pairs(arguments.runners, "--runner"))) {
-    TRY(map_label(to_lower(label), name, options.runners.mapped));
-  }
+  for (const auto& [label, name] : chosen) TRY(map_label(to_lower(label), name, options.runners.mapped));
   return options;
 }
 

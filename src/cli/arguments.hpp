@@ -24,7 +24,8 @@ struct Arguments {
   Strings secrets;
   Strings variables;
   Strings environment;
-  // `with_argument_files` adds what these hold to the four above.
+  Strings act_inputs;  // Those of act's files, which count only for an event that declares them.
+  // `with_argument_files` adds what these hold to the lists above.
   Strings input_files;
   Strings secret_files;
   Strings variable_files;

@@ -81,10 +81,9 @@ std::string suggest_runner(const std::string& label, const std::vector<agent::Gp
   }
   const auto is_arm = label.contains("arm") || label.contains("aarch64");
   const bool is_foreign = label.contains("windows") || label.contains("macos") || (is_arm && arch != "ARM64");
-  return is_foreign
-             ? head + fmt::format("# Its jobs would run on Linux on {}, which is not what it stands for.\n",
-                                  arch)
-             : head;
+  if (!is_foreign) return head;
+  return head + fmt::format("# Its jobs would run on Linux on {}, which is not what it stands for.\n", arch) +
+         (backend::means_windows(label) ? "# The back ends \"wine\" and \"ssh\" can give it Windows.\n" : "");
 }
 
 Result<std::vector<LabelAdvice>> advise_on_labels(const std::string& given, const backend::Runners& runners,

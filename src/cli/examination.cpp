@@ -61,7 +61,7 @@ Examined examine_containers(const Settings& settings) {
     return {"containers", "ok", fmt::format("{} {}", file_name(engine->program), *version)};
   return {"containers", settings.container_engine.empty() ? "absent" : "broken",
           version ? "docker's daemon does not answer" : version.error().message,
-          "start it, or install podman"};
+          "mend or start it; podman needs no daemon"};
 }
 
 Examined examine_host(const std::string& subject, const backend::Offer& offer, const run::Options& options) {

@@ -51,8 +51,8 @@ constexpr auto all_examples = std::to_array<Example>({
     {"cache export", "What was used today, for another machine", "objects.cache --max-age 12h"},
     {"cache import", "Take in what another machine exported", "objects.cache"},
     {"doctor", "This machine, and the labels of this repository's workflows", ""},
-    {"completions", "For bash", "bash > ~/.local/share/bash-completion/completions/wheelmill"},
-    {"completions", "For fish", "fish > ~/.config/fish/completions/wheelmill.fish"},
+    {"completions", "For each later bash that has bash-completion", "bash >> ~/.bash_completion"},
+    {"completions", "For this fish", "fish | source"},
     {"manual", "Read it without installing it", "| man -l -"},
 });
 

@@ -4,21 +4,46 @@
 
 #include "cli/command.hpp"
 #include "cli/examples.hpp"
+#include "expr/wording.hpp"
 
 namespace wheelmill::cli {
 namespace {
 
+// Not the parser's footer, which it would wrap.
 std::string examples_text(std::string_view path) {
-  std::string text = "Examples:";
+  std::string text = "Examples:\n";
   for (const auto& example : examples_of(path))
-    text += fmt::format("\n  # {}\n  {}", example.purpose, example.line());
+    text += fmt::format("  # {}\n  {}\n", example.purpose, example.line());
   return text;
 }
 
-// `chosen` becomes the last command that the arguments name, even if the rest of them is wrong.
-void declare(CLI::App* app, const std::string& path, const Command& command, const Command*& chosen) {
-  app->footer(examples_text(path));
-  app->preparse_callback([&](size_t /*left*/) { chosen = &command; });
+// The last command that the arguments name, even if the rest of them is wrong.
+struct Chosen {
+  const Command* command = nullptr;
+  std::string path;
+};
+
+std::string help_text(const CLI::App& app, const Chosen& chosen) {
+  return fmt::format("{}\n\n{}", trim(app.help()), examples_text(chosen.path));
+}
+
+// `strays` are the arguments that nothing took.
+std::string usage_help(const Command& command, const Strings& strays) {
+  Strings known;
+  for (const auto& subcommand : command.subcommands) known.push_back(subcommand.name);
+  for (const auto& option : command.options) {
+    if (!option.is_positional()) known.push_back(option.spellings().back());
+  }
+  for (const auto& stray : strays) {
+    if (const auto* meant = expr::closest(stray.substr(0, stray.find('=')), known))
+      return fmt::format("did you mean {}?", expr::quote(*meant));
+  }
+  return command.usage_hint.empty() ? "--help lists the commands, and each command's options"
+                                    : command.usage_hint;
+}
+
+void declare(CLI::App* app, const std::string& path, const Command& command, Chosen& chosen) {
+  app->preparse_callback([&, path](size_t /*left*/) { chosen = {&command, path}; });
   for (const auto& option : command.options) {
     CLI::Option* added = nullptr;
     if (auto* const* flag = std::get_if<bool*>(&option.target)) {
@@ -67,23 +92,23 @@ int run(int count, char** arguments) {
   CLI::App app(program.description, program.name);
   app.set_version_flag("--version", "wheelmill " WHEELMILL_VERSION);
   app.get_formatter()->column_width(34);
-  const Command* chosen = &program;
+  Chosen chosen{&program};
   declare(&app, "", program, chosen);
+
   try {
     app.parse(count, arguments);
+  } catch (const CLI::CallForHelp&) {
+    return print(help_text(app, chosen)) ? exit_success : exit_cannot_start;
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
-    const auto& hint = chosen->usage_hint;
-    print_to_stderr(render(
-        {error.what(), hint.empty() ? "--help lists the commands, and each command's options" : hint}));
+    print_to_stderr(render({error.what(), usage_help(*chosen.command, app.remaining(true))}));
     return exit_cannot_start;
   }
-  if (!chosen->run) {
-    print_to_stderr(app.help());
+  if (!chosen.command->run) {
+    print_to_stderr(help_text(app, chosen));
     return exit_cannot_start;
   }
-
-  const auto status = chosen->run();
+  const auto status = chosen.command->run();
   if (!status) print_to_stderr(render(status.error()));
   return status.value_or(exit_cannot_start);
 }

@@ -57,7 +57,8 @@ std::string roff(std::string_view text) {
 std::string roff_examples(std::string_view path) {
   std::string text;
   for (const auto& example : examples_of(path))
-    text += fmt::format(".PP\n{}\n.RS\n\\fB{}\\fR\n.RE\n", roff(example.purpose), roff(example.line()));
+    text +=
+        fmt::format(".PP\n{}\n.RS\n.nf\n\\fB{}\\fR\n.fi\n.RE\n", roff(example.purpose), roff(example.line()));
   return text;
 }
 

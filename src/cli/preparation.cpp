@@ -66,6 +66,18 @@ Result<expr::Value> read_payload(store::Definition& definition, const std::strin
   return payload;
 }
 
+// act's files serve all of a repository's workflows and events.
+Result<> add_act_inputs(const Arguments& arguments, const workflow::Trigger& trigger, StringMap& inputs) {
+  const auto offered = expr::object_of(TRY(parse_map(arguments.act_inputs, "--input")));
+  const auto given = expr::object_of(inputs);
+  for (const auto& input : trigger.inputs) {
+    const auto* value = offered.object().find(input.name.text);
+    if (value != nullptr && given.object().find(input.name.text) == nullptr)
+      inputs[input.name.text] = value->string();
+  }
+  return {};
+}
+
 Result<> find_occasion(const Arguments& arguments, Preparation& prepared) {
   auto& occasion = prepared.occasion;
   const auto& workflow = prepared.loaded.workflow;
@@ -102,6 +114,7 @@ Result<> find_occasion(const Arguments& arguments, Preparation& prepared) {
              prepared.source.ref != "refs/heads/" + occasion.base_branch) {
     occasion.base_commit = store::branch_commit(prepared.source, occasion.base_branch);
   }
+  TRY(add_act_inputs(arguments, *occasion.event.trigger, request.inputs));
   occasion.inputs = TRY(plan::resolve_inputs(workflow, occasion.event, request.inputs, prepared.scope()));
   for (const auto& secret : occasion.event.trigger->secrets) {
     if (!secret.required || prepared.options.secrets.contains(to_upper(secret.name.text))) continue;

@@ -107,6 +107,20 @@ Result<> follow_recipe(const store::Recipe& recipe, Arguments& arguments) {
   return {};
 }
 
+Strings options_to_repeat(const store::Recipe& recipe, const Arguments& arguments) {
+  Strings options;
+  for (const auto& [option, keys] : recipe.withheld) {
+    for (const auto& key : keys) {
+      const auto spells_it_out = [&](const auto& item) {
+        return item.contains('=') && equal_ignoring_case(key_in(item), key);
+      };
+      if (option != "--secret" || std::ranges::any_of(arguments.secrets, spells_it_out))
+        options.push_back(fmt::format("{} {}=...", option, key));
+    }
+  }
+  return options;
+}
+
 Result<> check_withheld(const store::Recipe& recipe, const Arguments& arguments, const StringMap& secrets) {
   const std::map<std::string, StringMap> given{{"--secret", secrets},
                                                {"--env", TRY(parse_map(arguments.environment, "--env"))},

@@ -15,4 +15,7 @@ Result<> follow_recipe(const store::Recipe& recipe, Arguments& arguments);
 // An error for a secret that the run had and that has not been given again.
 Result<> check_withheld(const store::Recipe& recipe, const Arguments& arguments, const StringMap& secrets);
 
+// Those whose values a rerun can read from nowhere, as `--secret K=...`.
+Strings options_to_repeat(const store::Recipe& recipe, const Arguments& arguments);
+
 }  // namespace wheelmill::cli

@@ -14,6 +14,7 @@
 #include "cli/show_findings.hpp"
 #include "cli/signals.hpp"
 #include "compile/sharing.hpp"
+#include "report/screen.hpp"
 #include "report/summary.hpp"
 #include "report/view.hpp"
 #include "run/masker.hpp"
@@ -144,7 +145,11 @@ Result<store::Conclusion> conduct(const Arguments& arguments, const Preparation&
 
 Result<int> run_prepared(const Arguments& arguments, Preparation& prepared, const Rerun* rerun) {
   const auto start = run::Clock::now();
-  const Signals signals;
+  const int screen = arguments.json ? STDERR_FILENO : STDOUT_FILENO;
+  const bool live = is_live(arguments, screen);
+  const Signals signals([=] {
+    if (live) report::Screen(screen).erase();
+  });
   const auto& settings = prepared.settings;
   TRY(check_disk(settings));
   TRY(make_folders(settings.cache_folder));
@@ -156,7 +161,8 @@ Result<int> run_prepared(const Arguments& arguments, Preparation& prepared, cons
   TRY(snapshot.freeze());
   prepared.source = snapshot.source();
   number_the_run(prepared, folder, rerun);
-  TRY(store::save_recipe(folder.recipe(), make_recipe(arguments, prepared)));
+  const auto recipe = make_recipe(arguments, prepared);
+  TRY(store::save_recipe(folder.recipe(), recipe));
 
   const RunServices stores(prepared, folder, snapshot);
   run::Request request{prepared.loaded.workflow, prepared.plan,     prepared.scope(),      prepared.options,
@@ -164,7 +170,6 @@ Result<int> run_prepared(const Arguments& arguments, Preparation& prepared, cons
   if (rerun != nullptr && rerun->keeps_finished)
     request.kept = run::find_kept_cells(rerun->run.events, rerun->run.folder);
 
-  const int screen = arguments.json ? STDERR_FILENO : STDOUT_FILENO;
   auto view = make_view(arguments, prepared, folder, screen, request);
   report::Tally tally;
   Result<> recorded;
@@ -176,6 +181,9 @@ Result<int> run_prepared(const Arguments& arguments, Preparation& prepared, cons
   };
   sink(describe(prepared, request.scope, folder.id(), rerun));
   const auto conclusion = conduct(arguments, prepared, request, tally, sink);
+  if (const auto again = options_to_repeat(recipe, arguments);
+      !again.empty() && conclusion != store::Conclusion::success)
+    sink(store::Note{"secrets are not stored, so `rerun` needs these again: " + join(again, " ")});
   if (!recorded) sink(store::Note{"the stored logs are not whole: " + recorded.error().message});
   sink(store::RunFinished{conclusion.value_or(store::Conclusion::failure), run::seconds_since(start)});
   view.reset();
@@ -183,7 +191,9 @@ Result<int> run_prepared(const Arguments& arguments, Preparation& prepared, cons
   if (const auto written = history.finish(); !written)
     tally.notes.push_back("the history of this run is not whole: " + written.error().message);
 
-  best_effort(write_all(screen, report::format_summary(tally, folder, !is_live(arguments, screen))));
+  report::SummaryForm form{.logs_were_printed = !live};
+  if (live) form.window = report::Screen(screen).window();
+  best_effort(write_all(screen, report::format_summary(tally, folder, form)));
   if (arguments.json) TRY(print_json(report::summary_json(tally)));
   if (tally.compiles.compiled > 0) {
     best_effort(

@@ -23,6 +23,7 @@ struct ShellArguments {
 Result<const report::JobTally*> choose_left_job(const OpenRun& run, const std::string& choice) {
   size_t chosen = 0;
   size_t failed = 0;
+  bool any_left_files = false;
   std::vector<const report::JobTally*> left;
   for (const auto& job : run.tally.jobs) {
     if (!is_chosen(job.cell, choice)) continue;
@@ -31,6 +32,7 @@ Result<const report::JobTally*> choose_left_job(const OpenRun& run, const std::s
         (job.finished->conclusion != store::Conclusion::failure && job.finished->left_folder.empty()))
       continue;
     ++failed;
+    any_left_files |= !job.finished->left_folder.empty();
     if (job.finished->is_remote ? !job.finished->left_folder.empty() : is_folder(job.finished->left_folder))
       left.push_back(&job);
   }
@@ -40,6 +42,10 @@ Result<const report::JobTally*> choose_left_job(const OpenRun& run, const std::s
   if (failed == 0) {
     return fail("no step {}failed in run {}", choice.empty() ? "" : fmt::format("of \"{}\" ", choice), id)
         .help("only a job that fails leaves its files");
+  }
+  if (left.empty() && !any_left_files) {
+    return fail("the job left no files")
+        .help("a job leaves them when a step fails, unless it runs on Windows or `failed_jobs` is 0");
   }
   if (left.empty()) {
     return fail("the job's files are gone")

@@ -28,6 +28,12 @@ std::vector<SharedError> find_errors(const Tally& tally, const store::RunFolder&
   return errors;
 }
 
+std::string shortened(std::string_view line, size_t columns) {
+  const auto whole = printable(line);
+  const auto start = first_columns(whole, columns);
+  return start.size() < whole.size() ? std::string(start) + "..." : whole;
+}
+
 std::string names_of(const std::vector<const JobTally*>& cells) {
   constexpr size_t most = 3;
   Strings names;
@@ -45,12 +51,7 @@ std::optional<FirstError> first_error_of(const JobTally& job, const store::RunFo
   return first_error_in_file(folder.log_file(job.cell), step);
 }
 
-std::string quoted_line(std::string_view line) {
-  constexpr size_t longest = 300;
-  const auto whole = printable(line);
-  const auto start = first_columns(whole, longest);
-  return start.size() < whole.size() ? std::string(start) + "..." : whole;
-}
+std::string quoted_line(std::string_view line) { return shortened(line, 300); }
 
 std::string format_failures(const Tally& tally, const store::RunFolder& folder, bool logs_were_printed) {
   constexpr size_t most_errors = 5;
@@ -59,7 +60,7 @@ std::string format_failures(const Tally& tally, const store::RunFolder& folder, 
   for (size_t i = 0; i < std::min(errors.size(), most_errors); ++i) {
     const auto& [signature, error, cells] = errors[i];
     const auto& first = *cells.front();
-    text += fmt::format("\n\"{}\" failed in {}:\n", printable(first.failed_step(), 60), names_of(cells));
+    text += fmt::format("\n\"{}\" failed in {}:\n", shortened(first.failed_step(), 60), names_of(cells));
     auto lines = error.lines;
     if (logs_were_printed && error.kind == FirstError::Kind::suspect) lines = {error.headline};
     if (logs_were_printed && error.kind == FirstError::Kind::unknown) lines.clear();

@@ -132,8 +132,9 @@ void ErrorFinder::look_for_start(std::string_view line) {
     begin(ErrorKind::test, Reading::pytest);
     current_.lines = {std::string(trim(text.substr(text.find(' '), text.rfind(' ') - text.find(' '))))};
     current_.headline.clear();
-  } else if ((text.starts_with("FAILED ") && text.contains("::")) ||
-             text.starts_with("Fatal Python error: ") || text.ends_with(": Failure")) {
+  } else if (text.contains("Fatal Python error: ")) {
+    begin(ErrorKind::test, Reading::crash);
+  } else if ((text.starts_with("FAILED ") && text.contains("::")) || text.ends_with(": Failure")) {
     begin(ErrorKind::test, Reading::diagnostic);
   } else if (text == "Traceback (most recent call last):") {
     is_chained_ = best_ && !recent_.empty() &&
@@ -149,6 +150,7 @@ bool ErrorFinder::go_on(std::string_view line) {
   switch (reading_) {
     case Reading::diagnostic: return go_on_with_diagnostic(line);
     case Reading::traceback: return go_on_with_traceback(line);
+    case Reading::crash: return go_on_with_crash(line);
     case Reading::pytest: return go_on_with_pytest(line);
     case Reading::nothing: break;
   }
@@ -177,6 +179,18 @@ bool ErrorFinder::go_on_with_traceback(std::string_view line) {
   current_.headline = lines.emplace_back(line);
   current_.line_number = number_;
   return false;
+}
+
+// Keeps the innermost frames of the thread that crashed. Other threads may be listed before it.
+bool ErrorFinder::go_on_with_crash(std::string_view line) {
+  auto& lines = current_.lines;
+  if (lines.size() == 1) {
+    if (line.starts_with("Current thread ") || line.starts_with("Stack (")) lines.emplace_back(line);
+    return lines.size() > 1 || line.empty() || indent_of(line) > 0 || line.starts_with("Thread ");
+  }
+  if (indent_of(line) == 0 || lines.size() == 6) return false;
+  lines.emplace_back(line);
+  return true;
 }
 
 // Keeps the statement that failed, the lines marked "E", and the place.

@@ -42,7 +42,7 @@ class ErrorFinder {
   std::optional<FirstError> finish();
 
  private:
-  enum class Reading { nothing, diagnostic, traceback, pytest };
+  enum class Reading { nothing, diagnostic, traceback, crash, pytest };
   struct Line {
     size_t number = 0;
     std::string text;
@@ -54,6 +54,7 @@ class ErrorFinder {
   bool go_on(std::string_view line);
   bool go_on_with_diagnostic(std::string_view line);
   bool go_on_with_traceback(std::string_view line);
+  bool go_on_with_crash(std::string_view line);
   bool go_on_with_pytest(std::string_view line);
   void end_error();
   std::optional<FirstError> from_the_end() const;

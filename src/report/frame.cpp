@@ -169,7 +169,7 @@ Lines draw_totals(const LiveState& state, const RunningCells& running, const Win
   using enum store::Conclusion;
   auto& cells = begin("Cells");
   if (ended[failure] > 0) cells.add(fmt::format("{} failed", ended[failure]), Ink::red).add(", ");
-  cells.add(fmt::format("{} running, {} waiting, {} done", running.size(), waiting, ended[success]));
+  cells.add(fmt::format("{} running, {} waiting, {} passed", running.size(), waiting, ended[success]));
   for (const auto other : {cancelled, skipped}) {
     if (ended[other] > 0) cells.add(fmt::format(", {} {}", ended[other], name_of(other)));
   }

@@ -28,7 +28,7 @@ std::string format_runs(const std::vector<ListedRun>& runs) {
     rows.push_back({start.id, std::string(state_of(run.end, is_running)), time_text(run.started_ms, false),
                     run.end ? format_duration(run.end->seconds) : "", file_name(start.folder),
                     printable(start.title, 40), start.ref.substr(start.ref.find('/', 5) + 1),
-                    start.commit.substr(0, 7)});
+                    start.commit.substr(0, 7) + (start.uncommitted_changes ? " (uncommitted)" : "")});
   }
   return format_table(rows);
 }

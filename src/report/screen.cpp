@@ -1,12 +1,21 @@
 #include "report/screen.hpp"
 
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "base/fd.hpp"
 #include "base/process.hpp"
 
 namespace wheelmill::report {
 namespace {
+
+// Erasing from the top left corner would make tmux keep a copy of the screen.
+constexpr std::string_view erase_below = "\x1b[K\x1b[C\x1b[J\r";
+
+bool is_in_background(int terminal) {
+  const pid_t foreground = tcgetpgrp(terminal);
+  return foreground > 0 && foreground != getpgrp();
+}
 
 bool locale_is_utf8() {
   for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
@@ -27,11 +36,18 @@ Window Screen::window() const {
   return {size.ws_col - 1U, size.ws_row - 1U, style_};
 }
 
+void Screen::erase() const {
+  if (!is_in_background(fd_)) best_effort(write_all(fd_, "\r" + std::string(erase_below)));
+}
+
 void Screen::paint(const std::string& lasting, const Strings& frame, const Window& window) {
+  if (is_in_background(fd_)) {
+    best_effort(write_all(fd_, lasting));
+    frame_.clear();
+    return;
+  }
   const bool is_resized = window.width != window_.width || window.height != window_.height;
   if (lasting.empty() && !is_resized && frame == frame_) return;
-  // Erasing from the top left corner would make tmux keep a copy of the screen.
-  constexpr std::string_view erase_below = "\x1b[K\x1b[C\x1b[J\r";
   std::string text = "\r";
   // Otherwise lines are overwritten, which does not flicker.
   text += !lasting.empty() || is_resized || frame.size() < frame_.size() ? erase_below : "\x1b[K";

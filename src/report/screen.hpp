@@ -14,7 +14,10 @@ class Screen {
   Style style() const { return style_; }
   // The room for a frame at this moment.
   Window window() const;
-  // Prints `lasting` for good, and the frame, which was drawn for `window`, in place of the last one.
+  // Erases the frame. Any Screen on that terminal can, from any thread.
+  void erase() const;
+  // Prints `lasting` for good, and the frame, which was drawn for `window`, in place of the last one. A job
+  // in the background of its shell draws no frame.
   void paint(const std::string& lasting, const Strings& frame, const Window& window);
 
  private:

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <span>
 
+#include "base/files.hpp"
+#include "report/cell_table.hpp"
 #include "report/failures.hpp"
 #include "report/table.hpp"
 
@@ -12,26 +14,6 @@ namespace wheelmill::report {
 namespace {
 
 constexpr size_t most_listed = 5;
-
-bool any(const Compiles& compiles) { return compiles.compiled + compiles.reused + compiles.uncached > 0; }
-
-std::string jobs_table(const Tally& tally) {
-  const bool with_compiles = any(tally.compiles);
-  std::vector<Strings> rows{{"job", "result", "time"}};
-  if (with_compiles) rows[0].insert(rows[0].end(), {"compiled", "reused", "uncached"});
-  for (const auto& job : tally.jobs) {
-    const auto end = job.finished.value_or(store::JobFinished{});
-    auto& row =
-        rows.emplace_back(Strings{job.cell.name, std::string(state_of(job.finished, tally.is_running)),
-                                  job.started && job.finished ? format_duration(end.seconds) : ""});
-    for (const auto count : {job.compiles.compiled, job.compiles.reused, job.compiles.uncached}) {
-      if (with_compiles) row.push_back(job.started ? std::to_string(count) : "");
-    }
-    row.push_back(end.kept_from.empty() ? end.reason.substr(0, end.reason.find('\n'))
-                                        : "kept from run " + end.kept_from);
-  }
-  return format_table(rows);
-}
 
 // The costliest first.
 std::string costs_table(const std::map<std::string, Cost>& costs) {
@@ -50,7 +32,7 @@ std::string costs_table(const std::map<std::string, Cost>& costs) {
 
 std::string compiles_text(const Tally& tally) {
   const auto& [compiled, reused, uncached, saved] = tally.compiles;
-  if (!any(tally.compiles)) return {};
+  if (!tally.compiles.any()) return {};
   auto text = fmt::format("\nCompiles: {} done, {} reused, {} uncached.", compiled, reused, uncached);
   if (saved > 0) text += fmt::format(" Reuse saved {} of compiler time.", format_duration(saved));
   text += "\n";
@@ -158,12 +140,15 @@ std::string replaced_text(const Tally& tally) {
 
 std::string advice_text(const Tally& tally) {
   if (state_of(tally.end, false) == "success" || tally.is_running || !tally.has_work_left()) return {};
-  std::string text;
-  for (const auto& job : tally.jobs) {
-    if (!job.finished || job.finished->left_folder.empty()) continue;
-    text =
-        fmt::format("To look inside a failed job: wheelmill shell {} {}\n", tally.start.id, job.cell.job + 1);
-  }
+  // Only the last few to fail still have their files.
+  const auto open = std::ranges::find_if(tally.jobs, [](const JobTally& job) {
+    return job.finished && !job.finished->left_folder.empty() &&
+           (job.finished->is_remote || is_folder(job.finished->left_folder));
+  });
+  const auto text = open == tally.jobs.end()
+                        ? ""
+                        : fmt::format("To look inside a failed job: wheelmill shell {} {}\n", tally.start.id,
+                                      open->cell.job + 1);
   return text + fmt::format("To go on: wheelmill rerun {} --failed\n", tally.start.id);
 }
 
@@ -176,14 +161,15 @@ std::string format_start(const store::RunStarted& start) {
                      start.resumes.empty() ? "" : ", going on from run " + start.resumes);
 }
 
-std::string format_summary(const Tally& tally, const store::RunFolder& folder, bool logs_were_printed) {
+std::string format_summary(const Tally& tally, const store::RunFolder& folder, const SummaryForm& form) {
   auto text = fmt::format("\nRun {}: {}{}\n\n", tally.start.id, state_of(tally.end, tally.is_running),
                           tally.end          ? " in " + format_duration(tally.end->seconds)
                           : tally.is_running ? ""
                                              : ", as wheelmill was killed");
-  text += jobs_table(tally) + tests_text(tally) + annotations_text(tally) + compiles_text(tally) +
-          artifacts_text(tally) + published_text(tally) + audit_text(tally) + replaced_text(tally);
-  text += format_failures(tally, folder, logs_were_printed);
+  text += format_cells(tally, form.window) + tests_text(tally) + annotations_text(tally) +
+          compiles_text(tally) + artifacts_text(tally) + published_text(tally) + audit_text(tally) +
+          replaced_text(tally);
+  text += format_failures(tally, folder, form.logs_were_printed);
   text += fmt::format("\nLogs: {}\n", folder.logs());
   for (const auto& note : tally.notes) text += fmt::format("note: {}\n", note);
   return text + advice_text(tally);

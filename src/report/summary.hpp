@@ -1,17 +1,21 @@
 // What a run prints first and last.
 #pragma once
 
-#include "report/tally.hpp"
+#include "report/board.hpp"
 #include "store/run_folder.hpp"
 
 namespace wheelmill::report {
 
 std::string format_start(const store::RunStarted& start);
 
+struct SummaryForm {
+  bool logs_were_printed = false;
+  std::optional<Window> window;  // That of the live view.
+};
+
 // Each cell's result and time, the compiles, the artifacts, the first errors, the notes, and where the logs
 // are.
-std::string format_summary(const Tally& tally, const store::RunFolder& folder,
-                           bool logs_were_printed = false);
+std::string format_summary(const Tally& tally, const store::RunFolder& folder, const SummaryForm& form = {});
 
 expr::Value artifacts_json(const Tally& tally);
 // The document of `run --json`.

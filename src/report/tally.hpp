@@ -15,6 +15,8 @@ struct Compiles {
   uint64_t reused = 0;
   uint64_t uncached = 0;
   double seconds_saved = 0;  // What the reused ones first took, less what reusing them took.
+
+  bool any() const { return compiled + reused + uncached > 0; }
 };
 
 struct JobTally {

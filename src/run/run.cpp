@@ -1,5 +1,7 @@
 #include "run/run.hpp"
 
+#include <thread>
+
 #include "run/graph.hpp"
 
 namespace wheelmill::run {
@@ -17,6 +19,14 @@ Result<store::Conclusion> run_workflow(const Request& request, const store::Even
                 Room({options.job_spec.cache_folder}),
                 request.kept,
                 request.on_failure};
+  // On a thread, so that a full pipe does not keep the next signal from being heard.
+  std::jthread herald;
+  const std::stop_callback on_cancel(request.interruption.cancel, [&] {
+    herald = std::jthread([&] {
+      shared.events.emit(
+          store::Note{"Cancelling. Steps with `if: always()` still run; another Ctrl-C kills them.", true});
+    });
+  });
   const Invocation invocation{request.workflow, request.scope, expr::object_of(options.secrets)};
   const auto conclusion =
       TRY(run_jobs(shared, invocation, request.plan, request.interruption.cancel)).conclusion;

@@ -107,3 +107,20 @@ def test_a_secret_without_a_value_is_asked_for_on_a_terminal(project):
         assert marks_in(process.communicate(timeout=60)[0]) == ["|||depyt"]
     os.close(ours)
     os.close(theirs)
+
+
+def test_inputs_of_files_count_only_where_the_event_declares_them(project):
+    steps = [{"run": "echo @@${{ github.event_name }} ${{ inputs.who }}"}]
+    events = {"push": None, "workflow_dispatch": {"inputs": {"Who": {"required": True}}}}
+    workflow = {"on": events, "jobs": {"a": {"runs-on": "ubuntu-latest", "steps": steps}}}
+    project.commit({WORKFLOW: json.dumps(workflow), ".input": "who=file\nother=unused"})
+    assert project.marks("--act") == ["push"]
+    assert project.marks("--act", "--event", "workflow_dispatch") == ["workflow_dispatch file"]
+    assert project.marks("--act", "--input", "WHO=flag") == ["workflow_dispatch flag"]
+
+
+@pytest.mark.parametrize("flag", ["--backend=sandbox", "--runner=Ubuntu-Latest=sandbox"])
+def test_a_flag_takes_the_place_of_an_actrc_s_image(project, flag):
+    project.commit_steps(WHERE)
+    project.write({".actrc": "-P ubuntu-latest=localhost/no-such-image"}, project.home)
+    assert project.marks("--act", "--offline", flag) == ["sandbox"]

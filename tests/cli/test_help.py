@@ -80,7 +80,7 @@ def test_every_command_has_examples_that_parse(project, helps):
         examples = re.findall(r"^  wheelmill (.*)", text.partition("Examples:")[2], re.M)
         assert examples, f"{words} has no example in src/cli/examples.cpp"
         for example in examples:
-            arguments = shlex.split(re.split(r" [|>] ", example)[0])
+            arguments = shlex.split(re.split(r" [|>]+ ", example)[0])
             assert tuple(arguments[: len(words)]) == words
             # What is left over is reported last, and keeps the command from running.
             arguments.insert([*arguments, "--"].index("--"), "--left-over")
@@ -136,3 +136,10 @@ def test_json_is_the_format_of_that_name(project):
             *command, "--format", "json", status=1
         )
         assert project.json(*command, status=1)["findings"]
+
+
+@pytest.mark.parametrize(
+    ("words", "meant"), [("reprot", "report"), ("wheel audti", "audit"), ("run --paralel=2", "--parallel")]
+)
+def test_a_misspelt_word_gets_a_suggestion(project, words, meant):
+    assert f'did you mean "{meant}"?' in project.call(*words.split(), status=2)

@@ -87,6 +87,21 @@ FAILED tests/test_a.py::test_sum[2] - assert 2 == 3
                                        "E        +  where 2 = f(2)", "tests/test_a.py:5: AssertionError"));
 }
 
+TEST(FirstError, TakesTheFramesOfTheThreadThatCrashed) {
+  const auto error = first_error(R"(test_x.py ..Fatal Python error: Segmentation fault
+
+Thread 0x01 (most recent call first):
+  File "threading.py", line 9 in wait
+
+Current thread 0x02 (most recent call first):
+  File "test_x.py", line 2 in test_k
+step.sh: line 1:     9 Segmentation fault      pytest
+)");
+  EXPECT_THAT(error.value().lines, ElementsAre("test_x.py ..Fatal Python error: Segmentation fault",
+                                               "Current thread 0x02 (most recent call first):",
+                                               R"(  File "test_x.py", line 2 in test_k)"));
+}
+
 TEST(FirstError, TakesTheExceptionThatNothingCaughtWithItsInnerFrames) {
   const auto error = *first_error(R"(Traceback (most recent call last):
   File "a.py", line 1, in f

@@ -50,7 +50,7 @@ wheel (12.8, 3.13)  Build              0:45         1       9        2        3 
 wheel (13.0, 3.11)  Fetch              1:10
 
 
-Cells     1 failed, 2 running, 2 waiting, 2 done
+Cells     1 failed, 2 running, 2 waiting, 2 passed
 Compiles  1 done, 9 reused, 2 running, 3 waiting
 Memory    1.5 GB
 Time      1:15

@@ -81,8 +81,33 @@ def test_256_cells_are_redrawn_for_each_size_without_colour(project, tmux):
         assert (screen.count("●"), screen.count("○"), screen.count("of 256 ended")) == (2, 254, 1), screen
         assert not tmux.is_coloured()
     tmux("send-keys", "C-c")
-    assert "To go on: wheelmill rerun 1 --failed" in tmux.wait_for("status 130")
-    assert "Time " not in tmux("capture-pane", "-p")
+    screen = tmux.wait_for("status 130")
+    assert "Cancelling. " in screen and "Cells: 256 cancelled." in screen and screen.count("⊘") == 256
+    assert "To go on: wheelmill rerun 1 --failed" in screen and "Time " not in screen
+
+
+def test_a_run_that_is_suspended_or_in_the_background_leaves_the_terminal_to_the_shell(project, tmux):
+    project.commit_steps("- run: sleep 600")
+    tmux("new-session", "-d", "-x", 100, "-y", 30, "-c", project.repo, "bash", "--norc")
+    tmux("send-keys", f"{project.binary} run", "Enter")
+    tmux.wait_for("Run sleep.*Time")
+    tmux("send-keys", "C-z")
+    tmux.wait_for("Stopped")
+    tmux("send-keys", "bg; sleep 1; echo later$?", "Enter")
+    assert "Time" not in tmux.wait_for("later0")
+    tmux("send-keys", "fg", "Enter")
+    tmux.wait_for("later0.*Time")
+
+
+def test_a_narrow_summary_names_a_job_that_can_be_entered_and_the_secrets_to_repeat(project, tmux):
+    project.commit({WORKFLOW: matrix_workflow({"n": [1, 2, 3]}, "false")})
+    project.configure("[runs]\nfailed_jobs = 2")
+    project.write({"values": "FROM_FILE=kept-there"})
+    tmux.run(40, 80, "--parallel", "1", "-s", "TOKEN=spelled-out", "--secret-file", "values")
+    assert re.search(r'  wheel \(1\)  failure  .* s\n    "Build" failed\n', tmux.wait_for("status 1"))
+    summary = project.call("runs", "1")
+    assert "needs these again: --secret TOKEN=...\n" in summary
+    assert "wheelmill shell 1 2\n" in summary
 
 
 def test_compiles_and_a_failure_show_while_a_step_runs(project, tmux):

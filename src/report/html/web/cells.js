@@ -31,8 +31,6 @@ function groupsOf(items, keyOf) {
 
 const andOthers = (others) =>
   others.length > 0 &&
-  element(
-    "span.quiet",
-    { title: others.map((cell) => cell.name).join("\n") },
-    ` and ${countOf(others.length, "other cell")}`,
+  disclosure(element("span.quiet", `and ${countOf(others.length, "other cell")}`), () =>
+    element("div.others", others.map(cellLink)),
   );

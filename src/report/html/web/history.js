@@ -4,7 +4,7 @@ const historyRow = (run) => [
   element("a.named", { href: run.id }, mark(run.result), `Run ${run.id}`),
   run.title,
   baseName(run.folder),
-  [shortRef(run.ref), " ", element("code.quiet", run.commit.slice(0, 7))],
+  [shortRef(run.ref), " ", element("code.quiet", run.uncommitted_changes ? "uncommitted" : run.commit.slice(0, 7))],
   moment(run.started),
   run.seconds === null ? resultWords[run.result] : duration(run.seconds),
 ];

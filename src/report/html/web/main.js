@@ -27,12 +27,16 @@ setUpTheme();
 
 const logsView = new LogsView();
 let overviewScroll = 0;
+let overviewFocus = null;
 
 function route() {
   const [name, cell, line] = location.hash.slice(1).split("/");
   const inLogs = name === "logs" && cells.length > 0;
   const wasInLogs = !find("#logs").hidden;
-  if (!wasInLogs) overviewScroll = scrollY;
+  if (!wasInLogs) {
+    overviewScroll = scrollY;
+    overviewFocus = document.activeElement.closest("#overview a");
+  }
   find("#overview").hidden = inLogs;
   find("#logs").hidden = !inLogs;
   find("#sections a[href='#logs']")?.setAttribute("aria-current", inLogs);
@@ -42,7 +46,7 @@ function route() {
     find("#viewer").focus();
   } else {
     const section = sections.has(name) ? document.getElementById(name) : null;
-    if (section || wasInLogs) (section ?? find("#overview")).focus({ preventScroll: true });
+    if (section || wasInLogs) (section ?? overviewFocus ?? find("#overview")).focus({ preventScroll: true });
     if (section) section.scrollIntoView();
     else if (wasInLogs) scrollTo(0, overviewScroll);
   }

@@ -76,7 +76,7 @@ function failuresSection() {
       "div.card.failed",
       element(
         "div.spread",
-        element("span", element("strong", cellLink(cell)), andOthers(others)),
+        element("div.alike", element("strong", cellLink(cell)), andOthers(others)),
         element("span.quiet", cell.reason),
       ),
       cell.error && [

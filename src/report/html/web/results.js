@@ -89,7 +89,7 @@ function annotationsSection() {
           placeOf(one),
         ),
       ),
-      element("div.quiet", cellLink(first), andOthers(others)),
+      element("div.alike.quiet", cellLink(first), andOthers(others)),
     );
   return firstFew(8, all, (some) => element("div.card.items", some.map(item)));
 }
