@@ -40,6 +40,10 @@ jobs:
           "$old/ld-2.28.so" --library-path "$old:$CONDA_PREFIX/lib" \
             "$RUNNER_TEMP/installed/bin/wheelmill" check
 
+      # glibc would load this machine's libraries for a user's or host's name, and a static program then crashes.
+      - name: Check that the agent looks up no name
+        run: test "$(grep -c nsswitch.conf "$RUNNER_TEMP/installed/libexec/wheelmill/wheelmill-agent")" = 0
+
       - uses: actions/upload-artifact@v4
         with:
           name: wheel

@@ -36,7 +36,14 @@ Result<> make_conda_base(Step& step, const std::string& base) {
 }
 
 Result<> configure_conda(Step& step, const std::string& base) {
-  TRY(step.job().write_file(base + "/.condarc", "channels: [conda-forge]\n"));
+  std::string settings = "channels: [conda-forge]\n";
+  // mamba reads none of these, and would trust only the certificates of the new base environment.
+  for (const char* name : {"REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
+    if (step.variable(name).empty()) continue;
+    settings += fmt::format("ssl_verify: '{}'\n", replace_all(step.variable(name), "'", "''"));
+    break;
+  }
+  TRY(step.job().write_file(base + "/.condarc", settings));
   if (const auto file = step.input("condarc-file"); !file.empty())
     TRY(step.job().write_file(step.resolve("~/.condarc"), TRY(step.job().read_file(step.resolve(file)))));
 

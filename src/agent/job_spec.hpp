@@ -91,8 +91,9 @@ struct JobSpec {
   std::string container_engine;  // By default podman, or else docker.
   Container container;           // The job's own, if its isolation is one.
   std::vector<Container> services;
-  bool container_steps = false;  // It may come to run a Docker action.
-  bool under_wine = false;       // The inner agent is that of Windows.
+  bool container_steps = false;   // It may come to run a Docker action.
+  bool under_wine = false;        // The inner agent is that of Windows.
+  bool asks_for_windows = false;  // By its labels.
 
   bool is_in_container() const { return isolation == Isolation::container || isolation == Isolation::image; }
 
@@ -102,7 +103,7 @@ struct JobSpec {
                     self.share_compiles, self.cpus, self.object_cache_bytes, self.memory_bytes,
                     self.verify_percent, self.most_left, self.left_folder, self.patience_seconds,
                     self.is_scheduled, self.gpus, self.container_engine, self.container, self.services,
-                    self.container_steps, self.under_wine);
+                    self.container_steps, self.under_wine, self.asks_for_windows);
   }
 };
 
@@ -139,6 +140,7 @@ struct JobPlace {
   std::string container;      // Its id or name.
   std::string network;        // That of its services.
   std::vector<Service> services;
+  bool rehearses_windows = false;  // It is another system, in Windows' place.
 
   bool is_windows() const { return os == "Windows"; }
   std::string home() const { return from_workflow(value_or(environment, "HOME")); }
@@ -148,7 +150,7 @@ struct JobPlace {
   }
   // A path, or lines of patterns, that a workflow wrote.
   std::string from_workflow(const std::string& text) const {
-    return is_windows() ? from_windows_paths(text) : text;
+    return is_windows() ? from_windows_paths(text) : rehearses_windows ? replace_all(text, "\\", "/") : text;
   }
   // Such a path, from the workspace.
   std::string resolve(const std::string& path) const { return join_path(workspace, from_workflow(path)); }
@@ -158,7 +160,7 @@ struct JobPlace {
                     self.tool_cache, self.shared_tools, self.compile_log, self.job_folder, self.agent,
                     self.python_prefixes, self.environment, self.secrets, self.notes, self.isolation,
                     self.patience_seconds, self.gpus, self.lent_programs, self.container, self.network,
-                    self.services);
+                    self.services, self.rehearses_windows);
   }
 };
 

@@ -56,7 +56,7 @@ Strings differences(const Strings& labels, const agent::JobPlace& place) {
   Strings notes;
   for (const auto& label : labels) {
     const auto lower = to_lower(label);
-    if ((lower.starts_with("windows") && !place.is_windows()) ||
+    if ((means_windows(label) && !place.is_windows()) ||
         (lower.starts_with("macos") && place.os != "macOS") ||
         (lower.starts_with("ubuntu-") && (place.os != "Linux" || !means_this_machine(lower, place.arch)))) {
       notes.push_back(fmt::format("jobs for {} ran on {} ({})", label, place.os, place.arch));

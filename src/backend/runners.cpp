@@ -38,6 +38,8 @@ Result<Offer> with_backend(Offer offer, std::string_view choice) {
   return offer;
 }
 
+bool means_windows(const std::string& label) { return to_lower(label).starts_with("windows"); }
+
 bool means_this_machine(const std::string& label, const std::string& arch) {
   const auto lower = to_lower(label);
   if (lower.starts_with("ubuntu-")) return arch == (lower.contains("-arm") ? "ARM64" : "X64");
@@ -52,8 +54,8 @@ Result<Runner> choose_runner(const Runners& runners, const Strings& labels) {
     for (auto item = first; item != last; ++item) candidates.push_back(&item->second);
     if (first != last || means_this_machine(label, runners.arch)) continue;
     return fail("no runner has the label \"{}\"; this machine is Linux on {}", label, runners.arch)
-        .help("run it here all the same with --runner {}=sandbox, or leave it out with --job or --matrix",
-              label);
+        .help("run it here all the same with --runner {}=sandbox{}, or leave it out with --job or --matrix",
+              label, means_windows(label) ? " or =wine" : "");
   }
   if (candidates.empty()) return Runner{.offer = runners.usual};
 

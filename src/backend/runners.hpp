@@ -72,6 +72,7 @@ struct Runners {
   std::string arch;  // This machine's, as `runner.arch`.
 };
 
+bool means_windows(const std::string& label);
 bool means_this_machine(const std::string& label, const std::string& arch);
 
 // The one that has every label that does not mean this machine, and the most of the others.

@@ -52,7 +52,7 @@ Result<std::string> programs_for(const std::string& system, const std::string& o
                     : join_path(own_folder, to_lower(replace_all(replace_all(system, " ", "-"), "/", "-")));
   if (is_file(folder + "/wheelmill-agent")) return folder;
   return fail("there is no agent for {}", system)
-      .help("it would lie in {}; docs/ssh.md says how to build one", folder);
+      .help("it would lie in {}; docs/install.md and docs/windows.md say how to build one", folder);
 }
 
 // Only Linux has a hook.

@@ -99,6 +99,9 @@ std::string short_path(const Fd& folder, const std::string& /*folder_path*/, std
 
 int16_t hang_up_event() { return POLLRDHUP; }
 
+// The kernel has done it. Before glibc 2.33, grantpt looks up a group, which crashes a static program.
+bool grant_terminal(const Fd& /*terminal*/) { return true; }
+
 void adopt_orphans() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
 
 void end_children() {

@@ -41,6 +41,9 @@ std::string short_path(const Fd& folder, const std::string& folder_path, std::st
 // What to ask of poll, to hear only that a stream's other end has gone.
 int16_t hang_up_event();
 
+// As grantpt.
+bool grant_terminal(const Fd& terminal);
+
 // Makes orphaned descendants this process's children.
 void adopt_orphans();
 // Kills and reaps children until there are none. After adopt_orphans, that is every descendant.

@@ -63,9 +63,9 @@ Result<Response> upload_asset(const HubCall& call) {
   const auto added = TRY(call.publisher().add_asset(call.id, std::move(asset)));
   if (!added) return validation_failed("ReleaseAsset", "name", "already_exists");
   if (added->name != wanted) {
-    call.hub.publishing.on_note(fmt::format("the asset \"{}\" became {}, as it would on GitHub{}", wanted,
-                                            added->name,
-                                            wanted.contains(' ') ? "; in an address, write + as %2B" : ""));
+    call.hub.publishing.on_note(
+        fmt::format("the asset \"{}\" became {}, as it would on GitHub{}", wanted, added->name,
+                    wanted.contains(' ') ? "; if a space was meant as +, send %2B" : ""));
   }
   announce_asset(call, *release, *added);
   return json_response(asset_form(call.hub.url, *release, *added), 201);

@@ -55,6 +55,7 @@ class Attempts {
   Result<agent::JobSpec> make_spec(const backend::Offer& offer) {
     auto spec = shared_.options.job_spec;
     spec.gpus = backend::gpus_for(offer, labels_);
+    spec.asks_for_windows = std::ranges::any_of(labels_, backend::means_windows);
     TRY(add_containers(shared_.options, assignment_, offer, log_, spec));
     return backend::spec_for(offer, std::move(spec));
   }
@@ -99,6 +100,7 @@ class Attempts {
   }
 
   void introduce(const agent::JobPlace& place) {
+    if (place.is_windows()) log_.expect_code_pages();
     for (const auto& secret : place.secrets) log_.add_secret(secret);
     if (!place.gpus.empty()) log_.line("With " + agent::describe_gpus(place.gpus));
     for (const auto& note : place.notes) log_.note(note);

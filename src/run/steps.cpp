@@ -21,9 +21,10 @@ Result<> run_script(StepState& state, const workflow::RunStep& step) {
   const auto& place = job.session.place();
   state.folder = place.resolve(TRY(setting(step.working_directory, "working-directory")));
   const auto text = TRY(workflow::evaluate_text(step.script, state.scope));
-  const auto shell = TRY(setting(step.shell, "shell"));
-  auto request = TRY(
-      make_script(shell.empty() ? place.usual_shell : shell, text, temporary_path(job), place.is_windows()));
+  auto shell = TRY(setting(step.shell, "shell"));
+  if (shell.empty()) shell = place.usual_shell;
+  if (place.rehearses_windows && shell == "powershell") shell = "pwsh";
+  auto request = TRY(make_script(shell, text, temporary_path(job), place.is_windows()));
   request.folder = state.folder;
   return run_process(state, std::move(request));
 }

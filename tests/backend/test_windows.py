@@ -39,7 +39,9 @@ jobs:
         shell: cmd
       - {id: status, run: exit 3, continue-on-error: true}
       - {id: missing, run: no-such-program, continue-on-error: true}
-      - run: cmd /C echo @@found ${{ steps.missing.outcome }}
+      - {id: stub, run: exit 0, shell: powershell, continue-on-error: true}
+      - run: cmd /C echo @@found ${{ steps.missing.outcome }} ${{ steps.stub.outcome }}& echo %S%
+        env: {S: "${{ secrets.S }}"}
       - run: start /B cmd /C "nap 4 & echo lived>kept.txt"
       - id: slow
         run: |
@@ -104,20 +106,21 @@ def test_a_job_under_wine(project, wine):
     (project.repo / "wide.bin").write_bytes("GREETING=wide\r\n".encode("utf-16"))
     (project.repo / "lines.bin").write_bytes(b"lines<<END\r\none\r\ntwo\r\nEND\r\n")
     project.commit(FILES)
-    output = project.call("run", "--runner", "windows-2022=wine", "--offline")
+    output = project.call("run", "--runner", "windows-2022=wine", "--offline", "-s", "S=pässword123")
     assert marks_in(output) == [
         r"Windows Windows C:\a\repo\repo C:\a\repo\repo\a b\c []",
         "noted",
         "wide wide true",
         "tool",
         r"own C:\a\repo\repo\a b\c;C:\windows\system32",
-        "found failure",
+        "found failure failure",
         "failure failure true",
         r"C:\a\repo\repo\action",
         "forty two",
     ]
     assert "the step ended with status 3" in output
     assert "ran past its limit" in output
+    assert "wine has no PowerShell" in output and "ssword123" not in output
     assert '"full_name"' in output
     assert "ran on" not in output
     artifacts = project.state / "runs/1/artifacts"

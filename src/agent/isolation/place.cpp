@@ -67,6 +67,18 @@ void take_in_image(JobPlace& place) {
   place.environment.merge(image);
 }
 
+// What a script for Windows counts on most.
+void take_after_windows(JobPlace& place) {
+  auto& environment = place.environment;
+  environment.insert({{"USERPROFILE", place.home()}, {"TEMP", place.temp}, {"TMP", place.temp}});
+  if (find_program("pwsh", environment["PATH"])) {
+    place.usual_shell = "pwsh";
+  } else {
+    place.notes.emplace_back(
+        "pwsh is not on the PATH, so a Windows job's steps without a `shell` run in bash");
+  }
+}
+
 }  // namespace
 
 Result<std::string> find_windows_agent(const std::string& programs) {
@@ -120,6 +132,7 @@ Result<Strings> furnish(const JobSpec& spec, const Layout& layout, const Toolcha
   place.isolation = spec.isolation;
   // GitHub does not count on an image's having bash.
   if (spec.isolation == Isolation::container) place.usual_shell = "sh";
+  place.rehearses_windows = spec.asks_for_windows && !spec.under_wine && !spec.is_in_container();
   place.patience_seconds = spec.patience_seconds;
   place.workspace = layout.workspace(spec);
   place.temp = layout.work + "/_temp";
@@ -158,6 +171,7 @@ Result<JobPlace> load_place(const std::string& path) {
   TRY(remove_tree(path));
 
   if (!place->container.empty()) take_in_image(*place);
+  if (place->rehearses_windows) take_after_windows(*place);
 
   // One program tells the C library's version, and whether the hook loads. An image may lack it.
   auto asked = capture({{"getconf", "GNU_LIBC_VERSION"}, place->environment});

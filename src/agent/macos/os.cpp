@@ -9,6 +9,7 @@
 
 #include <array>
 #include <climits>
+#include <cstdlib>
 
 #include "base/files.hpp"
 
@@ -74,6 +75,8 @@ std::string short_path(const Fd& /*folder*/, const std::string& folder_path, std
 }
 
 int16_t hang_up_event() { return POLLHUP; }
+
+bool grant_terminal(const Fd& terminal) { return grantpt(terminal.get()) == 0; }
 
 // Orphans go to launchd, and no process can give up sudo.
 void adopt_orphans() {}

@@ -10,6 +10,7 @@
 
 #include "agent/posix/program.hpp"
 #include "base/files.hpp"
+#include "base/os.hpp"
 #include "base/process.hpp"
 
 namespace wheelmill::agent {
@@ -26,7 +27,8 @@ struct Plumbing {
 
 Result<Plumbing> make_terminal() {
   Fd ours(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC));
-  if (!ours || grantpt(ours.get()) != 0 || unlockpt(ours.get()) != 0) return fail_errno("open", "a terminal");
+  if (!ours || !os::grant_terminal(ours) || unlockpt(ours.get()) != 0)
+    return fail_errno("open", "a terminal");
   Fd theirs = TRY(open_file(ptsname(ours.get()), O_RDWR | O_NOCTTY));
   const auto twin = [](const Fd& fd) { return Fd(fcntl(fd.get(), F_DUPFD_CLOEXEC, 0)); };
   return Plumbing{{twin(theirs), twin(ours)}, {std::move(ours), std::move(theirs)}};

@@ -24,11 +24,13 @@ StringMap machine_variables(StringMap user) {
   return user;
 }
 
-// At an empty one, wine's cmd ends its search and reports success.
-std::string without_empty_folders(std::string_view path) {
+// wine's cmd ends its search at an empty folder, and wine's powershell runs nothing. Both report success.
+std::string usable_path(const StringMap& user) {
+  const auto path = variable_in(user, "PATH");
   Strings folders;
   for (const auto folder : split(path, ';')) {
-    if (!folder.empty()) folders.emplace_back(folder);
+    if (folder.empty() || (win32::is_wine() && to_lower(folder).contains("windowspowershell"))) continue;
+    folders.emplace_back(folder);
   }
   return join(folders, ";");
 }
@@ -76,7 +78,7 @@ Result<JobPlace> furnish_on_windows(const JobSpec& spec, const std::string& fold
     TRY(make_folders(path));
     place.environment[name] = to_windows_path(path);
   }
-  place.environment["PATH"] = without_empty_folders(variable_in(user, "PATH"));
+  place.environment["PATH"] = usable_path(user);
   place.environment.insert(network.environment.begin(), network.environment.end());
   return place;
 }

@@ -47,6 +47,10 @@ Result<std::wstring> command_line(const Execute& request) {
   const auto program = request.unquoted.empty()
                            ? find_on_path(arguments[0], request.environment)
                            : find_on_path(arguments[0], request.environment, ".COM;.EXE;.BAT;.CMD");
+  if (!program && win32::is_wine() && (arguments[0] == "pwsh" || arguments[0] == "powershell")) {
+    return fail("cannot run {}: wine has no PowerShell", arguments[0])
+        .help("give the step `shell: cmd`, or rehearse the job on Linux with --runner LABEL=sandbox");
+  }
   if (!program) return fail("cannot run {}: it is not on the PATH", arguments[0]);
   arguments[0] = *program;
   return wide(windows_command_line(arguments) + (request.unquoted.empty() ? "" : " " + request.unquoted));

@@ -36,4 +36,6 @@ Failure fail_last(std::string_view action, const std::string& subject) {
   return fail("cannot {} {}: {}", action, to_windows_path(subject), trim(cause));
 }
 
+bool is_wine() { return GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version") != nullptr; }
+
 }  // namespace wheelmill::win32

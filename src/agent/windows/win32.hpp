@@ -30,4 +30,6 @@ std::wstring long_path(const std::string& path);
 // "cannot ACTION SUBJECT: " and the text of the last error.
 Failure fail_last(std::string_view action, const std::string& subject);
 
+bool is_wine();
+
 }  // namespace wheelmill::win32
