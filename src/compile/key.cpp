@@ -12,7 +12,7 @@ namespace wheelmill::compile {
 namespace {
 
 // Raise it when a key could come to mean another object than it did.
-constexpr std::string_view key_version = "wheelmill key 2";
+constexpr std::string_view key_version = "wheelmill key 3";
 
 bool mentions_clock(std::string_view text) { return text.contains("__DATE__") || text.contains("__TIME__"); }
 

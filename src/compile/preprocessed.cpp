@@ -6,6 +6,7 @@
 #include <cstring>
 #include <optional>
 
+#include "compile/twins.hpp"
 #include "compile/words.hpp"
 
 namespace wheelmill::compile {
@@ -43,8 +44,12 @@ std::string unescape(std::string_view text) {
 
 // # LINE "NAME" FLAGS
 struct Marker {
+  std::string_view line;
   std::string_view name;
   std::string_view flags;
+
+  bool enters() const { return flags.starts_with(" 1"); }
+  bool returns() const { return flags.starts_with(" 2"); }
 };
 
 std::optional<Marker> parse_marker(std::string_view line) {
@@ -53,8 +58,88 @@ std::optional<Marker> parse_marker(std::string_view line) {
   const size_t start = number_end + 2;
   const size_t end = line.rfind('"');
   if (line.substr(number_end, 2) != " \"" || end < start) return std::nullopt;
-  return Marker{line.substr(start, end - start), line.substr(end + 1)};
+  if (line.find_first_not_of("1234 ", end + 1) != none) return std::nullopt;
+  return Marker{line.substr(2, number_end - 2), line.substr(start, end - start), line.substr(end + 1)};
 }
+
+std::string_view take_line(std::string_view& text) {
+  const auto line = text.substr(0, text.find('\n'));
+  text.remove_prefix(std::min(line.size() + 1, text.size()));
+  return line;
+}
+
+// Moves past the rest of a file, if that is idle and includes no other, and gives the marker that returns
+// from it.
+std::optional<Marker> skip_idle_file(std::string_view& text) {
+  for (auto rest = text; !rest.empty();) {
+    const auto line = take_line(rest);
+    const auto marker = parse_marker(line);
+    if (marker ? marker->enters() : !is_idle(line)) break;
+    if (!marker || !marker->returns()) continue;
+    text = rest;
+    return marker;
+  }
+  return std::nullopt;
+}
+
+class TextHasher {
+ public:
+  TextHasher(const PathMap& paths, FileList& list, Hasher& hasher)
+      : paths_(paths), list_(list), hasher_(hasher) {}
+
+  void hash(std::string_view text) {
+    for (auto rest = text; !rest.empty();) {
+      const auto line = take_line(rest);
+      if (const auto marker = parse_marker(line)) {
+        end_run();
+        follow(*marker, line.data() == text.data(), rest);
+        continue;
+      }
+      if (line.empty()) end_run();
+      if (!line.empty() && run_.empty()) hasher_.add(fmt::format("{}:{}{}", file_, line_, flags_));
+      if (!line.empty()) run_ = {run_.empty() ? line.data() : run_.data(), line.data() + line.size()};
+      ++line_;
+    }
+    end_run();
+  }
+
+ private:
+  void end_run() {
+    if (!run_.empty()) hasher_.add(std::exchange(run_, {}));
+  }
+
+  void follow(const Marker& marker, bool is_first, std::string_view& rest) {
+    const bool is_unknown = marker.enters() && !list_.places.contains(std::string(marker.name));
+    if (is_unknown && twins_.repeats_one(unescape(marker.name))) {
+      if (const auto back = skip_idle_file(rest)) return move_to(*back);
+    }
+    move_to(marker);
+    if (marker.enters() || marker.returns()) hasher_.add(fmt::format("{}{}", file_, marker.flags));
+    auto& file = list_.files[file_];
+    const bool is_made_up = file.path.starts_with('<') && file.path.ends_with('>');
+    if ((is_first || marker.enters()) && !is_made_up && !file.is_read) {
+      file.is_read = true;
+      file.is_system = marker.flags.contains('3');
+    }
+  }
+
+  void move_to(const Marker& marker) {
+    const auto [known, is_new] = list_.places.try_emplace(std::string(marker.name), list_.files.size());
+    if (is_new) hasher_.add(paths_.map(list_.files.emplace_back(NamedFile{unescape(marker.name)}).path));
+    file_ = known->second;
+    line_ = parse_integer(marker.line).value_or(0);
+    flags_ = marker.flags.substr(marker.enters() || marker.returns() ? 2 : 0);
+  }
+
+  const PathMap& paths_;
+  FileList& list_;
+  Hasher& hasher_;
+  Twins twins_;
+  std::string_view run_;  // Lines that follow each other, and are not yet hashed.
+  size_t file_ = 0;
+  uint64_t line_ = 0;
+  std::string_view flags_;
+};
 
 bool is_identifier(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
@@ -111,29 +196,7 @@ bool assembly_reads_file(std::string_view text) {
 }  // namespace
 
 void hash_preprocessed(std::string_view text, const PathMap& paths, FileList& list, Hasher& hasher) {
-  size_t hashed = 0;
-  for (size_t start = 0; start != none;) {
-    const size_t end = std::min(text.find('\n', start), text.size());
-    if (const auto marker = parse_marker(text.substr(start, end - start))) {
-      const auto [known, is_new] = list.places.try_emplace(std::string(marker->name), list.files.size());
-      if (is_new) list.files.push_back({unescape(marker->name)});
-      auto& file = list.files[known->second];
-      const bool is_entered = start == 0 || marker->flags.starts_with(" 1");
-      const bool is_made_up = file.path.starts_with('<') && file.path.ends_with('>');
-      if (is_entered && !is_made_up && !file.is_read) {
-        file.is_read = true;
-        file.is_system = marker->flags.contains('3');
-      }
-
-      const size_t name_start = marker->name.data() - text.data();
-      hasher.add(text.substr(hashed, name_start - hashed)).add(std::to_string(known->second));
-      if (is_new) hasher.add(paths.map(file.path));
-      hashed = name_start + marker->name.size();
-    }
-    start = search(text, "\n# ", end);
-    if (start != none) ++start;
-  }
-  hasher.add(text.substr(hashed));
+  TextHasher(paths, list, hasher).hash(text);
 }
 
 Result<> check_self_contained(std::string_view text) {

@@ -26,7 +26,8 @@ struct FileList {
   std::unordered_map<std::string, size_t> places;  // By the name as markers quote it.
 };
 
-// Hashes the text with the names in its line markers mapped, and adds those to the list.
+// Hashes the text, each line's place with its file's name mapped, and adds those files to the list. Whether a
+// place was reached by a marker or by empty lines does not count, and neither do the headers of twins.hpp.
 //
 // A raw string may hold a line that looks like a marker. That does no harm: the text is only hashed, never
 // compiled, and the key has the bytes of the file with the string too.

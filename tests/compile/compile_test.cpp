@@ -11,6 +11,7 @@
 #include "compile/record.hpp"
 #include "compile/replay.hpp"
 #include "compile/sharing.hpp"
+#include "compile/twins.hpp"
 #include "compile/words.hpp"
 #include "support/support.hpp"
 
@@ -133,6 +134,22 @@ TEST(Preprocessed, MapsMarkersAndNothingElse) {
   for (const char* other : {"# 2 \"@/h.h\" 1\nx", "# 1 \"@/g.h\" 1\nx", "# 1 \"@/h.h\" 1 3\nx"}) {
     EXPECT_NE(in_cell("/a", "# 1 \"@/h.h\" 1\nx"), in_cell("/a", other)) << other;
   }
+}
+
+TEST(Preprocessed, GoesByEachLinesPlaceHoweverItWasReached) {
+  const auto digest = digest_of("# 1 \"a.c\"\nx\n\n\ny\n", {});
+  EXPECT_EQ(digest_of("# 1 \"a.c\"\nx\n# 4 \"a.c\"\ny\n", {}), digest);
+  for (const char* other :
+       {"# 1 \"a.c\"\nx\n\ny\n", "# 1 \"a.c\"\nx\n# 4 \"a.c\" 3\ny\n", "# 1 \"a.c\"\nx\n# 4 \"b.c\"\ny\n"})
+    EXPECT_NE(digest_of(other, {}), digest) << other;
+}
+
+TEST(Twins, AreIdleOnlyWhereTheyDefineNothing) {
+  for (const char* line : {"  ", "namespace at {", "}", "struct _object;", "using PyObject = _object;"})
+    EXPECT_TRUE(is_idle(line)) << line;
+  for (const char* line : {"int x;", "struct a x;", "struct a*x;", "struct a;b;", "using namespace std;",
+                           "namespace a { int x;", "} x;", "1,"})
+    EXPECT_FALSE(is_idle(line)) << line;
 }
 
 TEST(Preprocessed, ListsTheFilesRead) {

@@ -1,12 +1,13 @@
 """What must hit although it lies elsewhere, with this cell's paths in messages and dependency files."""
 
+import os
 import shutil
 import sys
 import zipfile
 from pathlib import Path
 
 import pytest
-from harness import Machine, Need, write
+from harness import Machine, Need, find_nvcc, write
 
 HEADER = "static inline const char* where(void) { int unused; return __FILE__; }\n"
 SOURCE = "#include <lib/h.h>\nconst char* f(int own) { int idle; return own ? __FILE__ : where(); }\n"
@@ -109,3 +110,37 @@ def test_build_front_ends_share(machine: Machine, tmp_path: Path) -> None:
         library = wheel.extract(next(name for name in wheel.namelist() if name.endswith(".so")), tmp_path)
     call = f"import ctypes; print(ctypes.CFUNCTYPE(ctypes.c_char_p)(('header', ctypes.CDLL('{library}')))())"
     assert machine.run(f'{python} -c "{call}"', project).messages == "b'include/lib/h.h'\n"
+
+
+IDLE_TWIN = "#pragma once\n\n// Generated.\n\nnamespace at {\n} // namespace at\nstruct _object;\n"
+BUSY_TWIN = "#pragma once\nint NAME = 1;\n"
+
+
+@pytest.mark.parametrize("compiler", ["g++ -xc++ -I", "g++ -xc++ -isystem ", "nvcc -I"])
+@pytest.mark.parametrize(
+    ("twin", "second"), [(IDLE_TWIN, "reused"), (BUSY_TWIN, "compiled")], ids=["idle", "busy"]
+)
+def test_the_seconds_in_which_twin_headers_were_installed_do_not_count(
+    compiler: str, twin: str, second: str, machine: Machine, tmp_path: Path, need: Need
+) -> None:
+    if compiler.startswith("nvcc"):
+        compiler = compiler.replace("nvcc", need(find_nvcc(), "nvcc"))
+    names = ["a", "b", "c"]
+    umbrella = (
+        "".join(f"#undef NAME\n#define NAME {name}\n#include <{name}.h>\n" for name in names) + "int last;"
+    )
+    project = write(
+        tmp_path / "project", {"setup.py": "", "k.cu": "#include <all.h>\nint f() { return last; }"}
+    )
+    outcomes = []
+    for cell, seconds in enumerate([(1, 1, 1), (1, 2, 3)]):
+        headers = {"all.h": umbrella} | {f"{name}.h": twin for name in names}
+        include = write(tmp_path / f"python{cell}/site-packages/torch/include", headers)
+        for name, written in zip(names, seconds, strict=True):
+            os.utime(include / f"{name}.h", (written, written))
+        command = f"{compiler}{include} -c k.cu"
+        assert ("/b.h" in machine.run(command.replace(" -c ", " -E "), project, plain=True).messages) == (
+            cell == 1
+        )
+        outcomes += machine.outcomes(command, project)
+    assert outcomes == ["compiled", second]
