@@ -87,8 +87,11 @@ Result<Response> create_release(const HubCall& call) {
   const auto created = TRY(call.publisher().create(std::move(release)));
   if (!created) return validation_failed("Release", "tag_name", "already_exists");
   if (!created->replaced_run.empty()) {
-    call.hub.publishing.on_note(fmt::format("the local release {} replaces that of run {}",
-                                            created->release.tag, created->replaced_run));
+    call.hub.publishing.on_note(fmt::format(
+        "the local release {} replaces that of run {}{}", created->release.tag, created->replaced_run,
+        created->dropped_assets == 0 ? ""
+                                     : fmt::format(", and loses {} built from another source",
+                                                   count_of(created->dropped_assets, "asset"))));
   }
   TRY(make_release_tag(call, created->release));
   return show_release(call, created->release, 201);

@@ -120,7 +120,7 @@ Result<std::shared_ptr<const Catalog>> Cataloguer::load() {
     const auto entry = (known[file.path] = fresh ? read(file) : old->second).entry;
     if (!entry) continue;
     const auto& first = *catalog.files.emplace(file.name, entry).first->second;
-    if (fresh && first.sha256 != entry->sha256) {
+    if ((fresh || !known_.contains(first.file.path)) && first.sha256 != entry->sha256) {
       warn_(
           fail("two files are called {}; {} is listed, and {} is not", file.name, first.file.path, file.path)
               .error());

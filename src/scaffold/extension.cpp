@@ -166,6 +166,7 @@ Result<Extension> read_extension(const std::string& folder, const std::string& r
                       .has_cuda = script.uses("CUDAExtension") || layout.has_cuda,
                       .has_submodules = text_of_file(root, ".gitmodules").contains("[submodule")};
   extension.builds_for_cpu = !script.uses("CUDAExtension") || script.uses("CppExtension");
+  extension.kernels_get_python_in_vain = layout.includes_torch_h && !layout.kernels_may_use_python;
   extension.looks_for_gpu = script.uses("is_available");
   extension.needs_history = std::ranges::any_of(extension.build_requirements, [](const auto& text) {
     const auto project = parse_requirement(text).project;

@@ -18,6 +18,21 @@ bool is_beside_the_product(std::string_view name) {
   return name.starts_with('.') || std::ranges::count(names, name) > 0;
 }
 
+void read_native_source(const std::string& path, Layout& layout) {
+  const auto has_ending = [&](std::string_view endings) {
+    return std::ranges::any_of(split_words(endings), [&](auto ending) { return path.ends_with(ending); });
+  };
+  const bool is_for_host = has_ending(".cpp .cc .cxx");
+  if (!is_for_host && !has_ending(".cu .cuh .h .hpp")) return;
+  const auto text = read_file(path).value_or("");
+  const auto says = [&](std::string_view word) { return text.contains(word); };
+  layout.has_cuda |= has_ending(".cu");
+  layout.has_python_module |= (is_for_host || has_ending(".cu")) && says("PYBIND11_MODULE");
+  layout.includes_torch_h |= !is_for_host && says("torch/torch.h");
+  layout.kernels_may_use_python |=
+      !is_for_host && std::ranges::any_of(split_words("PYBIND11 pybind11 py:: PyObject Py_"), says);
+}
+
 // Follows no link, and enters no virtual environment or other repository.
 void scan_sources(const std::string& folder, Layout& layout) {
   for (const auto& name : list_folder(folder).value_or(Strings())) {
@@ -29,13 +44,7 @@ void scan_sources(const std::string& folder, Layout& layout) {
           link_info(path + "/pyvenv.cfg") || link_info(path + "/conda-meta") || link_info(path + "/.git");
       if (!foreign) scan_sources(path, layout);
     }
-    const bool is_cuda = name.ends_with(".cu");
-    const bool is_source =
-        is_cuda || name.ends_with(".cpp") || name.ends_with(".cc") || name.ends_with(".cxx");
-    if (info->kind != FileKind::file || !is_source) continue;
-    layout.has_cuda |= is_cuda;
-    if (!layout.has_python_module)
-      layout.has_python_module = read_file(path).value_or("").contains("PYBIND11_MODULE");
+    if (info->kind == FileKind::file) read_native_source(path, layout);
   }
 }
 

@@ -107,13 +107,16 @@ Result<Strings> wheels_at(const std::string& url, const std::string& project,
                           const forge::Patience& patience) {
   auto top = TRY(fetch_listing(url, patience));
   if (top && !top->wheels.empty()) return std::move(top->wheels);
+  // The front page of wheelmill's own index lists its sub-indexes.
+  const auto below = url.ends_with('/') ? url : url + "/";
+  if (top && std::ranges::count(top->folders, "simple") > 0 && !below.ends_with("/simple/"))
+    return wheels_at(below + "simple/", project, patience);
   const auto shown = forge::without_login(url);
   if (top && project.empty() && top->folders.size() > 1)
     return fail("{} lists several projects", shown).help("name one with --project");
 
   const auto name = project.empty() && top && !top->folders.empty() ? top->folders.front() : project;
-  const auto own_url = fmt::format("{}{}{}/", url, url.ends_with('/') ? "" : "/",
-                                   to_percent_encoded(wheel::normal_project(name)));
+  const auto own_url = below + to_percent_encoded(wheel::normal_project(name)) + "/";
   auto own = name.empty() ? std::nullopt : TRY(fetch_listing(own_url, patience));
   if (own) return std::move(own->wheels);
   // A mistyped address must not pass for an empty index, or everything would be built again.

@@ -13,7 +13,7 @@ struct SwitchKind {
 
 constexpr auto switch_kinds = std::to_array<SwitchKind>({
     {Switch::Purpose::from_source, "FORCE_BUILD BUILD_FROM_SOURCE FORCE_SOURCE_BUILD NO_PREBUILT"},
-    {Switch::Purpose::cuda, "FORCE_CUDA FORCE_ONLY_CUDA WITH_CUDA USE_CUDA ENABLE_CUDA"},
+    {Switch::Purpose::cuda, "FORCE_ONLY_CUDA FORCE_CUDA WITH_CUDA USE_CUDA ENABLE_CUDA"},
     {Switch::Purpose::cuda, "BUILD_CUDA BUILD_CUDA_EXT KEEP_CUDA_BUILD FORCE_CUDA_BUILD"},
     {Switch::Purpose::cpu, "FORCE_ONLY_CPU FORCE_CPU CPU_ONLY NO_CUDA DISABLE_CUDA"},
 });

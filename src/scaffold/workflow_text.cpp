@@ -146,6 +146,7 @@ std::string workflow_text(const Blueprint& blueprint) {
                   {"own_arch", own_architectures && !overrule},
                   {"arch_list", overrule && !extension.arch_variable.empty()},
                   {"arch_filter", overrule && extension.arch_variable.empty()},
+                  {"no_python", !lists.empty() && extension.kernels_get_python_in_vain},
                   {"gpu_check", !lists.empty() && extension.looks_for_gpu},
                   {"relabel", extension.label_variable.empty()}});
 }

@@ -188,13 +188,12 @@ Result<std::optional<CreatedRelease>> Publisher::create(Release release) {
   release.published = release.draft ? "" : release.created;
   release.provenance = provenance();
   release.assets.clear();
-  if (replaced) {
-    TRY(drop_assets(root_, *replaced,
-                    [&](const Asset& asset) { return asset.provenance.commit != provenance_.commit; }));
-  }
+  const auto is_outdated = [&](const Asset& asset) { return asset.provenance.commit != provenance_.commit; };
+  const size_t dropped = replaced ? std::ranges::count_if(replaced->assets, is_outdated) : 0;
+  if (replaced) TRY(drop_assets(root_, *replaced, is_outdated));
   TRY(write_release(root_, release));
   auto seen = TRY(find(release.repository, release.id));
-  return CreatedRelease{std::move(seen).value_or(release), replaced ? replaced->provenance.run : ""};
+  return CreatedRelease{std::move(seen).value_or(release), replaced ? replaced->provenance.run : "", dropped};
 }
 
 Result<std::optional<Release>> Publisher::update(int64_t id, const std::function<void(Release&)>& change) {

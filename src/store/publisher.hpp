@@ -29,7 +29,8 @@ Result<> remove_package(const std::string& folder, const Package& package);
 
 struct CreatedRelease {
   Release release;
-  std::string replaced_run;  // That of the release whose place it took, if any.
+  std::string replaced_run;   // That of the release whose place it took, if any.
+  size_t dropped_assets = 0;  // Those of that release that were built from another source.
 };
 
 // Safe to use from several threads and processes. It touches no file before it is asked to.

@@ -48,12 +48,12 @@ Result<> copy_refs(const Git& ours, const Git& theirs) {
 
 // The files that are not ignored and not yet in the index, each followed by a NUL.
 Result<std::string> new_files(const Git& git) {
-  const Strings list{"ls-files", "-z", "--others", "--exclude-standard"};
+  const Strings list{"ls-files", "-z", "--others", "--exclude-standard", "--", without_reports};
   // Inside a larger repository, that one's rules hold. If it ignores the whole folder, it has none for it.
-  auto names =
-      is_work_tree(git.folder)
-          ? ""
-          : Git{git.folder}({"ls-files", "-z", "--cached", "--others", "--exclude-standard"}).value_or("");
+  auto names = is_work_tree(git.folder) ? ""
+                                        : Git{git.folder}({"ls-files", "-z", "--cached", "--others",
+                                                           "--exclude-standard", "--", without_reports})
+                                              .value_or("");
   if (names.empty()) names = TRY(git(list));
   std::string files;
   for (const auto name : split(names, '\0')) {

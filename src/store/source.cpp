@@ -10,8 +10,9 @@ namespace wheelmill::store {
 namespace {
 
 Result<> read_status(const Git& git, Source& source) {
-  const auto status = TRY(git({"status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames",
-                               "--untracked-files=normal", "--ignore-submodules=none"}));
+  const auto status =
+      TRY(git({"status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--no-renames",
+               "--untracked-files=normal", "--ignore-submodules=none", "--", without_reports}));
   for (const auto line : split_lines(status)) {
     const auto words = split(line, ' ');
     if (words[0] != "#") {
@@ -139,7 +140,7 @@ std::optional<Strings> changed_files(const Source& source, const std::string& ba
   if (!source.uncommitted_changes) arguments.push_back(source.commit);
   auto names = git(arguments).value_or("");
   if (source.uncommitted_changes)
-    names += git({"ls-files", "-z", "--others", "--exclude-standard"}).value_or("");
+    names += git({"ls-files", "-z", "--others", "--exclude-standard", "--", without_reports}).value_or("");
   Strings files;
   for (const auto name : split(names, '\0')) {
     if (!name.empty()) files.emplace_back(name);

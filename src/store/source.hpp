@@ -9,6 +9,9 @@
 
 namespace wheelmill::store {
 
+// A pathspec. To write a report must not change the source, which would cost a release its earlier assets.
+inline constexpr const char* without_reports = ":(exclude,glob)**/wheelmill-report-*.html";
+
 struct Source {
   std::string folder;
   bool is_repository = false;  // Otherwise the folder's files are taken as a first commit.

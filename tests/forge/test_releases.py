@@ -67,7 +67,8 @@ def test_a_tag_can_be_rehearsed_again(project, gh):
         gh release upload v1 "cell-$CELL" -R o/r
     """
     rehearse(project, job(script), "--env", "CELL=a")
-    assert "replaces that of run 1" in rehearse(project, None, "--env", "CELL=b")
+    project.call("report")
+    assert "replaces that of run 1\n" in rehearse(project, None, "--env", "CELL=b")
     assert assets(project) == {"same": b"2\n", "cell-a": b"1\n", "cell-b": b"2\n"}
 
     # Another workflow finds the release, as it would on GitHub.
@@ -78,7 +79,7 @@ def test_a_tag_can_be_rehearsed_again(project, gh):
 
     # What was built from other commits must not be published with this one's.
     project.commit({"changed": ""})
-    rehearse(project, None, "--env", "CELL=c")
+    assert "loses 4 assets built from another source" in rehearse(project, None, "--env", "CELL=c")
     assert assets(project) == {"same": b"4\n", "cell-c": b"4\n"}
     assert len(list(project.state.glob("releases/1/releases/*/*/*"))) == 2
 
@@ -116,7 +117,7 @@ def test_the_api_pages_and_refuses_as_github_does(project, gh):
         "f1 f2 f3 f4 f5 renamed",
         *("401", "401", "201", "401"),
     ]
-    assert "write + as %2B" in output
+    assert "send %2B" in output
 
 
 def test_permissions_bind_the_jobs_token_but_no_personal_one(project, gh):

@@ -47,6 +47,13 @@ def test_the_workflow_passes_check(project, choice):
     assert "wheelmill" not in text
 
 
+@pytest.mark.parametrize(("kernel", "kept_out"), [("void f(at::Tensor);", True), ("py::object f();", False)])
+def test_python_is_kept_out_of_kernels_that_do_not_use_it(project, kernel, kept_out):
+    sources = {"csrc/common.h": "#include <torch/torch.h>", "csrc/k.cu": kernel, "csrc/b.cpp": "PyObject* m;"}
+    project.commit(KERNELS | sources)
+    assert ("-UTORCH_API_INCLUDE_EXTENSION_H" in project.call("init", "-o", "-")) == kept_out
+
+
 def test_by_default_three_releases_of_torch_come_from_pypi(project):
     project.commit(KERNELS | {"pyproject.toml": '[build-system]\nrequires = ["torch<2.10"]'})
     project.call("init")

@@ -95,7 +95,7 @@ def test_a_local_release(project, wheels):
 def test_our_own_index_served_and_written(project, wheels):
     with project.running("serve", "dist", "--port", "0", stderr=subprocess.DEVNULL) as server:
         url = next(word for word in server.stdout.readline().split() if word.startswith("http"))
-        for path in ("simple/", "simple", "simple/demo/", "cu128-torch2.8/"):
+        for path in ("", "simple/", "simple", "simple/demo/", "cu128-torch2.8/"):
             assert missing(project, url + path) == BOTH[:1]
         assert missing(project, url + "simple/", "--project", "absent") == BOTH
     project.call("index", "dist", "--base-url", "https://example.com/files", "--output", "site")
