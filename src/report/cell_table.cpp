@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "report/table.hpp"
 
@@ -78,7 +79,10 @@ std::string format_cells(const Tally& tally, const std::optional<Window>& window
   }
   text +=
       fmt::format("\nCells: {}. `wheelmill runs {}` lists them all.\n", join(counts, ", "), tally.start.id);
-  std::erase_if(cells, [](const auto* job) { return state_of(job->finished, false) != "failure"; });
+  std::set<std::string> told;
+  std::erase_if(cells, [&](const auto* job) {
+    return state_of(job->finished, false) != "failure" || !told.insert(remark_on(*job)).second;
+  });
   cells.resize(std::min(cells.size(), most_rows_under_grids));
   return cells.empty() ? text : text + rows_of(tally, cells, window->width);
 }

@@ -6,7 +6,7 @@
 namespace wheelmill::report {
 
 // A row for each cell. In a window the rows keep within its width, and many cells become their grids and the
-// rows of the first that failed.
+// row of the first to fail in each way.
 std::string format_cells(const Tally& tally, const std::optional<Window>& window);
 
 }  // namespace wheelmill::report
