@@ -68,7 +68,7 @@ std::string suggest_partition(const agent::GpuWish& wish, const Strings& partiti
 
 std::string suggest_runner(const std::string& label, const std::vector<agent::Gpu>& gpus,
                            const Strings& partitions, const std::string& arch) {
-  const auto head = fmt::format("[runners.{}]\nbackend = \"sandbox\"\n", expr::to_json(label));
+  auto head = fmt::format("[runners.{}]\nbackend = \"sandbox\"\n", expr::to_json(label));
   if (const auto wish = backend::gpu_asked_by({label})) {
     if (std::ranges::any_of(gpus, [&](const auto& gpu) { return agent::fits(gpu, *wish); }))
       return head + "gpus = 1\n";
