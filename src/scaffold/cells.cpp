@@ -22,6 +22,8 @@ struct CudaChoice {
 };
 
 Result<Range> range_of_option(std::string_view option, std::string_view text) {
+  if (text.contains('+'))
+    return fail("{}: {} has a label", option, expr::quote(text)).help("choose torch's build with --cuda");
   auto range = parse_range(text);
   if (!range) range.error().message = fmt::format("{}: {}", option, range.error().message);
   return range;
@@ -58,14 +60,16 @@ Result<wheel::GpuTargets> parse_architectures(const std::string& text) {
   return targets;
 }
 
+bool can_target(const wheel::CudaFacts* toolkit, int sm) {
+  return !toolkit || (sm >= toolkit->oldest_sm.value_or(0) && sm <= toolkit->newest_sm.value_or(sm));
+}
+
 // With `last_as_ptx`, later GPUs can compile the newest one's code.
 std::string architectures_for(const wheel::CudaFacts* toolkit, const wheel::GpuTargets& wanted,
                               bool last_as_ptx) {
   std::map<std::pair<int, std::string>, bool> has_ptx;
   for (const auto& [kind, number, suffix] : wanted) {
-    if (toolkit && (number < toolkit->oldest_sm.value_or(0) || number > toolkit->newest_sm.value_or(number)))
-      continue;
-    has_ptx[{number, suffix}] |= kind == wheel::GpuTarget::Kind::ptx;
+    if (can_target(toolkit, number)) has_ptx[{number, suffix}] |= kind == wheel::GpuTarget::Kind::ptx;
   }
   if (last_as_ptx && !has_ptx.empty()) has_ptx.rbegin()->second = true;
   Strings list;
@@ -162,8 +166,14 @@ Result<Cells> select_cells(const Selection& selection, const wheel::Facts& facts
     if (cell.cuda) cell.arch = architectures_for(facts.of_cuda(*cell.cuda), wanted, usual);
   }
   std::erase_if(cells, [](const Cell& cell) { return cell.cuda && cell.arch.empty(); });
-  if (cells.empty())
-    return fail("{} cannot target {}", axis_text(chosen[1]), expr::list_of(names_of(wanted), "or"));
+  const auto& toolkits = chosen[1].versions;
+  auto unserved = wanted;
+  std::erase_if(unserved, [&](const auto& gpu) {
+    return std::ranges::any_of(toolkits,
+                               [&](auto one) { return can_target(facts.of_cuda(one), gpu.number); });
+  });
+  if (cells.empty() || (!usual && !toolkits.empty() && !unserved.empty()))
+    return fail("{} cannot target {}", axis_text(chosen[1]), expr::list_of(names_of(unserved), "or"));
   return cells;
 }
 

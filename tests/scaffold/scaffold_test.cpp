@@ -55,6 +55,7 @@ TEST(Cells, AreOnlyThoseThatExist) {
               ElementsAre("cu126torch2.7 3.12", "cu130torch2.11 3.12"));
   EXPECT_THAT(error_of(cells_of({"2.8,2.99"})), HasSubstr("with torch 2.99"));
   EXPECT_THAT(error_of(cells_of({"2.8", "13"})), HasSubstr("no known build"));
+  EXPECT_THAT(error_of(cells_of({"2.9.0+cu130"})), HasSubstr("has a label"));
 }
 
 TEST(Cells, HaveTheirIndexAndTheArchitecturesOfTheirToolkit) {
@@ -66,6 +67,8 @@ TEST(Cells, HaveTheirIndexAndTheArchitecturesOfTheirToolkit) {
   EXPECT_THAT(names_of(must(cells_of({"2.8", "12.6,12.8", "3.12", "sm_120"}))),
               ElementsAre("cu128torch2.8 3.12"));
   EXPECT_THAT(error_of(cells_of({"2.8", "12.6", "", "12.0"})), HasSubstr("cannot target"));
+  EXPECT_THAT(error_of(cells_of({"2.8", "12.6,cpu", "", "9.0;12.0"})), HasSubstr("cannot target \"sm_120\""));
+  EXPECT_EQ(must(cells_of({"2.8", "cpu", "3.12", "12.0"})).size(), 1);
 }
 
 TEST(Built, AWheelCountsForTheCellsThatItServes) {
