@@ -58,12 +58,22 @@ def test_a_missing_python_is_explained(project):
     assert "put the version in quotes" in project.call("run", "--offline", status=1)
 
 
-def test_a_python_that_the_machine_lacks_is_installed_once(project, need):
-    """This one downloads from conda-forge."""
+@pytest.fixture
+def micromamba(project, need):
+    """Its tests download from conda-forge."""
     client = need(shutil.which("micromamba"), "micromamba")
     (project.home / "bin").mkdir()
     shutil.copy(client, project.home / "bin")
     project.env["PATH"] += f":{project.home}/bin"
+
+
+def test_the_conda_client_s_reason_is_shown(project, micromamba):
+    project.commit_steps("- {uses: actions/setup-python@v5, with: {python-version: '3.99'}}")
+    output = project.call("run", status=1)
+    assert "does not exist" in output and "Resolving" not in output
+
+
+def test_a_python_that_the_machine_lacks_is_installed_once(project, micromamba):
     project.commit_steps(
         """
         - {uses: actions/setup-python@v5, with: {python-version: '3.9'}}
