@@ -116,14 +116,18 @@ Result<> find_occasion(const Arguments& arguments, Preparation& prepared) {
   }
   TRY(add_act_inputs(arguments, *occasion.event.trigger, request.inputs));
   occasion.inputs = TRY(plan::resolve_inputs(workflow, occasion.event, request.inputs, prepared.scope()));
-  for (const auto& secret : occasion.event.trigger->secrets) {
-    if (!secret.required || prepared.options.secrets.contains(to_upper(secret.name.text))) continue;
-    return fail("the secret \"{}\" is required", secret.name.text)
-        .in(workflow.file)
-        .at(secret.name.span)
-        .help("pass it with --secret or --secret-file");
-  }
-  return {};
+
+  auto missing = occasion.event.trigger->secrets;
+  std::erase_if(missing, [&](const auto& secret) {
+    return !secret.required || prepared.options.secrets.contains(to_upper(secret.name.text));
+  });
+  if (missing.empty()) return {};
+  Strings options;
+  for (const auto& secret : missing) options.push_back(fmt::format("--secret {}=VALUE", secret.name.text));
+  return fail("the secret \"{}\" is required", missing[0].name.text)
+      .in(workflow.file)
+      .at(missing[0].name.span)
+      .help("pass {}, or use --secret-file", join(options, " "));
 }
 
 Result<> make_plan(const Arguments& arguments, Preparation& prepared) {

@@ -48,6 +48,15 @@ Result<Value> default_of(const Input& input, bool is_call, const expr::Scope& sc
   return "";
 }
 
+std::string options_for_missing(const workflow::Trigger& trigger, const expr::Object& given) {
+  Strings options;
+  for (const auto& input : trigger.inputs) {
+    if (input.required && !input.default_value && !given.find(input.name.text))
+      options.push_back(fmt::format("--input {}=VALUE", input.name.text));
+  }
+  return join(options, " ");
+}
+
 Result<Value> resolve(const workflow::Trigger& trigger, const StringMap& given, const expr::Scope& scope) {
   Strings names;
   for (const auto& input : trigger.inputs) names.push_back(input.name.text);
@@ -68,7 +77,7 @@ Result<Value> resolve(const workflow::Trigger& trigger, const StringMap& given, 
     } else if (input.required && !input.default_value) {
       return fail("the input {} is required", quote(name))
           .at(input.name.span)
-          .help("pass --input {}=VALUE", name);
+          .help("pass {}", options_for_missing(trigger, texts.object()));
     } else {
       auto so_far = scope;
       if (uses_context(input.default_value, "inputs")) so_far.contexts.set("inputs", inputs);

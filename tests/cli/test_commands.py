@@ -107,6 +107,17 @@ def test_what_cannot_start_exits_with_2(project, arguments, message):
     assert message in project.call(*arguments, status=2)
 
 
+def test_all_that_a_workflow_requires_is_asked_for_at_once(project):
+    three = "{a: {required: true}, b: {required: true}, c: {required: true}}"
+    inputs = three.replace("true", "true, type: string")
+    project.commit(
+        {WORKFLOW: TWO_JOBS.replace("push", f"{{workflow_call: {{inputs: {inputs}, secrets: {three}}}}}")}
+    )
+    assert "pass --input a=VALUE --input c=VALUE" in project.call("plan", "--input", "B=1", status=2)
+    given = [f"--input={name}=1" for name in "abc"]
+    assert "pass --secret a=VALUE --secret c=VALUE" in project.call("plan", *given, "-s", "B=1", status=2)
+
+
 def test_output_that_cannot_be_written_is_no_success(project):
     with open("/dev/full", "w") as full:
         assert (
