@@ -40,8 +40,8 @@ def test_cells_share_one_install_which_grows_and_which_none_can_spoil(project):
     # It stands in for the conda client alone, as tests have no network.
     client = f"""#!/bin/bash
         [ "$1" = --version ] && exit
-        echo "$1 ${{*:9}}" >> {project.folder}/calls/list
-        [ "$1" = install ] || {{ mkdir "$5"; cp -Rs {TOOLKIT}/. "$5"; }}
+        echo "$1 ${{*:8}}" >> {project.folder}/calls/list
+        [ "$1" = install ] || {{ mkdir "$4"; cp -Rs {TOOLKIT}/. "$4"; }}
     """
     project.write({"tools/micromamba": client, "calls/list": ""}, project.folder)
     (project.folder / "tools/micromamba").chmod(0o755)
