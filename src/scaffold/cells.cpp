@@ -22,9 +22,9 @@ struct CudaChoice {
 };
 
 Result<Range> range_of_option(std::string_view option, std::string_view text) {
-  if (text.contains('+'))
-    return fail("{}: {} has a label", option, expr::quote(text)).help("choose torch's build with --cuda");
   auto range = parse_range(text);
+  if (range && text.contains('+'))
+    return fail("{}: {} has a label", option, expr::quote(text)).help("choose torch's build with --cuda");
   if (!range) range.error().message = fmt::format("{}: {}", option, range.error().message);
   return range;
 }

@@ -56,6 +56,7 @@ TEST(Cells, AreOnlyThoseThatExist) {
   EXPECT_THAT(error_of(cells_of({"2.8,2.99"})), HasSubstr("with torch 2.99"));
   EXPECT_THAT(error_of(cells_of({"2.8", "13"})), HasSubstr("no known build"));
   EXPECT_THAT(error_of(cells_of({"2.9.0+cu130"})), HasSubstr("has a label"));
+  EXPECT_THAT(error_of(cells_of({"2.9", "", "3.10+"})), HasSubstr("neither a version nor a specifier"));
 }
 
 TEST(Cells, HaveTheirIndexAndTheArchitecturesOfTheirToolkit) {
