@@ -37,6 +37,7 @@ constexpr auto all_examples = std::to_array<Example>({
     {"wheel audit", "Would these load into that torch, and run on these GPUs?",
      "dist --torch .venv --arch '8.0;9.0'"},
     {"wheel retag", "Put a label into the name and the metadata", "dist --local cu128torch2.9 --remove"},
+    {"wheel retag", "Make wheels require the torch that their labels name", "dist --pin-torch"},
     {"wheel pick", "The one in dist that fits an environment", "dist --python .venv"},
     {"release list", "All that runs have published", ""},
     {"release push", "Show and audit what would go to GitHub", "v1.0 --dry-run"},

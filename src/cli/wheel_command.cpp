@@ -153,6 +153,8 @@ Command wheel_retag_command() {
            {"--abi-tag", "TAG", "Such as abi3", &options.abis},
            {"--platform-tag", "TAG", "Such as manylinux_2_28_x86_64", &options.platforms},
            {"--build", "TAG", "The build tag; \"\" removes it", &arguments->build},
+           {"--pin-torch", "", "Require the torch series that the label names", &options.pin_torch},
+           {"--pin-torch-to", "VERSION", "Require this torch series, such as 2.11", &options.torch_version},
            {"-o,--output", "FOLDER", "Where to write; by default beside the original", &options.folder},
            {"--remove", "", "Remove the original", &options.remove},
            {"--force", "", "Replace another file that has the new name", &options.force}},

@@ -34,6 +34,7 @@ constexpr std::array audit_rules{
     AuditRule{"cuda-version", judge_cuda_version},   AuditRule{"missing-arch", judge_architectures},
     AuditRule{"undefined-symbol", judge_symbols},    AuditRule{"build-path", judge_build_paths},
     AuditRule{"macos-version", judge_macos_version}, AuditRule{"unreadable-binary", judge_readability},
+    AuditRule{"torch-pin", judge_torch_pin, false},
 };
 
 // Hashes each member as its row in RECORD does.

@@ -27,7 +27,7 @@ struct AuditOptions {
   Strings architectures;         // The GPUs that it must run on: "8.0", "sm_90a", "gfx942", or lists of them.
   std::string glibc;             // The oldest that it must run on, such as "2.28".
   const Torch* torch = nullptr;  // To load it against; see torch.hpp.
-  bool only_loading = false;     // Leaves out the rules on names and RECORD.
+  bool only_loading = false;     // Leaves out the rules on names, requirements and RECORD.
   std::stop_token stop;
 };
 

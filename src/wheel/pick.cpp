@@ -6,6 +6,7 @@
 #include "base/files.hpp"
 #include "wheel/audit.hpp"
 #include "wheel/package.hpp"
+#include "wheel/requirement.hpp"
 #include "wheel/scanning.hpp"
 
 namespace wheelmill::wheel {
@@ -39,20 +40,15 @@ Result<int> fit_of_label(const Label& label, const std::optional<Torch>& torch) 
   return base + (ahead == 0 ? 400 : ahead < 0 ? 300 + ahead : 150 - ahead);
 }
 
-// Such as "torch==2.9.1" or "torch (>=2.4)". One with a marker may not apply, and is passed over.
+// A requirement with a marker may not apply, and is ignored.
 Result<> check_requirements(const std::string& metadata, const Environment& environment) {
   const auto python = header_value(metadata, "Requires-Python");
   if (!satisfies(environment.python, python).value_or(true))
     return fail("requires Python {}", harmless(python));
   const auto torch = parse_version(environment.torch ? environment.torch->version : "");
-  for (const auto& requirement : header_values(metadata, "Requires-Dist")) {
-    const size_t end = requirement.find_first_of(" (<>=!~");
-    if (!torch || end == std::string::npos || requirement.contains(';') ||
-        to_lower(requirement.substr(0, end)) != "torch")
-      continue;
-    const auto specifiers = replace_all(replace_all(requirement.substr(end), "(", ""), ")", "");
-    if (!satisfies(*torch, specifiers).value_or(true)) return fail("requires {}", harmless(requirement));
-  }
+  const auto specifiers = unconditional_specifiers(torch_requirements(metadata));
+  if (torch && !satisfies(*torch, specifiers).value_or(true))
+    return fail("requires torch{}", harmless(specifiers));
   return {};
 }
 

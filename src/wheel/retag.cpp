@@ -11,6 +11,7 @@
 #include "base/files.hpp"
 #include "wheel/name.hpp"
 #include "wheel/package.hpp"
+#include "wheel/requirement.hpp"
 #include "wheel/scanning.hpp"
 #include "wheel/version.hpp"
 #include "wheel/zip_writer.hpp"
@@ -44,6 +45,36 @@ Result<Name> retagged_name(const std::string& path, const RetagOptions& options)
   return parse_name(to_file_name(name));
 }
 
+Result<Series> series_to_pin(const Name& name, const RetagOptions& options) {
+  const auto label = parse_label(name.version);
+  if (!options.torch_version.empty()) {
+    const auto series = parse_series(options.torch_version);
+    if (!series || !series->second || !parse_version(options.torch_version))
+      return fail("\"{}\" is not a version of torch", options.torch_version).help("write it as 2.11");
+    if (admits_torch(label, *series)) return *series;
+    return fail("the label of {} says {}, not torch {}", to_file_name(name), to_text(label), to_text(*series))
+        .help("--local changes the label");
+  }
+  if (label.torch && label.torch->second && !label.later_torch_too) return *label.torch;
+  return fail("the label of {} does not name one series of torch", to_file_name(name))
+      .help("name the torch that it was built with, as in --pin-torch-to 2.11");
+}
+
+// The wheel's own requirements stay, since they may exclude some versions of the series.
+Result<std::string> pinned_metadata(const Package& package, const Name& name, const RetagOptions& options) {
+  if (!options.pin_torch && options.torch_version.empty()) return package.metadata;
+  const auto series = TRY(series_to_pin(name, options));
+  const auto specifiers = unconditional_specifiers(torch_requirements(package.metadata));
+  if (pinned_series(specifiers) == series) return package.metadata;
+  if (!allows_series(specifiers, series)) {
+    return fail("{} requires torch{}, which excludes torch {}", to_file_name(name), harmless(specifiers),
+                to_text(series));
+  }
+  auto requirements = header_values(package.metadata, "Requires-Dist");
+  requirements.push_back(fmt::format("torch=={}.*", to_text(series)));
+  return with_header(package.metadata, "Requires-Dist", requirements);
+}
+
 // The members' new names.
 class Renaming {
  public:
@@ -64,18 +95,17 @@ class Renaming {
 };
 
 // The texts that change, by their old names.
-StringMap retagged_texts(const Package& package, const Name& name) {
-  auto metadata = with_header(package.metadata, "Version", {name.version});
+Result<StringMap> retagged_texts(const Package& package, const Name& name, const RetagOptions& options) {
+  auto metadata = with_header(TRY(pinned_metadata(package, name, options)), "Version", {name.version});
   if (normal_project(header_value(metadata, "Name")) != normal_project(name.project)) {
     metadata = with_header(metadata, "Name", {name.project});
   }
   const auto wheel = with_header(with_header(package.wheel, "Tag", expand_tags(name)), "Build",
                                  name.build.empty() ? Strings() : Strings{name.build});
-  return {{package.dist_info + "/METADATA", metadata}, {package.dist_info + "/WHEEL", wheel}};
+  return StringMap{{package.dist_info + "/METADATA", metadata}, {package.dist_info + "/WHEEL", wheel}};
 }
 
-bool is_named(const Package& package, const Name& name) {
-  const auto texts = retagged_texts(package, name);
+bool is_unchanged(const Package& package, const Name& name, const StringMap& texts) {
   const auto lines = [](const std::string& text) {
     auto all = split_lines(trim(text));
     std::ranges::sort(all);
@@ -88,9 +118,9 @@ bool is_named(const Package& package, const Name& name) {
          std::cmp_equal(rows, std::ranges::count(package.zip.members, false, &Member::is_folder));
 }
 
-Result<> write_retagged(const Package& package, const Strings& hashes, const Name& name, int file) {
+Result<> write_retagged(const Package& package, const Strings& hashes, const Name& name,
+                        const StringMap& texts, int file) {
   const Renaming renamed(package, name);
-  const auto texts = retagged_texts(package, name);
   ZipWriter writer(file);
   std::string record;
   Member record_member;
@@ -160,6 +190,7 @@ Result<> move_into_place(const std::string& finished, const std::string& origina
 Result<Retagged> retag(const std::string& path, const RetagOptions& options) {
   const auto name = TRY(retagged_name(path, options));
   const auto package = TRY(open_package(path));
+  const auto texts = TRY(retagged_texts(package, name, options));
   const auto contents =
       scan(package, {.algorithm = [](const Member&) { return Algorithm::sha256; }, .binaries = false});
   if (!contents) return fail("{} is not a sound wheel: {}", path, contents.error().message);
@@ -167,12 +198,12 @@ Result<Retagged> retag(const std::string& path, const RetagOptions& options) {
   const auto folder = options.folder.empty() ? path.substr(0, path.rfind('/') + 1) : options.folder;
   Retagged result{.path = folder.empty() ? to_file_name(name) : join_path(folder, to_file_name(name)),
                   .rehashed = wrongly_recorded(package, contents->hashes)};
-  if (result.path == path && result.rehashed.empty() && is_named(package, name)) return result;
+  if (result.path == path && result.rehashed.empty() && is_unchanged(package, name, texts)) return result;
   if (!folder.empty()) TRY(make_folders(folder));
   const auto scratch = TRY(TemporaryFolder::create(folder.empty() ? "." : folder));
   const auto finished = join_path(scratch.path(), "wheel");
   const auto file = TRY(open_file(finished, O_WRONLY | O_CREAT | O_EXCL));
-  if (const auto written = write_retagged(package, contents->hashes, name, file.get()); !written) {
+  if (const auto written = write_retagged(package, contents->hashes, name, texts, file.get()); !written) {
     return fail("cannot write {}: {}", result.path, written.error().message);
   }
   if (options.remove && fsync(file.get()) != 0) return fail_errno("write", result.path);

@@ -16,9 +16,11 @@ struct RetagOptions {
   std::string pythons;  // Dotted sets, as in a file name.
   std::string abis;
   std::string platforms;
-  std::string folder;   // Where to write; by default beside the original.
-  bool force = false;   // Replace another file of the new name.
-  bool remove = false;  // The original, once the new wheel is whole.
+  bool pin_torch = false;     // Require the torch series that the new label names.
+  std::string torch_version;  // Require the series of this torch, whatever `pin_torch` is.
+  std::string folder;         // Where to write; by default beside the original.
+  bool force = false;         // Replace another file of the new name.
+  bool remove = false;        // The original, once the new wheel is whole.
 };
 
 struct Retagged {

@@ -51,7 +51,11 @@ bool is_torch_symbol(std::string_view symbol) {
   return starts_with_any(name,
                          {"3c10", "4c10d", "2at", "5torch", "6caffe2", "8pybind116detail11type_casterI"}) ||
          starts_with_any(slice(name, name.find_first_not_of("0123456789")), {"THP"}) ||
-         starts_with_any(symbol, {"aoti_torch_", "torch_", "THP"});
+         symbol.starts_with("THP") || is_stable_torch_symbol(symbol);
+}
+
+bool is_stable_torch_symbol(std::string_view symbol) {
+  return starts_with_any(symbol, {"aoti_torch_", "torch_"});
 }
 
 bool is_own_cxx_symbol(std::string_view symbol) {

@@ -11,6 +11,8 @@ namespace wheelmill::wheel {
 std::optional<bool> cxx11_abi_of(std::string_view symbol);
 // Whether it is of a namespace or a C interface of torch's.
 bool is_torch_symbol(std::string_view symbol);
+// Whether it is one of the C functions that make up torch's stable ABI.
+bool is_stable_torch_symbol(std::string_view symbol);
 // Whether it is C++, and not the standard library's.
 bool is_own_cxx_symbol(std::string_view symbol);
 // Such as "c10::Error::Error(c10::SourceLocation, std::string)".

@@ -1,9 +1,12 @@
 // Names, versions, labels, metadata and GPU lists: the parts of the library that read text.
+#include <set>
+
 #include "support/support.hpp"
 #include "wheel/gpu.hpp"
 #include "wheel/label.hpp"
 #include "wheel/metadata.hpp"
 #include "wheel/name.hpp"
+#include "wheel/requirement.hpp"
 #include "wheel/symbols.hpp"
 #include "wheel/version.hpp"
 
@@ -76,6 +79,25 @@ RC_GTEST_PROP(WheelVersion, NormalFormReadsBackTheSame, ()) {
   const auto text =
       "1" + text_from({".2", ".0", "rc", "a", "-", ".post", ".dev", "+", "3", "!"}).substr(0, 12);
   if (const auto version = parse_version(text)) RC_ASSERT(must(parse_version(to_text(*version))) == *version);
+}
+
+RC_GTEST_PROP(WheelRequirement, ThePinnedSeriesIsTheOnlyOneThatIsAllowed, ()) {
+  const auto pick = [](const Strings& choices) { return *rc::gen::elementOf(choices); };
+  std::string specifiers;
+  for (int count = *rc::gen::inRange(1, 4); count > 0; --count) {
+    const auto sign = pick({"==", "!=", ">=", ">", "<", "<=", "~="});
+    const auto last = sign == "==" || sign == "!=" ? pick({"", ".1", ".*"}) : pick({"", ".0", ".2"});
+    specifiers += fmt::format("{}2.{}{},", sign, *rc::gen::inRange(3, 6), last);
+  }
+  std::set<Series> allowed;
+  for (int minor = 0; minor < 10; ++minor) {
+    for (int patch = 0; patch < 6; ++patch) {
+      if (must(satisfies({.release = {2, minor, patch}}, specifiers))) allowed.insert({2, minor});
+    }
+    RC_ASSERT(allows_series(specifiers, {2, minor}) == allowed.contains({2, minor}));
+  }
+  const auto only = allowed.size() == 1 ? std::optional(*allowed.begin()) : std::nullopt;
+  RC_ASSERT(pinned_series(specifiers) == only);
 }
 
 TEST(WheelLabel, ReadsTheSpellingsInUse) {

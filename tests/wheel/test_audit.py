@@ -1,5 +1,6 @@
 """Each rule of `wheel audit`, on libraries that g++ made."""
 
+import functools
 import json
 import os
 import subprocess
@@ -7,6 +8,7 @@ import sys
 import zipfile
 
 import pytest
+import wheel_maker
 from stand_ins import extension, torch_files, write_torch
 from wheel_maker import (
     MACHINE,
@@ -15,13 +17,14 @@ from wheel_maker import (
     TAG,
     Wheelmill,
     compile_library,
-    make_wheel,
     read_zip,
     write_zip,
 )
 
 MODULE = f"demo/_C{SUFFIX}"
 NEEDS_GLIBC_2_25 = 'extern "C" { int getentropy(void*, long); int NAME() { return getentropy(0, 0); } }'
+# test_torch_pin.py has the wheels that do not require their torch.
+make_wheel = functools.partial(wheel_maker.make_wheel, headers="Requires-Dist: torch==2.9.*\n")
 
 
 @pytest.fixture
@@ -189,7 +192,7 @@ def test_a_libstdcxx_newer_than_the_tags(mill, tmp_path):
 @pytest.mark.parametrize(
     ("label", "runtime", "built_for"),
     [
-        ("cu118torch2.4", "libcudart.so.12", "CUDA 12"),
+        ("cu118torch2.9", "libcudart.so.12", "CUDA 12"),
         ("cu13torch2.9", "libcudart-9335f6a2.so.12", "CUDA 12"),
         ("cpu", "libcudart.so.12", "CUDA 12"),
         ("rocm6.2", "libcudart.so.12", "CUDA 12"),
@@ -239,7 +242,9 @@ def test_a_torch_of_another_kind(mill, tmp_path):
         f"error cuda-version: torch 2.9.1+cpu is for the CPU, but {MODULE} is built for CUDA 12",
         f"error undefined-symbol: {MODULE} needs libc10_cuda.so, which torch 2.9.1+cpu does not have",
     ]
-    labelled = make_wheel(tmp_path, {MODULE: extension()}, version="1+torch2.8")
+    labelled = make_wheel(
+        tmp_path, {MODULE: extension()}, version="1+torch2.8", headers="Requires-Dist: torch==2.8.*\n"
+    )
     findings = mill.audit(labelled, "--torch", write_torch(tmp_path / "site"))
     assert_only(findings, "warning undefined-symbol: the label says torch 2.8")
 

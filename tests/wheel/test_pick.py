@@ -85,7 +85,7 @@ def test_a_wheel_that_would_not_load_gives_way(mill, tmp_path):
     answer = json.loads(mill(*PICK, "--json").stdout)
     assert tmp_path / answer["file"] == good
     reasons = [one["reason"] for one in answer["rejected"]]
-    assert reasons[:2] == ["requires Python >=4", "requires torch (==2.8.0)"]
+    assert reasons[:2] == ["requires Python >=4", "requires torch==2.8.0"]
     assert reasons[2].startswith("torch 2.9.1+cu128 has the C++11 ABI, but")
     assert "no code for sm_90" in mill(*PICK, "--arch", "9.0", status=1).stderr
 

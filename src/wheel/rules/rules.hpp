@@ -44,6 +44,7 @@ void judge_macos_version(const Subject& subject, Verdict& verdict);
 void judge_cuda_version(const Subject& subject, Verdict& verdict);
 void judge_architectures(const Subject& subject, Verdict& verdict);
 void judge_symbols(const Subject& subject, Verdict& verdict);
+void judge_torch_pin(const Subject& subject, Verdict& verdict);
 void judge_build_paths(const Subject& subject, Verdict& verdict);
 
 // Those that Python or torch loads, with the libraries of the wheel that they need. In a wheel that has
