@@ -7,24 +7,14 @@
 #include "scaffold/layout.hpp"
 #include "scaffold/switches.hpp"
 #include "wheel/name.hpp"
+#include "wheel/requirement.hpp"
 #include "wheel/scanning.hpp"
 #include "wheel/version.hpp"
 
 namespace wheelmill::scaffold {
 namespace {
 
-struct Requirement {
-  std::string project;
-  std::string specifiers;
-  bool has_marker = false;
-};
-
-Requirement parse_requirement(std::string_view text) {
-  const auto plain = trim(text.substr(0, text.find(';')));
-  const size_t signs = std::min(plain.find_first_of("<>=!~@"), plain.size());
-  return {wheel::normal_project(plain.substr(0, plain.find_first_of(" [(<>=!~@"))),
-          plain.contains('@') ? "" : replace_all(plain.substr(signs), ")", ""), text.contains(';')};
-}
+using wheel::parse_requirement;
 
 // A key's value, and the indented lines below it.
 Strings setup_cfg_values(std::string_view text, std::string_view section, std::string_view key) {
@@ -67,7 +57,7 @@ Result<Range> required_torch(const Declared& declared) {
   for (const auto* list : {&declared.build_requirements, &declared.requirements}) {
     for (const auto& text : *list) {
       const auto requirement = parse_requirement(text);
-      if (requirement.project == "torch" && !requirement.has_marker && !requirement.specifiers.empty())
+      if (requirement.project == "torch" && requirement.marker.empty() && !requirement.specifiers.empty())
         specifiers += requirement.specifiers + ",";
     }
   }
@@ -168,6 +158,7 @@ Result<Extension> read_extension(const std::string& folder, const std::string& r
   extension.builds_for_cpu = !script.uses("CUDAExtension") || script.uses("CppExtension");
   extension.kernels_get_python_in_vain = layout.includes_torch_h && !layout.kernels_may_use_python;
   extension.looks_for_gpu = script.uses("is_available");
+  extension.compiles_kernels = script.uses("CUDAExtension") && layout.has_cuda;
   extension.needs_history = std::ranges::any_of(extension.build_requirements, [](const auto& text) {
     const auto project = parse_requirement(text).project;
     return project.ends_with("-scm") || project.ends_with("-vcs") || project.contains("version");

@@ -38,6 +38,7 @@ struct Extension {
   bool has_cuda = false;
   bool builds_for_cpu = false;
   bool looks_for_gpu = false;               // Without one, it may leave its GPU code out.
+  bool compiles_kernels = false;            // setup.py has a CUDAExtension, and there are CUDA files.
   bool kernels_get_python_in_vain = false;  // Through <torch/torch.h>, which keeps cells from sharing them.
   bool has_submodules = false;
   bool needs_history = false;  // Its version comes from git's tags.

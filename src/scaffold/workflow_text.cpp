@@ -147,7 +147,7 @@ std::string workflow_text(const Blueprint& blueprint) {
                   {"arch_list", overrule && !extension.arch_variable.empty()},
                   {"arch_filter", overrule && extension.arch_variable.empty()},
                   {"no_python", !lists.empty() && extension.kernels_get_python_in_vain},
-                  {"gpu_check", !lists.empty() && extension.looks_for_gpu},
+                  {"gpu_check", !lists.empty() && (extension.looks_for_gpu || extension.compiles_kernels)},
                   {"relabel", extension.label_variable.empty()}});
 }
 

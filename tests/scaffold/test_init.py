@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 sys.path.append(str(Path(__file__).parent.parent / "wheel"))
-from wheel_maker import MACHINE, install, make_wheel
+from wheel_maker import MACHINE, compile_library, install, make_wheel
 
 WRITTEN = ".github/workflows/wheels.yml"
 KERNELS = {
@@ -27,6 +27,14 @@ setup(name="Fast.Kernels", python_requires=">=3.10", setup_requires=["it's; os_n
     "src/fast_kernels/__init__.py": "",
     ".gitmodules": '[submodule "cutlass"]',
 }
+TORCH_LIBRARY = """
+#include <stdlib.h>
+namespace c10 { void check(NUMBER) {} }
+extern "C" void aoti_torch_check() {}
+extern "C" void torch_library_register() { static int count; if (++count > 1) abort(); }
+"""
+LOADS_LIBRARY = "import ctypes; ctypes.CDLL(__path__[0] + '/library', ctypes.RTLD_GLOBAL)"
+CHECK_OF_TORCH_2_8 = "_ZN3c105checkEi"
 
 
 def cells(project):
@@ -89,25 +97,41 @@ def test_mistakes(project, files, arguments, message):
 
 
 def test_chosen_architectures_replace_the_project_s(project):
-    project.write(KERNELS | {"nvcc": '#!/bin/sh\nprintf "%s\\n" "$@"'})
+    project.write(KERNELS | {"nvcc": '#!/bin/sh\nprintf "%s\\n" $NVCC_PREPEND_FLAGS "$@"'})
     (project.repo / "nvcc").chmod(0o755)
     text = project.call("init", "--output", "-", "--arch", "8.6,9.0a+PTX", stderr=subprocess.PIPE)
-    script = textwrap.dedent(re.search(r"<<'EOF'\n(.*?) +EOF", text, re.S)[1])
+    step = textwrap.dedent(re.search(r"setup.py's architectures\n +run: \|\n(.*?)\n\n", text, re.S)[1])
     variables = {
         "PATH": f"{project.repo}:/bin",
         "TORCH_CUDA_ARCH_LIST": re.search(r'ARCH_LIST: "(.*)"', text)[1],
+        "RUNNER_TEMP": project.folder,
+        "GITHUB_ENV": project.folder / "env",
     }
-    command = ["bash", "-c", script, "-", "-c", "a b.cu", "-gencode", "arch=compute_80,code=sm_80", "-O3"]
-    assert subprocess.check_output(command, env=variables, text=True).splitlines() == [
-        *("-c", "a b.cu", "-O3"),
+    subprocess.run(["bash", "-ec", step], env=variables, check=True)
+    variables |= dict(line.split("=", 1) for line in (project.folder / "env").read_text().splitlines())
+    own = ["-gencode", "arch=compute_80,code=sm_80"]
+    chosen = [
         "-gencode=arch=compute_86,code=sm_86",
         "-gencode=arch=compute_90a,code=sm_90a",
         "-gencode=arch=compute_90a,code=compute_90a",
     ]
 
+    def arguments_through(program):
+        return subprocess.check_output([program, "a b.cu", *own], env=variables, text=True).splitlines()
+
+    assert arguments_through(variables["PYTORCH_NVCC"]) == [*chosen, "a b.cu"]
+    # Without ninja, torch calls nvcc directly.
+    assert arguments_through("nvcc") == [*chosen, "a b.cu", *own]
+
+
+@pytest.mark.parametrize(("source", "checked"), [("kernel.cu", True), ("calls_cublas.cpp", False)])
+def test_a_project_with_kernels_must_get_gpu_code(project, source, checked):
+    project.write({"setup.py": "if CUDA_HOME: CUDAExtension('a')", source: ""})
+    assert ("nv_fatbin" in project.call("init", "--import", "a", "-o", "-")) == checked
+
 
 def make_mirror(project):
-    """An index of the real build tools, as this environment has them, and of an empty torch."""
+    """An index of the real build tools, as this environment has them, and of stand-ins for torch."""
     folder = project.folder / "tools"
     for name in ("uv", "setuptools", "wheel", "packaging"):
         found, files = importlib.metadata.distribution(name), {}
@@ -126,7 +150,11 @@ def make_mirror(project):
             tag="py3-none-any",
             headers="Requires-Dist: packaging\n" * (name == "wheel"),
         )
-    for name, version in (("torch", "2.8.0"), ("torch", "2.9.0"), ("numpy", "2.0"), ("ninja", "1.0")):
+    for version, number in (("2.8.0", "int"), ("2.8.1", "int"), ("2.9.0", "long")):
+        library = compile_library(project.folder, TORCH_LIBRARY, f"-DNUMBER={number}")
+        files = {"torch/__init__.py": f"VERSION = '{version}'\n{LOADS_LIBRARY}", "torch/library": library}
+        make_wheel(folder, files, project="torch", version=version, tag="py3-none-any")
+    for name, version in (("numpy", "2.0"), ("ninja", "1.0")):
         make_wheel(folder, project=name, version=version, tag="py3-none-any")
     project.call("index", folder, "--output", project.folder / "mirror")
     project.write(
@@ -136,8 +164,10 @@ def make_mirror(project):
     project.env = {name: value for name, value in project.env.items() if not name.startswith(("PIP_", "UV_"))}
 
 
-@pytest.mark.skipif(MACHINE != "x86_64", reason="the workflow is for x86-64")
-def test_from_a_pyproject_to_an_installed_wheel_with_only_a_mirror(project):
+def init_extension(project, calls, status="PyModule_Create(&native)"):
+    """Its package loads none of its modules. Returns the arguments that run its workflow, for torch 2.8."""
+    if MACHINE != "x86_64":
+        pytest.skip("the workflow is for x86-64")
     make_mirror(project)
     project.commit(
         {
@@ -145,26 +175,60 @@ def test_from_a_pyproject_to_an_installed_wheel_with_only_a_mirror(project):
                 [project]
                 name = "my-ext"
                 version = "1.0+own"
+                dependencies = ["torch>=2.0"]
                 [tool.setuptools]
-                ext-modules = [{name = "my_ext.native", sources = ["native.c"]}]
+                ext-modules = [
+                    {name = "my_ext.native", sources = ["native.c"]},
+                    {name = "my_ext.operators_cpu", sources = ["operators.c"]},
+                    {name = "my_ext.operators_cuda", sources = ["operators.c"]},
+                ]
                 data-files = {share = ["native.c"]}
             """,
-            "my ext/src/my_ext/__init__.py": "from . import native",
-            "my ext/native.c": """
+            "my ext/src/my_ext/__init__.py": "",
+            "my ext/native.c": f"""
                 #include <Python.h>
-                static PyModuleDef native = {PyModuleDef_HEAD_INIT, "native"};
-                PyMODINIT_FUNC PyInit_native(void) { return PyModule_Create(&native); }
+                void {calls}(int);
+                void use(void) {{ {calls}(0); }}
+                static PyModuleDef native = {{PyModuleDef_HEAD_INIT, "native"}};
+                PyMODINIT_FUNC PyInit_native(void) {{ return {status}; }}
+            """,
+            "my ext/operators.c": """
+                const char needs[] = "libtorch_cpu.so";
+                void torch_library_register(void);
+                __attribute__((constructor)) static void load(void) { torch_library_register(); }
             """,
         }
     )
     project.env["PATH"] = f"{Path(os.path.realpath(sys.executable)).parent}:{project.env['PATH']}"
     project.call("init", "my ext", "--torch", "2.8", "--python", "{}.{}".format(*sys.version_info))
     mounts = ["--mount", project.folder / "mirror", "--mount", (Path(sys.executable).parent / "uv").resolve()]
-    run = project.json("run", "--offline", "--ref", "refs/tags/wheels-1", *mounts)
+    return ["run", "--offline", "--ref", "refs/tags/wheels-1", *mounts]
 
+
+@pytest.mark.parametrize(("calls", "torch"), [(CHECK_OF_TORCH_2_8, "2.8.1"), ("aoti_torch_check", "2.9.0")])
+def test_from_a_pyproject_to_an_environment_with_the_right_torch(project, calls, torch):
+    run = project.json(*init_extension(project, calls))
     assert [wheel["findings"] for wheel in run["wheels"]] == [[]]
     assert run["published"][0]["name"].startswith("my_ext-1.0+cputorch2.8-cp3")
-    project.call("index", "--output", project.folder / "site")
-    index = (project.folder / "site/cpu-torch2.8").as_uri()
-    installed = install("pip", project.folder / "target", "--index-url", index, "my-ext==1.0+cputorch2.8")
-    assert installed.returncode == 0, installed.stderr
+
+    with project.running("serve", "--port", "0", stderr=None) as server:
+        index = server.stdout.readline().split()[-1] + "cpu-torch2.8/"
+        indexes = ["--index-url", (project.folder / "mirror/simple").as_uri(), "--extra-index-url", index]
+        for installer in ("uv", "pip"):
+            target = project.folder / installer
+            installed = install(installer, target, *indexes, "my-ext==1.0+cputorch2.8")
+            assert installed.returncode == 0, installed.stderr
+            command = [sys.executable, "-Sc", "import torch, my_ext.native; print(torch.VERSION)"]
+            assert subprocess.check_output(command, cwd=target, text=True).strip() == torch
+
+
+@pytest.mark.parametrize(
+    ("module", "message"),
+    [
+        ({"calls": "absent"}, "undefined symbol: absent"),
+        ({"calls": CHECK_OF_TORCH_2_8, "status": 'PyErr_Format(PyExc_ImportError, "no")'}, "ImportError: no"),
+    ],
+)
+def test_a_module_that_the_package_does_not_import_must_load_too(project, module, message):
+    output = project.call(*init_extension(project, **module), status=1)
+    assert message in output and re.search(r"my_ext/native\S+ does not load", output)
