@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "check/references.hpp"
+
 namespace wheelmill::check {
 namespace {
 
@@ -267,8 +269,23 @@ bool ScriptCommand::has(std::string_view argument) const {
   return std::ranges::find(arguments, argument, &Argument::text) != arguments.end();
 }
 
+bool Script::is_in_expression(std::string_view part) const {
+  const auto at = static_cast<size_t>(part.data() - text.data());
+  const auto next = std::ranges::upper_bound(expressions, at, {}, &workflow::Embedded::offset);
+  return next != expressions.begin() && at < std::prev(next)->offset + std::prev(next)->length;
+}
+
+std::vector<std::string_view> Script::members_read_in(std::string_view part, std::string_view context) const {
+  std::vector<std::string_view> names;
+  const auto start = static_cast<size_t>(part.data() - text.data());
+  auto expression = std::ranges::lower_bound(expressions, start, {}, &workflow::Embedded::offset);
+  for (; expression != expressions.end() && expression->offset < start + part.size(); ++expression)
+    std::ranges::copy(members_read(expression->tree, context), std::back_inserter(names));
+  return names;
+}
+
 Script parse_script(const workflow::Template& source, Dialect dialect) {
-  Script script{dialect, source.text};
+  Script script{.dialect = dialect, .text = source.text, .expressions = source.expressions};
   if (script.is_posix() || dialect == Dialect::powershell) {
     script.commands = ScriptReader(with_expressions_marked(source), script.is_posix()).read();
   }

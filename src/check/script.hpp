@@ -2,6 +2,7 @@
 // to see what is installed, set and moved, and whether it always happens.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -54,12 +55,17 @@ struct Script {
   Dialect dialect = Dialect::other;
   std::string_view text;                // As written.
   std::vector<ScriptCommand> commands;  // None unless it is for a shell.
+  std::span<const workflow::Embedded> expressions;
 
   bool is_posix() const { return dialect == Dialect::bash || dialect == Dialect::sh; }
   template <class Part>
   std::string_view written(const Part& part) const {
     return text.substr(part.offset, part.length);
   }
+  // These take a view into `text`. Whether the first character of the view lies in a `${{ }}`:
+  bool is_in_expression(std::string_view part) const;
+  // The members of a context, such as "env", that the expressions which start in the view read.
+  std::vector<std::string_view> members_read_in(std::string_view part, std::string_view context) const;
 };
 
 // The result points into `source`.

@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <set>
 
 #include "agent/cache_folder.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "cli/missing_secrets.hpp"
 #include "cli/pausing_view.hpp"
 #include "cli/recipes.hpp"
 #include "cli/run_services.hpp"
@@ -24,23 +24,6 @@
 
 namespace wheelmill::cli {
 namespace {
-
-// Forgetting --secret is a likelier mistake here than a missing secret is on GitHub.
-std::optional<store::Note> missing_secrets(const Preparation& prepared) {
-  constexpr std::string_view sign = "secrets.";
-  std::set<std::string> names;
-  for (auto text : split(prepared.loaded.text, '$')) {
-    text = text.starts_with("{{") ? text.substr(0, text.find("}}")) : "";
-    for (size_t at = 0; (at = text.find(sign)) != std::string_view::npos;) {
-      text.remove_prefix(at + sign.size());
-      const auto name = to_upper(text.substr(0, text.find_first_of(" \t\n)|&=!,*")));
-      if (!name.empty() && !prepared.options.secrets.contains(name)) names.insert(name);
-    }
-  }
-  if (names.empty()) return std::nullopt;
-  return store::Note{"these secrets were not given, and are empty: " +
-                     join({names.begin(), names.end()}, ", ")};
-}
 
 // A pull request from the base branch to itself must leave that branch where it was.
 std::string ref_of_snapshot(const Preparation& prepared) {
@@ -131,7 +114,7 @@ std::unique_ptr<report::View> make_view(const Arguments& arguments, const Prepar
 Result<store::Conclusion> conduct(const Arguments& arguments, const Preparation& prepared,
                                   const run::Request& request, const report::Tally& tally,
                                   const store::EventSink& sink) {
-  if (const auto note = missing_secrets(prepared)) sink(*note);
+  if (const auto note = missing_secrets(prepared, request.callees)) sink(*note);
   if (prepared.occasion.event.name == "release" && !prepared.source.ref.starts_with("refs/tags/")) {
     sink(store::Note{"on GitHub a release has a tag; --ref refs/tags/NAME rehearses one"});
   }

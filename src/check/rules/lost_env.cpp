@@ -29,11 +29,14 @@ Names read_by(const StepView& step) {
   Names seen;
   for (const auto& command : step.script.commands) {
     if (command.program() == "docker") continue;
-    for_each_name(step.script.written(command), [&](auto name, std::string_view before,
-                                                    std::string_view after) {
+    const auto text = step.script.written(command);
+    // An expression is evaluated before the script starts, so the script cannot set its variables.
+    for (const auto name : step.script.members_read_in(text, "env")) read.insert(name);
+    for_each_name(text, [&](auto name, std::string_view before, std::string_view after) {
+      if (step.script.is_in_expression(name)) return;
       const bool is_set =
           after.starts_with('=') || (!step.script.is_posix() && trim(after.substr(0, 9)).starts_with('='));
-      const bool is_read = before.ends_with('$') || before.ends_with("$env:") || before.ends_with(" env.") ||
+      const bool is_read = before.ends_with('$') || before.ends_with("$env:") ||
                            (before.ends_with("${") && after.starts_with('}'));
       const bool is_bound = is_set || !is_read;
       if (seen.insert(name).second && !is_bound) read.insert(name);
@@ -50,8 +53,9 @@ Names passed_on(const Subject& subject, const JobView& job) {
     for (const auto& entry : env->entries) names.insert(entry.key.text);
   }
   for (const auto& step : job.steps) {
-    if (!contains_any(step.script.text,
-                      "GITHUB_ENV github.env set-env bashrc profile BASH_ENV /etc/environment"))
+    const auto is_env = [](std::string_view name) { return equal_ignoring_case(name, "env"); };
+    if (!contains_any(step.script.text, "GITHUB_ENV set-env bashrc profile BASH_ENV /etc/environment") &&
+        std::ranges::none_of(step.script.members_read_in(step.script.text, "github"), is_env))
       continue;
     for_each_name(step.script.text, [&](auto name, auto, auto) { names.insert(name); });
   }

@@ -7,20 +7,21 @@ namespace wheelmill::check {
 namespace {
 
 // The names in lower case; "*" when all are read at once, or by a computed name.
-void add_read_inputs(const expr::Node& node, std::set<std::string>& names) {
+void add_read_inputs(const expr::Node& node, bool only_of_event, std::set<std::string>& names) {
   auto path = path_of(node);
   const bool is_event = !path.empty() && path[0] == "github";
   if (is_event && (path.size() == 1 || path[1] == "event_path" || (path[1] == "event" && path.size() == 2)))
     names.insert("*");
   if (is_event && path.size() > 2 && path[1] == "event") path.erase(path.begin(), path.begin() + 2);
-  if (!path.empty() && path[0] == "inputs") names.insert(path.size() > 1 ? path[1] : "*");
+  if (!path.empty() && path[0] == "inputs" && (is_event || !only_of_event))
+    names.insert(path.size() > 1 ? path[1] : "*");
 
   // Of a path, only the computed keys are left to look at.
   const auto* part = &node;
   for (; !path.empty() && !part->operands.empty(); part = &part->operands.front()) {
-    if (part->operands.size() > 1) add_read_inputs(part->operands[1], names);
+    if (part->operands.size() > 1) add_read_inputs(part->operands[1], only_of_event, names);
   }
-  for (const auto& operand : part->operands) add_read_inputs(operand, names);
+  for (const auto& operand : part->operands) add_read_inputs(operand, only_of_event, names);
 }
 
 // The same from text alone.
@@ -33,19 +34,31 @@ void add_named_inputs(std::string_view text, std::set<std::string>& names) {
   }
 }
 
-// A script, or what the workflow calls, can find the inputs of workflow_dispatch in the event.
-bool passes_event_on(Subject& subject) {
-  const auto reads_event = [](const Outline* other) {
-    return other && contains_any(other->read.text, "event.inputs GITHUB_EVENT_PATH");
-  };
-  if (contains_any(subject.outline.read.text, "GITHUB_EVENT_PATH payload.inputs")) return true;
+// A script can find the inputs of workflow_dispatch in the event.
+bool has_script_that_reads_event(const Outline& outline) {
+  return contains_any(outline.read.text, "GITHUB_EVENT_PATH payload.inputs");
+}
+
+// The inputs that a called workflow or action reads from the event. Its `inputs` context holds its own.
+void add_inputs_of_event(const Outline* called, Repository& repository, std::set<std::string>& names) {
+  if (called == nullptr) return;
+  if (has_script_that_reads_event(*called)) names.insert("*");
+  for (const auto& site : find_sites(*called, repository)) {
+    for (const auto& expression : site.scalar->expressions) add_read_inputs(expression.tree, true, names);
+  }
+}
+
+std::set<std::string> inputs_read_through_event(Subject& subject) {
+  std::set<std::string> names;
+  if (has_script_that_reads_event(subject.outline)) names.insert("*");
+  auto& repository = subject.repository;
   for (const auto& job : subject.jobs) {
-    if (job.job->call && reads_event(subject.repository.workflow(job.job->call->uses))) return true;
+    if (job.job->call) add_inputs_of_event(repository.workflow(job.job->call->uses), repository, names);
     for (const auto& step : job.steps) {
-      if (step.action && reads_event(subject.repository.action(step.action->uses))) return true;
+      if (step.action) add_inputs_of_event(repository.action(step.action->uses), repository, names);
     }
   }
-  return false;
+  return names;
 }
 
 // An input is often kept so that its callers do not break.
@@ -58,9 +71,11 @@ bool is_kept_on_purpose(std::string_view description) {
 void check_unused_input(Subject& subject) {
   std::vector<const workflow::Word*> declared;
   for (const auto& trigger : subject.workflow.triggers) {
-    if (trigger.inputs.empty() || (trigger.event.text == "workflow_dispatch" && passes_event_on(subject)))
-      continue;
+    if (trigger.inputs.empty()) continue;
+    const auto elsewhere = trigger.event.text == "workflow_dispatch" ? inputs_read_through_event(subject)
+                                                                     : std::set<std::string>();
     for (const auto& input : trigger.inputs) {
+      if (elsewhere.contains("*") || elsewhere.contains(to_lower(input.name.text))) continue;
       if (!is_kept_on_purpose(input.description)) declared.push_back(&input.name);
     }
   }
@@ -75,7 +90,7 @@ void check_unused_input(Subject& subject) {
 
   std::set<std::string> read;
   for (const auto& site : subject.sites()) {
-    for (const auto& expression : site.scalar->expressions) add_read_inputs(expression.tree, read);
+    for (const auto& expression : site.scalar->expressions) add_read_inputs(expression.tree, false, read);
   }
   // What the reader has dropped may have read some.
   if (!subject.is_whole()) add_named_inputs(to_lower(subject.outline.read.text), read);

@@ -23,7 +23,9 @@ std::string_view last_name(std::string_view path) {
 // Follows which of a job's variables hold the name of a wheel, and which a changed one.
 class WheelNames {
  public:
+  // The texts that the other functions take are views into the script that was read last.
   void read(const Script& script, const ScriptCommand& command) {
+    script_ = &script;
     for (const auto& assignment : command.assignments) {
       const auto text = script.written(assignment.value);
       set(assignment.name, text.substr(text.find('=') + 1));
@@ -70,13 +72,16 @@ class WheelNames {
     return false;
   }
 
-  static bool names_one_of(std::string_view text, const std::set<std::string, std::less<>>& names) {
+  bool names_one_of(std::string_view text, const std::set<std::string, std::less<>>& names) const {
     for (size_t at = 1; at < text.size() && !names.empty(); ++at) {
-      const bool is_reference = text[at - 1] == '$' || text[at - 1] == '{' ||
-                                text.substr(0, at).ends_with("env.") || text.substr(0, at).ends_with("env:");
-      if (is_reference && names.contains(name_at(text.substr(at)))) return true;
+      const bool is_reference =
+          text[at - 1] == '$' || text[at - 1] == '{' || text.substr(0, at).ends_with("env:");
+      const auto name = name_at(text.substr(at));
+      if (is_reference && !name.empty() && names.contains(name) && !script_->is_in_expression(name))
+        return true;
     }
-    return false;
+    return std::ranges::any_of(script_->members_read_in(text, "env"),
+                               [&](std::string_view name) { return names.contains(name); });
   }
 
   void set(const std::string& name, std::string_view value) {
@@ -88,6 +93,7 @@ class WheelNames {
     if (wheel) wheels_.insert(name);
   }
 
+  const Script* script_ = nullptr;
   std::set<std::string, std::less<>> wheels_;
   std::set<std::string, std::less<>> changed_;
   bool pipes_wheels_ = false;
