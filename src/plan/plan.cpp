@@ -21,14 +21,16 @@ class Planner {
 
   Result<Plan> plan(const std::vector<const Job*>& jobs) {
     Plan result;
+    Strings skipped;
     for (const auto* job : jobs) {
       auto planned = TRY(decide(*job));
+      if (planned.outlook == Outlook::skipped && may_have_matrix(*job)) skipped.push_back(job->id);
       if (planned.outlook != Outlook::skipped) TRY(add_cells(planned));
       record(planned);
       result.jobs.push_back(std::move(planned));
     }
     // A key or value that no known cell has may still be in a matrix that a job computes.
-    if (knows_all_cells_) TRY(check_filter(all_cells_, filter_));
+    if (knows_all_cells_) TRY(check_filter(all_cells_, filter_, skipped));
     return result;
   }
 

@@ -79,7 +79,11 @@ std::vector<Cell> filter_cells(std::vector<Cell> cells, const MatrixFilter& filt
   return cells;
 }
 
-Result<> check_filter(const std::vector<Cell>& cells, const MatrixFilter& filter) {
+bool may_have_matrix(const Job& job) {
+  return job.call || job.strategy["matrix"] || job.strategy.form == workflow::Form::expression;
+}
+
+Result<> check_filter(const std::vector<Cell>& cells, const MatrixFilter& filter, const Strings& skipped) {
   for (const auto& [key, wanted] : filter) {
     std::set<std::string> values;
     bool found = false;
@@ -95,8 +99,13 @@ Result<> check_filter(const std::vector<Cell>& cells, const MatrixFilter& filter
     }
     std::set<std::string> paths;
     for (const auto& cell : cells) collect_paths(cell.matrix, "", paths);
+    Strings help;
+    if (!paths.empty() || skipped.empty())
+      help.push_back(expr::offer_choices(key, {paths.begin(), paths.end()}, "matrix keys"));
+    if (!skipped.empty())
+      help.push_back("the key may belong to a job that is skipped: " + join(skipped, ", "));
     return fail("no cell has a plain value for the matrix key {}", expr::quote(key))
-        .help("{}", expr::offer_choices(key, {paths.begin(), paths.end()}, "matrix keys"));
+        .help("{}", join(help, "; "));
   }
   return {};
 }

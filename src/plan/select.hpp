@@ -22,7 +22,12 @@ using MatrixFilter = std::vector<std::pair<std::string, std::string>>;
 // Takes the cells of one job. Those kept still have their first `strategy` context; there may be none.
 std::vector<Cell> filter_cells(std::vector<Cell> cells, const MatrixFilter& filter);
 
-// Takes the unfiltered cells of all jobs. A key or value that none of them has is an error.
-Result<> check_filter(const std::vector<Cell>& cells, const MatrixFilter& filter);
+// Whether the job has a matrix, or calls a workflow that may have one.
+bool may_have_matrix(const workflow::Job& job);
+
+// Takes the unfiltered cells of all jobs that run. A key or value that none of them has is an error, whose
+// help names the `skipped` jobs, since the key may be in one of their matrices.
+Result<> check_filter(const std::vector<Cell>& cells, const MatrixFilter& filter,
+                      const Strings& skipped = {});
 
 }  // namespace wheelmill::plan

@@ -72,6 +72,10 @@ class Graph {
     if (cancel.stop_requested()) return without_cells(job, Conclusion::cancelled, "");
     if (!cancel_.stop_requested() && !TRY(workflow::evaluate_condition(job.condition, scope))) {
       const bool blocked = !scope.status.success && !workflow::uses_status_function(job.condition);
+      if (plan::may_have_matrix(job)) {
+        const std::lock_guard lock(shared_.cells_mutex);
+        shared_.skipped_matrices.insert(invocation_.id_prefix + job.id);
+      }
       return without_cells(
           job, Conclusion::skipped,
           blocked ? obstacle : fmt::format("its condition is false: {}", trim(job.condition.text)));

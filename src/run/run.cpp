@@ -31,9 +31,13 @@ Result<store::Conclusion> run_workflow(const Request& request, const store::Even
   const auto conclusion =
       TRY(run_jobs(shared, invocation, request.plan, request.interruption.cancel)).conclusion;
 
+  // A failure or a cancellation may have kept the cells that --matrix names from being made.
+  if (conclusion == store::Conclusion::failure || conclusion == store::Conclusion::cancelled)
+    return conclusion;
   // Only now are the cells of computed matrices and called workflows known.
-  const auto filter = plan::check_filter(shared.cells, options.selection.matrix);
-  if (filter || conclusion == store::Conclusion::cancelled) return conclusion;
+  const auto filter = plan::check_filter(shared.cells, options.selection.matrix,
+                                         {shared.skipped_matrices.begin(), shared.skipped_matrices.end()});
+  if (filter) return conclusion;
   shared.events.note("the run fails, as " + shared.masker.mask_pieces(one_message(filter.error())));
   return store::Conclusion::failure;
 }

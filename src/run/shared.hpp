@@ -67,7 +67,8 @@ struct Shared {
   const KeptCells& kept;
   std::function<bool(const Pause&)> on_failure;
   std::mutex cells_mutex;
-  std::vector<plan::Cell> cells;  // Of all jobs so far, before `--matrix`.
+  std::vector<plan::Cell> cells;           // Of all jobs so far, before `--matrix`.
+  std::set<std::string> skipped_matrices;  // The ids of jobs whose cells are not among those.
 
   store::JobNumber queue(const Invocation& invocation, const workflow::Job& job, const plan::Cell& cell);
   // As in JobQueued. They must have ended.
