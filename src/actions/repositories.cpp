@@ -59,7 +59,16 @@ Result<Fetched> fetch_into(const std::string& folder, const Origin& origin, cons
                                      ref.empty() ? source : fmt::format("+{}:{}", source, local_ref(ref))});
   if (wanted.depth == 0) arguments.emplace_back("+refs/heads/*:refs/remotes/origin/*");
   if (wanted.depth == 0 || wanted.tags) arguments.emplace_back("+refs/tags/*:refs/tags/*");
-  TRY(git(arguments));
+  if (auto fetched = git(arguments); !fetched) {
+    const auto partial = origin.location.starts_with('/') && !stop.stop_requested()
+                             ? store::find_partial_clone(origin.location)
+                             : std::nullopt;
+    if (!partial) return std::unexpected(std::move(fetched).error());
+    return fail("this checkout needs objects that the partial clone {} may not have downloaded: {}",
+                parent_path(*partial), fetched.error().message)
+        .help(
+            "download them in that clone with `git fetch --refetch --no-filter`, or check out less history");
+  }
   TRY(git({"pack-refs", "--all"}));
   git.stop = {};
   return Fetched{git, ref, git.find_commit(ref.empty() ? source : local_ref(ref))};

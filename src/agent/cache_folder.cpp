@@ -1,12 +1,11 @@
 #include "agent/cache_folder.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <sys/utsname.h>
 
 #include <algorithm>
 #include <ctime>
 
+#include "base/directory_lock.hpp"
 #include "base/files.hpp"
 
 namespace wheelmill::agent {
@@ -30,18 +29,6 @@ std::string CacheFolder::claims() const { return machine_folder(root) + "/claims
 std::string CacheFolder::jobs() const { return machine_folder(root) + "/jobs"; }
 std::string CacheFolder::skeletons() const { return machine_folder(root) + "/skeletons"; }
 
-Result<Fd> hold_folder(const std::string& path) {
-  Fd folder = TRY(open_file(path, O_RDONLY | O_DIRECTORY));
-  if (flock(folder.get(), LOCK_SH) != 0) return fail_errno("lock", path);
-  return folder;
-}
-
-Result<Fd> seize_folder(const std::string& path) {
-  Fd folder = TRY(open_file(path, O_RDONLY | O_DIRECTORY));
-  if (flock(folder.get(), LOCK_EX | LOCK_NB) != 0) return fail("{} is in use", path);
-  return folder;
-}
-
 Result<> mark_as_left(const std::string& job_folder) { return write_file(mark_of(job_folder), ""); }
 
 Strings left_folders(const std::string& jobs) {
@@ -61,8 +48,8 @@ void remove_unheld_folders(const std::string& parent) {
     const auto path = join_path(parent, name);
     const auto info = link_info(path);
     if (!info || info->modified_ns / 1'000'000'000 + young_seconds > std::time(nullptr)) continue;
-    if (const auto seized = seize_folder(path); seized && !link_info(mark_of(path)))
-      best_effort(remove_tree(path));
+    if (auto lock = DirectoryLock::try_exclusive(path); lock && !link_info(mark_of(path)))
+      best_effort(lock->remove_directory());
   }
 }
 

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "base/error.hpp"
-#include "base/fd.hpp"
 #include "base/text.hpp"
 
 namespace wheelmill::agent {
@@ -31,11 +30,7 @@ struct CacheFolder {
   std::string skeletons() const;
 };
 
-// Marks a folder as in use while the descriptor is open.
-Result<Fd> hold_folder(const std::string& path);
-// Holds it alone, or fails at once.
-Result<Fd> seize_folder(const std::string& path);
-// Removes the folders in `parent` that nobody holds: what a power cut or an upgrade left behind.
+// Removes the directories in `parent` whose DirectoryLock nobody holds. A power cut or an upgrade left them.
 void remove_unheld_folders(const std::string& parent);
 
 // A failed job's folder may be left for `wheelmill shell`, and is then no leftover.

@@ -9,6 +9,7 @@
 #include "agent/greeting.hpp"
 #include "agent/stay.hpp"
 #include "base/codec.hpp"
+#include "base/directory_lock.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
 
@@ -16,7 +17,7 @@ namespace wheelmill::agent {
 namespace {
 
 // Removing a folder mostly waits for the disk, so the parts of a job's folder go side by side.
-Result<> remove_job_folder(const std::string& folder) {
+Result<> remove_job_folder(const std::string& folder, DirectoryLock& lock) {
   constexpr size_t most_threads = 32;
   std::vector<std::jthread> threads;
   for (const auto& top : TRY(list_folder(folder))) {
@@ -28,13 +29,14 @@ Result<> remove_job_folder(const std::string& folder) {
     }
   }
   threads.clear();
-  return remove_tree(folder);
+  return lock.remove_directory();
 }
 
 void keep_latest_left(const std::string& jobs, size_t most) {
   const auto folders = left_folders(jobs);
   for (size_t i = most; i < folders.size(); ++i) {
-    if (const auto seized = seize_folder(folders[i])) best_effort(remove_job_folder(folders[i]));
+    if (auto lock = DirectoryLock::try_exclusive(folders[i]))
+      best_effort(remove_job_folder(folders[i], *lock));
   }
 }
 
@@ -91,7 +93,7 @@ Result<int> run_outer_agent() {
   if (reopens && !is_folder(folder))
     return fail("the job's files are gone").help("`wheelmill rerun --failed` makes them again");
   TRY(reopens ? restore_shape(spec) : make_folders(folder, 0700));
-  const Fd hold = TRY(reopens ? seize_folder(folder) : hold_folder(folder));
+  auto lock = TRY(reopens ? DirectoryLock::try_exclusive(folder) : DirectoryLock::shared(folder));
 
   // Whatever ends the engine or the inner agent, this process stays to clean up. Unlike SIG_IGN, a handler
   // does not pass to the programs that it starts.
@@ -101,7 +103,7 @@ Result<int> run_outer_agent() {
     keep_latest_left(jobs, spec.most_left);
     return 0;
   }
-  const auto removed = reopens ? Result<>() : remove_job_folder(folder);
+  const auto removed = reopens ? Result<>() : remove_job_folder(folder, lock);
   const int code = TRY(status);
   TRY(removed);
   return code == 0 ? 0 : 1;

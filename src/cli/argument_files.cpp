@@ -17,6 +17,8 @@ struct ValueKind {
   std::string_view act_file;
   Strings Arguments::* values;
   Strings Arguments::* files;
+
+  bool is_private() const { return values != &Arguments::inputs; }
 };
 
 constexpr auto value_kinds = std::to_array<ValueKind>({
@@ -34,6 +36,7 @@ class ActReader {
   Result<> read(const std::string& file, bool is_users) {
     if (!is_file(file)) return {};
     if (!is_users) TRY(check_is_here(file));
+    found_.private_files.push_back(file);
     Strings unknown;
     for (auto& option : parse_actrc(TRY(read_text_file(file)))) {
       const auto expanded = with_variables(option.value, is_users ? current_environment() : StringMap());
@@ -49,6 +52,7 @@ class ActReader {
   // With the files that act reads unless it is told of others.
   Result<Arguments> finish(const Arguments& given) {
     for (const auto& kind : value_kinds) {
+      if (kind.is_private()) found_.private_files.emplace_back(kind.act_file);
       auto& files = found_.*kind.files;
       if (!(given.*kind.files).empty()) {
         files.clear();
@@ -91,6 +95,7 @@ class ActReader {
     } else if (name != kind->option) {
       if (!is_users) TRY(check_is_here(value));
       found_.*kind->files = {value};
+      if (kind->is_private()) found_.private_files.push_back(value);
     } else if (is_bare || (value.contains('=') && !value.starts_with('='))) {
       (found_.*kind->values).push_back(value);
     } else {
@@ -132,7 +137,12 @@ Result<Arguments> with_argument_files(Arguments arguments, std::vector<Error>& w
   const auto act = arguments.act ? TRY(read_act_files(arguments, warnings)) : Arguments();
   const auto dialect = arguments.act ? EnvDialect::act : EnvDialect::plain;
   arguments.act_platforms = act.act_platforms;
+  arguments.private_files = act.private_files;
+  // The name says what it holds, even when this run does not read it.
+  arguments.private_files.emplace_back(".secrets");
   for (const auto& kind : value_kinds) {
+    if (kind.is_private())
+      std::ranges::copy(arguments.*kind.files, std::back_inserter(arguments.private_files));
     auto values = TRY(values_of(act, kind, dialect));
     if (kind.values == &Arguments::inputs) arguments.act_inputs = std::exchange(values, {});
     std::ranges::move(TRY(values_of(arguments, kind, dialect)), std::back_inserter(values));

@@ -30,6 +30,9 @@ struct Arguments {
   Strings secret_files;
   Strings variable_files;
   Strings environment_files;
+  // `with_argument_files` lists here the files that may hold secrets or variables. They stay out of the
+  // snapshot.
+  Strings private_files;
 
   Strings jobs;
   Strings matrix;

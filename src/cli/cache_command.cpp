@@ -34,6 +34,7 @@ Result<int> show_stats(bool json) {
 struct CacheArguments {
   bool json = false;
   bool if_present = false;
+  bool delete_wheels = false;
   std::string max_size;
   std::string max_age;
   std::string path;
@@ -62,7 +63,7 @@ Result<int> collect_garbage(const CacheArguments& arguments) {
       arguments.max_size.empty() ? settings.object_cache_bytes : TRY(parse_size(arguments.max_size));
   const auto age = TRY(parse_age(arguments.max_age));
   TRY(print(fmt::format("Removed {}\n", describe_objects(TRY(compile::evict(cache.objects(), limit, age))))));
-  TRY(print(TRY(collect_other_garbage(settings, {limit, age}))));
+  TRY(print(TRY(collect_other_garbage(settings, {limit, age, arguments.delete_wheels}))));
   return exit_success;
 }
 
@@ -133,7 +134,9 @@ Command cache_command() {
            "Remove the objects used longest ago, and what killed runs left behind",
            {{"--max-size", "SIZE", "How much to keep, such as 5G; 0 empties the cache", &a->max_size},
             {"--max-age", "AGE", "Also remove what has not been used for this long, such as 30d",
-             &a->max_age}},
+             &a->max_age},
+            {"--delete-wheels", "", "Also remove runs whose artifacts hold the only copy of a wheel",
+             &a->delete_wheels}},
            [a] { return collect_garbage(*a); }},
           {"explain",
            "Say why a file was last compiled, and not reused",

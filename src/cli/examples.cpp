@@ -42,6 +42,7 @@ constexpr auto all_examples = std::to_array<Example>({
     {"release list", "All that runs have published", ""},
     {"release push", "Show and audit what would go to GitHub", "v1.0 --dry-run"},
     {"release push", "Send it to a fork", "v1.0 --to OWNER/NAME"},
+    {"release push", "Send an earlier rehearsal of the tag", "v1.0 --run 7"},
     {"release remove", "Forget a rehearsal", "v1.0"},
     {"index", "A site that links to the releases on GitHub", "--github --output site"},
     {"serve", "What runs have published", ""},

@@ -1,21 +1,28 @@
 #include "cli/garbage.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <ctime>
+#include <set>
 
 #include "agent/cache_folder.hpp"
 #include "base/files.hpp"
+#include "cli/command.hpp"
+#include "cli/release_store.hpp"
 #include "store/history.hpp"
 #include "store/publisher.hpp"
+#include "store/rehearsals.hpp"
 #include "store/run_folder.hpp"
 #include "store/trees.hpp"
+#include "wheel/digest.hpp"
 
 namespace wheelmill::cli {
 namespace {
 
 constexpr std::string_view bin_name = "garbage";
 
-// Something that goes whole or not at all. `remove` fails when it is in use.
+// Something that goes whole or not at all. `remove` fails when it must stay.
 struct Heap {
   store::TreeUsage usage;
   std::function<Result<>()> remove;
@@ -37,22 +44,20 @@ std::string sweep(std::vector<Heap> heaps, const GarbageLimits& limits, std::str
   return count == 0 ? "" : fmt::format("Removed {} of the {}, {}\n", count, plural, format_size(bytes));
 }
 
-// It goes unless somebody holds the folder `guard`. It is renamed first, so that nobody finds half of it.
-Heap heap_at(const std::string& path, const std::string& guard, const std::string& top) {
-  return {store::usage_of(path), [=]() -> Result<> {
-            Fd seized = TRY(agent::seize_folder(guard));
-            const auto bin = join_path(top, bin_name);
-            const auto binned = join_path(bin, random_name());
-            // A full disk may have no room for the bin.
-            if (!make_folders(bin) || !rename_path(path, binned)) return remove_tree(path);
-            seized.close();
-            return remove_tree(binned);
-          }};
+// The path is renamed first, so that nobody finds half of it. `lock` is the path's own lock, if it has one.
+Result<> discard(const std::string& path, const std::string& top, DirectoryLock lock = {}) {
+  const auto bin = join_path(top, bin_name);
+  const auto binned = join_path(bin, random_name());
+  // A full disk may have no room for the bin.
+  if (!make_folders(bin) || !rename_path(path, binned))
+    return lock.is_held() ? lock.remove_directory() : remove_tree(path);
+  lock.release();
+  return remove_tree(binned);
 }
 
 // The caches of downloads and tools cannot be thinned from outside, or while any job may be reading them.
 void add_cache_heaps(const std::string& path, int depth, const std::string& root, std::vector<Heap>& heaps) {
-  if (depth == 0) return heaps.push_back(heap_at(path, root, root));
+  if (depth == 0) return heaps.push_back({store::usage_of(path), [=] { return discard(path, root); }});
   for (const auto& name : list_folder(path).value_or(Strings{}))
     add_cache_heaps(join_path(path, name), depth - 1, root, heaps);
 }
@@ -72,51 +77,133 @@ std::string sweep_caches(const agent::CacheFolder& cache, const GarbageLimits& l
 
 std::string sweep_left_jobs(const agent::CacheFolder& cache, const GarbageLimits& limits) {
   std::vector<Heap> jobs;
-  for (const auto& folder : agent::left_folders(cache.jobs()))
-    jobs.push_back(heap_at(folder, folder, cache.root));
+  for (const auto& folder : agent::left_folders(cache.jobs())) {
+    const auto remove = [&cache, folder]() -> Result<> {
+      auto lock = TRY(DirectoryLock::try_exclusive(folder));
+      return discard(folder, cache.root, std::move(lock));
+    };
+    jobs.push_back({store::usage_of(folder), remove});
+  }
   return sweep(std::move(jobs), limits, "failed jobs' folders");
 }
 
-std::string sweep_runs(const std::string& folder, const GarbageLimits& limits) {
+std::set<std::string> published_hashes(const ReleaseStore& published) {
+  std::set<std::string> hashes;
+  for (const auto& release : published.releases) {
+    for (const auto& asset : release.assets) hashes.insert(asset.sha256);
+  }
+  for (const auto& package : published.packages) hashes.insert(package.asset.sha256);
+  return hashes;
+}
+
+// Whether a wheel under `path` is neither in the release store nor hard-linked into a rerun.
+bool holds_only_copy(const std::string& path, const std::set<std::string>& published) {
+  struct stat status{};
+  if (lstat(path.c_str(), &status) != 0) return false;
+  if (S_ISDIR(status.st_mode)) {
+    const auto names = list_folder(path);
+    return !names || std::ranges::any_of(*names, [&](const auto& name) {
+      return holds_only_copy(join_path(path, name), published);
+    });
+  }
+  return path.ends_with(".whl") && status.st_nlink == 1 &&
+         !published.contains(wheel::hash_file(path).value_or(""));
+}
+
+std::string sweep_runs(const std::string& folder, const ReleaseStore& published,
+                       const GarbageLimits& limits) {
   std::map<int64_t, std::string> runs;
   for (const auto& name : list_folder(folder).value_or(Strings{})) {
     if (const auto number = parse_integer(name)) runs[*number] = name;
   }
   // The next run's number follows from the latest.
   if (!runs.empty()) runs.erase(std::prev(runs.end()));
+  const auto hashes = published_hashes(published);
+  Strings kept;
+  const auto remove = [&](const std::string& id) -> Result<> {
+    const auto path = join_path(folder, id);
+    auto lock = TRY(DirectoryLock::try_exclusive(path));
+    if (!limits.delete_wheels && holds_only_copy(path + "/artifacts", hashes))
+      return fail("run {} holds the only copy of a wheel", kept.emplace_back(id));
+    TRY(discard(path, folder, std::move(lock)));
+    // On a full disk the rows stay, unseen.
+    if (auto history = store::History::open(folder)) best_effort(history->remove(id));
+    return {};
+  };
   std::vector<Heap> heaps;
+  heaps.reserve(runs.size());
   for (const auto& [number, name] : runs) {
-    const auto heap = heap_at(join_path(folder, name), join_path(folder, name), folder);
-    heaps.push_back({heap.usage, [&folder, id = name, remove = heap.remove]() -> Result<> {
-                       TRY(remove());
-                       // On a full disk the rows stay, unseen.
-                       if (auto history = store::History::open(folder)) best_effort(history->remove(id));
+    auto usage = store::usage_of(join_path(folder, name));
+    // A live run's scratch space goes by itself, so older runs need not make room for it.
+    usage.bytes -= std::min(usage.bytes, store::usage_of(join_path(folder, name) + "/scratch").bytes);
+    heaps.push_back({usage, [&remove, id = name] { return remove(id); }});
+  }
+  auto text = sweep(std::move(heaps), limits, "runs");
+  if (kept.empty()) return text;
+  return text + fmt::format(
+                    "Kept {} whose artifacts hold the only copy of a wheel: {}. --delete-wheels removes such "
+                    "runs too\n",
+                    count_of(kept.size(), "run"), join(kept, ", "));
+}
+
+std::vector<store::Asset> stored_files(const store::Release& release) { return release.assets; }
+std::vector<store::Asset> stored_files(const store::Package& package) { return {package.asset}; }
+
+// All rehearsals of a tag or a package go together. Otherwise an older one would become the current one.
+template <class Item, class IsSame, class Remove>
+void add_published_heaps(const std::string& folder, std::vector<Item> items, IsSame is_same, Remove remove,
+                         std::vector<Heap>& heaps) {
+  while (!items.empty()) {
+    const auto first = items.front();
+    const auto same = std::ranges::partition(items, [&](const Item& item) { return !is_same(first, item); });
+    const std::vector<Item> group(same.begin(), same.end());
+    items.erase(same.begin(), same.end());
+
+    std::map<int64_t, store::Asset> files;
+    for (const auto& item : group) {
+      for (const auto& file : stored_files(item)) files.emplace(file.id, file);
+    }
+    store::TreeUsage usage;
+    bool is_pushed = !files.empty();
+    for (const auto& [id, file] : files) {
+      usage = {usage.bytes + file.size, std::max(usage.changed, file.provenance.started_ms / 1000)};
+      is_pushed = is_pushed && store::was_sent(folder, file);
+    }
+    heaps.push_back({usage, [=]() -> Result<> {
+                       for (const auto& item : group) TRY(remove(item, is_pushed));
                        return {};
                      }});
   }
-  return sweep(std::move(heaps), limits, "runs");
 }
 
-Result<std::string> sweep_published(const std::string& folder, const GarbageLimits& limits) {
-  std::vector<Heap> heaps;
-  const auto add = [](store::TreeUsage& usage, const store::Asset& asset) {
-    usage = {usage.bytes + asset.size, std::max(usage.changed, asset.provenance.started_ms / 1000)};
+std::string sweep_published(const std::string& folder, const ReleaseStore& published,
+                            const GarbageLimits& limits) {
+  std::set<std::string> kept;
+  const auto remove_release = [&](const store::Release& release, bool is_pushed) -> Result<> {
+    if (is_pushed) return store::remove_release(folder, release.id);
+    kept.insert(fmt::format("{} of {}", release.tag, release.repository));
+    return fail("it has not been pushed");
   };
-  for (const auto& release : TRY(store::read_releases(folder))) {
-    auto& heap =
-        heaps.emplace_back(Heap{{0, release.provenance.started_ms / 1000},
-                                [&folder, id = release.id] { return store::remove_release(folder, id); }});
-    for (const auto& asset : release.assets) add(heap.usage, asset);
-  }
-  for (const auto& package : TRY(store::read_packages(folder))) {
-    add(heaps.emplace_back(Heap{{}, [&folder, package] { return store::remove_package(folder, package); }})
-            .usage,
-        package.asset);
-  }
-  return sweep(std::move(heaps), limits, "rehearsed releases and packages");
+  const auto remove_package = [&](const store::Package& package, bool is_pushed) -> Result<> {
+    if (is_pushed) return store::remove_package(folder, package);
+    kept.insert(package.asset.name);
+    return fail("it has not been pushed");
+  };
+  std::vector<Heap> heaps;
+  add_published_heaps(folder, published.releases, store::is_same_tag, remove_release, heaps);
+  add_published_heaps(folder, published.packages, store::is_same_package, remove_package, heaps);
+  auto text = sweep(std::move(heaps), limits, "pushed releases and packages");
+  if (kept.empty()) return text;
+  return text + fmt::format("Kept what has not been pushed: {}. `wheelmill release remove TAG` deletes it\n",
+                            join({kept.begin(), kept.end()}, ", "));
 }
 
 }  // namespace
+
+Result<DirectoryLock> protect_cache_from_gc(const Settings& settings) {
+  return DirectoryLock::shared(settings.cache_folder,
+                               [] { print_to_stderr("Waiting for `wheelmill cache gc` to finish\n"); });
+}
 
 Result<std::string> collect_other_garbage(const Settings& settings, const GarbageLimits& limits) {
   const agent::CacheFolder cache{settings.cache_folder};
@@ -125,13 +212,20 @@ Result<std::string> collect_other_garbage(const Settings& settings, const Garbag
   for (const auto& top : {cache.root, settings.runs_folder})
     best_effort(remove_tree(join_path(top, bin_name)));
 
-  const GarbageLimits results{settings.runs_bytes, limits.max_age_seconds};
-  auto text = sweep_left_jobs(cache, limits) + sweep_runs(settings.runs_folder, results);
-  if (is_folder(cache.root) && !agent::seize_folder(cache.root)) {
-    return text + "Left the downloads, tools, actions and releases alone, as a run is going on\n";
-  }
+  const GarbageLimits results{settings.runs_bytes, limits.max_age_seconds, limits.delete_wheels};
+  auto text = sweep_left_jobs(cache, limits);
+  // Reading the store also copies into it the results that only the history has. A damaged store vouches for
+  // no wheel.
+  text += sweep_runs(settings.runs_folder, read_release_store(settings).value_or(ReleaseStore{}), results);
+
+  TRY(make_folders(cache.root, 0700));
+  const auto lock = DirectoryLock::try_exclusive(cache.root);
+  if (!lock)
+    return text +
+           fmt::format("Left the downloads, tools, actions and releases alone, as a run is going on ({})\n",
+                       lock.error().message);
   text += sweep_caches(cache, limits);
-  return text + TRY(sweep_published(settings.releases_folder, results));
+  return text + sweep_published(settings.releases_folder, TRY(read_release_store(settings)), results);
 }
 
 }  // namespace wheelmill::cli

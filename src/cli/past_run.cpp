@@ -24,6 +24,9 @@ Result<> OpenRun::refresh() {
     tally.add(past.event);
     events.push_back(std::move(past));
   }
+  // A full disk may have kept the last events out of the history.
+  if (!tally.is_running && !tally.end)
+    tally.end = store::read_run_end(join_path(settings.runs_folder, folder.id()));
   return {};
 }
 

@@ -8,6 +8,7 @@
 #include "base/process.hpp"
 #include "cli/argument_files.hpp"
 #include "cli/project_settings.hpp"
+#include "compile/sha256.hpp"
 #include "expr/json.hpp"
 #include "run/call.hpp"
 #include "run/masker.hpp"
@@ -49,11 +50,15 @@ Result<> find_source(const Arguments& arguments, Preparation& prepared) {
                ? prepared.earlier->source
                : TRY(store::inspect_source(
                      prepared.file.root.empty() ? TRY(current_folder()) : prepared.file.root, arguments.ref));
+  prepared.private_files = arguments.private_files;
   if (!arguments.repository.empty()) source.repository = arguments.repository;
   TRY(check_repository_name(source.repository));
   prepared.options.job_spec.repository_name = file_name(source.repository);
   prepared.options.groups_folder = join_path(agent::CacheFolder{prepared.settings.cache_folder}.concurrency(),
                                              to_percent_encoded(to_lower(source.repository)));
+  // A project without an origin must not cancel the runs of another one with the same directory name.
+  if (source.repository.starts_with("local/"))
+    prepared.options.groups_folder += "-" + compile::Sha256().add(source.folder).hex().substr(0, 16);
   prepared.options.job_spec.hidden.push_back(source.folder);
   return {};
 }

@@ -22,6 +22,7 @@ struct Preparation {
   run::Replacements replacements;
   workflow::LoadedWorkflow loaded;  // With the replacements made.
   store::Source source;
+  Strings private_files;  // They stay out of the snapshot.
   run::Occasion occasion{loaded.workflow, source};
   int64_t started_ms = 0;  // Of the first attempt.
   expr::Value variables;

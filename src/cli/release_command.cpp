@@ -1,4 +1,5 @@
 // `wheelmill release`: lists and removes what runs have published. release_push.cpp sends it on.
+#include <algorithm>
 #include <memory>
 
 #include "cli/command.hpp"
@@ -7,18 +8,19 @@
 #include "cli/settings.hpp"
 #include "report/table.hpp"
 #include "store/publisher.hpp"
+#include "store/rehearsals.hpp"
 
 namespace wheelmill::cli {
 namespace {
 
-struct ReleaseArguments {
-  std::string tag;
-  std::string repository;
+struct ReleaseArguments : RehearsalChoice {
   bool json = false;
 };
 
 expr::Value with_provenance(expr::Object object, const store::Provenance& from) {
   object.set("run", from.run);
+  object.set("result", result_name(from));
+  object.set("directory", from.directory);
   object.set("ref", from.ref);
   object.set("commit", from.base_commit);
   object.set("uncommitted_changes", from.uncommitted_changes);
@@ -34,40 +36,50 @@ expr::Value listed_file(expr::Object object, const store::Asset& asset) {
   return with_provenance(std::move(object), asset.provenance);
 }
 
-expr::Value releases_json(const std::vector<store::Release>& releases,
-                          const std::vector<store::Package>& packages) {
-  expr::Array all_releases;
+expr::Value releases_json(const std::vector<store::Release>& releases) {
+  expr::Array listed;
   for (const auto& release : releases) {
     expr::Array assets;
     for (const auto& asset : release.assets) assets.push_back(listed_file({}, asset));
-    all_releases.push_back(with_provenance({{"repository", release.repository},
-                                            {"tag", release.tag},
-                                            {"name", release.name},
-                                            {"body", release.body},
-                                            {"draft", release.draft},
-                                            {"prerelease", release.prerelease},
-                                            {"created", release.created},
-                                            {"assets", std::move(assets)}},
-                                           release.provenance));
+    expr::Array changed_by;
+    for (const auto& run : release.changed_by) changed_by.push_back(with_provenance({}, run));
+    listed.push_back(with_provenance({{"repository", release.repository},
+                                      {"tag", release.tag},
+                                      {"name", release.name},
+                                      {"body", release.body},
+                                      {"draft", release.draft},
+                                      {"prerelease", release.prerelease},
+                                      {"created", release.created},
+                                      {"changed_by", std::move(changed_by)},
+                                      {"assets", std::move(assets)}},
+                                     release.provenance));
   }
-  expr::Array all_packages;
+  return listed;
+}
+
+expr::Value packages_json(const std::vector<store::Package>& packages) {
+  expr::Array listed;
   for (const auto& package : packages) {
-    all_packages.push_back(listed_file(
+    listed.push_back(listed_file(
         {{"repository", package.repository}, {"project", package.project}, {"version", package.version}},
         package.asset));
   }
-  return expr::Object{{"releases", std::move(all_releases)}, {"packages", std::move(all_packages)}};
+  return listed;
 }
 
-std::string releases_text(const std::vector<store::Release>& releases,
-                          const std::vector<store::Package>& packages) {
-  if (releases.empty() && packages.empty()) return "No run has made a release or uploaded a package.\n";
+std::string describe_rehearsal(const std::string& repository, const store::Provenance& run) {
+  auto text = describe_source(run);
+  // The repository's name does not identify a project that has no origin.
+  if (repository.starts_with("local/") && !run.directory.empty()) text += ", in " + run.directory;
+  return report::printable(store::has_succeeded(run) ? text : fmt::format("{} ({})", text, result_name(run)));
+}
+
+std::string releases_text(const ReleaseStore& listed) {
   std::string text;
-  for (const auto& release : releases) {
+  for (const auto& release : listed.releases) {
     const auto* kind = release.draft ? "Draft" : release.prerelease ? "Pre-release" : "Release";
-    text += report::printable(fmt::format("{} {} of {}: {}", kind, release.tag, release.repository,
-                                          describe_source(release.provenance))) +
-            "\n";
+    text += report::printable(fmt::format("{} {} of {}: ", kind, release.tag, release.repository)) +
+            describe_rehearsal(release.repository, store::last_run_of(release)) + "\n";
     std::vector<Strings> rows;
     rows.reserve(release.assets.size());
     for (const auto& asset : release.assets)
@@ -75,43 +87,64 @@ std::string releases_text(const std::vector<store::Release>& releases,
     text += rows.empty() ? "  no assets\n" : report::format_table(rows);
   }
   std::vector<Strings> rows;
-  for (const auto& package : packages) {
+  for (const auto& package : listed.packages) {
     const auto& from = package.asset.provenance;
     rows.push_back({package.asset.name, format_size(package.asset.size), package.repository,
-                    report::printable(from.ref), describe_source(from)});
+                    report::printable(from.ref), describe_rehearsal(package.repository, from)});
   }
   return rows.empty() ? text : text + "Packages\n" + report::format_table(rows);
 }
 
 Result<int> list_rehearsed(const ReleaseArguments& arguments) {
-  const auto folder = TRY(load_settings()).releases_folder;
-  auto releases = TRY(store::read_releases(folder));
-  auto packages = TRY(store::read_packages(folder));
-  const auto is_other = [&](const auto& item) {
-    return !arguments.repository.empty() && !equal_ignoring_case(item.repository, arguments.repository);
+  const auto all = TRY(read_release_store(TRY(load_settings())));
+  const auto is_wanted = [&](const auto& item) {
+    return arguments.repository.empty() || equal_ignoring_case(item.repository, arguments.repository);
   };
-  std::erase_if(releases, is_other);
-  std::erase_if(packages, is_other);
-  TRY(arguments.json ? print_json(releases_json(releases, packages))
-                     : print(releases_text(releases, packages)));
+  ReleaseStore current;
+  ReleaseStore others;
+  for (const auto& release : store::fill_releases(all.releases)) {
+    if (is_wanted(release))
+      (store::is_current(release, all.releases) ? current : others).releases.push_back(release);
+  }
+  for (const auto& package : all.packages) {
+    if (is_wanted(package))
+      (store::is_current(package, all.packages) ? current : others).packages.push_back(package);
+  }
+  if (arguments.json) {
+    TRY(print_json(expr::Object{{"releases", releases_json(current.releases)},
+                                {"packages", packages_json(current.packages)},
+                                {"other_releases", releases_json(others.releases)},
+                                {"other_packages", packages_json(others.packages)}}));
+    return exit_success;
+  }
+  auto text = releases_text(current);
+  if (const auto kept = releases_text(others); !kept.empty())
+    text +=
+        "\nSuperseded or unsuccessful rehearsals. `release push` and `release remove` take them with "
+        "--run:\n" +
+        kept;
+  TRY(print(text.empty() ? "No run has made a release or uploaded a package.\n" : text));
   return exit_success;
 }
 
 Result<int> remove_rehearsed(const ReleaseArguments& arguments) {
-  const auto folder = TRY(load_settings()).releases_folder;
-  auto found = find_rehearsed(folder, arguments.tag, arguments.repository);
-  const auto repository = TRY(found).repository;
-  // Drafts and the packages of older commits come to light one after another.
-  for (; found; found = find_rehearsed(folder, arguments.tag, repository)) {
-    if (found->release) {
-      TRY(store::remove_release(folder, found->release->id));
-      TRY(print(fmt::format("Removed the local release {}, with {}\n", arguments.tag,
-                            count_of(found->release->assets.size(), "asset"))));
-    }
-    for (const auto& package : found->packages) {
-      TRY(store::remove_package(folder, package));
-      TRY(print(fmt::format("Removed {}\n", package.asset.name)));
-    }
+  const auto settings = TRY(load_settings());
+  const auto found = TRY(find_rehearsals(settings, arguments));
+  const auto named = find_run(found, arguments.run);
+  const auto is_meant = [&](const store::Provenance& run) {
+    return !named || store::is_same_run(run, *named);
+  };
+  for (const auto& release : found.releases) {
+    const auto& run = store::last_run_of(release);
+    if (!is_meant(run)) continue;
+    TRY(store::remove_release(settings.releases_folder, release.id));
+    TRY(print(fmt::format("Removed the local release {} of run {}, with {}\n", arguments.tag, run.run,
+                          count_of(release.assets.size(), "asset"))));
+  }
+  for (const auto& package : found.packages) {
+    if (!is_meant(package.asset.provenance)) continue;
+    TRY(store::remove_package(settings.releases_folder, package));
+    TRY(print(fmt::format("Removed {} of run {}\n", package.asset.name, package.asset.provenance.run)));
   }
   return exit_success;
 }
@@ -130,8 +163,10 @@ Command release_command() {
                [arguments] { return list_rehearsed(*arguments); }},
               release_push_command(),
               {"remove",
-               "Delete a tag's local release and packages",
-               {{"tag", "TAG", "The tag that was rehearsed", &arguments->tag, true}, repository},
+               "Delete a tag's local releases and packages",
+               {{"tag", "TAG", "The tag that was rehearsed", &arguments->tag, true},
+                repository,
+                {"--run", "RUN", "Delete only this run's rehearsal", &arguments->run}},
                [arguments] { return remove_rehearsed(*arguments); }},
           }};
 }

@@ -18,14 +18,13 @@
 #include "forge/http.hpp"
 #include "forge/packages.hpp"
 #include "report/table.hpp"
+#include "store/rehearsals.hpp"
 #include "wheel/audit.hpp"
 
 namespace wheelmill::cli {
 namespace {
 
-struct PushArguments {
-  std::string tag;
-  std::string repository;
+struct PushArguments : RehearsalChoice {
   std::string to;
   std::string api_url;
   std::string upload_url;
@@ -56,23 +55,63 @@ std::vector<store::Asset> files_of(const Rehearsed& rehearsed) {
   return files;
 }
 
+// They are not in the commit, and may have gone into an sdist or a wheel.
+void show_untracked_files(const Strings& files, const std::string& run) {
+  constexpr size_t most_in_directory = 10;
+  const auto top_of = [](const std::string& file) { return file.substr(0, file.find('/')); };
+  std::map<std::string, Strings> by_top;
+  for (const auto& file : files) by_top[top_of(file)].push_back(file);
+  if (!files.empty())
+    say_line(fmt::format("  Run {} saw {}:", run, count_of(files.size(), "untracked file")));
+  for (const auto& [top, names] : by_top) {
+    for (size_t i = 0; i < names.size() && i < most_in_directory; ++i) say_line("    " + names[i]);
+    if (names.size() > most_in_directory)
+      say_line(fmt::format("    and {} more in {}/", names.size() - most_in_directory, top));
+  }
+}
+
 // Returns the runs that did not succeed.
-Strings show_sources(const Rehearsed& rehearsed, const StringMap& results) {
+std::vector<store::Provenance> show_sources(const Rehearsed& rehearsed, const std::string& releases_folder) {
   std::map<int64_t, store::Provenance> runs;
-  if (rehearsed.release) runs[rehearsed.release->provenance.started_ms] = rehearsed.release->provenance;
+  if (rehearsed.release) {
+    for (const auto& run : store::runs_of(*rehearsed.release)) runs[run.started_ms] = run;
+  }
   for (const auto& file : files_of(rehearsed)) runs[file.provenance.started_ms] = file.provenance;
-  Strings failed;
+  std::vector<store::Provenance> failed;
   for (const auto& [started, from] : runs) {
-    const auto result = value_or(results, from.run, "success");
-    if (result != "success") failed.push_back(from.run);
+    if (!store::has_succeeded(from)) failed.push_back(from);
     say_line(fmt::format("Made by {}, of {}{}", describe_source(from), from.workflow,
-                         result == "success" ? "" : ": " + result));
+                         store::has_succeeded(from) ? "" : ": " + result_name(from)));
     for (const auto& step : from.replaced_steps) say_line("  " + step);
+    show_untracked_files(store::read_untracked_files(releases_folder, from), from.run);
+  }
+  for (const auto& run : rehearsed.later_runs) {
+    if (!runs.contains(run.started_ms))
+      say_line(
+          fmt::format("Left out: the later rehearsal by {}: {}", describe_source(run), result_name(run)));
   }
   if (rehearsed.outdated_packages > 0)
     say_line(
         fmt::format("Left out: {} of an older commit", count_of(rehearsed.outdated_packages, "package")));
   return failed;
+}
+
+Failure refuse_failed_runs(const std::vector<store::Provenance>& runs, const std::string& tag) {
+  Strings numbers;
+  for (const auto& run : runs) {
+    if (run.result != store::unknown_result) numbers.push_back(run.run);
+  }
+  if (numbers.empty()) {
+    return fail("nothing was sent, since run {} is no longer in the history, and its result is not known",
+                runs.back().run)
+        .help("check that the list of files is complete, and pass --force");
+  }
+  return fail("nothing was sent, since run {} did not succeed, and files may be missing",
+              join(numbers, " and run "))
+      .help(
+          "`wheelmill rerun {0} --failed` resumes it, and `wheelmill release remove {1} --run {0}` deletes "
+          "its files; or pass --force",
+          numbers.back(), tag);
 }
 
 // True when a wheel has an error. A file that is not as the run left it is worse.
@@ -195,12 +234,8 @@ struct Push {
     return {};
   }
 
-  Result<> check(bool faulty, const Strings& failed_runs) const {
-    if (!failed_runs.empty() && !arguments.force) {
-      return fail("nothing was sent, since run {} did not succeed, and files may be missing",
-                  join(failed_runs, " and run "))
-          .help("`wheelmill rerun {} --failed` goes on with it; or pass --force", failed_runs.back());
-    }
+  Result<> check(bool faulty, const std::vector<store::Provenance>& failed_runs) const {
+    if (!failed_runs.empty() && !arguments.force) return refuse_failed_runs(failed_runs, arguments.tag);
     if (!arguments.force) TRY(check_packages());
     if (faulty && !arguments.force) {
       return fail("nothing was sent, since the audit found errors")
@@ -214,13 +249,17 @@ struct Push {
   }
 
   // The index comes last: it never takes a file back, and an sdist may fetch its wheels from the release.
-  Result<> send() {
+  Result<> send(const std::string& releases_folder) {
     if (rehearsed.release) {
       say_line("The release is at " +
                TRY(forge::push_release(*github, *rehearsed.release, survey, commit())));
+      // Without the mark, `cache gc` only keeps the file longer.
+      for (const auto& asset : rehearsed.release->assets)
+        best_effort(store::mark_as_sent(releases_folder, asset));
     }
     for (const auto& package : rehearsed.packages) {
       if (is_due(package)) TRY(twine.send(package.asset, patience));
+      best_effort(store::mark_as_sent(releases_folder, package.asset));
     }
     return {};
   }
@@ -240,7 +279,7 @@ Result<int> push_rehearsed(const PushArguments& arguments) {
   if (!arguments.to.empty()) TRY(check_repository_name(arguments.to));
   const auto settings = TRY(load_settings());
   const auto& folder = settings.releases_folder;
-  auto rehearsed = TRY(find_rehearsed(folder, arguments.tag, arguments.repository));
+  auto rehearsed = TRY(find_rehearsed(settings, arguments));
   if (arguments.no_release) rehearsed.release.reset();
   if (arguments.no_packages) rehearsed.packages.clear();
   if (!rehearsed.release && rehearsed.packages.empty())
@@ -248,11 +287,11 @@ Result<int> push_rehearsed(const PushArguments& arguments) {
 
   Push push{arguments, rehearsed, patience, forge::Twine(arguments.upload_url, folder)};
   TRY(push.prepare());
-  const auto failed_runs = show_sources(rehearsed, results_of_runs(settings.runs_folder));
+  const auto failed_runs = show_sources(rehearsed, folder);
   TRY(push.show());
   auto outcome = push.check(TRY(audit_files(rehearsed)), failed_runs);
   if (outcome && !arguments.dry_run) {
-    outcome = arguments.yes || TRY(user_agrees()) ? push.send() : fail("nothing was sent");
+    outcome = arguments.yes || TRY(user_agrees()) ? push.send(folder) : fail("nothing was sent");
   }
   if (outcome) return exit_success;
   // A service's words may be among these.
@@ -271,6 +310,7 @@ Command release_push_command() {
       {
           {"tag", "TAG", "The tag that was rehearsed", &a.tag, true},
           {"--repository", "OWNER/NAME", "Whose release is meant", &a.repository},
+          {"--run", "RUN", "Send this run's rehearsal instead of the current one", &a.run},
           {"--to", "OWNER/NAME", "Send it to another repository", &a.to},
           {"--api-url", "URL", "GitHub's API; by default GITHUB_API_URL, or api.github.com", &a.api_url},
           {"--upload-url", "URL", "The index's address for uploads; by default twine's own", &a.upload_url},

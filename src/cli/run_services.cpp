@@ -22,7 +22,9 @@ store::Provenance provenance_of(const Preparation& prepared) {
                                .ref = source.ref,
                                .commit = source.commit,
                                .base_commit = source.uncommitted_changes ? source.parent : source.commit,
-                               .uncommitted_changes = source.uncommitted_changes};
+                               .uncommitted_changes = source.uncommitted_changes,
+                               .directory = source.folder,
+                               .commit_without_logs = source.commit_without_logs};
   for (const auto& step : prepared.replacements.applied())
     provenance.replaced_steps.push_back(store::describe(step));
   return provenance;
@@ -64,7 +66,7 @@ RunServices::RunServices(Preparation& prepared, const store::RunFolder& folder, 
              cache_refs(prepared)),
       repositories(snapshot, prepared.mirrors, folder.scratch(), prepared.options.job_spec.offline),
       archives(repositories, agent::CacheFolder{prepared.settings.cache_folder}.actions()),
-      publisher(prepared.settings.releases_folder, provenance_of(prepared)),
+      publisher(prepared.settings.releases_folder, provenance_of(prepared), prepared.source.untracked_files),
       remotes(snapshot, folder.scratch()),
       services{artifacts, caches,  repositories,     archives,
                publisher, remotes, folder.scratch(), prepared.options.job_spec.offline} {

@@ -7,9 +7,11 @@
 #include "agent/cache_folder.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "cli/garbage.hpp"
 #include "cli/missing_secrets.hpp"
 #include "cli/pausing_view.hpp"
 #include "cli/recipes.hpp"
+#include "cli/release_store.hpp"
 #include "cli/run_services.hpp"
 #include "cli/show_findings.hpp"
 #include "cli/signals.hpp"
@@ -136,18 +138,19 @@ Result<int> run_prepared(const Arguments& arguments, Preparation& prepared, cons
   const auto& settings = prepared.settings;
   TRY(check_disk(settings));
   TRY(make_folders(settings.cache_folder));
-  const Fd hold = TRY(agent::hold_folder(settings.cache_folder));
+  const auto hold = TRY(protect_cache_from_gc(settings));
   auto folder = TRY(store::RunFolder::create(settings.runs_folder));
   store::HistoryWriter history(settings.runs_folder, folder.id());
   store::Snapshot snapshot(prepared.source, TRY(place_snapshot(prepared, folder, rerun)),
-                           ref_of_snapshot(prepared));
+                           ref_of_snapshot(prepared), prepared.private_files);
   TRY(snapshot.freeze());
   prepared.source = snapshot.source();
   number_the_run(prepared, folder, rerun);
+  best_effort(copy_results_from_history(settings));
   const auto recipe = make_recipe(arguments, prepared);
   TRY(store::save_recipe(folder.recipe(), recipe));
 
-  const RunServices stores(prepared, folder, snapshot);
+  RunServices stores(prepared, folder, snapshot);
   run::Request request{prepared.loaded.workflow, prepared.plan,     prepared.scope(),      prepared.options,
                        stores.services,          *prepared.callees, signals.interruption()};
   if (rerun != nullptr && rerun->keeps_finished)
@@ -170,9 +173,11 @@ Result<int> run_prepared(const Arguments& arguments, Preparation& prepared, cons
   if (!recorded) sink(store::Note{"the stored logs are not whole: " + recorded.error().message});
   sink(store::RunFinished{conclusion.value_or(store::Conclusion::failure), run::seconds_since(start)});
   view.reset();
-  TRY(conclusion);
   if (const auto written = history.finish(); !written)
     tally.notes.push_back("the history of this run is not whole: " + written.error().message);
+  if (const auto written = stores.publisher.finish(std::string(name_of(tally.end->conclusion))); !written)
+    tally.notes.push_back("cannot record this run's result in the release store: " + written.error().message);
+  TRY(conclusion);
 
   report::SummaryForm form{.logs_were_printed = !live};
   if (live) form.window = report::Screen(screen).window();

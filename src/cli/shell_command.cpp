@@ -5,6 +5,7 @@
 #include "backend/session.hpp"
 #include "base/files.hpp"
 #include "cli/argument_files.hpp"
+#include "cli/garbage.hpp"
 #include "cli/past_run.hpp"
 #include "cli/recipes.hpp"
 #include "cli/signals.hpp"
@@ -82,7 +83,7 @@ Result<int> enter_job(const ShellArguments& arguments) {
   options.job_spec.hidden.push_back(recipe.source.folder);
   options.job_spec.left_folder = job.finished->left_folder;
 
-  const Fd hold = TRY(agent::hold_folder(run.settings.cache_folder));
+  const auto hold = TRY(protect_cache_from_gc(run.settings));
   const auto offer = TRY(offer_of(options.runners, job.finished->runner));
   const auto show = [](const agent::Progress& progress) {
     if (progress.kind == agent::Progress::Kind::waiting)

@@ -86,12 +86,13 @@ Result<Response> create_release(const HubCall& call) {
   if (release.tag.empty()) release.tag = "untagged-" + random_name();
   const auto created = TRY(call.publisher().create(std::move(release)));
   if (!created) return validation_failed("Release", "tag_name", "already_exists");
-  if (!created->replaced_run.empty()) {
+  if (!created->earlier_run.empty()) {
     call.hub.publishing.on_note(fmt::format(
-        "the local release {} replaces that of run {}{}", created->release.tag, created->replaced_run,
-        created->dropped_assets == 0 ? ""
-                                     : fmt::format(", and loses {} built from another source",
-                                                   count_of(created->dropped_assets, "asset"))));
+        "if this run succeeds, its release {} supersedes that of run {}, which is kept{}",
+        created->release.tag, created->earlier_run,
+        created->other_assets == 0
+            ? ""
+            : fmt::format(" with {} built from another source", count_of(created->other_assets, "asset"))));
   }
   TRY(make_release_tag(call, created->release));
   return show_release(call, created->release, 201);

@@ -4,7 +4,7 @@
 
 #include "base/files.hpp"
 #include "index/manifest.hpp"
-#include "store/releases.hpp"
+#include "store/rehearsals.hpp"
 
 namespace wheelmill::index {
 namespace {
@@ -72,8 +72,9 @@ Result<std::vector<File>> published_files(const Sources& sources) {
     return sources.repository.empty() || equal_ignoring_case(repository, sources.repository);
   };
   std::vector<File> files;
-  for (const auto& release : TRY(store::read_releases(sources.releases_folder))) {
-    if (!is_chosen(release.repository)) continue;
+  const auto releases = store::fill_releases(TRY(store::read_releases(sources.releases_folder)));
+  for (const auto& release : releases) {
+    if (!is_chosen(release.repository) || !store::is_current(release, releases)) continue;
     if (!sources.tags.empty() && std::ranges::count(sources.tags, release.tag) == 0) continue;
     for (const auto& asset : release.assets) {
       if (!is_distribution(asset.name)) continue;
@@ -84,8 +85,10 @@ Result<std::vector<File>> published_files(const Sources& sources) {
     }
   }
   if (!sources.tags.empty()) return files;
-  for (const auto& package : TRY(store::read_packages(sources.releases_folder))) {
-    if (is_chosen(package.repository) && is_distribution(package.asset.name)) {
+  const auto packages = TRY(store::read_packages(sources.releases_folder));
+  for (const auto& package : packages) {
+    if (is_chosen(package.repository) && store::is_current(package, packages) &&
+        is_distribution(package.asset.name)) {
       files.push_back(file_of_asset(package.asset, package.repository));
     }
   }

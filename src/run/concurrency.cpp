@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/directory_lock.hpp"
 #include "base/files.hpp"
 #include "compile/sha256.hpp"
 #include "run/timer.hpp"
@@ -24,8 +25,9 @@ std::vector<int64_t> living_members(const std::string& folder, bool remove_dead)
   std::vector<int64_t> living;
   for (const auto& name : list_folder(folder).value_or(Strings{})) {
     const auto number = parse_integer(name);
+    if (!number) continue;
     const auto file = open_file(join_path(folder, name), O_RDONLY);
-    if (!number || !file) continue;
+    if (!file) continue;
     if (flock(file->get(), LOCK_SH | LOCK_NB) != 0) {
       living.push_back(*number);
     } else if (remove_dead) {
@@ -50,8 +52,7 @@ Result<std::unique_ptr<Membership>> Membership::join(const std::string& groups,
                                                      std::stop_source cancel) {
   const auto folder = join_path(groups, compile::Sha256().add(concurrency.group).hex());
   TRY(make_folders(folder));
-  const Fd door = TRY(open_file(folder, O_RDONLY | O_DIRECTORY));
-  if (flock(door.get(), LOCK_EX) != 0) return fail_errno("lock", folder);
+  const auto group_lock = TRY(DirectoryLock::exclusive(folder));
 
   const auto others = living_members(folder, true);
   const int64_t number = others.empty() ? 1 : others.back() + 1;
@@ -91,7 +92,8 @@ bool Membership::is_first() const {
 }
 
 bool Membership::is_displaced() const {
-  return file_info(member_file(folder_, number_)).value_or(FileInfo{}).size > 0;
+  // On NFS, opening a file shows what another machine wrote to it, while its size may be a minute old.
+  return !read_file(member_file(folder_, number_)).value_or("").empty();
 }
 
 bool Membership::wait_for_turn(const std::stop_token& stop) const {

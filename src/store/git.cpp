@@ -32,6 +32,23 @@ std::string Git::find_commit(const std::string& name) const {
   return (*this)({"rev-parse", "--quiet", "--verify", "--end-of-options", name + "^{commit}"}).value_or("");
 }
 
+Result<std::string> git_path(const Git& git, const std::string& name) {
+  return join_path(git.folder, TRY(git({"rev-parse", "--git-path", name})));
+}
+
+std::optional<std::string> find_partial_clone(const std::string& folder) {
+  const Git git{folder, {{"GIT_DIR", link_info(folder + "/.git") ? folder + "/.git" : folder}}};
+  const auto own = git_path(git, "objects");
+  if (!own) return std::nullopt;
+  const auto directories = *own + "\n" + read_file(*own + "/info/alternates").value_or("");
+  for (const auto directory : split_lines(directories)) {
+    for (const auto& name : list_folder(join_path(directory, "pack")).value_or(Strings{})) {
+      if (name.ends_with(".promisor")) return std::string(directory);
+    }
+  }
+  return std::nullopt;
+}
+
 Result<Git> init_bare(const std::string& folder) {
   TRY(make_folders(folder));
   Git git{folder, {{"GIT_DIR", folder}}};

@@ -1,6 +1,7 @@
 // Runs git on the engine's machine.
 #pragma once
 
+#include <optional>
 #include <stop_token>
 #include <string>
 
@@ -22,6 +23,13 @@ struct Git {
   // The commit that a name stands for; empty when there is none.
   std::string find_commit(const std::string& name) const;
 };
+
+// Where a repository keeps one of its own files, such as "index".
+Result<std::string> git_path(const Git& git, const std::string& name);
+
+// The object directory of a partial clone, if the local repository `folder` is one or borrows objects from
+// one.
+std::optional<std::string> find_partial_clone(const std::string& folder);
 
 // Makes an empty bare repository.
 Result<Git> init_bare(const std::string& folder);

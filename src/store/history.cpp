@@ -1,8 +1,11 @@
 #include "store/history.hpp"
 
+#include <fcntl.h>
+
 #include <chrono>
 
 #include "base/files.hpp"
+#include "store/run_folder.hpp"
 
 namespace wheelmill::store {
 namespace {
@@ -45,7 +48,8 @@ Result<std::vector<PastRun>> History::list(const std::string& repository, size_t
     const auto last = from_stored({row[4], row[5]});
     if (!first || !std::holds_alternative<RunStarted>(*first)) return;
     auto& run = runs.emplace_back(PastRun{std::get<RunStarted>(*first), number_in(row[1])});
-    if (last && std::holds_alternative<RunFinished>(*last)) run.end = std::get<RunFinished>(*last);
+    run.end = last && std::holds_alternative<RunFinished>(*last) ? std::get<RunFinished>(*last)
+                                                                 : read_run_end(join_path(folder_, row[0]));
   };
   TRY(database_.execute(
       "SELECT id, a.time, a.kind, a.data, z.kind, z.data FROM runs JOIN events a ON a.run = id AND a.number "
@@ -123,8 +127,18 @@ Result<> HistoryWriter::finish() {
 
 // What cannot be written, as on a full disk, is tried again with the next events, so the history has no gaps.
 void HistoryWriter::write(const std::stop_token& stop) {
+  constexpr size_t reserved_bytes = size_t{1} << 20;
+  // Space that is given back if the disk is full when the run ends, so that the last events still fit.
+  const auto reserve = join_path(folder_, run_) + "/scratch/history-reserve";
+  if (const auto file = open_file(reserve, O_WRONLY | O_CREAT)) fallocate(file->get(), 0, 0, reserved_bytes);
+
   auto history = History::open(folder_);
   std::vector<PastEvent> batch;
+  const auto write_batch = [&] {
+    if (!history) history = History::open(folder_);
+    written_ = history ? history->add(run_, batch) : std::unexpected(history.error());
+    if (written_) batch.clear();
+  };
   for (bool last = false; !last;) {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, stop, [&] { return !waiting_.empty(); });
@@ -133,11 +147,10 @@ void HistoryWriter::write(const std::stop_token& stop) {
     urgent_ = false;
     std::ranges::move(std::exchange(waiting_, {}), std::back_inserter(batch));
     lock.unlock();
-    if (batch.empty()) continue;
-    if (!history) history = History::open(folder_);
-    written_ = history ? history->add(run_, batch) : std::unexpected(history.error());
-    if (written_) batch.clear();
+    if (!batch.empty()) write_batch();
   }
+  best_effort(remove_tree(reserve));
+  if (!batch.empty()) write_batch();
 }
 
 }  // namespace wheelmill::store

@@ -5,8 +5,9 @@
 #include <chrono>
 #include <ctime>
 
-#include "compile/lock.hpp"
+#include "store/rehearsals.hpp"
 #include "store/release_files.hpp"
+#include "store/trees.hpp"
 
 namespace wheelmill::store {
 namespace {
@@ -25,9 +26,9 @@ std::string utc_now() {
   return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&now, &parts))};
 }
 
-Result<compile::FileLock> lock_releases(const std::string& root) {
+Result<DirectoryLock> lock_releases(const std::string& root) {
   TRY(make_folders(root, 0700));
-  return compile::FileLock::take(root + "/lock");
+  return DirectoryLock::exclusive(root);
 }
 
 // Under the lock.
@@ -56,6 +57,16 @@ Result<> drop_assets(const std::string& root, Release& release,
   TRY(write_assets(root, release));
   for (const auto& file : files) TRY(remove_tree(parent_path(file)));
   return {};
+}
+
+// Links the asset's file into the directory of another release.
+Result<> link_asset(Asset& asset, const std::string& directory) {
+  const auto target = asset_file(directory, asset);
+  if (target == asset.file) return {};
+  // A killed process may have left a link there.
+  TRY(remove_tree(target));
+  TRY(make_folders(parent_path(target)));
+  return copy_tree(std::exchange(asset.file, target), target, Copy::hard_link);
 }
 
 }  // namespace
@@ -94,11 +105,22 @@ Result<> remove_release(const std::string& folder, int64_t id) {
 Result<> remove_package(const std::string& folder, const Package& package) {
   const auto root = releases_root(folder);
   const auto lock = TRY(lock_releases(root));
-  return remove_recorded(package_folder(root, package.repository, package.asset.name) + "/package.json");
+  return remove_recorded(parent_path(parent_path(package.asset.file)) + "/package.json");
 }
 
-Publisher::Publisher(std::string folder, Provenance provenance)
-    : folder_(std::move(folder)), root_(releases_root(folder_)), provenance_(std::move(provenance)) {
+Result<> add_missing_result(const std::string& folder, const Provenance& run) {
+  const auto root = releases_root(folder);
+  const auto lock = TRY(lock_releases(root));
+  auto stored = run;
+  if (TRY(read_run_record(root, stored)) && !stored.result.empty()) return {};
+  return write_run_record(root, run);
+}
+
+Publisher::Publisher(std::string folder, Provenance provenance, Strings untracked_files)
+    : folder_(std::move(folder)),
+      root_(releases_root(folder_)),
+      untracked_files_(std::move(untracked_files)),
+      provenance_(std::move(provenance)) {
   if (provenance_.started_ms == 0) provenance_.started_ms = milliseconds_now();
 }
 
@@ -113,8 +135,32 @@ void Publisher::add_replaced_step(const std::string& step) {
   if (std::ranges::count(steps, step) == 0) steps.push_back(step);
 }
 
-bool Publisher::is_own(const Provenance& other) const {
-  return other.started_ms == provenance_.started_ms && other.run == provenance_.run;
+Result<> Publisher::finish(const std::string& result) {
+  // The record may be that of an earlier attempt.
+  auto run = provenance();
+  if (!TRY(read_run_record(root_, run))) return {};
+  run.result = result;
+  const auto lock = TRY(lock_releases(root_));
+  return write_run_record(root_, run);
+}
+
+// Locks the store. The first change also records the run, which has no result until it ends.
+Result<DirectoryLock> Publisher::begin_change() {
+  auto lock = TRY(lock_releases(root_));
+  if (!is_recorded_) {
+    auto run = provenance();
+    if (!TRY(read_run_record(root_, run))) TRY(write_untracked_files(root_, run, untracked_files_));
+    TRY(write_run_record(root_, provenance()));
+    is_recorded_ = true;
+  }
+  return lock;
+}
+
+bool Publisher::is_own(const Provenance& other) const { return is_same_run(other, provenance_); }
+
+bool Publisher::has_changed(const Release& release) const {
+  return (is_own(release.provenance) && release.copy_of == 0) ||
+         std::ranges::any_of(release.changed_by, [&](const Provenance& run) { return is_own(run); });
 }
 
 bool Publisher::sees(const Provenance& other) const {
@@ -122,20 +168,45 @@ bool Publisher::sees(const Provenance& other) const {
          other.ref != provenance_.ref;
 }
 
+bool Publisher::may_open(const Release& release, const std::string& repository) const {
+  const auto& deleter = release.deleted_by;
+  return equal_ignoring_case(release.repository, repository) && sees(release.provenance) &&
+         is_same_project(repository, release.provenance.directory, provenance_.directory) &&
+         !(deleter && sees(*deleter) && (is_own(*deleter) || has_succeeded(*deleter)));
+}
+
+// For each tag: this run's releases, or else the best rehearsal by another workflow or ref.
 Result<std::vector<Release>> Publisher::list(const std::string& repository) const {
-  auto releases = TRY(read_all_releases(root_));
-  std::erase_if(releases, [&](const Release& release) {
-    return !equal_ignoring_case(release.repository, repository) || !sees(release.provenance);
+  auto candidates = TRY(read_all_releases(root_));
+  std::erase_if(candidates, [&](const Release& release) {
+    const auto& creator = release.provenance;
+    const bool is_rival = creator.workflow == provenance_.workflow && creator.ref == provenance_.ref;
+    return !may_open(release, repository) || (is_rival && !has_changed(release));
+  });
+  std::map<std::string, std::vector<const Release*>> by_tag;
+  for (const auto& release : candidates) by_tag[release.tag].push_back(&release);
+
+  std::vector<Release> releases;
+  for (const auto& [tag, rehearsals] : by_tag) {
+    const size_t count = releases.size();
+    std::vector<Provenance> runs;
+    for (const auto* release : rehearsals) {
+      runs.push_back(last_run_of(*release));
+      if (has_changed(*release)) releases.push_back(*release);
+    }
+    if (releases.size() == count) releases.push_back(*rehearsals[choose_current(runs)]);
+  }
+  std::ranges::sort(releases, std::greater(), [](const Release& release) {
+    return std::pair(release.provenance.started_ms, release.id);
   });
   return releases;
 }
 
 Result<std::optional<Release>> Publisher::find(const std::string& repository, int64_t id) const {
   auto release = TRY(read_release(root_, id));
-  if (!release || !equal_ignoring_case(release->repository, repository) || !sees(release->provenance)) {
-    return std::nullopt;
-  }
+  if (!release || !may_open(*release, repository)) return std::nullopt;
   release->assets = TRY(read_assets(root_, id));
+  if (!has_changed(*release)) release->assets = filled_assets(*release, TRY(rehearsals_of(*release)));
   std::erase_if(release->assets, [&](const Asset& asset) { return !sees(asset.provenance); });
   return release;
 }
@@ -157,52 +228,108 @@ Result<Release> Publisher::whole_release(int64_t id) const {
   return *std::move(release);
 }
 
-// False when this run has published the tag. Otherwise the other runs' releases of it go, except that the
-// newest is left for the caller to deal with.
-Result<bool> Publisher::make_way(const Release& release, std::optional<Release>& replaced) {
-  auto rivals = TRY(read_all_releases(root_));
-  std::erase_if(rivals, [&](const Release& other) {
-    return other.id == release.id || other.tag != release.tag ||
-           !equal_ignoring_case(other.repository, release.repository);
+// All releases of the same tag and project, with their assets, newest first.
+Result<std::vector<Release>> Publisher::rehearsals_of(const Release& release) const {
+  auto all = TRY(read_all_releases(root_));
+  std::erase_if(all, [&](const Release& other) { return !is_same_tag(release, other); });
+  for (auto& other : all) other.assets = TRY(read_assets(root_, other.id));
+  return all;
+}
+
+// Whether this run has already published another release of the tag.
+Result<bool> Publisher::is_tag_taken(const Release& release) const {
+  if (release.draft) return false;
+  return std::ranges::any_of(TRY(read_all_releases(root_)), [&](const Release& other) {
+    return other.id != release.id && is_same_tag(release, other) && is_own(other.provenance) &&
+           other.copy_of == 0 && !other.draft;
   });
-  const auto holds_tag = [&](const Release& other) { return is_own(other.provenance) && !other.draft; };
-  if (!release.draft && std::ranges::any_of(rivals, holds_tag)) return false;
-  for (const auto& other : rivals) {
-    if (is_own(other.provenance)) continue;
-    if (replaced) {
-      TRY(remove_recorded(release_folder(root_, other.id) + "/release.json"));
-    } else {
-      replaced = TRY(whole_release(other.id));
-    }
+}
+
+Result<> Publisher::keep_copy(Release release) {
+  std::erase_if(release.changed_by, [&](const Provenance& run) { return is_own(run); });
+  const int64_t id = TRY(next_release_id(root_));
+  release.copy_of = std::exchange(release.id, id);
+  for (auto& asset : release.assets) TRY(link_asset(asset, release_folder(root_, id)));
+  TRY(write_assets(root_, release));
+  return write_release(root_, release);
+}
+
+// Returns the release with its assets, after saving what other runs put into it. The caller is about to
+// remove or rename the assets that are `at_risk`.
+Result<Release> Publisher::open_for_change(int64_t id, const AssetFilter& at_risk) {
+  auto release = TRY(whole_release(id));
+  if (!has_changed(release)) {
+    auto assets = filled_assets(release, TRY(rehearsals_of(release)));
+    TRY(keep_copy(release));
+    for (auto& asset : assets) TRY(link_asset(asset, release_folder(root_, id)));
+    release.assets = std::move(assets);
+    release.changed_by.push_back(provenance());
+    release.deleted_by.reset();
+    TRY(write_assets(root_, release));
+    TRY(write_release(root_, release));
+    return release;
   }
-  return true;
+  // Another run may have added assets since this run first changed the release.
+  auto exposed = release.assets;
+  std::erase_if(exposed, [&](const Asset& asset) { return is_own(asset.provenance) || !at_risk(asset); });
+  if (exposed.empty()) return release;
+  for (const auto& other : TRY(rehearsals_of(release))) {
+    if (other.id == id) continue;
+    std::erase_if(exposed, [&](const Asset& asset) {
+      return std::ranges::count(other.assets, asset.id, &Asset::id) > 0;
+    });
+  }
+  if (!exposed.empty()) TRY(keep_copy(release));
+  return release;
 }
 
 Result<std::optional<CreatedRelease>> Publisher::create(Release release) {
-  const auto lock = TRY(lock_releases(root_));
-  std::optional<Release> replaced;
+  const auto lock = TRY(begin_change());
   release.id = 0;
-  if (!TRY(make_way(release, replaced))) return std::nullopt;
-  release.id = replaced ? replaced->id : TRY(next_release_id(root_));
+  release.provenance = provenance();
+  if (TRY(is_tag_taken(release))) return std::nullopt;
+  const auto earlier = TRY(rehearsals_of(release));
+  release.id = TRY(next_release_id(root_));
   release.created = utc_now();
   release.published = release.draft ? "" : release.created;
-  release.provenance = provenance();
   release.assets.clear();
-  const auto is_outdated = [&](const Asset& asset) { return asset.provenance.commit != provenance_.commit; };
-  const size_t dropped = replaced ? std::ranges::count_if(replaced->assets, is_outdated) : 0;
-  if (replaced) TRY(drop_assets(root_, *replaced, is_outdated));
   TRY(write_release(root_, release));
-  auto seen = TRY(find(release.repository, release.id));
-  return CreatedRelease{std::move(seen).value_or(release), replaced ? replaced->provenance.run : "", dropped};
+
+  CreatedRelease created{release};
+  const auto current =
+      std::ranges::find_if(earlier, [&](const Release& other) { return is_current(other, earlier); });
+  if (current == earlier.end() || is_own(last_run_of(*current))) return created;
+  created.earlier_run = last_run_of(*current).run;
+  created.other_assets = std::ranges::count_if(filled_assets(*current, earlier), [&](const Asset& asset) {
+    return !is_same_source(asset.provenance, release.provenance);
+  });
+  return created;
+}
+
+Result<> Publisher::remove(int64_t id) {
+  const auto lock = TRY(begin_change());
+  const auto release = TRY(whole_release(id));
+  if (has_changed(release)) {
+    TRY(open_for_change(id, [](const Asset&) { return true; }));
+    TRY(remove_recorded(release_folder(root_, id) + "/release.json"));
+    if (is_own(release.provenance)) return {};
+  }
+  // Otherwise an earlier rehearsal of the tag would appear in its place.
+  for (auto& other : TRY(rehearsals_of(release))) {
+    if (has_changed(other) ||
+        (other.deleted_by && has_succeeded(*other.deleted_by) && sees(*other.deleted_by)))
+      continue;
+    other.deleted_by = provenance();
+    TRY(write_release(root_, other));
+  }
+  return {};
 }
 
 Result<std::optional<Release>> Publisher::update(int64_t id, const std::function<void(Release&)>& change) {
-  const auto lock = TRY(lock_releases(root_));
-  auto release = TRY(whole_release(id));
+  const auto lock = TRY(begin_change());
+  auto release = TRY(open_for_change(id, [](const Asset&) { return false; }));
   change(release);
-  std::optional<Release> replaced;
-  if (!TRY(make_way(release, replaced))) return std::nullopt;
-  if (replaced) TRY(remove_recorded(release_folder(root_, replaced->id) + "/release.json"));
+  if (TRY(is_tag_taken(release))) return std::nullopt;
   if (release.draft || release.published.empty()) release.published = release.draft ? "" : utc_now();
   TRY(write_release(root_, release));
   std::erase_if(release.assets, [&](const Asset& asset) { return !sees(asset.provenance); });
@@ -237,9 +364,9 @@ Result<> Publisher::take_file(Asset& asset, const std::string& folder) {
 }
 
 Result<std::optional<Asset>> Publisher::add_asset(int64_t release, Asset asset, bool overwrite) {
-  const auto lock = TRY(lock_releases(root_));
-  auto whole = TRY(whole_release(release));
+  const auto lock = TRY(begin_change());
   asset.name = asset_name(asset.name);
+  auto whole = TRY(open_for_change(release, [&](const Asset& other) { return other.name == asset.name; }));
   const auto rival = std::ranges::find(whole.assets, asset.name, &Asset::name);
   if (rival != whole.assets.end() && is_own(rival->provenance) && !overwrite) return std::nullopt;
   if (rival == whole.assets.end() && whole.assets.size() >= most_assets) {
@@ -254,17 +381,19 @@ Result<std::optional<Asset>> Publisher::add_asset(int64_t release, Asset asset, 
 
 Result<std::optional<Asset>> Publisher::rename_asset(int64_t release, int64_t id, const std::string& name,
                                                      const std::string& label) {
-  const auto lock = TRY(lock_releases(root_));
-  auto whole = TRY(whole_release(release));
-  const auto asset = std::ranges::find(whole.assets, id, &Asset::id);
+  const auto lock = TRY(begin_change());
   const auto safe = asset_name(name);
+  auto whole =
+      TRY(open_for_change(release, [&](const Asset& other) { return other.id == id || other.name == safe; }));
+  const auto asset = std::ranges::find(whole.assets, id, &Asset::id);
   if (asset == whole.assets.end()) return fail("the asset {} has been deleted", id);
   if (safe.empty() || safe.size() > longest_asset_name) return fail("\"{}\" cannot name a file", name);
   const auto is_rival = [&](const Asset& other) { return other.name == safe && other.id != id; };
   const auto rival = std::ranges::find_if(whole.assets, is_rival);
   if (rival != whole.assets.end() && is_own(rival->provenance)) return std::nullopt;
 
-  asset->name = safe;
+  whole.removed_names.push_back(std::exchange(asset->name, safe));
+  TRY(write_release(root_, whole));
   asset->label = label;
   const auto before = std::exchange(asset->file, asset_file(release_folder(root_, release), *asset));
   TRY(rename_path(before, asset->file));
@@ -274,21 +403,26 @@ Result<std::optional<Asset>> Publisher::rename_asset(int64_t release, int64_t id
 }
 
 Result<> Publisher::remove_asset(int64_t release, int64_t id) {
-  const auto lock = TRY(lock_releases(root_));
-  auto whole = TRY(whole_release(release));
-  return drop_assets(root_, whole, [&](const Asset& asset) { return asset.id == id; });
+  const auto lock = TRY(begin_change());
+  const auto is_meant = [&](const Asset& asset) { return asset.id == id; };
+  auto whole = TRY(open_for_change(release, is_meant));
+  const auto asset = std::ranges::find_if(whole.assets, is_meant);
+  if (asset == whole.assets.end()) return {};
+  whole.removed_names.push_back(asset->name);
+  TRY(write_release(root_, whole));
+  return drop_assets(root_, whole, is_meant);
 }
 
 Result<std::optional<Package>> Publisher::add_package(Package package) {
-  const auto lock = TRY(lock_releases(root_));
-  const auto folder = package_folder(root_, package.repository, package.asset.name);
-  const auto earlier = TRY(read_package(folder));
-  if (earlier && is_own(earlier->asset.provenance)) {
-    return earlier->asset.sha256 == package.asset.sha256 ? earlier : std::nullopt;
+  const auto lock = TRY(begin_change());
+  for (auto& earlier : TRY(read_packages(folder_))) {
+    if (!is_own(earlier.asset.provenance) || !is_same_package(earlier, package)) continue;
+    if (earlier.asset.sha256 != package.asset.sha256) return std::nullopt;
+    return std::move(earlier);
   }
+  const auto folder = package_folder(root_, package.repository, package.asset.name, provenance());
   TRY(take_file(package.asset, folder));
   TRY(write_package(folder, package));
-  if (earlier) TRY(remove_tree(parent_path(earlier->asset.file)));
   return package;
 }
 

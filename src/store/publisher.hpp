@@ -1,14 +1,17 @@
 // One run's view of the stored releases and packages, and its changes to them.
 //
 // So that a tag can be rehearsed again, a run does not see what earlier runs of the same workflow and ref
-// published, and whatever another run published gives way to a new release, asset or package of its name.
-// Within a run, GitHub's and PyPI's rules hold.
+// published. Within a run, GitHub's and PyPI's rules hold.
+//
+// A run never destroys what another run published. Its releases and packages are stored next to the earlier
+// ones. Before it changes another run's release, a copy of that release is made from hard links.
 #pragma once
 
 #include <functional>
 #include <mutex>
 #include <optional>
 
+#include "base/directory_lock.hpp"
 #include "base/files.hpp"
 #include "store/releases.hpp"
 
@@ -27,10 +30,13 @@ bool is_tag_name(std::string_view tag);
 Result<> remove_release(const std::string& folder, int64_t id);
 Result<> remove_package(const std::string& folder, const Package& package);
 
+// Records the result of a run that could not record its own. A result that is already there stays.
+Result<> add_missing_result(const std::string& folder, const Provenance& run);
+
 struct CreatedRelease {
   Release release;
-  std::string replaced_run;   // That of the release whose place it took, if any.
-  size_t dropped_assets = 0;  // Those of that release that were built from another source.
+  std::string earlier_run;  // The run of the tag's current release, if there is one.
+  size_t other_assets = 0;  // How many assets of that release were built from another source.
 };
 
 // Safe to use from several threads and processes. It touches no file before it is asked to.
@@ -38,7 +44,10 @@ struct CreatedRelease {
 class Publisher {
  public:
   // Fills in the time of the run's start, if that is not given.
-  Publisher(std::string folder, Provenance provenance);
+  Publisher(std::string folder, Provenance provenance, Strings untracked_files = {});
+
+  // Records how the run ended, if it has published anything.
+  Result<> finish(const std::string& result);
 
   Provenance provenance() const;
   // For all that is published from now on.
@@ -51,10 +60,10 @@ class Publisher {
   // A published release comes before a draft.
   Result<std::optional<Release>> find_tag(const std::string& repository, const std::string& tag) const;
 
-  // Of a release that it replaces, the assets that were made from this run's commit stay.
   Result<std::optional<CreatedRelease>> create(Release release);
   Result<std::optional<Release>> update(int64_t id, const std::function<void(Release&)>& change);
-  Result<> remove(int64_t id) { return remove_release(folder_, id); }
+  // Another run's release is only marked as deleted.
+  Result<> remove(int64_t id);
 
   // A folder in which to write the `file` of an asset, which the two `add` methods then take away.
   Result<TemporaryFolder> stage();
@@ -67,14 +76,24 @@ class Publisher {
   Result<std::optional<Package>> add_package(Package package);
 
  private:
+  using AssetFilter = std::function<bool(const Asset&)>;
+
+  Result<DirectoryLock> begin_change();
   bool is_own(const Provenance& other) const;
+  bool has_changed(const Release& release) const;
   bool sees(const Provenance& other) const;
+  bool may_open(const Release& release, const std::string& repository) const;
   Result<Release> whole_release(int64_t id) const;
-  Result<bool> make_way(const Release& release, std::optional<Release>& replaced);
+  Result<std::vector<Release>> rehearsals_of(const Release& release) const;
+  Result<bool> is_tag_taken(const Release& release) const;
+  Result<> keep_copy(Release release);
+  Result<Release> open_for_change(int64_t id, const AssetFilter& at_risk);
   Result<> take_file(Asset& asset, const std::string& folder);
 
   std::string folder_;
   std::string root_;
+  Strings untracked_files_;
+  bool is_recorded_ = false;  // Guarded by the lock of the store.
   mutable std::mutex mutex_;
   Provenance provenance_;  // Only its replaced steps change.
 };

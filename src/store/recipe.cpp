@@ -21,21 +21,23 @@ struct StoredRecipe {
 
 auto texts_of(auto& recipe) {
   auto& source = recipe.source;
-  return std::map<std::string, decltype(&recipe.first_run)>{{"current_folder", &recipe.current_folder},
-                                                            {"workflow_path", &recipe.workflow_path},
-                                                            {"workflow_name", &recipe.workflow_name},
-                                                            {"base_commit", &recipe.base_commit},
-                                                            {"first_run", &recipe.first_run},
-                                                            {"folder", &source.folder},
-                                                            {"repository", &source.repository},
-                                                            {"ref", &source.ref},
-                                                            {"commit", &source.commit},
-                                                            {"default_branch", &source.default_branch},
-                                                            {"parent", &source.parent},
-                                                            {"message", &source.message},
-                                                            {"author", &source.author},
-                                                            {"author_email", &source.author_email},
-                                                            {"date", &source.date}};
+  return std::map<std::string, decltype(&recipe.first_run)>{
+      {"current_folder", &recipe.current_folder},
+      {"workflow_path", &recipe.workflow_path},
+      {"workflow_name", &recipe.workflow_name},
+      {"base_commit", &recipe.base_commit},
+      {"first_run", &recipe.first_run},
+      {"folder", &source.folder},
+      {"repository", &source.repository},
+      {"ref", &source.ref},
+      {"commit", &source.commit},
+      {"commit_without_logs", &source.commit_without_logs},
+      {"default_branch", &source.default_branch},
+      {"parent", &source.parent},
+      {"message", &source.message},
+      {"author", &source.author},
+      {"author_email", &source.author_email},
+      {"date", &source.date}};
 }
 
 }  // namespace
@@ -43,6 +45,7 @@ auto texts_of(auto& recipe) {
 Result<> save_recipe(const std::string& path, const Recipe& recipe) {
   StoredRecipe stored{.options = recipe.options, .withheld = recipe.withheld, .files = recipe.files};
   for (const auto& [name, text] : texts_of(recipe)) stored.facts[name] = *text;
+  stored.facts["untracked_files"] = codec::encode(recipe.source.untracked_files);
   stored.facts["attempt"] = std::to_string(recipe.attempt);
   stored.facts["first_started_ms"] = std::to_string(recipe.first_started_ms);
   if (recipe.source.is_repository) stored.facts["is_repository"] = "true";
@@ -59,6 +62,8 @@ Result<Recipe> load_recipe(const std::string& path) {
   for (const auto& [name, text] : texts_of(recipe)) *text = value_or(stored->facts, name);
   recipe.attempt = static_cast<int>(parse_integer(value_or(stored->facts, "attempt")).value_or(1));
   recipe.first_started_ms = parse_integer(value_or(stored->facts, "first_started_ms")).value_or(0);
+  recipe.source.untracked_files =
+      codec::decode<Strings>(value_or(stored->facts, "untracked_files")).value_or(Strings{});
   recipe.source.is_repository = stored->facts.contains("is_repository");
   recipe.source.uncommitted_changes = stored->facts.contains("uncommitted_changes");
   return recipe;

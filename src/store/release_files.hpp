@@ -9,7 +9,8 @@ namespace wheelmill::store {
 
 std::string releases_root(const std::string& folder);
 std::string release_folder(const std::string& root, int64_t id);
-std::string package_folder(const std::string& root, const std::string& repository, const std::string& name);
+std::string package_folder(const std::string& root, const std::string& repository, const std::string& name,
+                           const Provenance& run);
 // Where an asset's bytes lie, under the folder of its release or package.
 std::string asset_file(const std::string& folder, const Asset& asset);
 
@@ -17,7 +18,12 @@ std::string asset_file(const std::string& folder, const Asset& asset);
 Result<std::optional<Release>> read_release(const std::string& root, int64_t id);
 Result<std::vector<Release>> read_all_releases(const std::string& root);
 Result<std::vector<Asset>> read_assets(const std::string& root, int64_t release);
-Result<std::optional<Package>> read_package(const std::string& folder);
+Result<std::optional<Package>> read_package(const std::string& root, const std::string& folder);
+
+// Fills in the fields of `run` that its record holds. False when it has no record.
+Result<bool> read_run_record(const std::string& root, Provenance& run);
+Result<> write_run_record(const std::string& root, const Provenance& run);
+Result<> write_untracked_files(const std::string& root, const Provenance& run, const Strings& files);
 
 // Without its assets.
 Result<> write_release(const std::string& root, const Release& release);

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "base/encoding.hpp"
 #include "base/files.hpp"
 #include "compile/sha256.hpp"
 #include "expr/json.hpp"
+#include "store/rehearsals.hpp"
 #include "store/release_files.hpp"
 
 namespace wheelmill::store {
@@ -47,7 +49,7 @@ Provenance parse_provenance(const expr::Value& json) {
 
 Failure damaged_record(const std::string& file, std::string_view why) {
   return fail("{} is damaged: {}", file, why)
-      .help("remove {}, and run its workflow again", parent_path(file));
+      .help("repair the file, or move it out of the store; the files next to it may be the only copies");
 }
 
 Result<Asset> parse_asset(const expr::Value& json, const std::string& record) {
@@ -85,6 +87,20 @@ Result<Strings> names_if_any(const std::string& folder) {
   return link_info(folder) ? list_folder(folder) : Strings{};
 }
 
+std::string run_record_stem(const std::string& root, const Provenance& run) {
+  return fmt::format("{}/runs/{}-{}", root, run.started_ms, to_percent_encoded(run.run));
+}
+
+Result<Provenance> read_provenance(const std::string& root, const expr::Value& json) {
+  auto run = parse_provenance(json);
+  TRY(read_run_record(root, run));
+  return run;
+}
+
+std::string sent_mark(const std::string& folder, const Asset& asset) {
+  return fmt::format("{}/sent/{}", releases_root(folder), asset.id);
+}
+
 }  // namespace
 
 std::string releases_root(const std::string& folder) { return folder + "/1"; }
@@ -93,8 +109,11 @@ std::string release_folder(const std::string& root, int64_t id) {
   return fmt::format("{}/releases/{}", root, id);
 }
 
-std::string package_folder(const std::string& root, const std::string& repository, const std::string& name) {
-  const auto hash = compile::Sha256().add(to_lower(repository + "/" + name)).hex();
+std::string package_folder(const std::string& root, const std::string& repository, const std::string& name,
+                           const Provenance& run) {
+  const auto hash = compile::Sha256()
+                        .add(to_lower(fmt::format("{}/{}/{}-{}", repository, name, run.started_ms, run.run)))
+                        .hex();
   return fmt::format("{}/packages/{}", root, hash.substr(0, 32));
 }
 
@@ -105,19 +124,27 @@ std::string asset_file(const std::string& folder, const Asset& asset) {
 Result<std::optional<Release>> read_release(const std::string& root, int64_t id) {
   const auto json = TRY(read_record(release_folder(root, id) + "/release.json", expr::Kind::object));
   if (json.is(expr::Kind::null)) return std::nullopt;
-  return Release{.id = id,
-                 .repository = json["repository"].string(),
-                 .tag = json["tag"].string(),
-                 .target = json["target"].string(),
-                 .name = json["name"].string(),
-                 .body = json["body"].string(),
-                 .draft = json["draft"].boolean(),
-                 .prerelease = json["prerelease"].boolean(),
-                 .generate_notes = json["generate_notes"].boolean(),
-                 .make_latest = json["make_latest"].string(),
-                 .created = json["created"].string(),
-                 .published = json["published"].string(),
-                 .provenance = parse_provenance(json["provenance"])};
+  auto creator = TRY(read_provenance(root, json["provenance"]));
+  Release release{.id = id,
+                  .repository = json["repository"].string(),
+                  .tag = json["tag"].string(),
+                  .target = json["target"].string(),
+                  .name = json["name"].string(),
+                  .body = json["body"].string(),
+                  .draft = json["draft"].boolean(),
+                  .prerelease = json["prerelease"].boolean(),
+                  .generate_notes = json["generate_notes"].boolean(),
+                  .make_latest = json["make_latest"].string(),
+                  .created = json["created"].string(),
+                  .published = json["published"].string(),
+                  .provenance = std::move(creator),
+                  .copy_of = whole_number(json["copy_of"])};
+  for (const auto& run : json["changed_by"].array())
+    release.changed_by.push_back(TRY(read_provenance(root, run)));
+  if (json["deleted_by"].is(expr::Kind::object))
+    release.deleted_by = TRY(read_provenance(root, json["deleted_by"]));
+  for (const auto& name : json["removed_names"].array()) release.removed_names.push_back(name.string());
+  return release;
 }
 
 Result<std::vector<Release>> read_all_releases(const std::string& root) {
@@ -127,9 +154,7 @@ Result<std::vector<Release>> read_all_releases(const std::string& root) {
     if (!id) continue;
     if (auto release = TRY(read_release(root, *id))) releases.push_back(*std::move(release));
   }
-  std::ranges::sort(releases, [](const Release& a, const Release& b) {
-    return std::pair(a.provenance.started_ms, a.id) > std::pair(b.provenance.started_ms, b.id);
-  });
+  std::ranges::sort(releases, is_newer);
   return releases;
 }
 
@@ -137,33 +162,67 @@ Result<std::vector<Asset>> read_assets(const std::string& root, int64_t release)
   const auto file = release_folder(root, release) + "/assets.json";
   const auto json = TRY(read_record(file, expr::Kind::array));
   std::vector<Asset> assets;
-  for (const auto& item : json.array()) assets.push_back(TRY(parse_asset(item, file)));
+  for (const auto& item : json.array()) {
+    assets.push_back(TRY(parse_asset(item, file)));
+    TRY(read_run_record(root, assets.back().provenance));
+  }
   return assets;
 }
 
-Result<std::optional<Package>> read_package(const std::string& folder) {
+Result<std::optional<Package>> read_package(const std::string& root, const std::string& folder) {
   const auto file = folder + "/package.json";
   const auto json = TRY(read_record(file, expr::Kind::object));
   if (json.is(expr::Kind::null)) return std::nullopt;
   auto asset = TRY(parse_asset(json["asset"], file));
+  TRY(read_run_record(root, asset.provenance));
   return Package{json["repository"].string(), json["project"].string(), json["version"].string(),
                  json["requires_python"].string(), std::move(asset)};
 }
 
+Result<bool> read_run_record(const std::string& root, Provenance& run) {
+  const auto json = TRY(read_record(run_record_stem(root, run) + ".json", expr::Kind::object));
+  if (json.is(expr::Kind::null)) return false;
+  run.directory = json["directory"].string();
+  run.commit_without_logs = json["commit_without_logs"].string();
+  run.result = json["result"].string();
+  return true;
+}
+
+Result<> write_run_record(const std::string& root, const Provenance& run) {
+  return write_record(run_record_stem(root, run) + ".json",
+                      expr::Object{{"directory", run.directory},
+                                   {"commit_without_logs", run.commit_without_logs},
+                                   {"result", run.result}});
+}
+
+Result<> write_untracked_files(const std::string& root, const Provenance& run, const Strings& files) {
+  std::string names;
+  for (const auto& file : files) names.append(file).push_back('\0');
+  TRY(make_folders(root + "/runs"));
+  return write_file_atomically(run_record_stem(root, run) + ".untracked", names);
+}
+
 Result<> write_release(const std::string& root, const Release& release) {
-  return write_record(release_folder(root, release.id) + "/release.json",
-                      expr::Object{{"repository", release.repository},
-                                   {"tag", release.tag},
-                                   {"target", release.target},
-                                   {"name", release.name},
-                                   {"body", release.body},
-                                   {"draft", release.draft},
-                                   {"prerelease", release.prerelease},
-                                   {"generate_notes", release.generate_notes},
-                                   {"make_latest", release.make_latest},
-                                   {"created", release.created},
-                                   {"published", release.published},
-                                   {"provenance", stored_form(release.provenance)}});
+  expr::Array changed_by;
+  for (const auto& run : release.changed_by) changed_by.push_back(stored_form(run));
+  return write_record(
+      release_folder(root, release.id) + "/release.json",
+      expr::Object{{"repository", release.repository},
+                   {"tag", release.tag},
+                   {"target", release.target},
+                   {"name", release.name},
+                   {"body", release.body},
+                   {"draft", release.draft},
+                   {"prerelease", release.prerelease},
+                   {"generate_notes", release.generate_notes},
+                   {"make_latest", release.make_latest},
+                   {"created", release.created},
+                   {"published", release.published},
+                   {"provenance", stored_form(release.provenance)},
+                   {"changed_by", std::move(changed_by)},
+                   {"deleted_by", release.deleted_by ? stored_form(*release.deleted_by) : expr::Value()},
+                   {"removed_names", expr::array_of(release.removed_names)},
+                   {"copy_of", release.copy_of}});
 }
 
 Result<> write_assets(const std::string& root, const Release& release) {
@@ -191,10 +250,30 @@ Result<std::vector<Package>> read_packages(const std::string& folder) {
   const auto all = releases_root(folder) + "/packages";
   std::vector<Package> packages;
   for (const auto& name : TRY(names_if_any(all))) {
-    if (auto package = TRY(read_package(join_path(all, name)))) packages.push_back(*std::move(package));
+    if (auto package = TRY(read_package(releases_root(folder), join_path(all, name))))
+      packages.push_back(*std::move(package));
   }
-  std::ranges::sort(packages, [](const Package& a, const Package& b) { return a.asset.id > b.asset.id; });
+  std::ranges::sort(packages, std::greater(), [](const Package& package) {
+    return std::pair(package.asset.provenance.started_ms, package.asset.id);
+  });
   return packages;
+}
+
+Strings read_untracked_files(const std::string& folder, const Provenance& run) {
+  const auto names = read_file(run_record_stem(releases_root(folder), run) + ".untracked").value_or("");
+  Strings files;
+  for (const auto name : split(names, '\0')) {
+    if (!name.empty()) files.emplace_back(name);
+  }
+  return files;
+}
+
+bool was_sent(const std::string& folder, const Asset& asset) { return is_file(sent_mark(folder, asset)); }
+
+Result<> mark_as_sent(const std::string& folder, const Asset& asset) {
+  const auto mark = sent_mark(folder, asset);
+  TRY(make_folders(parent_path(mark)));
+  return write_file(mark, "");
 }
 
 }  // namespace wheelmill::store

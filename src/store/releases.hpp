@@ -3,15 +3,22 @@
 //   1/releases/ID/release.json     The release.
 //   1/releases/ID/assets.json      Its assets.
 //   1/releases/ID/ASSET/NAME       The bytes of each, which never change. ASSET is its id.
-//   1/packages/HASH/package.json   An upload to the index. HASH is of its repository and file name.
+//   1/packages/HASH/package.json   An upload to the index. HASH is of its repository, file name and run.
 //   1/packages/HASH/ID/NAME        Its bytes.
+//   1/runs/START-RUN.json          The result and the source of a run that published something.
+//   1/runs/START-RUN.untracked     The names of the untracked files in that source, each followed by a NUL.
+//   1/sent/ASSET                   An empty file: `release push` has sent this asset or package.
 //   1/last-id, 1/lock, 1/staging/
+//
+// JSON members and files may be added without a new format. A store without `runs` gets those records from
+// the history. A tag has one release for each rehearsal, and rehearsals.hpp says which of them counts.
 //
 // Writers (publisher.hpp) hold the lock. Readers need none: a file is in place before the JSON that names it,
 // and that is replaced by one rename.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30,7 +37,14 @@ struct Provenance {
   std::string base_commit;  // The user's own commit beneath those. Empty when there is none.
   bool uncommitted_changes = false;
   Strings replaced_steps;
+
+  // These come from the run's record in `runs`.
+  std::string directory;            // The project's. Empty when it is not known.
+  std::string commit_without_logs;  // As in Source.
+  std::string result;               // A conclusion's name, or "unknown". Empty until the run has ended.
 };
+
+inline constexpr std::string_view unknown_result = "unknown";
 
 struct Asset {
   int64_t id = 0;
@@ -56,9 +70,14 @@ struct Release {
   bool generate_notes = false;  // Left for GitHub to do, on `release push`.
   std::string make_latest;      // "true", "false", "legacy" or empty.
   std::string created;
-  std::string published;  // Empty for a draft.
-  Provenance provenance;
+  std::string published;      // Empty for a draft.
+  Provenance provenance;      // The run that created it.
   std::vector<Asset> assets;  // Oldest first.
+
+  std::vector<Provenance> changed_by;    // Other runs that changed it, in order.
+  std::optional<Provenance> deleted_by;  // Another run that deleted it. Its files are kept.
+  Strings removed_names;  // Assets that a run deleted or renamed. Earlier rehearsals do not fill these in.
+  int64_t copy_of = 0;    // If set, this is that release as it was before another run changed it.
 };
 
 // A wheel or an sdist that was uploaded as to PyPI.
@@ -70,8 +89,16 @@ struct Package {
   Asset asset;
 };
 
-// Of all repositories, newest first. A folder that does not exist holds none.
+// Every rehearsal of all repositories, newest first, each with only the assets that are stored in it. A
+// directory that does not exist holds none.
 Result<std::vector<Release>> read_releases(const std::string& folder);
 Result<std::vector<Package>> read_packages(const std::string& folder);
+
+// The untracked files in the source of a run. Empty for a run that did not record them.
+Strings read_untracked_files(const std::string& folder, const Provenance& run);
+
+// Whether `release push` has sent the file, so that this is no longer its only copy.
+bool was_sent(const std::string& folder, const Asset& asset);
+Result<> mark_as_sent(const std::string& folder, const Asset& asset);
 
 }  // namespace wheelmill::store

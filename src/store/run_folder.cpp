@@ -1,16 +1,21 @@
 #include "store/run_folder.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/files.hpp"
 
 namespace wheelmill::store {
+namespace {
 
-RunFolder::RunFolder(std::string id, std::string path, Fd hold)
+std::string status_directory(const std::string& run) { return run + "/status"; }
+
+}  // namespace
+
+RunFolder::RunFolder(std::string id, std::string path, DirectoryLock hold)
     : id_(std::move(id)), path_(std::move(path)), hold_(std::move(hold)) {}
 
 Result<RunFolder> RunFolder::create(const std::string& runs) {
@@ -28,32 +33,38 @@ Result<RunFolder> RunFolder::create(const std::string& runs) {
   TRY(write_file(path + "/format", "1\n"));
   TRY(make_folders(folder.logs()));
   TRY(make_folders(folder.scratch(), 0700));
-  folder.running_ = TRY(open_file(folder.logs(), O_RDONLY | O_DIRECTORY));
-  flock(folder.running_.get(), LOCK_EX);
+  TRY(make_folders(status_directory(path)));
+  TRY(write_file(status_directory(path) + "/running", ""));
+  // On a file system without locks the run still works, but other processes cannot tell that it is running.
+  auto running = DirectoryLock::exclusive(status_directory(path));
+  folder.running_ = TRY(running ? std::move(running) : DirectoryLock::shared(status_directory(path)));
   return folder;
 }
 
 Result<RunFolder> RunFolder::open(const std::string& runs, const std::string& id) {
   const auto path = join_path(runs, id);
-  Fd hold = TRY(open_file(path, O_RDONLY | O_DIRECTORY));
-  flock(hold.get(), LOCK_SH);
-  return RunFolder(id, path, std::move(hold));
+  auto hold = DirectoryLock::shared(path);
+  // A run on a read-only file system can be read without a lock.
+  if (!hold && !is_folder(path)) return std::unexpected(hold.error());
+  return RunFolder(id, path, hold ? *std::move(hold) : DirectoryLock());
 }
 
 RunFolder::~RunFolder() {
-  if (running_) best_effort(remove_tree(scratch()));
+  if (running_.is_held()) best_effort(remove_tree(scratch()));
 }
 
-bool RunFolder::is_running() const {
-  const auto folder = open_file(logs(), O_RDONLY | O_DIRECTORY);
-  return folder && flock(folder->get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-}
+bool RunFolder::is_running() const { return DirectoryLock::is_held_exclusively(status_directory(path_)); }
 
 std::string RunFolder::stem_of(const JobQueued& cell) const {
   return fmt::format("{}/{}-{}", logs(), cell.job + 1, replace_all(cell.id, "/", "-").substr(0, 100));
 }
 
 Result<> RunFolder::record(const Event& event) {
+  if (const auto* end = std::get_if<RunFinished>(&event)) {
+    const auto status = status_directory(path_);
+    return rename_path(status + "/running", fmt::format("{}/{}-{}", status, name_of(end->conclusion),
+                                                        std::llround(end->seconds * 1000)));
+  }
   const JobNumber* job = job_of(event);
   if (job == nullptr) return {};
   if (const auto* queued = std::get_if<JobQueued>(&event)) {
@@ -77,12 +88,23 @@ Result<> RunFolder::record(const Event& event) {
   return {};
 }
 
+std::optional<RunFinished> read_run_end(const std::string& run) {
+  for (const auto& name : list_folder(status_directory(run)).value_or(Strings{})) {
+    const auto parts = split(name, '-');
+    const auto milliseconds = static_cast<double>(parse_integer(parts.back()).value_or(0));
+    for (const auto conclusion :
+         {Conclusion::success, Conclusion::failure, Conclusion::cancelled, Conclusion::skipped}) {
+      if (parts.front() == name_of(conclusion)) return RunFinished{conclusion, milliseconds / 1000};
+    }
+  }
+  return std::nullopt;
+}
+
 void remove_abandoned_scratch(const std::string& runs) {
   for (const auto& name : list_folder(runs).value_or(Strings{})) {
     const auto path = join_path(runs, name);
     if (!is_folder(path + "/scratch")) continue;
-    const auto folder = open_file(path, O_RDONLY | O_DIRECTORY);
-    if (folder && flock(folder->get(), LOCK_EX | LOCK_NB) == 0) best_effort(remove_tree(path + "/scratch"));
+    if (const auto lock = DirectoryLock::try_exclusive(path)) best_effort(remove_tree(path + "/scratch"));
   }
 }
 

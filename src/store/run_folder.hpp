@@ -7,13 +7,18 @@
 //   runs/ID/logs/N-JOB.md        Its step summaries, if it wrote any, with a blank line between them.
 //   runs/ID/artifacts/NAME/...   The files of each artifact.
 //   runs/ID/scratch/             Only while the run lasts.
+//   runs/ID/lock                 A shared lock on it keeps `cache gc` from removing the run.
+//   runs/ID/status/lock          The run holds an exclusive lock on it until the run ends.
+//   runs/ID/status/running       An empty file, renamed to RESULT-MILLISECONDS when the run ends.
 //
-// A shared lock on the folder keeps it from being removed. The run itself also locks `logs`.
+// A rename needs no free space, so the result is kept even when a full disk stops the history from growing.
+// Runs from before `status` was added do not have it.
 #pragma once
 
 #include <map>
 #include <string>
 
+#include "base/directory_lock.hpp"
 #include "base/error.hpp"
 #include "base/fd.hpp"
 #include "store/events.hpp"
@@ -43,16 +48,19 @@ class RunFolder {
   Result<> record(const Event& event);
 
  private:
-  RunFolder(std::string id, std::string path, Fd hold);
+  RunFolder(std::string id, std::string path, DirectoryLock hold);
   std::string stem_of(const JobQueued& cell) const;
 
   std::string id_;
   std::string path_;
-  Fd hold_;
-  Fd running_;
+  DirectoryLock hold_;
+  DirectoryLock running_;
   std::map<JobNumber, std::string> stems_;
   std::map<JobNumber, Fd> open_logs_;
 };
+
+// How the run in the directory `run` ended, if its `status` says so.
+std::optional<RunFinished> read_run_end(const std::string& run);
 
 // Removes the scratch folders of runs that were killed.
 void remove_abandoned_scratch(const std::string& runs);

@@ -15,9 +15,13 @@ namespace wheelmill::store {
 class Snapshot {
  public:
   // `folder` is where the repository will be made, unless an earlier run's is there, and `ref` what will
-  // point to the commit there.
-  Snapshot(Source source, std::string folder, std::string ref)
-      : source_(std::move(source)), folder_(std::move(folder)), ref_(std::move(ref)) {}
+  // point to the commit there. `private_files` hold secrets or variables: under whatever name or link they
+  // lie in the source, only their committed contents enter the snapshot.
+  Snapshot(Source source, std::string folder, std::string ref, Strings private_files = {})
+      : source_(std::move(source)),
+        folder_(std::move(folder)),
+        ref_(std::move(ref)),
+        private_files_(std::move(private_files)) {}
 
   // Call it before anything else. With nothing uncommitted it costs nothing.
   Result<> freeze();
@@ -28,10 +32,13 @@ class Snapshot {
 
  private:
   Result<Git> make();
+  Result<> add_changes(const Git& ours);
+  Result<> remove_private_files(const Git& ours);
 
   Source source_;
   std::string folder_;
   std::string ref_;
+  Strings private_files_;
   std::mutex mutex_;
   std::optional<Result<Git>> made_;
 };

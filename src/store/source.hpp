@@ -21,6 +21,11 @@ struct Source {
   bool uncommitted_changes = false;
   std::string default_branch = "main";
 
+  // Snapshot::freeze fills in these two.
+  Strings untracked_files;
+  // The commit that the source would be without its untracked logs. Empty when it has none.
+  std::string commit_without_logs;
+
   // Of the commit.
   std::string parent;
   std::string message;

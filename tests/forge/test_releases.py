@@ -68,7 +68,7 @@ def test_a_tag_can_be_rehearsed_again(project, gh):
     """
     rehearse(project, job(script), "--env", "CELL=a")
     project.call("report")
-    assert "replaces that of run 1\n" in rehearse(project, None, "--env", "CELL=b")
+    assert "supersedes that of run 1, which is kept\n" in rehearse(project, None, "--env", "CELL=b")
     assert assets(project) == {"same": b"2\n", "cell-a": b"1\n", "cell-b": b"2\n"}
 
     # Another workflow finds the release, as it would on GitHub.
@@ -79,9 +79,10 @@ def test_a_tag_can_be_rehearsed_again(project, gh):
 
     # What was built from other commits must not be published with this one's.
     project.commit({"changed": ""})
-    assert "loses 4 assets built from another source" in rehearse(project, None, "--env", "CELL=c")
+    assert "kept with 4 assets built from another source" in rehearse(project, None, "--env", "CELL=c")
     assert assets(project) == {"same": b"4\n", "cell-c": b"4\n"}
-    assert len(list(project.state.glob("releases/1/releases/*/*/*"))) == 2
+    kept = project.json("release", "list")["other_releases"]
+    assert [len(release["assets"]) for release in kept] == [4, 3, 2]
 
 
 def test_the_api_pages_and_refuses_as_github_does(project, gh):

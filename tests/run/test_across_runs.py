@@ -105,3 +105,13 @@ def test_a_killed_run_leaves_its_group(project):
     running.kill()
     running.communicate()
     assert project.marks() == ["started"]
+
+
+def test_a_project_with_the_same_directory_name_has_its_own_groups(project):
+    project.commit({WORKFLOW: GROUPED})
+    with start_until(project, "] @@started", "--var", "SECONDS=600") as running:
+        project.repo = shutil.copytree(project.repo, project.folder / "elsewhere" / project.repo.name)
+        project.call("run", "--var", "CANCEL=yes")
+        results = [run["result"] for run in project.json("runs")["runs"]]
+        running.kill()
+    assert results == ["success", "in_progress"]

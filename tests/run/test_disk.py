@@ -83,3 +83,27 @@ def test_a_full_disk_is_named_and_damages_nothing(project, small_disk):
     project.call("cache", "gc", "--max-size", "0")
     assert project.json("rerun", "2", "--failed", "--env", "SIZE=1000")["result"] == "success"
     assert (project.state / "runs/1/artifacts/artifact/file").stat().st_size == 1000
+
+
+@pytest.mark.parametrize("has_reserve", [True, False])
+def test_a_run_that_succeeds_on_a_full_disk_is_listed_as_a_success(project, small_disk, has_reserve):
+    # Only the history is on the small disk.
+    small_disk("12m")
+    project.env |= {"XDG_STATE_HOME": str(project.state), "XDG_CACHE_HOME": str(project.home / "cache")}
+    del project.env["WHEELMILL_HOME"]
+    project.commit_steps("- run: echo @@started; until test -e $PIP_CACHE_DIR/go; do sleep 0.1; done")
+    with project.running("run") as run:
+        read_until(run, "@@started")
+        while not project.json("runs")["runs"]:
+            assert run.poll() is None
+        if not has_reserve:
+            (project.state / "wheelmill/runs/1/scratch/history-reserve").unlink()
+        with pytest.raises(OSError):
+            (project.state / "filler").write_bytes(bytes(12 << 20))
+        project.write({"cache/wheelmill/downloads/pip/go": ""}, project.home)
+        output = run.communicate()[0]
+        assert run.returncode == 0, output
+    assert ("the history of this run is not whole" in output) != has_reserve
+    (project.state / "filler").unlink()
+    assert project.json("runs")["runs"][0]["result"] == "success"
+    assert project.json("runs", "1")["result"] == "success"

@@ -1,7 +1,5 @@
 #include "agent/isolation/skeleton.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -44,8 +42,8 @@ Result<Skeleton> hold_skeleton(const CacheFolder& cache) {
   const auto parent = cache.skeletons();
   const auto path = join_path(parent, system_stamp());
   TRY(make_folders(parent));
-  const Fd turn = TRY(open_file(parent, O_RDONLY | O_DIRECTORY));
-  flock(turn.get(), LOCK_EX);
+  // Without locks, two jobs may both build the skeleton, and only one can rename its copy.
+  const auto turn = DirectoryLock::exclusive(parent);
   if (!is_folder(path)) {
     remove_unheld_folders(parent);
     auto left_out = os::mount_points();
@@ -56,7 +54,7 @@ Result<Skeleton> hold_skeleton(const CacheFolder& cache) {
     for (const auto folder : system_folders) TRY(copy_folders(std::string(folder), draft.path(), left_out));
     TRY(rename_path(draft.path(), path));
   }
-  return Skeleton{path, TRY(hold_folder(path))};
+  return Skeleton{path, TRY(DirectoryLock::shared(path))};
 }
 
 }  // namespace wheelmill::agent

@@ -5,12 +5,13 @@
 #pragma once
 
 #include "agent/cache_folder.hpp"
+#include "base/directory_lock.hpp"
 
 namespace wheelmill::agent {
 
 struct Skeleton {
   std::string path;
-  Fd hold;
+  DirectoryLock hold;
 };
 
 // Reuses the skeleton until packages are installed or removed.
