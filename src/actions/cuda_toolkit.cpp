@@ -120,7 +120,7 @@ Result<> install_cuda(Step& step, const std::string& release, const std::string&
 // A release has one install, which grows as workflows ask for more. A file beside it lists what it has.
 Result<std::string> shared_toolkit(Step& step, const std::string& release, CondaPackages packages) {
   auto prefix = fmt::format("{}/cuda/{}", step.place().shared_tools, release);
-  const auto lock = TRY(step.job().lock(prefix + ".lock", step.stop()));
+  const auto lock = TRY(step.lock(prefix + ".lock", "another job that is installing CUDA " + release));
   const bool whole = !TRY(step.find_files(escape_glob(prefix + "/bin/nvcc"))).empty();
   auto listed = whole ? step.job().read_file(prefix + ".packages").value_or("") : "";
   for (const auto name : split_lines(listed)) packages.erase(std::string(name));

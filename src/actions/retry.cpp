@@ -58,7 +58,10 @@ Result<> run_retry(Step& step) {
       break;
     }
     TRY(step.flag("warning_on_retry")) ? step.warn(problem) : step.log(problem);
+    auto wait = step.waiting_for(
+        fmt::format("the pause of {} before the next attempt", format_duration(retrying.pause)));
     sleep_unless_stopped(retrying.pause, step.stop());
+    wait = {};
     if (const auto between = step.input("on_retry_command"); !between.empty())
       TRY(step.execute({"sh", "-c", between}, 1e8));
     if (const auto other = step.input("new_command_on_retry"); !other.empty()) script = other;

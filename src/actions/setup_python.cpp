@@ -124,7 +124,7 @@ Result<Python> provide(Step& step, const std::string& wanted) {
   Strings problems;
   if (auto python = TRY(copy_first(step, step.place().python_prefixes, range, problems))) return *python;
   if (!step.services().offline) {
-    const auto lock = TRY(step.job().lock(installs(step) + "/lock", step.stop()));
+    const auto lock = TRY(step.lock(installs(step) + "/lock", "another job that is installing a Python"));
     if (TRY(find_pythons(step, TRY(installed_prefixes(step)), range)).empty())
       TRY(install(step, range, problems));
   }

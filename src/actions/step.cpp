@@ -24,6 +24,11 @@ Result<std::string> Step::run(const Strings& arguments, const std::string& folde
   return std::string(trim(output.text));
 }
 
+Result<agent::Channel> Step::lock(const std::string& path, std::string holder) {
+  const auto wait = waiting_for(std::move(holder));
+  return job().lock(path, stop());
+}
+
 std::string Step::home() const { return place().from_workflow(variable("HOME")); }
 
 std::string Step::resolve(std::string_view written) const {

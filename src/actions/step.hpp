@@ -71,6 +71,8 @@ class Step {
   virtual std::string mask(std::string_view text) const = 0;
   virtual void log(std::string_view line) = 0;
   virtual void warn(std::string_view message) = 0;
+  // Tells the user after a few seconds what the job waits for, unless the returned thread is destroyed first.
+  [[nodiscard]] virtual std::jthread waiting_for(std::string what) = 0;
   // For the run's summary, where each text stands once.
   virtual void note(std::string_view text) = 0;
   virtual void announce(const store::Artifact& artifact) = 0;
@@ -88,6 +90,8 @@ class Step {
   Result<bool> flag(std::string_view name) const;
   // Like `capture`, but a failure is an error that holds the output.
   Result<std::string> run(const Strings& arguments, const std::string& folder = {});
+  // Takes a lock that all jobs on the machine respect. `holder` says who else may have it.
+  Result<agent::Channel> lock(const std::string& path, std::string holder);
   std::string home() const;
   // A path as the workflow wrote it, made absolute.
   std::string resolve(std::string_view written) const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "agent/privacy.hpp"
 #include "base/directory_lock.hpp"
 #include "base/files.hpp"
 
@@ -24,8 +25,10 @@ std::string machine_folder(const std::string& root) {
 
 }  // namespace
 
-std::string CacheFolder::ledger() const { return machine_folder(root) + "/ledger"; }
-std::string CacheFolder::claims() const { return machine_folder(root) + "/claims"; }
+std::string CacheFolder::objects() const { return common_folder_of(root) + "/objects"; }
+std::string CacheFolder::concurrency() const { return common_folder_of(root) + "/concurrency"; }
+std::string CacheFolder::ledger() const { return machine_folder(common_folder_of(root)) + "/ledger"; }
+std::string CacheFolder::claims() const { return machine_folder(common_folder_of(root)) + "/claims"; }
 std::string CacheFolder::jobs() const { return machine_folder(root) + "/jobs"; }
 std::string CacheFolder::skeletons() const { return machine_folder(root) + "/skeletons"; }
 

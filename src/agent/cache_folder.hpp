@@ -10,9 +10,10 @@
 namespace wheelmill::agent {
 
 struct CacheFolder {
-  std::string root;
+  std::string
+      root;  // The directory of this user. In a shared cache, some parts lie outside: see privacy.hpp.
 
-  std::string objects() const { return root + "/objects"; }
+  std::string objects() const;
   // pip's, uv's and conda's caches.
   std::string downloads() const { return root + "/downloads"; }
   // Programs that actions install once.
@@ -20,7 +21,7 @@ struct CacheFolder {
   // The engine's: fetched actions, what actions/cache keeps, and concurrency groups.
   std::string actions() const { return root + "/actions"; }
   std::string action_caches() const { return root + "/action-caches"; }
-  std::string concurrency() const { return root + "/concurrency"; }
+  std::string concurrency() const;
   // How much disk each job took.
   std::string footprints() const { return root + "/footprints"; }
   // These have a folder for each machine, since a cluster's machines may share a home.

@@ -3,10 +3,11 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <thread>
 
 #include "agent/cache_folder.hpp"
 #include "agent/greeting.hpp"
+#include "agent/privacy.hpp"
+#include "agent/removal.hpp"
 #include "agent/stay.hpp"
 #include "base/codec.hpp"
 #include "base/directory_lock.hpp"
@@ -16,19 +17,8 @@
 namespace wheelmill::agent {
 namespace {
 
-// Removing a folder mostly waits for the disk, so the parts of a job's folder go side by side.
 Result<> remove_job_folder(const std::string& folder, DirectoryLock& lock) {
-  constexpr size_t most_threads = 32;
-  std::vector<std::jthread> threads;
-  for (const auto& top : TRY(list_folder(folder))) {
-    const auto parent = join_path(folder, top);
-    if (link_info(parent).value_or(FileInfo{}).kind != FileKind::folder) continue;
-    for (const auto& name : list_folder(parent).value_or(Strings{})) {
-      if (threads.size() == most_threads) break;
-      threads.emplace_back([path = join_path(parent, name)] { best_effort(remove_tree(path)); });
-    }
-  }
-  threads.clear();
+  remove_subfolders_quickly(folder);
   return lock.remove_directory();
 }
 
@@ -73,9 +63,10 @@ Result<std::string> make_jobs_folder(const JobSpec& spec) {
   const auto jobs = spec.scratch_folder.empty()
                         ? CacheFolder{spec.cache_folder}.jobs()
                         : fmt::format("{}/wheelmill-{}", spec.scratch_folder, getuid());
-  TRY(make_folders(jobs));
+  TRY(make_folders(jobs, 0700));
   if (file_info(jobs).value_or(FileInfo{}).owner != getuid() && !spec.scratch_folder.empty())
     return fail("{} is another user's", jobs);
+  close_to_others(jobs);
   // `cache gc` does not reach another machine, where a job that was killed may have left its folder.
   if (spec.is_scheduled || spec.patience_seconds > 0) remove_unheld_folders(jobs);
   return real_path(jobs);
@@ -85,6 +76,7 @@ Result<std::string> make_jobs_folder(const JobSpec& spec) {
 
 Result<int> run_outer_agent() {
   auto spec = TRY(read_spec());
+  spec.cache_folder = secure_cache_folder(spec.cache_folder);
   if (spec.is_scheduled && spec.cpus == 0)
     spec.cpus = static_cast<int>(parse_integer(environment_value("SLURM_CPUS_ON_NODE")).value_or(0));
   const auto jobs = TRY(make_jobs_folder(spec));

@@ -26,7 +26,7 @@ inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 8";
 struct Progress {
   enum class Kind {
     waiting,   // For what the text names.
-    admitted,  // To the machine that the text names. It comes once, after the last wait.
+    admitted,  // To the machine that the text names. It comes once, when the job leaves its queue.
     working,   // The text is lines for the log.
   };
   Kind kind = Kind::working;

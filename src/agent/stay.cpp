@@ -16,11 +16,23 @@
 #include "agent/isolation/sandbox.hpp"
 #include "agent/isolation/skeleton.hpp"
 #include "base/os.hpp"
+#include "base/slow_wait.hpp"
 
 namespace wheelmill::agent {
 namespace {
 
 void tell_work(std::string_view text) { tell(Progress::Kind::working, text); }
+
+Result<Skeleton> wait_for_skeleton(const CacheFolder& cache) {
+  // Earlier than the engine, which could only say that the sandbox is starting.
+  constexpr double seconds = 2;
+  const auto wait = tell_if_slow(
+      [] {
+        tell(Progress::Kind::waiting, "a copy of the system's directory tree, which later jobs will reuse");
+      },
+      seconds);
+  return hold_skeleton(cache);
+}
 
 std::string machine_name(const JobSpec& spec) {
   utsname names{};
@@ -111,7 +123,7 @@ Result<int> host_job(const JobSpec& spec, const std::string& folder) {
 
   const CacheFolder cache{spec.cache_folder};
   const bool needs_skeleton = spec.isolation == Isolation::sandbox && getuid() != 0;
-  const auto skeleton = needs_skeleton ? TRY(hold_skeleton(cache)) : Skeleton{};
+  const auto skeleton = needs_skeleton ? TRY(wait_for_skeleton(cache)) : Skeleton{};
   // A scheduler has already divided the machine among its jobs.
   Surroundings around{folder, spec.is_scheduled ? folder + "/ledger" : cache.ledger(), skeleton.path,
                       claims.gpus};

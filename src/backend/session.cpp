@@ -6,6 +6,7 @@
 #include "backend/ssh.hpp"
 #include "base/codec.hpp"
 #include "base/sleep.hpp"
+#include "base/slow_wait.hpp"
 
 namespace wheelmill::backend {
 namespace {
@@ -26,6 +27,39 @@ Failure start_failure(bool is_sandbox, std::string_view complaint) {
 void beat(agent::Client& client, int patience_seconds, const std::stop_token& stop) {
   while (sleep_unless_stopped(patience_seconds / 4.0, stop)) client.open(agent::Heartbeat{});
 }
+
+// Passes on the agent's progress, and fills a silence with what the job is waiting for.
+class StartWatch {
+ public:
+  StartWatch(const Listener& listener, std::string first_wait, const agent::JobSpec& spec)
+      : listener_(listener),
+        last_wait_(!spec.services.empty() || spec.is_in_container() ? "its containers to start"
+                   : spec.under_wine                                ? "wine to start"
+                   : spec.isolation == agent::Isolation::sandbox    ? "its sandbox to start"
+                                                                    : "its agent to start") {
+    expect(std::move(first_wait));
+  }
+
+  void hear(const agent::Progress& progress) {
+    timer_ = {};
+    listener_(progress);
+    // A wait explains itself.
+    if (progress.kind != agent::Progress::Kind::waiting && told_ != last_wait_) expect(last_wait_);
+  }
+
+ private:
+  void expect(std::string what) {
+    timer_ = tell_if_slow([this, what = std::move(what)] {
+      told_ = what;
+      listener_({agent::Progress::Kind::waiting, what});
+    });
+  }
+
+  const Listener& listener_;
+  std::string last_wait_;
+  std::string told_;
+  std::jthread timer_;
+};
 
 }  // namespace
 
@@ -53,6 +87,7 @@ Session::Session(const Offer& offer, const Booking& booking)
 
 Result<> Session::open(const std::string& agent_program, agent::JobSpec spec, const Listener& listener,
                        const std::stop_token& stop) {
+  StartWatch watch(listener, transport_->first_wait(), spec);
   const auto command = TRY(transport_->command(agent_program));
   Pipe input = TRY(make_pipe());
   Pipe output = TRY(make_pipe());
@@ -63,7 +98,7 @@ Result<> Session::open(const std::string& agent_program, agent::JobSpec spec, co
   errors_ = std::move(errors.read);
   for (auto* end : {&input.read, &output.write, &errors.write}) end->close();
 
-  auto place = greet(input.write, output.read, spec, listener, stop);
+  auto place = greet(input.write, output.read, spec, std::bind_front(&StartWatch::hear, &watch), stop);
   if (!place || !input.write) {
     input.write.close();
     output.read.close();

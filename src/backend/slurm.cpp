@@ -58,6 +58,8 @@ class SlurmTransport final : public Transport {
     return Command{std::move(arguments), environment_for_slurm()};
   }
 
+  std::string first_wait() const override { return "Slurm to start it"; }
+
   // Slurm is asked ever more rarely.
   void watch_queue(int output, const Listener& listener) const override {
     std::string told;

@@ -95,6 +95,8 @@ class SshTransport : public Transport {
     return ssh_command(settings_, fmt::format("sh -c '{}'", remote_script));
   }
 
+  std::string first_wait() const override { return "the SSH connection to " + settings_.host; }
+
   Result<> prepare(int input, int output, agent::JobSpec& spec) override {
     const auto programs = TRY(programs_for(TRY(hear_script(output)), own_programs_));
     TRY(write_all(input, fmt::format("{}\n{}\n{}\n", settings_.folder, join(settings_.path, ":"),

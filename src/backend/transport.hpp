@@ -40,6 +40,8 @@ class Transport {
   virtual Result<Command> command(const std::string& agent_program) {
     return Command{{agent_program, "outer"}};
   }
+  // What a job waits for until the agent first speaks.
+  virtual std::string first_wait() const { return "its agent to examine this machine"; }
   // Before the agent's protocol begins. It may adapt `spec` to the machine.
   virtual Result<> prepare(int /*input*/, int /*output*/, agent::JobSpec& /*spec*/) { return {}; }
   // Returns when the agent has something to say.

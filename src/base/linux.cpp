@@ -215,6 +215,17 @@ Result<> mount_memory(const std::string& target) {
 
 void make_opaque(const std::string& folder) { setxattr(folder.c_str(), "user.overlay.opaque", "y", 1, 0); }
 
+// By hand, since not every system has an archive of libacl for the static agent.
+void share_new_files_with_group(const std::string& folder) {
+  constexpr const char* name = "system.posix_acl_default";
+  // An ACL that somebody has already set stays.
+  if (getxattr(folder.c_str(), name, nullptr, 0) > 0) return;
+  // The kernel's format: the version, 2, and then a tag, permissions and an unused id for each entry.
+  // The entries are user::rwx, group::rwx and other::---.
+  constexpr std::array<uint32_t, 7> acl{2, 0x7'0001, UINT32_MAX, 0x7'0004, UINT32_MAX, 0x0'0020, UINT32_MAX};
+  setxattr(folder.c_str(), name, acl.data(), sizeof acl, 0);
+}
+
 int usable_cpus() {
   cpu_set_t cpus;
   return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;

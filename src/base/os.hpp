@@ -68,6 +68,9 @@ Result<> mount_bind(const std::string& source, const std::string& target, bool w
 Result<> mount_memory(const std::string& target);
 // Marks a folder of an overlay's layer as hiding the layers below, in a user namespace.
 void make_opaque(const std::string& folder);
+// Sets a default ACL on a directory, so that its group may read and write all new files whatever the umask.
+// It does nothing on a file system without POSIX ACLs.
+void share_new_files_with_group(const std::string& folder);
 
 int usable_cpus();
 

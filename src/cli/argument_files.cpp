@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/files.hpp"
+#include "base/optional_file.hpp"
 #include "base/process.hpp"
 #include "cli/actrc.hpp"
 #include "cli/env_file.hpp"
@@ -34,7 +35,7 @@ class ActReader {
   ActReader(std::string here, std::vector<Error>& warnings) : here_(std::move(here)), warnings_(warnings) {}
 
   Result<> read(const std::string& file, bool is_users) {
-    if (!is_file(file)) return {};
+    if (!TRY(optional_file_exists(file)) || !is_file(file)) return {};
     if (!is_users) TRY(check_is_here(file));
     found_.private_files.push_back(file);
     Strings unknown;
@@ -56,12 +57,14 @@ class ActReader {
       auto& files = found_.*kind.files;
       if (!(given.*kind.files).empty()) {
         files.clear();
-      } else if (files.empty() && is_file(std::string(kind.act_file))) {
+      } else if (files.empty() && TRY(optional_file_exists(std::string(kind.act_file))) &&
+                 is_file(std::string(kind.act_file))) {
         const auto inside = check_is_here(files.emplace_back(kind.act_file));
         if (!inside)
           return Failure(inside.error())
               .help("if you made that link, pass {}-file {}", kind.option, kind.act_file);
       }
+      for (const auto& file : files) TRY(optional_file_exists(file));
       std::erase_if(files, [](const auto& file) { return !is_file(file); });
     }
     return found_;

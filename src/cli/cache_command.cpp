@@ -7,6 +7,7 @@
 #include "cli/command.hpp"
 #include "cli/garbage.hpp"
 #include "cli/settings.hpp"
+#include "cli/waiting.hpp"
 #include "compile/history.hpp"
 #include "compile/sharing.hpp"
 #include "compile/transfer.hpp"
@@ -17,6 +18,7 @@ namespace {
 Result<int> show_stats(bool json) {
   const auto settings = TRY(load_settings());
   const auto objects = agent::CacheFolder{settings.cache_folder}.objects();
+  const auto wait = waiting_for("the objects to be counted");
   const auto [entries, bytes] = TRY(compile::stats(objects));
   if (json) {
     const expr::Object stats{{"folder", objects},
@@ -62,6 +64,7 @@ Result<int> collect_garbage(const CacheArguments& arguments) {
   const auto limit =
       arguments.max_size.empty() ? settings.object_cache_bytes : TRY(parse_size(arguments.max_size));
   const auto age = TRY(parse_age(arguments.max_age));
+  const auto wait = waiting_for("old files to be found and removed");
   TRY(print(fmt::format("Removed {}\n", describe_objects(TRY(compile::evict(cache.objects(), limit, age))))));
   TRY(print(TRY(collect_other_garbage(settings, {limit, age, arguments.delete_wheels}))));
   return exit_success;
@@ -74,6 +77,7 @@ Result<std::string> objects_folder() {
 Result<int> export_objects(const CacheArguments& arguments) {
   const auto limit = arguments.max_size.empty() ? UINT64_MAX : TRY(parse_size(arguments.max_size));
   const auto age = TRY(parse_age(arguments.max_age));
+  const auto wait = waiting_for("the objects to be exported");
   const auto written = TRY(compile::export_cache(TRY(objects_folder()), arguments.path, limit, age));
   TRY(print(fmt::format("Exported {}, to {}\n", describe_objects(written), arguments.path)));
   return exit_success;
@@ -84,6 +88,7 @@ Result<int> import_objects(const CacheArguments& arguments) {
     TRY(print(fmt::format("Imported nothing: there is no {}\n", arguments.path)));
     return exit_success;
   }
+  const auto wait = waiting_for("the objects to be imported");
   const auto added = TRY(compile::import_cache(TRY(objects_folder()), arguments.path));
   TRY(print(fmt::format("Imported {}\n", describe_objects(added))));
   return exit_success;

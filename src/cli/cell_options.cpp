@@ -1,6 +1,7 @@
 #include "cli/cell_options.hpp"
 
 #include "base/files.hpp"
+#include "base/optional_file.hpp"
 #include "cli/toml_file.hpp"
 #include "cli/workflow_file.hpp"
 
@@ -18,7 +19,7 @@ Result<Strings> texts_at(const toml::table& root, std::string_view path) {
 
 Result<scaffold::Declared> read_pyproject(const std::string& file) {
   scaffold::Declared declared;
-  if (!is_file(file)) return declared;
+  if (!TRY(optional_file_exists(file))) return declared;
   TRY(read_toml(file, TRY(read_file(file)), [&](const toml::table& root) -> Result<> {
     const auto text = [&](std::string_view path) { return root.at_path(path).value_or(std::string()); };
     declared = {.name = text("project.name"),

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "base/files.hpp"
+#include "base/optional_file.hpp"
 #include "base/process.hpp"
 #include "check/check.hpp"
 #include "check/fix.hpp"
@@ -43,7 +44,7 @@ Result<CheckSettings> settings_for(const CheckArguments& arguments, std::string 
   if (root.empty()) root = root_around(here);
   if (root.empty()) root = here;
   const auto file = join_path(root, run::project_settings_file);
-  const auto text = file_info(file) ? TRY(check::read_source(file)) : "";
+  const auto text = TRY(optional_file_exists(file)) ? TRY(check::read_source(file)) : "";
   auto settings = [&]() -> Result<CheckSettings> {
     run::Replacements unused;
     TRY(read_replacements(text, unused));
@@ -119,7 +120,7 @@ Result<std::vector<check::FileReport>> check_all(const CheckArguments& arguments
   const auto targets = TRY(find_check_targets(arguments.paths, here));
   // A hook may be run without a home, and then has no runners of its own.
   const bool has_home = !(environment_value("HOME") + environment_value("WHEELMILL_HOME")).empty();
-  const auto user = has_home ? TRY(load_settings()) : Settings();
+  const auto user = has_home ? TRY(read_settings()) : Settings();
   std::map<std::string, CheckedRepository> repositories;
   for (const auto& target : targets) {
     const auto [entry, is_new] = repositories.try_emplace(target.root, target.root);

@@ -5,6 +5,7 @@
 #include "backend/labels.hpp"
 #include "base/files.hpp"
 #include "cli/examination.hpp"
+#include "cli/waiting.hpp"
 #include "cli/workflow_file.hpp"
 #include "expr/json.hpp"
 #include "report/table.hpp"
@@ -151,8 +152,10 @@ expr::Value doctor_json(const std::vector<Examined>& found, const std::vector<La
 Result<int> run_doctor(const DoctorArguments& arguments) {
   const auto settings = TRY(load_settings());
   const auto options = TRY(make_run_options({}, settings));
+  auto wait = waiting_for("the GPU driver and Slurm to answer");
   const auto gpus = agent::find_gpus();
   const auto partitions = slurm_partitions();
+  wait = {};
   const auto advice =
       TRY(advise_on_labels(arguments.workflow, options.runners, gpus, partitions.value_or(Strings{})));
   const auto found = examine_machine(settings, options, gpus, partitions);

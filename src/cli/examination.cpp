@@ -8,6 +8,7 @@
 #include "backend/slurm.hpp"
 #include "base/files.hpp"
 #include "base/os.hpp"
+#include "cli/command.hpp"
 #include "compile/sharing.hpp"
 #include "run/room.hpp"
 
@@ -25,7 +26,11 @@ Result<agent::JobPlace> visit(backend::Offer offer, const run::Options& options)
   spec.repository_name = "doctor";
   spec.allow_root = true;  // No step runs.
   backend::Session session(offer, {});
-  TRY(session.open(options.agent_program, spec, [](const auto& /*progress*/) {}, {}));
+  const auto show = [](const agent::Progress& progress) {
+    if (progress.kind == agent::Progress::Kind::waiting)
+      print_to_stderr(fmt::format("A trial job waits for {}\n", progress.text));
+  };
+  TRY(session.open(options.agent_program, spec, show, {}));
   return session.place();
 }
 

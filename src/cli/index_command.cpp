@@ -1,6 +1,7 @@
 // `wheelmill index`: writes a package index as static files.
 #include <memory>
 
+#include "cli/waiting.hpp"
 #include "cli/wheel_sources.hpp"
 #include "index/static_index.hpp"
 
@@ -37,6 +38,7 @@ Result<int> write_static_index(const IndexArguments& arguments) {
   const auto sources = TRY(complete_sources(arguments.sources));
   TRY(check_hosting(arguments.hosting, sources));
   if (arguments.folder.empty()) return fail("--output needs a folder");
+  const auto wait = waiting_for("the wheels to be hashed and indexed");
   const auto catalog = TRY(index::Cataloguer(sources, print_warning).load());
   if (catalog->files.empty()) return no_wheels_in(sources);
   TRY(index::write_index(*catalog, arguments.hosting, arguments.folder));

@@ -5,6 +5,7 @@
 #include "base/process.hpp"
 #include "cli/cell_options.hpp"
 #include "cli/settings.hpp"
+#include "cli/waiting.hpp"
 #include "cli/wheel_sources.hpp"
 #include "expr/json.hpp"
 #include "forge/http.hpp"
@@ -77,8 +78,10 @@ scaffold::Target target_here(scaffold::Target target) {
 Result<scaffold::Cells> cells_without_wheels(const scaffold::Cells& cells, const MatrixArguments& arguments) {
   const auto given = target_here(arguments.target);
   Strings names;
-  for (const auto& source : arguments.sources)
+  for (const auto& source : arguments.sources) {
+    const auto wait = waiting_for("the list of wheels in " + forge::without_login(source));
     std::ranges::move(TRY(wheel_names_in(source, given.project)), std::back_inserter(names));
+  }
   const auto target = TRY(complete_target(given, names));
   auto missing = missing_cells(cells, target, names);
   const auto subject =

@@ -8,6 +8,7 @@
 #include "base/process.hpp"
 #include "cli/argument_files.hpp"
 #include "cli/project_settings.hpp"
+#include "cli/waiting.hpp"
 #include "compile/sha256.hpp"
 #include "expr/json.hpp"
 #include "run/call.hpp"
@@ -45,6 +46,7 @@ Result<> load(const Arguments& arguments, Preparation& prepared) {
 }
 
 Result<> find_source(const Arguments& arguments, Preparation& prepared) {
+  const auto wait = waiting_for("git to find the uncommitted changes");
   auto& source = prepared.source;
   source = prepared.earlier != nullptr
                ? prepared.earlier->source

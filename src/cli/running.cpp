@@ -15,6 +15,7 @@
 #include "cli/run_services.hpp"
 #include "cli/show_findings.hpp"
 #include "cli/signals.hpp"
+#include "cli/waiting.hpp"
 #include "compile/sharing.hpp"
 #include "report/screen.hpp"
 #include "report/summary.hpp"
@@ -143,7 +144,9 @@ Result<int> run_prepared(const Arguments& arguments, Preparation& prepared, cons
   store::HistoryWriter history(settings.runs_folder, folder.id());
   store::Snapshot snapshot(prepared.source, TRY(place_snapshot(prepared, folder, rerun)),
                            ref_of_snapshot(prepared), prepared.private_files);
+  auto wait = waiting_for("git to take a snapshot of the uncommitted changes");
   TRY(snapshot.freeze());
+  wait = {};
   prepared.source = snapshot.source();
   number_the_run(prepared, folder, rerun);
   best_effort(copy_results_from_history(settings));
@@ -173,16 +176,19 @@ Result<int> run_prepared(const Arguments& arguments, Preparation& prepared, cons
   if (!recorded) sink(store::Note{"the stored logs are not whole: " + recorded.error().message});
   sink(store::RunFinished{conclusion.value_or(store::Conclusion::failure), run::seconds_since(start)});
   view.reset();
+  wait = waiting_for("the history and the release store to be written");
   if (const auto written = history.finish(); !written)
     tally.notes.push_back("the history of this run is not whole: " + written.error().message);
   if (const auto written = stores.publisher.finish(std::string(name_of(tally.end->conclusion))); !written)
     tally.notes.push_back("cannot record this run's result in the release store: " + written.error().message);
+  wait = {};
   TRY(conclusion);
 
   report::SummaryForm form{.logs_were_printed = !live};
   if (live) form.window = report::Screen(screen).window();
   best_effort(write_all(screen, report::format_summary(tally, folder, form)));
   if (arguments.json) TRY(print_json(report::summary_json(tally)));
+  wait = waiting_for("the object cache to be trimmed");
   if (tally.compiles.compiled > 0) {
     best_effort(
         compile::evict(agent::CacheFolder{settings.cache_folder}.objects(), settings.object_cache_bytes));

@@ -4,6 +4,7 @@
 
 #include "cli/served_runs.hpp"
 #include "cli/signals.hpp"
+#include "cli/waiting.hpp"
 #include "cli/wheel_sources.hpp"
 #include "index/routes.hpp"
 #include "index/server.hpp"
@@ -24,7 +25,9 @@ Result<int> serve_index(const ServeArguments& arguments) {
   audience.host_names.push_back(arguments.host);
   const auto listener = TRY(index::listen_on(arguments.host, arguments.port));
   index::Cataloguer cataloguer(TRY(complete_sources(arguments.sources)), print_warning);
+  auto wait = waiting_for("the wheels to be hashed");
   const auto first = TRY(cataloguer.load());
+  wait = {};
   const Signals signals;
   auto text = fmt::format("Serving {} at {}\n", count_of(first->files.size(), "file"), listener.url);
   for (const auto& [name, projects] : first->indexes) text += fmt::format("  {}{}/\n", listener.url, name);

@@ -4,7 +4,9 @@
 #include <charconv>
 #include <cmath>
 
+#include "agent/privacy.hpp"
 #include "base/files.hpp"
+#include "base/optional_file.hpp"
 #include "base/process.hpp"
 #include "cli/runner_settings.hpp"
 #include "cli/toml_file.hpp"
@@ -75,7 +77,7 @@ Result<> read_configuration(std::string_view text, Settings& settings) {
   return read_toml(settings.file, text, [&](const toml::table& root) { return read_tables(root, settings); });
 }
 
-Result<Settings> load_settings() {
+Result<Settings> read_settings() {
   const auto here = TRY(current_folder());
   const auto variable_or = [&](const char* name, const std::string& fallback) {
     const auto value = environment_value(name);
@@ -94,9 +96,17 @@ Result<Settings> load_settings() {
       .file = variable_or("WHEELMILL_CONFIG",
                           variable_or("XDG_CONFIG_HOME", "~/.config") + "/wheelmill/config.toml"),
   };
-  if (file_info(settings.file) || !environment_value("WHEELMILL_CONFIG").empty()) {
+  if (!environment_value("WHEELMILL_CONFIG").empty() || TRY(optional_file_exists(settings.file))) {
     TRY(read_configuration(TRY(read_file(settings.file)), settings));
   }
+  return settings;
+}
+
+Result<Settings> load_settings() {
+  auto settings = TRY(read_settings());
+  for (auto* folder : {&settings.runs_folder, &settings.releases_folder})
+    *folder = agent::secure_state_folder(parent_path(*folder), file_name(*folder));
+  settings.cache_folder = agent::secure_cache_folder(settings.cache_folder);
   return settings;
 }
 

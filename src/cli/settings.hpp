@@ -25,8 +25,11 @@ struct Settings {
   uint64_t runs_bytes = 100'000'000'000;
 };
 
-// Goes by WHEELMILL_HOME, WHEELMILL_CONFIG and the XDG variables.
+// Goes by WHEELMILL_HOME, WHEELMILL_CONFIG and the XDG variables. It makes the directories, and closes them
+// to other users.
 Result<Settings> load_settings();
+// The same without touching any directory, for a command that uses only the configuration file.
+Result<Settings> read_settings();
 
 // Adds a configuration file's text to `settings`. Relative paths in it start at the file's folder.
 Result<> read_configuration(std::string_view text, Settings& settings);

@@ -87,7 +87,7 @@ Result<int> enter_job(const ShellArguments& arguments) {
   const auto offer = TRY(offer_of(options.runners, job.finished->runner));
   const auto show = [](const agent::Progress& progress) {
     if (progress.kind == agent::Progress::Kind::waiting)
-      print_to_stderr(fmt::format("Waiting for {}\n", progress.text));
+      print_to_stderr(fmt::format("The shell waits for {}\n", progress.text));
   };
   backend::Session session(offer, {.node = job.finished->machine});
   TRY(session.open(options.agent_program, backend::spec_for(offer, options.job_spec), show,

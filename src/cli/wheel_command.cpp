@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "base/files.hpp"
+#include "cli/waiting.hpp"
 #include "cli/wheel_pick.hpp"
 #include "cli/wheel_sources.hpp"
 #include "wheel/audit.hpp"
@@ -99,6 +100,7 @@ Result<int> audit_wheels(AuditArguments arguments) {
   }
   std::vector<wheel::Finding> findings;
   for (const auto& path : paths) {
+    const auto wait = waiting_for("the audit of " + file_name(path));
     std::ranges::move(TRY(wheel::audit(path, arguments.options)), std::back_inserter(findings));
   }
   TRY(print_audit(findings, paths.size(), json));
@@ -130,6 +132,7 @@ Result<int> retag_wheels(RetagArguments arguments) {
   if (!arguments.local.empty()) arguments.options.local = arguments.local.back();
   if (!arguments.build.empty()) arguments.options.build = arguments.build.back();
   for (const auto& path : TRY(wheels_at(arguments.paths))) {
+    const auto wait = waiting_for(file_name(path) + " to be rewritten");
     const auto result = TRY(wheel::retag(path, arguments.options));
     TRY(print(result.path + "\n"));
     if (!result.backup.empty()) print_to_stderr(fmt::format("The original is now {}\n", result.backup));

@@ -47,6 +47,8 @@ class LiveView final : public View {
       begin(*start);
     } else if (const auto* note = std::get_if<store::Note>(&event)) {
       if (note->passing && !note->waiter) lasting_ += printable(note->text) + "\n";
+      if (note->waiter && state_.tally.jobs[*note->waiter].started)
+        state_.last_lines[*note->waiter] = note->text;
     } else if (const auto* annotation = std::get_if<store::Annotation>(&event)) {
       const auto text = annotation->level == "error" ? "" : store::log_text(event);
       for (const auto line : split_lines(text))

@@ -66,6 +66,7 @@ class BuiltinStep final : public actions::Step {
   void warn(std::string_view message) override {
     step_.job.log.annotate({.level = "warning", .message = std::string(message), .from_step = true});
   }
+  std::jthread waiting_for(std::string what) override { return step_.job.log.waiting_for(std::move(what)); }
   void note(std::string_view text) override { step_.job.log.note(text); }
   void announce(const store::Artifact& artifact) override { step_.job.log.artifact(artifact); }
   void annotate(store::Annotation annotation) override { step_.job.log.annotate(std::move(annotation)); }

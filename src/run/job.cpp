@@ -5,6 +5,7 @@
 #include "run/job_containers.hpp"
 #include "run/job_life.hpp"
 #include "run/timer.hpp"
+#include "store/trees.hpp"
 
 namespace wheelmill::run {
 namespace {
@@ -17,7 +18,7 @@ class Attempts {
       : shared_(shared),
         assignment_(assignment),
         labels_(labels_of(assignment.cell)),
-        log_(shared.events, assignment.number, shared.masker, shared.abort) {}
+        log_(shared.events, assignment.number, name(), shared.masker, shared.abort) {}
 
   CellResult run() {
     const auto runner = backend::choose_runner(shared_.options.runners, labels_);
@@ -37,7 +38,7 @@ class Attempts {
       result.runner = runner.name;
       result.machine = session.machine();
       result.is_remote = runner.offer.is_remote();
-      const auto loss = result.conclusion == Conclusion::failure ? session.loss() : std::nullopt;
+      const auto loss = result.conclusion == Conclusion::failure ? find_loss(session) : std::nullopt;
       if (!loss) return result;
 
       result.reason = loss->reason;
@@ -50,6 +51,11 @@ class Attempts {
       log_.note(fmt::format("{} started again, as {}", name(), loss->reason));
       withdraw_artifacts();
     }
+  }
+
+  std::optional<backend::Loss> find_loss(const backend::Session& session) {
+    const auto wait = log_.waiting_for("Slurm to say how the job ended");
+    return session.loss();
   }
 
   Result<agent::JobSpec> make_spec(const backend::Offer& offer) {
@@ -74,19 +80,17 @@ class Attempts {
     const auto ended = run_in_session(shared_, assignment_, session, log_);
     auto result = ended ? *ended : failure(ended.error(), false);
 
-    const uint64_t free_before = free_bytes(spec.cache_folder);
+    const auto removal = log_.waiting_for("the removal of its files");
+    // The change in free space would also count what other jobs write meanwhile.
+    if (!offer.is_remote() && result.conclusion == Conclusion::success)
+      result.disk_bytes = store::usage_of(session.place().job_folder).bytes;
     if (const auto complaint = session.close(); !trim(complaint).empty()) log_.warn(trim(complaint));
-    result.disk_bytes = std::max(free_bytes(spec.cache_folder), free_before) - free_before;
     return result;
   }
 
   void hear(const agent::Progress& progress, const backend::Offer& offer) {
     using enum agent::Progress::Kind;
-    if (progress.kind == waiting) {
-      shared_.events.emit(store::Note{log_.mask(fmt::format("{} waits for {}", name(), progress.text)), true,
-                                      assignment_.number});
-      return;
-    }
+    if (progress.kind == waiting) return log_.waits_for(progress.text);
     begin();
     if (progress.kind == admitted) {
       if (offer.is_remote()) log_.line("On " + progress.text);

@@ -26,6 +26,7 @@ Result<std::string> JobActions::unpack(const Home& home, const std::stop_token& 
   if (!is_within(folder, all)) return fail("{}@{} is no repository and ref", repository, ref);
   if (unpacked_.contains(folder)) return folder;
 
+  const auto wait = log_.waiting_for(fmt::format("the download of the action {}@{}", repository, ref));
   const auto archive = TRY(services.action_archives.find(repository, ref, stop));
   if (!archive.note.empty()) shared_.events.note(archive.note);
   TRY(actions::send_tar(session_.client(), session_.place(), archive.file, folder, stop));

@@ -1,6 +1,7 @@
 #include "run/job_log.hpp"
 
 #include "base/files.hpp"
+#include "base/slow_wait.hpp"
 
 namespace wheelmill::run {
 
@@ -90,12 +91,21 @@ Strings JobLog::own_artifacts() const {
 }
 
 void JobLog::audit(const std::string& path, const std::string& name) {
+  const auto wait = name.ends_with(".whl") ? waiting_for("the audit of " + name) : std::jthread();
   auto wheel = audits_.audit(path, name, abort_);
   if (!wheel) return;
   wheel->job = job_;
   wheel->name = mask(wheel->name);
   for (auto& finding : wheel->findings) finding.message = mask(finding.message);
   events_.emit(*wheel);
+}
+
+void JobLog::waits_for(std::string_view what) {
+  events_.emit(store::Note{mask(fmt::format("{} waits for {}", name_, what)), true, job_});
+}
+
+std::jthread JobLog::waiting_for(std::string what) {
+  return tell_if_slow([this, what = std::move(what)] { waits_for(what); });
 }
 
 void JobLog::step_started(std::string_view name) { events_.emit(store::StepStarted{job_, mask(name)}); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mutex>
+#include <thread>
 
 #include "run/shared.hpp"
 #include "run/wheel_audits.hpp"
@@ -11,8 +12,12 @@ namespace wheelmill::run {
 // Background steps use it from several threads.
 class JobLog {
  public:
-  JobLog(Events& events, store::JobNumber job, Masker masker, std::stop_token abort = {})
-      : events_(events), job_(job), abort_(std::move(abort)), masker_(std::move(masker)) {}
+  JobLog(Events& events, store::JobNumber job, std::string name, Masker masker, std::stop_token abort = {})
+      : events_(events),
+        job_(job),
+        name_(std::move(name)),
+        abort_(std::move(abort)),
+        masker_(std::move(masker)) {}
 
   store::JobNumber job() const { return job_; }
 
@@ -40,6 +45,10 @@ class JobLog {
   Strings own_artifacts() const;
   // For the run's summary, where each text stands once.
   void note(std::string_view text) { events_.note(mask(text)); }
+  // Tells the user that the job waits for `what`.
+  void waits_for(std::string_view what);
+  // Does that after a few seconds, unless the returned thread is destroyed first.
+  [[nodiscard]] std::jthread waiting_for(std::string what);
   void step_started(std::string_view name);
   void step_finished(std::string_view name, store::Conclusion conclusion, double seconds);
 
@@ -48,6 +57,7 @@ class JobLog {
 
   Events& events_;
   store::JobNumber job_;
+  std::string name_;
   std::stop_token abort_;
   WheelAudits audits_;
   mutable std::mutex mutex_;

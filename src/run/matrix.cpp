@@ -1,7 +1,9 @@
 #include "run/matrix.hpp"
 
 #include <algorithm>
+#include <atomic>
 
+#include "base/slow_wait.hpp"
 #include "run/call.hpp"
 
 namespace wheelmill::run {
@@ -74,7 +76,7 @@ class Matrix {
                           after_new_work_};
     if (const auto* kept = find_kept(assignment)) {
       lock.unlock();
-      finish(assignment, keep(*kept, assignment.number));
+      finish(assignment, keep(*kept, assignment));
       return true;
     }
     // Taken under the lock, so that cells reach the machine in their order.
@@ -91,7 +93,7 @@ class Matrix {
       result = {Conclusion::failure, shared_.masker.mask_pieces(one_message(turn.error()))};
     } else if (job_.call && !cancel.stop_requested()) {
       result = run_call(shared_, assignment);
-    } else if (!job_.call && (ticket ? *ticket : ticket.emplace(slots)).wait(assignment.cancel)) {
+    } else if (!job_.call && wait_for_slot(ticket ? *ticket : ticket.emplace(slots), line, assignment)) {
       result = line.is_local ? run_when_there_is_room(assignment) : run_job(shared_, assignment);
     }
     if (turn && *turn && (*turn)->is_displaced() && result.conclusion == Conclusion::cancelled) {
@@ -100,6 +102,22 @@ class Matrix {
     // With the slot still held, so that no cell starts that this one's failure is to cancel.
     finish(assignment, std::move(result));
     return true;
+  }
+
+  void tell_wait(const Assignment& assignment, std::string_view what) {
+    shared_.events.emit(
+        store::Note{shared_.masker.mask(fmt::format("{} waits for {}", shown_name(assignment), what)), true,
+                    assignment.number});
+  }
+
+  // One message is enough for a whole matrix.
+  bool wait_for_slot(Slots::Ticket& ticket, const Line& line, const Assignment& assignment) {
+    const auto wait = tell_if_slow([&] {
+      if (told_of_slots_.exchange(true)) return;
+      tell_wait(assignment, fmt::format("another cell to end, as {} allows {} at once",
+                                        line.is_local ? "--parallel" : "its runner's max_jobs", line.width));
+    });
+    return ticket.wait(assignment.cancel);
   }
 
   const KeptCell* find_kept(const Assignment& assignment) const {
@@ -113,9 +131,11 @@ class Matrix {
     return shared_.masker.mask(invocation_.name_prefix + assignment.cell.name);
   }
 
-  CellResult keep(const KeptCell& cell, store::JobNumber number) {
-    const auto back = bring_back(cell, number, shared_.services.artifacts, shared_.services.scratch,
-                                 [&](const store::Event& event) { shared_.events.emit(event); });
+  CellResult keep(const KeptCell& cell, const Assignment& assignment) {
+    const auto wait = tell_if_slow([&] { tell_wait(assignment, "its artifacts from the earlier run"); });
+    const auto back =
+        bring_back(cell, assignment.number, shared_.services.artifacts, shared_.services.scratch,
+                   [&](const store::Event& event) { shared_.events.emit(event); });
     if (!back) return {Conclusion::failure, one_message(back.error())};
     return {.outputs = {cell.end.outputs.begin(), cell.end.outputs.end()},
             .seconds = cell.end.seconds,
@@ -126,10 +146,7 @@ class Matrix {
   CellResult run_when_there_is_room(const Assignment& assignment) {
     const auto job =
         fmt::format("{} {} {}", shared_.options.job_spec.repository_name, invocation_.workflow.file, job_.id);
-    const auto tell = [&](const std::string& reason) {
-      shared_.events.emit(store::Note{fmt::format("{} waits for {}", shown_name(assignment), reason), true,
-                                      assignment.number});
-    };
+    const auto tell = [&](const std::string& reason) { tell_wait(assignment, reason); };
     const auto claim = shared_.room.enter(job, tell, assignment.cancel);
     if (!claim) return {Conclusion::cancelled};
     auto result = run_job(shared_, assignment);
@@ -179,6 +196,7 @@ class Matrix {
   bool after_new_work_;
   std::vector<store::JobNumber> numbers_;
   std::stop_source cancel_;
+  std::atomic<bool> told_of_slots_ = false;
 
   std::mutex mutex_;
   size_t next_ = 0;

@@ -34,7 +34,7 @@ std::string Room::footprint_file(const std::string& job) const {
 }
 
 void Room::learn(const std::string& job, uint64_t bytes) const {
-  if (bytes <= least_claim) return;
+  if (bytes <= least_claim) return best_effort(remove_tree(footprint_file(job)));
   best_effort(make_folders(cache_.footprints()));
   best_effort(write_file_atomically(footprint_file(job), std::to_string(bytes)));
 }
@@ -55,7 +55,7 @@ std::unique_ptr<Room::Claim> Room::enter(const std::string& job,
                                          const std::function<void(const std::string&)>& tell,
                                          const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  for (bool told = false; !stop.stop_requested(); told = true) {
+  for (std::string told; !stop.stop_requested();) {
     const auto learnt = parse_integer(read_file(footprint_file(job)).value_or("")).value_or(0);
     const auto wanted = std::cmp_greater(learnt, least_claim) ? static_cast<uint64_t>(learnt) : least_claim;
     if (claimed_ == 0) free_when_idle_ = free_bytes(cache_.root);
@@ -64,7 +64,9 @@ std::unique_ptr<Room::Claim> Room::enter(const std::string& job,
       claimed_ += wanted;
       return std::make_unique<Claim>(*this, wanted);
     }
-    if (!told) tell(reason);
+    // The figures after the colon change all the time, and are no new reason.
+    const auto kind = reason.substr(0, reason.find(':'));
+    if (std::exchange(told, kind) != kind) tell(reason);
     changed_.wait_for(lock, stop, std::chrono::seconds(1),
                       [&, before = claimed_] { return claimed_ < before; });
   }

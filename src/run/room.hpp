@@ -33,7 +33,7 @@ class Room {
   // `job` names the job among all that this machine runs. `tell` hears why it waits. Null when stopped first.
   std::unique_ptr<Claim> enter(const std::string& job, const std::function<void(const std::string&)>& tell,
                                const std::stop_token& stop);
-  // What one of the job's cells took, for the cells and runs to come.
+  // What one of the job's cells took, for the cells and runs to come. It replaces the earlier figure.
   void learn(const std::string& job, uint64_t bytes) const;
 
  private:

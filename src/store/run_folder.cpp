@@ -19,13 +19,13 @@ RunFolder::RunFolder(std::string id, std::string path, DirectoryLock hold)
     : id_(std::move(id)), path_(std::move(path)), hold_(std::move(hold)) {}
 
 Result<RunFolder> RunFolder::create(const std::string& runs) {
-  TRY(make_folders(runs));
+  TRY(make_folders(runs, 0700));
   int64_t number = 0;
   for (const auto& name : TRY(list_folder(runs))) number = std::max(number, parse_integer(name).value_or(0));
   std::string path;
   do {
     path = fmt::format("{}/{}", runs, ++number);
-  } while (mkdir(path.c_str(), 0777) != 0 && errno == EEXIST);
+  } while (mkdir(path.c_str(), 0700) != 0 && errno == EEXIST);
   if (!is_folder(path))
     return fail_errno("make a folder in", runs).help("WHEELMILL_HOME chooses where runs are kept");
 

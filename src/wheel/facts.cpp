@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "base/files.hpp"
+#include "base/optional_file.hpp"
 #include "base/text.hpp"
 #include "expr/wording.hpp"
 
@@ -100,7 +101,7 @@ Result<std::optional<int>> any_sm_in(const CsvRow& row, size_t column) {
 template <class Row>
 Result<> replace_table(const std::string& file, Result<std::vector<Row>> (*parse)(std::string_view),
                        std::vector<Row>& table) {
-  if (!file_info(file)) return {};
+  if (!TRY(optional_file_exists(file))) return {};
   auto rows = parse(TRY(read_file(file)));
   if (!rows) return Failure(std::move(rows).error()).in(file);
   table = std::move(*rows);
@@ -168,7 +169,7 @@ const Facts& shipped_facts() {
 Result<Facts> load_facts(const std::string& folder) {
   const auto torch = join_path(folder, "torch.csv");
   const auto cuda = join_path(folder, "cuda.csv");
-  if (!file_info(torch) && !file_info(cuda)) {
+  if (!TRY(optional_file_exists(torch)) && !TRY(optional_file_exists(cuda))) {
     return fail("there are no facts in {}", folder).help("the folder must hold torch.csv, cuda.csv or both");
   }
   Facts facts = shipped_facts();

@@ -2,18 +2,13 @@
 #include <future>
 #include <thread>
 
-#include "agent/isolation/network_settings.hpp"
-#include "agent/isolation/toolchains.hpp"
 #include "agent/stream.hpp"
 #include "support/support.hpp"
 
 namespace wheelmill::agent {
 namespace {
 
-using testing::Contains;
-using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::Not;
 
 // Two connected ends. The far one hands the first two channels that it accepts to the test.
 struct Ends {
@@ -70,48 +65,6 @@ TEST(Stream, ALostConnectionFailsOpenAndLaterChannels) {
   ends.far.hang_up();
   EXPECT_THAT(error_of(channel.result()), HasSubstr("lost"));
   EXPECT_THAT(error_of(ends.near.open("later").result()), HasSubstr("lost"));
-}
-
-TEST(NetworkSettings, KeepsOnlyTheNetworksKeysOfEachFormat) {
-  const auto home = must(TemporaryFolder::create());
-  must(make_folders(home.path() + "/.config/uv"));
-  must(write_file(
-      home.path() + "/.condarc",
-      "\xEF\xBB\xBF"
-      "default_channels:\r\n- https://a.invalid\r\nenvs_dirs:\r\n  - /mine\r\nssl_verify: false\r\n"));
-  must(write_file(
-      home.path() + "/.config/uv/uv.toml",
-      "cache-dir = '/mine'\nfind-links = [\n  'x',\n]\n[[index]]\nurl = 'https://token@b.invalid/'\n"));
-  must(write_file(home.path() + "/.npmrc", "//c.invalid/:_authToken=secret\nregistry=https://c.invalid/\n"));
-
-  const auto settings = read_network_settings({{"HOME", home.path()}, {"TWINE_PASSWORD", "secret"}}, false);
-  EXPECT_EQ(settings.home_files.at(".condarc"),
-            "default_channels:\n- https://a.invalid\nssl_verify: false\n");
-  EXPECT_EQ(settings.home_files.at(".config/uv/uv.toml"),
-            "find-links = [\n  'x',\n]\n[[index]]\nurl = 'https://b.invalid/'\n");
-  EXPECT_EQ(settings.home_files.at(".npmrc"), "registry=https://c.invalid/\n");
-  EXPECT_TRUE(settings.environment.empty());
-}
-
-TEST(NetworkSettings, NamesThePasswordOrTokenAsASecret) {
-  const StringMap user{{"HOME", "/nowhere"},
-                       {"PIP_EXTRA_INDEX_URL", "https://me:p@ss@a.invalid/ https://token@b.invalid/"},
-                       {"http_proxy", "me:bare@proxy.invalid:3128"}};
-  EXPECT_THAT(read_network_settings(user, true).secrets, ElementsAre("p@ss", "token", "bare"));
-  EXPECT_EQ(read_network_settings(user, false).environment.at("http_proxy"), "proxy.invalid:3128");
-}
-
-TEST(Toolchains, ShowsAnInstallationButNeverTheHomeOrCredentialsBesideABin) {
-  const auto scratch = must(TemporaryFolder::create());
-  const auto home = must(real_path(scratch.path()));
-  for (const char* folder : {"/bin", "/lib", "/.cargo/bin", "/.pyenv/shims", "/.pyenv/versions/3.12.1"}) {
-    must(make_folders(home + folder));
-  }
-  const auto found = find_toolchains(
-      {{"HOME", home}, {"PATH", fmt::format("{0}/bin:{0}/.cargo/bin:{0}/.pyenv/shims:{0}", home)}});
-  EXPECT_THAT(found.folders, testing::IsSupersetOf({home + "/bin", home + "/.cargo/bin", home + "/.pyenv"}));
-  EXPECT_THAT(found.path, Not(Contains(home)));
-  EXPECT_THAT(found.python_prefixes, Contains(home + "/.pyenv/versions/3.12.1"));
 }
 
 }  // namespace

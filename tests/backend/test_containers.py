@@ -122,6 +122,14 @@ def test_a_job_runs_in_its_image_as_on_github(project):
     assert (files / "out").read_text() == "kept\n" + digest
 
 
+def test_a_container_that_runs_as_another_user_reaches_the_private_caches(project):
+    steps = '- run: echo "int x;" > x.c; gcc -c x.c; ls "${PIP_CACHE_DIR%/*}"'
+    project.commit_steps(steps, job=f"container: {{image: {TOOLS}, options: '--user ${{{{ vars.ID }}}}'}}")
+    assert project.json("run", "--var", "ID=0")["compiles"]["compiled"] == 1
+    assert project.state.stat().st_mode & 0o077 == 0
+    assert project.json("run", "--var", "ID=1234")["compiles"]["reused"] == 1
+
+
 def test_the_user_may_swap_the_image_drop_options_and_allow_a_mount(project):
     (project.folder / "data").mkdir()
     project.commit_steps(

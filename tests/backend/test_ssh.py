@@ -77,6 +77,7 @@ def test_source_artifacts_and_the_forge_travel_and_the_host_keeps_its_compiles(p
     assert len(run["published"]) == 2
     assert (project.state / "runs/1/artifacts/2/x.c").read_text() == "int x;"
     assert project.json("cache", "stats")["objects"] == 0
+    assert (host / "cache dir").stat().st_mode & 0o077 == 0
     [programs] = host.glob("cache dir/programs/*")
     assert sorted(os.listdir(programs)) == ["libwheelmill-hook.so", "wheelmill-agent"]
     assert not list(host.glob("cache dir/machines/*/jobs/*"))

@@ -68,6 +68,15 @@ def test_cells_wait_for_disk(project, small_disk):
     assert re.search(r"a \(\d\) waits for disk space", output)
 
 
+def test_the_disk_estimate_follows_what_the_job_now_takes(project, small_disk):
+    small_disk("1100m")
+    project.commit_steps("- run: fallocate -l $SIZE file", job="strategy: {matrix: {n: [1, 2]}}")
+    project.call("run", "--matrix", "n=1", "--env", "SIZE=600M")
+    both = ["run", "--parallel", "2", "--env", "SIZE=1K"]
+    assert "waits for disk space: it may take 6" in project.call(*both)
+    assert "waits for disk space" not in project.call(*both)
+
+
 def test_a_full_disk_is_named_and_damages_nothing(project, small_disk):
     small_disk("12m")
     project.commit_steps("""

@@ -140,7 +140,7 @@ Result<Command> prepare_container(const JobSpec& spec, const Surroundings& aroun
   place.environment = spec.container.environment;
   place.lent_programs = layout.own + "/lent";
   lend_programs(place.lent_programs, binds);
-  auto network = read_network_settings(current_environment(), spec.share_credentials);
+  auto network = TRY(read_network_settings(current_environment(), spec.share_credentials));
   move_network_files(network, layout.own + "/network", binds);
 
   const auto inner = TRY(furnish(spec, layout, {}, network, std::move(place)));

@@ -29,6 +29,7 @@ Result<> wait_until_healthy(const ContainerEngine& engine, const Service& servic
                             const std::stop_token& stop) {
   const auto patience = TRY(health_patience(engine, service));
   if (!patience) return {};
+  say(fmt::format("Waiting for the health check of the service {}\n", service.name));
   const auto deadline = std::chrono::steady_clock::now() + *patience;
   while (!stop.stop_requested()) {
     // podman leaves the checks to systemd's timers, which a machine may lack.

@@ -4,6 +4,7 @@
 
 #include "agent/cache_folder.hpp"
 #include "agent/isolation/place.hpp"
+#include "agent/isolation/settings_files.hpp"
 #include "base/files.hpp"
 #include "base/os.hpp"
 
@@ -48,8 +49,12 @@ Result<Command> prepare_host(const JobSpec& spec, const Surroundings& around) {
   const auto layout = TRY(host_layout(spec, around));
   auto place = around.place;
   place.environment.merge(visibility_variables(around.gpus));
-  auto arguments = TRY(furnish(spec, layout, find_toolchains(user),
-                               read_network_settings(user, spec.share_credentials), std::move(place)));
+  const auto toolchains = find_toolchains(user);
+  auto network = TRY(read_network_settings(user, spec.share_credentials));
+  // No file can be hidden from this job, so the credentials in these files are masked.
+  for (const auto& file : find_settings_files(toolchains))
+    network.admit(file, read_settings_file(file), true);
+  auto arguments = TRY(furnish(spec, layout, toolchains, network, std::move(place)));
   if (spec.left_folder.empty()) TRY(write_file(layout.home + "/.profile", login_path_script()));
   if (!spec.allow_root) {
     TRY(write_file(layout.own + "/bin/sudo", refusing_sudo, 0777));

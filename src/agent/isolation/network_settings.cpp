@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "agent/isolation/credentials.hpp"
 #include "base/files.hpp"
+#include "base/optional_file.hpp"
 
 namespace wheelmill::agent {
 namespace {
@@ -47,28 +49,8 @@ struct Reader {
   bool share_credentials;
   NetworkSettings settings;
 
-  // Deals with the `user:password@` of the address whose host part starts at `at`.
-  void take_credentials(const std::string& origin, std::string& text, size_t at) {
-    const auto authority = text.substr(at, text.find_first_of("/ \t\n\"'", at) - at);
-    const size_t sign = authority.rfind('@');
-    if (sign == std::string::npos) return;
-    if (share_credentials) {
-      const auto credentials = authority.substr(0, sign);
-      const auto password = credentials.substr(credentials.find(':') + 1);
-      // A name without a password is a token.
-      settings.secrets.push_back(password.empty() ? credentials.substr(0, credentials.find(':')) : password);
-    } else {
-      text.erase(at, sign + 1);
-      if (std::ranges::count(settings.stripped, origin) == 0) settings.stripped.push_back(origin);
-    }
-  }
-
   std::string take(const std::string& origin, std::string text) {
-    // A proxy may be written without its scheme.
-    if (to_lower(origin).ends_with("proxy")) take_credentials(origin, text, 0);
-    for (size_t at = 0; (at = text.find("://", at)) != std::string::npos;)
-      take_credentials(origin, text, at += 3);
-
+    text = settings.admit(origin, std::move(text), share_credentials);
     auto words = replace_all(text, "file://", " ");
     std::ranges::replace_if(words, [](char c) { return std::string_view("=\"',[]").contains(c); }, ' ');
     auto candidates = split_words(words);
@@ -79,26 +61,38 @@ struct Reader {
     return text;
   }
 
-  void take_file(const std::string& from, const std::string& to) {
-    if (const auto text = read_file(from)) settings.home_files[to] = take(from, network_keys(*text));
+  Result<> take_file(const std::string& from, const std::string& to) {
+    if (!from.empty() && TRY(optional_file_exists(from)) && !is_folder(from))
+      settings.home_files[to] = take(from, network_keys(TRY(read_file(from))));
+    return {};
   }
 };
 
 }  // namespace
 
-NetworkSettings read_network_settings(const StringMap& user, bool share_credentials) {
+std::string NetworkSettings::admit(const std::string& origin, std::string text, bool with_credentials) {
+  auto found = find_credentials(origin, text);
+  if (with_credentials) {
+    secrets.insert(secrets.end(), found.secrets.begin(), found.secrets.end());
+    return text;
+  }
+  if (found.text_without != text) stripped.push_back(origin);
+  return std::move(found.text_without);
+}
+
+Result<NetworkSettings> read_network_settings(const StringMap& user, bool share_credentials) {
   Reader reader{share_credentials};
   for (const auto& [name, value] : user) {
     if (listed(variables, to_upper(name))) reader.settings.environment[name] = reader.take(name, value);
   }
   const auto home = value_or(user, "HOME", "/root");
   const auto config = value_or(user, "XDG_CONFIG_HOME", home + "/.config");
-  reader.take_file(home + "/.pip/pip.conf", ".pip/pip.conf");
-  reader.take_file(value_or(user, "PIP_CONFIG_FILE", config + "/pip/pip.conf"), ".config/pip/pip.conf");
-  reader.take_file(value_or(user, "UV_CONFIG_FILE", config + "/uv/uv.toml"), ".config/uv/uv.toml");
-  reader.take_file(value_or(user, "CONDARC", home + "/.condarc"), ".condarc");
-  reader.take_file(home + "/.mambarc", ".mambarc");
-  reader.take_file(home + "/.npmrc", ".npmrc");
+  TRY(reader.take_file(home + "/.pip/pip.conf", ".pip/pip.conf"));
+  TRY(reader.take_file(value_or(user, "PIP_CONFIG_FILE", config + "/pip/pip.conf"), ".config/pip/pip.conf"));
+  TRY(reader.take_file(value_or(user, "UV_CONFIG_FILE", config + "/uv/uv.toml"), ".config/uv/uv.toml"));
+  TRY(reader.take_file(value_or(user, "CONDARC", home + "/.condarc"), ".condarc"));
+  TRY(reader.take_file(home + "/.mambarc", ".mambarc"));
+  TRY(reader.take_file(home + "/.npmrc", ".npmrc"));
   return std::move(reader.settings);
 }
 

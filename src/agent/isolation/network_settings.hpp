@@ -1,6 +1,7 @@
 // The user's proxy, package index and certificate settings, which jobs need to reach the network.
 #pragma once
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace wheelmill::agent {
@@ -11,10 +12,13 @@ struct NetworkSettings {
   Strings paths;         // The certificates and local indexes that they name.
   Strings secrets;       // The credentials that they hold.
   Strings stripped;      // The settings whose credentials were taken out.
+
+  // Returns the text as a job gets it. Its credentials are either removed, or added to the secrets.
+  std::string admit(const std::string& origin, std::string text, bool with_credentials);
 };
 
 // Reads the user's variables and pip's, uv's, conda's and npm's files, keeping only what concerns the
-// network. A `user:password@` in an address stays only with `share_credentials`.
-NetworkSettings read_network_settings(const StringMap& user, bool share_credentials);
+// network. Credentials stay only with `share_credentials`.
+Result<NetworkSettings> read_network_settings(const StringMap& user, bool share_credentials);
 
 }  // namespace wheelmill::agent

@@ -154,7 +154,7 @@ Result<Strings> furnish(const JobSpec& spec, const Layout& layout, const Toolcha
     if (spec.left_folder.empty()) TRY(write_file(path, contents));
   }
   if (!network.stripped.empty()) {
-    place.notes.push_back(fmt::format("jobs get {} without its credentials; --share-credentials passes them",
+    place.notes.push_back(fmt::format("jobs get {} without credentials; --share-credentials passes them",
                                       join(network.stripped, " and ")));
   }
 

@@ -150,6 +150,20 @@ Result<> RootTree::put_file(const std::string& path, std::string_view contents, 
   return write_file_atomically(target, contents, mode);
 }
 
+bool RootTree::has_file(const std::string& path) const {
+  return link_info(root_ + path).value_or(FileInfo{}).kind == FileKind::file &&
+         is_within(real_path(root_ + path).value_or(""), root_);
+}
+
+Result<> RootTree::replace_file(const std::string& path, std::string_view contents) {
+  const uint32_t mode = link_info(root_ + path).value_or(FileInfo{}).mode;
+  if (put_file(path, contents, mode)) return {};
+  const auto copy = piece_folder("replaced", path);
+  TRY(make_folders(parent_path(copy)));
+  TRY(write_file_atomically(copy, contents, mode));
+  return bind(copy, path, false);
+}
+
 Result<> RootTree::put_link(const std::string& path, const std::string& target) {
   const auto link = TRY(locate(path));
   unlink(link.c_str());

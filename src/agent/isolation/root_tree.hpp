@@ -29,6 +29,10 @@ class RootTree {
   // Adds or replaces a file or a link.
   Result<> put_file(const std::string& path, std::string_view contents, uint32_t mode = 0666);
   Result<> put_link(const std::string& path, const std::string& target);
+  // Whether a regular file is at `path`, and no link leads out of the tree on the way to it.
+  bool has_file(const std::string& path) const;
+  // Gives such a file other contents, even in a read-only directory. The machine's file stays as it is.
+  Result<> replace_file(const std::string& path, std::string_view contents);
 
  private:
   Result<std::string> locate(const std::string& path) const;

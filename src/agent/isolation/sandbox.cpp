@@ -7,6 +7,8 @@
 #include "agent/cache_folder.hpp"
 #include "agent/isolation/place.hpp"
 #include "agent/isolation/root_tree.hpp"
+#include "agent/isolation/settings_files.hpp"
+#include "agent/privacy.hpp"
 #include "base/files.hpp"
 #include "base/os.hpp"
 
@@ -57,6 +59,25 @@ Result<> show_extras(RootTree& tree, const Strings& paths, const Strings& hidden
     if (visible || parent_path(path) == path) continue;
     TRY(tree.show(path));
     shown.push_back(path);
+  }
+  return {};
+}
+
+// Removes the credentials from the settings files that the job can see, or adds them to the secrets.
+Result<> guard_settings_files(RootTree& tree, const Toolchains& toolchains, const JobSpec& spec,
+                              NetworkSettings& network) {
+  for (const auto& path : find_settings_files(toolchains)) {
+    const bool is_passed =
+        spec.share_credentials || std::ranges::any_of(spec.mounts, [&](const Mount& mount) {
+          return mount.writable && is_within(path, mount.path);
+        });
+    if (is_passed) {
+      network.admit(path, read_settings_file(path), true);
+    } else if (tree.has_file(path)) {
+      const auto text = read_settings_file(tree.root() + path);
+      if (const auto shown = network.admit(path, text, false); shown != text)
+        TRY(tree.replace_file(path, shown));
+    }
   }
   return {};
 }
@@ -133,7 +154,7 @@ Strings bubblewrap_options(const JobSpec& spec, const std::string& root, const s
 Result<Command> prepare_sandbox(const JobSpec& spec, const Surroundings& around) {
   const auto user = current_environment();
   const auto toolchains = find_toolchains(user);
-  const auto network = read_network_settings(user, spec.share_credentials);
+  auto network = TRY(read_network_settings(user, spec.share_credentials));
   const auto bubblewrap = find_program("bwrap", join(toolchains.path, ":"));
   if (!bubblewrap) {
     return fail("the sandbox cannot start: bwrap is not on the PATH")
@@ -145,8 +166,9 @@ Result<Command> prepare_sandbox(const JobSpec& spec, const Surroundings& around)
   const bool user_namespace = TRY(os::enter_mount_namespace());
   RootTree tree(around.folder, around.skeleton, user_namespace);
   auto private_folders = spec.hidden;
-  private_folders.insert(private_folders.end(),
-                         {value_or(user, "HOME", "/"), spec.cache_folder, parent_path(around.folder)});
+  private_folders.insert(
+      private_folders.end(),
+      {value_or(user, "HOME", "/"), common_folder_of(spec.cache_folder), parent_path(around.folder)});
   const auto hidden = TRY(show_system(tree, private_folders));
 
   auto extras = toolchains.folders;
@@ -157,6 +179,11 @@ Result<Command> prepare_sandbox(const JobSpec& spec, const Surroundings& around)
     if (!mount.writable) extras.push_back(mount.path);
   }
   TRY(show_extras(tree, extras, hidden));
+  for (const auto& [path, target] : toolchains.links) {
+    if (!link_info(tree.root() + path)) TRY(tree.put_link(path, target));
+  }
+  // This must come before the writable mounts, through which it would change the user's real files.
+  TRY(guard_settings_files(tree, toolchains, spec, network));
   for (const auto& mount : spec.mounts) {
     if (mount.writable) TRY(tree.bind(mount.path, mount.path, true));
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "agent/isolation/projects.hpp"
 #include "base/files.hpp"
 
 namespace wheelmill::agent {
@@ -12,12 +13,10 @@ void add_once(Strings& list, const std::string& item) {
   if (std::ranges::find(list, item) == list.end()) list.push_back(item);
 }
 
-Strings subfolders(const std::string& folder) {
-  Strings paths;
-  for (const auto& name : list_folder(folder).value_or(Strings{})) {
-    if (is_folder(join_path(folder, name))) paths.push_back(join_path(folder, name));
-  }
-  return paths;
+bool is_program_folder(const std::string& folder) {
+  constexpr auto names =
+      std::to_array<std::string_view>({"bin", "sbin", "libexec", "shims", "condabin", ".bin"});
+  return std::ranges::count(names, file_name(folder)) > 0;
 }
 
 class Finder {
@@ -38,24 +37,31 @@ class Finder {
     folders_.insert(real_path(folder).value_or(folder));
   }
 
-  // Programs need the installation around them, and so do those that they are links to.
+  // Programs need the toolchain around them, and so do the programs that they are links to.
   void add_programs(const std::string& folder) {
     if (folder.starts_with("/usr/") && !folder.starts_with("/usr/local/")) return;
     if (folder == "/bin" || folder == "/sbin" || !visited_.insert(folder).second) return;
-    add_folder(folder);
-    add_installation(parent_path(folder));
+    const auto real = real_path(folder).value_or(folder);
+    bool whole = add_toolchain_around(real);
+    if (real != folder) whole |= add_toolchain_around(folder);
+    whole = whole || !has_project_files(real);
+    if (whole) add_folder(folder);
     for (const auto& name : list_folder(folder).value_or(Strings{})) {
-      const auto target = read_link(join_path(folder, name));
-      if (!target || !target->contains('/')) continue;
-      const auto program = normal_path(join_path(folder, *target));
-      // A link to a lone file shows that file, not its neighbours.
-      if (is_installation(parent_path(parent_path(program)))) {
-        add_programs(parent_path(program));
-      } else if (is_file(program)) {
-        folders_.insert(program);
+      const auto path = join_path(folder, name);
+      if (!whole && (name.starts_with('.') || !is_program(path))) continue;
+      const auto target = read_link(path);
+      if (!target) {
+        if (!whole) folders_.insert(path);
+        continue;
       }
+      const auto program = normal_path(join_path(real, *target));
+      if (!whole) links_[path] = program;
+      if (!whole || target->contains('/')) add_linked_program(program);
     }
   }
+
+  const StringMap& links() const { return links_; }
+  Strings prefixes() const { return {prefixes_.begin(), prefixes_.end()}; }
 
   Strings outermost_folders() const {
     Strings kept;
@@ -68,26 +74,72 @@ class Finder {
   }
 
  private:
-  bool is_installation(const std::string& prefix) const {
-    // ~/.local is laid out like one, and also holds the user's data.
-    if (too_wide(prefix) || prefix == home_ + "/.local") return false;
-    return std::ranges::any_of(
-        std::array{"lib", "lib64", "libexec", "versions", "installs", "conda-meta", "nvvm"},
-        [&](const char* sign) { return is_folder(join_path(prefix, sign)); });
+  static bool is_program(const std::string& path) {
+    const auto info = file_info(path);
+    return info && info->kind == FileKind::file && (info->mode & 0111) != 0;
   }
 
-  void add_installation(const std::string& prefix) {
-    if (is_installation(prefix)) add_folder(prefix);
-    if (prefix == home_ + "/.local") add_folder(prefix + "/lib");
+  // The search ends below the home directory, which may be a checkout of the user's dotfiles.
+  bool is_in_checkout(const std::string& folder) const {
+    for (auto above = parent_path(real_path(folder).value_or(folder)); !too_wide(above);
+         above = parent_path(above)) {
+      if (is_checkout(above)) return true;
+    }
+    return false;
+  }
+
+  // Whether the directory is a project, is part of one, or has projects in it.
+  bool has_project_files(const std::string& folder) const {
+    const auto parent = parent_path(folder);
+    return is_project(folder) || (!too_wide(parent) && is_project(parent)) || is_in_checkout(folder) ||
+           (!is_program_folder(folder) && std::ranges::any_of(subfolders(folder), is_project));
+  }
+
+  // Returns whether the directory of programs belongs to a toolchain.
+  bool add_toolchain_around(const std::string& folder) {
+    const auto prefix = parent_path(folder);
+    if (!is_program_folder(folder) || too_wide(prefix)) return false;
+    // ~/.local is laid out like a toolchain, but its `share` holds the user's data.
+    const bool is_local =
+        prefix == real_path(home_ + "/.local").value_or("") || file_name(prefix) == ".local";
+    const auto parts = is_local ? Strings{"lib"} : toolchain_parts(prefix, is_in_checkout(prefix));
+    for (const auto& part : parts) {
+      const auto path = join_path(prefix, part);
+      if (is_file(path)) folders_.insert(path);
+      if (part.empty() || !is_project(path)) add_folder(path);
+    }
+    if (!parts.empty()) prefixes_.insert(prefix);
+    return !parts.empty();
+  }
+
+  // A link to a program outside any toolchain shows that file, and not its neighbours.
+  void add_linked_program(const std::string& program) {
+    if (!is_file(program)) return;
+    if (const size_t packages = program.find("/node_modules/"); packages != std::string::npos)
+      return add_folder(program.substr(0, program.find('/', packages + 1)));
+    const auto folder = parent_path(program);
+    if (visited_.contains(folder) && folders_.contains(folder)) return;
+    if (add_toolchain_around(folder)) return add_programs(folder);
+    folders_.insert(program);
   }
 
   std::string home_;
   std::string real_home_;
   std::set<std::string> folders_;
   std::set<std::string> visited_;
+  std::set<std::string> prefixes_;
+  StringMap links_;
 };
 
 }  // namespace
+
+Strings subfolders(const std::string& folder) {
+  Strings paths;
+  for (const auto& name : list_folder(folder).value_or(Strings{})) {
+    if (is_folder(join_path(folder, name))) paths.push_back(join_path(folder, name));
+  }
+  return paths;
+}
 
 bool in_system_folder(std::string_view path) {
   return std::ranges::any_of(system_folders, [&](auto folder) { return is_within(path, folder); });
@@ -127,6 +179,8 @@ Toolchains find_toolchains(const StringMap& user) {
     found.environment["RUSTUP_HOME"] = rustup;
   }
   found.folders = finder.outermost_folders();
+  found.links = finder.links();
+  found.prefixes = finder.prefixes();
   return found;
 }
 

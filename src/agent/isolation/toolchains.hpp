@@ -13,10 +13,14 @@ inline constexpr std::array<std::string_view, 10> system_folders{
     "/usr", "/etc", "/var", "/opt", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"};
 
 bool in_system_folder(std::string_view path);
+// The paths of the directories in `folder`.
+Strings subfolders(const std::string& folder);
 
 struct Toolchains {
-  Strings path;     // The usable entries of the user's PATH.
-  Strings folders;  // All that their programs need, sorted, none inside another.
+  Strings path;      // The usable entries of the user's PATH.
+  Strings folders;   // The directories and files that their programs need, sorted, none inside another.
+  StringMap links;   // Links to programs, in directories that stay hidden: path to target.
+  Strings prefixes;  // The top directories of the toolchains.
   Strings python_prefixes;
   StringMap environment;  // What version managers need, since the job has another HOME.
 };

@@ -100,6 +100,7 @@ Result<> mount_bind(const std::string& /*source*/, const std::string& /*target*/
 
 Result<> mount_memory(const std::string& /*target*/) { return no_sandbox(); }
 void make_opaque(const std::string& /*folder*/) {}
+void share_new_files_with_group(const std::string& /*folder*/) {}
 
 int usable_cpus() { return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN)); }
 

@@ -9,7 +9,7 @@ set(src ${CMAKE_CURRENT_SOURCE_DIR}/../..)
 
 set(base codec error fd files format glob text windows_text)
 list(TRANSFORM base REPLACE .+ ${src}/base/\\0.cpp)
-set(agent execute greeting isolation/network_settings no_compiles paths server stream)
+set(agent execute greeting isolation/credentials isolation/network_settings no_compiles paths server stream)
 list(TRANSFORM agent REPLACE .+ ${src}/agent/\\0.cpp)
 file(GLOB own CONFIGURE_DEPENDS *.cpp)
 

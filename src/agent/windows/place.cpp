@@ -54,7 +54,7 @@ StringMap user_environment() {
 Result<JobPlace> furnish_on_windows(const JobSpec& spec, const std::string& folder,
                                     const std::string& tool_cache) {
   const auto user = user_environment();
-  const auto network = read_network_settings(user, spec.share_credentials);
+  const auto network = TRY(read_network_settings(user, spec.share_credentials));
   JobPlace place{.os = "Windows",
                  .arch = "X64",
                  .usual_shell = find_on_path("pwsh", user) ? "pwsh" : "powershell",
