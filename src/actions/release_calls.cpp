@@ -170,6 +170,12 @@ Result<Strings> match_files(Step& step, const std::string& pattern, const std::s
       if (std::ranges::count(files, file) == 0) files.push_back(std::move(file));
     }
   }
+  // The actions only warn of a pattern that matches nothing, so the release would lack these files.
+  for (const std::string_view opening : {"@(", "+(", "?(", "*(", "!("}) {
+    if (!files.empty() || !pattern.contains(opening)) continue;
+    return fail("wheelmill does not support \"{}...)\" in the pattern {}", opening, pattern)
+        .help("write the choices in braces, as in *.{{whl,tar.gz}}");
+  }
   return files;
 }
 

@@ -107,6 +107,12 @@ def test_upload_release_action(project):
     assert (release["body"], release["prerelease"]) == ("a\nb", False)
 
 
+def test_a_pattern_that_cannot_be_matched_does_not_leave_files_out(project):
+    release = uses("softprops/action-gh-release", {"files": "a.@(whl|zip)"})
+    output = rehearse(project, job("echo a > a.whl", release), status=1)
+    assert 'does not support "@(...)" in the pattern a.@(whl|zip)' in output
+
+
 def test_pypi_publish(project):
     action = "pypa/gh-action-pypi-publish"
     project.write({"make_dist.py": MAKE_DIST})
