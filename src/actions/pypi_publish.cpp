@@ -26,7 +26,8 @@ Result<> publish_one(Step& step, const std::string& file) {
       to_lower(step.input("verbose")) != "false") {
     step.log(fmt::format("SHA256 of {}: {}", asset.name, asset.sha256));
   }
-  if (TRY(forge::publish_package(publishing, {.asset = asset}))) {
+  const bool for_other_index = forge::is_other_index(either_spelling(step, "repository-url"));
+  if (TRY(forge::publish_package(publishing, {.asset = asset, .for_other_index = for_other_index}))) {
     step.log(fmt::format("Added {} ({}) to the local package index", asset.name, format_size(asset.size)));
   } else if (to_lower(either_spelling(step, "skip-existing")) != "false") {
     step.log(fmt::format("Skipped {}, which the index has", asset.name));

@@ -222,6 +222,17 @@ struct Push {
     return print(report::format_table(rows));
   }
 
+  // PyPI is public and never takes a file back, so --force does not override this.
+  Result<> check_index() const {
+    for (const auto& package : rehearsed.packages) {
+      if (!package.for_other_index || twine.is_chosen()) continue;
+      return fail("nothing was sent, since the workflow uploads {} to another index than PyPI",
+                  package.asset.name)
+          .help("name the index with --upload-url or TWINE_REPOSITORY, or pass --no-packages");
+    }
+    return {};
+  }
+
   // Found before the release goes, since the packages go last.
   Result<> check_packages() const {
     if (!twine.is_pypi()) return {};
@@ -236,6 +247,7 @@ struct Push {
 
   Result<> check(bool faulty, const std::vector<store::Provenance>& failed_runs) const {
     if (!failed_runs.empty() && !arguments.force) return refuse_failed_runs(failed_runs, arguments.tag);
+    TRY(check_index());
     if (!arguments.force) TRY(check_packages());
     if (faulty && !arguments.force) {
       return fail("nothing was sent, since the audit found errors")

@@ -25,7 +25,7 @@ Result<wheel::Name> parse_package_name(const std::string& file) {
   return fail("Invalid file name: {} is neither a wheel nor an sdist", file);
 }
 
-Result<> take_upload(const HubCall& call, bool skip_existing) {
+Result<> take_upload(const HubCall& call, bool skip_existing, bool for_other_index) {
   StringMap fields;
   size_t metadata = 0;
   std::optional<std::string> name;
@@ -51,7 +51,8 @@ Result<> take_upload(const HubCall& call, bool skip_existing) {
   store::Package package{.project = fields["name"],
                          .version = fields["version"],
                          .requires_python = fields["requires_python"],
-                         .asset = incoming.asset(*name)};
+                         .asset = incoming.asset(*name),
+                         .for_other_index = for_other_index};
   if (package.project.empty() || package.version.empty())
     return fail("The name and the version are required");
   const auto digest = to_lower(fields["sha256_digest"]);
@@ -61,9 +62,9 @@ Result<> take_upload(const HubCall& call, bool skip_existing) {
   return fail("File already exists ('{}'), with other contents", *name);
 }
 
-template <bool SkipExisting>
+template <bool SkipExisting, bool ForOtherIndex>
 Result<Response> upload_package(const HubCall& call) {
-  const auto taken = take_upload(call, SkipExisting);
+  const auto taken = take_upload(call, SkipExisting, ForOtherIndex);
   if (taken) return text_response(200, "text/plain", "OK\n");
   // twine shows the reason, and the body only when it is verbose.
   auto response = text_response(400, "text/plain", taken.error().message + "\n");
@@ -72,6 +73,10 @@ Result<Response> upload_package(const HubCall& call) {
 }
 
 }  // namespace
+
+bool is_other_index(std::string_view url) {
+  return !trim(url).empty() && !to_lower(trim(url)).starts_with("https://upload.pypi.org/");
+}
 
 Strings pypi_objections(const std::string& file, uint64_t size) {
   const auto name = parse_package_name(file).value_or(wheel::Name{});
@@ -106,8 +111,10 @@ Result<bool> publish_package(const Publishing& publishing, store::Package packag
 }
 
 std::vector<HubRoute> package_routes() {
-  return {{"POST", "/-/legacy", Needs::nothing, upload_package<false>},
-          {"POST", "/-/legacy/skip-existing", Needs::nothing, upload_package<true>}};
+  return {{"POST", "/-/legacy", Needs::nothing, upload_package<false, false>},
+          {"POST", "/-/legacy/skip-existing", Needs::nothing, upload_package<true, false>},
+          {"POST", "/-/legacy/other-index", Needs::nothing, upload_package<false, true>},
+          {"POST", "/-/legacy/other-index/skip-existing", Needs::nothing, upload_package<true, true>}};
 }
 
 }  // namespace wheelmill::forge

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/windows_text.hpp"
+#include "forge/packages.hpp"
 
 namespace wheelmill::forge {
 namespace {
@@ -51,7 +52,14 @@ std::string Steering::gh_settings(const std::string& socket) {
 
 void Steering::apply(StringMap& environment) const {
   environment["GH_CONFIG_DIR"] = folder + "/gh";
-  environment["TWINE_REPOSITORY_URL"] = environment["UV_PUBLISH_URL"] = hub + "/-/legacy/";
+  // The path tells the forge when the workflow meant another index, so that the files never go to PyPI.
+  const auto named = value_or(environment, "TWINE_REPOSITORY");
+  for (const std::string name : {"TWINE_REPOSITORY_URL", "UV_PUBLISH_URL"}) {
+    auto& url = environment[name];
+    const bool is_other =
+        url.empty() ? name.starts_with("TWINE") && !named.empty() && named != "pypi" : is_other_index(url);
+    url = hub + (is_other ? "/-/legacy/other-index/" : "/-/legacy/");
+  }
   // twine would ask for them, and secrets that were not given are empty.
   for (const char* name : {"TWINE_USERNAME", "TWINE_PASSWORD"}) {
     if (auto& value = environment[name]; value.empty()) value = "rehearsal";
@@ -64,7 +72,7 @@ void Steering::apply_to_twine(StringMap& files, StringMap& environment) const {
   const auto needs_help = [](const auto& file) {
     const std::string& script = file.second;
     return script.contains("twine") &&
-           (script.contains("--skip-existing") || script.contains("--repository-url"));
+           (script.contains("--skip-existing") || script.contains("--repository") || script.contains(" -r"));
   };
   if (std::ranges::none_of(files, needs_help)) return;
   files[folder + "/python/sitecustomize.py"] = twine_script;

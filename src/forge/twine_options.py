@@ -1,8 +1,10 @@
 """Is `sitecustomize` in a step that gives twine an option which the local index cannot meet as it is.
 
 --repository-url would send the upload past it, and twine refuses --skip-existing for any address but PyPI's.
+The forge must also learn when --repository or --repository-url names another index than PyPI.
 """
 
+import argparse
 import os
 import sys
 
@@ -16,16 +18,23 @@ def is_twine_upload() -> bool:
 
 
 def keep_upload_local() -> None:
-    kept = []
-    arguments = iter(sys.argv)
-    for argument in arguments:
-        if argument == "--skip-existing":
-            os.environ["TWINE_REPOSITORY_URL"] = os.environ.get("TWINE_REPOSITORY_URL", "") + "skip-existing/"
-        elif argument == "--repository-url":
-            next(arguments, None)
-        elif not argument.startswith("--repository-url="):
-            kept.append(argument)
-    sys.argv[:] = kept
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--skip-existing", action="store_true")
+    parser.add_argument("--repository-url", nargs="?")
+    options, sys.argv[1:] = parser.parse_known_args(sys.argv[1:])
+    # This option stays in the arguments, because it also chooses the login.
+    parser.add_argument("-r", "--repository", nargs="?", default="pypi")
+    repository = parser.parse_known_args(sys.argv[1:])[0].repository
+
+    url = os.environ.get("TWINE_REPOSITORY_URL", "")
+    if options.repository_url:
+        url = url.replace("/other-index/", "/")
+        is_other_index = not options.repository_url.lower().startswith("https://upload.pypi.org/")
+    else:
+        is_other_index = repository != "pypi"
+    if is_other_index and not url.endswith("/other-index/"):
+        url += "other-index/"
+    os.environ["TWINE_REPOSITORY_URL"] = url + ("skip-existing/" if options.skip_existing else "")
 
 
 def run_the_hidden_sitecustomize() -> None:

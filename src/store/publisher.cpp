@@ -418,6 +418,11 @@ Result<std::optional<Package>> Publisher::add_package(Package package) {
   for (auto& earlier : TRY(read_packages(folder_))) {
     if (!is_own(earlier.asset.provenance) || !is_same_package(earlier, package)) continue;
     if (earlier.asset.sha256 != package.asset.sha256) return std::nullopt;
+    // Many workflows upload to TestPyPI first, and then to PyPI.
+    if (earlier.for_other_index && !package.for_other_index) {
+      earlier.for_other_index = false;
+      TRY(write_package(parent_path(parent_path(earlier.asset.file)), earlier));
+    }
     return std::move(earlier);
   }
   const auto folder = package_folder(root_, package.repository, package.asset.name, provenance());

@@ -175,8 +175,8 @@ Result<std::optional<Package>> read_package(const std::string& root, const std::
   if (json.is(expr::Kind::null)) return std::nullopt;
   auto asset = TRY(parse_asset(json["asset"], file));
   TRY(read_run_record(root, asset.provenance));
-  return Package{json["repository"].string(), json["project"].string(), json["version"].string(),
-                 json["requires_python"].string(), std::move(asset)};
+  return Package{json["repository"].string(),      json["project"].string(), json["version"].string(),
+                 json["requires_python"].string(), std::move(asset),         json["for_other_index"] == true};
 }
 
 Result<bool> read_run_record(const std::string& root, Provenance& run) {
@@ -236,7 +236,8 @@ Result<> write_package(const std::string& folder, const Package& package) {
                                                              {"project", package.project},
                                                              {"version", package.version},
                                                              {"requires_python", package.requires_python},
-                                                             {"asset", stored_form(package.asset)}});
+                                                             {"asset", stored_form(package.asset)},
+                                                             {"for_other_index", package.for_other_index}});
 }
 
 Result<std::vector<Release>> read_releases(const std::string& folder) {

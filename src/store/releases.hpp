@@ -87,6 +87,7 @@ struct Package {
   std::string version;
   std::string requires_python;
   Asset asset;
+  bool for_other_index = false;  // The workflow sent it only to indexes other than PyPI.
 };
 
 // Every rehearsal of all repositories, newest first, each with only the assets that are stored in it. A

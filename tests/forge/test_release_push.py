@@ -14,6 +14,7 @@ RELEASE = uses(
     "softprops/action-gh-release", {"files": "*.whl,f+*", "body": "Notes", "generate_release_notes": True}
 )
 PUBLISH = uses("pypa/gh-action-pypi-publish", {})
+PUBLISH_ELSEWHERE = uses("pypa/gh-action-pypi-publish", {"repository-url": "https://index.invalid/"})
 
 
 @pytest.fixture
@@ -61,6 +62,27 @@ def test_what_pypi_would_refuse_is_found_before_anything_goes(project, remote):
     push(project, "--dry-run")
     del project.env["TWINE_REPOSITORY_URL"]
     assert "a local version" in push(project, "--dry-run", status=1)
+
+
+@pytest.mark.parametrize(
+    ("steps", "for_pypi"),
+    [
+        ([PUBLISH_ELSEWHERE], False),
+        (["twine upload --skip-existing --repository-url https://index.invalid/ dist/*"], False),
+        (["twine upload -r testpypi dist/*"], False),
+        ([{"run": "twine upload dist/*", "env": {"TWINE_REPOSITORY_URL": "https://index.invalid/"}}], False),
+        ([{"run": "uv publish --token any", "env": {"UV_PUBLISH_URL": "https://index.invalid/"}}], False),
+        ([PUBLISH_ELSEWHERE, "twine upload --repository pypi dist/*"], True),
+        ([PUBLISH, PUBLISH_ELSEWHERE], True),
+    ],
+)
+def test_packages_for_another_index_do_not_go_to_pypi_by_default(project, remote, need, steps, for_pypi):
+    add_tools(project, need, "twine", "uv")
+    rehearse(project, job(CHECKOUT, "python3 make_dist.py 1.0", *steps))
+    push(project, "--dry-run")
+    del project.env["TWINE_REPOSITORY_URL"]
+    output = push(project, "--dry-run", "--force", status=0 if for_pypi else 1)
+    assert ("to another index than PyPI" in output) != for_pypi
 
 
 def test_a_new_release_is_published_once_it_is_whole(project, remote, rehearsed):

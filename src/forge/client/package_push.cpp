@@ -45,6 +45,7 @@ Twine::Twine(const std::string& url, const std::string& releases)
       records_(store::releases_root(releases) + "/pushed") {
   const auto named = environment_value("TWINE_REPOSITORY");
   if (url_.empty()) destination_ = fmt::format("twine's repository \"{}\"", named.empty() ? "pypi" : named);
+  is_chosen_ = !url_.empty() || !named.empty();
   is_pypi_ = url_.empty() ? named.empty() || named == "pypi" || named == "testpypi"
                           : destination_.contains("pypi.org");
 }

@@ -17,6 +17,8 @@ class Twine {
   const std::string& destination() const { return destination_; }
   // PyPI or TestPyPI, as far as its address or its name in twine's settings tells.
   bool is_pypi() const { return is_pypi_; }
+  // Whether the user chose the index. Otherwise it is twine's default, PyPI.
+  bool is_chosen() const { return is_chosen_; }
   bool has_sent(const store::Asset& file) const;
 
   // An error when there is no twine. Call it before `send`.
@@ -30,6 +32,7 @@ class Twine {
   std::string destination_;
   std::string records_;
   bool is_pypi_ = false;
+  bool is_chosen_ = false;
   Strings program_;
 };
 
