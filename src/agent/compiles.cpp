@@ -2,7 +2,6 @@
 
 #include "agent/isolation/place.hpp"
 #include "base/codec.hpp"
-#include "base/os.hpp"
 #include "compile/activity.hpp"
 #include "compile/launcher.hpp"
 #include "compile/sharing.hpp"
@@ -17,7 +16,7 @@ void share_compiles(const JobSpec& spec, const Layout& layout, JobPlace& place) 
       .objects = layout.objects,
       .ledger = layout.ledger,
       .log = place.compile_log,
-      .cpus = spec.cpus > 0 ? spec.cpus : os::usable_cpus(),
+      .cpus = spec.cpus > 0 ? spec.cpus : compile::cpu_limit(),
       .max_bytes = spec.object_cache_bytes,
       .memory_bytes = compile::memory_limit(spec.memory_bytes),
       .verify_percent = spec.verify_percent,

@@ -17,6 +17,10 @@
 namespace wheelmill::agent {
 namespace {
 
+// Begins the file in which a failed job's Shape is stored. Change it only when that struct's encoding
+// changes.
+constexpr std::string_view shape_format = "wheelmill-agent protocol 8";
+
 Result<> remove_job_folder(const std::string& folder, DirectoryLock& lock) {
   remove_subfolders_quickly(folder);
   return lock.remove_directory();
@@ -48,12 +52,12 @@ Result<> save_shape(const JobSpec& spec, const std::string& folder) {
                .volumes = container.volumes,
                .brings_devices = container.brings_devices}};
   std::erase_if(shape.container.options, [](const auto& option) { return option.starts_with("--env="); });
-  return write_file(folder + "/shape", codec::encode(std::pair(std::string(protocol_name), shape)), 0600);
+  return write_file(folder + "/shape", codec::encode(std::pair(std::string(shape_format), shape)), 0600);
 }
 
 Result<> restore_shape(JobSpec& spec) {
   auto saved = codec::decode<std::pair<std::string, Shape>>(TRY(read_file(spec.left_folder + "/shape")));
-  if (!saved || saved->first != protocol_name)
+  if (!saved || saved->first != shape_format)
     return fail("another version of wheelmill left the job's files");
   std::tie(spec.isolation, spec.gpus, spec.container) = Shape::fields(saved->second);
   return {};

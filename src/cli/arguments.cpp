@@ -11,7 +11,6 @@
 #include "cli/installation.hpp"
 
 namespace wheelmill::cli {
-namespace {
 
 Result<int> parse_count(const std::string& text, std::string_view option, int fallback) {
   if (text.empty()) return fallback;
@@ -21,14 +20,16 @@ Result<int> parse_count(const std::string& text, std::string_view option, int fa
   return static_cast<int>(count);
 }
 
-Result<int> parse_percent(const std::string& text) {
+Result<int> parse_percent(const std::string& text, int fallback) {
+  if (text.empty()) return fallback;
   const auto percent =
-      text.empty() ? 0
-                   : parse_integer(text.ends_with('%') ? text.substr(0, text.size() - 1) : text).value_or(-1);
+      parse_integer(text.ends_with('%') ? text.substr(0, text.size() - 1) : text).value_or(-1);
   if (percent < 0 || percent > 100)
     return fail("--verify-cache takes a whole number from 0 to 100, and got \"{}\"", text);
   return static_cast<int>(percent);
 }
+
+namespace {
 
 // A bare name takes its value from the environment or the terminal, and so stays out of the shell's history.
 Result<std::string> value_of_secret(const std::string& name) {

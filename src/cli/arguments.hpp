@@ -68,6 +68,10 @@ std::vector<Option> options_for(Arguments& arguments);
 // Those, and the ones that only `run` has.
 std::vector<Option> run_options_for(Arguments& arguments);
 
+// The value of an option such as --cpus, and that of --verify-cache. An empty text gives the fallback.
+Result<int> parse_count(const std::string& text, std::string_view option, int fallback);
+Result<int> parse_percent(const std::string& text, int fallback = 0);
+
 // The `KEY=VALUE`s of one option, in their order.
 Result<workflow::Pairs> parse_pairs(const Strings& items, std::string_view option);
 // The same as a map, in which the last wins.

@@ -20,15 +20,14 @@ Result<int> show_stats(bool json) {
   const auto objects = agent::CacheFolder{settings.cache_folder}.objects();
   const auto wait = waiting_for("the objects to be counted");
   const auto [entries, bytes] = TRY(compile::stats(objects));
+  const uint64_t limit = settings.object_cache_bytes == no_size_limit ? 0 : settings.object_cache_bytes;
   if (json) {
-    const expr::Object stats{{"folder", objects},
-                             {"objects", entries},
-                             {"bytes", bytes},
-                             {"max_bytes", settings.object_cache_bytes}};
+    const expr::Object stats{
+        {"folder", objects}, {"objects", entries}, {"bytes", bytes}, {"max_bytes", limit}};
     TRY(print_json(stats));
   } else {
-    TRY(print(fmt::format("{}, {} of at most {}, in {}\n", count_of(entries, "object"), format_size(bytes),
-                          format_size(settings.object_cache_bytes), objects)));
+    TRY(print(fmt::format("{}, {} {}, in {}\n", count_of(entries, "object"), format_size(bytes),
+                          limit == 0 ? "with no size limit" : "of at most " + format_size(limit), objects)));
   }
   return exit_success;
 }

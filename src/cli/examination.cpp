@@ -46,7 +46,7 @@ void examine_sandbox(const run::Options& options, std::vector<Examined>& found) 
   if (!place) return found.push_back(broken("sandbox", place.error()));
   found.push_back(examined_place("sandbox", "", *place));
   found.push_back({"shared compiles", place->compile_log.empty() ? "broken" : "ok",
-                   fmt::format("{} and {} of memory", count_of(os::usable_cpus(), "CPU"),
+                   fmt::format("{} and {} of memory", count_of(compile::cpu_limit(), "CPU"),
                                format_size(compile::memory_limit()))});
 }
 

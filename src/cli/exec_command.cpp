@@ -1,5 +1,4 @@
 // `wheelmill exec`: runs any build with shared compilation, and no workflow.
-#include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,12 +9,14 @@
 #include "agent/cache_folder.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "cli/arguments.hpp"
 #include "cli/command.hpp"
 #include "cli/installation.hpp"
 #include "cli/settings.hpp"
 #include "compile/launch.hpp"
 #include "compile/record.hpp"
 #include "compile/sharing.hpp"
+#include "compile/wait_notice.hpp"
 
 namespace wheelmill::cli {
 namespace {
@@ -27,19 +28,6 @@ struct ExecArguments {
   std::string verify_cache;
   bool quiet = false;
 };
-
-Result<int> exec_number(const std::string& text, std::string_view option, int least, int most, int fallback) {
-  if (text.empty()) return fallback;
-  const auto number = parse_integer(text).value_or(-1);
-  if (number < least || number > most)
-    return fail("{} takes a number from {} to {}, and got \"{}\"", option, least, most, text);
-  return static_cast<int>(number);
-}
-
-int allowed_cpus() {
-  cpu_set_t cpus;
-  return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
-}
 
 Result<compile::Settings> exec_settings(const ExecArguments& arguments, const std::string& log) {
   const auto settings = TRY(load_settings());
@@ -54,12 +42,11 @@ Result<compile::Settings> exec_settings(const ExecArguments& arguments, const st
       .objects = cache.objects(),
       .ledger = is_nested ? outer.ledger : cache.ledger(),
       .log = log,
-      .cpus = TRY(exec_number(arguments.cpus, "--cpus", 1, 4096, is_nested ? outer.cpus : allowed_cpus())),
+      .cpus = TRY(parse_count(arguments.cpus, "--cpus", is_nested ? outer.cpus : compile::cpu_limit())),
       .max_bytes = settings.object_cache_bytes,
       .memory_bytes = compile::memory_limit(arguments.memory.empty() ? outer.memory_bytes
                                                                      : TRY(parse_size(arguments.memory))),
-      .verify_percent =
-          TRY(exec_number(arguments.verify_cache, "--verify-cache", 0, 100, outer.verify_percent)),
+      .verify_percent = TRY(parse_percent(arguments.verify_cache, outer.verify_percent)),
   };
   for (const auto& file : {sharing.hook, sharing.launcher}) {
     if (!is_file(file))
@@ -84,8 +71,8 @@ StringMap exec_environment(const compile::Settings& sharing) {
   return variables;
 }
 
-// Signals go on to the command, whose ending is then ours.
-Result<int> run_passing_signals(const wheelmill::Command& command) {
+// Forwards signals to the command, and returns its exit status. Calls `watch` about twice a second meanwhile.
+Result<int> run_passing_signals(const wheelmill::Command& command, const std::function<void()>& watch) {
   sigset_t awaited;
   sigemptyset(&awaited);
   for (const int number : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM}) sigaddset(&awaited, number);
@@ -94,7 +81,9 @@ Result<int> run_passing_signals(const wheelmill::Command& command) {
   const int child = TRY(spawn(command));
   for (;;) {
     siginfo_t received{};
-    const int number = sigwaitinfo(&awaited, &received);
+    constexpr timespec half_a_second{0, 500'000'000};
+    const int number = sigtimedwait(&awaited, &received, &half_a_second);
+    watch();
     // What a terminal sends reaches the command by itself.
     if (number > 0 && number != SIGCHLD && received.si_code != SI_KERNEL) kill(child, number);
     siginfo_t ending{};
@@ -118,7 +107,7 @@ std::string describe_compiles(const std::vector<compile::Record>& records) {
   auto text = fmt::format("wheelmill: {} compiled, {} reused, {} uncached", counts[Outcome::compiled],
                           counts[Outcome::reused], counts[Outcome::uncached]);
   if (counts[Outcome::failed] > 0) text += fmt::format(", {} failed", counts[Outcome::failed]);
-  if (seconds_saved >= 1) text += fmt::format("; {} of compiling saved", format_duration(seconds_saved));
+  if (seconds_saved >= 1) text += fmt::format("; {} of CPU time saved", format_duration(seconds_saved));
   text += "\n";
   for (const auto& [remark, count] : remarks)
     text += fmt::format("  {}: {}\n", count_of(count, "file"), remark);
@@ -145,7 +134,12 @@ Result<int> exec_build(const ExecArguments& arguments) {
   const auto sharing = TRY(exec_settings(arguments, TRY(real_path(folder.path())) + "/compiles"));
   // This process has no hook, and the command may itself be a compiler. The launcher passes any other on.
   words.insert(words.begin(), {sharing.launcher, "compile", *program});
-  const int status = TRY(run_passing_signals({words, exec_environment(sharing)}));
+  compile::WaitNotice wait_notice;
+  const int status = TRY(run_passing_signals({words, exec_environment(sharing)}, [&] {
+    const auto activity = compile::read_launchers(sharing.log);
+    if (const auto notice = wait_notice.observe(activity, std::chrono::steady_clock::now()))
+      print_to_stderr(fmt::format("wheelmill: {}\n", *notice));
+  }));
   const auto records = compile::parse_records(read_file(sharing.log).value_or(""));
   if (!arguments.quiet) print_to_stderr(describe_compiles(records));
   // A build may shrug off a failed compile, as it does when it probes for a feature.

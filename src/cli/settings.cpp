@@ -40,6 +40,7 @@ Result<> read_aliases(const toml::node& node, Settings& settings) {
 
 Result<> read_max_size(const toml::table& table, uint64_t& bytes) {
   if (const auto* size = table.get("max_size")) bytes = TRY(at(*size, parse_size(TRY(text_of(*size)))));
+  if (bytes == 0) bytes = no_size_limit;
   return {};
 }
 

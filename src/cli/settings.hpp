@@ -8,6 +8,9 @@
 
 namespace wheelmill::cli {
 
+// What `max_size = "0"` stands for.
+inline constexpr uint64_t no_size_limit = INT64_MAX;
+
 struct Settings {
   std::string runs_folder;
   std::string releases_folder;

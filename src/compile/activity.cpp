@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "base/files.hpp"
-#include "compile/memory.hpp"
+#include "compile/process_tree.hpp"
 
 namespace wheelmill::compile {
 namespace {
@@ -36,26 +36,44 @@ void append_records(const std::string& log, std::string_view lines) {
 
 Presence::Presence(const std::string& log) {
   if (log.empty()) return;
-  path_ = join_path(calls_folder(log), random_name());
-  if (auto lock = FileLock::take(path_)) lock_ = std::move(*lock);
+  if (auto lock = FileLock::take(join_path(calls_folder(log), random_name()))) lock_ = std::move(*lock);
 }
 
 void Presence::add_working_threads(int change) {
   const std::lock_guard lock(mutex_);
   working_ += change;
-  if (lock_) std::ignore = truncate(path_.c_str(), working_ > 0 ? 0 : 1);
+  write_state();
 }
 
-Activity read_activity(const std::string& log, uint64_t offset) {
-  Activity activity{.memory_bytes = resident_bytes(process_tree(getpid()))};
-  if (log.empty()) return activity;
-  read_new_records(log, offset, activity);
+void Presence::note_wait(Awaited awaited) {
+  const std::lock_guard lock(mutex_);
+  awaited_ = awaited;
+  write_state();
+}
+
+// A size needs no room on the disk.
+void Presence::write_state() const {
+  const auto state = working_ > 0 ? Awaited::nothing : awaited_;
+  if (lock_) std::ignore = ftruncate(lock_->descriptor(), static_cast<off_t>(state));
+}
+
+Activity read_launchers(const std::string& log) {
+  Activity activity;
   for (const auto& name : list_folder(calls_folder(log)).value_or(Strings{})) {
     const auto path = join_path(calls_folder(log), name);
     const auto info = file_info(path);
-    if (info && info->kind == FileKind::file && FileLock::is_held(path))
-      ++(info->size == 0 ? activity.running : activity.waiting);
+    if (!info || info->kind != FileKind::file || !FileLock::is_held(path)) continue;
+    ++(info->size == 0 ? activity.running : activity.waiting);
+    if (info->size <= static_cast<uint64_t>(Awaited::memory))
+      activity.awaited = std::max(activity.awaited, static_cast<Awaited>(info->size));
   }
+  return activity;
+}
+
+Activity read_activity(const std::string& log, uint64_t offset) {
+  auto activity = log.empty() ? Activity{} : read_launchers(log);
+  activity.memory_bytes = resident_bytes(process_tree(getpid()));
+  if (!log.empty()) read_new_records(log, offset, activity);
   return activity;
 }
 

@@ -2,7 +2,7 @@
 //
 //   LOG             The records, which are only ever appended.
 //   LOG.news        Not empty once there are new records. The engine removes it.
-//   LOG.calls/NAME  Locked by a launcher as long as it lives. It is empty unless the launcher waits.
+//   LOG.calls/NAME  Locked by a launcher as long as it lives. Its size is the launcher's `Awaited`.
 #pragma once
 
 #include <cstdint>
@@ -20,6 +20,9 @@ inline std::string news_path(const std::string& log) { return log + ".news"; }
 
 void append_records(const std::string& log, std::string_view lines);
 
+// What a launcher waits for. Where launchers differ, the last in this list explains the wait best.
+enum class Awaited { nothing, turn, same_compile, cpu, memory };
+
 // One launcher's file. A call runs while any of its threads is at work, and begins with one. With an empty
 // `log`, or on a full disk, nothing is told.
 class Presence {
@@ -27,12 +30,16 @@ class Presence {
   explicit Presence(const std::string& log);
 
   void add_working_threads(int change);
+  // Says what the thread that stopped working waits for.
+  void note_wait(Awaited awaited);
 
  private:
-  std::string path_;
+  void write_state() const;
+
   std::optional<FileLock> lock_;
   std::mutex mutex_;
   int working_ = 1;
+  Awaited awaited_ = Awaited::turn;
 };
 
 struct Activity {
@@ -40,13 +47,16 @@ struct Activity {
   bool has_more = false;
   uint64_t running = 0;
   uint64_t waiting = 0;
+  Awaited awaited = Awaited::nothing;
   uint64_t memory_bytes = 0;  // Of the process that asks, and all its descendants.
 
   static auto fields(auto& self) {
-    return std::tie(self.records, self.has_more, self.running, self.waiting, self.memory_bytes);
+    return std::tie(self.records, self.has_more, self.running, self.waiting, self.awaited, self.memory_bytes);
   }
 };
 
+// Only the counts of running and waiting launchers, and what they wait for.
+Activity read_launchers(const std::string& log);
 // With the records from the byte `offset` on. An empty `log` gives the memory alone.
 Activity read_activity(const std::string& log, uint64_t offset);
 

@@ -8,19 +8,17 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <condition_variable>
 #include <csignal>
-#include <mutex>
-#include <thread>
 
 #include "base/files.hpp"
-#include "compile/memory.hpp"
+#include "compile/heartbeat.hpp"
+#include "compile/process_tree.hpp"
 
 namespace wheelmill::compile {
 namespace {
 
 // Each look costs about a third of a millisecond.
-constexpr std::chrono::milliseconds watch_interval{100};
+constexpr double watch_seconds = 0.1;
 
 Result<int> start_child(const Command& command, Streams streams) {
   const pid_t launcher = getpid();
@@ -54,7 +52,22 @@ Result<std::string> contents_of(const Fd& file) {
   return read_all(file.get());
 }
 
+uint64_t cpu_milliseconds_in(const rusage& usage) {
+  return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000 +
+         (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1000;
+}
+
+uint64_t cpu_milliseconds_of(int whom) {
+  rusage usage{};
+  getrusage(whom, &usage);
+  return cpu_milliseconds_in(usage);
+}
+
 }  // namespace
+
+uint64_t own_cpu_milliseconds() { return cpu_milliseconds_of(RUSAGE_SELF); }
+
+uint64_t children_cpu_milliseconds() { return cpu_milliseconds_of(RUSAGE_CHILDREN); }
 
 Result<int> run_child(const Command& command) { return wait_for(TRY(start_child(command, {}))); }
 
@@ -76,19 +89,14 @@ Result<Watched> watch_child(const Command& command, const std::function<bool(uin
   const int child = TRY(start_child(command, {in.get(), out.get(), err.get()}));
   Watched watched;
   {
-    const std::jthread watcher([&](const std::stop_token& ended) {
-      std::mutex mutex;
-      std::unique_lock lock(mutex);
-      std::condition_variable_any alarm;
-      while (!alarm.wait_for(lock, ended, watch_interval, [&] { return ended.stop_requested(); })) {
-        const auto tree = process_tree(child);
-        const uint64_t bytes = resident_bytes(tree);
-        watched.peak_bytes = std::max(watched.peak_bytes, bytes);
-        watched.was_stopped = watched.was_stopped || !may_go_on(bytes);
-        if (!watched.was_stopped) continue;
-        // Not SIGKILL: a driver removes its temporary files.
-        for (const int process : tree) kill(process, SIGTERM);
-      }
+    const auto watcher = repeat_every(watch_seconds, [&] {
+      const auto tree = process_tree(child);
+      const uint64_t bytes = resident_bytes(tree);
+      watched.peak_bytes = std::max(watched.peak_bytes, bytes);
+      watched.was_stopped = watched.was_stopped || !may_go_on(bytes);
+      if (!watched.was_stopped) return;
+      // Not SIGKILL: a driver removes its temporary files.
+      for (const int process : tree) kill(process, SIGTERM);
     });
     // The child is not reaped while the watcher may still use its number.
     siginfo_t ending{};
@@ -99,6 +107,7 @@ Result<Watched> watch_child(const Command& command, const std::function<bool(uin
   rusage usage{};
   if (wait4(child, &status, 0, &usage) != child) return fail_errno("wait for", command.arguments.front());
   watched.peak_bytes = std::max(watched.peak_bytes, static_cast<uint64_t>(usage.ru_maxrss) * 1024);
+  watched.cpu_milliseconds = cpu_milliseconds_in(usage);
   watched.captured = {.status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status),
                       .output = TRY(contents_of(out)),
                       .error = TRY(contents_of(err))};

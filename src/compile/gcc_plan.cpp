@@ -118,17 +118,16 @@ Result<Plan> plan_gcc(const Command& compiler, const Call& call) {
   }
   const auto kind = TRY(add_host_compiler(plan, compiler, call, plan.places.source));
   const bool is_hip = kind == HostCompiler::clang_for_hip;
-  // HIP names global symbols after the unit's id, so two copies of a file need different ones. Only a marked
-  // project tells a second copy in it from the same file in another cell.
-  choose_paths(plan, call, is_hip && !find_project(plan.places).is_marked);
-  auto added = plan.paths.options();
+  plan.links_by_path = std::ranges::count(call.words({Role::links_by_name}), "-fgpu-rdc") > 0;
+  choose_paths(plan, call);
+  auto added = plan.paths.object.options();
   std::vector<Strings> passes{call.words_except({Role::compile, Role::output})};
   append(passes[0], dependency_defaults(call));
   if (is_hip) {
-    // clang's own id would hash this cell's paths.
+    // clang's own id would also hash the paths that differ between Pythons.
     if (std::ranges::count(call.arguments, "-cuid=", &Argument::name) == 0) {
-      added.push_back("-cuid=" +
-                      Hasher().add(object_identity(plan)).add_all(call.key_words()).digest().substr(0, 16));
+      const auto id = Hasher().add(object_identity(plan)).add(plan.paths.location).add_all(call.key_words());
+      added.push_back("-cuid=" + id.digest().substr(0, 16));
     }
     passes[0].emplace_back("--cuda-host-only");
     for (auto& flags : TRY(hip_device_flags(call))) passes.push_back(std::move(flags));

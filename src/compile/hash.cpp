@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <ctime>
 
@@ -28,6 +29,21 @@ Result<std::string> file_digest(const std::string& path) {
     }
     hasher.add(block);
   }
+}
+
+// Blocks from the start, the end and in between. The first holds a program's build id, which the linker
+// derives from all of its contents.
+Result<std::string> sample_of(const std::string& path, uint64_t size) {
+  constexpr uint64_t blocks = 16;
+  constexpr uint64_t block_size = 4096;
+  if (size <= blocks * block_size) return read_file(path);
+  const Fd file = TRY(open_file(path, O_RDONLY));
+  std::string sample(blocks * block_size, '\0');
+  for (uint64_t i = 0; i < blocks; ++i) {
+    const auto offset = static_cast<off_t>((size - block_size) * i / (blocks - 1));
+    if (pread(file.get(), &sample[i * block_size], block_size, offset) < 0) return fail_errno("read", path);
+  }
+  return sample;
 }
 
 }  // namespace
@@ -64,16 +80,16 @@ int64_t now_ns() {
 Result<std::string> remembered_digest(const std::string& path, const std::string& memory) {
   const auto identity = file_identity(path);
   if (!identity) return fail_errno("read", path);
-  // Overlay mounts reuse device numbers, so it is the change time's nanoseconds that make an identity
-  // unique. Images such as squashfs have none.
-  const bool is_unique =
-      identity->changed_ns % second_ns != 0 && identity->changed_ns < now_ns() - time_resolution_ns;
-  if (memory.empty() || !is_unique) return file_digest(path);
+  const bool has_settled = identity->changed_ns < now_ns() - time_resolution_ns;
+  if (memory.empty() || !has_settled) return file_digest(path);
 
-  const auto name = Hasher()
-                        .add(fmt::format("{} {} {} {} {}", identity->device, identity->inode, identity->size,
-                                         identity->modified_ns, identity->changed_ns))
-                        .digest();
+  Hasher hasher;
+  hasher.add(fmt::format("{} {} {} {} {}", identity->device, identity->inode, identity->size,
+                         identity->modified_ns, identity->changed_ns));
+  // Mounts reuse device numbers, so it is the change time's nanoseconds that make an identity unique. Disk
+  // images, squashfs and Lustre have none, and two images can give their compilers the same times.
+  if (identity->changed_ns % second_ns == 0) hasher.add(TRY(sample_of(path, identity->size)));
+  const auto name = hasher.digest();
   // A table of 4096 files that overwrite each other, so that the folder needs no cleaning.
   const auto slot = join_path(memory, name.substr(0, 3));
   const auto known = read_file(slot).value_or("");

@@ -36,7 +36,9 @@ Strings reasons_for(const History& history, const std::string& key, const Ingred
   for (const auto& [earlier_key, earlier] : history.compiles) {
     if (earlier_key == key) return {"nothing changed, but its object was evicted or damaged"};
     auto found = differences(earlier, ingredients);
-    if (found.empty()) found = {"the preprocessor's messages, or a prefix map of the build's own, changed"};
+    if (found.empty())
+      found = {
+          "the preprocessor's messages, a path in the object, or a prefix map of the build's own changed"};
     if (fewest.empty() || found.size() < fewest.size()) fewest = std::move(found);
   }
   return fewest;

@@ -12,7 +12,7 @@ namespace wheelmill::compile {
 namespace {
 
 // Raise it when a key could come to mean another object than it did.
-constexpr std::string_view key_version = "wheelmill key 3";
+constexpr std::string_view key_version = "wheelmill key 4";
 
 bool mentions_clock(std::string_view text) { return text.contains("__DATE__") || text.contains("__TIME__"); }
 
@@ -106,10 +106,20 @@ void merge_files(const std::vector<NamedFile>& files, FileList& all, Hasher& has
   }
 }
 
+// Every path that the compiler could put into the object.
+Strings paths_in_object(const Plan& plan, const std::vector<NamedFile>& files) {
+  const auto& places = plan.places;
+  Strings paths{plan.paths.location,
+                plan.paths.object.map(places.logical_folder.empty() ? places.folder : places.logical_folder)};
+  for (const auto& file : files) paths.push_back(plan.paths.object.map(file.path));
+  return paths;
+}
+
 }  // namespace
 
 Result<Key> make_key(const Plan& plan, const std::string& memory) {
-  Key key{.ingredients = plan.ingredients,
+  Key key{.embeds_paths = plan.has_debug_information,
+          .ingredients = plan.ingredients,
           .started_ns = now_ns(),
           .may_read_clock = std::ranges::any_of(plan.facts, mentions_clock)};
   key.toolchain = TRY(toolchain_digest(plan, memory, &key.ingredients));
@@ -117,16 +127,20 @@ Result<Key> make_key(const Plan& plan, const std::string& memory) {
   hasher.add(key_version).add(key.toolchain).add_all(plan.facts);
   add_ingredient(key.ingredients, Ingredient::effect, "what the compiler passes to its tools",
                  Hasher().add_all(plan.facts).digest());
-  for (const auto& [name, path] : {std::pair("the working folder", plan.paths.map(plan.places.folder)),
-                                   {"the source's path", plan.paths.map(plan.places.source)},
-                                   {"the output's path", plan.paths.map_output(plan.places.output)}}) {
+  for (const auto& [name, path] : {std::pair("the working folder", plan.paths.key.map(plan.places.folder)),
+                                   {"the source's path", plan.paths.key.map(plan.places.source)},
+                                   {"the output's path", plan.paths.output_in_key(plan.places.output)}}) {
     hasher.add(path);
     add_ingredient(key.ingredients, Ingredient::place, name, path);
   }
 
   FileList list;
   for (size_t i = 0; i < plan.passes.size(); ++i) {
-    auto pass = TRY(run_pass(plan.passes[i], plan.paths));
+    auto pass = TRY(run_pass(plan.passes[i], plan.paths.key));
+    key.embeds_paths = key.embeds_paths || asks_for_file_names(pass.text);
+    key.text_bytes = std::max<uint64_t>(key.text_bytes, pass.text.size());
+    if (plan.phases && plan.paths.device != plan.paths.object && !is_device_pass(*plan.phases, i))
+      key.host_path_use = std::max(key.host_path_use, find_path_use(pass.text, plan.paths.project + "/"));
     hasher.add(pass.digest);
     add_ingredient(key.ingredients, Ingredient::effect, "the preprocessed text", pass.digest);
     merge_files(pass.files, list, hasher);
@@ -136,13 +150,19 @@ Result<Key> make_key(const Plan& plan, const std::string& memory) {
   }
   key.files = std::move(list.files);
   for (const auto& file : key.files) {
-    if (file.is_read) TRY(hash_bytes(file.path, plan.paths, key, hasher));
+    if (file.is_read) TRY(hash_bytes(file.path, plan.paths.key, key, hasher));
   }
   for (const auto& mapping : plan.own_mappings) {
     if (may_apply(mapping, plan.places, key.files)) hasher.add_all(mapping.words);
   }
   key.digest = hasher.digest();
+  key.local_digest = hasher.add_all(paths_in_object(plan, key.files)).digest();
   return key;
+}
+
+bool is_tied_to_its_paths(std::string_view object, const Key& key, const Plan& plan) {
+  // Newer versions of clang name a global symbol after HIP's unit id, which hashes the project's path.
+  return key.embeds_paths || plan.paths.key.occurs_in(object) || object.contains("__hip_cuid_");
 }
 
 bool toolchain_holds(const Key& key, const Plan& plan, const std::string& memory) {
@@ -153,7 +173,7 @@ bool still_holds(const Key& key, const Plan& plan, const std::string& memory) {
   if (!std::ranges::all_of(key.snapshots, is_unchanged)) return false;
   if (plan.phases) {
     // The phases compiled the very text that was hashed. Only the generated code's headers were read again.
-    const auto again = run_pass(plan.passes.back(), plan.paths);
+    const auto again = run_pass(plan.passes.back(), plan.paths.key);
     return again && again->digest == key.passes.back().digest && toolchain_holds(key, plan, memory);
   }
   if (!key.may_read_clock && !search_may_differ(key, plan)) return toolchain_holds(key, plan, memory);

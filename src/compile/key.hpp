@@ -28,12 +28,19 @@ struct PassOutput {
 };
 
 struct Key {
+  // An object is stored under one of two digests. The first is the same in every checkout. The second adds
+  // the real paths, and is for an object that contains one.
   std::string digest;
+  std::string local_digest;
+  bool embeds_paths = false;  // It is known before compiling that the object needs `local_digest`.
   Ingredients ingredients;
   std::vector<PassOutput> passes;  // Kept only for a plan with phases, which go on from them.
   std::vector<NamedFile> files;
   size_t dependency_count = 0;  // How many of the files the plan's `dependency_passes` named.
   bool reads_python = false;
+  uint64_t text_bytes = 0;  // Of the longest pass.
+  // What host code does with the project's paths, if device code gets other names for them.
+  PathUse host_path_use = PathUse::none;
 
   // What `still_holds` needs.
   std::string toolchain;
@@ -45,6 +52,13 @@ struct Key {
 // Runs the plan's passes. The digests of tools are remembered in the folder `memory`. An error says why the
 // compile cannot be cached.
 Result<Key> make_key(const Plan& plan, const std::string& memory);
+
+// Whether the compile is likely to take about a second at most. A probe of CMake's has less text than this,
+// even with CUDA's headers, and a file that includes torch's headers has more.
+inline bool has_short_text(const Key& key) { return key.text_bytes < 2'000'000; }
+
+// Whether an object that was compiled for this key belongs under its `local_digest`.
+bool is_tied_to_its_paths(std::string_view object, const Key& key, const Plan& plan);
 
 // Whether the tools are still those of the key.
 bool toolchain_holds(const Key& key, const Plan& plan, const std::string& memory);

@@ -10,6 +10,7 @@
 #include "compile/code_digest.hpp"
 #include "compile/history.hpp"
 #include "compile/phase_run.hpp"
+#include "compile/project.hpp"
 #include "compile/replay.hpp"
 
 namespace wheelmill::compile {
@@ -27,7 +28,7 @@ int conclude(const Captured& result) {
 std::string name_in_project(const std::string& source) {
   const auto folder = current_folder().value_or("/");
   const auto path = normal_path(join_path(folder, source));
-  const auto project = find_project({.folder = folder, .source = source}).root;
+  const auto project = find_project(folder, source).root;
   return project != "/" && path.starts_with(project + "/") ? path.substr(project.size() + 1) : path;
 }
 
@@ -53,12 +54,13 @@ class Launch {
                   std::cmp_less(std::random_device()() % 100, settings.verify_percent)) {}
 
   int run() {
-    auto status = share();
+    auto status = share(DevicePaths::mapped);
     if (!status) status = compile_unchanged(status.error().message);
     if (!status) status = report(status.error());
     if (*status != 0)
       record_ = {.outcome = Outcome::failed, .reason = record_.reason, .reads_python = record_.reads_python};
-    record_.milliseconds = worker_.busy_milliseconds();
+    record_.milliseconds =
+        own_cpu_milliseconds() - own_start_ + children_cpu_milliseconds() - children_start_;
     record_.peak_bytes = worker_.peak_bytes();
     if (*status == 0) record_.object_bytes = output_bytes();
     log();
@@ -67,21 +69,39 @@ class Launch {
 
  private:
   // The exit status. An error says why the call must run unchanged instead.
-  Result<int> share() {
+  Result<int> share(DevicePaths device_paths) {
     if (settings_.objects.empty()) return fail("WHEELMILL_OBJECTS is not set");
     if (!call_.refusal.empty()) return fail("{}", call_.refusal);
     if (reads_stream(call_)) return fail("an input or output is not an ordinary file");
-    worker_.take_seat();
-    plan_ = TRY(driver_ == Driver::nvcc ? plan_nvcc(compiler_, call_) : plan_gcc(compiler_, call_));
+    worker_.take_seat(!is_for_gpu() || is_like_a_probe());
+    plan_ =
+        TRY(driver_ == Driver::nvcc ? plan_nvcc(compiler_, call_, device_paths) : plan_gcc(compiler_, call_));
     key_ = TRY(make_key(plan_, worker_.digest_memory()));
     record_.reads_python = key_.reads_python;
 
-    auto entry = load<Entry>(settings_.objects, Shelf::entries, key_.digest);
-    if (entry) return reuse(*entry);
+    // Host and device code must agree on sizes and on the names of kernels.
+    const auto status = key_.host_path_use == PathUse::as_size ? std::nullopt : TRY(reuse_or_compile());
+    if (status) return *status;
+    scratch_.reset();
+    return share(DevicePaths::like_host);
+  }
+
+  // The exit status, or nothing if device code must see the host's paths after all.
+  Result<std::optional<int>> reuse_or_compile() {
+    if (const auto entry = find_entry()) return TRY(reuse(*entry));
     // Hundreds of launchers may wait, and few of them will need their text after all.
-    const auto flight = worker_.take_flight(key_.digest, [&] { key_.passes = {}; });
-    entry = load<Entry>(settings_.objects, Shelf::entries, key_.digest);
-    return entry ? reuse(*entry) : compile_and_store();
+    const auto flight =
+        worker_.take_flight(key_.embeds_paths ? key_.local_digest : key_.digest, [&] { key_.passes = {}; });
+    if (const auto entry = find_entry()) return TRY(reuse(*entry));
+    return compile_and_store();
+  }
+
+  std::optional<Entry> find_entry() {
+    for (const auto& digest : {key_.local_digest, key_.digest}) {
+      entry_key_ = digest;
+      if (auto entry = load<Entry>(settings_.objects, Shelf::entries, digest)) return entry;
+    }
+    return std::nullopt;
   }
 
   Result<int> reuse(const Entry& entry) {
@@ -93,17 +113,20 @@ class Launch {
     return conclude(replayed(entry, key_.files));
   }
 
-  Result<int> compile_and_store() {
-    // The phases go on from the passes, whose time is then the compile's.
-    const uint64_t start = plan_.phases ? 0 : worker_.busy_milliseconds();
+  Result<std::optional<int>> compile_and_store() {
     const auto origin = plan_.phases ? agree_on_origin(plan_, key_, settings_.objects) : own_origin();
     const auto made = TRY(compile(origin, Reuse::phases));
-    record_.compile_milliseconds = worker_.busy_milliseconds() - start + made.saved_milliseconds;
+    if (made.needs_host_paths) return std::nullopt;
+    // The phases go on from the key's passes, whose time is then part of the compile's.
+    record_.compile_milliseconds =
+        plan_.phases ? children_cpu_milliseconds() - children_start_ + made.saved_milliseconds
+                     : worker_.last_run_milliseconds();
     if (made.result.status != 0) return conclude(made.result);
 
     auto entry = make_entry(read_file(plan_.places.output).value_or(""), made.result, key_.files,
                             record_.compile_milliseconds);
     entry.origin = origin;
+    entry_key_ = is_tied_to_its_paths(entry.object, key_, plan_) ? key_.local_digest : key_.digest;
     record_.outcome = Outcome::compiled;
     if (made.reused_phases > 0) {
       if (verifies_ && !TRY(verify(entry))) return 1;
@@ -114,9 +137,9 @@ class Launch {
   }
 
   Result<Made> compile(const std::string& origin, Reuse reuse) {
-    if (!plan_.phases) return Made{TRY(worker_.run(plan_.compile, whole_task()))};
+    if (!plan_.phases) return Made{TRY(worker_.run(plan_.compile, whole_task(has_short_text(key_))))};
     if (key_.passes.empty()) {
-      worker_.take_seat();
+      worker_.take_seat(has_short_text(key_));
       auto again = TRY(make_key(plan_, worker_.digest_memory()));
       if (again.digest != key_.digest) return fail("its inputs, or __TIME__, changed while it waited");
       key_ = std::move(again);
@@ -130,8 +153,10 @@ class Launch {
     if (entry.object.empty()) return fail("the compiler wrote an empty object");
     if (!still_holds(key_, plan_, worker_.digest_memory()))
       return fail("its inputs, or __TIME__, changed while it compiled");
-    note_compiled(settings_.objects, source_, key_.digest, key_.ingredients);
-    TRY(store(settings_.objects, Shelf::entries, key_.digest, entry));
+    if (entry_key_ == key_.local_digest && !plan_.links_by_path)
+      add_ingredient(key_.ingredients, Ingredient::place, "the project's directory", plan_.paths.location);
+    note_compiled(settings_.objects, source_, entry_key_, key_.ingredients);
+    TRY(store(settings_.objects, Shelf::entries, entry_key_, entry));
     if (settings_.max_bytes > 0) best_effort(trim_now_and_then(settings_.objects, settings_.max_bytes));
     return {};
   }
@@ -159,7 +184,7 @@ class Launch {
     }
 
     record_.reason = differs_remark;
-    best_effort(remove_tree(stored_path(settings_.objects, Shelf::entries, key_.digest)));
+    best_effort(remove_tree(stored_path(settings_.objects, Shelf::entries, entry_key_)));
     best_effort(remove_tree(output));
     best_effort(write_file(output + ".cached", entry.object));
     best_effort(write_file(output + ".fresh", fresh));
@@ -176,21 +201,33 @@ class Launch {
     scratch_.reset();
     key_ = {};
     record_.reason.clear();
-    const uint64_t start = worker_.busy_milliseconds();
-    const int status =
-        reads_stream(call_) ? TRY(run_child(compiler_)) : conclude(TRY(worker_.run(compiler_, whole_task())));
-    record_.compile_milliseconds = worker_.busy_milliseconds() - start;
+    const uint64_t start = children_cpu_milliseconds();
+    const int status = reads_stream(call_)
+                           ? TRY(run_child(compiler_))
+                           : conclude(TRY(worker_.run(compiler_, whole_task(is_like_a_probe()))));
+    record_.compile_milliseconds = children_cpu_milliseconds() - start;
     if (status == 0) note_refusal(reason);
     return status;
   }
 
-  Task whole_task() const {
-    const bool is_for_gpu =
-        driver_ == Driver::nvcc || std::ranges::count(call_.values(Role::language), "hip") > 0;
+  bool is_for_gpu() const {
+    return driver_ == Driver::nvcc || std::ranges::count(call_.values(Role::language), "hip") > 0;
+  }
+
+  // A guess for when the text is not known. The probes of CMake and autoconf name no include directory.
+  bool is_like_a_probe() const {
+    return std::ranges::none_of(call_.arguments, [](const Argument& argument) {
+      return argument.name == "-I" || argument.name == "-isystem";
+    });
+  }
+
+  Task whole_task(bool is_short) const {
+    const uint64_t host_guess = is_short ? gigabyte / 2 : 2 * gigabyte;
     return {
         .tool = file_name(compiler_.arguments.front()),
         .threads = driver_ == Driver::nvcc ? nvcc_threads(call_, *compiler_.environment, settings_.cpus) : 1,
-        .first_guess = (is_for_gpu ? 4 : 2) * gigabyte};
+        .first_guess = is_for_gpu() ? 4 * gigabyte : host_guess,
+        .is_short = is_short};
   }
 
   // Of a call that makes one object; else the output is a program, or there are several.
@@ -238,8 +275,11 @@ class Launch {
   bool verifies_;
   Plan plan_;
   Key key_;
+  std::string entry_key_;  // The one of the key's digests under which the object is stored.
   std::optional<Scratch> scratch_;
   Record record_;
+  uint64_t own_start_ = own_cpu_milliseconds();
+  uint64_t children_start_ = children_cpu_milliseconds();
 };
 
 }  // namespace

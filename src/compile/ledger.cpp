@@ -1,125 +1,158 @@
 #include "compile/ledger.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
+#include <cstddef>
 #include <cstring>
 
 #include "base/files.hpp"
 #include "compile/hash.hpp"
+#include "compile/heartbeat.hpp"
+#include "compile/lease.hpp"
 #include "compile/sharing.hpp"
 
 namespace wheelmill::compile {
+namespace {
+
+// After so long without a heartbeat, a claim's lock is tested. After the second time, it counts as suspended.
+constexpr int64_t doubtful_after_ns = 500'000'000;
+constexpr int64_t suspended_after_ns = 2'000'000'000;
+
+std::string table_path(const std::string& ledger) { return join_path(ledger, "table"); }
+std::string row_path(const std::string& ledger, size_t row) { return fmt::format("{}/row-{}", ledger, row); }
+
+// On a full disk the write may be lost, and others then do not count this claim.
+template <class T>
+void write_in_row(int table, size_t row, const T& value, size_t offset = 0) {
+  std::ignore = pwrite(table, &value, sizeof value, static_cast<off_t>(row * sizeof(Claim) + offset));
+}
+
+// Clears the rows of launchers that were killed, and marks those of launchers that are suspended.
+std::vector<Claim> read_claims(const std::string& ledger, const Fd& table) {
+  lseek(table.get(), 0, SEEK_SET);
+  const auto bytes = read_all(table.get()).value_or("");
+  std::vector<Claim> claims(bytes.size() / sizeof(Claim));
+  if (!claims.empty()) std::memcpy(claims.data(), bytes.data(), claims.size() * sizeof(Claim));
+
+  const int64_t now = now_ns();
+  for (size_t row = 0; row < claims.size(); ++row) {
+    auto& claim = claims[row];
+    const int64_t silence = std::abs(now - claim.alive_ns);
+    if (claim.state == ClaimState::none || silence < doubtful_after_ns) continue;
+    if (const auto lock = FileLock::try_take(row_path(ledger, row)); lock && *lock) {
+      claim = {};
+      write_in_row(table.get(), row, claim);
+    } else if (silence > suspended_after_ns) {
+      claim.state = ClaimState::suspended;
+    }
+  }
+  return claims;
+}
+
+}  // namespace
 
 bool is_saturated(const std::string& ledger) {
-  return FileLock::is_held(join_path(ledger, "queue")) || FileLock::is_held(join_path(ledger, "resume"));
+  const auto table = open_file(table_path(ledger), O_RDWR);
+  return table && std::ranges::count(read_claims(ledger, *table), ClaimState::waiting, &Claim::state) > 0;
 }
 
-bool must_yield(const std::vector<Claim>& claims, size_t own, uint64_t memory_bytes) {
-  if (own >= claims.size() || claims[own].can_yield == 0) return false;
-  uint64_t staying = 0;
-  for (size_t cpu = 0; cpu < claims.size(); ++cpu) {
-    const auto& other = claims[cpu];
-    const bool is_older = std::pair(other.since_ns, cpu) < std::pair(claims[own].since_ns, own);
-    if (cpu != own && other.since_ns != 0 && (is_older || other.can_yield == 0)) staying += other.used;
-  }
-  // The margin is for what they take between two measurements.
-  return staying > 0 && staying + claims[own].used > memory_bytes / 20 * 19;
-}
-
-Result<Seat> Seat::take(const Ledger& ledger, Demand demand, Turn turn) {
-  if (ledger.folder.empty()) return fail("there is no ledger");
-  const auto resume = join_path(ledger.folder, "resume");
-  const FileLock head_of_queue =
-      TRY(FileLock::take(turn == Turn::begun_call ? resume : join_path(ledger.folder, "queue")));
-  Seat seat(ledger, TRY(open_file(join_path(ledger.folder, "claims"), O_RDWR | O_CREAT)));
-  // flock cannot wait for any one of several locks.
-  constexpr useconds_t pause_us = 10'000;
-  for (;;) {
-    const bool is_our_turn = turn == Turn::begun_call || !FileLock::is_held(resume);
-    if (is_our_turn && TRY(seat.try_to_claim(demand))) return seat;
-    usleep(pause_us);
-  }
-}
+Seat::Seat(Ledger ledger, Fd table, size_t row, FileLock row_lock)
+    : ledger_(std::move(ledger)),
+      table_(std::move(table)),
+      row_(row),
+      row_lock_(std::move(row_lock)),
+      heartbeat_(repeat_every(heartbeat_seconds, [table = table_.get(), row] {
+        write_in_row(table, row, now_ns(), offsetof(Claim, alive_ns));
+      })) {}
 
 Seat::~Seat() {
-  if (!cpus_.empty()) write_claim(first_cpu_, {});
+  heartbeat_ = {};
+  if (table_) publish({});
 }
 
-bool Seat::resize(Demand demand) { return try_to_claim(demand).value_or(false); }
+Result<Seat> Seat::take_free_row(const Ledger& ledger) {
+  Fd table = TRY(open_file(table_path(ledger.folder), O_RDWR | O_CREAT));
+  const auto claims = read_claims(ledger.folder, table);
+  for (size_t row = 0;; ++row) {
+    if (row < claims.size() && claims[row].state != ClaimState::none) continue;
+    if (auto lock = TRY(FileLock::try_take(row_path(ledger.folder, row))))
+      return Seat(ledger, std::move(table), row, std::move(*lock));
+  }
+}
+
+Result<Seat> Seat::take(const Ledger& ledger, Demand demand, Turn turn,
+                        const std::function<void(Admission)>& on_wait) {
+  if (ledger.folder.empty()) return fail("there is no ledger");
+  const int64_t arrival_ns = now_ns();
+  const auto head_of_queue = TRY(Lease::take(fmt::format("{}/queue-{:x}-{}-{}", ledger.folder, ledger.build,
+                                                         turn == Turn::begun_call ? "begun" : "new",
+                                                         demand.is_short ? "short" : "long")));
+  auto seat = TRY(take_free_row(ledger));
+  seat.claim_ = seat.claim_for(demand, ClaimState::waiting);
+  seat.claim_.since_ns = arrival_ns;
+  seat.claim_.has_begun = turn == Turn::begun_call ? 1 : 0;
+
+  // flock cannot wait for any one of several locks, so the first waiter of each queue polls.
+  constexpr useconds_t pause_us = 10'000;
+  for (std::optional<Admission> told;; usleep(pause_us)) {
+    const auto admission = admit(seat.claims_with(seat.claim_), seat.row_, ledger.memory_bytes, now_ns());
+    if (admission == Admission::start && TRY(seat.try_to_start())) return seat;
+    if (admission == Admission::start || admission == told) continue;
+    told = admission;
+    seat.publish(seat.claim_);
+    if (on_wait) on_wait(admission);
+  }
+}
+
+Result<bool> Seat::try_to_start() {
+  const auto lock = TRY(Lease::take(table_path(ledger_.folder) + ".lock"));
+  if (admit(claims_with(claim_), row_, ledger_.memory_bytes, now_ns()) != Admission::start) return false;
+  auto running = claim_;
+  running.state = ClaimState::running;
+  running.since_ns = now_ns();
+  publish(running);
+  return true;
+}
+
+bool Seat::resize(Demand demand) {
+  const auto lock = Lease::take(table_path(ledger_.folder) + ".lock");
+  const auto resized = claim_for(demand, ClaimState::running);
+  if (!lock || !has_room_for(claims_with(resized), row_, ledger_.memory_bytes)) return false;
+  publish(resized);
+  return true;
+}
 
 bool Seat::may_use(uint64_t bytes) {
   claim_.used = bytes;
   if (bytes > claim_.bytes) claim_.bytes = bytes + bytes / 4;
-  write_claim(first_cpu_, claim_);
-  auto claims = read_claims();
-  if (!must_yield(claims, first_cpu_, ledger_.memory_bytes)) return true;
-  drop_void(claims);
-  return !must_yield(claims, first_cpu_, ledger_.memory_bytes);
+  publish(claim_);
+  return !must_yield(claims_with(claim_), row_, ledger_.memory_bytes);
 }
 
-Result<bool> Seat::try_to_claim(Demand demand) {
-  while (flock(table_.get(), LOCK_EX) != 0) {
-    if (errno != EINTR) return fail_errno("lock", ledger_.folder);
-  }
-  const auto claim = [&]() -> Result<bool> {
-    auto claims = read_claims();
-    drop_void(claims);
-    uint64_t taken = 0;
-    for (size_t cpu = 0; cpu < claims.size(); ++cpu) {
-      if (cpus_.empty() || cpu != first_cpu_) taken += claims[cpu].bytes;
-    }
-    if (taken > 0 && taken + demand.bytes > ledger_.memory_bytes) return false;
-
-    const size_t wanted = std::clamp(demand.cpus, 1, ledger_.cpus);
-    std::vector<FileLock> more;
-    for (size_t cpu = 0; std::cmp_less(cpu, ledger_.cpus) && cpus_.size() + more.size() < wanted; ++cpu) {
-      if (cpu < claims.size() && claims[cpu].since_ns != 0) continue;
-      auto lock = TRY(FileLock::try_take(cpu_path(cpu)));
-      if (!lock) continue;
-      if (cpus_.empty() && more.empty()) first_cpu_ = cpu;
-      more.push_back(std::move(*lock));
-    }
-    if (cpus_.size() + more.size() < wanted) return false;
-    for (auto& lock : more) cpus_.push_back(std::move(lock));
-    while (cpus_.size() > wanted) cpus_.pop_back();
-    claim_ = {.bytes = demand.bytes, .since_ns = now_ns(), .can_yield = demand.can_yield ? 1U : 0U};
-    write_claim(first_cpu_, claim_);
-    return true;
-  };
-  auto claimed = claim();
-  flock(table_.get(), LOCK_UN);
-  return claimed;
+Claim Seat::claim_for(Demand demand, ClaimState state) const {
+  return {.state = state,
+          .bytes = demand.bytes,
+          .since_ns = now_ns(),
+          .can_yield = demand.can_yield ? 1U : 0U,
+          .cpus = static_cast<uint64_t>(std::clamp(demand.cpus, 1, ledger_.cpus)),
+          .cpu_limit = static_cast<uint64_t>(ledger_.cpus),
+          .build = ledger_.build,
+          .is_short = demand.is_short ? 1U : 0U};
 }
 
-std::vector<Claim> Seat::read_claims() const {
-  lseek(table_.get(), 0, SEEK_SET);
-  const auto bytes = read_all(table_.get()).value_or("");
-  std::vector<Claim> claims(bytes.size() / sizeof(Claim));
-  if (!claims.empty()) std::memcpy(claims.data(), bytes.data(), claims.size() * sizeof(Claim));
+std::vector<Claim> Seat::claims_with(const Claim& own) const {
+  auto claims = read_claims(ledger_.folder, table_);
+  claims.resize(std::max(claims.size(), row_ + 1));
+  claims[row_] = own;
   return claims;
 }
 
-// Those of launchers that were killed.
-void Seat::drop_void(std::vector<Claim>& claims) const {
-  for (size_t cpu = 0; cpu < claims.size(); ++cpu) {
-    if (claims[cpu].since_ns == 0) {
-      claims[cpu] = {};
-    } else if (const auto lock = FileLock::try_take(cpu_path(cpu)); lock && *lock) {
-      claims[cpu] = {};
-      write_claim(cpu, {});
-    }
-  }
+void Seat::publish(const Claim& claim) {
+  claim_ = claim;
+  claim_.alive_ns = now_ns();
+  write_in_row(table_.get(), row_, claim_);
 }
-
-// On a full disk the claim is lost, and only the CPU is counted.
-void Seat::write_claim(size_t cpu, const Claim& claim) const {
-  std::ignore = pwrite(table_.get(), &claim, sizeof claim, static_cast<off_t>(cpu * sizeof claim));
-}
-
-std::string Seat::cpu_path(size_t cpu) const { return fmt::format("{}/cpu-{}", ledger_.folder, cpu); }
 
 }  // namespace wheelmill::compile

@@ -1,29 +1,35 @@
-// Admission: a compile starts when a CPU is free and its expected memory fits, whichever job starts it.
+// Admission: a compile starts when a CPU is free and its expected memory fits, whichever build it belongs to.
 //
-// The ledger is a folder for each machine:
+// The ledger is a directory for each machine. claims.hpp has the rules that launchers apply to it.
 //
-//   cpu-N     Locked by whoever has that CPU.
-//   claims    A table of Claims, by the first CPU of each seat. One whose CPU is not locked is void.
-//   queue     Locked by the first of the calls that wait to begin; the others sleep on it.
-//   resume    The same for calls that have begun. They go first, so that few files are half done.
+//   table             An array of Claims: the running compiles, and the first waiter of each queue.
+//   table.lock        Held while a launcher turns its claim from waiting to running, or changes its size.
+//   row-N             Locked by the owner of that row. A row whose file is not locked is void.
+//   queue-BUILD-KIND  Held by the first of a build's waiters of one kind. The others sleep on this lock, so
+//                     that hundreds of waiters cost no CPU time.
 //
-// Whoever has a seat must not wait for anything else.
+// Release a seat before waiting for anything else, or risk a deadlock.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "base/error.hpp"
+#include "compile/claims.hpp"
 #include "compile/lock.hpp"
 
 namespace wheelmill::compile {
 
+// The ledger as one build uses it.
 struct Ledger {
   std::string folder;
   int cpus = 1;
   uint64_t memory_bytes = 0;
+  uint64_t build = 0;
 };
 
 // More than any machine has: a demand for it is met only when nothing else runs, and keeps all else out.
@@ -33,25 +39,17 @@ struct Demand {
   int cpus = 1;
   uint64_t bytes = 0;
   bool can_yield = false;  // It can be stopped and run again.
+  bool is_short = false;   // It is expected to take about a second at most.
 };
-
-struct Claim {
-  uint64_t bytes = 0;    // Set aside for it.
-  uint64_t used = 0;     // As last measured.
-  int64_t since_ns = 0;  // 0 for no claim.
-  uint64_t can_yield = 0;
-};
-
-// Whether the compile with `claims[own]` must stop, lest all of them pass the limit. The youngest go first,
-// and the oldest never does.
-bool must_yield(const std::vector<Claim>& claims, size_t own, uint64_t memory_bytes);
 
 // CPUs and memory, which are the holder's until it is destroyed or its process dies.
 class Seat {
  public:
   enum class Turn { new_call, begun_call };
-  // Sleeps until there is room. A demand beyond the ledger's size waits to run alone.
-  static Result<Seat> take(const Ledger& ledger, Demand demand, Turn turn);
+  // Sleeps until there is room, and tells `on_wait` what is lacking. A demand beyond the ledger's size waits
+  // to run alone.
+  static Result<Seat> take(const Ledger& ledger, Demand demand, Turn turn,
+                           const std::function<void(Admission)>& on_wait = {});
 
   Seat(Seat&&) = default;
   Seat& operator=(Seat&&) = delete;
@@ -63,18 +61,20 @@ class Seat {
   bool may_use(uint64_t bytes);
 
  private:
-  Seat(Ledger ledger, Fd table) : ledger_(std::move(ledger)), table_(std::move(table)) {}
-  Result<bool> try_to_claim(Demand demand);
-  std::vector<Claim> read_claims() const;
-  void drop_void(std::vector<Claim>& claims) const;
-  void write_claim(size_t cpu, const Claim& claim) const;
-  std::string cpu_path(size_t cpu) const;
+  Seat(Ledger ledger, Fd table, size_t row, FileLock row_lock);
+  static Result<Seat> take_free_row(const Ledger& ledger);
+  Claim claim_for(Demand demand, ClaimState state) const;
+  // The table, with `own` in this seat's row.
+  std::vector<Claim> claims_with(const Claim& own) const;
+  Result<bool> try_to_start();
+  void publish(const Claim& claim);
 
   Ledger ledger_;
   Fd table_;
-  std::vector<FileLock> cpus_;
-  size_t first_cpu_ = 0;
+  size_t row_;
+  FileLock row_lock_;
   Claim claim_;
+  std::jthread heartbeat_;
 };
 
 }  // namespace wheelmill::compile

@@ -20,7 +20,9 @@ bool still_names(const std::string& path, const Fd& file) {
 
 }  // namespace
 
-Result<FileLock> FileLock::take(const std::string& path) { return *TRY(lock(path, LOCK_EX)); }
+Result<FileLock> FileLock::take(const std::string& path, const std::function<void()>& on_interrupt) {
+  return *TRY(lock(path, LOCK_EX, on_interrupt));
+}
 
 Result<std::optional<FileLock>> FileLock::try_take(const std::string& path) {
   return lock(path, LOCK_EX | LOCK_NB);
@@ -31,7 +33,8 @@ bool FileLock::is_held(const std::string& path) {
   return file && flock(file->get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 }
 
-Result<std::optional<FileLock>> FileLock::lock(const std::string& path, int operation) {
+Result<std::optional<FileLock>> FileLock::lock(const std::string& path, int operation,
+                                               const std::function<void()>& on_interrupt) {
   TRY(make_folders(parent_path(path)));
   for (;;) {
     Fd file = TRY(open_file(path, O_RDWR | O_CREAT));
@@ -42,6 +45,8 @@ Result<std::optional<FileLock>> FileLock::lock(const std::string& path, int oper
       return std::nullopt;
     } else if (errno != EINTR) {
       return fail_errno("lock", path);
+    } else if (on_interrupt) {
+      on_interrupt();
     }
   }
 }
@@ -54,7 +59,8 @@ FileLock& FileLock::operator=(FileLock&& other) noexcept {
 }
 
 FileLock::~FileLock() {
-  if (file_) unlink(path_.c_str());
+  // The name is another holder's if this lock was a lease, and was lost.
+  if (file_ && still_names(path_, file_)) unlink(path_.c_str());
 }
 
 }  // namespace wheelmill::compile

@@ -18,10 +18,17 @@ constexpr std::string_view stub_headers =
     "#include <fatbinary_section.h>\n";
 
 struct DryRun {
-  StringMap variables;
+  StringMap variables;  // What nvcc's tools run with.
+  StringMap printed;    // Those of them that nvcc sets.
   std::vector<Strings> commands;
   std::string dependency_file;
 };
+
+// nvcc prints some values in quotes, which are not part of the value.
+std::string_view without_quotes(std::string_view value) {
+  const bool is_quoted = value.starts_with('"') && value.size() > 1 && value.find('"', 1) == value.size() - 1;
+  return is_quoted ? value.substr(1, value.size() - 2) : value;
+}
 
 Result<DryRun> dry_run(const Command& compiler) {
   auto command = compiler;
@@ -39,7 +46,8 @@ Result<DryRun> dry_run(const Command& compiler) {
     line.remove_prefix(3);
     const size_t name_end = line.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
     if (name_end != std::string_view::npos && line[name_end] == '=') {
-      run.variables[std::string(line.substr(0, name_end))] = line.substr(name_end + 1);
+      const std::string name(line.substr(0, name_end));
+      run.variables[name] = run.printed[name] = without_quotes(line.substr(name_end + 1));
     } else if (line.starts_with(dependencies)) {
       run.dependency_file = line.substr(dependencies.size());
     } else if (!line.starts_with("rm ")) {
@@ -66,11 +74,18 @@ void add_device_tool(Plan& plan, const Command& tool) {
   }
 }
 
-// The device tools have undocumented variables, which nvcc's commands would not show.
-Strings add_tool_variables(Plan& plan) {
+// These hold the toolkit's own paths, which differ between cells. They count through the tools and the files
+// that they lead to.
+constexpr std::string_view path_settings =
+    "_HERE_ _THERE_ TOP CICC_PATH NVVMIR_LIBRARY_DIR LD_LIBRARY_PATH PATH INCLUDES SYSTEM_INCLUDES LIBRARIES";
+
+// Adds every other setting that nvcc prints, and the device tools' undocumented environment variables.
+Strings add_tool_variables(Plan& plan, const StringMap& printed) {
   Strings settings;
   for (const auto& [name, value] : plan.variables) {
-    const bool is_a_tools = is_one_of(name.substr(0, name.find('_')), "CUDAFE LIBNVVM NVVM OCG PTXAS");
+    const bool is_a_tools = is_one_of(name.substr(0, name.find('_')), "CUDAFE LIBNVVM NVVM OCG PTXAS") ||
+                            name.starts_with("NV_NVVM_") ||
+                            (printed.contains(name) && !is_one_of(name, path_settings));
     if (is_a_tools) append(settings, {name, value});
     if (!value.empty() && (is_a_tools || is_one_of(name, "NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS")))
       add_ingredient(plan.ingredients, Ingredient::variable, name, value);
@@ -100,32 +115,26 @@ bool is_relocatable(const Call& call) {
   return call.has(Role::links_by_name) || is_one_of(call.words({Role::compile}).back(), "-dc --device-c");
 }
 
-// With relocatable device code, two objects made from one path cannot be linked together. Only a marked
-// project tells a second copy of a file in it from the same file in another cell.
-bool needs_own_path(const Call& call, const Places& places) {
-  return is_relocatable(call) && !find_project(places).is_marked;
-}
-
-// Objects that are linked by these names must differ in them, even if one output's name serves for both.
-std::string seed_for(const Plan& plan, const Call& call) {
-  Hasher hasher;
-  hasher.add(object_identity(plan));
-  for (const auto& argument : call.arguments) {
-    if (is_relocatable(call) && is_one_of(argument.name, "-D --define-macro")) hasher.add(argument.value);
+void add_path_options(Plan& plan) {
+  for (const auto& option : plan.paths.object.options())
+    append(plan.compile.arguments, {"-Xcompiler", fmt::format("'{}'", option)});
+  for (size_t i = 0; i < plan.passes.size(); ++i) {
+    const bool is_for_device = plan.phases && is_device_pass(*plan.phases, i);
+    append(plan.passes[i].command.arguments,
+           (is_for_device ? plan.paths.device : plan.paths.object).options());
   }
-  return hasher.digest().substr(0, 8);
 }
 
 }  // namespace
 
-Result<Plan> plan_nvcc(const Command& compiler, const Call& call) {
+Result<Plan> plan_nvcc(const Command& compiler, const Call& call, DevicePaths device_paths) {
   if (const auto refusal = nvcc_variable_refusal(*compiler.environment); !refusal.empty()) {
     return fail("{}", refusal);
   }
   auto plan = TRY(start_plan(compiler, call));
   const auto run = TRY(dry_run(compiler));
   plan.variables = run.variables;
-  auto settings = add_tool_variables(plan);
+  auto settings = add_tool_variables(plan, run.printed);
   append(settings, message_settings(plan.variables));
   plan.dependency_file = run.dependency_file;
   const auto libdevice = value_or(run.variables, "NVVMIR_LIBRARY_DIR");
@@ -166,17 +175,16 @@ Result<Plan> plan_nvcc(const Command& compiler, const Call& call) {
     return fail("nvcc's steps are not known");
   }
 
-  choose_paths(plan, *host_compile, call.has(Role::embeds_paths) || needs_own_path(call, plan.places));
-  for (const auto& option : plan.paths.options()) {
-    append(plan.compile.arguments, {"-Xcompiler", fmt::format("'{}'", option)});
-    for (auto& pass : plan.passes) pass.command.arguments.push_back(option);
-  }
-
   // With -G, the tools read and name more files than their commands show.
-  if (!call.has(Role::embeds_paths)) plan.phases = recognise_phases(commands);
+  const bool is_device_debug = call.has(Role::embeds_paths);
+  plan.links_by_path = is_relocatable(call);
+  choose_paths(plan, *host_compile, is_device_debug);
+  if (!is_device_debug) plan.phases = recognise_phases(commands);
+  // nvcc itself gives all of its passes the same options.
+  if (!plan.phases || device_paths == DevicePaths::like_host) plan.paths.device = plan.paths.object;
+  add_path_options(plan);
   if (plan.phases) {
     plan.phases->settings = std::move(settings);
-    plan.phases->seed = seed_for(plan, call);
   } else {
     plan.may_vary = true;
   }

@@ -12,6 +12,7 @@ struct Task {
   std::string architecture;  // For a tool that is run once for each.
   int threads = 1;
   uint64_t first_guess = 0;  // In bytes for each thread, until something is known.
+  bool is_short = false;     // It is expected to take about a second at most.
 };
 
 inline constexpr uint64_t gigabyte = 1'000'000'000;

@@ -9,7 +9,7 @@ namespace wheelmill::compile {
 namespace {
 
 // Raise it when a key could come to mean another output than it did.
-constexpr std::string_view phase_key_version = "wheelmill phase 2";
+constexpr std::string_view phase_key_version = "wheelmill phase 3";
 
 // The names of nvcc's own files in a stub, and what stands for them in the cache. No C has a NUL.
 StringMap stub_placeholders(const Step& cicc) {

@@ -32,6 +32,21 @@ Task task_of(const Step& step) {
   return task;
 }
 
+// Objects that are linked by their module's id must differ in it, even if one source file and one output name
+// serve for both.
+std::string seed_for(const Plan& plan, const Key& key) {
+  return Hasher().add(object_identity(plan)).add(plan.links_by_path ? key.digest : "").digest().substr(0, 8);
+}
+
+// When __FILE__ decides a template's argument, the host may launch a kernel that the device code lacks. Such
+// a launch goes to cudafe++'s placeholder, and would fail only at run time. This makes it fail to assemble.
+Result<> forbid_unknown_kernels(const Step& front_end) {
+  constexpr std::string_view placeholder = "{ ::cudaLaunchKernel(0, 0, 0, 0, 0, 0);}";
+  const auto path = option_value(front_end.command, "--gen_c_file_name");
+  const auto code = TRY(read_file(path));
+  return write_file(path, replace_all(code, placeholder, R"({ __asm__(".error");})"));
+}
+
 class PhaseRun {
  public:
   PhaseRun(const Plan& plan, const Key& key, const Scratch& scratch, const std::string& origin, Reuse reuse)
@@ -39,6 +54,7 @@ class PhaseRun {
         key_(key),
         scratch_(scratch),
         reuse_(reuse),
+        seed_(seed_for(plan, key)),
         steps_(plan.phases->steps),
         ends_(steps_.size()) {
     for (auto& step : steps_) adapt(step, origin);
@@ -53,10 +69,16 @@ class PhaseRun {
       worker.in_parallel(architectures.size(),
                          [&](Worker& own, size_t i) { run_architecture(architectures[i], own); });
     }
-    for (const auto kind : {StepKind::bundle, StepKind::host}) {
-      attempt(steps_of(kind)[0], [&](size_t i) { return run_step(i, worker); });
-    }
-    return outcome();
+    attempt(steps_of(StepKind::bundle)[0], [&](size_t i) { return run_step(i, worker); });
+    const size_t host = steps_of(StepKind::host)[0];
+    const bool sides_differ = key_.host_path_use != PathUse::none;
+    attempt(host, [&](size_t i) -> Result<> {
+      if (sides_differ) TRY(forbid_unknown_kernels(steps_[steps_of(StepKind::front_end)[0]]));
+      return run_step(i, worker);
+    });
+    auto made = TRY(outcome());
+    made.needs_host_paths = sides_differ && ends_[host].result.status != 0;
+    return made;
   }
 
  private:
@@ -77,10 +99,10 @@ class PhaseRun {
     step.output = in_scratch(step.output, *plan_.phases, scratch_);
     const bool is_front = step.kind == StepKind::front_end || step.kind == StepKind::cicc;
     if (is_front && plan_.phases->takes_seed && std::ranges::count(words, "--frandom-seed") == 0) {
-      words.insert(words.begin() + 1, {"--frandom-seed", "0x" + plan_.phases->seed});
+      words.insert(words.begin() + 1, {"--frandom-seed", "0x" + seed_});
     }
-    if (const auto options = plan_.paths.options(); step.kind == StepKind::host && !options.empty()) {
-      append(words, options);
+    if (step.kind == StepKind::host) {
+      append(words, plan_.paths.object.options());
       if (!scratch_.path().contains('='))
         words.push_back(fmt::format("-ffile-prefix-map={}=/tmp", scratch_.path()));
     }
@@ -102,7 +124,9 @@ class PhaseRun {
   }
 
   Result<> run_step(size_t i, Worker& worker) {
-    ends_[i].result = TRY(worker.run(steps_[i].command, task_of(steps_[i])));
+    auto task = task_of(steps_[i]);
+    task.is_short = has_short_text(key_);
+    ends_[i].result = TRY(worker.run(steps_[i].command, task));
     return scratch_.check_room();
   }
 
@@ -112,7 +136,7 @@ class PhaseRun {
     auto& command = steps_[i].command;
     const auto path = option_value(command, "--module_id_file_name");
     const auto id = TRY(read_file(path));
-    module_id_ = seeded_module_id(id, plan_.phases->seed);
+    module_id_ = seeded_module_id(id, seed_);
     if (module_id_ == id) return {};
     // This toolkit takes no seed, but it takes a whole id.
     TRY(write_file(path, module_id_));
@@ -133,7 +157,7 @@ class PhaseRun {
     const auto& pass = key_.passes[steps_[step.feeder].pass];
     const auto encoded =
         TRY(share(i, pass.digest + module_id_, pass.files, worker, [&]() -> Result<std::string> {
-          return codec::encode(TRY(read_device_code(step, pass.files, plan_.paths)));
+          return codec::encode(TRY(read_device_code(step, pass.files, plan_.paths.key)));
         }));
     if (ends_[i].result.status != 0) return {};
     const auto code = codec::decode<DeviceCode>(encoded);
@@ -161,10 +185,9 @@ class PhaseRun {
       end.saved_milliseconds = entry->milliseconds;
       return std::move(entry->object);
     }
-    const uint64_t start = worker.busy_milliseconds();
     TRY(run_step(i, worker));
     if (end.result.status != 0) return std::string();
-    auto entry = make_entry(TRY(collect()), end.result, files, worker.busy_milliseconds() - start);
+    auto entry = make_entry(TRY(collect()), end.result, files, worker.last_run_milliseconds());
     if (entry.object.empty()) return fail("{} wrote an empty file", task_of(steps_[i]).tool);
     if (toolchain_holds(key_, plan_, worker.digest_memory()))
       best_effort(store(objects, Shelf::phases, key, entry));
@@ -195,6 +218,7 @@ class PhaseRun {
   const Key& key_;
   const Scratch& scratch_;
   Reuse reuse_;
+  std::string seed_;  // Eight hexadecimal digits, in place of nvcc's process id and the time.
   std::vector<Step> steps_;
   std::vector<End> ends_;
   std::string module_id_;
@@ -224,7 +248,7 @@ std::string agree_on_origin(const Plan& plan, const Key& key, const std::string&
           .add_all({"origin 1", key.toolchain, source_identity(plan), key.snapshots.front().digest})
           .digest();
   // It is held for a moment only, so a seat may be kept.
-  const auto lock = FileLock::take(lock_path(objects, note));
+  const auto lock = Lease::take(lock_path(objects, note));
   if (auto first = load<std::string>(objects, Shelf::notes, note)) return *std::move(first);
   best_effort(store(objects, Shelf::notes, note, own));
   return own;

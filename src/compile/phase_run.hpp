@@ -17,6 +17,8 @@ struct Made {
   size_t phases = 0;
   size_t reused_phases = 0;
   uint64_t saved_milliseconds = 0;
+  // The host compiler failed, and the reason may be that device code saw other paths than host code.
+  bool needs_host_paths = false;
 };
 
 enum class Reuse { phases, nothing };

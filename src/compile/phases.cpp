@@ -65,6 +65,12 @@ std::string option_value(const Command& command, std::string_view option) {
 
 bool is_temporary(std::string_view word) { return word.contains(temporary_mark); }
 
+bool is_device_pass(const Phases& phases, size_t pass) {
+  return std::ranges::any_of(phases.steps, [&](const Step& step) {
+    return step.kind == StepKind::cicc && phases.steps[step.feeder].pass == pass;
+  });
+}
+
 std::optional<Phases> recognise_phases(const std::vector<Command>& commands) {
   Phases phases;
   auto& steps = phases.steps;

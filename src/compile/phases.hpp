@@ -32,12 +32,14 @@ struct Phases {
   std::vector<Step> steps;  // In nvcc's order.
   std::string temporary;    // How the paths of nvcc's own files begin: "/tmp/tmpxft_00001234_".
   bool takes_seed = false;  // Its tools know --frandom-seed.
-  std::string seed;         // Eight hexadecimal digits, in place of nvcc's process id and the time.
   Strings settings;         // The variables that matter to the tools.
 };
 
 // `commands` are what nvcc --dryrun lists. Nothing unless every step and every file is accounted for.
 std::optional<Phases> recognise_phases(const std::vector<Command>& commands);
+
+// Whether the plan's pass with this index is read by cicc.
+bool is_device_pass(const Phases& phases, size_t pass);
 
 // The word after an option; empty when there is none.
 std::string option_value(const Command& command, std::string_view option);

@@ -95,27 +95,41 @@ Strings message_settings(const StringMap& variables) {
 }
 
 std::string source_identity(const Plan& plan) {
-  return Hasher().add(plan.paths.map(plan.places.folder)).add(plan.paths.map(plan.places.source)).digest();
+  const auto& paths = plan.paths;
+  return Hasher()
+      .add_all({paths.key.map(plan.places.folder), paths.key.map(plan.places.source),
+                plan.links_by_path ? paths.location : ""})
+      .digest();
 }
 
 std::string object_identity(const Plan& plan) {
-  return Hasher().add(source_identity(plan)).add(plan.paths.map_output(plan.places.output)).digest();
+  return Hasher().add(source_identity(plan)).add(plan.paths.output_in_key(plan.places.output)).digest();
 }
 
 void choose_paths(Plan& plan, const Call& host_call, bool keep) {
   append(plan.places.include_folders, host_call.values(Role::include_folder));
   for (const auto& argument : host_call.arguments) {
     if (argument.role == Role::prefix_map) plan.own_mappings.push_back(argument);
+    if (argument.name.starts_with("-g")) plan.has_debug_information = argument.name != "-g0";
   }
   plan.may_vary = std::ranges::any_of(host_call.words({Role::embeds_paths}),
                                       [](const std::string& word) { return word.starts_with("-flto"); });
   if (keep || host_call.has(Role::embeds_paths)) return;
-  const PathMap paths(plan.places, find_project(plan.places).root);
+
+  auto paths = choose_path_names(plan.places);
   // Compilers disagree on which of two mappings wins, and the build asked for its own.
   for (const auto& mapping : host_call.values(Role::prefix_map)) {
-    if (paths.overlaps(mapping.substr(0, mapping.find('=')))) return;
+    const auto prefix = mapping.substr(0, mapping.find('='));
+    if (paths.object.overlaps(prefix)) return;
+    if (paths.device.overlaps(prefix)) paths.device = paths.object;
   }
-  plan.paths = paths;
+  // An object from a throw-away directory may hold mapped names where a checkout's object must not.
+  plan.facts.emplace_back(paths.location.empty() ? "throw-away directory" : "checkout");
+  if (plan.links_by_path) {
+    plan.facts.push_back(paths.location);
+    add_ingredient(plan.ingredients, Ingredient::place, "the project's directory", paths.location);
+  }
+  plan.paths = std::move(paths);
 }
 
 }  // namespace wheelmill::compile

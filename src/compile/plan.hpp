@@ -12,7 +12,7 @@
 #include "base/process.hpp"
 #include "compile/call.hpp"
 #include "compile/ingredients.hpp"
-#include "compile/path_map.hpp"
+#include "compile/path_names.hpp"
 #include "compile/phases.hpp"
 
 namespace wheelmill::compile {
@@ -31,7 +31,11 @@ struct Plan {
   Strings data_files;        // What those read besides the source and its headers.
   StringMap variables;       // What they run with.
   Places places;
-  PathMap paths;
+  PathNames paths;
+  bool has_debug_information = false;
+  // Global symbols are named after the source's path, as in relocatable device code. A copy of the file at
+  // another path may be linked into the same program, and so must get other names.
+  bool links_by_path = false;
   std::vector<Argument> own_mappings;  // The build's -ffile-prefix-map and the like.
   // gcc's and clang's pass writes the dependency file. For nvcc it is made from the files of the first
   // `dependency_passes`.
@@ -44,7 +48,10 @@ struct Plan {
 
 // The call has no refusal, and `compiler` is all of it. An error says why it cannot be cached after all.
 Result<Plan> plan_gcc(const Command& compiler, const Call& call);
-Result<Plan> plan_nvcc(const Command& compiler, const Call& call);
+// Device code normally gets the project's paths mapped, so that checkouts share it. With `like_host`, it sees
+// the same paths as host code does.
+enum class DevicePaths { mapped, like_host };
+Result<Plan> plan_nvcc(const Command& compiler, const Call& call, DevicePaths device_paths);
 
 // What the two are made of.
 
@@ -64,7 +71,8 @@ Strings message_settings(const StringMap& variables);
 std::string source_identity(const Plan& plan);
 // Likewise for one source and output.
 std::string object_identity(const Plan& plan);
-// Maps the paths, unless the host compiler's call needs them as they are or `keep` is set.
+// Maps the paths, unless the host compiler's call needs them as they are or `keep` is set. Set
+// `links_by_path` first.
 void choose_paths(Plan& plan, const Call& host_call, bool keep = false);
 
 }  // namespace wheelmill::compile

@@ -199,6 +199,30 @@ void hash_preprocessed(std::string_view text, const PathMap& paths, FileList& li
   TextHasher(paths, list, hasher).hash(text);
 }
 
+bool asks_for_file_names(std::string_view text) {
+  return search(text, "__builtin_FILE") != none || search(text, "__builtin_source_location") != none;
+}
+
+PathUse find_path_use(std::string_view text, std::string_view path) {
+  const auto literal = fmt::format("\"{}", path);
+  auto use = PathUse::none;
+  for (size_t at = search(text, literal); at != none; at = search(text, literal, at + 1)) {
+    auto before = text.substr(0, at);
+    if (text.substr(before.rfind('\n') + 1).starts_with("# ")) continue;
+    use = PathUse::as_text;
+    // Back to the previous word or `]`, past any line markers.
+    for (;;) {
+      before = before.substr(0, before.find_last_not_of(" \t\n(={") + 1);
+      const size_t line = before.rfind('\n') + 1;
+      if (!before.substr(line).starts_with("# ")) break;
+      before = before.substr(0, line);
+    }
+    if (before.ends_with("sizeof") || before.ends_with("decltype") || before.ends_with("[]"))
+      return PathUse::as_size;
+  }
+  return use;
+}
+
 Result<> check_self_contained(std::string_view text) {
   if (search(text, "#pragma GCC pch_preprocess") != none) return fail("it uses a precompiled header");
   bool reads_file = search(text, ".incbin") != none;

@@ -33,6 +33,13 @@ struct FileList {
 // compiled, and the key has the bytes of the file with the string too.
 void hash_preprocessed(std::string_view text, const PathMap& paths, FileList& list, Hasher& hasher);
 
+// Whether the compiler proper may put a file's name into the code, as std::source_location does.
+bool asks_for_file_names(std::string_view text);
+
+// How the code uses string literals that begin with a path, such as __FILE__ expands to.
+enum class PathUse { none, as_text, as_size };
+PathUse find_path_use(std::string_view text, std::string_view path);
+
 // Fails when the text makes the compiler or assembler read a file that no marker names.
 Result<> check_self_contained(std::string_view text);
 

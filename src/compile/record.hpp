@@ -20,8 +20,8 @@ struct Record {
   Outcome outcome = Outcome::uncached;
   std::string source;                 // Relative to its project.
   std::string reason;                 // Why it is uncached. Names an option or variable, never its value.
-  uint64_t milliseconds = 0;          // Spent on this call, waiting aside.
-  uint64_t compile_milliseconds = 0;  // What the compile itself took, here or where it was first done.
+  uint64_t milliseconds = 0;          // The CPU time of this call.
+  uint64_t compile_milliseconds = 0;  // The CPU time of the compile, here or where it was first done.
   bool reads_python = false;          // It read Python.h, so other Python versions cannot share it.
   uint64_t peak_bytes = 0;    // The most memory that one of its tools took; 0 if none ran, or if unknown.
   uint64_t object_bytes = 0;  // The size of its output; 0 if unknown.

@@ -1,9 +1,11 @@
 // A folder for a compile's intermediate files. One that a killed launcher left is removed by the next.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "base/files.hpp"
+#include "compile/lock.hpp"
 
 namespace wheelmill::compile {
 
@@ -11,7 +13,7 @@ class Scratch {
  public:
   static Result<Scratch> create(const std::string& parent);
 
-  Scratch(Scratch&&) = default;
+  Scratch(Scratch&& other) noexcept : path_(std::exchange(other.path_, {})), lock_(std::move(other.lock_)) {}
   Scratch& operator=(Scratch&&) = delete;
   ~Scratch();
 
@@ -20,10 +22,10 @@ class Scratch {
   Result<> check_room() const;
 
  private:
-  Scratch(std::string path, Fd held) : path_(std::move(path)), held_(std::move(held)) {}
+  Scratch(std::string path, std::optional<FileLock> lock) : path_(std::move(path)), lock_(std::move(lock)) {}
 
   std::string path_;
-  Fd held_;
+  std::optional<FileLock> lock_;
 };
 
 }  // namespace wheelmill::compile

@@ -26,6 +26,8 @@ struct Settings {
 // What compiles may use: `wanted`, unless that is 0 or more than nine tenths of what the machine and this
 // process's cgroups allow. Ask outside a sandbox, which may hide the cgroups.
 uint64_t memory_limit(uint64_t wanted = 0);
+// How many compiles can run at once, by this process's CPU affinity and its cgroups' CPU quota.
+int cpu_limit();
 // Whether a compile is waiting for a CPU or for memory, so that a new one would queue behind it. It takes a
 // few system calls and never waits.
 bool is_saturated(const std::string& ledger);

@@ -5,14 +5,17 @@
 
 namespace wheelmill::compile {
 
-Result<Strings> shell_words(std::string_view command) {
+Result<Strings> shell_words(std::string_view command, Redirections redirections) {
   using namespace std::string_view_literals;
   Strings words;
   bool in_word = false;
   char quote = 0;
   for (size_t i = 0; i < command.size(); ++i) {
     const char c = command[i];
-    if (quote == 0 && (c == '>' || c == '|')) break;
+    if (quote == 0 && (c == '>' || c == '|')) {
+      if (redirections == Redirections::refuse) return fail("the command redirects its output");
+      break;
+    }
     if (quote == 0 && (c == ' ' || c == '\t')) {
       in_word = false;
       continue;

@@ -8,9 +8,11 @@
 
 namespace wheelmill::compile {
 
-// The words that a shell would make of a command, up to its first `>` or `|`. Fails for anything that the
-// shell would expand or run.
-Result<Strings> shell_words(std::string_view command);
+// What to do at a command's first `>` or `|`.
+enum class Redirections { stop, refuse };
+
+// The words that a shell would make of a command. Fails for anything that the shell would expand or run.
+Result<Strings> shell_words(std::string_view command, Redirections redirections = Redirections::stop);
 
 // Whether `word` is one of the space-separated `words`.
 bool is_one_of(std::string_view word, std::string_view words);

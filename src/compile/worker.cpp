@@ -4,14 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <chrono>
-#include <csignal>
 #include <deque>
 #include <thread>
 
 #include "compile/cache.hpp"
 #include "compile/child.hpp"
+#include "compile/hash.hpp"
+#include "compile/out_of_memory.hpp"
 
 namespace wheelmill::compile {
 namespace {
@@ -19,41 +18,31 @@ namespace {
 // The preprocessor, and its output for a dozen architectures.
 constexpr uint64_t light_work_bytes = gigabyte / 5;
 
-int64_t clock_ms() {
-  using namespace std::chrono;
-  return duration_cast<milliseconds>(steady_clock::now().time_since_epoch()).count();
+// Each job and each `exec` has a log in a directory of its own, though sandboxes give them all one path.
+uint64_t build_number(const std::string& log) {
+  const auto directory = file_identity(parent_path(log)).value_or(FileIdentity{});
+  return directory.inode ^ (directory.device << 40);
 }
 
 }  // namespace
 
-bool ran_out_of_memory(const Captured& result) {
-  // What gcc, clang, nvcc, their tools and the shells between them say.
-  constexpr std::array signs{"Killed signal terminated program",  "internal compiler error: Killed",
-                             "unable to execute command: Killed", "died due to signal 9",
-                             "virtual memory exhausted",          ": out of memory",
-                             "Memory allocation failure",         "instance of 'std::bad_alloc'"};
-  if (result.status == 0) return false;
-  return result.status == 128 + SIGKILL || std::ranges::count(split_lines(result.error), "Killed") > 0 ||
-         std::ranges::any_of(signs, [&](const char* sign) { return result.error.contains(sign); });
-}
-
 Worker::Worker(const Settings& settings, std::string source, Presence& presence)
     : settings_(settings),
       presence_(presence),
-      ledger_{settings.ledger, settings.cpus, settings.memory_bytes},
-      source_(std::move(source)),
-      start_ms_(clock_ms()) {}
+      ledger_{settings.ledger, settings.cpus, settings.memory_bytes, build_number(settings.log)},
+      source_(std::move(source)) {}
 
-void Worker::take_seat() {
-  if (!seat_) claim({.bytes = light_work_bytes});
+void Worker::take_seat(bool is_short) {
+  if (!seat_) claim({.bytes = light_work_bytes, .is_short = is_short});
 }
 
 Result<Captured> Worker::run(const Command& command, const Task& task) {
-  Demand demand{task.threads, expected_peak(settings_.objects, source_, task), true};
+  Demand demand{task.threads, expected_peak(settings_.objects, source_, task), true, task.is_short};
   for (int attempt = 1;; ++attempt) {
     claim(demand);
     auto watched = TRY(watch_child(command, [&](uint64_t bytes) { return !seat_ || seat_->may_use(bytes); }));
     peak_bytes_ = std::max(peak_bytes_, watched.peak_bytes);
+    last_run_milliseconds_ = watched.cpu_milliseconds;
     const bool was_killed = !watched.was_stopped && ran_out_of_memory(watched.captured);
     const bool is_cut_short = was_killed || watched.was_stopped;
     // The peak of a run that failed is only a lower bound.
@@ -76,21 +65,22 @@ Result<Captured> Worker::run(const Command& command, const Task& task) {
                               format_size(watched.peak_bytes), goes_alone ? "alone" : "when there is room")));
     demand.bytes = goes_alone ? all_memory : 2 * std::max(demand.bytes, watched.peak_bytes);
     demand.can_yield = !goes_alone;
+    demand.is_short = false;
     seat_.reset();
   }
 }
 
-std::optional<FileLock> Worker::take_flight(const std::string& key,
-                                            const std::function<void()>& before_waiting) {
+std::optional<Lease> Worker::take_flight(const std::string& key,
+                                         const std::function<void()>& before_waiting) {
   const auto path = lock_path(settings_.objects, key);
-  auto at_once = FileLock::try_take(path);
+  auto at_once = Lease::try_take(path);
   if (!at_once) return std::nullopt;
   if (*at_once) return std::move(*at_once);
 
   if (before_waiting) before_waiting();
-  std::optional<FileLock> flight;
-  wait([&] {
-    if (auto lock = FileLock::take(path)) flight = std::move(*lock);
+  std::optional<Lease> flight;
+  wait(Awaited::same_compile, [&] {
+    if (auto lease = Lease::take(path)) flight.emplace(std::move(*lease));
   });
   return flight;
 }
@@ -102,8 +92,7 @@ void Worker::in_parallel(size_t count, const std::function<void(Worker&, size_t)
   for (size_t i = 0; i < count; ++i)
     workers.emplace_back(settings_, source_, presence_).turn_ = Seat::Turn::begun_call;
   if (seat_) workers[0].seat_.emplace(std::move(*seat_));
-  std::vector<uint64_t> spent(count);
-  wait([&] {
+  wait(Awaited::turn, [&] {
     std::vector<std::jthread> threads;
     threads.reserve(count);
     for (size_t i = 0; i < count; ++i) {
@@ -112,32 +101,30 @@ void Worker::in_parallel(size_t count, const std::function<void(Worker&, size_t)
         work(workers[i], i);
         presence_.add_working_threads(-1);
         workers[i].seat_.reset();
-        spent[i] = workers[i].busy_milliseconds();
       });
     }
   });
-  for (const uint64_t milliseconds : spent) start_ms_ -= static_cast<int64_t>(milliseconds);
   for (const auto& worker : workers) peak_bytes_ = std::max(peak_bytes_, worker.peak_bytes_);
 }
 
-uint64_t Worker::busy_milliseconds() const { return clock_ms() - start_ms_; }
-
 void Worker::claim(Demand demand) {
   if (seat_ && seat_->resize(demand)) return;
-  wait([&] {
-    if (auto seat = Seat::take(ledger_, demand, turn_)) seat_.emplace(std::move(*seat));
+  wait(Awaited::turn, [&] {
+    auto seat = Seat::take(ledger_, demand, turn_, [&](Admission admission) {
+      presence_.note_wait(admission == Admission::wait_for_cpu ? Awaited::cpu : Awaited::memory);
+    });
+    if (seat) seat_.emplace(std::move(*seat));
   });
   turn_ = Seat::Turn::begun_call;
 }
 
-void Worker::wait(const std::function<void()>& waiting) {
+void Worker::wait(Awaited awaited, const std::function<void()>& waiting) {
   seat_.reset();
   malloc_trim(0);
-  const int64_t start = clock_ms();
+  presence_.note_wait(awaited);
   presence_.add_working_threads(-1);
   waiting();
   presence_.add_working_threads(1);
-  start_ms_ += clock_ms() - start;
 }
 
 }  // namespace wheelmill::compile

@@ -10,14 +10,12 @@
 #include "base/error.hpp"
 #include "base/process.hpp"
 #include "compile/activity.hpp"
+#include "compile/lease.hpp"
 #include "compile/ledger.hpp"
 #include "compile/peaks.hpp"
 #include "compile/sharing.hpp"
 
 namespace wheelmill::compile {
-
-// Whether a compiler's failure says that the kernel killed it, or refused it memory.
-bool ran_out_of_memory(const Captured& result);
 
 class Worker {
  public:
@@ -26,27 +24,26 @@ class Worker {
 
   // For light work, such as preprocessing. Without a usable ledger, work runs unadmitted rather than not at
   // all.
-  void take_seat();
+  void take_seat(bool is_short);
   // Runs a tool once there is room for it, and again, at last alone, if memory ran out.
   Result<Captured> run(const Command& command, const Task& task);
-  // Waits until nobody else is making the key, and calls `before_waiting` if anybody is. Without locks, the
-  // worst is work done twice.
-  std::optional<FileLock> take_flight(const std::string& key,
-                                      const std::function<void()>& before_waiting = {});
+  // Waits until nobody else is making the key, and calls `before_waiting` if anybody is. A suspended launcher
+  // does not count. Without locks, the worst is work done twice.
+  std::optional<Lease> take_flight(const std::string& key, const std::function<void()>& before_waiting = {});
   // Calls `work` with 0 to `count` - 1, all at once and each with a worker of its own.
   void in_parallel(size_t count, const std::function<void(Worker&, size_t)>& work);
 
   const Settings& settings() const { return settings_; }
   // The folder in which the digests of this machine's tools are remembered; empty for none.
   std::string digest_memory() const { return ledger_.folder.empty() ? "" : ledger_.folder + "/digests"; }
-  // The time that it and its parallel workers have spent, waiting aside.
-  uint64_t busy_milliseconds() const;
+  // The CPU time of the tool that `run` ran last, without any attempts that were cut short.
+  uint64_t last_run_milliseconds() const { return last_run_milliseconds_; }
   // The most memory that one of their tools took.
   uint64_t peak_bytes() const { return peak_bytes_; }
 
  private:
   void claim(Demand demand);
-  void wait(const std::function<void()>& waiting);
+  void wait(Awaited awaited, const std::function<void()>& waiting);
 
   const Settings& settings_;
   Presence& presence_;
@@ -54,7 +51,7 @@ class Worker {
   std::string source_;
   std::optional<Seat> seat_;
   Seat::Turn turn_ = Seat::Turn::new_call;
-  int64_t start_ms_;  // Moved on by each wait.
+  uint64_t last_run_milliseconds_ = 0;
   uint64_t peak_bytes_ = 0;
 };
 

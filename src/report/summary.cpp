@@ -34,7 +34,7 @@ std::string compiles_text(const Tally& tally) {
   const auto& [compiled, reused, uncached, saved] = tally.compiles;
   if (!tally.compiles.any()) return {};
   auto text = fmt::format("\nCompiles: {} done, {} reused, {} uncached.", compiled, reused, uncached);
-  if (saved > 0) text += fmt::format(" Reuse saved {} of compiler time.", format_duration(saved));
+  if (saved > 0) text += fmt::format(" Reuse saved {} of CPU time.", format_duration(saved));
   text += "\n";
 
   auto repeated = tally.python_bound;

@@ -38,6 +38,8 @@ bool JobWatch::catch_up() {
       log_.compiled(std::move(record));
     }
     if (activity->has_more) continue;
+    if (const auto notice = wait_notice_.observe(*activity, std::chrono::steady_clock::now()))
+      log_.line("wheelmill: " + *notice);
     const store::JobLoad load{log_.job(), activity->running, activity->waiting, activity->memory_bytes};
     if (std::exchange(load_, load) != load) log_.load(load);
     return true;

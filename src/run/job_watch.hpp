@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "backend/session.hpp"
+#include "compile/wait_notice.hpp"
 #include "run/job_log.hpp"
 
 namespace wheelmill::run {
@@ -28,6 +29,7 @@ class JobWatch {
   std::mutex mutex_;
   uint64_t offset_ = 0;
   store::JobLoad load_;
+  compile::WaitNotice wait_notice_;
   std::atomic<bool> failed_verification_ = false;
   std::jthread thread_;
 };

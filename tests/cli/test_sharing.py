@@ -42,6 +42,18 @@ def test_cells_compile_each_file_once(project, need, backend):
     assert project.json("cache", "stats")["objects"] == 0
 
 
+def test_a_max_size_of_zero_means_no_limit(project):
+    configuration = project.folder / "config.toml"
+    configuration.write_text('[cache]\nmax_size = "0"\n[runs]\nmax_size = "0"\n')
+    project.env["WHEELMILL_CONFIG"] = str(configuration)
+    project.commit_steps("- run: echo 'int x;' > x.c; cc -c x.c")
+    assert project.json("run")["compiles"]["compiled"] == 1
+    assert project.json("run")["compiles"]["reused"] == 1
+    project.call("cache", "gc")
+    stats = project.json("cache", "stats")
+    assert (stats["objects"], stats["max_bytes"], len(project.json("runs")["runs"])) == (1, 0, 2)
+
+
 def test_an_ordinary_user_shares_too_and_hears_when_the_hook_cannot_load(ordinary_project, build):
     project = ordinary_project
     project.commit_steps("- run: echo 'int x;' > x.c; cc -c x.c", job="strategy: {matrix: {n: [1, 2]}}")

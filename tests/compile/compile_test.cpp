@@ -7,6 +7,7 @@
 #include "compile/call.hpp"
 #include "compile/hook/names.h"
 #include "compile/lock.hpp"
+#include "compile/path_names.hpp"
 #include "compile/preprocessed.hpp"
 #include "compile/record.hpp"
 #include "compile/replay.hpp"
@@ -98,24 +99,49 @@ RC_GTEST_PROP(Call, KeepsEveryWordAndCachesOnlyOneSource, ()) {
   }
 }
 
-PathMap cell(const std::string& root, const std::string& include) {
+PathNames cell(const std::string& root, const Strings& includes) {
   const auto folder = root + "/build/temp.linux-x86_64-cpython-312";
-  return {{.folder = folder,
-           .source = root + "/csrc/k.cu",
-           .output = folder + "/k.o",
-           .include_folders = {root + "/csrc", include, "relative", "/has=sign"}},
-          root};
+  return choose_path_names({.folder = folder,
+                            .source = root + "/csrc/k.cu",
+                            .output = folder + "/k.o",
+                            .include_folders = includes});
 }
 
-TEST(PathMap, NamesACellsFolders) {
-  const auto paths = cell("/w/p", "/w/p/venv/torch/include/");
-  EXPECT_EQ(paths.map("/w/p/csrc/k.cu"), "./csrc/k.cu");
-  EXPECT_EQ(paths.map("/w/p/venv/torch/include/c10/Half.h"), "include/c10/Half.h");
-  EXPECT_EQ(paths.map("/w/p/build/temp.linux-x86_64-cpython-312"), "./build/temp");
-  EXPECT_EQ(paths.map_output("/w/p/build/temp.linux-x86_64-cpython-312/w/p/k.o"), "./build/temp/./k.o");
+TEST(PathNames, HideACellsDirectoriesFromTheKey) {
+  const auto names =
+      cell("/w/p", {"/w/p/csrc", "/w/p/env/site-packages/torch/include/", "/w/lib", "relative", "/has=sign"});
+  EXPECT_EQ(names.key.map("/w/p/csrc/k.cu"), "./csrc/k.cu");
+  EXPECT_EQ(names.key.map("/w/p/env/site-packages/torch/include/c10/Half.h"),
+            "site-packages/torch/include/c10/Half.h");
+  EXPECT_EQ(names.key.map("/w/lib/a.h"), "include/a.h");
+  EXPECT_EQ(names.key.map("/w/p/build/temp.linux-x86_64-cpython-312"), "./build/temp");
+  EXPECT_EQ(names.output_in_key("/w/p/build/temp.linux-x86_64-cpython-312/w/p/k.o"), "./build/temp/./k.o");
   for (const char* path : {"/w/p2/a.h", "relative/a.h", "/has=sign/a.h", "/usr/include/stdio.h"}) {
-    EXPECT_EQ(paths.map(path), path);
+    EXPECT_EQ(names.key.map(path), path);
   }
+}
+
+TEST(PathNames, ChangeInTheObjectOnlyWhatDiffersBetweenPythons) {
+  const auto names = cell("/w/p", {"/w/p/inc", "/w/lib", "/a/site-packages/x", "/b/site-packages/x",
+                                   "/b/site-packages/y", "/opt/python3.12/inc"});
+  EXPECT_THAT(names.object.options(),
+              testing::UnorderedElementsAre(
+                  "-ffile-prefix-map=/a/site-packages/x/=site-packages/x/",
+                  "-ffile-prefix-map=/b/site-packages/y/=site-packages/y/",
+                  "-ffile-prefix-map=/opt/python3.12/inc/=/opt/python3/inc/",
+                  "-ffile-prefix-map=/w/p/build/temp.linux-x86_64-cpython-312=/w/p/build/temp"));
+  EXPECT_EQ(names.device.map("/w/p/inc/a.h"), "./inc/a.h");
+  // A debugger needs the working directory to find these.
+  for (const char* include : {"relative", "/w/p/build/temp.linux-x86_64-cpython-312/generated"})
+    EXPECT_THAT(cell("/w/p", {include}).object.options(), testing::IsEmpty()) << include;
+}
+
+TEST(Preprocessed, TellsAPathsTextFromItsSize) {
+  EXPECT_EQ(find_path_use("# 1 \"/p/a.c\"\nf(\"/q/a.c\");", "/p/"), PathUse::none);
+  EXPECT_EQ(find_path_use("# 1 \"/p/a.c\"\nf(sizeof x, \"/p/a.c\");", "/p/"), PathUse::as_text);
+  for (const char* text :
+       {"sizeof(\"/p/a.c\")", "char name[] = {\"/p/a.c\"};", "sizeof (\n# 9 \"/p/a.c\" 3\n \"/p/a.c\")"})
+    EXPECT_EQ(find_path_use(text, "/p/"), PathUse::as_size) << text;
 }
 
 std::string digest_of(std::string_view text, const PathMap& paths) {
@@ -127,7 +153,7 @@ std::string digest_of(std::string_view text, const PathMap& paths) {
 
 TEST(Preprocessed, MapsMarkersAndNothingElse) {
   const auto in_cell = [](const std::string& include, std::string_view text) {
-    return digest_of(replace_all(text, "@", include), cell("/w/p", include));
+    return digest_of(replace_all(text, "@", include), cell("/w/p", {include}).key);
   };
   EXPECT_EQ(in_cell("/a", "# 1 \"@/h.h\" 1\nx"), in_cell("/b", "# 1 \"@/h.h\" 1\nx"));
   EXPECT_NE(in_cell("/a", "s = \"@/h.h\";"), in_cell("/b", "s = \"@/h.h\";"));
@@ -180,7 +206,8 @@ RC_GTEST_PROP(Preprocessed, SeesEveryAddedByte, ()) {
   const auto pieces =
       pick_pieces({"\n# 1 \"", "\"", " 1", "\n", "\\", "x", "7", "asm(", "R\"", "(", ")", "#"});
   const auto text = join(pieces, "");
-  best_effort(check_self_contained(text));  // Under the sanitizers, this checks its bounds.
+  best_effort(check_self_contained(text));  // Under the sanitizers, these two check their bounds.
+  find_path_use(text, "x");
   auto longer = text;
   longer.insert(*rc::gen::inRange<size_t>(0, text.size() + 1), "!");
   RC_ASSERT(digest_of(text, {}) != digest_of(longer, {}));
@@ -292,6 +319,7 @@ TEST_F(Cache, RemembersTheDigestOfASettledFileOnly) {
 
   const auto settled = must(remembered_digest("/bin/sh", ""));
   for (int use = 0; use < 2; ++use) EXPECT_EQ(must(remembered_digest("/bin/sh", memory)), settled);
+  EXPECT_EQ(must(list_folder(memory)).size(), 1);  // Whether or not its times have nanoseconds.
 }
 
 }  // namespace

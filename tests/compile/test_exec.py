@@ -98,6 +98,32 @@ def test_a_preloaded_library_is_kept_and_the_hook_is_loaded_once(home: Home) -> 
     )
 
 
+@pytest.mark.parametrize(
+    ("flags", "options", "awaited"),
+    [
+        ("", [], "another job or build that is compiling the same code"),
+        ("-O1", ["--memory", "600M"], "memory"),
+    ],
+)
+def test_a_build_says_what_it_waits_for(flags: str, options: list[str], awaited: str, home: Home) -> None:
+    script = """#!/bin/sh
+[ "$1" = --version ] && exit
+touch began
+until [ -e open ]; do sleep 0.05; done
+exec as "$@"
+"""
+    write(home.project, {"tools/as": script})
+    first = home.start("exec", "--cpus", "2", "--", *COMPILE.split(), "-Btools")
+    wait_until((home.project / "began").exists)
+    second = home.start("exec", "-q", "--cpus", "2", *options, "--", *f"{COMPILE} -Btools {flags}".split())
+    assert second.stdout
+    said = second.stdout.readline()
+    (home.project / "open").touch()
+    first.communicate()
+    assert said.startswith(f"wheelmill: 1 compile is waiting for {awaited}")
+    assert (second.communicate()[0], second.returncode) == ("", 0)
+
+
 def test_a_signal_reaches_the_command(home: Home) -> None:
     build = home.start("exec", "--", "sh", "-c", f"{COMPILE}; touch began; exec sleep 120")
     wait_until((home.project / "began").exists)
@@ -147,7 +173,7 @@ def test_verification_fails_a_false_hit_and_drops_it(home: Home) -> None:
 
 def test_verification_takes_its_share_of_the_hits(home: Home) -> None:
     home.build()
-    output = home.build(f"for i in $(seq 30); do {COMPILE}; done", "--verify-cache", "50")
+    output = home.build(f"for i in $(seq 30); do {COMPILE}; done", "--verify-cache", "50%")
     assert 0 < int(output.splitlines()[1].split()[0]) < 30
 
 

@@ -96,6 +96,22 @@ def test_a_sanitized_program_runs(machine: Machine, tmp_path: Path) -> None:
     assert (ran.status, ran.messages) == (0, "ran\n")
 
 
+@pytest.mark.parametrize(
+    "command",
+    ["ldd /bin/sh", "LD_TRACE_LOADED_OBJECTS=1 /bin/sh", "/lib64/ld-linux-x86-64.so.2 --list /bin/sh"],
+)
+@pytest.mark.parametrize("preloaded", ["{hook}", "libm.so.6:{hook}", "{hook} libm.so.6"])
+def test_a_list_of_libraries_lacks_the_hook(
+    command: str, preloaded: str, machine: Machine, tmp_path: Path
+) -> None:
+    listings = []
+    for plain in (True, False):
+        variables = {"LD_PRELOAD": preloaded.format(hook="" if plain else machine.hook)}
+        listings.append(re.sub(r"0x\w+", "", machine.run(command, tmp_path, variables, plain=plain).messages))
+    assert "libc.so" in listings[0]
+    assert listings[1] == listings[0]
+
+
 # Each is in glibc 2.17, and allocates nothing.
 OLD_SYMBOLS = """
     __errno_location __environ __memcpy_chk __open_2 __openat_2 __stack_chk_fail __stack_chk_guard access

@@ -124,6 +124,42 @@ def test_a_killed_launcher_frees_its_cpu(machine: Machine, gate: Gate, tmp_path:
     assert machine.outcomes(COMPILE, write(tmp_path / "second", FILES)) == ["compiled"]
 
 
+def test_a_suspended_build_holds_up_no_other(machine: Machine, gate: Gate, tmp_path: Path) -> None:
+    """It has the only CPU, the head of the queue, and the lock of the very file that the other needs."""
+    machine.shared["WHEELMILL_CPUS"] = "1"
+    running = gate.start(write(tmp_path / "first", FILES))
+    gate.wait_for_starts(1)
+    waiting = gate.start(tmp_path / "first", "-o b.o")
+    wait_until(lambda: list(machine.ledger.glob("queue-*")))
+    for process in (running, waiting):
+        os.killpg(process.pid, signal.SIGSTOP)
+    other = gate.start(write(tmp_path / "second", FILES))
+    (gate.folder / "open").touch()
+    assert other.wait(timeout=120) == 0
+    for process in (running, waiting):
+        os.killpg(process.pid, signal.SIGCONT)
+    assert gate.finish() == ["compiled"] * 3
+    assert list(machine.objects.glob("v1/locks/*")) == []
+
+
+def test_a_probe_of_another_build_passes_a_long_compile(machine: Machine, gate: Gate, tmp_path: Path) -> None:
+    machine.shared["WHEELMILL_CPUS"] = "1"
+    for flags in ("-o a.o", "-o b.o"):
+        gate.start(write(tmp_path / "long", FILES), flags)
+    gate.wait_for_starts(1)
+    probe = write(tmp_path / "probe", {"a.c": "int main() {}"})
+    ran = machine.run("gcc -c a.c && gcc a.c", probe, {"WHEELMILL_COMPILE_LOG": str(probe / "log")})
+    assert (ran.status, ran.messages, gate.events()) == (0, "", ["start"])
+
+
+def test_a_compiles_time_is_its_cpu_time(machine: Machine, tmp_path: Path) -> None:
+    slow = '#!/bin/sh\n[ "$1" = --version ] || sleep 2\nexec as "$@"'
+    [record] = machine.run(
+        f"{COMPILE} -B tools", write(tmp_path / "project", FILES | {"tools/as": slow})
+    ).records
+    assert 0 < record.compile_milliseconds < 2000
+
+
 @pytest.mark.parametrize(
     "steps",
     [[{"y/n.h": "#define N 2"}], [{"y/n.h": "#define N 2"}, FILES], [{"x/n.h": "#define N 2"}]],

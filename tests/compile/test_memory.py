@@ -126,6 +126,14 @@ def test_a_compile_that_is_killed_alone_too_fails_and_says_why(project: Build) -
     assert "gcc ran out of memory on a.c even alone" in ran.messages
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_compile_error_is_not_taken_for_lack_of_memory(compiler: str, project: Build, need: Need) -> None:
+    need(shutil.which(compiler), compiler)
+    source = 'char* s = "cc1: out of memory allocating" + missing;\nKilled\n'
+    folder = write(project.folder, {"a.c": source})
+    assert project.machine.run_like_plain(f"{compiler} -c a.c", folder).outcomes == ["failed"]
+
+
 def test_a_killed_launcher_frees_its_memory(project: Build) -> None:
     first = project.machine.start(
         "exec env " + project.command("a"), project.folder, {"PATIENCE": "60", "TOGETHER": "2"}
@@ -150,6 +158,19 @@ def ninja(project: Build, need: Need) -> str:
 
 def test_ninja_with_one_job_uses_every_cpu(ninja: str, project: Build) -> None:
     project.machine.outcomes(f"{ninja} -v -j 1", project.folder, {"TOGETHER": "3", "PATIENCE": "60"})
+    assert project.most_at_once() == 3
+
+
+def test_ninja_keeps_its_jobs_while_another_command_is_pending(ninja: str, project: Build) -> None:
+    with (project.folder / "build.ninja").open("a") as file:
+        file.write("build generated: cc\n  line = touch generated\n")
+    project.machine.outcomes(f"{ninja} -j1", project.folder)
+    assert project.most_at_once() == 1
+    # Now only the compiles are pending.
+    command = (
+        f"rm -r ?.o {project.machine.objects}/v1/entries && : > events && cd .. && {ninja} -j1 -C project"
+    )
+    project.machine.outcomes(command, project.folder, {"TOGETHER": "3", "PATIENCE": "60"})
     assert project.most_at_once() == 3
 
 

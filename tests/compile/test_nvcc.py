@@ -60,6 +60,7 @@ CHANGES: dict[str, tuple[Files, str, Files]] = {
     "host compiler": ({"tools/gcc": '#!/bin/sh\nexec gcc -O2 "$@"'}, "-ccbin tools/gcc", {}),
     "PTXAS_FLAGS": ({}, "", {"PTXAS_FLAGS": "-O0"}),
     "NVVM_FLAGS": ({}, "", {"NVVM_FLAGS": "-O0"}),
+    "NV_NVVM_VERSION": ({}, "", {"NV_NVVM_VERSION": "nvvm-latest"}),
     "NVCC_APPEND_FLAGS": ({}, "", {"NVCC_APPEND_FLAGS": "--use_fast_math"}),
 }
 
@@ -107,7 +108,7 @@ def test_torch_cells_share(dependencies: str, machine: Machine, tmp_path: Path) 
         packages = tmp_path / f"python{version}/site-packages"
         nvcc = link_toolkit(packages / "nvidia/cu13")
         include = write(packages / "torch/my include", {"lib/h.h": header})
-        project = write(tmp_path / f"unpacked{version}", {"setup.py": "", "csrc/k.cu": source})
+        project = write(tmp_path / "project", {"setup.py": "", "csrc/k.cu": source})
         temp = write(project / f"build/temp.linux-x86_64-cpython-{version}", {})
         command = (
             f"{nvcc} {dependencies} --dependency-output {temp}/k.d '-I{include}' -c {project}/csrc/k.cu "
@@ -117,7 +118,7 @@ def test_torch_cells_share(dependencies: str, machine: Machine, tmp_path: Path) 
         ran = machine.run(command, temp)
         made.append((ran.outcomes, object_bytes(temp / "k.o")))
     assert made[1] == (["reused"], made[0][1])
-    assert b"include/lib/h.h\0" in made[0][1]
+    assert b"site-packages/torch/my include/lib/h.h\0" in made[0][1]
 
     rule = (temp / "k.d").read_text()
     plain = machine.run(command, temp, plain=True)
@@ -125,11 +126,39 @@ def test_torch_cells_share(dependencies: str, machine: Machine, tmp_path: Path) 
     assert (ran.messages, rule) == (plain.messages, (temp / "k.d").read_text())
 
 
-@pytest.mark.parametrize(("flag", "second"), [("-c", "reused"), ("-dc", "compiled")])
-def test_copies_of_a_file_link_together(flag: str, second: str, machine: Machine, tmp_path: Path) -> None:
-    """Nothing marks a project here, so the copies look like one file in two cells."""
+def test_a_setting_of_the_toolkits_profile_is_in_the_key(machine: Machine, tmp_path: Path) -> None:
+    nvcc = link_toolkit(tmp_path / "toolkit")
+    profile = nvcc.with_name("nvcc.profile")
+    text = profile.read_text()
+    profile.unlink()
+    project = write(tmp_path / "project", {"k.cu": "int i;"})
+    for value in ("1", "2"):
+        profile.write_text(f"{text}\nNEW_SETTING = {value}\n")
+        [record] = machine.run(f"{nvcc} -c k.cu", project).records
+        assert (record.outcome, record.reason) == ("compiled", "")
+
+
+PRIVATE_KERNEL = "static __global__ void k() {}\nstatic auto* p = k;"
+LINK = f"{NVCC} -dlink x/k.o y/k.o -o device.o --cudadevrt none && ld -r x/k.o y/k.o device.o -o all.o"
+
+
+@pytest.mark.parametrize(
+    ("flag", "top", "second"),
+    [("-c", ".", "reused"), ("-dc", ".", "compiled"), ("-dc", "pip-req-build-12345678", "compiled")],
+)
+def test_copies_of_a_file_link_together(
+    flag: str, top: str, second: str, machine: Machine, tmp_path: Path
+) -> None:
+    """Each copy is in a project of its own, so the two look like one file in two cells."""
+    write(tmp_path / top, {"setup.py": ""})
     for name, outcome in (("x", "compiled"), ("y", second)):
-        folder = write(tmp_path / name, {"k.cu": "static __global__ void k() {}\nstatic auto* p = k;"})
+        folder = write(tmp_path / top / name, {"pyproject.toml": "", "k.cu": PRIVATE_KERNEL})
         assert machine.outcomes(f"{NVCC} {flag} k.cu", folder) == [outcome]
-    link = f"{NVCC} -dlink x/k.o y/k.o -o device.o --cudadevrt none && ld -r x/k.o y/k.o device.o -o all.o"
-    assert machine.outcomes(link, tmp_path) == []
+    assert machine.outcomes(LINK, tmp_path / top) == []
+
+
+def test_variants_of_one_file_link_together(machine: Machine, tmp_path: Path) -> None:
+    for name in "xy":
+        project = write(tmp_path / "project", {"k.cu": PRIVATE_KERNEL, "config.h": f"#define NAME {name}"})
+        machine.outcomes(f"{NVCC} -dc -include config.h k.cu && mkdir {name} && mv k.o {name}", project)
+    assert machine.outcomes(LINK, project) == []

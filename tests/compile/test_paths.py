@@ -1,8 +1,9 @@
-"""What must hit although it lies elsewhere, with this cell's paths in messages and dependency files."""
+"""Which paths an object contains, and what must hit although it lies elsewhere."""
 
 import os
 import shutil
 import sys
+import sysconfig
 import zipfile
 from pathlib import Path
 
@@ -20,15 +21,16 @@ def machine(build: Path, tmp_path: Path) -> Machine:
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("dependencies", ["-MMD -MF a.d", "-MD -MP", "-MD -MT target -MF a.d"])
-def test_cells_in_other_folders_share(
-    compiler: str, dependencies: str, machine: Machine, tmp_path: Path, need: Need
+@pytest.mark.parametrize("folder", ["checkout", "pip-req-build-{name:_<8}"])
+def test_cells_for_other_pythons_share(
+    compiler: str, dependencies: str, folder: str, machine: Machine, tmp_path: Path, need: Need
 ) -> None:
     need(shutil.which(compiler), compiler)
     made = []
     # The second cell calls the compiler by its path, lists one more folder, and has odd characters in names.
     for name, program, more in (("311", compiler, ""), ("312 é", shutil.which(compiler), "-I/nowhere")):
-        project = write(tmp_path / f"unpacked{name}", {"setup.py": "", "csrc/a.c": SOURCE})
-        include = write(tmp_path / f"python{name}/include", {"lib/h.h": HEADER})
+        project = write(tmp_path / folder.format(name=name[:3]), {"setup.py": "", "csrc/a.c": SOURCE})
+        include = write(tmp_path / f"python{name}/site-packages/x", {"lib/h.h": HEADER})
         temp = write(project / f"build/temp.linux-x86_64-cpython-{name}", {})
         command = (
             f"{program} -Wall -g {dependencies} {more} '-I{include}' -c '{project}/csrc/a.c' -o '{temp}/a.o'"
@@ -42,9 +44,59 @@ def test_cells_in_other_folders_share(
         assert [record.source for record in ran.records] == ["csrc/a.c"]
         made.append((ran.outcomes, (temp / "a.o").read_bytes()))
     assert made[1] == (["reused"], made[0][1])
-    assert b"include/lib/h.h\0" in made[0][1]
-    assert b"./csrc/a.c\0" in made[0][1]
-    assert str(tmp_path).encode() not in made[0][1]
+    assert b"site-packages/x/lib/h.h\0" in made[0][1]
+    if folder == "checkout":
+        assert f"{project}/csrc/a.c\0".encode() in made[0][1]
+    else:
+        assert b"./csrc/a.c\0" in made[0][1]
+        assert str(tmp_path).encode() not in made[0][1]
+
+
+# The flags, the source, and whether the object contains the project's path.
+PATH_USES = {
+    "no path": ("gcc", "int a;", False),
+    "__FILE__": ("gcc", "const char* name = __FILE__;", True),
+    "its size": ("gcc", "int size = sizeof __FILE__;", True),
+    "__builtin_FILE": ("gcc -O2", "char f(void) { return __builtin_FILE()[PLACE]; }", True),
+    "debug information": ("gcc -g -gz", "int a;", True),
+    "debug information, turned off": ("gcc -g -g0", "int a;", False),
+    "a lambda's name": (
+        "clang -xc++",
+        "template <class T> const char* f(T) { return __PRETTY_FUNCTION__; }\nauto* name = f([] {});",
+        True,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PATH_USES)
+def test_a_checkout_gets_the_plain_compilers_object(
+    name: str, machine: Machine, tmp_path: Path, need: Need
+) -> None:
+    compiler, source, has_path = PATH_USES[name]
+    need(shutil.which(compiler.split()[0]), compiler)
+    source = source.replace("PLACE", str(len(str(tmp_path)) + 1))
+    outcomes = []
+    for folder in ("one", "second", "one"):
+        project = write(tmp_path / folder, {"setup.py": "", "a.c": source})
+        outcomes += machine.run_like_plain(f"{compiler} -c $PWD/a.c", project).outcomes
+    assert outcomes == ["compiled", "compiled" if has_path else "reused", "reused"]
+
+
+@pytest.mark.parametrize("parent", ["project", "."], ids=["inside", "outside"])
+def test_headers_of_one_name_keep_their_paths(parent: str, machine: Machine, tmp_path: Path) -> None:
+    project = write(tmp_path / "project", {"setup.py": "", "a.c": SOURCE})
+    for name in ("cpu", "gpu"):
+        include = write(tmp_path / parent / name, {"lib/h.h": HEADER})
+        assert machine.run_like_plain(f"gcc -g -I{include} -c a.c", project).outcomes == ["compiled"]
+
+
+@pytest.mark.parametrize("source", ["{project}/csrc/a.c", "../../csrc/a.c"])
+def test_a_debugger_finds_the_source(source: str, machine: Machine, tmp_path: Path) -> None:
+    for name in ("one", "two"):
+        project = write(tmp_path / name, {"setup.py": "", "csrc/a.c": "int f(void) { return 1; }"})
+        temp = write(project / "build/temp.linux-x86_64-cpython-312", {})
+        ran = machine.run(f"gcc -g -c {source.format(project=project)} && addr2line -e a.o 0", temp)
+        assert os.path.samefile(ran.messages.rpartition(":")[0], project / "csrc/a.c")
 
 
 @pytest.mark.parametrize("link", ["ln -s", "cp -rs"])
@@ -53,17 +105,23 @@ def test_prefixes_made_of_links_share(link: str, machine: Machine, tmp_path: Pat
     project = write(tmp_path / "project", {"a.c": SOURCE})
     outcomes = []
     for real in ("r", "a-real-folder-with-a-much-longer-name"):
-        prefix = write(tmp_path / f"prefix-{len(real)}", {"compiler_compat/ld": "#!/bin/false"})
+        prefix = write(
+            tmp_path / f"prefix-{len(real)}", {"compiler_compat/ld": "#!/bin/false", "bin/python3": ""}
+        )
         machine.run(f"{link} {write(tmp_path / real, {'lib/h.h': HEADER})} include", prefix)
         flags = f"-B {prefix}/compiler_compat -isystem {prefix}/include -fdebug-prefix-map=/conda/{real}=/src"
         outcomes += machine.outcomes(f"gcc {flags} -g -c a.c", project)
     assert outcomes == ["compiled", "reused"]
 
 
-def test_a_project_reached_through_a_link_shares(machine: Machine, tmp_path: Path) -> None:
-    for name, outcome in (("one", "compiled"), ("two", "reused")):
-        (tmp_path / f"link-{name}").symlink_to(write(tmp_path / name, {"a.c": "int a;"}))
-        assert machine.outcomes(f"cd link-{name} && gcc -g -c a.c", tmp_path) == [outcome]
+@pytest.mark.parametrize(("flags", "second"), [("", "reused"), ("-g", "compiled")])
+def test_a_project_reached_through_a_link(flags: str, second: str, machine: Machine, tmp_path: Path) -> None:
+    project = write(tmp_path / "project", {"a.c": "int a;"})
+    for name, outcome in (("one", "compiled"), ("two", second)):
+        (tmp_path / name).symlink_to(project)
+        assert machine.run_like_plain(f"cd ../{name} && gcc {flags} -c $PWD/a.c", project).outcomes == [
+            outcome
+        ]
 
 
 @pytest.mark.parametrize(
@@ -80,7 +138,7 @@ def test_one_file_in_two_folders_of_a_project_keeps_two_names(machine: Machine, 
     project = write(tmp_path / "project", {"setup.py": "", "x/a.c": source, "y/a.c": source})
     for name in ("x", "y"):
         assert machine.outcomes("gcc -I$PWD -c $PWD/a.c", project / name) == ["compiled"]
-        assert f"./{name}/a.c".encode() in (project / name / "a.o").read_bytes()
+        assert f"{project}/{name}/a.c".encode() in (project / name / "a.o").read_bytes()
 
 
 PACKAGE = {
@@ -105,11 +163,14 @@ def test_build_front_ends_share(machine: Machine, tmp_path: Path) -> None:
     pip = f"{python} -m pip wheel --no-index --no-build-isolation --no-deps --no-cache-dir -w again dist/*.gz"
     assert machine.outcomes(pip, project) == ["reused"] * 2
     assert machine.outcomes(f"{python} -m build --no-isolation", project) == ["reused"] * 2
+    uv = f"{sysconfig.get_path('scripts')}/uv build --offline --no-build-isolation --python {python} -o by-uv"
+    for command in (uv, f"{uv} --wheel dist/*.gz"):
+        assert machine.outcomes(command, project) == ["reused"] * 2
 
     with zipfile.ZipFile(next(project.glob("again/*.whl"))) as wheel:
         library = wheel.extract(next(name for name in wheel.namelist() if name.endswith(".so")), tmp_path)
     call = f"import ctypes; print(ctypes.CFUNCTYPE(ctypes.c_char_p)(('header', ctypes.CDLL('{library}')))())"
-    assert machine.run(f'{python} -c "{call}"', project).messages == "b'include/lib/h.h'\n"
+    assert machine.run(f'{python} -c "{call}"', project).messages == "b'./include/lib/h.h'\n"
 
 
 IDLE_TWIN = "#pragma once\n\n// Generated.\n\nnamespace at {\n} // namespace at\nstruct _object;\n"

@@ -85,7 +85,7 @@ def test_cells_in_other_folders_share_phases_and_pass_verification(
 ) -> None:
     """Line tables and nvcc's hash of the path differ between the folders, and the messages name them."""
     command = f"{nvcc.split()[0]} -I$PWD/include -c $PWD/k.cu -lineinfo -g -Xfatbin -compress-all"
-    first, second, third = (write(tmp_path / name, FILES) for name in ("one", "second", "the-third"))
+    first, second = (write(tmp_path / name, FILES) for name in ("one", "second"))
     assert reused(machine, f"{command} {SM_80} -arch=sm_90", first, like_plain=False) == 0
     machine.shared["WHEELMILL_VERIFY_PERCENT"] = "100"
     ran = machine.run(f"{command} -arch=sm_90", second)
@@ -93,8 +93,40 @@ def test_cells_in_other_folders_share_phases_and_pass_verification(
         ("compiled", "2 of 2 device phases were reused")
     ], ran.messages
     assert f"{second}/include/lib/h.h" in ran.messages and str(first) not in ran.messages
-    [record] = machine.run(f"{command} -arch=sm_90", third).records
+    [record] = machine.run(f"{command} -arch=sm_90", second).records
     assert (record.outcome, record.reason) == ("reused", "verified")
+
+
+def test_host_code_sees_its_own_path_and_device_code_is_still_shared(
+    nvcc: str, machine: Machine, tmp_path: Path
+) -> None:
+    source = """#include <assert.h>
+template <int N> __global__ void k(int* p) { assert(p); }
+const char* launch() { k<1><<<1, 1>>>(nullptr); return __FILE__; }
+"""
+    for name, phases in (("one", 0), ("second", 2)):
+        project = write(tmp_path / name, {"setup.py": "", "k.cu": source})
+        assert reused(machine, f"{nvcc} -c $PWD/k.cu {SM_80}", project, like_plain=False) == phases
+        paths = set(re.findall(rb"/[^\0]*/k\.cu", (project / "k.o").read_bytes()))
+        assert paths == {f"{project}/k.cu".encode()}
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "struct S { char name[sizeof(__FILE__)]; int n; };\n__global__ void k(S s, int* p) { *p = s.n; }",
+        "template <int N> __global__ void k() {}\n"
+        "template <int N> void launch(const char (&)[N]) { k<N><<<1, 1>>>(); }\n"
+        "void f() { launch(__FILE__); }",
+    ],
+    ids=["a layout", "a kernel's name"],
+)
+def test_device_code_agrees_with_host_code_on_the_path(
+    use: str, nvcc: str, machine: Machine, tmp_path: Path
+) -> None:
+    project = write(tmp_path / "project", {"setup.py": "", "k.cu": use})
+    assert machine.run_like_plain(f"{nvcc} -c $PWD/k.cu {SM_80}", project).outcomes == ["compiled"]
+    assert machine.outcomes(f"{nvcc} -c $PWD/k.cu {SM_80}", project) == ["reused"]
 
 
 def test_a_file_with_no_external_name_gets_a_seed(nvcc: str, machine: Machine, tmp_path: Path) -> None:

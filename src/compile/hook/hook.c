@@ -155,17 +155,61 @@ static bool spawn_launcher(pid_t* process, const char* path, const posix_spawn_f
                           launcher_line(line, launcher, path, arguments), variables) == 0;
 }
 
+// Whether the call asks the dynamic loader to list a program's libraries, as ldd does.
+static bool lists_libraries(List arguments, List variables) {
+  const size_t size = count(arguments);
+  const bool asks_loader = size > 2 && strcmp(arguments[1], "--list") == 0 &&
+                           (strstr(arguments[0], "ld-linux") || strstr(arguments[0], "ld.so"));
+  return asks_loader || variable(variables, "LD_TRACE_LOADED_OBJECTS=");
+}
+
+// Copies the variables to `copy`, without this library in LD_PRELOAD. That variable's new text goes to
+// `text`.
+static List without_hook(List variables, const char** copy, char* text) {
+  static const char prefix[] = "LD_PRELOAD=";
+  static const char own_name[] = "libwheelmill-hook.so";
+  const char* libraries = variable(variables, prefix);
+  const size_t size = count(variables);
+  for (size_t i = 0; i <= size; ++i)
+    copy[i] = variables[i] && variables[i] + strlen(prefix) == libraries ? text : variables[i];
+
+  memcpy(text, prefix, strlen(prefix));
+  text += strlen(prefix);
+  while (*libraries) {
+    const size_t length = strcspn(libraries, ": ");
+    const size_t with_separator = length + (libraries[length] ? 1 : 0);
+    if (length < strlen(own_name) ||
+        strncmp(libraries + length - strlen(own_name), own_name, strlen(own_name)) != 0) {
+      memcpy(text, libraries, with_separator);
+      text += with_separator;
+    }
+    libraries += with_separator;
+  }
+  *text = '\0';
+  return (List)copy;
+}
+
+// Packaging scripts bundle what ldd lists, so this library must not appear there. It is a macro because the
+// copies must live on the caller's stack.
+#define HIDE_FROM_LDD(arguments, variables)                                                                  \
+  const char* preloaded = lists_libraries(arguments, variables) ? variable(variables, "LD_PRELOAD=") : NULL; \
+  const char* copied_variables[preloaded ? count(variables) + 1 : 1];                                        \
+  char copied_text[preloaded ? sizeof "LD_PRELOAD=" + strlen(preloaded) : 1];                                \
+  if (preloaded) (variables) = without_hook(variables, copied_variables, copied_text)
+
 // glibc's exec functions call each other directly, so each needs its own replacement.
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
 int execve(const char* path, List arguments, List variables) {
   exec_launcher(path, arguments, variables);
+  HIDE_FROM_LDD(arguments, variables);
   return next.execve(path, arguments, variables);
 }
 
 int execvpe(const char* name, List arguments, List variables) {
   char buffer[PATH_MAX];
   exec_launcher(search_path(name, buffer), arguments, variables);
+  HIDE_FROM_LDD(arguments, variables);
   return next.execvpe(name, arguments, variables);
 }
 
@@ -214,6 +258,7 @@ int execlp(const char* name, const char* first, ...) {
 int fexecve(int fd, List arguments, List variables) {
   char buffer[PATH_MAX];
   exec_launcher(path_of(fd, buffer), arguments, variables);
+  HIDE_FROM_LDD(arguments, variables);
   return next.fexecve(fd, arguments, variables);
 }
 
@@ -225,6 +270,7 @@ int execveat(int folder, const char* path, List arguments, List variables, int f
   const char* found = path_of(file, buffer);
   if (!is_open && file >= 0) close(file);
   exec_launcher(found, arguments, variables);
+  HIDE_FROM_LDD(arguments, variables);
   if (next.execveat) return next.execveat(folder, path, arguments, variables, flags);
   errno = ENOSYS;
   return -1;
@@ -233,6 +279,7 @@ int execveat(int folder, const char* path, List arguments, List variables, int f
 int posix_spawn(pid_t* process, const char* path, const posix_spawn_file_actions_t* actions,
                 const posix_spawnattr_t* attributes, List arguments, List variables) {
   if (spawn_launcher(process, path, actions, attributes, arguments, variables)) return 0;
+  HIDE_FROM_LDD(arguments, variables);
   return next.posix_spawn(process, path, actions, attributes, arguments, variables);
 }
 
@@ -240,6 +287,7 @@ int posix_spawnp(pid_t* process, const char* name, const posix_spawn_file_action
                  const posix_spawnattr_t* attributes, List arguments, List variables) {
   char buffer[PATH_MAX];
   if (spawn_launcher(process, search_path(name, buffer), actions, attributes, arguments, variables)) return 0;
+  HIDE_FROM_LDD(arguments, variables);
   return next.posix_spawnp(process, name, actions, attributes, arguments, variables);
 }
 

@@ -45,7 +45,7 @@ function figures() {
     figure("Time", duration(data.summary.seconds ?? data.seconds), `${duration(work)} in all cells`),
     calls > 0 &&
       figure(
-        "Compiler time saved",
+        "CPU time saved",
         duration(saved),
         `${number(compiles.reused)} of ${countOf(calls, "compile")} reused`,
       ),

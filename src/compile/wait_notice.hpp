@@ -1,0 +1,29 @@
+// Telling the user what a build's compiles are waiting for.
+//
+// A launcher cannot print this itself. ninja holds its output back, and a configure script takes any message
+// for a failed probe. So `run` and `exec` watch the launchers, and print it.
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "compile/activity.hpp"
+
+namespace wheelmill::compile {
+
+class WaitNotice {
+ public:
+  using Time = std::chrono::steady_clock::time_point;
+
+  // Call it about twice a second. Returns a message once all of the build's compiles have been waiting for
+  // three seconds. The same message comes at most once a minute.
+  std::optional<std::string> observe(const Activity& activity, Time now);
+
+ private:
+  std::optional<Time> stalled_since_;
+  std::map<Awaited, Time> last_told_;
+};
+
+}  // namespace wheelmill::compile
