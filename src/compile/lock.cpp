@@ -43,6 +43,8 @@ Result<std::optional<FileLock>> FileLock::lock(const std::string& path, int oper
       if (still_names(path, file)) return FileLock(path, std::move(file));
     } else if (errno == EWOULDBLOCK) {
       return std::nullopt;
+    } else if (errno == ESTALE) {
+      continue;  // On NFS, a holder on another machine has removed the file.
     } else if (errno != EINTR) {
       return fail_errno("lock", path);
     } else if (on_interrupt) {

@@ -11,9 +11,6 @@ namespace {
 
 constexpr std::string_view scratch_prefix = "wheelmill-phases-";
 
-// A lock on the directory itself would not reach other machines on NFS or Lustre.
-std::string scratch_lock(const std::string& path) { return join_path(path, "lock"); }
-
 void remove_abandoned_scratch(const std::string& parent) {
   // A new folder is not held for its first moment.
   constexpr int64_t young_ns = 60'000'000'000;
@@ -22,8 +19,8 @@ void remove_abandoned_scratch(const std::string& parent) {
     const auto path = join_path(parent, name);
     const auto info = link_info(path);
     if (!info || info->owner != geteuid() || now_ns() - info->modified_ns < young_ns) continue;
-    if (info->kind == FileKind::folder && !FileLock::is_held(scratch_lock(path)))
-      best_effort(remove_tree(path));
+    if (info->kind != FileKind::folder) continue;
+    if (auto lock = DirectoryLock::try_exclusive(path)) best_effort(lock->remove_directory());
   }
 }
 
@@ -33,14 +30,14 @@ Result<Scratch> Scratch::create(const std::string& parent) {
   remove_abandoned_scratch(parent);
   auto path = join_path(parent, std::string(scratch_prefix) + random_name());
   if (mkdir(path.c_str(), 0700) != 0) return fail_errno("make a folder in", parent);
-  // Where the file system has no locks, the compile goes ahead without one.
-  auto lock = FileLock::take(scratch_lock(path));
-  return Scratch(std::move(path), lock ? std::optional(std::move(*lock)) : std::nullopt);
+  auto lock = DirectoryLock::exclusive(path);
+  if (lock) return Scratch(std::move(path), std::move(*lock));
+  best_effort(remove_tree(path));
+  return std::unexpected(lock.error());
 }
 
 Scratch::~Scratch() {
-  lock_.reset();  // NFS cannot remove a directory that holds an open file.
-  if (!path_.empty()) best_effort(remove_tree(path_));
+  if (lock_.is_held()) best_effort(lock_.remove_directory());
 }
 
 Result<> Scratch::check_room() const {

@@ -1,11 +1,10 @@
 // A folder for a compile's intermediate files. One that a killed launcher left is removed by the next.
 #pragma once
 
-#include <optional>
 #include <string>
 
+#include "base/directory_lock.hpp"
 #include "base/files.hpp"
-#include "compile/lock.hpp"
 
 namespace wheelmill::compile {
 
@@ -13,7 +12,7 @@ class Scratch {
  public:
   static Result<Scratch> create(const std::string& parent);
 
-  Scratch(Scratch&& other) noexcept : path_(std::exchange(other.path_, {})), lock_(std::move(other.lock_)) {}
+  Scratch(Scratch&&) = default;
   Scratch& operator=(Scratch&&) = delete;
   ~Scratch();
 
@@ -22,10 +21,10 @@ class Scratch {
   Result<> check_room() const;
 
  private:
-  Scratch(std::string path, std::optional<FileLock> lock) : path_(std::move(path)), lock_(std::move(lock)) {}
+  Scratch(std::string path, DirectoryLock lock) : path_(std::move(path)), lock_(std::move(lock)) {}
 
   std::string path_;
-  std::optional<FileLock> lock_;
+  DirectoryLock lock_;
 };
 
 }  // namespace wheelmill::compile
