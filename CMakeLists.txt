@@ -10,7 +10,6 @@ option(WHEELMILL_FUZZ "Build the fuzzers too, which takes clang" OFF)
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 32)
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
 add_link_options(-Wl,--gc-sections)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
@@ -32,21 +31,23 @@ set(WHEELMILL_AGENT_FOLDER ${PROJECT_BINARY_DIR}/${WHEELMILL_LIBEXEC} CACHE PATH
 
 find_package(Threads REQUIRED)
 include(cmake/Embed.cmake)
+include(cmake/Unity.cmake)
 include(cmake/Library.cmake)
 
 if(WHEELMILL_AGENT_ONLY)
-  foreach(folder base compile agent)
-    add_subdirectory(src/${folder})
+  foreach(library base hash compile agent)
+    add_subdirectory(src/${library})
   endforeach()
   return()
 endif()
 
 find_package(PkgConfig REQUIRED)
 
-# Each library may use only those before it.
-set(WHEELMILL_LIBRARIES base compile agent expr workflow plan wheel check store forge index scaffold backend actions run report)
-foreach(folder ${WHEELMILL_LIBRARIES} cli)
-  add_subdirectory(src/${folder})
+# From the lowest to the highest. Each may use only those before it, which tools/check_layers.py checks.
+set(WHEELMILL_LIBRARIES base hash json zip http compile agent expr workflow plan wheel check store forge index scaffold
+    backend actions run report cli)
+foreach(library ${WHEELMILL_LIBRARIES})
+  add_subdirectory(src/${library})
 endforeach()
 if(NOT WHEELMILL_SANITIZE)
   include(cmake/CrossAgents.cmake)

@@ -18,7 +18,7 @@ struct Builtin {
   Result<> (*post)(Step&) = nullptr;  // After the job's steps, if they succeeded.
   // For an action with values that cannot be had.
   Result<> (*check)(std::string_view input, std::string_view value) = nullptr;
-  bool needs_linux = false;  // For its programs and folders.
+  bool needs_linux = false;  // For its programs and directories.
 
   const workflow::BuiltinAction& declared() const { return *workflow::find_builtin_action(name); }
 };

@@ -15,8 +15,8 @@ Result<bool> Step::flag(std::string_view name) const {
   return fail(R"(the input "{}" is "{}", and must be true or false)", name, input(name));
 }
 
-Result<std::string> Step::run(const Strings& arguments, const std::string& folder) {
-  const auto output = TRY(capture(arguments, folder));
+Result<std::string> Step::run(const Strings& arguments, const std::string& directory) {
+  const auto output = TRY(capture(arguments, directory));
   if (output.status != 0) {
     return fail("{} ended with status {}: {}", file_name(arguments.front()), output.status,
                 trim(output.text));

@@ -4,9 +4,9 @@
 #include <stop_token>
 #include <string>
 
-#include "agent/client.hpp"
-#include "store/artifacts.hpp"
+#include "agent/protocol/client.hpp"
 #include "store/caches.hpp"
+#include "store/runs/artifacts.hpp"
 
 namespace wheelmill::store {
 class Publisher;
@@ -14,7 +14,7 @@ class Publisher;
 
 namespace wheelmill::forge {
 class Remotes;
-struct Hub;
+struct ForgeServer;
 }  // namespace wheelmill::forge
 
 namespace wheelmill::actions {
@@ -30,7 +30,7 @@ struct Services {
   ActionArchives& action_archives;
   store::Publisher& publisher;
   forge::Remotes& remotes;
-  std::string scratch;  // A folder on the engine's machine, beside the artifacts.
+  std::string scratch;  // A directory on the engine's machine, beside the artifacts.
   bool offline = false;
 };
 
@@ -56,12 +56,12 @@ class Step {
   virtual std::string cache_mode() const = 0;
 
   virtual const Services& services() const = 0;
-  virtual const forge::Hub& hub() const = 0;
+  virtual const forge::ForgeServer& hub() const = 0;
   virtual agent::Client& job() = 0;
   virtual const agent::JobPlace& place() const = 0;
   virtual std::stop_token stop() const = 0;
-  // Runs a program in the job and keeps its output from the log. The folder is by default the workspace.
-  virtual Result<Output> capture(const Strings& arguments, const std::string& folder) = 0;
+  // Runs a program in the job and keeps its output from the log. The directory is by default the workspace.
+  virtual Result<Output> capture(const Strings& arguments, const std::string& directory) = 0;
 
   // Runs a program as a `run` step would, in the workspace, and gives its status; nothing when `seconds` ran
   // out.
@@ -81,7 +81,7 @@ class Step {
   virtual void add_summary(std::string_view markdown) = 0;
   virtual void set_output(const std::string& name, const std::string& value) = 0;
   virtual void export_variable(const std::string& name, const std::string& value) = 0;
-  virtual void add_path(const std::string& folder) = 0;
+  virtual void add_path(const std::string& directory) = 0;
   // What the action's post step will find.
   virtual StringMap& saved_state() = 0;
 
@@ -89,7 +89,7 @@ class Step {
   // An input that must be true or false.
   Result<bool> flag(std::string_view name) const;
   // Like `capture`, but a failure is an error that holds the output.
-  Result<std::string> run(const Strings& arguments, const std::string& folder = {});
+  Result<std::string> run(const Strings& arguments, const std::string& directory = {});
   // Takes a lock that all jobs on the machine respect. `holder` says who else may have it.
   Result<agent::Channel> lock(const std::string& path, std::string holder);
   std::string home() const;

@@ -3,7 +3,7 @@
 #include "agent/isolation/place.hpp"
 #include "base/codec.hpp"
 #include "compile/activity.hpp"
-#include "compile/launcher.hpp"
+#include "compile/launcher/launcher.hpp"
 #include "compile/sharing.hpp"
 
 namespace wheelmill::agent {

@@ -1,7 +1,7 @@
 // All that the agent asks of the `compile` library, which only Linux has.
 #pragma once
 
-#include "agent/protocol.hpp"
+#include "agent/protocol/protocol.hpp"
 #include "base/error.hpp"
 
 namespace wheelmill::agent {

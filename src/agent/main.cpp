@@ -7,14 +7,14 @@
 #include "agent/compiles.hpp"
 #include "agent/containers/docker_access.hpp"
 #include "agent/containers/steps.hpp"
-#include "agent/greeting.hpp"
+#include "agent/inner/server.hpp"
 #include "agent/isolation/place.hpp"
 #include "agent/isolation/sudo.hpp"
 #include "agent/isolation/touch.hpp"
 #include "agent/isolation/wine.hpp"
-#include "agent/outer.hpp"
-#include "agent/server.hpp"
-#include "agent/slurm_guard.hpp"
+#include "agent/outer/outer.hpp"
+#include "agent/outer/slurm_guard.hpp"
+#include "agent/protocol/greeting.hpp"
 #include "base/files.hpp"
 
 namespace wheelmill::agent {

@@ -1,1 +1,1 @@
-wheelmill_library(backend USES base agent)
+wheelmill_library(backend USES base hash agent)

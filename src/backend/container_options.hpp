@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "agent/job_spec.hpp"
+#include "agent/protocol/job_spec.hpp"
 #include "base/error.hpp"
 
 namespace wheelmill::backend {

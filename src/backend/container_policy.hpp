@@ -1,13 +1,13 @@
 // What the user lets a workflow's containers have. A repository cannot change it.
 #pragma once
 
-#include "agent/job_spec.hpp"
+#include "agent/protocol/job_spec.hpp"
 #include "base/error.hpp"
 
 namespace wheelmill::backend {
 
 // A rule is an option's long name, as "privileged", or that with a value, as "device=/dev/kfd". A rule for
-// "volume" names a folder, and covers what lies in it.
+// "volume" names a directory, and covers what lies in it.
 struct ContainerPolicy {
   StringMap images;  // The workflow's, to the one to use.
   Strings allowed;

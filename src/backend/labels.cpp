@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "agent/gpus.hpp"
+#include "agent/outer/gpus.hpp"
 
 namespace wheelmill::backend {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "agent/job_spec.hpp"
+#include "agent/protocol/job_spec.hpp"
 #include "base/error.hpp"
 
 namespace wheelmill::backend {
@@ -18,7 +18,8 @@ Result<Backend> parse_backend(std::string_view name);
 struct SlurmSettings {
   std::string partition;  // By default Slurm's.
   Strings options;        // For srun.
-  std::string scratch;    // A folder on each node for jobs' files; by default they lie in the cache folder.
+  std::string
+      scratch;  // A directory on each node for jobs' files; by default they lie in the cache directory.
   int most_minutes = 0;
   int retries = 2;
 
@@ -28,7 +29,7 @@ struct SlurmSettings {
 struct SshSettings {
   std::string host;  // As ssh takes it.
   Strings options;
-  std::string folder;         // The cache folder there; by default as it would be here.
+  std::string directory;      // The cache directory there; by default as it would be here.
   Strings path;               // Comes first on the PATH there.
   int patience_seconds = 60;  // Then a silent connection is lost.
   bool is_windows = false;

@@ -68,7 +68,7 @@ agent::JobSpec spec_for(const Offer& offer, agent::JobSpec spec) {
   // Flags speak of this machine, and win there.
   if (offer.is_remote() || spec.cpus == 0) spec.cpus = offer.cpus;
   if (offer.is_remote() || spec.memory_bytes == 0) spec.memory_bytes = offer.memory_bytes;
-  spec.scratch_folder = offer.slurm.scratch;
+  spec.scratch_directory = offer.slurm.scratch;
   spec.under_wine = offer.backend == Backend::wine;
   if (spec.under_wine) spec.share_compiles = false;
   if (spec.isolation == agent::Isolation::container) return spec;

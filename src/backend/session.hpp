@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "agent/client.hpp"
+#include "agent/protocol/client.hpp"
 #include "backend/transport.hpp"
 
 namespace wheelmill::backend {

@@ -6,7 +6,7 @@
 
 #include "agent/isolation/place.hpp"
 #include "base/files.hpp"
-#include "compile/sha256.hpp"
+#include "hash/sha256.hpp"
 
 namespace wheelmill::backend {
 namespace {
@@ -42,17 +42,17 @@ Result<std::string> hear_script(int output) {
   return std::unexpected(Error{});  // ssh has said why.
 }
 
-// An agent for another system lies in a folder such as linux-aarch64, beside this machine's.
-Result<std::string> programs_for(const std::string& system, const std::string& own_folder) {
+// An agent for another system lies in a directory such as linux-aarch64, beside this machine's.
+Result<std::string> programs_for(const std::string& system, const std::string& own_directory) {
   const auto words = split_words(system);
   const bool is_ours =
       words.size() == 2 && words[0] == "Linux" && agent::runner_arch(words[1]) == agent::runner_arch();
-  auto folder = is_ours
-                    ? own_folder
-                    : join_path(own_folder, to_lower(replace_all(replace_all(system, " ", "-"), "/", "-")));
-  if (is_file(folder + "/wheelmill-agent")) return folder;
+  auto directory =
+      is_ours ? own_directory
+              : join_path(own_directory, to_lower(replace_all(replace_all(system, " ", "-"), "/", "-")));
+  if (is_file(directory + "/wheelmill-agent")) return directory;
   return fail("there is no agent for {}", system)
-      .help("it would lie in {}; docs/install.md and docs/windows.md say how to build one", folder);
+      .help("it would lie in {}; docs/install.md and docs/windows.md say how to build one", directory);
 }
 
 // Only Linux has a hook.
@@ -66,7 +66,7 @@ Result<std::string> version_of(const Strings& files) {
   static std::map<Strings, std::string> known;
   const std::lock_guard lock(mutex);
   if (!known.contains(files)) {
-    compile::Sha256 hash;
+    hash::Sha256 hash;
     for (const auto& file : files) hash.add(TRY(read_program(file)));
     known[files] = hash.hex().substr(0, 16);
   }
@@ -99,7 +99,7 @@ class SshTransport : public Transport {
 
   Result<> prepare(int input, int output, agent::JobSpec& spec) override {
     const auto programs = TRY(programs_for(TRY(hear_script(output)), own_programs_));
-    TRY(write_all(input, fmt::format("{}\n{}\n{}\n", settings_.folder, join(settings_.path, ":"),
+    TRY(write_all(input, fmt::format("{}\n{}\n{}\n", settings_.directory, join(settings_.path, ":"),
                                      TRY(version_of({join_path(programs, agent::hook_name),
                                                      programs + "/wheelmill-agent"})))));
     auto said = TRY(hear_script(output));
@@ -127,11 +127,11 @@ class SshTransport : public Transport {
   }
 
  protected:
-  void adapt(agent::JobSpec& spec, std::string cache_folder) const {
-    // These name folders of this machine.
+  void adapt(agent::JobSpec& spec, std::string cache_directory) const {
+    // These name directories of this machine.
     spec.mounts.clear();
     spec.hidden.clear();
-    spec.cache_folder = std::move(cache_folder);
+    spec.cache_directory = std::move(cache_directory);
     spec.patience_seconds = settings_.patience_seconds;
   }
 
@@ -166,12 +166,12 @@ class WindowsSshTransport final : public SshTransport {
 
   Result<> prepare(int /*input*/, int output, agent::JobSpec& spec) override {
     TRY(hear_script(output));
-    adapt(spec, settings_.folder);
+    adapt(spec, settings_.directory);
     return {};
   }
 
  private:
-  // In scp's protocol: enter a folder, a file and its end, leave the folder.
+  // In scp's protocol: enter a directory, a file and its end, leave the directory.
   Result<> send(const std::string& name, const std::string& program) const {
     const auto records =
         fmt::format("D0755 0 .wheelmill\nC0755 {} {}\n{}{}E\n", program.size(), name, program, '\0');

@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "agent/protocol.hpp"
+#include "agent/protocol/protocol.hpp"
 #include "backend/runners.hpp"
 #include "base/fd.hpp"
 #include "base/process.hpp"

@@ -17,10 +17,10 @@ Result<> write_with(const std::string& path, std::string_view data, int flags, u
 
 }  // namespace
 
-std::string join_path(std::string_view folder, std::string_view path) {
-  if (folder.empty() || path.starts_with('/')) return std::string(path);
-  if (path.empty()) return std::string(folder);
-  return fmt::format("{}{}{}", folder, folder.ends_with('/') ? "" : "/", path);
+std::string join_path(std::string_view directory, std::string_view path) {
+  if (directory.empty() || path.starts_with('/')) return std::string(path);
+  if (path.empty()) return std::string(directory);
+  return fmt::format("{}{}{}", directory, directory.ends_with('/') ? "" : "/", path);
 }
 
 std::string normal_path(std::string_view path) {
@@ -48,9 +48,9 @@ std::string file_name(std::string_view path) { return std::string(path.substr(pa
 
 bool has_yaml_extension(std::string_view path) { return path.ends_with(".yml") || path.ends_with(".yaml"); }
 
-bool is_within(std::string_view path, std::string_view folder) {
-  return path.starts_with(folder) &&
-         (path.size() == folder.size() || folder == "/" || path[folder.size()] == '/');
+bool is_within(std::string_view path, std::string_view directory) {
+  return path.starts_with(directory) &&
+         (path.size() == directory.size() || directory == "/" || path[directory.size()] == '/');
 }
 
 bool is_file(const std::string& path) {
@@ -58,9 +58,9 @@ bool is_file(const std::string& path) {
   return info && info->kind == FileKind::file;
 }
 
-bool is_folder(const std::string& path) {
+bool is_directory(const std::string& path) {
   const auto info = file_info(path);
-  return info && info->kind == FileKind::folder;
+  return info && info->kind == FileKind::directory;
 }
 
 Result<std::string> read_file(const std::string& path) {

@@ -1,4 +1,4 @@
-// Files and folders. Paths are strings, and nothing here throws.
+// Files and directories. Paths are strings, and nothing here throws.
 #pragma once
 
 #include <cstdint>
@@ -12,20 +12,20 @@
 
 namespace wheelmill {
 
-// `path` under `folder`, or `path` itself when it is absolute.
-std::string join_path(std::string_view folder, std::string_view path);
+// `path` under `directory`, or `path` itself when it is absolute.
+std::string join_path(std::string_view directory, std::string_view path);
 // Resolves "." and ".." in the text alone, and drops doubled and final slashes.
 std::string normal_path(std::string_view path);
 std::string parent_path(std::string_view path);
 std::string file_name(std::string_view path);
-// Whether `path` is `folder` or lies under it. Both are normal paths.
-bool is_within(std::string_view path, std::string_view folder);
+// Whether `path` is `directory` or lies under it. Both are normal paths.
+bool is_within(std::string_view path, std::string_view directory);
 bool has_yaml_extension(std::string_view path);
 
 // Whether one name fits a pattern of `*`, `?` and `[a-z]`, in the case that this system's names go by.
 bool matches_name(const std::string& pattern, const std::string& name);
 
-enum class FileKind { file, folder, link, other };
+enum class FileKind { file, directory, link, other };
 
 struct FileInfo {
   FileKind kind = FileKind::other;
@@ -40,13 +40,13 @@ std::optional<FileInfo> file_info(const std::string& path);
 // Describes a link itself.
 std::optional<FileInfo> link_info(const std::string& path);
 bool is_file(const std::string& path);
-bool is_folder(const std::string& path);
+bool is_directory(const std::string& path);
 
-Result<std::string> current_folder();
+Result<std::string> current_directory();
 Result<std::string> real_path(const std::string& path);
 Result<std::string> read_link(const std::string& path);
-// The names in a folder, sorted.
-Result<Strings> list_folder(const std::string& path);
+// The names in a directory, sorted.
+Result<Strings> list_directory(const std::string& path);
 
 // `flags` are open(2)'s.
 Result<Fd> open_file(const std::string& path, int flags, uint32_t mode = 0666);
@@ -62,27 +62,27 @@ Result<> append_to_file(const std::string& path, std::string_view data);
 Result<> copy_file_with_time(const std::string& from, const std::string& to);
 Result<> rename_path(const std::string& from, const std::string& to);
 Result<> make_link(const std::string& target, const std::string& path);
-// With its parents; a folder that exists is fine.
-Result<> make_folders(const std::string& path, uint32_t mode = 0777);
-// Removes a file, link or folder, read-only parts too. Follows no link; a missing path is fine.
+// With its parents; a directory that exists is fine.
+Result<> make_directories(const std::string& path, uint32_t mode = 0777);
+// Removes a file, link or directory, read-only parts too. Follows no link; a missing path is fine.
 Result<> remove_tree(const std::string& path);
 
 // Letters and digits that no other call returns.
 std::string random_name(size_t length = 12);
 
-// A new private folder that is removed with this object.
-class TemporaryFolder {
+// A new private directory that is removed with this object.
+class TemporaryDirectory {
  public:
   // Under `parent`, or by default under TMPDIR or /tmp.
-  static Result<TemporaryFolder> create(const std::string& parent = {});
-  TemporaryFolder(TemporaryFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
-  TemporaryFolder& operator=(TemporaryFolder&&) = delete;
-  ~TemporaryFolder();
+  static Result<TemporaryDirectory> create(const std::string& parent = {});
+  TemporaryDirectory(TemporaryDirectory&& other) noexcept : path_(std::exchange(other.path_, {})) {}
+  TemporaryDirectory& operator=(TemporaryDirectory&&) = delete;
+  ~TemporaryDirectory();
 
   const std::string& path() const { return path_; }
 
  private:
-  explicit TemporaryFolder(std::string path) : path_(std::move(path)) {}
+  explicit TemporaryDirectory(std::string path) : path_(std::move(path)) {}
   std::string path_;
 };
 

@@ -8,7 +8,7 @@ namespace wheelmill {
 namespace {
 
 struct Match {
-  bool whole = false;    // The path, or a folder above it, matches.
+  bool whole = false;    // The path, or a directory above it, matches.
   bool partial = false;  // Something below the path could.
 };
 
@@ -59,26 +59,26 @@ struct Walk {
   const std::vector<Glob>& globs;
   bool hidden;
   Strings files;
-  Strings open_folders;  // Real paths, to notice a link that leads back up.
+  Strings open_directories;  // Real paths, to notice a link that leads back up.
 
   void visit(const std::string& path) {
     const auto could_match = [&](const Glob& glob) { return !glob.negated && match(glob, path).partial; };
     if ((!hidden && file_name(path).starts_with('.')) || std::ranges::none_of(globs, could_match)) return;
     const auto info = file_info(path);
     if (info && info->kind == FileKind::file && matches(globs, path)) files.push_back(path);
-    if (!info || info->kind != FileKind::folder) return;
+    if (!info || info->kind != FileKind::directory) return;
 
     const auto real = real_path(path).value_or(path);
-    if (std::ranges::find(open_folders, real) != open_folders.end()) return;
-    open_folders.push_back(real);
-    for (const auto& name : list_folder(path).value_or(Strings{})) visit(join_path(path, name));
-    open_folders.pop_back();
+    if (std::ranges::find(open_directories, real) != open_directories.end()) return;
+    open_directories.push_back(real);
+    for (const auto& name : list_directory(path).value_or(Strings{})) visit(join_path(path, name));
+    open_directories.pop_back();
   }
 };
 
 }  // namespace
 
-Result<std::vector<Glob>> parse_globs(std::string_view lines, std::string_view folder,
+Result<std::vector<Glob>> parse_globs(std::string_view lines, std::string_view directory,
                                       std::string_view home) {
   std::vector<Glob> globs;
   for (const auto line : split_lines(lines)) {
@@ -89,13 +89,13 @@ Result<std::vector<Glob>> parse_globs(std::string_view lines, std::string_view f
 
     const bool from_home = text == "~" || text.starts_with("~/");
     const auto path =
-        from_home ? escape_glob(home) + std::string(text.substr(1)) : join_path(escape_glob(folder), text);
+        from_home ? escape_glob(home) + std::string(text.substr(1)) : join_path(escape_glob(directory), text);
     for (const auto name : split(path, '/')) {
       if (name == "..")
         return fail("the pattern \"{}\" holds \"..\", which GitHub does not allow", trim(line));
       if (!name.empty() && name != ".") glob.names.emplace_back(name);
     }
-    // A final slash asks for folders only.
+    // A final slash asks for directories only.
     if (text.ends_with('/') && !glob.names.empty() && !literal(glob.names.back()))
       glob.names.emplace_back("*");
     globs.push_back(std::move(glob));

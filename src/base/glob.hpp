@@ -1,5 +1,5 @@
-// File patterns as GitHub's actions read them: `*`, `?` and `[a-z]` within a name, `**` across folders,
-// and a leading `!` to take back earlier matches. A pattern that matches a folder matches all within it.
+// File patterns as GitHub's actions read them: `*`, `?` and `[a-z]` within a name, `**` across directories,
+// and a leading `!` to take back earlier matches. A pattern that matches a directory matches all within it.
 #pragma once
 
 #include <string>
@@ -13,11 +13,12 @@ namespace wheelmill {
 
 struct Glob {
   bool negated = false;
-  Strings names;  // One pattern for each level below the root folder.
+  Strings names;  // One pattern for each level below the root directory.
 };
 
-// One pattern a line; blank lines and `#` comments are dropped. Relative patterns start at `folder`.
-Result<std::vector<Glob>> parse_globs(std::string_view lines, std::string_view folder, std::string_view home);
+// One pattern a line; blank lines and `#` comments are dropped. Relative patterns start at `directory`.
+Result<std::vector<Glob>> parse_globs(std::string_view lines, std::string_view directory,
+                                      std::string_view home);
 
 // The longest paths without wildcards that hold every match, none inside another.
 Strings search_roots(const std::vector<Glob>& globs);

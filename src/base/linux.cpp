@@ -28,7 +28,7 @@ namespace {
 // Returns how many it could signal.
 int kill_children() {
   int killed = 0;
-  for (const auto& name : list_folder("/proc").value_or(Strings{})) {
+  for (const auto& name : list_directory("/proc").value_or(Strings{})) {
     const auto process = parse_integer(name);
     if (!process) continue;
     // "PID (NAME) STATE PARENT ...", where the name may hold anything.
@@ -93,8 +93,8 @@ bool is_own_user(const Fd& peer) {
 // An abstract name fits whatever the length of the job's paths, and no step can remove it.
 std::string socket_address(const std::string& name) { return "@" + name; }
 
-std::string short_path(const Fd& folder, const std::string& /*folder_path*/, std::string_view name) {
-  return fmt::format("/proc/self/fd/{}/{}", folder.get(), name);
+std::string short_path(const Fd& directory, const std::string& /*directory_path*/, std::string_view name) {
+  return fmt::format("/proc/self/fd/{}/{}", directory.get(), name);
 }
 
 int16_t hang_up_event() { return POLLRDHUP; }
@@ -182,8 +182,8 @@ Result<> mount_overlay(const Strings& lower, const std::string& scratch, const s
                        bool user_namespace) {
   Strings layers;
   for (const auto& layer : lower) layers.push_back(overlay_path(layer));
-  TRY(make_folders(scratch + "/upper"));
-  TRY(make_folders(scratch + "/work"));
+  TRY(make_directories(scratch + "/upper"));
+  TRY(make_directories(scratch + "/work"));
   const auto options = fmt::format("lowerdir={0},upperdir={1}/upper,workdir={1}/work", join(layers, ":"),
                                    overlay_path(scratch));
   // `volatile` spares every sync, which is of no use to files that are thrown away. With `metacopy`,
@@ -200,7 +200,7 @@ Result<> mount_bind(const std::string& source, const std::string& target, bool w
     return fail_errno("mount", source);
   }
   if (writable) return {};
-  if (!is_folder(source)) return remount_read_only(target);
+  if (!is_directory(source)) return remount_read_only(target);
   for (const auto& point : mount_points()) {
     if (is_within(point, target)) TRY(remount_read_only(point));
   }
@@ -213,17 +213,19 @@ Result<> mount_memory(const std::string& target) {
   return {};
 }
 
-void make_opaque(const std::string& folder) { setxattr(folder.c_str(), "user.overlay.opaque", "y", 1, 0); }
+void make_opaque(const std::string& directory) {
+  setxattr(directory.c_str(), "user.overlay.opaque", "y", 1, 0);
+}
 
 // By hand, since not every system has an archive of libacl for the static agent.
-void share_new_files_with_group(const std::string& folder) {
+void share_new_files_with_group(const std::string& directory) {
   constexpr const char* name = "system.posix_acl_default";
   // An ACL that somebody has already set stays.
-  if (getxattr(folder.c_str(), name, nullptr, 0) > 0) return;
+  if (getxattr(directory.c_str(), name, nullptr, 0) > 0) return;
   // The kernel's format: the version, 2, and then a tag, permissions and an unused id for each entry.
   // The entries are user::rwx, group::rwx and other::---.
   constexpr std::array<uint32_t, 7> acl{2, 0x7'0001, UINT32_MAX, 0x7'0004, UINT32_MAX, 0x0'0020, UINT32_MAX};
-  setxattr(folder.c_str(), name, acl.data(), sizeof acl, 0);
+  setxattr(directory.c_str(), name, acl.data(), sizeof acl, 0);
 }
 
 int usable_cpus() {

@@ -36,8 +36,8 @@ Fd accept_connection(const Fd& listener);
 bool is_own_user(const Fd& peer);
 // An address for a Unix socket of the job. An "@" at its start stands for the abstract namespace.
 std::string socket_address(const std::string& name);
-// A path to a file in an open folder that is short enough for a socket's address, where there can be one.
-std::string short_path(const Fd& folder, const std::string& folder_path, std::string_view name);
+// A path to a file in an open directory that is short enough for a socket's address, where there can be one.
+std::string short_path(const Fd& directory, const std::string& directory_path, std::string_view name);
 // What to ask of poll, to hear only that a stream's other end has gone.
 int16_t hang_up_event();
 
@@ -66,11 +66,11 @@ Result<> mount_overlay(const Strings& lower, const std::string& scratch, const s
                        bool user_namespace);
 Result<> mount_bind(const std::string& source, const std::string& target, bool writable);
 Result<> mount_memory(const std::string& target);
-// Marks a folder of an overlay's layer as hiding the layers below, in a user namespace.
-void make_opaque(const std::string& folder);
+// Marks a directory of an overlay's layer as hiding the layers below, in a user namespace.
+void make_opaque(const std::string& directory);
 // Sets a default ACL on a directory, so that its group may read and write all new files whatever the umask.
 // It does nothing on a file system without POSIX ACLs.
-void share_new_files_with_group(const std::string& folder);
+void share_new_files_with_group(const std::string& directory);
 
 int usable_cpus();
 

@@ -40,20 +40,20 @@ Result<Prepared> prepare(const Command& command) {
   const auto& name = command.program.empty() ? command.arguments.front() : command.program;
   const auto program = find_program(name, value_or(environment, "PATH", "/usr/bin:/bin"));
   if (!program) return fail("cannot run {}: it is not on the PATH", name);
-  if (!command.folder.empty() && !is_folder(command.folder)) {
-    return fail("cannot run {} in {}: there is no such folder", name, command.folder);
+  if (!command.directory.empty() && !is_directory(command.directory)) {
+    return fail("cannot run {} in {}: there is no such directory", name, command.directory);
   }
   Prepared prepared{*program, command.arguments, {}};
   for (const auto& [key, value] : environment) prepared.variables.push_back(fmt::format("{}={}", key, value));
   return prepared;
 }
 
-// What posix_spawn does, which cannot change the folder before glibc 2.29.
+// What posix_spawn does, which cannot change the directory before glibc 2.29.
 struct Launch {
   const char* program;
   char* const* arguments;
   char* const* variables;
-  const char* folder;
+  const char* directory;
   Streams streams;
   Session session;
   volatile int error = 0;
@@ -86,7 +86,7 @@ struct Launch {
       if (source != target && dup2(source, target) < 0) return;
       ++target;
     }
-    if (*folder != '\0' && chdir(folder) != 0) return;
+    if (*directory != '\0' && chdir(directory) != 0) return;
     sigset_t none;
     sigemptyset(&none);
     pthread_sigmask(SIG_SETMASK, &none, nullptr);
@@ -115,8 +115,8 @@ Result<std::string> own_program() { return os::own_program(); }
 
 std::optional<std::string> find_program(std::string_view name, std::string_view search_path) {
   if (name.contains('/')) return std::string(name);
-  for (const auto folder : split(search_path, ':')) {
-    auto path = join_path(folder.empty() ? "." : folder, name);
+  for (const auto directory : split(search_path, ':')) {
+    auto path = join_path(directory.empty() ? "." : directory, name);
     if (access(path.c_str(), X_OK) == 0 && is_file(path)) return path;
   }
   return std::nullopt;
@@ -132,8 +132,8 @@ Result<int> spawn(const Command& command, Streams streams, Session session) {
   sigset_t before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  Launch launch{prepared.program.c_str(), arguments.data(), variables.data(),
-                command.folder.c_str(),   streams,          session};
+  Launch launch{prepared.program.c_str(),  arguments.data(), variables.data(),
+                command.directory.c_str(), streams,          session};
   const pid_t process = launch.start();
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (launch.error == 0) return process;
@@ -159,7 +159,7 @@ int reap_until(int process) {
 Error replace_process(const Command& command) {
   auto prepared = prepare(command);
   if (!prepared) return prepared.error();
-  if (command.folder.empty() || chdir(command.folder.c_str()) == 0) {
+  if (command.directory.empty() || chdir(command.directory.c_str()) == 0) {
     execve(prepared->program.c_str(), pointers(prepared->arguments).data(),
            pointers(prepared->variables).data());
   }

@@ -18,14 +18,14 @@ std::string environment_value(const char* name);
 // The absolute path of this program.
 Result<std::string> own_program();
 
-// The first executable file called `name` in a colon-separated list of folders. A name with a slash is
+// The first executable file called `name` in a colon-separated list of directories. A name with a slash is
 // returned as it is.
 std::optional<std::string> find_program(std::string_view name, std::string_view search_path);
 
 struct Command {
   Strings arguments;                     // The first is the program, looked up on the command's own PATH.
   std::optional<StringMap> environment;  // By default this process's.
-  std::string folder;                    // By default this process's.
+  std::string directory;                 // By default this process's.
   std::string program;                   // The file to run, where the first argument is only its name.
 };
 

@@ -4,8 +4,8 @@
 #include <tuple>
 
 #include "base/files.hpp"
+#include "check/output/silence.hpp"
 #include "check/rules.hpp"
-#include "check/silence.hpp"
 #include "check/subject.hpp"
 
 namespace wheelmill::check {
@@ -93,9 +93,9 @@ FileReport check_workflow(const std::string& file, std::string_view bytes, Repos
   return check_loaded(workflow::load_workflow(file, bytes), repository, options);
 }
 
-FileReport check_action(const std::string& file, std::string_view bytes, const std::string& folder,
+FileReport check_action(const std::string& file, std::string_view bytes, const std::string& directory,
                         Repository& repository, const Options& options) {
-  return check_outline(OutlinedAction(file, bytes, folder).outline, repository, options);
+  return check_outline(OutlinedAction(file, bytes, directory).outline, repository, options);
 }
 
 FileReport check_loaded(const workflow::LoadedWorkflow& loaded, Repository& repository,

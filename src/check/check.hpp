@@ -11,13 +11,13 @@
 
 namespace wheelmill::check {
 
-// Going by its path: an `action.yml` that is not directly in a folder of workflows.
+// Going by its path: an `action.yml` that is not directly in a directory of workflows.
 bool is_action_file(std::string_view path);
 
 // `file` is the name to report. Several threads may check files with one repository.
 FileReport check_workflow(const std::string& file, std::string_view bytes, Repository& repository,
                           const Options& options);
-FileReport check_action(const std::string& file, std::string_view bytes, const std::string& folder,
+FileReport check_action(const std::string& file, std::string_view bytes, const std::string& directory,
                         Repository& repository, const Options& options);
 
 // For a workflow that has been read already.

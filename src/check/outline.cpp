@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/files.hpp"
-#include "expr/unicode.hpp"
+#include "base/unicode.hpp"
 #include "plan/matrix.hpp"
-#include "workflow/job_rules.hpp"
+#include "workflow/schema/job_rules.hpp"
 
 namespace wheelmill::check {
 namespace {
@@ -24,22 +24,22 @@ bool depends_on_the_run(const Template& matrix) {
 Result<std::vector<Cell>> cells_of(const workflow::Job& job) {
   const auto& matrix = job.strategy["matrix"];
   if (!matrix && job.strategy.is_whole && job.strategy.form != Form::expression)
-    return std::vector<Cell>{{expr::Value()}};
+    return std::vector<Cell>{{json::Value()}};
   std::vector<Cell> cells;
   if (matrix && matrix.is_whole && !depends_on_the_run(matrix)) {
     if (const auto value = evaluate(matrix, {}); value && check_matrix(matrix, *value).empty()) {
       auto combinations = TRY(plan::expand_matrix(*value));
       for (auto& combination : combinations) {
-        cells.push_back({expr::Value(std::move(combination.values)), cells.size()});
+        cells.push_back({json::Value(std::move(combination.values)), cells.size()});
       }
     }
   }
   return cells;
 }
 
-void add_labels(const expr::Value& value, const Template& source,
+void add_labels(const json::Value& value, const Template& source,
                 std::vector<std::pair<std::string, const Template*>>& labels) {
-  if (value.is(expr::Kind::object)) return add_labels(value["labels"], source, labels);
+  if (value.is(json::Kind::object)) return add_labels(value["labels"], source, labels);
   for (const auto& item : value.array()) add_labels(item, source, labels);
   if (!value.string().empty()) labels.emplace_back(value.string(), &source);
 }
@@ -112,13 +112,13 @@ workflow::Workflow workflow_for(workflow::Action& action) {
   return result;
 }
 
-void add_scalars(const expr::Value& value, Strings& texts) {
+void add_scalars(const json::Value& value, Strings& texts) {
   if (texts.size() > longest_cell_name) return;
   for (const auto& item : value.array()) add_scalars(item, texts);
   for (const auto& [key, member] : value.object()) add_scalars(member, texts);
   if (!value.is_primitive()) return;
-  if (const auto text = expr::to_text(value); !text.empty()) {
-    texts.emplace_back(expr::first_characters(text, longest_cell_name));
+  if (const auto text = json::to_text(value); !text.empty()) {
+    texts.emplace_back(first_characters(text, longest_cell_name));
   }
 }
 
@@ -141,10 +141,10 @@ Outline outline_of(const workflow::LoadedWorkflow& loaded) {
   return {loaded, loaded.workflow, views_of(loaded.workflow)};
 }
 
-OutlinedAction::OutlinedAction(const std::string& file, std::string_view bytes, std::string folder)
+OutlinedAction::OutlinedAction(const std::string& file, std::string_view bytes, std::string directory)
     : loaded(workflow::load_action(file, bytes)),
       as_workflow(workflow_for(loaded.action)),
-      outline{loaded, as_workflow, views_of(as_workflow), &loaded.action, std::move(folder)} {}
+      outline{loaded, as_workflow, views_of(as_workflow), &loaded.action, std::move(directory)} {}
 
 std::string action_name(const workflow::Uses& uses) {
   if (uses.kind != workflow::UsesKind::repository) return {};
@@ -183,7 +183,7 @@ std::string name_of(const JobView& job, const Cell& cell) {
   if (cell.matrix) add_scalars(*cell.matrix, texts);
   if (texts.empty()) return job.job->id;
   const auto values = join(texts, ", ");
-  const auto shown = expr::first_characters(values, longest_cell_name);
+  const auto shown = first_characters(values, longest_cell_name);
   return fmt::format("{} ({}{})", job.job->id, shown, shown.size() < values.size() ? "..." : "");
 }
 

@@ -6,15 +6,15 @@
 #include <string_view>
 #include <vector>
 
-#include "check/known.hpp"
-#include "check/script.hpp"
-#include "workflow/action.hpp"
+#include "check/script/script.hpp"
+#include "check/types/known.hpp"
 #include "workflow/load.hpp"
+#include "workflow/model/action.hpp"
 
 namespace wheelmill::check {
 
 struct Cell {
-  std::optional<expr::Value> matrix;  // Null for a job without one; nothing when it is computed in the run.
+  std::optional<json::Value> matrix;  // Null for a job without one; nothing when it is computed in the run.
   size_t index = 0;
   std::string_view os;  // As `runner.os`; empty when the labels do not tell.
 
@@ -47,14 +47,14 @@ struct Outline {
   const workflow::Workflow& workflow;
   std::vector<JobView> jobs;
   const workflow::Action* action = nullptr;  // With it, the workflow has one job, for its steps.
-  std::string folder;                        // Of an action.
+  std::string directory;                     // Of an action.
 };
 
 Outline outline_of(const workflow::LoadedWorkflow& loaded);
 
 // Its parts point into each other, so it stays where it is made.
 struct OutlinedAction {
-  OutlinedAction(const std::string& file, std::string_view bytes, std::string folder);
+  OutlinedAction(const std::string& file, std::string_view bytes, std::string directory);
   OutlinedAction(const OutlinedAction&) = delete;
   OutlinedAction& operator=(const OutlinedAction&) = delete;
 

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <string>
 
-#include "workflow/model.hpp"
+#include "workflow/model/model.hpp"
 
 namespace wheelmill::check {
 

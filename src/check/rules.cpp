@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "expr/wording.hpp"
+#include "base/suggestions.hpp"
 
 namespace wheelmill::check {
 
@@ -60,7 +60,7 @@ Result<> check_rule_id(std::string_view id) {
   Strings ids;
   for (const auto& rule : all_rules()) ids.emplace_back(rule.id);
   std::ranges::sort(ids);
-  return fail("there is no rule {}", expr::quote(id)).help("{}", expr::offer_choices(id, ids, "rules"));
+  return fail("there is no rule {}", quote(id)).help("{}", offer_choices(id, ids, "rules"));
 }
 
 }  // namespace wheelmill::check

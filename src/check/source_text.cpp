@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "expr/unicode.hpp"
+#include "base/unicode.hpp"
 
 namespace wheelmill::check {
 namespace {
@@ -34,13 +34,13 @@ std::string_view SourceText::from(Span span) {
     auto& starts = strides_[span.line];
     if (starts.empty()) starts.push_back(0);
     while (starts.size() <= before / stride)
-      starts.push_back(starts.back() + expr::first_characters(rest.substr(starts.back()), stride).size());
+      starts.push_back(starts.back() + first_characters(rest.substr(starts.back()), stride).size());
     rest.remove_prefix(starts[before / stride]);
   }
-  return text_.substr(rest.data() - text_.data() + expr::first_characters(rest, before % stride).size());
+  return text_.substr(rest.data() - text_.data() + first_characters(rest, before % stride).size());
 }
 
-std::string_view SourceText::at(Span span) { return expr::first_characters(from(span), span.length); }
+std::string_view SourceText::at(Span span) { return first_characters(from(span), span.length); }
 
 // Quoting, folding and indentation only add characters or change white space, so each other character of the
 // text is the next of its kind in the file. An escape such as "\u00e9" breaks that, and gives the scalar's
@@ -55,7 +55,7 @@ Span SourceText::locate(const workflow::Template& scalar, size_t offset, size_t 
   }
   const std::string_view text = scalar.text;
   while (offset_ < text.size()) {
-    const auto character = expr::first_characters(text.substr(offset_), 1);
+    const auto character = first_characters(text.substr(offset_), 1);
     if (!trim(character).empty()) {
       const size_t gap = cursor_.rest.substr(0, widest_gap).find(character);
       if (gap == std::string_view::npos) break;

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "workflow/source.hpp"
-#include "workflow/template.hpp"
+#include "workflow/yaml/source.hpp"
+#include "workflow/yaml/template.hpp"
 
 namespace wheelmill::check {
 

@@ -40,7 +40,7 @@ void CellFindings::report(Subject& subject) const {
   for (const auto& [key, group] : groups_) {
     auto error = group.error;
     const auto& matrix = group.traces[0]->cell->matrix;
-    if (matrix && matrix->is(expr::Kind::object)) error.message += ", in " + name_cells(group.traces);
+    if (matrix && matrix->is(json::Kind::object)) error.message += ", in " + name_cells(group.traces);
     subject.report(group.severity, subject.span_of(group.place), Failure(std::move(error)));
   }
 }
@@ -55,7 +55,7 @@ std::string name_cells(const std::vector<const Trace*>& traces) {
     if (++count <= most_named) names.push_back(name_of(*trace->job, *trace->cell));
   }
   const bool has_matrix =
-      std::ranges::any_of(traces, [](const Trace* trace) { return trace->cell->matrix != expr::Value(); });
+      std::ranges::any_of(traces, [](const Trace* trace) { return trace->cell->matrix != json::Value(); });
   if (count == 1) return "the cell " + names[0];
   const auto end = count > most_named ? fmt::format("{} more", count - most_named) : names.back();
   if (count <= most_named) names.pop_back();

@@ -4,20 +4,19 @@
 #include <optional>
 #include <vector>
 
+#include "base/suggestions.hpp"
+#include "check/cells/trace.hpp"
 #include "check/finding.hpp"
 #include "check/options.hpp"
 #include "check/outline.hpp"
 #include "check/repository.hpp"
 #include "check/rules.hpp"
-#include "check/sites.hpp"
 #include "check/source_text.hpp"
-#include "check/trace.hpp"
-#include "expr/wording.hpp"
-#include "wheel/facts.hpp"
+#include "check/types/sites.hpp"
+#include "wheel/audit/facts.hpp"
 
 namespace wheelmill::check {
 
-using expr::quote;
 using workflow::Form;
 using workflow::Template;
 

@@ -8,7 +8,7 @@ namespace wheelmill::cli {
 namespace {
 
 constexpr auto all_examples = std::to_array<Example>({
-    {"", "Write a workflow for the extension in this folder", "init --torch 2.11 --python 3.12"},
+    {"", "Write a workflow for the extension in this directory", "init --torch 2.11 --python 3.12"},
     {"", "Run it, and rehearse its release", "run wheels --ref refs/tags/v1.0"},
     {"", "Serve the wheels to pip", "serve"},
     {"init", "For the three newest releases of torch", ""},
@@ -46,7 +46,7 @@ constexpr auto all_examples = std::to_array<Example>({
     {"release remove", "Forget a rehearsal", "v1.0"},
     {"index", "A site that links to the releases on GitHub", "--github --output site"},
     {"serve", "What runs have published", ""},
-    {"serve", "A folder, for other machines too", "dist --host 0.0.0.0 --port 8000"},
+    {"serve", "A directory, for other machines too", "dist --host 0.0.0.0 --port 8000"},
     {"cache stats", "Its size", ""},
     {"cache gc", "Keep 5 GB, and nothing unused for a month", "--max-size 5G --max-age 30d"},
     {"cache explain", "Why this file missed", "csrc/attention.cu"},

@@ -2,9 +2,9 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 
-#include "cli/command.hpp"
+#include "base/suggestions.hpp"
 #include "cli/examples.hpp"
-#include "expr/wording.hpp"
+#include "cli/options/command.hpp"
 
 namespace wheelmill::cli {
 namespace {
@@ -35,8 +35,8 @@ std::string usage_help(const Command& command, const Strings& strays) {
     if (!option.is_positional()) known.push_back(option.spellings().back());
   }
   for (const auto& stray : strays) {
-    if (const auto* meant = expr::closest(stray.substr(0, stray.find('=')), known))
-      return fmt::format("did you mean {}?", expr::quote(*meant));
+    if (const auto* meant = closest(stray.substr(0, stray.find('=')), known))
+      return fmt::format("did you mean {}?", quote(*meant));
   }
   return command.usage_hint.empty() ? "--help lists the commands, and each command's options"
                                     : command.usage_hint;

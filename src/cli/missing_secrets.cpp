@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "check/references.hpp"
-#include "check/sites.hpp"
+#include "check/types/references.hpp"
+#include "check/types/sites.hpp"
 
 namespace wheelmill::cli {
 namespace {

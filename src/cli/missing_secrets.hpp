@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "cli/preparation.hpp"
-#include "store/events.hpp"
+#include "store/runs/events.hpp"
 
 namespace wheelmill::cli {
 

@@ -1,11 +1,11 @@
 // A run from the history, and the choice of its jobs: what the commands that look back have in common.
 #pragma once
 
-#include "cli/command.hpp"
-#include "cli/settings.hpp"
-#include "report/history_view.hpp"
+#include "cli/config/settings.hpp"
+#include "cli/options/command.hpp"
 #include "report/html/page.hpp"
 #include "report/html/stored_run.hpp"
+#include "report/terminal/history_view.hpp"
 
 namespace wheelmill::cli {
 

@@ -2,18 +2,18 @@
 
 #include <algorithm>
 
-#include "agent/cache_folder.hpp"
+#include "agent/outer/cache_directory.hpp"
 #include "base/encoding.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
-#include "cli/argument_files.hpp"
-#include "cli/project_settings.hpp"
-#include "cli/waiting.hpp"
-#include "compile/sha256.hpp"
-#include "expr/json.hpp"
-#include "run/call.hpp"
-#include "run/masker.hpp"
-#include "run/refusals.hpp"
+#include "cli/config/project_settings.hpp"
+#include "cli/options/argument_files.hpp"
+#include "cli/terminal/waiting.hpp"
+#include "hash/sha256.hpp"
+#include "json/json.hpp"
+#include "run/log/masker.hpp"
+#include "run/prepare/refusals.hpp"
+#include "run/schedule/call.hpp"
 
 namespace wheelmill::cli {
 namespace {
@@ -22,14 +22,14 @@ Result<> load(const Arguments& arguments, Preparation& prepared) {
   prepared.settings = TRY(load_settings());
   prepared.options = TRY(make_run_options(arguments, prepared.settings));
   prepared.mirrors = TRY(find_mirrors(arguments, prepared.settings));
-  prepared.variables = expr::object_of(TRY(parse_map(arguments.variables, "--var")));
+  prepared.variables = json::object_of(TRY(parse_map(arguments.variables, "--var")));
   if (const auto* earlier = prepared.earlier) {
-    prepared.file = {earlier->workflow_path, earlier->workflow_name, earlier->source.folder};
+    prepared.file = {earlier->workflow_path, earlier->workflow_name, earlier->source.directory};
     prepared.definition.restore(earlier->files);
   } else if (arguments.workflow_path.empty()) {
-    prepared.file = TRY(find_workflow_file(arguments.workflow, TRY(current_folder())));
+    prepared.file = TRY(find_workflow_file(arguments.workflow, TRY(current_directory())));
   } else if (arguments.workflow.empty()) {
-    prepared.file = TRY(find_workflow_at(arguments.workflow_path, TRY(current_folder())));
+    prepared.file = TRY(find_workflow_at(arguments.workflow_path, TRY(current_directory())));
   } else {
     return fail("both -W and \"{}\" name the workflow", arguments.workflow)
         .help("an event goes after --event");
@@ -48,35 +48,37 @@ Result<> load(const Arguments& arguments, Preparation& prepared) {
 Result<> find_source(const Arguments& arguments, Preparation& prepared) {
   const auto wait = waiting_for("git to find the uncommitted changes");
   auto& source = prepared.source;
-  source = prepared.earlier != nullptr
-               ? prepared.earlier->source
-               : TRY(store::inspect_source(
-                     prepared.file.root.empty() ? TRY(current_folder()) : prepared.file.root, arguments.ref));
+  source =
+      prepared.earlier != nullptr
+          ? prepared.earlier->source
+          : TRY(store::inspect_source(
+                prepared.file.root.empty() ? TRY(current_directory()) : prepared.file.root, arguments.ref));
   prepared.private_files = arguments.private_files;
   if (!arguments.repository.empty()) source.repository = arguments.repository;
   TRY(check_repository_name(source.repository));
   prepared.options.job_spec.repository_name = file_name(source.repository);
-  prepared.options.groups_folder = join_path(agent::CacheFolder{prepared.settings.cache_folder}.concurrency(),
-                                             to_percent_encoded(to_lower(source.repository)));
+  prepared.options.groups_directory =
+      join_path(agent::CacheDirectory{prepared.settings.cache_directory}.concurrency(),
+                to_percent_encoded(to_lower(source.repository)));
   // A project without an origin must not cancel the runs of another one with the same directory name.
   if (source.repository.starts_with("local/"))
-    prepared.options.groups_folder += "-" + compile::Sha256().add(source.folder).hex().substr(0, 16);
-  prepared.options.job_spec.hidden.push_back(source.folder);
+    prepared.options.groups_directory += "-" + hash::Sha256().add(source.directory).hex().substr(0, 16);
+  prepared.options.job_spec.hidden.push_back(source.directory);
   return {};
 }
 
-Result<expr::Value> read_payload(store::Definition& definition, const std::string& file) {
+Result<json::Value> read_payload(store::Definition& definition, const std::string& file) {
   const auto text = TRY(definition.read(file));
-  auto payload = expr::from_json(without_bom(text));
-  if (payload && !payload->is(expr::Kind::object)) payload = fail("an event's payload is a JSON object");
+  auto payload = json::from_json(without_bom(text));
+  if (payload && !payload->is(json::Kind::object)) payload = fail("an event's payload is a JSON object");
   if (!payload) payload.error().file = file;
   return payload;
 }
 
 // act's files serve all of a repository's workflows and events.
 Result<> add_act_inputs(const Arguments& arguments, const workflow::Trigger& trigger, StringMap& inputs) {
-  const auto offered = expr::object_of(TRY(parse_map(arguments.act_inputs, "--input")));
-  const auto given = expr::object_of(inputs);
+  const auto offered = json::object_of(TRY(parse_map(arguments.act_inputs, "--input")));
+  const auto given = json::object_of(inputs);
   for (const auto& input : trigger.inputs) {
     const auto* value = offered.object().find(input.name.text);
     if (value != nullptr && given.object().find(input.name.text) == nullptr)
@@ -109,7 +111,7 @@ Result<> find_occasion(const Arguments& arguments, Preparation& prepared) {
       .inputs = TRY(parse_map(arguments.inputs, "--input")),
   };
   for (const auto& [name, value] : occasion.given_payload["inputs"].object())
-    request.inputs.emplace(name, expr::to_text(value));
+    request.inputs.emplace(name, json::to_text(value));
   if (!arguments.event.empty() && prepared.earlier == nullptr) {
     request.changed_files =
         store::changed_files(prepared.source, arguments.event == "push" ? "" : occasion.base_branch);
@@ -148,7 +150,7 @@ Result<> make_plan(const Arguments& arguments, Preparation& prepared) {
 }  // namespace
 
 expr::Scope Preparation::scope() const {
-  return {expr::Object{
+  return {json::Object{
       {"github", run::github_context(occasion)}, {"inputs", occasion.inputs}, {"vars", variables}}};
 }
 
@@ -161,7 +163,7 @@ std::vector<Error> Preparation::obstacles() {
   }
   if (!is_file(options.agent_program)) {
     errors.push_back({fmt::format("the agent is missing: {}", options.agent_program),
-                      "keep the folders bin and libexec side by side"});
+                      "keep the directories bin and libexec side by side"});
   }
   const auto is_skipped = [](const plan::PlannedJob& job) { return job.outlook == plan::Outlook::skipped; };
   if (std::ranges::all_of(plan.jobs, is_skipped)) {
@@ -202,10 +204,10 @@ std::unique_ptr<Preparation> prepare(const Arguments& given, const store::Recipe
     return nullptr;
   }
   auto errors =
-      prepared->callees.emplace(prepared->source.folder, prepared->definition, prepared->replacements)
+      prepared->callees.emplace(prepared->source.directory, prepared->definition, prepared->replacements)
           .check_own(prepared->loaded.workflow);
   if (errors.empty() && earlier == nullptr)
-    errors = prepared->replacements.find_strays(prepared->source.folder + "/.github/workflows");
+    errors = prepared->replacements.find_strays(prepared->source.directory + "/.github/workflows");
   for (const auto& error : errors) prepared->report(error);
   return errors.empty() ? std::move(prepared) : nullptr;
 }

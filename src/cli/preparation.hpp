@@ -3,10 +3,10 @@
 
 #include <memory>
 
-#include "cli/arguments.hpp"
-#include "cli/workflow_file.hpp"
-#include "run/github_context.hpp"
-#include "store/recipe.hpp"
+#include "cli/options/arguments.hpp"
+#include "cli/options/workflow_file.hpp"
+#include "run/prepare/github_context.hpp"
+#include "store/runs/recipe.hpp"
 #include "workflow/load.hpp"
 
 namespace wheelmill::cli {
@@ -23,9 +23,9 @@ struct Preparation {
   workflow::LoadedWorkflow loaded;  // With the replacements made.
   store::Source source;
   Strings private_files;  // They stay out of the snapshot.
-  run::Occasion occasion{loaded.workflow, source};
+  run::TriggerContext occasion{loaded.workflow, source};
   int64_t started_ms = 0;  // Of the first attempt.
-  expr::Value variables;
+  json::Value variables;
   plan::Plan plan;
   std::optional<run::Callees> callees;
 

@@ -7,7 +7,7 @@
 
 #include "base/files.hpp"
 #include "base/process.hpp"
-#include "run/masker.hpp"
+#include "run/log/masker.hpp"
 
 namespace wheelmill::cli {
 namespace {
@@ -32,7 +32,7 @@ std::string key_in(const std::string& item) { return item.substr(0, item.find('=
 }  // namespace
 
 store::Recipe make_recipe(Arguments arguments, const Preparation& prepared) {
-  store::Recipe recipe{.current_folder = current_folder().value_or("/"),
+  store::Recipe recipe{.current_directory = current_directory().value_or("/"),
                        .workflow_path = prepared.file.path,
                        .workflow_name = prepared.file.name,
                        .files = prepared.definition.files(),
@@ -79,12 +79,12 @@ std::vector<Option> rerun_options_for(Arguments& arguments) {
 }
 
 Result<> follow_recipe(const store::Recipe& recipe, Arguments& arguments) {
-  const auto here = TRY(current_folder());
+  const auto here = TRY(current_directory());
   for (auto* paths : {&arguments.secret_files, &arguments.mounts}) {
     for (auto& path : *paths) path = absolute_path(path, here);
   }
-  if (chdir(recipe.current_folder.c_str()) != 0 && chdir(recipe.source.folder.c_str()) != 0) {
-    return fail_errno("enter the run's repository,", recipe.source.folder);
+  if (chdir(recipe.current_directory.c_str()) != 0 && chdir(recipe.source.directory.c_str()) != 0) {
+    return fail_errno("enter the run's repository,", recipe.source.directory);
   }
   auto stored = recipe.options;
   // Secrets are read again from where they came, if they are still there.

@@ -4,11 +4,11 @@
 #include <set>
 
 #include "base/files.hpp"
-#include "cli/workflow_file.hpp"
-#include "expr/wording.hpp"
-#include "run/payload.hpp"
-#include "store/rehearsals.hpp"
-#include "store/source.hpp"
+#include "base/suggestions.hpp"
+#include "cli/options/workflow_file.hpp"
+#include "run/prepare/payload.hpp"
+#include "store/releases/rehearsals.hpp"
+#include "store/source/source.hpp"
 
 namespace wheelmill::cli {
 namespace {
@@ -62,7 +62,7 @@ Result<std::string> choose_repository(const ReleaseStore& all, const RehearsalCh
     return fail("nothing has been rehearsed for the tag {}{}", tag,
                 repository.empty() ? "" : " of " + repository)
         .help("{}`wheelmill run --ref refs/tags/{}` rehearses it",
-              known.empty() ? "" : expr::offer_choices(tag, known, "rehearsed tags") + ". ", tag);
+              known.empty() ? "" : offer_choices(tag, known, "rehearsed tags") + ". ", tag);
   }
   if (fitting.size() > 1) {
     return fail("the tag {} has been rehearsed for {}", tag, join(fitting, " and "))
@@ -84,12 +84,12 @@ Result<std::string> choose_project(const ReleaseStore& rehearsals, const std::st
   }
   std::set<std::string> directories;
   for (const auto& run : runs) {
-    if (store::is_same_project(repository, run.directory, here.folder)) return here.folder;
+    if (store::is_same_project(repository, run.directory, here.directory)) return here.directory;
     directories.insert(run.directory);
   }
   // A project of the same name is another project, unless the first one has moved.
   const bool is_namesake =
-      equal_ignoring_case(repository, here.repository) && is_folder(*directories.begin());
+      equal_ignoring_case(repository, here.repository) && is_directory(*directories.begin());
   if (directories.size() == 1 && !is_namesake) return *directories.begin();
   return fail("the tag {} has been rehearsed in {}, and not in this directory", choice.tag,
               join({directories.begin(), directories.end()}, " and "))
@@ -137,10 +137,10 @@ void add_packages(const ReleaseStore& rehearsals, const store::Provenance& chose
 Result<ReleaseStore> find_rehearsals(const Settings& settings, const RehearsalChoice& choice) {
   const RehearsalChoice wanted{run::short_ref(choice.tag), choice.repository, choice.run};
   auto all = TRY(read_release_store(settings));
-  const auto directory = TRY(current_folder());
+  const auto directory = TRY(current_directory());
   const auto root = root_around(directory);
-  const auto here =
-      store::inspect_source(root.empty() ? directory : root, "").value_or(store::Source{.folder = directory});
+  const auto here = store::inspect_source(root.empty() ? directory : root, "")
+                        .value_or(store::Source{.directory = directory});
   const auto repository = TRY(choose_repository(all, wanted, here));
   auto found = rehearsals_of_tag(std::move(all), repository, wanted.tag);
   const auto project = TRY(choose_project(found, repository, wanted, here));

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "store/history.hpp"
-#include "store/publisher.hpp"
-#include "store/recipe.hpp"
-#include "store/rehearsals.hpp"
-#include "store/run_folder.hpp"
+#include "store/releases/publisher.hpp"
+#include "store/releases/rehearsals.hpp"
+#include "store/runs/history.hpp"
+#include "store/runs/recipe.hpp"
+#include "store/runs/run_directory.hpp"
 
 namespace wheelmill::cli {
 namespace {
@@ -25,17 +25,17 @@ std::vector<store::Provenance*> runs_without_result(ReleaseStore& stored) {
 }
 
 // Fills in how the last attempt of the run ended. The result stays empty while that attempt is running.
-void look_up_result(const std::string& runs_folder, const std::vector<store::PastRun>& history,
+void look_up_result(const std::string& runs_directory, const std::vector<store::PastRun>& history,
                     store::Provenance& run) {
   for (const auto& past : history) {
     if (past.start.id != run.run && past.start.resumes.empty()) continue;
-    const auto folder = store::RunFolder::open(runs_folder, past.start.id);
-    if (!folder) continue;
+    const auto directory = store::RunDirectory::open(runs_directory, past.start.id);
+    if (!directory) continue;
     // Run numbers start again when the history is deleted, so the time of the start must match too.
-    const auto recipe = store::load_recipe(folder->recipe());
+    const auto recipe = store::load_recipe(directory->recipe());
     if (!recipe || recipe->first_run != run.run || recipe->first_started_ms != run.started_ms) continue;
-    run.directory = recipe->source.folder;
-    if (past.end || !folder->is_running())
+    run.directory = recipe->source.directory;
+    if (past.end || !directory->is_running())
       run.result = name_of(past.end ? past.end->conclusion : store::Conclusion::cancelled);
     return;
   }
@@ -45,7 +45,7 @@ void look_up_result(const std::string& runs_folder, const std::vector<store::Pas
 Result<> fill_in_results(const Settings& settings, ReleaseStore& stored) {
   const auto missing = runs_without_result(stored);
   if (missing.empty()) return {};
-  auto history = TRY(store::History::open(settings.runs_folder));
+  auto history = TRY(store::History::open(settings.runs_directory));
   const auto past_runs = TRY(history.list("", INT32_MAX));
 
   std::vector<store::Provenance> found;
@@ -54,20 +54,20 @@ Result<> fill_in_results(const Settings& settings, ReleaseStore& stored) {
         std::ranges::find_if(found, [&](const auto& other) { return store::is_same_run(other, *run); });
     if (same == found.end()) {
       same = found.insert(found.end(), *run);
-      look_up_result(settings.runs_folder, past_runs, *same);
+      look_up_result(settings.runs_directory, past_runs, *same);
     }
     run->directory = same->directory;
     run->result = same->result;
   }
   for (const auto& run : found) {
-    if (!run.result.empty()) TRY(store::add_missing_result(settings.releases_folder, run));
+    if (!run.result.empty()) TRY(store::add_missing_result(settings.releases_directory, run));
   }
   return {};
 }
 
 Result<ReleaseStore> read_as_stored(const Settings& settings) {
-  auto releases = TRY(store::read_releases(settings.releases_folder));
-  auto packages = TRY(store::read_packages(settings.releases_folder));
+  auto releases = TRY(store::read_releases(settings.releases_directory));
+  auto packages = TRY(store::read_packages(settings.releases_directory));
   return ReleaseStore{std::move(releases), std::move(packages)};
 }
 

@@ -4,8 +4,8 @@
 // was full, or if the store is from before results were recorded. It is then copied from the history, once.
 #pragma once
 
-#include "cli/settings.hpp"
-#include "store/releases.hpp"
+#include "cli/config/settings.hpp"
+#include "store/releases/releases.hpp"
 
 namespace wheelmill::cli {
 

@@ -1,9 +1,9 @@
 #include "cli/run_services.hpp"
 
-#include "agent/cache_folder.hpp"
-#include "cli/command.hpp"
-#include "forge/hub.hpp"
-#include "forge/release_forms.hpp"
+#include "agent/outer/cache_directory.hpp"
+#include "cli/options/command.hpp"
+#include "forge/server/forge_server.hpp"
+#include "forge/services/release_forms.hpp"
 
 namespace wheelmill::cli {
 namespace {
@@ -23,7 +23,7 @@ store::Provenance provenance_of(const Preparation& prepared) {
                                .commit = source.commit,
                                .base_commit = source.uncommitted_changes ? source.parent : source.commit,
                                .uncommitted_changes = source.uncommitted_changes,
-                               .directory = source.folder,
+                               .directory = source.directory,
                                .commit_without_logs = source.commit_without_logs};
   for (const auto& step : prepared.replacements.applied())
     provenance.replaced_steps.push_back(store::describe(step));
@@ -60,16 +60,18 @@ Result<> make_event_release(Preparation& prepared, store::Publisher& publisher) 
 
 }  // namespace
 
-RunServices::RunServices(Preparation& prepared, const store::RunFolder& folder, store::Snapshot& snapshot)
-    : artifacts(folder.artifacts()),
-      caches(agent::CacheFolder{prepared.settings.cache_folder}.action_caches(), prepared.source.repository,
-             cache_refs(prepared)),
-      repositories(snapshot, prepared.mirrors, folder.scratch(), prepared.options.job_spec.offline),
-      archives(repositories, agent::CacheFolder{prepared.settings.cache_folder}.actions()),
-      publisher(prepared.settings.releases_folder, provenance_of(prepared), prepared.source.untracked_files),
-      remotes(snapshot, folder.scratch()),
-      services{artifacts, caches,  repositories,     archives,
-               publisher, remotes, folder.scratch(), prepared.options.job_spec.offline} {
+RunServices::RunServices(Preparation& prepared, const store::RunDirectory& directory,
+                         store::Snapshot& snapshot)
+    : artifacts(directory.artifacts()),
+      caches(agent::CacheDirectory{prepared.settings.cache_directory}.action_caches(),
+             prepared.source.repository, cache_refs(prepared)),
+      repositories(snapshot, prepared.mirrors, directory.scratch(), prepared.options.job_spec.offline),
+      archives(repositories, agent::CacheDirectory{prepared.settings.cache_directory}.actions()),
+      publisher(prepared.settings.releases_directory, provenance_of(prepared),
+                prepared.source.untracked_files),
+      remotes(snapshot, directory.scratch()),
+      services{artifacts, caches,  repositories,        archives,
+               publisher, remotes, directory.scratch(), prepared.options.job_spec.offline} {
   if (prepared.occasion.event.name != "release") return;
   const auto made = make_event_release(prepared, publisher);
   if (!made) print_to_stderr(render(made.error(), {}, "warning"));

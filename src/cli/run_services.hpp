@@ -1,19 +1,19 @@
 // The stores that the jobs of one run share.
 #pragma once
 
-#include "actions/action_archives.hpp"
-#include "actions/repositories.hpp"
+#include "actions/checkout/action_archives.hpp"
+#include "actions/checkout/repositories.hpp"
 #include "cli/preparation.hpp"
-#include "forge/remotes.hpp"
-#include "store/publisher.hpp"
-#include "store/run_folder.hpp"
+#include "forge/server/remotes.hpp"
+#include "store/releases/publisher.hpp"
+#include "store/runs/run_directory.hpp"
 
 namespace wheelmill::cli {
 
 // Its parts point into each other, so it stays where it is made.
 struct RunServices {
   // For a `release` event it makes the release, and puts that into the occasion's payload.
-  RunServices(Preparation& prepared, const store::RunFolder& folder, store::Snapshot& snapshot);
+  RunServices(Preparation& prepared, const store::RunDirectory& directory, store::Snapshot& snapshot);
 
   store::Artifacts artifacts;
   store::Caches caches;

@@ -4,24 +4,24 @@
 
 #include <algorithm>
 
-#include "agent/cache_folder.hpp"
+#include "agent/outer/cache_directory.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
-#include "cli/garbage.hpp"
+#include "cli/gc.hpp"
 #include "cli/missing_secrets.hpp"
-#include "cli/pausing_view.hpp"
 #include "cli/recipes.hpp"
 #include "cli/release_store.hpp"
 #include "cli/run_services.hpp"
-#include "cli/show_findings.hpp"
-#include "cli/signals.hpp"
-#include "cli/waiting.hpp"
+#include "cli/terminal/pausing_view.hpp"
+#include "cli/terminal/show_findings.hpp"
+#include "cli/terminal/signals.hpp"
+#include "cli/terminal/waiting.hpp"
 #include "compile/sharing.hpp"
-#include "report/screen.hpp"
-#include "report/summary.hpp"
+#include "report/terminal/screen.hpp"
+#include "report/terminal/summary.hpp"
 #include "report/view.hpp"
-#include "run/masker.hpp"
-#include "run/room.hpp"
+#include "run/log/masker.hpp"
+#include "run/schedule/cell_admission.hpp"
 #include "run/timer.hpp"
 #include "store/trees.hpp"
 
@@ -47,9 +47,9 @@ store::RunStarted describe(const Preparation& prepared, const expr::Scope& scope
           github["ref"].string(),
           prepared.source.commit,
           prepared.source.is_repository && prepared.source.uncommitted_changes,
-          prepared.source.folder,
+          prepared.source.directory,
           prepared.file.name,
-          rerun != nullptr && rerun->keeps_finished ? rerun->run.folder.id() : ""};
+          rerun != nullptr && rerun->keeps_finished ? rerun->run.directory.id() : ""};
 }
 
 int exit_status(const report::Tally& tally, const run::Interruption& interruption) {
@@ -67,27 +67,27 @@ int exit_status(const report::Tally& tally, const run::Interruption& interruptio
 
 Result<> check_disk(const Settings& settings) {
   constexpr uint64_t least = 4'000'000;
-  for (const auto& folder : {settings.runs_folder, settings.cache_folder}) {
-    if (run::free_bytes(folder) >= least) continue;
-    return fail("the disk that holds {} is full", folder)
+  for (const auto& directory : {settings.runs_directory, settings.cache_directory}) {
+    if (run::free_bytes(directory) >= least) continue;
+    return fail("the disk that holds {} is full", directory)
         .help("`wheelmill cache gc --max-size SIZE` makes room, and WHEELMILL_HOME chooses another disk");
   }
   return {};
 }
 
 // Only uncommitted changes need keeping: the rest is in the user's repository.
-Result<std::string> place_snapshot(const Preparation& prepared, const store::RunFolder& folder,
+Result<std::string> place_snapshot(const Preparation& prepared, const store::RunDirectory& directory,
                                    const Rerun* rerun) {
-  if (!prepared.source.uncommitted_changes) return folder.scratch() + "/source";
+  if (!prepared.source.uncommitted_changes) return directory.scratch() + "/source";
   if (rerun != nullptr)
-    TRY(store::copy_tree(rerun->run.folder.source(), folder.source(), store::Copy::hard_link));
-  return folder.source();
+    TRY(store::copy_tree(rerun->run.directory.source(), directory.source(), store::Copy::hard_link));
+  return directory.source();
 }
 
-void number_the_run(Preparation& prepared, const store::RunFolder& folder, const Rerun* rerun) {
+void number_the_run(Preparation& prepared, const store::RunDirectory& directory, const Rerun* rerun) {
   const bool resumes = rerun != nullptr && rerun->keeps_finished;
   const auto now = std::chrono::system_clock::now().time_since_epoch();
-  prepared.occasion.run_id = resumes ? rerun->recipe.first_run : folder.id();
+  prepared.occasion.run_id = resumes ? rerun->recipe.first_run : directory.id();
   prepared.occasion.attempt = resumes ? rerun->recipe.attempt + 1 : 1;
   prepared.started_ms = resumes ? rerun->recipe.first_started_ms
                                 : std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
@@ -99,7 +99,8 @@ bool is_live(const Arguments& arguments, int screen) {
 }
 
 std::unique_ptr<report::View> make_view(const Arguments& arguments, const Preparation& prepared,
-                                        const store::RunFolder& folder, int screen, run::Request& request) {
+                                        const store::RunDirectory& directory, int screen,
+                                        run::Request& request) {
   if (arguments.pause_on_failure) {
     auto view = std::make_unique<PausingView>(screen, request.services.scratch);
     request.on_failure = std::bind_front(&PausingView::ask, view.get());
@@ -110,7 +111,7 @@ std::unique_ptr<report::View> make_view(const Arguments& arguments, const Prepar
   for (const auto& job : prepared.plan.jobs) {
     if (job.outlook != plan::Outlook::skipped) planned.push_back(job.job->id);
   }
-  return report::live_view(screen, folder, prepared.settings.runs_folder, std::move(planned));
+  return report::live_view(screen, directory, prepared.settings.runs_directory, std::move(planned));
 }
 
 // Runs the workflow, with all that is said before and after.
@@ -138,37 +139,37 @@ Result<int> run_prepared(const Arguments& arguments, Preparation& prepared, cons
   });
   const auto& settings = prepared.settings;
   TRY(check_disk(settings));
-  TRY(make_folders(settings.cache_folder));
+  TRY(make_directories(settings.cache_directory));
   const auto hold = TRY(protect_cache_from_gc(settings));
-  auto folder = TRY(store::RunFolder::create(settings.runs_folder));
-  store::HistoryWriter history(settings.runs_folder, folder.id());
-  store::Snapshot snapshot(prepared.source, TRY(place_snapshot(prepared, folder, rerun)),
+  auto directory = TRY(store::RunDirectory::create(settings.runs_directory));
+  store::HistoryWriter history(settings.runs_directory, directory.id());
+  store::Snapshot snapshot(prepared.source, TRY(place_snapshot(prepared, directory, rerun)),
                            ref_of_snapshot(prepared), prepared.private_files);
   auto wait = waiting_for("git to take a snapshot of the uncommitted changes");
   TRY(snapshot.freeze());
   wait = {};
   prepared.source = snapshot.source();
-  number_the_run(prepared, folder, rerun);
+  number_the_run(prepared, directory, rerun);
   best_effort(copy_results_from_history(settings));
   const auto recipe = make_recipe(arguments, prepared);
-  TRY(store::save_recipe(folder.recipe(), recipe));
+  TRY(store::save_recipe(directory.recipe(), recipe));
 
-  RunServices stores(prepared, folder, snapshot);
+  RunServices stores(prepared, directory, snapshot);
   run::Request request{prepared.loaded.workflow, prepared.plan,     prepared.scope(),      prepared.options,
                        stores.services,          *prepared.callees, signals.interruption()};
   if (rerun != nullptr && rerun->keeps_finished)
-    request.kept = run::find_kept_cells(rerun->run.events, rerun->run.folder);
+    request.kept = run::find_kept_cells(rerun->run.events, rerun->run.directory);
 
-  auto view = make_view(arguments, prepared, folder, screen, request);
+  auto view = make_view(arguments, prepared, directory, screen, request);
   report::Tally tally;
   Result<> recorded;
   const auto sink = [&](const store::Event& event) {
     tally.add(event);
     view->show(event);
-    if (auto written = folder.record(event); recorded) recorded = std::move(written);
+    if (auto written = directory.record(event); recorded) recorded = std::move(written);
     history.add(event);
   };
-  sink(describe(prepared, request.scope, folder.id(), rerun));
+  sink(describe(prepared, request.scope, directory.id(), rerun));
   const auto conclusion = conduct(arguments, prepared, request, tally, sink);
   if (const auto again = options_to_repeat(recipe, arguments);
       !again.empty() && conclusion != store::Conclusion::success)
@@ -186,12 +187,12 @@ Result<int> run_prepared(const Arguments& arguments, Preparation& prepared, cons
 
   report::SummaryForm form{.logs_were_printed = !live};
   if (live) form.window = report::Screen(screen).window();
-  best_effort(write_all(screen, report::format_summary(tally, folder, form)));
+  best_effort(write_all(screen, report::format_summary(tally, directory, form)));
   if (arguments.json) TRY(print_json(report::summary_json(tally)));
   wait = waiting_for("the object cache to be trimmed");
   if (tally.compiles.compiled > 0) {
-    best_effort(
-        compile::evict(agent::CacheFolder{settings.cache_folder}.objects(), settings.object_cache_bytes));
+    best_effort(compile::evict(agent::CacheDirectory{settings.cache_directory}.objects(),
+                               settings.object_cache_bytes));
   }
   return exit_status(tally, request.interruption);
 }

@@ -1,9 +1,9 @@
 // From a command line to a finished run: shows its progress, records it, and sums it up.
 #pragma once
 
-#include "cli/arguments.hpp"
+#include "cli/options/arguments.hpp"
 #include "cli/past_run.hpp"
-#include "store/recipe.hpp"
+#include "store/runs/recipe.hpp"
 
 namespace wheelmill::cli {
 

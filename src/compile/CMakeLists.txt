@@ -1,15 +1,8 @@
 # Archives, because the launcher is part of the statically linked agent.
-find_path(OPENSSL_INCLUDE_DIR openssl/sha.h REQUIRED)
-find_path(WHEELMILL_OPENSSL_CONFIGURATION openssl/opensslconf.h REQUIRED)
-find_library(WHEELMILL_CRYPTO_ARCHIVE libcrypto.a REQUIRED)
 find_library(WHEELMILL_ZSTD_ARCHIVE libzstd.a REQUIRED)
 find_library(WHEELMILL_LZ4_ARCHIVE liblz4.a REQUIRED)
 
-wheelmill_library(compile USES base PRIVATE ${WHEELMILL_CRYPTO_ARCHIVE} ${WHEELMILL_ZSTD_ARCHIVE}
-                  ${WHEELMILL_LZ4_ARCHIVE} Threads::Threads)
-target_include_directories(wheelmill-compile-lib SYSTEM PUBLIC ${OPENSSL_INCLUDE_DIR} ${WHEELMILL_OPENSSL_CONFIGURATION})
-# OpenSSL's newer interface to SHA-256 would bring its providers, megabytes and dlopen into the agent.
-target_compile_definitions(wheelmill-compile-lib PUBLIC OPENSSL_SUPPRESS_DEPRECATED)
+wheelmill_library(compile USES base hash PRIVATE ${WHEELMILL_ZSTD_ARCHIVE} ${WHEELMILL_LZ4_ARCHIVE})
 
 if(NOT WHEELMILL_SANITIZE)
   add_library(wheelmill-hook MODULE hook/hook.c)

@@ -11,7 +11,7 @@
 namespace wheelmill::compile {
 namespace {
 
-std::string calls_folder(const std::string& log) { return log + ".calls"; }
+std::string calls_directory(const std::string& log) { return log + ".calls"; }
 
 void read_new_records(const std::string& log, uint64_t offset, Activity& activity) {
   constexpr uint64_t most_bytes = uint64_t{1} << 20;
@@ -36,7 +36,7 @@ void append_records(const std::string& log, std::string_view lines) {
 
 Presence::Presence(const std::string& log) {
   if (log.empty()) return;
-  if (auto lock = FileLock::take(join_path(calls_folder(log), random_name()))) lock_ = std::move(*lock);
+  if (auto lock = FileLock::take(join_path(calls_directory(log), random_name()))) lock_ = std::move(*lock);
 }
 
 void Presence::add_working_threads(int change) {
@@ -59,8 +59,8 @@ void Presence::write_state() const {
 
 Activity read_launchers(const std::string& log) {
   Activity activity;
-  for (const auto& name : list_folder(calls_folder(log)).value_or(Strings{})) {
-    const auto path = join_path(calls_folder(log), name);
+  for (const auto& name : list_directory(calls_directory(log)).value_or(Strings{})) {
+    const auto path = join_path(calls_directory(log), name);
     const auto info = file_info(path);
     if (!info || info->kind != FileKind::file || !FileLock::is_held(path)) continue;
     ++(info->size == 0 ? activity.running : activity.waiting);

@@ -12,7 +12,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "compile/lock.hpp"
+#include "base/file_lock.hpp"
 
 namespace wheelmill::compile {
 

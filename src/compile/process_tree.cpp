@@ -21,7 +21,7 @@ std::vector<int> process_tree(int process) {
   std::vector<int> tree{process};
   for (size_t i = 0; i < tree.size() && proc_is_ours(); ++i) {
     const auto tasks = fmt::format("/proc/{}/task", tree[i]);
-    for (const auto& task : list_folder(tasks).value_or(Strings{})) {
+    for (const auto& task : list_directory(tasks).value_or(Strings{})) {
       const auto children = read_file(fmt::format("{}/{}/children", tasks, task)).value_or("");
       for (const auto word : split_words(children)) {
         if (const auto child = parse_integer(word)) tree.push_back(static_cast<int>(*child));

@@ -1,6 +1,6 @@
 #include "compile/replay.hpp"
 
-#include "compile/words.hpp"
+#include "compile/args/words.hpp"
 
 namespace wheelmill::compile {
 

@@ -8,9 +8,9 @@
 #include <string_view>
 
 #include "base/process.hpp"
-#include "compile/cache.hpp"
-#include "compile/call.hpp"
-#include "compile/preprocessed.hpp"
+#include "compile/args/call.hpp"
+#include "compile/key/preprocessed.hpp"
+#include "compile/storage/cache.hpp"
 
 namespace wheelmill::compile {
 

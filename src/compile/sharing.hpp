@@ -14,8 +14,8 @@ namespace wheelmill::compile {
 struct Settings {
   std::string hook;           // The preloaded library.
   std::string launcher;       // The program that the hook starts, as `LAUNCHER compile ...`.
-  std::string objects;        // The cache. Any number of jobs and machines may share the folder.
-  std::string ledger;         // A folder for this machine, whose file locks count the busy CPUs.
+  std::string objects;        // The cache. Any number of jobs and machines may share the directory.
+  std::string ledger;         // A directory for this machine, whose file locks count the busy CPUs.
   std::string log;            // The file to which each compile appends its Record.
   int cpus = 1;               // How many compiles may run at once on this machine.
   uint64_t max_bytes = 0;     // The size that the cache is kept to; 0 for no limit.
@@ -42,7 +42,7 @@ struct CacheStats {
   uint64_t bytes = 0;    // Of these, of their phases and of the notes about them.
 };
 
-// What the cache holds. A folder that does not exist holds nothing.
+// What the cache holds. A directory that does not exist holds nothing.
 Result<CacheStats> stats(const std::string& objects);
 // Removes the entries used longest ago until at most `max_bytes` remain, so 0 empties the cache, and those
 // unused for longer than `max_age_seconds`. Says what it removed. Safe while compiles run.

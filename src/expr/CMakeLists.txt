@@ -1,1 +1,1 @@
-wheelmill_library(expr USES base)
+wheelmill_library(expr USES base json)

@@ -4,9 +4,9 @@
 #include <cstring>
 #include <optional>
 
-#include "expr/json.hpp"
-#include "expr/unicode.hpp"
-#include "expr/wording.hpp"
+#include "base/suggestions.hpp"
+#include "base/unicode.hpp"
+#include "json/json.hpp"
 
 namespace wheelmill::expr {
 namespace {
@@ -175,7 +175,7 @@ class Evaluator {
     if (name == "hashFiles") return hash_files(node);
 
     const auto first = TRY(value(node.operands[0]));
-    if (name == "toJSON") return to_json(first, JsonStyle::pretty);
+    if (name == "toJSON") return json::to_json(first, json::JsonStyle::pretty);
     if (name == "fromJSON") return parse_json(node, to_text(first));
     if (name == "format") return format(node, to_text(first));
     if (name == "join") return join(node, first);
@@ -210,7 +210,7 @@ class Evaluator {
           .help("check that the output or variable is set, or give a default: fromJSON(x || '[]')");
     }
     TRY(hold(node, 2 * text.size()));
-    auto parsed = from_json(text, JsonSyntax::lenient);
+    auto parsed = json::from_json(text, json::JsonSyntax::lenient);
     if (!parsed) return fail("fromJSON failed: {}", parsed.error().message).at(place_of(node));
     return parsed;
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "expr/unicode.hpp"
+#include "base/unicode.hpp"
 
 namespace wheelmill::expr {
 namespace {
@@ -34,7 +34,7 @@ Token read_string(std::string_view text) {
 
 Token read_number(std::string_view text) {
   const auto word = leading_word(text, "()[],!<>=&|");
-  const double number = to_number(word);
+  const double number = json::to_number(word);
   return {
       .kind = std::isnan(number) ? TokenKind::invalid : TokenKind::literal, .text = word, .value = number};
 }
@@ -48,7 +48,7 @@ Token read_word(std::string_view text, bool is_property) {
   if (word == "true" || word == "false") {
     token.value = word == "true";
   } else if (word == "NaN" || word == "Infinity") {
-    token.value = to_number(word);
+    token.value = json::to_number(word);
   } else if (word != "null") {
     token.kind = TokenKind::name;
   }

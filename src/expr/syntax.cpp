@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/suggestions.hpp"
+#include "base/unicode.hpp"
 #include "expr/lexer.hpp"
-#include "expr/unicode.hpp"
-#include "expr/wording.hpp"
 
 namespace wheelmill::expr {
 namespace {

@@ -1,2 +1,2 @@
-wheelmill_library(index USES base compile expr wheel store forge)
+wheelmill_library(index USES base hash json http wheel store)
 wheelmill_embed(picker.html)

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "compile/sha256.hpp"
-#include "wheel/package.hpp"
-#include "wheel/scanning.hpp"
+#include "hash/sha256.hpp"
+#include "wheel/packaging/package.hpp"
+#include "wheel/packaging/scanning.hpp"
 
 namespace wheelmill::index {
 namespace {
@@ -19,7 +19,7 @@ Result<Entry> read_wheel_entry(const File& file) {
               .wheel = name,
               .label = wheel::parse_label(name.version),
               .requires_python = wheel::header_value(package.metadata, "Requires-Python"),
-              .metadata_sha256 = compile::Sha256().add(package.metadata).hex()};
+              .metadata_sha256 = hash::Sha256().add(package.metadata).hex()};
   const auto version = wheel::parse_version(wheel::header_value(package.metadata, "Version"));
   entry.misnamed = !version || *version != entry.version ||
                    wheel::normal_project(wheel::header_value(package.metadata, "Name")) != entry.project;
@@ -94,7 +94,7 @@ std::string index_of(const wheel::Label& label) {
 Cataloguer::Known Cataloguer::read(const File& file) const {
   const auto entry = [&]() -> Result<std::optional<Entry>> {
     auto found = file.name.ends_with(".whl") ? TRY(read_wheel_entry(file)) : sdist_entry(file);
-    if (found) found->sha256 = file.sha256.empty() ? TRY(wheel::hash_file(file.path)) : file.sha256;
+    if (found) found->sha256 = file.sha256.empty() ? TRY(hash::hash_file(file.path)) : file.sha256;
     return found;
   }();
   if (!entry) warn_(fail("{}; it is left out", entry.error().message).error());

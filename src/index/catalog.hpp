@@ -12,9 +12,9 @@
 #include <vector>
 
 #include "index/sources.hpp"
-#include "wheel/label.hpp"
-#include "wheel/name.hpp"
-#include "wheel/version.hpp"
+#include "wheel/packaging/label.hpp"
+#include "wheel/packaging/name.hpp"
+#include "wheel/packaging/version.hpp"
 
 namespace wheelmill::index {
 

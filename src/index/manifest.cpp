@@ -10,13 +10,14 @@ constexpr std::string_view manifest_heading = "wheelmill index 1";
 
 }  // namespace
 
-Result<Paths> read_manifest(const std::string& folder) {
-  const auto path = join_path(folder, manifest_name);
+Result<Paths> read_manifest(const std::string& directory) {
+  const auto path = join_path(directory, manifest_name);
   if (!link_info(path)) return Paths();
   const auto text = TRY(read_file(path));
   const auto lines = split_lines(without_bom(text));
   if (lines.empty() || lines.front() != manifest_heading) {
-    return fail("{} is damaged, or of a newer wheelmill", path).help("write the index into an empty folder");
+    return fail("{} is damaged, or of a newer wheelmill", path)
+        .help("write the index into an empty directory");
   }
   Paths paths;
   for (size_t i = 1; i < lines.size(); ++i) {
@@ -27,9 +28,9 @@ Result<Paths> read_manifest(const std::string& folder) {
   return paths;
 }
 
-Result<> write_manifest(const std::string& folder, const Paths& paths) {
+Result<> write_manifest(const std::string& directory, const Paths& paths) {
   return write_file_atomically(
-      join_path(folder, manifest_name),
+      join_path(directory, manifest_name),
       fmt::format("{}\n{}\n", manifest_heading, join({paths.begin(), paths.end()}, "\n")));
 }
 

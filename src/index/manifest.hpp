@@ -9,11 +9,11 @@
 
 namespace wheelmill::index {
 
-// Relative to the index's folder.
+// Relative to the index's directory.
 using Paths = std::set<std::string>;
 
-// Empty for a folder that has none.
-Result<Paths> read_manifest(const std::string& folder);
-Result<> write_manifest(const std::string& folder, const Paths& paths);
+// Empty for a directory that has none.
+Result<Paths> read_manifest(const std::string& directory);
+Result<> write_manifest(const std::string& directory, const Paths& paths);
 
 }  // namespace wheelmill::index

@@ -3,13 +3,13 @@
 #include <set>
 
 #include "base/encoding.hpp"
-#include "expr/json.hpp"
+#include "json/json.hpp"
 
 namespace wheelmill::index {
 namespace {
 
-using expr::Array;
-using expr::Object;
+using json::Array;
+using json::Object;
 
 constexpr std::string_view api_version = "1.1";
 constexpr std::string_view picker_template =
@@ -34,7 +34,7 @@ std::string html_page(std::string_view title, std::string_view links) {
 
 std::string json_page(Object members) {
   members.set("meta", Object{{"api-version", api_version}});
-  return expr::to_json(std::move(members)) + "\n";
+  return json::to_json(std::move(members)) + "\n";
 }
 
 // `root` leads from the page to the index's top.
@@ -96,9 +96,9 @@ Object picker_row(const Entry& entry, const Hosting& hosting, size_t age) {
           {"release", to_text(release)},
           {"age", age},
           {"version", to_text(entry.version)},
-          {"pythons", expr::array_of(entry.wheel->pythons)},
-          {"abis", expr::array_of(entry.wheel->abis)},
-          {"platforms", expr::array_of(entry.wheel->platforms)},
+          {"pythons", json::array_of(entry.wheel->pythons)},
+          {"abis", json::array_of(entry.wheel->abis)},
+          {"platforms", json::array_of(entry.wheel->platforms)},
           {"torch", label.torch ? to_text(*label.torch) + (label.later_torch_too ? " or later" : "") : ""},
           {"compute", label.compute.runtime == wheel::Runtime::cpu ? "CPU only" : to_text(label.compute)},
           {"abi", label.cxx11_abi ? fmt::format("{}", *label.cxx11_abi) : ""},
@@ -148,7 +148,7 @@ std::string picker_page(const Catalog& catalog, const Hosting& hosting) {
     links += fmt::format("<li><a href=\"{0}/\">{0}</a></li>\n", html_escaped(name));
   }
   // No text within can then end the script element.
-  const auto data = replace_all(expr::to_json(std::move(wheels)), "<", "\\u003c");
+  const auto data = replace_all(json::to_json(std::move(wheels)), "<", "\\u003c");
   const auto page =
       replace_all(picker_template, "<!--RUNS-->",
                   hosting.has_runs ? "<nav><a href=\"runs/\">Runs and their reports</a></nav>" : "");

@@ -4,18 +4,18 @@
 #include <charconv>
 
 #include "index/pages.hpp"
-#include "wheel/package.hpp"
-#include "wheel/scanning.hpp"
+#include "wheel/packaging/package.hpp"
+#include "wheel/packaging/scanning.hpp"
 
 namespace wheelmill::index {
 namespace {
 
-using forge::Response;
+using http::Response;
 
 constexpr const char* html_type = "text/html; charset=utf-8";
 
 Response refusal(int status, const std::string& message) {
-  return forge::text_response(status, "text/plain; charset=utf-8", message + "\n");
+  return http::text_response(status, "text/plain; charset=utf-8", message + "\n");
 }
 
 struct PageType {
@@ -48,7 +48,7 @@ std::pair<double, int> acceptance(std::string_view accept, std::string_view type
   return found;
 }
 
-Response negotiated_page(const forge::Request& request, const std::function<std::string(PageFormat)>& page) {
+Response negotiated_page(const http::Request& request, const std::function<std::string(PageFormat)>& page) {
   const auto accept = value_or(request.query, "format", value_or(request.headers, "accept"));
   const PageType* best = nullptr;
   std::pair<double, int> best_acceptance{0, 3};
@@ -60,22 +60,22 @@ Response negotiated_page(const forge::Request& request, const std::function<std:
   }
   if (best == nullptr)
     return refusal(406, "this page comes as text/html and as application/vnd.pypi.simple.v1+json");
-  auto response = forge::text_response(200, best == page_types.data() ? html_type : std::string(best->name),
-                                       page(best->format));
+  auto response = http::text_response(200, best == page_types.data() ? html_type : std::string(best->name),
+                                      page(best->format));
   response.headers["Vary"] = "Accept";
   return response;
 }
 
-Result<Response> file_or_metadata(const Catalog& catalog, const forge::Request& request,
+Result<Response> file_or_metadata(const Catalog& catalog, const http::Request& request,
                                   std::string_view name) {
   const bool metadata = name.ends_with(".whl.metadata");
   const auto found = catalog.files.find(metadata ? name.substr(0, name.rfind('.')) : name);
   if (found == catalog.files.end()) return refusal(404, "there is no such file");
   const auto& entry = *found->second;
   const auto tag = fmt::format("\"{}\"", metadata ? entry.metadata_sha256 : entry.sha256);
-  auto response = metadata ? forge::text_response(200, "text/plain; charset=utf-8",
-                                                  TRY(wheel::open_package(entry.file.path)).metadata)
-                           : TRY(forge::file_response("application/octet-stream", entry.file.path));
+  auto response = metadata ? http::text_response(200, "text/plain; charset=utf-8",
+                                                 TRY(wheel::open_package(entry.file.path)).metadata)
+                           : TRY(http::file_response("application/octet-stream", entry.file.path));
   response.headers["ETag"] = tag;
   if (value_or(request.headers, "if-none-match").contains(tag)) {
     response.status = 304;
@@ -84,7 +84,7 @@ Result<Response> file_or_metadata(const Catalog& catalog, const forge::Request& 
   return response;
 }
 
-Response route(const Catalog& catalog, const forge::Request& request, bool link_to_runs) {
+Response route(const Catalog& catalog, const http::Request& request, bool link_to_runs) {
   if (request.method != "GET" && request.method != "HEAD") {
     auto response = refusal(405, "this index can only be read");
     response.headers["Allow"] = "GET, HEAD";
@@ -92,7 +92,7 @@ Response route(const Catalog& catalog, const forge::Request& request, bool link_
   }
   std::string_view path = request.path;
   if (is_for_people(request))
-    return forge::text_response(200, html_type, picker_page(catalog, {.has_runs = link_to_runs}));
+    return http::text_response(200, html_type, picker_page(catalog, {.has_runs = link_to_runs}));
   if (wheel::take_prefix(path, "/files/")) {
     auto response = file_or_metadata(catalog, request, path);
     return response ? *std::move(response) : refusal(500, "the file cannot be read");
@@ -118,11 +118,11 @@ Response route(const Catalog& catalog, const forge::Request& request, bool link_
 
 }  // namespace
 
-bool is_for_people(const forge::Request& request) {
+bool is_for_people(const http::Request& request) {
   return request.path == "/" || request.path == "/index.html";
 }
 
-Response respond(const Catalog& catalog, const forge::Request& request, bool link_to_runs) {
+Response respond(const Catalog& catalog, const http::Request& request, bool link_to_runs) {
   auto response = route(catalog, request, link_to_runs);
   // Another rehearsal puts other bytes under the same name.
   response.headers["Cache-Control"] = "no-cache";

@@ -4,21 +4,21 @@
 
 #include "base/files.hpp"
 #include "index/manifest.hpp"
-#include "store/rehearsals.hpp"
+#include "store/releases/rehearsals.hpp"
 
 namespace wheelmill::index {
 namespace {
 
 bool is_distribution(std::string_view name) { return name.ends_with(".whl") || name.ends_with(".tar.gz"); }
 
-// Passes over hidden names, and follows no link to a folder.
-Result<> collect_paths(const std::string& folder, Strings& paths, Paths& copies) {
-  for (const auto& path : TRY(read_manifest(folder))) copies.insert(join_path(folder, path));
-  for (const auto& name : TRY(list_folder(folder))) {
-    const auto path = join_path(folder, name);
+// Passes over hidden names, and follows no link to a directory.
+Result<> collect_paths(const std::string& directory, Strings& paths, Paths& copies) {
+  for (const auto& path : TRY(read_manifest(directory))) copies.insert(join_path(directory, path));
+  for (const auto& name : TRY(list_directory(directory))) {
+    const auto path = join_path(directory, name);
     const auto info = link_info(path);
     if (name.starts_with('.') || !info) continue;
-    if (info->kind == FileKind::folder) {
+    if (info->kind == FileKind::directory) {
       TRY(collect_paths(path, paths, copies));
     } else if (is_distribution(name)) {
       paths.push_back(path);
@@ -31,10 +31,10 @@ Result<std::vector<File>> files_of_paths(const Sources& sources) {
   Strings paths;
   Paths copies;
   for (const auto& path : sources.paths) {
-    if (is_folder(path)) {
+    if (is_directory(path)) {
       TRY(collect_paths(path, paths, copies));
     } else if (!is_file(path)) {
-      return fail("there is no file or folder {}", path);
+      return fail("there is no file or directory {}", path);
     } else if (!is_distribution(path)) {
       return fail("{} is neither a wheel nor an sdist", path);
     } else {
@@ -72,7 +72,7 @@ Result<std::vector<File>> published_files(const Sources& sources) {
     return sources.repository.empty() || equal_ignoring_case(repository, sources.repository);
   };
   std::vector<File> files;
-  const auto releases = store::fill_releases(TRY(store::read_releases(sources.releases_folder)));
+  const auto releases = store::fill_releases(TRY(store::read_releases(sources.releases_directory)));
   for (const auto& release : releases) {
     if (!is_chosen(release.repository) || !store::is_current(release, releases)) continue;
     if (!sources.tags.empty() && std::ranges::count(sources.tags, release.tag) == 0) continue;
@@ -85,7 +85,7 @@ Result<std::vector<File>> published_files(const Sources& sources) {
     }
   }
   if (!sources.tags.empty()) return files;
-  const auto packages = TRY(store::read_packages(sources.releases_folder));
+  const auto packages = TRY(store::read_packages(sources.releases_directory));
   for (const auto& package : packages) {
     if (is_chosen(package.repository) && store::is_current(package, packages) &&
         is_distribution(package.asset.name)) {

@@ -1,4 +1,4 @@
-// Where an index's files come from: folders, or what runs have published.
+// Where an index's files come from: directories, or what runs have published.
 #pragma once
 
 #include <cstdint>
@@ -11,8 +11,8 @@
 namespace wheelmill::index {
 
 struct Sources {
-  Strings paths;  // Files, and folders at any depth. Without any, the local releases and package uploads.
-  std::string releases_folder;
+  Strings paths;  // Files, and directories at any depth. Without any, the local releases and package uploads.
+  std::string releases_directory;
   // These two select among the local releases, or say which release the paths belong to.
   std::string repository;
   Strings tags;

@@ -4,9 +4,10 @@
 #include <unistd.h>
 
 #include "base/files.hpp"
-#include "forge/http.hpp"
+#include "hash/sha256.hpp"
+#include "http/http.hpp"
 #include "index/manifest.hpp"
-#include "wheel/package.hpp"
+#include "wheel/packaging/package.hpp"
 
 namespace wheelmill::index {
 namespace {
@@ -16,24 +17,24 @@ using FileMaker = std::function<Result<>(const std::string&)>;
 
 bool holds_entry(const std::string& path, const Entry& entry) {
   const auto info = file_info(path);
-  return info && info->size == entry.file.size && wheel::hash_file(path).value_or("") == entry.sha256;
+  return info && info->size == entry.file.size && hash::hash_file(path).value_or("") == entry.sha256;
 }
 
 Result<> copy_entry(const Entry& entry, const std::string& path) {
   if (holds_entry(path, entry)) return {};
-  const auto scratch = TRY(TemporaryFolder::create(parent_path(path)));
+  const auto scratch = TRY(TemporaryDirectory::create(parent_path(path)));
   const auto copy = join_path(scratch.path(), "copy");
   const auto from = TRY(open_file(entry.file.path, O_RDONLY));
   const auto to = TRY(open_file(copy, O_WRONLY | O_CREAT | O_EXCL));
   const auto copied =
-      forge::pour_file(from.get(), [&](std::string_view piece) { return write_all(to.get(), piece); });
+      http::pour_file(from.get(), [&](std::string_view piece) { return write_all(to.get(), piece); });
   if (!copied) return fail("cannot copy {}: {}", entry.file.path, copied.error().message);
   return rename_path(copy, path);
 }
 
 // Files come before the pages that link to them.
 std::vector<std::pair<std::string, FileMaker>> plan_files(const Catalog& catalog, const Hosting& hosting,
-                                                          const std::string& folder, const Paths& ours) {
+                                                          const std::string& directory, const Paths& ours) {
   std::vector<std::pair<std::string, FileMaker>> files;
   const auto add_page = [&](const std::string& path, std::string text) {
     files.emplace_back(
@@ -43,7 +44,7 @@ std::vector<std::pair<std::string, FileMaker>> plan_files(const Catalog& catalog
     if (!outside_url(entry->file, hosting).empty()) continue;
     const auto path = "files/" + name;
     // A wheel that the user put there stays the user's.
-    if (ours.contains(path) || !holds_entry(join_path(folder, path), *entry)) {
+    if (ours.contains(path) || !holds_entry(join_path(directory, path), *entry)) {
       files.emplace_back(path, [entry](const std::string& to) { return copy_entry(*entry, to); });
     }
     if (!entry->wheel) continue;
@@ -65,40 +66,40 @@ std::vector<std::pair<std::string, FileMaker>> plan_files(const Catalog& catalog
   return files;
 }
 
-// With the folders that this leaves empty.
-void remove_written_file(const std::string& folder, std::string path) {
-  unlink(join_path(folder, path).c_str());
+// With the directories that this leaves empty.
+void remove_written_file(const std::string& directory, std::string path) {
+  unlink(join_path(directory, path).c_str());
   while (path.contains('/')) {
     path = parent_path(path);
-    rmdir(join_path(folder, path).c_str());
+    rmdir(join_path(directory, path).c_str());
   }
 }
 
 }  // namespace
 
-Result<> write_index(const Catalog& catalog, const Hosting& hosting, const std::string& folder) {
-  auto earlier = TRY(read_manifest(folder));
-  const auto files = plan_files(catalog, hosting, folder, earlier);
+Result<> write_index(const Catalog& catalog, const Hosting& hosting, const std::string& directory) {
+  auto earlier = TRY(read_manifest(directory));
+  const auto files = plan_files(catalog, hosting, directory, earlier);
   Paths written;
   for (const auto& [path, make] : files) {
-    if (!earlier.contains(path) && link_info(join_path(folder, path))) {
-      return fail("{} is in the way", join_path(folder, path))
-          .help("wheelmill did not write it; move it, or choose another folder");
+    if (!earlier.contains(path) && link_info(join_path(directory, path))) {
+      return fail("{} is in the way", join_path(directory, path))
+          .help("wheelmill did not write it; move it, or choose another directory");
     }
     written.insert(path);
   }
   // Listed first, so that a call that is cut short leaves no file that the next would not own.
   earlier.insert(written.begin(), written.end());
-  TRY(make_folders(folder));
-  TRY(write_manifest(folder, earlier));
+  TRY(make_directories(directory));
+  TRY(write_manifest(directory, earlier));
   for (const auto& [path, make] : files) {
-    TRY(make_folders(parent_path(join_path(folder, path))));
-    TRY(make(join_path(folder, path)));
+    TRY(make_directories(parent_path(join_path(directory, path))));
+    TRY(make(join_path(directory, path)));
   }
   for (const auto& path : earlier) {
-    if (!written.contains(path)) remove_written_file(folder, path);
+    if (!written.contains(path)) remove_written_file(directory, path);
   }
-  return write_manifest(folder, written);
+  return write_manifest(directory, written);
 }
 
 }  // namespace wheelmill::index

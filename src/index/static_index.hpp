@@ -8,6 +8,6 @@
 namespace wheelmill::index {
 
 // Replaces or removes only what an earlier call wrote, and refuses to overwrite any other file.
-Result<> write_index(const Catalog& catalog, const Hosting& hosting, const std::string& folder);
+Result<> write_index(const Catalog& catalog, const Hosting& hosting, const std::string& directory);
 
 }  // namespace wheelmill::index

@@ -1,1 +1,1 @@
-wheelmill_library(plan USES workflow)
+wheelmill_library(plan USES base json expr workflow)

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "expr/unicode.hpp"
+#include "base/unicode.hpp"
 #include "plan/matrix.hpp"
-#include "workflow/job_rules.hpp"
+#include "workflow/schema/job_rules.hpp"
 
 namespace wheelmill::plan {
 namespace {
 
-using expr::Kind;
-using expr::Value;
+using json::Kind;
+using json::Value;
 using workflow::Job;
 using workflow::Template;
 
@@ -24,8 +24,8 @@ void collect_scalars(const Value& value, Strings& texts) {
   for (const auto& item : value.array()) collect_scalars(item, texts);
   for (const auto& [key, member] : value.object()) collect_scalars(member, texts);
   if (!value.is_primitive()) return;
-  auto text = value.is(Kind::string) ? std::string(expr::first_characters(value.string(), max_name_length))
-                                     : expr::to_text(value);
+  auto text = value.is(Kind::string) ? std::string(first_characters(value.string(), max_name_length))
+                                     : json::to_text(value);
   if (!text.empty()) texts.push_back(std::move(text));
 }
 
@@ -34,8 +34,8 @@ std::string name_with_values(const std::string& base, const Combination& combina
   auto member = combination.values.begin();
   for (size_t i = 0; i < combination.named; ++i, ++member) collect_scalars(member->second, texts);
   auto name = texts.empty() ? base : fmt::format("{} ({})", base, join(texts, ", "));
-  if (expr::first_characters(name, max_name_length).size() == name.size()) return name;
-  return fmt::format("{}...", expr::first_characters(name, max_name_length - 3));
+  if (first_characters(name, max_name_length).size() == name.size()) return name;
+  return fmt::format("{}...", first_characters(name, max_name_length - 3));
 }
 
 // A name with an expression in it is left to tell the cells apart by itself.
@@ -95,7 +95,7 @@ Result<Expansion> expand(const Job& job, const expr::Scope& scope, Needs needs) 
   for (const auto& combination : combinations) {
     Cell cell{.index = expansion.cells.size()};
     if (!combination.values.empty()) cell.matrix = combination.values;
-    cell.strategy = expr::Object{{"fail-fast", expansion.fail_fast},
+    cell.strategy = json::Object{{"fail-fast", expansion.fail_fast},
                                  {"job-index", cell.index},
                                  {"job-total", combinations.size()},
                                  {"max-parallel", expansion.max_parallel}};

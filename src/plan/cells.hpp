@@ -8,15 +8,15 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "expr/evaluate.hpp"
-#include "workflow/model.hpp"
+#include "workflow/model/model.hpp"
 
 namespace wheelmill::plan {
 
 struct Cell {
   std::string name;      // As GitHub shows it: "build (3.12, cu128)".
   size_t index = 0;      // `strategy.job-index`.
-  expr::Value matrix;    // The `matrix` context; null for a job without one.
-  expr::Value strategy;  // The `strategy` context.
+  json::Value matrix;    // The `matrix` context; null for a job without one.
+  json::Value strategy;  // The `strategy` context.
   Strings runs_on;       // Empty for a job that calls a workflow.
   std::string runner_group;
 };

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
-#include "expr/wording.hpp"
+#include "base/suggestions.hpp"
 #include "plan/pattern.hpp"
-#include "workflow/events.hpp"
+#include "workflow/schema/events.hpp"
 
 namespace wheelmill::plan {
 namespace {
 
-using expr::quote;
 using workflow::Filter;
 using workflow::Trigger;
 
@@ -34,7 +33,7 @@ bool passes(const Filter& filter, std::string_view text) {
 
 Failure refused_by(const Filter& filter, const Trigger& trigger, std::string_view what) {
   return fail("{} does not start this workflow for {}: its `{}` filter is {}", trigger.event.text, what,
-              filter.key.text, expr::list_of(texts_of(filter)))
+              filter.key.text, list_of(texts_of(filter)))
       .at(filter.key.span);
 }
 
@@ -88,7 +87,7 @@ Result<> check_activity(const Trigger& trigger, const EventRequest& request) {
   return fail("{} does not start this workflow for the activity {}", trigger.event.text,
               quote(request.activity))
       .at(trigger.event.span)
-      .help("{}", expr::offer_choices(request.activity, accepted, "activities that do"));
+      .help("{}", offer_choices(request.activity, accepted, "activities that do"));
 }
 
 Result<> check_filters(const Trigger& trigger, const EventRequest& request) {
@@ -131,7 +130,7 @@ Result<const Trigger*> choose_trigger(const workflow::Workflow& workflow, const 
   for (const auto& trigger : workflow.triggers) events.push_back(trigger.event.text);
   return fail("the event {} does not start this workflow", quote(request.name))
       .at(workflow.triggers[0].event.span)
-      .help("{}", expr::offer_choices(request.name, events, "events that do"));
+      .help("{}", offer_choices(request.name, events, "events that do"));
 }
 
 }  // namespace

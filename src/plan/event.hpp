@@ -7,7 +7,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "expr/evaluate.hpp"
-#include "workflow/model.hpp"
+#include "workflow/model/model.hpp"
 
 namespace wheelmill::plan {
 
@@ -32,9 +32,9 @@ Result<Event> choose_event(const workflow::Workflow& workflow, const EventReques
 
 // The `inputs` context. Defaults are evaluated in `scope`, which needs `github` and `vars`. An input that is
 // unknown, missing or of the wrong type is an error.
-Result<expr::Value> resolve_inputs(const workflow::Workflow& workflow, const Event& event,
+Result<json::Value> resolve_inputs(const workflow::Workflow& workflow, const Event& event,
                                    const StringMap& given, const expr::Scope& scope);
 // The same inputs as `github.event.inputs` has them: all as strings.
-expr::Value inputs_as_text(const expr::Value& inputs);
+json::Value inputs_as_text(const json::Value& inputs);
 
 }  // namespace wheelmill::plan

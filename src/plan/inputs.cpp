@@ -1,14 +1,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "expr/wording.hpp"
+#include "base/suggestions.hpp"
 #include "plan/event.hpp"
 
 namespace wheelmill::plan {
 namespace {
 
-using expr::quote;
-using expr::Value;
+using json::Value;
 using workflow::Input;
 using workflow::InputType;
 
@@ -22,7 +21,7 @@ Result<Value> typed(const Input& input, const std::string& text) {
     return wrong().help("give true or false");
   }
   if (input.type == InputType::number) {
-    const double number = expr::to_number(text);
+    const double number = json::to_number(text);
     if (trim(text).empty() || !std::isfinite(number)) return wrong().help("give a number");
     return number;
   }
@@ -30,7 +29,7 @@ Result<Value> typed(const Input& input, const std::string& text) {
     Strings options;
     for (const auto& option : input.options) options.push_back(option.text);
     if (std::ranges::find(options, text) == options.end()) {
-      return wrong().help("{}", expr::offer_choices(text, options, "options"));
+      return wrong().help("{}", offer_choices(text, options, "options"));
     }
   }
   return text;
@@ -48,7 +47,7 @@ Result<Value> default_of(const Input& input, bool is_call, const expr::Scope& sc
   return "";
 }
 
-std::string options_for_missing(const workflow::Trigger& trigger, const expr::Object& given) {
+std::string options_for_missing(const workflow::Trigger& trigger, const json::Object& given) {
   Strings options;
   for (const auto& input : trigger.inputs) {
     if (input.required && !input.default_value && !given.find(input.name.text))
@@ -65,11 +64,11 @@ Result<Value> resolve(const workflow::Trigger& trigger, const StringMap& given, 
       continue;
     return fail("{} has no input called {}", trigger.event.text, quote(pair.first))
         .at(trigger.event.span)
-        .help("{}", expr::offer_choices(pair.first, names, "inputs"));
+        .help("{}", offer_choices(pair.first, names, "inputs"));
   }
 
-  const auto texts = expr::object_of(given);
-  expr::Object inputs;
+  const auto texts = json::object_of(given);
+  json::Object inputs;
   for (const auto& input : trigger.inputs) {
     const auto& name = input.name.text;
     if (const auto* text = texts.object().find(name)) {
@@ -97,8 +96,8 @@ Result<Value> resolve_inputs(const workflow::Workflow& workflow, const Event& ev
 }
 
 Value inputs_as_text(const Value& inputs) {
-  expr::Object texts;
-  for (const auto& [name, value] : inputs.object()) texts.set(name, expr::to_text(value));
+  json::Object texts;
+  for (const auto& [name, value] : inputs.object()) texts.set(name, json::to_text(value));
   return texts;
 }
 

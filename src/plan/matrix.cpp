@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <string>
 
+#include "expr/value.hpp"
+
 namespace wheelmill::plan {
 namespace {
 
-using expr::Value;
+using json::Value;
 
 // In comparisons of small values. A real matrix takes a few thousand; this bounds one that has billions of
 // combinations and excludes nearly all of them.
@@ -21,7 +23,7 @@ struct Axis {
 // An entry of `include` or `exclude`.
 struct Rule {
   std::vector<std::pair<size_t, Value>> conditions;  // The index of an axis, and what it must hold.
-  expr::Object extras;                               // The keys that are no axis.
+  json::Object extras;                               // The keys that are no axis.
   bool has_matched = false;
 };
 
@@ -59,7 +61,7 @@ class Expander {
     if (!axes_.empty()) TRY(add_product());
     for (const auto& rule : includes_) {
       if (rule.has_matched) continue;
-      expr::Object values;
+      json::Object values;
       for (const auto& [axis, value] : rule.conditions) values.set(axes_[axis].key, value);
       for (const auto& [key, value] : rule.extras) values.set(key, value);
       const size_t named = values.size();
@@ -138,7 +140,7 @@ class Expander {
   }
 
   std::vector<Axis> axes_;
-  expr::Object axis_index_;
+  json::Object axis_index_;
   std::vector<Rule> includes_;
   std::vector<std::vector<Rule>> excludes_by_last_axis_;
   std::vector<size_t> chosen_;  // For each of the first axes, the index of its current value.

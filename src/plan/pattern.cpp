@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "expr/unicode.hpp"
+#include "base/unicode.hpp"
 
 namespace wheelmill::plan {
 namespace {
@@ -16,7 +16,7 @@ struct Piece {
   std::vector<std::pair<char32_t, char32_t>> ranges;
   bool optional = false;
   bool repeats = false;
-  bool whole_folders = false;  // `**/`, which matches nothing or ends in a slash.
+  bool whole_directories = false;  // `**/`, which matches nothing or ends in a slash.
 
   bool takes(char32_t character) const {
     return std::ranges::any_of(
@@ -24,9 +24,7 @@ struct Piece {
   }
 };
 
-char32_t take(std::string_view& text) {
-  return expr::take_character(text).value_or(expr::replacement_character);
-}
+char32_t take(std::string_view& text) { return take_character(text).value_or(replacement_character); }
 
 bool skip(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
@@ -52,7 +50,7 @@ std::vector<Piece> parse(std::string_view pattern) {
       pieces.push_back({.ranges = {{0, last_character}},
                         .optional = true,
                         .repeats = true,
-                        .whole_folders = skip(pattern, "/")});
+                        .whole_directories = skip(pattern, "/")});
     } else if (skip(pattern, "*")) {
       pieces.push_back(
           {.ranges = {{0, '/' - 1}, {'/' + 1, last_character}}, .optional = true, .repeats = true});
@@ -86,7 +84,7 @@ bool matches_pattern(std::string_view pattern, std::string_view text) {
     bool inside = false;
     for (size_t i = 0; i < characters.size(); ++i) {
       inside = (reached[i] || (inside && piece.repeats)) && piece.takes(characters[i]);
-      if (inside && (!piece.whole_folders || characters[i] == '/')) next[i + 1] = true;
+      if (inside && (!piece.whole_directories || characters[i] == '/')) next[i + 1] = true;
     }
     reached = std::move(next);
   }

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "workflow/model.hpp"
+#include "workflow/model/model.hpp"
 
 namespace wheelmill::plan {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "expr/wording.hpp"
+#include "base/suggestions.hpp"
 
 namespace wheelmill::plan {
 namespace {
@@ -68,7 +68,7 @@ class Planner {
     const bool none_skipped = before.skipped.empty();
     if (!none_skipped && !uses_status_function(job.condition)) {
       return PlannedJob{&job, Outlook::skipped,
-                        fmt::format("it depends on {}, which would not run", expr::quote(before.skipped))};
+                        fmt::format("it depends on {}, which would not run", quote(before.skipped))};
     }
     if (asks_about_needs(job)) {
       return PlannedJob{&job, Outlook::undecided,
@@ -77,7 +77,7 @@ class Planner {
     const bool runs = TRY(holds(job, none_skipped));
     if (none_skipped && !before.undecided.empty() && runs != TRY(holds(job, false))) {
       return PlannedJob{&job, Outlook::undecided,
-                        fmt::format("it depends on {}, which may not run", expr::quote(before.undecided))};
+                        fmt::format("it depends on {}, which may not run", quote(before.undecided))};
     }
     if (runs) return PlannedJob{&job};
     const bool after_trouble =

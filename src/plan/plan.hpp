@@ -10,7 +10,7 @@
 #include "expr/evaluate.hpp"
 #include "plan/cells.hpp"
 #include "plan/select.hpp"
-#include "workflow/model.hpp"
+#include "workflow/model/model.hpp"
 
 namespace wheelmill::plan {
 

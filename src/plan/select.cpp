@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <set>
 
-#include "expr/wording.hpp"
+#include "base/suggestions.hpp"
 
 namespace wheelmill::plan {
 namespace {
 
-using expr::Value;
+using json::Value;
 using workflow::Job;
 
 // A key may itself hold a dot, so the whole path is tried first.
@@ -23,8 +23,8 @@ const Value* find_path(const Value& value, std::string_view path) {
 bool has_value(const Cell& cell, std::string_view key, const std::string& wanted) {
   const auto* value = find_path(cell.matrix, key);
   if (!value || !value->is_primitive()) return false;
-  if (value->is(expr::Kind::number) && !wanted.empty()) return value->number() == expr::to_number(wanted);
-  return equal_ignoring_case(expr::to_text(*value), wanted);
+  if (value->is(json::Kind::number) && !wanted.empty()) return value->number() == json::to_number(wanted);
+  return equal_ignoring_case(json::to_text(*value), wanted);
 }
 
 bool any_has_key(const std::vector<Cell>& cells, std::string_view key) {
@@ -50,9 +50,9 @@ Result<std::vector<const Job*>> select_jobs(const workflow::Workflow& workflow, 
     if (!job) {
       Strings known;
       for (const auto& other : workflow.jobs) known.push_back(other.id);
-      return fail("there is no job called {}", expr::quote(id))
+      return fail("there is no job called {}", quote(id))
           .in(workflow.file)
-          .help("{}", expr::offer_choices(id, known, "jobs"));
+          .help("{}", offer_choices(id, known, "jobs"));
     }
     wanted.insert(job->id);
   }
@@ -89,23 +89,22 @@ Result<> check_filter(const std::vector<Cell>& cells, const MatrixFilter& filter
     bool found = false;
     for (const auto& cell : cells) {
       const auto* value = find_path(cell.matrix, key);
-      if (value && value->is_primitive()) values.insert(expr::to_text(*value));
+      if (value && value->is_primitive()) values.insert(json::to_text(*value));
       found |= has_value(cell, key, wanted);
     }
     if (found) continue;
     if (!values.empty()) {
-      return fail("no cell has {} for the matrix key {}", expr::quote(wanted), expr::quote(key))
-          .help("its values are {}", expr::list_of({values.begin(), values.end()}));
+      return fail("no cell has {} for the matrix key {}", quote(wanted), quote(key))
+          .help("its values are {}", list_of({values.begin(), values.end()}));
     }
     std::set<std::string> paths;
     for (const auto& cell : cells) collect_paths(cell.matrix, "", paths);
     Strings help;
     if (!paths.empty() || skipped.empty())
-      help.push_back(expr::offer_choices(key, {paths.begin(), paths.end()}, "matrix keys"));
+      help.push_back(offer_choices(key, {paths.begin(), paths.end()}, "matrix keys"));
     if (!skipped.empty())
       help.push_back("the key may belong to a job that is skipped: " + join(skipped, ", "));
-    return fail("no cell has a plain value for the matrix key {}", expr::quote(key))
-        .help("{}", join(help, "; "));
+    return fail("no cell has a plain value for the matrix key {}", quote(key)).help("{}", join(help, "; "));
   }
   return {};
 }

@@ -8,7 +8,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "plan/cells.hpp"
-#include "workflow/model.hpp"
+#include "workflow/model/model.hpp"
 
 namespace wheelmill::plan {
 

@@ -3,7 +3,7 @@ find_library(WHEELMILL_cmark_ARCHIVE libcmark-gfm.a REQUIRED)
 find_library(WHEELMILL_cmark_extensions_ARCHIVE libcmark-gfm-extensions.a REQUIRED)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 
-wheelmill_library(report USES base compile expr plan check store
+wheelmill_library(report USES base hash json plan check store
                   PRIVATE ${WHEELMILL_cmark_extensions_ARCHIVE} ${WHEELMILL_cmark_ARCHIVE} PkgConfig::isal)
 target_include_directories(wheelmill-report-lib PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "store/run_folder.hpp"
+#include "store/runs/run_directory.hpp"
 
 namespace wheelmill::report {
 
@@ -17,9 +17,9 @@ class View {
 std::unique_ptr<View> plain_view(int fd);
 
 // For a terminal: redraws a picture of the run in place, and prints warnings and each new error above it. The
-// errors come from the logs in `folder`, and the time left from the runs beside it. `planned` is as in
+// errors come from the logs in `directory`, and the time left from the runs beside it. `planned` is as in
 // Forecast.
-std::unique_ptr<View> live_view(int fd, const store::RunFolder& folder, std::string runs_folder,
+std::unique_ptr<View> live_view(int fd, const store::RunDirectory& directory, std::string runs_directory,
                                 Strings planned);
 
 }  // namespace wheelmill::report

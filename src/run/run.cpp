@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "run/graph.hpp"
+#include "run/schedule/graph.hpp"
 
 namespace wheelmill::run {
 
@@ -16,7 +16,7 @@ Result<store::Conclusion> run_workflow(const Request& request, const store::Even
                 masker_of(options.secrets),
                 Events(sink),
                 {},
-                Room({options.job_spec.cache_folder}),
+                CellAdmission({options.job_spec.cache_directory}),
                 request.kept,
                 request.on_failure};
   // On a thread, so that a full pipe does not keep the next signal from being heard.
@@ -27,7 +27,7 @@ Result<store::Conclusion> run_workflow(const Request& request, const store::Even
           store::Note{"Cancelling. Steps with `if: always()` still run; another Ctrl-C kills them.", true});
     });
   });
-  const Invocation invocation{request.workflow, request.scope, expr::object_of(options.secrets)};
+  const Invocation invocation{request.workflow, request.scope, json::object_of(options.secrets)};
   const auto conclusion =
       TRY(run_jobs(shared, invocation, request.plan, request.interruption.cancel)).conclusion;
 

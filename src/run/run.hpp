@@ -7,9 +7,9 @@
 #include "backend/container_policy.hpp"
 #include "backend/runners.hpp"
 #include "plan/plan.hpp"
-#include "run/callees.hpp"
-#include "run/kept_cells.hpp"
-#include "store/events.hpp"
+#include "run/prepare/callees.hpp"
+#include "run/schedule/kept_cells.hpp"
+#include "store/runs/events.hpp"
 
 namespace wheelmill::run {
 
@@ -22,24 +22,24 @@ struct Options {
   StringMap secrets;
   StringMap environment;  // Lies beneath the workflow's own `env`.
   plan::Selection selection;
-  bool builtins = true;       // Otherwise the real actions run.
-  StringMap aliases;          // A fork, in lower case, to the built-in action that stands in for it.
-  std::string groups_folder;  // For this repository's concurrency groups.
+  bool builtins = true;          // Otherwise the real actions run.
+  StringMap aliases;             // A fork, in lower case, to the built-in action that stands in for it.
+  std::string groups_directory;  // For this repository's concurrency groups.
 };
 
-// What a step that failed had around it. Stored in its job's folder.
-struct Scene {
+// What a step that failed had around it. Stored in its job's directory.
+struct FailureContext {
   StringMap environment;
-  std::string folder;
+  std::string directory;
 
-  static auto fields(auto& self) { return std::tie(self.environment, self.folder); }
+  static auto fields(auto& self) { return std::tie(self.environment, self.directory); }
 };
 
 // A job that waits after its first failure.
 struct Pause {
   store::JobNumber job = 0;
   std::string step;
-  const Scene& scene;
+  const FailureContext& scene;
   agent::Client& client;
   std::stop_token stop;
 };

@@ -5,18 +5,18 @@
 namespace wheelmill::run {
 namespace {
 
-expr::Value masked(const Masker& masker, const expr::Value& value) {
-  if (value.is(expr::Kind::array)) {
-    expr::Array items;
+json::Value masked(const Masker& masker, const json::Value& value) {
+  if (value.is(json::Kind::array)) {
+    json::Array items;
     for (const auto& item : value.array()) items.push_back(masked(masker, item));
     return items;
   }
-  if (value.is(expr::Kind::object)) {
-    expr::Object members;
+  if (value.is(json::Kind::object)) {
+    json::Object members;
     for (const auto& [name, member] : value.object()) members.set(name, masked(masker, member));
     return members;
   }
-  const auto text = expr::to_text(value);
+  const auto text = json::to_text(value);
   return masker.finds_secret(text) ? masker.mask(text) : value;
 }
 
@@ -79,7 +79,7 @@ Result<std::unique_ptr<Membership>> take_turn(Shared& shared, const workflow::Te
                                   .help("a workflow or job around this one is in the same group"));
   }
   held.push_back(wanted.group);
-  auto membership = TRY(Membership::join(shared.options.groups_folder, wanted, cancel));
+  auto membership = TRY(Membership::join(shared.options.groups_directory, wanted, cancel));
   if (!membership->is_first()) {
     const auto text = fmt::format("Waiting for the concurrency group \"{}\"", wanted.group);
     shared.events.emit(store::Note{shared.masker.mask(text), true});

@@ -5,11 +5,11 @@
 #include <mutex>
 #include <set>
 
-#include "run/concurrency.hpp"
-#include "run/masker.hpp"
-#include "run/room.hpp"
+#include "run/log/masker.hpp"
 #include "run/run.hpp"
-#include "run/slots.hpp"
+#include "run/schedule/cell_admission.hpp"
+#include "run/schedule/concurrency.hpp"
+#include "run/schedule/slots.hpp"
 
 namespace wheelmill::run {
 
@@ -38,7 +38,7 @@ class Events {
 struct Invocation {
   const workflow::Workflow& workflow;
   expr::Scope scope;  // With `github`, `inputs` and `vars`.
-  expr::Value secrets;
+  json::Value secrets;
   Home home;
 
   // What comes from its callers.
@@ -51,7 +51,7 @@ struct Invocation {
   workflow::Template permissions;
   std::string cache_mode;
   std::vector<store::JobNumber> needs;  // As in JobQueued.
-  expr::Value matrix;
+  json::Value matrix;
 };
 
 struct Shared {
@@ -63,7 +63,7 @@ struct Shared {
   Masker masker;  // Of the secrets given. Each job extends a copy.
   Events events;
   Queues queues;
-  Room room;
+  CellAdmission room;
   const KeptCells& kept;
   std::function<bool(const Pause&)> on_failure;
   std::mutex cells_mutex;

@@ -1,4 +1,4 @@
-wheelmill_library(scaffold USES base expr wheel forge)
+wheelmill_library(scaffold USES base json http wheel forge)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS workflow.yml.in)
 file(READ workflow.yml.in pattern)

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "wheel/name.hpp"
-#include "wheel/platform.hpp"
-#include "wheel/scanning.hpp"
+#include "wheel/packaging/name.hpp"
+#include "wheel/packaging/platform.hpp"
+#include "wheel/packaging/scanning.hpp"
 
 namespace wheelmill::scaffold {
 namespace {

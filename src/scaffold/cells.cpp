@@ -4,7 +4,7 @@
 #include <array>
 #include <set>
 
-#include "expr/wording.hpp"
+#include "base/suggestions.hpp"
 
 namespace wheelmill::scaffold {
 namespace {
@@ -24,7 +24,7 @@ struct CudaChoice {
 Result<Range> range_of_option(std::string_view option, std::string_view text) {
   auto range = parse_range(text);
   if (range && text.contains('+'))
-    return fail("{}: {} has a label", option, expr::quote(text)).help("choose torch's build with --cuda");
+    return fail("{}: {} has a label", option, quote(text)).help("choose torch's build with --cuda");
   if (!range) range.error().message = fmt::format("{}: {}", option, range.error().message);
   return range;
 }
@@ -173,21 +173,21 @@ Result<Cells> select_cells(const Selection& selection, const wheel::Facts& facts
                                [&](auto one) { return can_target(facts.of_cuda(one), gpu.number); });
   });
   if (cells.empty() || (!usual && !toolkits.empty() && !unserved.empty()))
-    return fail("{} cannot target {}", axis_text(chosen[1]), expr::list_of(names_of(unserved), "or"));
+    return fail("{} cannot target {}", axis_text(chosen[1]), list_of(names_of(unserved), "or"));
   return cells;
 }
 
-expr::Value to_matrix(const Cells& cells) {
-  expr::Array include;
+json::Value to_matrix(const Cells& cells) {
+  json::Array include;
   for (const auto& cell : cells) {
-    include.emplace_back(expr::Object{{"torch", cell.torch.text()},
+    include.emplace_back(json::Object{{"torch", cell.torch.text()},
                                       {"cuda", cell.cuda ? cell.cuda->text() : "cpu"},
                                       {"python", cell.python.text()},
                                       {"label", cell.label()},
                                       {"arch", cell.arch},
                                       {"index", cell.index()}});
   }
-  return expr::Object{{"include", std::move(include)}};
+  return json::Object{{"include", std::move(include)}};
 }
 
 }  // namespace wheelmill::scaffold

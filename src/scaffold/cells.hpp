@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "expr/value.hpp"
+#include "json/value.hpp"
 #include "scaffold/range.hpp"
-#include "wheel/gpu.hpp"
+#include "wheel/binary/gpu.hpp"
 
 namespace wheelmill::scaffold {
 
@@ -40,6 +40,6 @@ struct Selection {
 Result<Cells> select_cells(const Selection& selection, const wheel::Facts& facts);
 
 // {"include": [...]}, which `strategy.matrix` takes.
-expr::Value to_matrix(const Cells& cells);
+json::Value to_matrix(const Cells& cells);
 
 }  // namespace wheelmill::scaffold

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "base/files.hpp"
-#include "expr/wording.hpp"
+#include "base/suggestions.hpp"
 #include "scaffold/layout.hpp"
 #include "scaffold/switches.hpp"
-#include "wheel/name.hpp"
-#include "wheel/requirement.hpp"
-#include "wheel/scanning.hpp"
-#include "wheel/version.hpp"
+#include "wheel/packaging/name.hpp"
+#include "wheel/packaging/requirement.hpp"
+#include "wheel/packaging/scanning.hpp"
+#include "wheel/packaging/version.hpp"
 
 namespace wheelmill::scaffold {
 namespace {
@@ -48,7 +48,7 @@ void add_declarations(Declared& declared, const SetupScript& script, std::string
 
 Result<Range> required_range(std::string_view what, const std::string& specifiers) {
   auto range = parse_range(specifiers);
-  if (!range) return fail("the project requires {} {}, which is no specifier", what, expr::quote(specifiers));
+  if (!range) return fail("the project requires {} {}, which is no specifier", what, quote(specifiers));
   return range;
 }
 
@@ -79,7 +79,7 @@ Result<Strings> build_requirements_of(const Declared& declared, const SetupScrip
   for (const auto& text : declared.build_requirements) {
     if (std::ranges::any_of(text, [](char c) { return c < ' ' || c > '~'; }) || text.contains("${{") ||
         trim(text).empty() || trim(text).starts_with('-')) {
-      return fail("the build requirement {} is malformed", expr::quote(text));
+      return fail("the build requirement {} is malformed", quote(text));
     }
     const auto requirement = parse_requirement(text);
     if (requirement.project == "torch") continue;
@@ -98,18 +98,18 @@ Result<Strings> build_requirements_of(const Declared& declared, const SetupScrip
   return all;
 }
 
-std::string text_of_file(const std::string& folder, std::string_view name) {
-  return read_file(join_path(folder, name)).value_or("");
+std::string text_of_file(const std::string& directory, std::string_view name) {
+  return read_file(join_path(directory, name)).value_or("");
 }
 
-std::string version_of(const Declared& declared, const std::string& folder, const Layout& layout) {
+std::string version_of(const Declared& declared, const std::string& directory, const Layout& layout) {
   Strings candidates{declared.version};
   for (const auto& package : layout.packages) {
     for (const auto* name : {"__init__.py", "version.py", "_version.py"})
       candidates.push_back(join(SetupScript(text_of_file(package, name)).assigned("__version__"), ""));
   }
   for (const auto* name : {"version.txt", "VERSION"})
-    candidates.emplace_back(trim(without_bom(text_of_file(folder, name))));
+    candidates.emplace_back(trim(without_bom(text_of_file(directory, name))));
   const auto found = std::ranges::find_if(
       candidates, [](const auto& text) { return wheel::parse_version(text).has_value(); });
   return found == candidates.end() ? "" : *found;
@@ -137,18 +137,18 @@ bool is_module_name(std::string_view text) {
   });
 }
 
-Result<Extension> read_extension(const std::string& folder, const std::string& root, Declared declared) {
-  const auto setup_py = join_path(folder, "setup.py");
-  if (!is_file(setup_py) && !is_file(join_path(folder, "pyproject.toml"))) {
-    return fail("{} has neither a setup.py nor a pyproject.toml", folder)
-        .help("name the folder of the extension");
+Result<Extension> read_extension(const std::string& directory, const std::string& root, Declared declared) {
+  const auto setup_py = join_path(directory, "setup.py");
+  if (!is_file(setup_py) && !is_file(join_path(directory, "pyproject.toml"))) {
+    return fail("{} has neither a setup.py nor a pyproject.toml", directory)
+        .help("name the directory of the extension");
   }
   const SetupScript script(is_file(setup_py) ? TRY(read_file(setup_py)) : "");
-  add_declarations(declared, script, text_of_file(folder, "setup.cfg"));
-  const auto layout = read_layout(folder, declared.name);
+  add_declarations(declared, script, text_of_file(directory, "setup.cfg"));
+  const auto layout = read_layout(directory, declared.name);
 
   Extension extension{.name = declared.name,
-                      .version = version_of(declared, folder, layout),
+                      .version = version_of(declared, directory, layout),
                       .python = TRY(required_range("Python", declared.python)),
                       .torch = TRY(required_torch(declared)),
                       .build_requirements = TRY(build_requirements_of(declared, script)),

@@ -49,8 +49,8 @@ struct Extension {
   bool fixes_architectures = false;
 };
 
-// `folder` lies in the repository `root`. `declared` is what its pyproject.toml says, which comes first.
-Result<Extension> read_extension(const std::string& folder, const std::string& root, Declared declared);
+// `directory` lies in the repository `root`. `declared` is what its pyproject.toml says, which comes first.
+Result<Extension> read_extension(const std::string& directory, const std::string& root, Declared declared);
 
 // Such as "torch_scatter._C".
 bool is_module_name(std::string_view text);

@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "scaffold/extension.hpp"
-#include "wheel/name.hpp"
+#include "wheel/packaging/name.hpp"
 
 namespace wheelmill::scaffold {
 namespace {
@@ -34,12 +34,12 @@ void read_native_source(const std::string& path, Layout& layout) {
 }
 
 // Follows no link, and enters no virtual environment or other repository.
-void scan_sources(const std::string& folder, Layout& layout) {
-  for (const auto& name : list_folder(folder).value_or(Strings())) {
-    const auto path = join_path(folder, name);
+void scan_sources(const std::string& directory, Layout& layout) {
+  for (const auto& name : list_directory(directory).value_or(Strings())) {
+    const auto path = join_path(directory, name);
     const auto info = link_info(path);
     if (!info || is_beside_the_product(name)) continue;
-    if (info->kind == FileKind::folder) {
+    if (info->kind == FileKind::directory) {
       const bool foreign =
           link_info(path + "/pyvenv.cfg") || link_info(path + "/conda-meta") || link_info(path + "/.git");
       if (!foreign) scan_sources(path, layout);
@@ -50,12 +50,12 @@ void scan_sources(const std::string& folder, Layout& layout) {
 
 }  // namespace
 
-Layout read_layout(const std::string& folder, const std::string& project) {
+Layout read_layout(const std::string& directory, const std::string& project) {
   Layout layout;
-  scan_sources(folder, layout);
+  scan_sources(directory, layout);
   for (const auto* place : {".", "src", "python"}) {
-    const auto parent = normal_path(join_path(folder, place));
-    for (const auto& name : list_folder(parent).value_or(Strings())) {
+    const auto parent = normal_path(join_path(directory, place));
+    for (const auto& name : list_directory(parent).value_or(Strings())) {
       const auto path = join_path(parent, name);
       if (name.contains('.') || !is_module_name(name) || is_beside_the_product(name) ||
           !is_file(path + "/__init__.py"))

@@ -5,11 +5,11 @@
 
 #include "base/encoding.hpp"
 #include "base/files.hpp"
-#include "expr/json.hpp"
 #include "forge/client/github_client.hpp"
-#include "forge/http.hpp"
-#include "wheel/name.hpp"
-#include "wheel/scanning.hpp"
+#include "http/http.hpp"
+#include "json/json.hpp"
+#include "wheel/packaging/name.hpp"
+#include "wheel/packaging/scanning.hpp"
 
 namespace wheelmill::scaffold {
 namespace {
@@ -54,20 +54,20 @@ Strings links_in(std::string_view page) {
 }
 
 // Nothing where there is no such page.
-Result<std::optional<Listing>> fetch_listing(const std::string& url, const forge::Patience& patience) {
-  for (forge::Retries retries(patience);;) {
-    const auto answer = TRY(forge::transfer(
-        {.url = url,
-         .headers = {"Accept: application/vnd.pypi.simple.v1+json, text/html;q=0.5, */*;q=0.1",
-                     "User-Agent: wheelmill"}}));
+Result<std::optional<Listing>> fetch_listing(const std::string& url, const http::RetryPolicy& patience) {
+  for (http::Retries retries(patience);;) {
+    const auto answer = TRY(
+        http::transfer({.url = url,
+                        .headers = {"Accept: application/vnd.pypi.simple.v1+json, text/html;q=0.5, */*;q=0.1",
+                                    "User-Agent: wheelmill"}}));
     if (answer.status == 404) return std::nullopt;
     if (answer.status == 200) {
       auto listing = parse_listing(answer.body);
-      if (!listing) return fail("cannot read {}: {}", forge::without_login(url), listing.error().message);
+      if (!listing) return fail("cannot read {}: {}", http::without_login(url), listing.error().message);
       return *std::move(listing);
     }
     const auto problem =
-        fmt::format("cannot read {}: {}", forge::without_login(url),
+        fmt::format("cannot read {}: {}", http::without_login(url),
                     answer.status == 0 ? answer.body : fmt::format("status {}", answer.status));
     if (answer.status != 0 && answer.status != 408 && answer.status != 429 && answer.status < 500)
       return fail("{}", problem);
@@ -81,41 +81,42 @@ Result<Listing> parse_listing(std::string_view page) {
   page = trim(without_bom(page));
   Listing listing;
   if (page.starts_with('{')) {
-    const auto json = TRY(expr::from_json(page));
-    if (!json["files"].is(expr::Kind::array) && !json["projects"].is(expr::Kind::array))
+    const auto json = TRY(json::from_json(page));
+    if (!json["files"].is(json::Kind::array) && !json["projects"].is(json::Kind::array))
       return fail("its JSON lists neither files nor projects");
     for (const auto& file : json["files"].array()) {
       if (file["filename"].string().ends_with(".whl")) listing.wheels.push_back(file["filename"].string());
     }
-    for (const auto& project : json["projects"].array()) listing.folders.push_back(project["name"].string());
+    for (const auto& project : json["projects"].array())
+      listing.directories.push_back(project["name"].string());
     return listing;
   }
   for (const auto& link : links_in(page)) {
     const auto path = link.substr(0, link.find_first_of("?#"));
-    auto name = forge::percent_decoded(file_name(normal_path(path)));
+    auto name = http::percent_decoded(file_name(normal_path(path)));
     if (name.ends_with(".whl")) {
       listing.wheels.push_back(std::move(name));
     } else if (!name.empty() && !name.starts_with('.') && name != "/" &&
                (path.ends_with('/') || !name.contains('.'))) {
-      listing.folders.push_back(std::move(name));
+      listing.directories.push_back(std::move(name));
     }
   }
   return listing;
 }
 
 Result<Strings> wheels_at(const std::string& url, const std::string& project,
-                          const forge::Patience& patience) {
+                          const http::RetryPolicy& patience) {
   auto top = TRY(fetch_listing(url, patience));
   if (top && !top->wheels.empty()) return std::move(top->wheels);
   // The front page of wheelmill's own index lists its sub-indexes.
   const auto below = url.ends_with('/') ? url : url + "/";
-  if (top && std::ranges::count(top->folders, "simple") > 0 && !below.ends_with("/simple/"))
+  if (top && std::ranges::count(top->directories, "simple") > 0 && !below.ends_with("/simple/"))
     return wheels_at(below + "simple/", project, patience);
-  const auto shown = forge::without_login(url);
-  if (top && project.empty() && top->folders.size() > 1)
+  const auto shown = http::without_login(url);
+  if (top && project.empty() && top->directories.size() > 1)
     return fail("{} lists several projects", shown).help("name one with --project");
 
-  const auto name = project.empty() && top && !top->folders.empty() ? top->folders.front() : project;
+  const auto name = project.empty() && top && !top->directories.empty() ? top->directories.front() : project;
   const auto own_url = below + to_percent_encoded(wheel::normal_project(name)) + "/";
   auto own = name.empty() ? std::nullopt : TRY(fetch_listing(own_url, patience));
   if (own) return std::move(own->wheels);
@@ -137,7 +138,7 @@ std::optional<GitHubRelease> parse_github_release(std::string_view text) {
   GitHubRelease release{fmt::format("{}/{}", parts[0], parts[1])};
   text.remove_prefix(release.repository.size());
   if (wheel::take_prefix(text, "/releases/tag/")) {
-    release.tag = forge::percent_decoded(text);
+    release.tag = http::percent_decoded(text);
   } else if (!text.empty() && text != "/releases") {
     return std::nullopt;
   }
@@ -145,9 +146,9 @@ std::optional<GitHubRelease> parse_github_release(std::string_view text) {
 }
 
 Result<Strings> wheels_on_github(const GitHubRelease& release, const std::string& api_url,
-                                 const std::string& token, const forge::Patience& patience) {
+                                 const std::string& token, const http::RetryPolicy& patience) {
   auto github = TRY(forge::GitHubClient::create(api_url, release.repository, token, patience));
-  expr::Array found;
+  json::Array found;
   if (!release.tag.empty()) {
     const auto reply =
         TRY(github.repeated({.url = github.url("/releases/tags/" + to_percent_encoded(release.tag))}, 404));

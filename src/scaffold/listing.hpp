@@ -3,13 +3,13 @@
 
 #include <optional>
 
-#include "forge/client/patience.hpp"
+#include "http/retries.hpp"
 
 namespace wheelmill::scaffold {
 
 struct Listing {
   Strings wheels;
-  Strings folders;  // At the top of an index, its projects.
+  Strings directories;  // At the top of an index, its projects.
 };
 
 // A page of PEP 503 or 691, or any HTML with links.
@@ -17,7 +17,7 @@ Result<Listing> parse_listing(std::string_view page);
 
 // `url` is a page of links to wheels, or an index. That is asked for `project`, or else for its only one.
 Result<Strings> wheels_at(const std::string& url, const std::string& project,
-                          const forge::Patience& patience);
+                          const http::RetryPolicy& patience);
 
 struct GitHubRelease {
   std::string repository;
@@ -28,6 +28,6 @@ struct GitHubRelease {
 std::optional<GitHubRelease> parse_github_release(std::string_view text);
 // A release that is not there yet has none. A public repository needs no token.
 Result<Strings> wheels_on_github(const GitHubRelease& release, const std::string& api_url,
-                                 const std::string& token, const forge::Patience& patience);
+                                 const std::string& token, const http::RetryPolicy& patience);
 
 }  // namespace wheelmill::scaffold

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "wheel/scanning.hpp"
+#include "wheel/packaging/scanning.hpp"
 
 namespace wheelmill::scaffold {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "expr/wording.hpp"
-#include "wheel/version.hpp"
+#include "base/suggestions.hpp"
+#include "wheel/packaging/version.hpp"
 
 namespace wheelmill::scaffold {
 namespace {
@@ -48,7 +48,7 @@ Result<Range> parse_range(std::string_view text) {
     const bool bare = !range_signs.contains(item.front());
     if (!wheel::satisfies({.release = {0}}, bare ? "==" + item : item) ||
         (bare && !wheel::parse_series(item))) {
-      return fail("{} is neither a version nor a specifier", expr::quote(item))
+      return fail("{} is neither a version nor a specifier", quote(item))
           .help("write versions as in 2.8,2.9, or specifiers in quotes as in '>=2.7,<2.10'");
     }
     if (bare) {

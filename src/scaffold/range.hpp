@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/text.hpp"
-#include "wheel/facts.hpp"
-#include "wheel/label.hpp"
+#include "wheel/audit/facts.hpp"
+#include "wheel/packaging/label.hpp"
 
 namespace wheelmill::scaffold {
 

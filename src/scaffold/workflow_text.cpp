@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "wheel/scanning.hpp"
+#include "wheel/packaging/scanning.hpp"
 
 namespace wheelmill::scaffold {
 namespace {
@@ -133,7 +133,7 @@ std::string workflow_text(const Blueprint& blueprint) {
                   {"switches", switch_lines(blueprint)},
                   {"label_variable", extension.label_variable},
                   {"arch_variable", overrule ? extension.arch_variable : ""},
-                  {"folder", shell_word(blueprint.folder == "." ? "." : "./" + blueprint.folder)},
+                  {"folder", shell_word(blueprint.directory == "." ? "." : "./" + blueprint.directory)},
                   {"modules", join(extension.modules, ", ")}},
                  {{"with", extension.has_submodules || extension.needs_history},
                   {"submodules", extension.has_submodules},

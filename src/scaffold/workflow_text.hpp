@@ -10,7 +10,7 @@ namespace wheelmill::scaffold {
 struct Blueprint {
   Extension extension;
   Cells cells;
-  std::string folder = ".";      // The extension's, from the top of the repository.
+  std::string directory = ".";   // The extension's, from the top of the repository.
   bool arch_was_chosen = false;  // The cells' architectures then replace any that the project names.
 };
 

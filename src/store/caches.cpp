@@ -8,8 +8,8 @@
 #include <chrono>
 
 #include "base/codec.hpp"
-#include "compile/sha256.hpp"
-#include "expr/json.hpp"
+#include "hash/sha256.hpp"
+#include "json/json.hpp"
 
 namespace wheelmill::store {
 namespace {
@@ -20,7 +20,7 @@ constexpr size_t longest_cache_key = 512;
 constexpr std::chrono::nanoseconds abandoned_after = std::chrono::hours(24);
 
 struct CacheEntry {
-  std::string folder;
+  std::string directory;
   std::string ref;
   std::string key;
   std::string version;
@@ -33,7 +33,7 @@ int64_t clock_ns() {
 }
 
 std::string hashed_name(const Strings& parts) {
-  return compile::Sha256().add(codec::encode(parts)).hex().substr(0, 32);
+  return hash::Sha256().add(codec::encode(parts)).hex().substr(0, 32);
 }
 
 // The kernel's own "now" moves in steps of milliseconds, too coarse to order uses.
@@ -45,10 +45,11 @@ void mark_used(const std::string& archive) {
 }
 
 // A damaged entry has no ref, so it matches nothing.
-CacheEntry read_cache_entry(const std::string& folder) {
-  const auto archive = file_info(folder + "/archive");
-  const auto about = expr::from_json(read_file(folder + "/entry.json").value_or("")).value_or(expr::Value());
-  CacheEntry entry{folder,
+CacheEntry read_cache_entry(const std::string& directory) {
+  const auto archive = file_info(directory + "/archive");
+  const auto about =
+      json::from_json(read_file(directory + "/entry.json").value_or("")).value_or(json::Value());
+  CacheEntry entry{directory,
                    about["ref"].string(),
                    about["key"].string(),
                    about["version"].string(),
@@ -58,10 +59,10 @@ CacheEntry read_cache_entry(const std::string& folder) {
   return entry;
 }
 
-std::vector<CacheEntry> read_cache_entries(const std::string& folder) {
+std::vector<CacheEntry> read_cache_entries(const std::string& directory) {
   std::vector<CacheEntry> entries;
-  for (const auto& name : list_folder(folder).value_or(Strings{})) {
-    entries.push_back(read_cache_entry(join_path(folder, name)));
+  for (const auto& name : list_directory(directory).value_or(Strings{})) {
+    entries.push_back(read_cache_entry(join_path(directory, name)));
   }
   return entries;
 }
@@ -100,14 +101,17 @@ Result<> check_cache_keys(const Strings& keys) {
   return {};
 }
 
-Caches::Caches(std::string folder, std::string repository, Strings refs, uint64_t limit)
-    : folder_(std::move(folder)), repository_(std::move(repository)), refs_(std::move(refs)), limit_(limit) {}
+Caches::Caches(std::string directory, std::string repository, Strings refs, uint64_t limit)
+    : directory_(std::move(directory)),
+      repository_(std::move(repository)),
+      refs_(std::move(refs)),
+      limit_(limit) {}
 
 std::string Caches::place(std::string_view part) const {
-  return fmt::format("{}/1/{}/{}", folder_, hashed_name({to_lower(repository_)}), part);
+  return fmt::format("{}/1/{}/{}", directory_, hashed_name({to_lower(repository_)}), part);
 }
 
-std::string Caches::entry_folder(const std::string& key, const std::string& version) const {
+std::string Caches::entry_directory(const std::string& key, const std::string& version) const {
   return join_path(place("entries"), hashed_name({refs_.front(), key, version}));
 }
 
@@ -118,7 +122,7 @@ Result<std::optional<Cache>> Caches::find(const Strings& keys, const std::string
   for (const auto& ref : refs_) {
     for (const auto& key : keys) {
       if (const auto* entry = best_match(entries, ref, key)) {
-        Cache cache{entry->key, entry->folder + "/archive", entry->archive.size};
+        Cache cache{entry->key, entry->directory + "/archive", entry->archive.size};
         mark_used(cache.archive);
         return cache;
       }
@@ -128,18 +132,18 @@ Result<std::optional<Cache>> Caches::find(const Strings& keys, const std::string
 }
 
 bool Caches::holds(const std::string& key, const std::string& version) const {
-  return !refs_.empty() && !read_cache_entry(entry_folder(key, version)).ref.empty();
+  return !refs_.empty() && !read_cache_entry(entry_directory(key, version)).ref.empty();
 }
 
-Result<TemporaryFolder> Caches::stage() {
+Result<TemporaryDirectory> Caches::stage() {
   const auto staging = place("staging");
-  TRY(make_folders(staging));
-  for (const auto& name : TRY(list_folder(staging))) {
+  TRY(make_directories(staging));
+  for (const auto& name : TRY(list_directory(staging))) {
     const auto path = join_path(staging, name);
     const auto info = link_info(path);
     if (info && clock_ns() - info->modified_ns > abandoned_after.count()) best_effort(remove_tree(path));
   }
-  return TemporaryFolder::create(staging);
+  return TemporaryDirectory::create(staging);
 }
 
 Result<bool> Caches::add(const std::string& key, const std::string& version, const std::string& archive) {
@@ -154,21 +158,22 @@ Result<bool> Caches::add(const std::string& key, const std::string& version, con
 
   const auto staged = TRY(stage());
   const auto entry = staged.path() + "/new";
-  const expr::Value about = expr::Object{{"ref", refs_.front()},
+  const json::Value about = json::Object{{"ref", refs_.front()},
                                          {"key", key},
                                          {"version", version},
                                          {"size", info->size},
                                          {"created_ns", std::to_string(clock_ns())}};
-  TRY(make_folders(entry, 0700));
-  TRY(write_file(entry + "/entry.json", expr::to_json(about) + "\n"));
+  TRY(make_directories(entry, 0700));
+  TRY(write_file(entry + "/entry.json", json::to_json(about) + "\n"));
   TRY(rename_path(archive, entry + "/archive"));
   mark_used(entry + "/archive");
 
-  const auto target = entry_folder(key, version);
-  TRY(make_folders(parent_path(target)));
-  if (is_folder(target) && !holds(key, version)) best_effort(rename_path(target, staged.path() + "/damaged"));
+  const auto target = entry_directory(key, version);
+  TRY(make_directories(parent_path(target)));
+  if (is_directory(target) && !holds(key, version))
+    best_effort(rename_path(target, staged.path() + "/damaged"));
   if (auto renamed = rename_path(entry, target); !renamed) {
-    if (is_folder(target)) return false;
+    if (is_directory(target)) return false;
     return std::unexpected(std::move(renamed).error());
   }
   TRY(evict());
@@ -183,7 +188,7 @@ Result<> Caches::evict() {
     total += entry.archive.size;
     if (total <= limit_) continue;
     // Another process may be evicting the same entry.
-    best_effort(rename_path(entry.folder, TRY(stage()).path() + "/evicted"));
+    best_effort(rename_path(entry.directory, TRY(stage()).path() + "/evicted"));
   }
   return {};
 }

@@ -5,7 +5,7 @@
 //   1/REPOSITORY/staging/                  Entries on their way in or out.
 //
 // REPOSITORY is a hash of the repository's name, and NAME one of the ref, key and version. An entry appears
-// and goes by one rename of its folder, so processes need no lock, and the first to save a key wins.
+// and goes by one rename of its directory, so processes need no lock, and the first to save a key wins.
 #pragma once
 
 #include <cstdint>
@@ -35,7 +35,7 @@ struct Cache {
 class Caches {
  public:
   // `refs` are the run's ref, under which it saves, and then those whose caches it may also restore.
-  Caches(std::string folder, std::string repository, Strings refs, uint64_t limit = uint64_t{10} << 30);
+  Caches(std::string directory, std::string repository, Strings refs, uint64_t limit = uint64_t{10} << 30);
 
   // Tries each ref, and in it each key: the key itself, then the newest that starts with it. A match
   // counts as used.
@@ -43,18 +43,18 @@ class Caches {
   // Whether the run's own ref has this very entry, which cannot be replaced.
   bool holds(const std::string& key, const std::string& version) const;
 
-  // A folder in which to write an archive.
-  Result<TemporaryFolder> stage();
-  // Takes an archive from such a folder, then evicts the least recently used entries down to the limit.
+  // A directory in which to write an archive.
+  Result<TemporaryDirectory> stage();
+  // Takes an archive from such a directory, then evicts the least recently used entries down to the limit.
   // False when the entry is there already.
   Result<bool> add(const std::string& key, const std::string& version, const std::string& archive);
 
  private:
   std::string place(std::string_view part) const;
-  std::string entry_folder(const std::string& key, const std::string& version) const;
+  std::string entry_directory(const std::string& key, const std::string& version) const;
   Result<> evict();
 
-  std::string folder_;
+  std::string directory_;
   std::string repository_;
   Strings refs_;
   uint64_t limit_;

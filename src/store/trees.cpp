@@ -13,13 +13,13 @@ namespace wheelmill::store {
 TreeUsage usage_of(const std::string& path) {
   struct stat status{};
   if (lstat(path.c_str(), &status) != 0) return {};
-  const bool folder = S_ISDIR(status.st_mode);
-  TreeUsage usage{
-      static_cast<uint64_t>(status.st_blocks) * 512 / (folder ? 1 : std::max<uint64_t>(status.st_nlink, 1)),
-      // Jobs reset the times of files, and a new link to a file changes its status.
-      folder ? status.st_ctim.tv_sec : std::min(status.st_ctim.tv_sec, status.st_mtim.tv_sec)};
-  if (!folder) return usage;
-  for (const auto& name : list_folder(path).value_or(Strings{})) {
+  const bool directory = S_ISDIR(status.st_mode);
+  TreeUsage usage{static_cast<uint64_t>(status.st_blocks) * 512 /
+                      (directory ? 1 : std::max<uint64_t>(status.st_nlink, 1)),
+                  // Jobs reset the times of files, and a new link to a file changes its status.
+                  directory ? status.st_ctim.tv_sec : std::min(status.st_ctim.tv_sec, status.st_mtim.tv_sec)};
+  if (!directory) return usage;
+  for (const auto& name : list_directory(path).value_or(Strings{})) {
     const auto part = usage_of(join_path(path, name));
     usage = {usage.bytes + part.bytes, std::max(usage.changed, part.changed)};
   }
@@ -27,9 +27,9 @@ TreeUsage usage_of(const std::string& path) {
 }
 
 Result<> copy_tree(const std::string& from, const std::string& to, Copy how) {
-  if (is_folder(from)) {
-    TRY(make_folders(to));
-    for (const auto& name : TRY(list_folder(from)))
+  if (is_directory(from)) {
+    TRY(make_directories(to));
+    for (const auto& name : TRY(list_directory(from)))
       TRY(copy_tree(join_path(from, name), join_path(to, name), how));
     return {};
   }

@@ -1,4 +1,4 @@
-// Whole folders: their size and age, and copies that take no room.
+// Whole directories: their size and age, and copies that take no room.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,7 @@ TreeUsage usage_of(const std::string& path);
 
 enum class Copy { hard_link, bytes };
 
-// A file, or a folder with all in it. A link that cannot be made becomes a copy. Files in the way are
+// A file, or a directory with all in it. A link that cannot be made becomes a copy. Files in the way are
 // replaced.
 Result<> copy_tree(const std::string& from, const std::string& to, Copy how);
 

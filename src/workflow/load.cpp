@@ -1,9 +1,9 @@
 #include "workflow/load.hpp"
 
-#include "workflow/document.hpp"
-#include "workflow/jobs.hpp"
-#include "workflow/schema.hpp"
-#include "workflow/triggers.hpp"
+#include "workflow/model/jobs.hpp"
+#include "workflow/model/triggers.hpp"
+#include "workflow/schema/schema.hpp"
+#include "workflow/yaml/document.hpp"
 
 namespace wheelmill::workflow {
 

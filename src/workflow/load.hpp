@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/error.hpp"
-#include "workflow/model.hpp"
+#include "workflow/model/model.hpp"
 
 namespace wheelmill::workflow {
 

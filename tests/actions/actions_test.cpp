@@ -1,6 +1,6 @@
 #include "actions/builtins.hpp"
-#include "actions/python_versions.hpp"
-#include "actions/release_calls.hpp"
+#include "actions/releases/release_calls.hpp"
+#include "actions/setup/python_versions.hpp"
 #include "support/support.hpp"
 
 namespace wheelmill::actions {

@@ -1,4 +1,4 @@
-#include "actions/junit.hpp"
+#include "actions/testing/junit.hpp"
 
 #include "support/support.hpp"
 

@@ -2,7 +2,7 @@
 #include <future>
 #include <thread>
 
-#include "agent/stream.hpp"
+#include "agent/protocol/stream.hpp"
 #include "support/support.hpp"
 
 namespace wheelmill::agent {

@@ -1,4 +1,4 @@
-#include "agent/gpus.hpp"
+#include "agent/outer/gpus.hpp"
 
 #include "agent/containers/engine.hpp"
 #include "base/files.hpp"
@@ -8,14 +8,14 @@ namespace wheelmill::agent {
 namespace {
 
 TEST(Gpus, ReadsAmdsFromSysfs) {
-  const auto sys = must(TemporaryFolder::create());
+  const auto sys = must(TemporaryDirectory::create());
   const StringMap files{
       {"class/kfd/kfd/topology/nodes/0/properties", "cpu_cores_count 64\ngfx_target_version 0\n"},
       {"class/kfd/kfd/topology/nodes/1/properties", "gfx_target_version 90010\ndrm_render_minor 129\n"},
       {"class/drm/renderD129/device/product_name", "AMD Instinct MI250X\n"},
   };
   for (const auto& [name, text] : files) {
-    ASSERT_TRUE(make_folders(parent_path(join_path(sys.path(), name))));
+    ASSERT_TRUE(make_directories(parent_path(join_path(sys.path(), name))));
     ASSERT_TRUE(write_file(join_path(sys.path(), name), text));
   }
   const auto gpus = read_amd_gpus(sys.path());

@@ -11,8 +11,8 @@ using testing::ElementsAre;
 using testing::Not;
 
 TEST(NetworkSettings, KeepsOnlyTheNetworksKeysOfEachFormat) {
-  const auto home = must(TemporaryFolder::create());
-  must(make_folders(home.path() + "/.config/uv"));
+  const auto home = must(TemporaryDirectory::create());
+  must(make_directories(home.path() + "/.config/uv"));
   must(write_file(
       home.path() + "/.condarc",
       "\xEF\xBB\xBF"
@@ -41,14 +41,15 @@ TEST(NetworkSettings, NamesThePasswordOrTokenAsASecret) {
 }
 
 TEST(Toolchains, ShowsAnInstallationButNeverTheHomeOrCredentialsBesideABin) {
-  const auto scratch = must(TemporaryFolder::create());
+  const auto scratch = must(TemporaryDirectory::create());
   const auto home = must(real_path(scratch.path()));
-  for (const char* folder : {"/bin", "/lib", "/.cargo/bin", "/.pyenv/shims", "/.pyenv/versions/3.12.1"}) {
-    must(make_folders(home + folder));
+  for (const char* directory : {"/bin", "/lib", "/.cargo/bin", "/.pyenv/shims", "/.pyenv/versions/3.12.1"}) {
+    must(make_directories(home + directory));
   }
   const auto found = find_toolchains(
       {{"HOME", home}, {"PATH", fmt::format("{0}/bin:{0}/.cargo/bin:{0}/.pyenv/shims:{0}", home)}});
-  EXPECT_THAT(found.folders, testing::IsSupersetOf({home + "/bin", home + "/.cargo/bin", home + "/.pyenv"}));
+  EXPECT_THAT(found.directories,
+              testing::IsSupersetOf({home + "/bin", home + "/.cargo/bin", home + "/.pyenv"}));
   EXPECT_THAT(found.path, Not(Contains(home)));
   EXPECT_THAT(found.python_prefixes, Contains(home + "/.pyenv/versions/3.12.1"));
 }

@@ -290,7 +290,7 @@ def test_a_docker_action_fails_times_out_and_gets_no_folder_of_the_machine(proje
     """)
     output = project.call("run", status=1)
     assert marks_in(output) == ["failure failure"]
-    assert "lies outside the job's folders" in output
+    assert "lies outside the job's directories" in output
 
 
 def test_nothing_outlives_a_killed_engine(project, podman):

@@ -38,16 +38,16 @@ TEST(Files, NormalisesPaths) {
   EXPECT_FALSE(is_within("/ab", "/a"));
 }
 
-TEST(Files, RemovesReadOnlyFoldersAndFollowsNoLink) {
-  const auto scratch = must(TemporaryFolder::create());
+TEST(Files, RemovesReadOnlyDirectoriesAndFollowsNoLink) {
+  const auto scratch = must(TemporaryDirectory::create());
   const auto& root = scratch.path();
-  must(make_folders(root + "/gone/locked"));
-  must(make_folders(root + "/kept"));
+  must(make_directories(root + "/gone/locked"));
+  must(make_directories(root + "/kept"));
   must(write_file_atomically(root + "/kept/file", "x"));
   must(make_link(root + "/kept", root + "/gone/locked/link"));
   chmod((root + "/gone/locked").c_str(), 0);
   must(remove_tree(root + "/gone"));
-  EXPECT_THAT(must(list_folder(root)), ElementsAre("kept"));
+  EXPECT_THAT(must(list_directory(root)), ElementsAre("kept"));
   EXPECT_EQ(must(read_file(root + "/kept/file")), "x");
 }
 
@@ -62,7 +62,7 @@ TEST(Process, FeedsAndCapturesMoreThanAPipeHolds) {
 TEST(Process, NamesAMissingProgram) {
   EXPECT_THAT(error_of(capture({{"no-such-program"}})), HasSubstr("no-such-program"));
   EXPECT_THAT(error_of(capture({{"/dev/null"}})), HasSubstr("Permission denied"));
-  EXPECT_EQ(must(capture({.arguments = {"pwd", "-P"}, .folder = "/dev"})).output, "/dev\n");
+  EXPECT_EQ(must(capture({.arguments = {"pwd", "-P"}, .directory = "/dev"})).output, "/dev\n");
 }
 
 TEST(Encoding, Base64AndPercent) {
@@ -70,7 +70,7 @@ TEST(Encoding, Base64AndPercent) {
   EXPECT_EQ(to_percent_encoded("a b/\xc3\xa9~"), "a%20b%2F%C3%A9~");
 }
 
-TEST(Glob, TheLastMatchDecidesAndFoldersHoldTheirFiles) {
+TEST(Glob, TheLastMatchDecidesAndDirectoriesHoldTheirFiles) {
   const auto globs = must(parse_globs("# wheels\r\ndist\r\n!**/*.log\n  ~/k[0-9].log\n", "/w[1]", "/home"));
   EXPECT_THAT(search_roots(globs), ElementsAre("/w[1]/dist", "/home"));
   EXPECT_TRUE(matches(globs, "/w[1]/dist/a/b.whl"));
@@ -81,9 +81,9 @@ TEST(Glob, TheLastMatchDecidesAndFoldersHoldTheirFiles) {
 }
 
 TEST(Glob, FollowsLinksButNoCycle) {
-  const auto scratch = must(TemporaryFolder::create());
+  const auto scratch = must(TemporaryDirectory::create());
   const auto& root = scratch.path();
-  must(make_folders(root + "/a/.hidden"));
+  must(make_directories(root + "/a/.hidden"));
   must(write_file(root + "/a/.hidden/x", ""));
   must(write_file(root + "/a/y", ""));
   must(make_link("..", root + "/a/up"));

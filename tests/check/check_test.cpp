@@ -1,11 +1,11 @@
 #include "check/check.hpp"
 
-#include "check/fix.hpp"
-#include "check/formats.hpp"
-#include "check/script.hpp"
+#include "check/output/fix.hpp"
+#include "check/output/formats.hpp"
+#include "check/script/script.hpp"
 #include "check/source_text.hpp"
 #include "support/support.hpp"
-#include "wheel/facts.hpp"
+#include "wheel/audit/facts.hpp"
 
 namespace wheelmill::check {
 namespace {

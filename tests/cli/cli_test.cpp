@@ -1,8 +1,8 @@
-#include "cli/actrc.hpp"
-#include "cli/env_file.hpp"
-#include "cli/platforms.hpp"
-#include "cli/project_settings.hpp"
-#include "cli/settings.hpp"
+#include "cli/config/project_settings.hpp"
+#include "cli/config/settings.hpp"
+#include "cli/options/actrc.hpp"
+#include "cli/options/env_file.hpp"
+#include "cli/options/platforms.hpp"
 #include "support/support.hpp"
 
 namespace wheelmill::cli {

@@ -60,7 +60,7 @@ def test_a_repository_gets_nothing_of_the_user_s(project):
     assert marks_in(output) == ["|||"]
     assert all(f".actrc:{line}" in output for line in (1, 2, 3, 6))
     (project.repo / ".env").symlink_to(project.home / "private.env")
-    assert '".env" leads out of this folder' in project.call("run", "--act", status=2)
+    assert '".env" leads out of this directory' in project.call("run", "--act", status=2)
     assert project.marks("--act", "--env-file", ".env") == ["|private||"]
 
 

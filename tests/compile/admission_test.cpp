@@ -1,27 +1,29 @@
 #include <thread>
 
-#include "compile/call.hpp"
-#include "compile/cgroup.hpp"
-#include "compile/ledger.hpp"
-#include "compile/ninja.hpp"
-#include "compile/out_of_memory.hpp"
+#include "compile/admission/cgroup.hpp"
+#include "compile/admission/ledger.hpp"
+#include "compile/admission/ninja.hpp"
+#include "compile/admission/out_of_memory.hpp"
+#include "compile/admission/wait_notice.hpp"
+#include "compile/args/call.hpp"
+#include "compile/args/words.hpp"
 #include "compile/sharing.hpp"
-#include "compile/wait_notice.hpp"
-#include "compile/words.hpp"
 #include "support/support.hpp"
 
 namespace wheelmill::compile {
 namespace {
 
-class Seats : public testing::Test {
+class Reservations : public testing::Test {
  protected:
-  Seat take(Demand demand) { return must(Seat::take(ledger, demand, Seat::Turn::new_call)); }
+  Reservation take(Demand demand) {
+    return must(Reservation::take(ledger, demand, Reservation::Turn::new_call));
+  }
 
-  TemporaryFolder folder = must(TemporaryFolder::create());
-  Ledger ledger{folder.path(), 4, 1000};
+  TemporaryDirectory directory = must(TemporaryDirectory::create());
+  Ledger ledger{directory.path(), 4, 1000};
 };
 
-TEST_F(Seats, GrowOnlyIntoWhatIsFree) {
+TEST_F(Reservations, GrowOnlyIntoWhatIsFree) {
   auto first = take({2, 600});
   auto second = take({1, 100});
   EXPECT_FALSE(second.resize({1, 401}));
@@ -31,26 +33,26 @@ TEST_F(Seats, GrowOnlyIntoWhatIsFree) {
   EXPECT_TRUE(second.resize({3, 1000}));
 }
 
-TEST_F(Seats, LargerThanTheMachineAreGivenAlone) {
-  auto seat = take({99, all_memory});
-  EXPECT_TRUE(seat.may_use(5000));
+TEST_F(Reservations, LargerThanTheMachineAreGivenAlone) {
+  auto reservation = take({99, all_memory});
+  EXPECT_TRUE(reservation.may_use(5000));
 }
 
-TEST_F(Seats, ClaimWhatTheyAreSeenToUse) {
+TEST_F(Reservations, ClaimWhatTheyAreSeenToUse) {
   auto first = take({1, 100});
   auto second = take({1, 100});
   EXPECT_TRUE(first.may_use(700));
   EXPECT_FALSE(second.resize({1, 200}));
 }
 
-TEST_F(Seats, SaturateTheLedgerWhileOneIsAwaited) {
-  std::optional<Seat> held(take({1, 900}));
-  EXPECT_FALSE(is_saturated(ledger.folder));
+TEST_F(Reservations, SaturateTheLedgerWhileOneIsAwaited) {
+  std::optional<Reservation> held(take({1, 900}));
+  EXPECT_FALSE(is_saturated(ledger.directory));
   std::jthread waiter([&] { take({1, 900}); });
-  while (!is_saturated(ledger.folder)) std::this_thread::yield();
+  while (!is_saturated(ledger.directory)) std::this_thread::yield();
   held.reset();
   waiter.join();
-  EXPECT_FALSE(is_saturated(ledger.folder));
+  EXPECT_FALSE(is_saturated(ledger.directory));
 }
 
 TEST(Yielding, IsForTheYoungestThatCan) {
@@ -150,14 +152,14 @@ TEST(WaitNotices, ComeWhenABuildHasStalledForSomeSeconds) {
 }
 
 TEST(Cgroups, GiveTheirCpuQuota) {
-  const auto root = must(TemporaryFolder::create());
+  const auto root = must(TemporaryDirectory::create());
   for (const auto& [path, limit] : StringMap{{"pod/cpu.max", "250000 100000\n"},
                                              {"pod/box/cpu.max", "max 100000\n"},
                                              {"cpu/cpu.cfs_quota_us", "-1\n"},
                                              {"cpu/cpu.cfs_period_us", "100000\n"},
                                              {"cpu/a/cpu.cfs_quota_us", "50000\n"},
                                              {"cpu/a/cpu.cfs_period_us", "100000\n"}}) {
-    must(make_folders(parent_path(join_path(root.path(), path))));
+    must(make_directories(parent_path(join_path(root.path(), path))));
     must(write_file(join_path(root.path(), path), limit));
   }
   EXPECT_EQ(cgroup_cpu_limit("0::/pod/box\n", root.path()), 3);
@@ -166,13 +168,13 @@ TEST(Cgroups, GiveTheirCpuQuota) {
 }
 
 TEST(Cgroups, GiveTheTightestLimitAboveAProcess) {
-  const auto root = must(TemporaryFolder::create());
+  const auto root = must(TemporaryDirectory::create());
   for (const auto& [path, limit] : StringMap{{"job/memory.max", "6000\n"},
                                              {"job/step/memory.max", "max\n"},
                                              {"job/soft/memory.high", "5000\n"},
                                              {"memory/memory.limit_in_bytes", "9223372036854771712\n"},
                                              {"memory/a:b/memory.limit_in_bytes", "7000\n"}}) {
-    must(make_folders(parent_path(join_path(root.path(), path))));
+    must(make_directories(parent_path(join_path(root.path(), path))));
     must(write_file(join_path(root.path(), path), limit));
   }
   EXPECT_EQ(cgroup_memory_limit("0::/job/step\n", root.path()), 6000);

@@ -3,17 +3,17 @@
 
 #include <array>
 
-#include "compile/cache.hpp"
-#include "compile/call.hpp"
+#include "base/file_lock.hpp"
+#include "compile/args/call.hpp"
+#include "compile/args/words.hpp"
 #include "compile/hook/names.h"
-#include "compile/lock.hpp"
-#include "compile/path_names.hpp"
-#include "compile/preprocessed.hpp"
+#include "compile/key/duplicate_headers.hpp"
+#include "compile/key/preprocessed.hpp"
+#include "compile/plan/path_names.hpp"
 #include "compile/record.hpp"
 #include "compile/replay.hpp"
 #include "compile/sharing.hpp"
-#include "compile/twins.hpp"
-#include "compile/words.hpp"
+#include "compile/storage/cache.hpp"
 #include "support/support.hpp"
 
 namespace wheelmill::compile {
@@ -64,7 +64,7 @@ TEST(GccCall, SortsArguments) {
   EXPECT_EQ(call.refusal, "");
   EXPECT_THAT(call.sources, ElementsAre("src/a.cpp"));
   EXPECT_EQ(call.output(), "a.o");
-  EXPECT_THAT(call.values(Role::include_folder), ElementsAre("/conda/include", "csrc"));
+  EXPECT_THAT(call.values(Role::include_directory), ElementsAre("/conda/include", "csrc"));
   EXPECT_EQ(call.key_words(), words_of("-pthread -fno-strict-overflow -D A=1 -c -O2"));
 }
 
@@ -100,11 +100,11 @@ RC_GTEST_PROP(Call, KeepsEveryWordAndCachesOnlyOneSource, ()) {
 }
 
 PathNames cell(const std::string& root, const Strings& includes) {
-  const auto folder = root + "/build/temp.linux-x86_64-cpython-312";
-  return choose_path_names({.folder = folder,
+  const auto directory = root + "/build/temp.linux-x86_64-cpython-312";
+  return choose_path_names({.directory = directory,
                             .source = root + "/csrc/k.cu",
-                            .output = folder + "/k.o",
-                            .include_folders = includes});
+                            .output = directory + "/k.o",
+                            .include_directories = includes});
 }
 
 TEST(PathNames, HideACellsDirectoriesFromTheKey) {
@@ -170,7 +170,7 @@ TEST(Preprocessed, GoesByEachLinesPlaceHoweverItWasReached) {
     EXPECT_NE(digest_of(other, {}), digest) << other;
 }
 
-TEST(Twins, AreIdleOnlyWhereTheyDefineNothing) {
+TEST(DuplicateHeaders, AreIdleOnlyWhereTheyDefineNothing) {
   for (const char* line : {"  ", "namespace at {", "}", "struct _object;", "using PyObject = _object;"})
     EXPECT_TRUE(is_idle(line)) << line;
   for (const char* line : {"int x;", "struct a x;", "struct a*x;", "struct a;b;", "using namespace std;",
@@ -255,8 +255,8 @@ class Cache : public testing::Test {
     return load<Entry>(objects, Shelf::entries, key);
   }
 
-  TemporaryFolder folder = must(TemporaryFolder::create());
-  std::string objects = folder.path() + "/objects";
+  TemporaryDirectory directory = must(TemporaryDirectory::create());
+  std::string objects = directory.path() + "/objects";
   Entry entry{"object", "output", "a.h: warning", {{4, "a.h"}}, 1200};
 };
 
@@ -310,8 +310,8 @@ TEST_F(Cache, EvictionSparesWorkInFlight) {
 }
 
 TEST_F(Cache, RemembersTheDigestOfASettledFileOnly) {
-  const auto memory = folder.path() + "/digests";
-  const auto fresh = folder.path() + "/tool";
+  const auto memory = directory.path() + "/digests";
+  const auto fresh = directory.path() + "/tool";
   must(write_file(fresh, "one"));
   const auto first = must(remembered_digest(fresh, memory));
   must(write_file(fresh, "two"));
@@ -319,7 +319,7 @@ TEST_F(Cache, RemembersTheDigestOfASettledFileOnly) {
 
   const auto settled = must(remembered_digest("/bin/sh", ""));
   for (int use = 0; use < 2; ++use) EXPECT_EQ(must(remembered_digest("/bin/sh", memory)), settled);
-  EXPECT_EQ(must(list_folder(memory)).size(), 1);  // Whether or not its times have nanoseconds.
+  EXPECT_EQ(must(list_directory(memory)).size(), 1);  // Whether or not its times have nanoseconds.
 }
 
 }  // namespace

@@ -1,12 +1,12 @@
-#include "compile/phases.hpp"
+#include "compile/plan/phases.hpp"
 
 #include <elf.h>
 
 #include <cstring>
 
-#include "compile/code_digest.hpp"
-#include "compile/phase_key.hpp"
-#include "compile/words.hpp"
+#include "compile/args/words.hpp"
+#include "compile/key/phase_key.hpp"
+#include "compile/launcher/code_digest.hpp"
 #include "support/support.hpp"
 
 namespace wheelmill::compile {

@@ -146,7 +146,7 @@ def test_a_signal_reaches_the_command(home: Home) -> None:
         ("cache explain b.c", "knows no compile of b.c"),
         ("cache import missing", "missing"),
         ("cache import src/a.c", "not a file that `cache export` wrote"),
-        ("cache import src", "is a folder"),
+        ("cache import src", "is a directory"),
         ("cache export src", "not an ordinary file"),
     ],
 )

@@ -232,7 +232,7 @@ def test_a_hit_that_cannot_be_written_fails_as_the_compiler_does(machine: Machin
 def test_unusable_folders_do_not_stop_a_build(machine: Machine, tmp_path: Path) -> None:
     write(tmp_path, {"objects": "a file", "ledger": "a file"})
     [record] = machine.run_like_plain(COMPILE, write(tmp_path / "project", FILES)).records
-    assert (record.outcome, "cannot make the folder" in record.reason) == ("uncached", True)
+    assert (record.outcome, "cannot make the directory" in record.reason) == ("uncached", True)
 
 
 def test_the_launcher_keeps_the_cache_to_its_size(machine: Machine, tmp_path: Path) -> None:

@@ -1,14 +1,14 @@
 #include <cmath>
 
+#include "base/suggestions.hpp"
+#include "base/unicode.hpp"
 #include "expr/evaluate.hpp"
-#include "expr/json.hpp"
-#include "expr/unicode.hpp"
-#include "expr/wording.hpp"
+#include "json/json.hpp"
 #include "support/support.hpp"
 
 namespace wheelmill::expr {
 
-std::ostream& operator<<(std::ostream& out, const Value& value) { return out << to_json(value); }
+std::ostream& operator<<(std::ostream& out, const Value& value) { return out << json::to_json(value); }
 
 namespace {
 
@@ -43,15 +43,15 @@ std::string judge(const Value& vector) {
   const auto value = evaluate(*tree, {.contexts = vector["contexts"].object(), .max_memory = 1 << 20});
   if (stage == "evaluation") return value ? "it evaluates" : "";
   if (!value) return value.error().message;
-  return *value == vector["result"]["value"] ? "" : "it gives " + to_json(*value);
+  return *value == vector["result"]["value"] ? "" : "it gives " + json::to_json(*value);
 }
 
 TEST(Expression, PassesGitHubsVectors) {
-  const auto folder = shared_path("conformance/github/expressions");
-  if (!folder) GTEST_SKIP() << "GitHub's expression vectors are not here";
+  const auto directory = shared_path("conformance/github/expressions");
+  if (!directory) GTEST_SKIP() << "GitHub's expression vectors are not here";
   size_t count = 0;
-  for (const auto& name : must(list_folder(*folder))) {
-    const auto groups = must(from_json(must(read_file(join_path(*folder, name)))));
+  for (const auto& name : must(list_directory(*directory))) {
+    const auto groups = must(json::from_json(must(read_file(join_path(*directory, name)))));
     for (const auto& [group, vectors] : groups.object()) {
       for (const auto& vector : vectors.array()) {
         EXPECT_EQ(judge(vector), "") << name << ": " << vector["expr"].string();
@@ -65,7 +65,7 @@ TEST(Expression, PassesGitHubsVectors) {
 TEST(Expression, Evaluates) {
   const Scope scope{.contexts = {
                         {"matrix", Object{{"gpus", Array{Object{{"sm", 80}}, Object{{"sm", "90a"}}, 7}}}},
-                        {"env", object_of({{"Path", "a"}, {"PATH", "b"}}, KeyCase::exact)},
+                        {"env", json::object_of({{"Path", "a"}, {"PATH", "b"}}, json::KeyCase::exact)},
                     }};
   const std::vector<std::pair<std::string, Value>> cases = {
       {"MATRIX.Gpus[1]['SM']", "90a"},
@@ -133,7 +133,7 @@ TEST(Expression, HasLimits) {
   EXPECT_THAT(error_of(run(repeat("format('{0}{0}{0}{0}', ", 40) + "'x'" + repeat(")", 40))),
               HasSubstr("memory"));
   EXPECT_THAT(error_of(run(repeat("toJSON(", 45) + "'x'" + repeat(")", 45))), HasSubstr("memory"));
-  EXPECT_THAT(error_of(from_json(repeat("[", 10000))), HasSubstr("100 deep"));
+  EXPECT_THAT(error_of(json::from_json(repeat("[", 10000))), HasSubstr("100 deep"));
 }
 
 TEST(Object, KeepsOrderAndIgnoresCaseAtAnySize) {
@@ -148,11 +148,11 @@ TEST(Object, KeepsOrderAndIgnoresCaseAtAnySize) {
 }
 
 TEST(Json, IsAlwaysValid) {
-  EXPECT_EQ(to_json(Array{"a\xff\xc3\x01\"", NAN, Object{{"k", true}}}),
+  EXPECT_EQ(json::to_json(Array{"a\xff\xc3\x01\"", NAN, Object{{"k", true}}}),
             R"(["a��\u0001\"",null,{"k":true}])");
-  EXPECT_EQ(must(from_json(R"("\ud83d\ude00 \ud83d")")), "😀 �");
+  EXPECT_EQ(must(json::from_json(R"("\ud83d\ude00 \ud83d")")), "😀 �");
   for (const auto* text : {"", "[1,]", "{a:1}", "'a'", "01", "1 2", "\"\n\"", R"("\x")", "tru", "1."}) {
-    EXPECT_FALSE(from_json(text)) << text;
+    EXPECT_FALSE(json::from_json(text)) << text;
   }
 }
 
@@ -163,9 +163,9 @@ TEST(Wording, SuggestsOnlyWhatIsClose) {
 }
 
 RC_GTEST_PROP(Json, AnyBytesBecomeUtf8AndSurviveFromThenOn, (const std::string& bytes)) {
-  const auto json = to_json(Object{{bytes, Array{bytes}}}, JsonStyle::pretty);
+  const auto json = json::to_json(Object{{bytes, Array{bytes}}}, json::JsonStyle::pretty);
   for (std::string_view rest = json; !rest.empty();) RC_ASSERT(take_character(rest).has_value());
-  RC_ASSERT(to_json(must(from_json(json)), JsonStyle::pretty) == json);
+  RC_ASSERT(json::to_json(must(json::from_json(json)), json::JsonStyle::pretty) == json);
 }
 
 RC_GTEST_PROP(Expression, QuotedTextEvaluatesToItself, (const std::string& text)) {

@@ -4,9 +4,9 @@
 #include <csignal>
 #include <thread>
 
-#include "agent/server.hpp"
-#include "forge/access.hpp"
-#include "forge/zip.hpp"
+#include "agent/inner/server.hpp"
+#include "forge/server/access.hpp"
+#include "forge/server/artifact_zip.hpp"
 #include "support/support.hpp"
 
 namespace wheelmill::forge {
@@ -18,16 +18,16 @@ using testing::IsEmpty;
 using testing::StartsWith;
 
 struct Zip : testing::Test {
-  TemporaryFolder scratch = must(TemporaryFolder::create());
+  TemporaryDirectory scratch = must(TemporaryDirectory::create());
   std::string file = scratch.path() + "/a.zip";
   std::string out = scratch.path() + "/deep/out";
 
   // The writer takes any path, so it can make the zips that the reader must refuse.
   std::string zip_of(const StringMap& files) const {
-    store::Artifact artifact{.folder = scratch.path() + "/in"};
+    store::Artifact artifact{.directory = scratch.path() + "/in"};
     for (const auto& [name, contents] : files) {
-      must(make_folders(parent_path(join_path(artifact.folder, name))));
-      must(write_file(join_path(artifact.folder, name), contents));
+      must(make_directories(parent_path(join_path(artifact.directory, name))));
+      must(write_file(join_path(artifact.directory, name), contents));
       artifact.files.push_back({name, contents.size()});
     }
     std::string bytes;
@@ -46,7 +46,7 @@ TEST_F(Zip, KeepsNamesAndBytesThoughAnotherZipLiesInside) {
   for (const auto& [name, contents] : files) EXPECT_EQ(must(read_file(join_path(out, name))), contents);
 }
 
-TEST_F(Zip, WritesNothingOutsideItsFolder) {
+TEST_F(Zip, WritesNothingOutsideItsDirectory) {
   for (const auto& name : Strings{"../up", "sub/../../up", scratch.path() + "/absolute"}) {
     const auto bytes = zip_of({{name, "x"}});
     must(remove_tree(scratch.path() + "/absolute"));
@@ -68,7 +68,7 @@ TEST_F(Zip, NoDamagedByteChangesAFileUnnoticed) {
 }
 
 struct CacheStore : testing::Test {
-  TemporaryFolder scratch = must(TemporaryFolder::create());
+  TemporaryDirectory scratch = must(TemporaryDirectory::create());
 
   store::Caches open(const Strings& refs, const std::string& repository = "o/r") const {
     return {scratch.path(), repository, refs, 30};
@@ -88,7 +88,7 @@ TEST_F(CacheStore, TriesEachRefThenEachKeyThenTheNewest) {
   const auto main = open({"main"});
   const auto topic = open({"topic", "main"});
   EXPECT_EQ(restore(main, {"k"}), "miss");
-  EXPECT_THAT(must(list_folder(scratch.path())), IsEmpty());
+  EXPECT_THAT(must(list_directory(scratch.path())), IsEmpty());
   for (const char* key : {"k", "k-z", "k-a"}) must(save(main, key, key));
   must(save(topic, "t-1", "t-1"));
 
@@ -140,9 +140,9 @@ TEST(CacheKeys, FollowGitHubsLimits) {
   EXPECT_THAT(error_of(store::check_cache_keys(Strings(11, "k"))), HasSubstr("10 keys"));
 }
 
-TEST(Steering, ExemptsTheLoopbackOnlyBehindAProxy) {
+TEST(ServiceRedirects, ExemptsTheLoopbackOnlyBehindAProxy) {
   const auto steered = [](StringMap environment) {
-    Steering{"http://127.0.0.1:1/key", "/f"}.apply(environment);
+    ServiceRedirects{"http://127.0.0.1:1/key", "/f"}.apply(environment);
     return value_or(environment, "NO_PROXY") + " " + value_or(environment, "no_proxy");
   };
   EXPECT_EQ(steered({{"NO_PROXY", "a"}}), "a ");
@@ -152,7 +152,7 @@ TEST(Steering, ExemptsTheLoopbackOnlyBehindAProxy) {
 
 // The forge, with an agent in this process for its job.
 struct Served : testing::Test {
-  TemporaryFolder scratch = must(TemporaryFolder::create());
+  TemporaryDirectory scratch = must(TemporaryDirectory::create());
   store::Artifacts artifacts{scratch.path() + "/artifacts"};
   store::Caches caches{scratch.path() + "/caches", "o/r", {"main"}};
   Pipe out = must(make_pipe());
@@ -163,7 +163,7 @@ struct Served : testing::Test {
     far.hang_up();
   }};
   agent::Client job{std::move(back.read), std::move(out.write)};
-  TemporaryFolder others = must(TemporaryFolder::create());
+  TemporaryDirectory others = must(TemporaryDirectory::create());
   store::Publisher publisher{others.path(), {}};
   store::Snapshot snapshot{{}, "", ""};
   Remotes remotes{snapshot, others.path()};
@@ -215,7 +215,7 @@ TEST_F(Served, EndsWithARequestAndAnUploadUnderWay) {
               HasSubstr("signed_upload_url"));
   access.reset();
   EXPECT_EQ(must(read_all(stalled.get())), "");
-  EXPECT_THAT(must(list_folder(scratch.path())), IsEmpty());
+  EXPECT_THAT(must(list_directory(scratch.path())), IsEmpty());
 }
 
 }  // namespace

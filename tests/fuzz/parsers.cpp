@@ -3,13 +3,13 @@
 
 #include "base/glob.hpp"
 #include "base/process.hpp"
-#include "expr/json.hpp"
+#include "json/json.hpp"
 #include "plan/pattern.hpp"
 #include "plan/plan.hpp"
-#include "run/commands.hpp"
-#include "run/masker.hpp"
-#include "run/shell.hpp"
-#include "workflow/action.hpp"
+#include "run/log/commands.hpp"
+#include "run/log/masker.hpp"
+#include "run/step/shell.hpp"
+#include "workflow/model/action.hpp"
 
 namespace wheelmill {
 namespace {
@@ -27,9 +27,9 @@ std::pair<std::string_view, std::string_view> halves(std::string_view text) {
 void expression(std::string_view text) {
   const auto tree = expr::parse(text, expr::allow_everything());
   if (!tree) return require(!render(tree.error(), text).empty());
-  const expr::Object matrix{{"a", expr::Array{1, "b", expr::Object{{"c", true}}}}};
-  const auto value = expr::evaluate(*tree, {expr::Object{{"matrix", matrix}}});
-  if (value && value->is_primitive()) require(expr::from_json(expr::to_json(*value)).has_value());
+  const json::Object matrix{{"a", json::Array{1, "b", json::Object{{"c", true}}}}};
+  const auto value = expr::evaluate(*tree, {json::Object{{"matrix", matrix}}});
+  if (value && value->is_primitive()) require(json::from_json(json::to_json(*value)).has_value());
 }
 
 void pattern(std::string_view text) {

@@ -1,6 +1,6 @@
 #include "plan/plan.hpp"
 
-#include "expr/json.hpp"
+#include "json/json.hpp"
 #include "plan/event.hpp"
 #include "plan/matrix.hpp"
 #include "plan/pattern.hpp"
@@ -25,7 +25,7 @@ Workflow triggered_by(std::string_view on) {
   return load(fmt::format("on: {}\njobs: {{a: {{runs-on: x}}}}", on));
 }
 
-expr::Scope scope_of(std::string_view json) { return {.contexts = must(expr::from_json(json)).object()}; }
+expr::Scope scope_of(std::string_view json) { return {.contexts = must(json::from_json(json)).object()}; }
 
 Result<Expansion> expand(std::string_view keys, const expr::Scope& scope = {}) {
   return expand_job(load(fmt::format("on: push\njobs:\n  a: {{{}}}", keys)).jobs[0], scope);
@@ -138,7 +138,7 @@ TEST(Event, InputsGetTheirTypes) {
       inputs("{workflow_call: {inputs: {a: {type: number}, b: {type: string, default: '${{ vars.v }}'}}}}",
              {}),
       R"({"a":0,"b":"7"})");
-  EXPECT_EQ(to_json(inputs_as_text(expr::Object{{"dry", false}})), R"({"dry":"false"})");
+  EXPECT_EQ(to_json(inputs_as_text(json::Object{{"dry", false}})), R"({"dry":"false"})");
 }
 
 TEST(Matrix, ExcludesAndThenIncludes) {
@@ -170,23 +170,23 @@ TEST(Matrix, RefusesHugeOnesAtOnce) {
 
 RC_GTEST_PROP(Matrix, KeepsJustWhatNoExclusionMatches, ()) {
   const auto digit = [] { return *rc::gen::resize(100, rc::gen::inRange(0, 4)); };
-  const expr::Array values = {0, 1, 2, 3};
+  const json::Array values = {0, 1, 2, 3};
   const Strings keys = {"a", "b", "c", "d"};
-  expr::Array excludes;
+  json::Array excludes;
   for (int count = digit(); count > 0; --count)
-    excludes.emplace_back(expr::Object{{keys[digit()], digit()}, {keys[digit()], digit()}});
+    excludes.emplace_back(json::Object{{keys[digit()], digit()}, {keys[digit()], digit()}});
 
-  expr::Array expected;
+  json::Array expected;
   for (int i = 0; i < 256; ++i) {
-    const expr::Value cell = expr::Object{{"a", i / 64}, {"b", i / 16 % 4}, {"c", i / 4 % 4}, {"d", i % 4}};
-    const auto matches = [&](const expr::Value& rule) {
+    const json::Value cell = json::Object{{"a", i / 64}, {"b", i / 16 % 4}, {"c", i / 4 % 4}, {"d", i % 4}};
+    const auto matches = [&](const json::Value& rule) {
       return std::ranges::all_of(rule.object(),
                                  [&](const auto& member) { return cell[member.first] == member.second; });
     };
     if (std::ranges::none_of(excludes, matches)) expected.push_back(cell);
   }
-  expr::Array actual;
-  const expr::Object matrix{
+  json::Array actual;
+  const json::Object matrix{
       {"a", values}, {"b", values}, {"c", values}, {"d", values}, {"exclude", excludes}};
   for (const auto& combination : must(expand_matrix(matrix))) actual.emplace_back(combination.values);
   RC_ASSERT(to_json(actual) == to_json(expected));
@@ -259,10 +259,10 @@ TEST(Plan, TroubleReachesEveryLaterJob) {
 }
 
 TEST(Plan, CountsTheCellsOfTheReferenceWorkflows) {
-  const auto folder = shared_path("workflows");
-  if (!folder) GTEST_SKIP() << "the reference workflows are not here";
+  const auto directory = shared_path("workflows");
+  if (!directory) GTEST_SKIP() << "the reference workflows are not here";
   const auto most_cells = [&](const std::string& name) {
-    const auto workflow = load(must(read_file(fmt::format("{}/{}.yml", *folder, name))));
+    const auto workflow = load(must(read_file(fmt::format("{}/{}.yml", *directory, name))));
     size_t most = 0;
     for (const auto& planned : must(make_plan(workflow, {})).jobs)
       most = std::max(most, planned.cells.size());

@@ -1,4 +1,4 @@
-#include "report/first_error.hpp"
+#include "report/model/first_error.hpp"
 
 #include "support/support.hpp"
 
@@ -148,7 +148,7 @@ TEST(FirstError, ReadsOnlyTheStepThatFailed) {
   EXPECT_EQ(error.line_number, 5U);
 }
 
-TEST(FirstError, IsTheSameInAnotherFolder) {
+TEST(FirstError, IsTheSameInAnotherDirectory) {
   const auto signature = [](const char* log) { return first_error(log)->signature(); };
   EXPECT_EQ(signature("/py3.12/a.h:1:2: error: x"), signature("/py3.13/a.h:1:2: error: x"));
   EXPECT_NE(signature("a.h:1:2: error: x"), signature("a.h:1:2: error: y"));

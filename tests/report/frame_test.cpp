@@ -1,5 +1,5 @@
 #include "report/sample_run.hpp"
-#include "report/table.hpp"
+#include "report/terminal/table.hpp"
 #include "support/support.hpp"
 
 namespace wheelmill::report {

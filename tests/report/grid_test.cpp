@@ -1,6 +1,6 @@
-#include "report/grid.hpp"
+#include "report/terminal/grid.hpp"
 
-#include "expr/json.hpp"
+#include "json/json.hpp"
 #include "support/support.hpp"
 
 namespace wheelmill::report {
@@ -8,7 +8,7 @@ namespace {
 
 // "row axes|column axes", the columns' labels, and each row's label and places.
 std::string sketch(std::string_view matrices, size_t most_columns = 16) {
-  const auto grid = lay_out(must(expr::from_json(matrices)).array(), most_columns);
+  const auto grid = lay_out(must(json::from_json(matrices)).array(), most_columns);
   auto text = join(grid.rows.axes, ",") + "|" + join(grid.columns.axes, ",") + "\n";
   for (const auto& label : grid.columns.labels) text += "[" + join(label, ",") + "]";
   for (size_t row = 0; row < grid.places.size(); ++row) {
@@ -40,23 +40,23 @@ TEST(Grid, PlacesRaggedCellsAndTwins) {
 
 TEST(Grid, GathersTheCellsOfACalledJobInTheCallersOrder) {
   const store::JobQueued late{
-      .job = 0, .id = "c/w", .key = "c[10]/w[0]", .callers_matrix = expr::Object{{"py", 2}}};
+      .job = 0, .id = "c/w", .key = "c[10]/w[0]", .callers_matrix = json::Object{{"py", 2}}};
   const store::JobQueued other{.job = 1, .id = "x", .key = "x[0]"};
   const store::JobQueued early{.job = 2,
                                .id = "c/w",
-                               .matrix = expr::Object{{"py", 3}},
+                               .matrix = json::Object{{"py", 3}},
                                .key = "c[9]/w[0]",
-                               .callers_matrix = expr::Object{{"py", 1}}};
+                               .callers_matrix = json::Object{{"py", 1}}};
   const auto jobs = group_by_job({&late, &other, &early});
   ASSERT_EQ(jobs.size(), 2U);
   EXPECT_THAT(jobs[0].cells, testing::ElementsAre(2, 0));
-  EXPECT_EQ(expr::to_json(jobs[0].matrices[0]), R"({"py":1,"py'":3})");
+  EXPECT_EQ(json::to_json(jobs[0].matrices[0]), R"({"py":1,"py'":3})");
 }
 
 RC_GTEST_PROP(Grid, GivesEveryCellOnePlace, (const std::vector<std::vector<uint8_t>>& cells, uint8_t most)) {
-  std::vector<expr::Value> matrices;
+  std::vector<json::Value> matrices;
   for (const auto& values : cells) {
-    expr::Object matrix;
+    json::Object matrix;
     for (const int value : values) matrix.set(std::to_string(value % 4), value % 3);
     matrices.emplace_back(matrix);
   }

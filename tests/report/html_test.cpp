@@ -93,11 +93,11 @@ RC_GTEST_PROP(Timeline, HoldsForEventsInAnyOrder, ()) {
   for (const auto job : timeline.critical_path) RC_ASSERT(timeline.cells.at(job).start.has_value());
 }
 
-expr::Value packed(const std::string& log, const std::vector<StepTimes>& steps) {
-  const auto folder = must(TemporaryFolder::create());
-  EXPECT_TRUE(write_file(folder.path() + "/log", log));
+json::Value packed(const std::string& log, const std::vector<StepTimes>& steps) {
+  const auto directory = must(TemporaryDirectory::create());
+  EXPECT_TRUE(write_file(directory.path() + "/log", log));
   auto page = must(Page::begin(PageKind::run, [](std::string_view /*piece*/) { return Result<>(); }));
-  return must(pack_log(page, folder.path() + "/log", {.finished = JobFinished{}}, steps, false));
+  return must(pack_log(page, directory.path() + "/log", {.finished = JobFinished{}}, steps, false));
 }
 
 TEST(PackedLog, FindsStepsAcrossBlocksAndNotInWhatLooksLikeThem) {

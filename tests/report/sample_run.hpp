@@ -1,15 +1,15 @@
 // Runs made up from events, for the tests of the views.
 #pragma once
 
-#include "report/frame.hpp"
+#include "report/terminal/frame.hpp"
 
 namespace wheelmill::report {
 
 inline Forecast::Time at_second(int second) { return Forecast::Time() + std::chrono::seconds(second); }
 
-inline JobTally& add_cell(Tally& tally, const std::string& id, const expr::Object& matrix = {}) {
+inline JobTally& add_cell(Tally& tally, const std::string& id, const json::Object& matrix = {}) {
   Strings values;
-  for (const auto& [name, value] : matrix) values.push_back(expr::to_text(value));
+  for (const auto& [name, value] : matrix) values.push_back(json::to_text(value));
   tally.add(store::JobQueued{tally.jobs.size(), id,
                              matrix.empty() ? id : id + " (" + join(values, ", ") + ")", matrix});
   return tally.jobs.back();
@@ -24,7 +24,7 @@ inline void begin_step(JobTally& job, const std::string& name, int second) {
 // A stored run whose cells ran one after another, each needing the job before its own.
 class SampleHistory {
  public:
-  SampleHistory& cell(const std::string& id, const expr::Object& matrix,
+  SampleHistory& cell(const std::string& id, const json::Object& matrix,
                       const std::vector<std::pair<std::string, int>>& steps,
                       store::Conclusion conclusion = store::Conclusion::success,
                       const std::string& kept_from = "") {

@@ -355,6 +355,6 @@ def test_where_the_file_goes(project):
     assert [(file.name, file.stat().st_mode & 0o777) for file in project.repo.glob("new/*/*")] == [
         ("r.html", 0o600)
     ]
-    assert "new is a folder" in project.call("report", "--output", "new", status=2)
+    assert "new is a directory" in project.call("report", "--output", "new", status=2)
     assert "No space left" in project.call("report", "--output", "/dev/full", status=2)
     assert "there is no run 7" in project.call("report", "7", status=2)

@@ -1,8 +1,8 @@
 #include "base/encoding.hpp"
-#include "run/commands.hpp"
-#include "run/masker.hpp"
-#include "run/shell.hpp"
-#include "run/slots.hpp"
+#include "run/log/commands.hpp"
+#include "run/log/masker.hpp"
+#include "run/schedule/slots.hpp"
+#include "run/step/shell.hpp"
 #include "support/support.hpp"
 
 namespace wheelmill::run {

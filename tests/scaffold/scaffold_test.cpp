@@ -19,12 +19,12 @@ Strings names_of(const Cells& cells) {
 Result<Cells> cells_of(const Selection& selection) { return select_cells(selection, wheel::shipped_facts()); }
 
 Extension extension_of(const StringMap& files) {
-  const auto folder = must(TemporaryFolder::create());
+  const auto directory = must(TemporaryDirectory::create());
   for (const auto& [name, text] : files) {
-    must(make_folders(parent_path(join_path(folder.path(), name))));
-    must(write_file(join_path(folder.path(), name), text));
+    must(make_directories(parent_path(join_path(directory.path(), name))));
+    must(write_file(join_path(directory.path(), name), text));
   }
-  return must(read_extension(folder.path(), folder.path(), {}));
+  return must(read_extension(directory.path(), directory.path(), {}));
 }
 
 TEST(Range, GoesByWholeSeries) {
@@ -95,7 +95,7 @@ TEST(Listing, ReadsLinksHoweverTheyAreWritten) {
       must(parse_listing("\xEF\xBB\xBF<A HREF = 'x/a%2B1.whl#sha256=0'>\r\n<a href=b&#43;1.whl?x=1><a "
                          "href=\"c&#x2b;.whl\"><a href=\"../\"><a href=\"/simple/d.e/\">"));
   EXPECT_THAT(listing.wheels, ElementsAre("a+1.whl", "b+1.whl", "c+.whl"));
-  EXPECT_THAT(listing.folders, ElementsAre("d.e"));
+  EXPECT_THAT(listing.directories, ElementsAre("d.e"));
   EXPECT_THAT(error_of(parse_listing("{}")), HasSubstr("neither files nor projects"));
 }
 

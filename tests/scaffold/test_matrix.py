@@ -89,7 +89,7 @@ def test_a_local_release(project, wheels):
         missing(project, "v1") == missing(project, "release:v1") == missing(project, "release:") == BOTH[:1]
     )
     assert missing(project, "release:v2") == BOTH
-    assert "neither a folder nor" in project.call("matrix", "--missing-from", "v2", status=2)
+    assert "neither a directory nor" in project.call("matrix", "--missing-from", "v2", status=2)
 
 
 def test_our_own_index_served_and_written(project, wheels):

@@ -1,6 +1,6 @@
 #include "base/files.hpp"
-#include "store/history.hpp"
-#include "store/recipe.hpp"
+#include "store/runs/history.hpp"
+#include "store/runs/recipe.hpp"
 #include "store/trees.hpp"
 #include "support/support.hpp"
 
@@ -34,7 +34,7 @@ TEST(EventJson, ReadsEventsFromBeforeNeedsAndSizesWereStored) {
   const auto cell = std::get<JobQueued>(
       *from_stored({"job-queued", R"({"job":3,"id":"a","name":"a","matrix":null,"key":"a[0]"})"}));
   EXPECT_EQ(cell.key, "a[0]");
-  EXPECT_TRUE(cell.needs.empty() && cell.callers_matrix.is(expr::Kind::null));
+  EXPECT_TRUE(cell.needs.empty() && cell.callers_matrix.is(json::Kind::null));
   const auto compiled = std::get<SourceCompiled>(*from_stored(
       {"source-compiled", R"({"job":1,"record":{"outcome":"reused","source":"a.cu","reason":"",)"
                           R"("milliseconds":5,"compile_milliseconds":900,"reads_python":true}})"}));
@@ -42,7 +42,7 @@ TEST(EventJson, ReadsEventsFromBeforeNeedsAndSizesWereStored) {
 }
 
 TEST(EventJson, KeepsNeedsAndSizes) {
-  const JobQueued cell{.needs = {0, 2}, .callers_matrix = expr::Object{{"python", "3.12"}}};
+  const JobQueued cell{.needs = {0, 2}, .callers_matrix = json::Object{{"python", "3.12"}}};
   const auto back = std::get<JobQueued>(*from_stored(*to_stored(cell)));
   EXPECT_EQ(back.needs, cell.needs);
   EXPECT_EQ(back.callers_matrix, cell.callers_matrix);
@@ -60,19 +60,19 @@ TEST(EventJson, SurvivesAnyDamage) {
   }));
 }
 
-TEST(History, ListsTheRunsWhoseFoldersAreThere) {
-  const auto folder = *TemporaryFolder::create();
+TEST(History, ListsTheRunsWhoseDirectoriesAreThere) {
+  const auto directory = *TemporaryDirectory::create();
   for (const std::string id : {"1", "2", "3"}) {
     if (id != "2") {
-      ASSERT_TRUE(make_folders(join_path(folder.path(), id)));
+      ASSERT_TRUE(make_directories(join_path(directory.path(), id)));
     }
-    HistoryWriter writer(folder.path(), id);
-    writer.add(RunStarted{.id = id, .title = "'); DROP TABLE runs; --", .folder = "/repo" + id});
+    HistoryWriter writer(directory.path(), id);
+    writer.add(RunStarted{.id = id, .title = "'); DROP TABLE runs; --", .directory = "/repo" + id});
     writer.add(Log{0, "not stored\n"});
     if (id == "1") writer.add(RunFinished{Conclusion::failure, 2});
     ASSERT_TRUE(writer.finish());
   }
-  auto history = *History::open(folder.path());
+  auto history = *History::open(directory.path());
   const auto runs = *history.list("", 10);
   ASSERT_EQ(runs.size(), 2U);
   EXPECT_EQ(runs[0].start.id, "3");
@@ -89,14 +89,14 @@ TEST(History, ListsTheRunsWhoseFoldersAreThere) {
 }
 
 TEST(History, RefusesANewerFormat) {
-  const auto folder = *TemporaryFolder::create();
-  ASSERT_TRUE(Database::open(folder.path() + "/history.db")->execute("PRAGMA user_version = 2"));
-  EXPECT_THAT(History::open(folder.path()).error().message, testing::HasSubstr("from a newer wheelmill"));
+  const auto directory = *TemporaryDirectory::create();
+  ASSERT_TRUE(Database::open(directory.path() + "/history.db")->execute("PRAGMA user_version = 2"));
+  EXPECT_THAT(History::open(directory.path()).error().message, testing::HasSubstr("from a newer wheelmill"));
 }
 
 TEST(Recipe, ComesBackWholeOrNotAtAll) {
-  const auto folder = *TemporaryFolder::create();
-  const auto path = folder.path() + "/recipe";
+  const auto directory = *TemporaryDirectory::create();
+  const auto path = directory.path() + "/recipe";
   const std::string utf16("\xff\xfeo\0n\0", 6);
   ASSERT_TRUE(save_recipe(path, {.options = {{"--job", {"a", "b"}}},
                                  .files = {{"w.yml", utf16}},
@@ -117,12 +117,12 @@ TEST(Recipe, ComesBackWholeOrNotAtAll) {
 }
 
 TEST(Trees, CountALinkedFileOnce) {
-  const auto folder = *TemporaryFolder::create();
-  ASSERT_TRUE(make_folders(folder.path() + "/a"));
-  ASSERT_TRUE(write_file(folder.path() + "/a/file", std::string(1 << 20, 'x')));
-  ASSERT_TRUE(copy_tree(folder.path() + "/a", folder.path() + "/b", Copy::hard_link));
-  EXPECT_EQ(read_file(folder.path() + "/b/file")->size(), 1U << 20);
-  EXPECT_LT(usage_of(folder.path()).bytes, 1'200'000U);
+  const auto directory = *TemporaryDirectory::create();
+  ASSERT_TRUE(make_directories(directory.path() + "/a"));
+  ASSERT_TRUE(write_file(directory.path() + "/a/file", std::string(1 << 20, 'x')));
+  ASSERT_TRUE(copy_tree(directory.path() + "/a", directory.path() + "/b", Copy::hard_link));
+  EXPECT_EQ(read_file(directory.path() + "/b/file")->size(), 1U << 20);
+  EXPECT_LT(usage_of(directory.path()).bytes, 1'200'000U);
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ std::string error_of(const Result<T>& result) {
   return result ? "no error" : result.error().message;
 }
 
-// A path in the folder `shared` beside the checkout, which holds reference material that is not ours to
+// A path in the directory `shared` beside the checkout, which holds reference material that is not ours to
 // ship. Nothing where it is absent: the test then skips and says so.
 std::optional<std::string> shared_path(const std::string& relative);
 

@@ -4,11 +4,11 @@
 
 #include <random>
 
+#include "base/bytes.hpp"
 #include "support/support.hpp"
-#include "wheel/binary.hpp"
-#include "wheel/bytes.hpp"
-#include "wheel/digest.hpp"
-#include "wheel/zip_writer.hpp"
+#include "wheel/binary/binary.hpp"
+#include "wheel/packaging/digest.hpp"
+#include "zip/writer.hpp"
 
 namespace wheelmill::wheel {
 namespace {
@@ -24,7 +24,7 @@ class Scratch {
 
   std::string zip_of(const std::vector<std::pair<std::string, std::string>>& files) {
     const auto file = holding("");
-    ZipWriter writer(file.get());
+    zip::ZipWriter writer(file.get());
     for (const auto& [name, text] : files) must(writer.add({.name = name}, text));
     must(writer.finish());
     return must(read_file(path_));
@@ -32,17 +32,17 @@ class Scratch {
 
   // The first error in reading all of a zip.
   std::string fault_of(std::string_view bytes) {
-    const auto zip = read_zip(holding(bytes));
+    const auto zip = zip::read_zip(holding(bytes));
     if (!zip) return error_of(zip);
     for (const auto& member : zip->members) {
-      if (const auto text = read_member(*zip, member, 1'000'000); !text) return error_of(text);
+      if (const auto text = zip::read_member(*zip, member, 1'000'000); !text) return error_of(text);
     }
     return {};
   }
 
  private:
-  TemporaryFolder folder_ = must(TemporaryFolder::create());
-  std::string path_ = folder_.path() + "/file";
+  TemporaryDirectory directory_ = must(TemporaryDirectory::create());
+  std::string path_ = directory_.path() + "/file";
 };
 
 // It refers back as real data does.
@@ -69,14 +69,14 @@ TEST(WheelReader, GivesAnyStretchInAnyOrderAndShowsEachByteOnce) {
   Scratch scratch;
   const auto data = compressible(5'000'000);
   for (const bool deflated : {true, false}) {
-    const auto zip = must(read_zip(scratch.holding(scratch.zip_of({{"a", data}}))));
-    auto extent = must(locate(zip, zip.members[0]));
+    const auto zip = must(zip::read_zip(scratch.holding(scratch.zip_of({{"a", data}}))));
+    auto extent = must(zip::locate(zip, zip.members[0]));
     if (!deflated) {
       scratch.holding(data);
       extent = {0, data.size(), data.size(), false, extent.crc};
     }
     std::string seen;
-    Reader reader(zip.file.get(), extent, {}, [&](std::string_view bytes) { seen += bytes; });
+    zip::Reader reader(zip.file.get(), extent, {}, [&](std::string_view bytes) { seen += bytes; });
     std::minstd_rand random(2);
     for (int i = 0; i < 60; ++i) {
       const size_t offset = random() % data.size();
@@ -107,15 +107,15 @@ TEST(WheelDigest, IsTheSameInTheBackground) {
 TEST(WheelZip, CountsMoreFilesThanAPlainZipCan) {
   Scratch source;
   Scratch target;
-  const auto one = must(read_zip(source.holding(source.zip_of({{"a", ""}}))));
+  const auto one = must(zip::read_zip(source.holding(source.zip_of({{"a", ""}}))));
   auto file = target.holding("");
-  ZipWriter writer(file.get());
+  zip::ZipWriter writer(file.get());
   for (int i = 0; i < 65536; ++i) must(writer.copy(one, one.members[0], std::to_string(i)));
   must(writer.finish());
-  const auto end = read_at(file.get(), lseek(file.get(), 0, SEEK_END) - 98, 98);
+  const auto end = zip::read_at(file.get(), lseek(file.get(), 0, SEEK_END) - 98, 98);
   EXPECT_EQ(number_at(must(end), 0, 4), zip64_end);
   EXPECT_EQ(number_at(must(end), 32, 8), 65536U);
-  EXPECT_EQ(must(read_zip(std::move(file))).members.back().name, "65535");
+  EXPECT_EQ(must(zip::read_zip(std::move(file))).members.back().name, "65535");
 }
 
 TEST(WheelZip, RefusesWhatInstallersDifferOn) {
@@ -139,10 +139,10 @@ TEST(WheelZip, RefusesWhatInstallersDifferOn) {
 RC_GTEST_PROP(WheelZip, DamageNeverGivesOtherBytes, ()) {
   Scratch scratch;
   const auto text = compressible(300);
-  const auto zip = read_zip(scratch.holding(damaged(scratch.zip_of({{"a", text}, {"b", text}}))));
+  const auto zip = zip::read_zip(scratch.holding(damaged(scratch.zip_of({{"a", text}, {"b", text}}))));
   if (!zip) return;
   for (const auto& member : zip->members)
-    RC_ASSERT(read_member(*zip, member, 1'000'000).value_or(text) == text);
+    RC_ASSERT(zip::read_member(*zip, member, 1'000'000).value_or(text) == text);
 }
 
 // Little-endian or big-endian numbers, each with its width.
@@ -212,7 +212,7 @@ std::string small_library() {
 
 Result<std::optional<Binary>> binary_of(const std::string& bytes) {
   const auto file = Scratch().holding(bytes);
-  Reader reader(file.get(), {0, bytes.size(), bytes.size()});
+  zip::Reader reader(file.get(), {0, bytes.size(), bytes.size()});
   return read_binary(reader, "a.so", true);
 }
 

@@ -2,13 +2,13 @@
 #include <set>
 
 #include "support/support.hpp"
-#include "wheel/gpu.hpp"
-#include "wheel/label.hpp"
-#include "wheel/metadata.hpp"
-#include "wheel/name.hpp"
-#include "wheel/requirement.hpp"
-#include "wheel/symbols.hpp"
-#include "wheel/version.hpp"
+#include "wheel/binary/gpu.hpp"
+#include "wheel/binary/symbols.hpp"
+#include "wheel/packaging/label.hpp"
+#include "wheel/packaging/metadata.hpp"
+#include "wheel/packaging/name.hpp"
+#include "wheel/packaging/requirement.hpp"
+#include "wheel/packaging/version.hpp"
 
 namespace wheelmill::wheel {
 namespace {

@@ -288,8 +288,8 @@ def test_what_is_no_sound_wheel(mill, tmp_path):
     assert fault(b"") == fault(b"<html>Not Found</html>" * 9) == "it is not a zip file"
     assert fault(data[:3000]) == "the zip is cut short: it has no directory"
     assert fault(data[:2000] + b"oops" + data[2004:]).startswith("cannot read demo/data: its CRC is wrong")
-    assert fault({"a.py": b""}) == "it has no .dist-info folder"
-    assert fault({**files, "b-1.dist-info/x": b""}).startswith("it has several .dist-info folders")
+    assert fault({"a.py": b""}) == "it has no .dist-info directory"
+    assert fault({**files, "b-1.dist-info/x": b""}).startswith("it has several .dist-info directories")
     assert fault({**files, "demo/../../a": b""}) == 'the path "demo/../../a" leaves the wheel'
     assert fault({**files, "demo-1.0.dist-info/METADATA": b" " * 17_000_000}).endswith("it is over 16.0 MB")
     assert list(tmp_path.iterdir()) == [wheel]

@@ -2,11 +2,11 @@
 #include <map>
 #include <set>
 
-#include "expr/json.hpp"
+#include "json/json.hpp"
 #include "support/support.hpp"
-#include "workflow/action.hpp"
-#include "workflow/call.hpp"
 #include "workflow/load.hpp"
+#include "workflow/model/action.hpp"
+#include "workflow/model/call.hpp"
 
 namespace wheelmill::workflow {
 namespace {
@@ -41,7 +41,7 @@ std::string with_job(std::string_view keys) {
 
 Job job_with(std::string_view keys) { return valid(with_job(keys)).jobs.at(0); }
 
-expr::Scope scope_of(std::string_view json) { return {.contexts = must(expr::from_json(json)).object()}; }
+expr::Scope scope_of(std::string_view json) { return {.contexts = must(json::from_json(json)).object()}; }
 
 std::string repeat(std::string_view text, size_t times) {
   std::string result;
@@ -203,12 +203,12 @@ TEST(Workflow, ExplainsPastedFiles) {
   EXPECT_THAT(errors_in("```yaml\n" + with_job("") + "```"), ElementsAre(HasSubstr("Markdown fence")));
   EXPECT_THAT(errors_in("name:\u00A0n\n" + with_job("")), ElementsAre(HasSubstr("no-break space")));
 
-  const auto folder = shared_path("workflows/as-pasted");
-  if (!folder) GTEST_SKIP() << "the reference workflows are not here";
-  const auto title_above = load_workflow("w.yml", must(read_file(*folder + "/title-above.yml")));
+  const auto directory = shared_path("workflows/as-pasted");
+  if (!directory) GTEST_SKIP() << "the reference workflows are not here";
+  const auto title_above = load_workflow("w.yml", must(read_file(*directory + "/title-above.yml")));
   EXPECT_THAT(summary(title_above.errors), IsEmpty());
   EXPECT_THAT(summary(title_above.warnings).at(0), HasSubstr("title"));
-  EXPECT_THAT(errors_in(must(read_file(*folder + "/web-table.yml"))), ElementsAre(HasSubstr("table")));
+  EXPECT_THAT(errors_in(must(read_file(*directory + "/web-table.yml"))), ElementsAre(HasSubstr("table")));
 }
 
 TEST(Workflow, RefusesWhatIsBeyondTheLimits) {
@@ -374,7 +374,7 @@ std::string judge(const Strings& parts) {
   std::set<int64_t> ours;
   for (const auto& error : loaded.errors) ours.insert(error.span.line);
 
-  const auto expected = must(expr::from_json(parts.back(), expr::JsonSyntax::lenient))["errors"].array();
+  const auto expected = must(json::from_json(parts.back(), json::JsonSyntax::lenient))["errors"].array();
   if (expected.empty()) return ours.empty() ? "" : "we reject it: " + join(summary(loaded.errors), "; ");
   if (ours.empty()) return "we accept it";
   std::set<int64_t> theirs;
@@ -392,8 +392,8 @@ std::string judge(const Strings& parts) {
 }
 
 TEST(Workflow, AgreesWithGitHubsReader) {
-  const auto folder = shared_path("conformance/github/reader");
-  if (!folder) GTEST_SKIP() << "GitHub's reader vectors are not here";
+  const auto directory = shared_path("conformance/github/reader");
+  if (!directory) GTEST_SKIP() << "GitHub's reader vectors are not here";
   constexpr std::string_view lowered_limit = "it lowers a limit through an option of GitHub's test harness";
   constexpr std::string_view repository_setting = "the default permissions are a setting of the repository";
   constexpr std::string_view only_a_warning =
@@ -414,10 +414,10 @@ TEST(Workflow, AgreesWithGitHubsReader) {
       {"events-single-invalid", only_a_warning},
       {"events-single-invalid-config", only_a_warning},
   };
-  const auto names = must(list_folder(*folder));
+  const auto names = must(list_directory(*directory));
   EXPECT_EQ(names.size(), 195);
   for (const auto& name : names) {
-    const auto difference = judge(parts_of(must(read_file(join_path(*folder, name)))));
+    const auto difference = judge(parts_of(must(read_file(join_path(*directory, name)))));
     const auto exception = exceptions.find(replace_all(name, ".yml", ""));
     if (exception == exceptions.end()) {
       EXPECT_EQ(difference, "") << name;

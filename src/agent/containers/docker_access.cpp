@@ -12,7 +12,7 @@ namespace wheelmill::agent {
 namespace {
 
 // `word` is the value of --volume or --mount, or the whole option with its value.
-std::string with_machine_path(std::string word, const std::string& root, const Strings& job_folders) {
+std::string with_machine_path(std::string word, const std::string& root, const Strings& job_directories) {
   for (const std::string_view lead : {"", "-v", "--volume=", "source=", "src="}) {
     const size_t found = lead.starts_with('s')    ? word.find(lead)
                          : word.starts_with(lead) ? 0
@@ -20,8 +20,8 @@ std::string with_machine_path(std::string word, const std::string& root, const S
     if (found == std::string::npos) continue;
     const size_t start = found + lead.size();
     const auto path = word.substr(start, word.find_first_of(":,", start) - start);
-    if (path.starts_with('/') && std::ranges::any_of(job_folders, [&](const auto& folder) {
-          return is_within(normal_path(path), folder);
+    if (path.starts_with('/') && std::ranges::any_of(job_directories, [&](const auto& directory) {
+          return is_within(normal_path(path), directory);
         }))
       return word.insert(start, root);
   }
@@ -39,7 +39,7 @@ Result<std::unique_ptr<DockerSocket>> DockerSocket::open(const ContainerEngine& 
     socket->path_ = address.substr(7);
     return socket;
   }
-  socket->path_ = socket->folder_.emplace(TRY(TemporaryFolder::create("/tmp"))).path() + "/podman.sock";
+  socket->path_ = socket->directory_.emplace(TRY(TemporaryDirectory::create("/tmp"))).path() + "/podman.sock";
   const Fd nothing = TRY(open_file("/dev/null", O_RDWR));
   socket->service_ = TRY(spawn({{engine.program, "system", "service", "--time=0", "unix://" + socket->path_}},
                                {nothing.get(), nothing.get(), nothing.get()}));
@@ -66,28 +66,29 @@ Result<Command> prepare_docker(const Strings& arguments) {
                name)
         .help("pass --allow-docker if you have read the workflow, or replace the step in wheelmill.toml");
   }
-  Strings folders;
+  Strings directories;
   const auto path = environment_value("PATH");
-  for (const auto folder : split(path, ':')) {
-    if (!read_link(join_path(folder, name)).value_or("").ends_with("/wheelmill-agent"))
-      folders.emplace_back(folder);
+  for (const auto directory : split(path, ':')) {
+    if (!read_link(join_path(directory, name)).value_or("").ends_with("/wheelmill-agent"))
+      directories.emplace_back(directory);
   }
   // podman's own client serves for both names, and its service answers docker's too.
-  const auto program = find_program(name, join(folders, ":"))
-                           .value_or(find_program("podman", join(folders, ":")).value_or(""));
+  const auto program = find_program(name, join(directories, ":"))
+                           .value_or(find_program("podman", join(directories, ":")).value_or(""));
   if (program.empty()) return fail("this job has no {} on its PATH", name);
 
   Command command{{program}};
   if (file_name(program) == "podman")
     command.arguments.push_back(fmt::format("--url=unix://{}", job_docker_socket));
-  const Strings job_folders{parent_path(environment_value("RUNNER_TEMP")), environment_value("HOME"), "/tmp"};
+  const Strings job_directories{parent_path(environment_value("RUNNER_TEMP")), environment_value("HOME"),
+                                "/tmp"};
   for (size_t i = 1; i < arguments.size(); ++i) {
     const auto& before = arguments[i - 1];
     const auto& word = arguments[i];
     const bool mounts = before == "-v" || before == "--volume" || before == "--mount" ||
                         word.starts_with("-v/") || word.starts_with("--volume=") ||
                         word.starts_with("--mount=");
-    command.arguments.push_back(mounts ? with_machine_path(word, root, job_folders) : word);
+    command.arguments.push_back(mounts ? with_machine_path(word, root, job_directories) : word);
   }
   return command;
 }

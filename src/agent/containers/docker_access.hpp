@@ -21,12 +21,12 @@ class DockerSocket {
  private:
   DockerSocket() = default;
 
-  std::optional<TemporaryFolder> folder_;
+  std::optional<TemporaryDirectory> directory_;
   std::string path_;
   int service_ = 0;
 };
 
-// What a job's `docker` or `podman` runs. It gives mounts the paths that the job's folders have on the
+// What a job's `docker` or `podman` runs. It gives mounts the paths that the job's directories have on the
 // machine.
 Result<Command> prepare_docker(const Strings& arguments);
 

@@ -31,16 +31,16 @@ std::string complaint_in(std::string_view error) {
 
 // A file that both programs read.
 Result<StringMap> write_credentials(const std::string& image, const Container& container,
-                                    const std::string& folder) {
+                                    const std::string& directory) {
   const auto registry = image.substr(0, image.find('/'));
   if (registry.find_first_of("\"\\") != std::string::npos) return fail("{} is no registry", registry);
-  const auto file = folder + "/config.json";
+  const auto file = directory + "/config.json";
   TRY(write_file(file,
                  fmt::format(R"({{"auths": {{"{}": {{"auth": "{}"}}}}}})",
                              registry == "docker.io" ? "https://index.docker.io/v1/" : registry,
                              to_base64(container.username + ":" + container.password)),
                  0600));
-  return StringMap{{"REGISTRY_AUTH_FILE", file}, {"DOCKER_CONFIG", folder}};
+  return StringMap{{"REGISTRY_AUTH_FILE", file}, {"DOCKER_CONFIG", directory}};
 }
 
 }  // namespace
@@ -90,9 +90,9 @@ Result<std::string> ContainerEngine::obtain_image(const Container& container, bo
         .help("{}", help);
 
   auto name = qualified_image(image);
-  const auto folder = TRY(TemporaryFolder::create(scratch));
+  const auto directory = TRY(TemporaryDirectory::create(scratch));
   const auto variables =
-      container.password.empty() ? StringMap{} : TRY(write_credentials(name, container, folder.path()));
+      container.password.empty() ? StringMap{} : TRY(write_credentials(name, container, directory.path()));
   say(fmt::format("Pulling {}\n", name));
   if (TRY(show({"pull", name}, say, stop, variables)) == 0) return name;
   return fail("cannot pull the image {}", name).help("{}", help);

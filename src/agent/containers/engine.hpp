@@ -4,7 +4,7 @@
 #include <functional>
 #include <stop_token>
 
-#include "agent/job_spec.hpp"
+#include "agent/protocol/job_spec.hpp"
 #include "base/error.hpp"
 
 namespace wheelmill::agent {
@@ -27,14 +27,14 @@ struct ContainerEngine {
                    const StringMap& variables = {}) const;
 
   // Pulls the container's image if the machine lacks it, and returns the name to use. Credentials pass
-  // through a folder under `scratch`.
+  // through a directory under `scratch`.
   Result<std::string> obtain_image(const Container& container, bool offline, const std::string& scratch,
                                    const Say& say, const std::stop_token& stop) const;
   // Options for `create` and `build`.
   Strings limits() const;
 };
 
-// With its registry, which podman does not assume to be Docker Hub as docker does.
+// With its registry, which podman does not assume to be Docker ForgeServer as docker does.
 std::string qualified_image(const std::string& image);
 
 }  // namespace wheelmill::agent

@@ -14,8 +14,9 @@ namespace {
 void change_owner(const std::string& path, const struct stat& owner) {
   const auto info = link_info(path);
   if (!info || (info->owner != owner.st_uid && lchown(path.c_str(), owner.st_uid, owner.st_gid) != 0)) return;
-  if (info->kind != FileKind::folder) return;
-  for (const auto& name : list_folder(path).value_or(Strings{})) change_owner(join_path(path, name), owner);
+  if (info->kind != FileKind::directory) return;
+  for (const auto& name : list_directory(path).value_or(Strings{}))
+    change_owner(join_path(path, name), owner);
 }
 
 bool has_option(const Strings& options, std::string_view start) {
@@ -24,9 +25,9 @@ bool has_option(const Strings& options, std::string_view start) {
 
 }  // namespace
 
-ContainerGroup::ContainerGroup(const JobSpec& spec, std::string job_folder)
+ContainerGroup::ContainerGroup(const JobSpec& spec, std::string job_directory)
     : engine_(ContainerEngine::find(spec.container_engine)),
-      job_folder_(std::move(job_folder)),
+      job_directory_(std::move(job_directory)),
       name_("wheelmill-" + random_name()),
       offline_(spec.offline) {}
 
@@ -80,7 +81,7 @@ Strings ContainerGroup::options_of(const Container& container) {
 Result<std::string> ContainerGroup::create(const std::string& name, const Container& container,
                                            Strings options, const Say& say, const std::stop_token& stop) {
   const auto engine = TRY(engine_);
-  const auto image = TRY(engine.obtain_image(container, offline_, job_folder_, say, stop));
+  const auto image = TRY(engine.obtain_image(container, offline_, job_directory_, say, stop));
 
   // No value stands on the command line, which every user can read. The file cannot hold line breaks.
   std::string lines;
@@ -93,11 +94,11 @@ Result<std::string> ContainerGroup::create(const std::string& name, const Contai
       options.push_back("--env=" + passed_on.emplace(key, value).first->first);
     }
   }
-  const auto folder = TRY(TemporaryFolder::create(job_folder_));
-  TRY(write_file(folder.path() + "/environment", lines, 0600));
+  const auto directory = TRY(TemporaryDirectory::create(job_directory_));
+  TRY(write_file(directory.path() + "/environment", lines, 0600));
 
   Strings arguments{"create", "--name=" + name, "--label=wheelmill", "--security-opt=label=disable",
-                    "--env-file=" + folder.path() + "/environment"};
+                    "--env-file=" + directory.path() + "/environment"};
   if (engine.is_podman) arguments.emplace_back("--http-proxy=false");
   for (const auto& part : {options, options_of(container), Strings{image}, container.command})
     arguments.insert(arguments.end(), part.begin(), part.end());
@@ -118,21 +119,21 @@ void ContainerGroup::remove(const std::string& name) {
   containers_.erase(name);
 }
 
-void ContainerGroup::reclaim_later(const Strings& folders) {
+void ContainerGroup::reclaim_later(const Strings& directories) {
   const std::lock_guard lock(mutex_);
-  lent_folders_.insert(folders.begin(), folders.end());
+  lent_directories_.insert(directories.begin(), directories.end());
 }
 
 void ContainerGroup::reclaim() {
   const auto program = own_program();
-  if (getuid() == 0 || lent_folders_.empty() || some_image_.empty() || !program) return;
+  if (getuid() == 0 || lent_directories_.empty() || some_image_.empty() || !program) return;
   Strings arguments = engine_->limits();
   arguments.insert(arguments.begin(),
                    {"run", "--rm", "--label=wheelmill", "--security-opt=label=disable", "--network=none",
                     "--user=0:0", bind_option(parent_path(*program), container_programs, false).value_or(""),
                     fmt::format("--entrypoint={}/wheelmill-agent", container_programs)});
-  for (const auto& folder : lent_folders_)
-    arguments.push_back(bind_option(folder, fmt::format("/run/lent/{}", arguments.size())).value_or(""));
+  for (const auto& directory : lent_directories_)
+    arguments.push_back(bind_option(directory, fmt::format("/run/lent/{}", arguments.size())).value_or(""));
   arguments.insert(arguments.end(), {some_image_, "give-back", "/run/lent"});
   best_effort(engine_->ask(arguments));
 }
@@ -144,9 +145,9 @@ Result<std::string> bind_option(const std::string& source, std::string_view targ
 }
 
 void give_back_files(const std::string& parent) {
-  for (const auto& name : list_folder(parent).value_or(Strings{})) {
-    const auto folder = join_path(parent, name);
-    if (struct stat owner{}; stat(folder.c_str(), &owner) == 0) change_owner(folder, owner);
+  for (const auto& name : list_directory(parent).value_or(Strings{})) {
+    const auto directory = join_path(parent, name);
+    if (struct stat owner{}; stat(directory.c_str(), &owner) == 0) change_owner(directory, owner);
   }
 }
 

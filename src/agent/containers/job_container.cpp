@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "agent/cache_folder.hpp"
+#include "agent/outer/cache_directory.hpp"
 #include "base/encoding.hpp"
 #include "base/files.hpp"
 
@@ -18,13 +18,13 @@ struct Binds {
 };
 
 // The image's own certificates stay as they are, so the user's are shown elsewhere.
-void move_network_files(NetworkSettings& network, const std::string& folder, Binds& binds) {
+void move_network_files(NetworkSettings& network, const std::string& directory, Binds& binds) {
   auto paths = network.paths;
   std::ranges::sort(paths, std::greater(), &std::string::size);
   for (const auto& path : paths) {
     const auto source = real_path(path);
     if (!source) continue;
-    const auto target = fmt::format("{}/{}-{}", folder, binds.read_only.size(), file_name(path));
+    const auto target = fmt::format("{}/{}-{}", directory, binds.read_only.size(), file_name(path));
     binds.read_only[target] = *source;
     for (auto* texts : {&network.environment, &network.home_files}) {
       for (auto& [name, text] : *texts) text = replace_all(text, path, target);
@@ -77,27 +77,27 @@ Result<> check_devices(const Container& container) {
 
 // An image seldom has what actions need to run, and to install a Python or a toolkit. The machine's programs
 // serve, since each is one file that loads on most systems.
-void lend_programs(const std::string& folder, Binds& binds) {
+void lend_programs(const std::string& directory, Binds& binds) {
   constexpr uint64_t largest_script = 1'000'000;
   if (const auto node = capture({{"node", "-p", "process.execPath"}}); node && node->status == 0)
-    binds.read_only[folder + "/node"] = trim(node->output);
+    binds.read_only[directory + "/node"] = trim(node->output);
   for (const char* name : {"uv", "micromamba"}) {
     const auto program = real_path(find_program(name, environment_value("PATH")).value_or("/nonexistent"));
     if (program && file_info(*program).value_or(FileInfo{}).size > largest_script)
-      binds.read_only[join_path(folder, name)] = *program;
+      binds.read_only[join_path(directory, name)] = *program;
   }
 }
 
-// The image's user may be any. The job's folder above them keeps other people out.
+// The image's user may be any. The job's directory above them keeps other people out.
 void open_to_all(const std::string& path) {
   const auto info = link_info(path);
   if (!info || info->kind == FileKind::link) return;
-  chmod(path.c_str(), info->kind == FileKind::folder ? 0777 : info->mode | 0666);
-  for (const auto& name : list_folder(path).value_or(Strings{})) open_to_all(join_path(path, name));
+  chmod(path.c_str(), info->kind == FileKind::directory ? 0777 : info->mode | 0666);
+  for (const auto& name : list_directory(path).value_or(Strings{})) open_to_all(join_path(path, name));
 }
 
 Result<Binds> find_binds(const JobSpec& spec, const Layout& layout, const Surroundings& around) {
-  const CacheFolder cache{spec.cache_folder};
+  const CacheDirectory cache{spec.cache_directory};
   // pip keeps the wheels that it builds, and they are good for one system only.
   const auto image = to_percent_encoded(spec.container.image).substr(0, 200);
   Binds binds{{{layout.objects, cache.objects()},
@@ -107,7 +107,7 @@ Result<Binds> find_binds(const JobSpec& spec, const Layout& layout, const Surrou
               {{layout.programs, parent_path(TRY(own_program()))}}};
   for (const auto& path : {layout.home, layout.work, layout.tool_cache, layout.own})
     binds.writable[path] = layout.root + path;
-  for (const auto& [path, source] : binds.writable) TRY(make_folders(source));
+  for (const auto& [path, source] : binds.writable) TRY(make_directories(source));
   return binds;
 }
 
@@ -123,7 +123,7 @@ Result<Command> prepare_container(const JobSpec& spec, const Surroundings& aroun
                                   ContainerGroup& group, const Say& say, const std::stop_token& stop) {
   const auto engine = TRY(group.engine());
   TRY(check_devices(spec.container));
-  auto layout = enclosed_layout(spec, around.folder);
+  auto layout = enclosed_layout(spec, around.directory);
   auto binds = TRY(find_binds(spec, layout, around));
   group.reclaim_later({layout.root});
   // The user's own podman makes the user root inside, but docker's root is the real one.
@@ -144,7 +144,7 @@ Result<Command> prepare_container(const JobSpec& spec, const Surroundings& aroun
   move_network_files(network, layout.own + "/network", binds);
 
   const auto inner = TRY(furnish(spec, layout, {}, network, std::move(place)));
-  if (spec.left_folder.empty()) {
+  if (spec.left_directory.empty()) {
     if (spec.isolation == Isolation::image)
       TRY(write_file(layout.root + layout.home + "/.profile", login_path_script()));
     open_to_all(layout.root);

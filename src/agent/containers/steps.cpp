@@ -7,7 +7,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "agent/stream.hpp"
+#include "agent/protocol/stream.hpp"
 #include "base/codec.hpp"
 #include "base/files.hpp"
 #include "base/os.hpp"
@@ -19,10 +19,10 @@ namespace {
 // Output, and at last the status.
 using StepNews = std::variant<std::string, int>;
 
-// By way of the folder's descriptor, since a socket's path may have only 107 bytes.
-Result<Fd> open_step_socket(const std::string& folder, bool serves) {
-  const Fd held = TRY(open_file(folder, O_RDONLY | O_DIRECTORY));
-  const auto path = os::short_path(held, folder, container_socket_name);
+// By way of the directory's descriptor, since a socket's path may have only 107 bytes.
+Result<Fd> open_step_socket(const std::string& directory, bool serves) {
+  const Fd held = TRY(open_file(directory, O_RDONLY | O_DIRECTORY));
+  const auto path = os::short_path(held, directory, container_socket_name);
   sockaddr_un address{.sun_family = AF_UNIX};
   path.copy(&address.sun_path[0], sizeof address.sun_path - 1);
   auto* generic = reinterpret_cast<sockaddr*>(&address);
@@ -31,16 +31,16 @@ Result<Fd> open_step_socket(const std::string& folder, bool serves) {
   const bool works = serves ? bind(end.get(), generic, sizeof address) == 0 &&
                                   chmod(path.c_str(), 0666) == 0 && ::listen(end.get(), SOMAXCONN) == 0
                             : connect(end.get(), generic, sizeof address) == 0;
-  if (!works) return fail_errno("open", join_path(folder, container_socket_name));
+  if (!works) return fail_errno("open", join_path(directory, container_socket_name));
   return end;
 }
 
 }  // namespace
 
-Result<int> request_container_step(const std::string& work_folder, const std::string& file) {
+Result<int> request_container_step(const std::string& work_directory, const std::string& file) {
   const auto request = TRY(read_file(file));
   TRY(remove_tree(file));
-  const Fd outer = TRY(open_step_socket(work_folder, false));
+  const Fd outer = TRY(open_step_socket(work_directory, false));
   TRY(write_message(outer.get(), request));
   while (const auto news = codec::decode<StepNews>(TRY(read_message(outer.get())))) {
     if (const auto* status = std::get_if<int>(&*news)) return *status;
@@ -50,7 +50,7 @@ Result<int> request_container_step(const std::string& work_folder, const std::st
 }
 
 Result<Fd> ContainerStepServer::listen(const Job& job) {
-  TRY(make_folders(job.root + job.work));
+  TRY(make_directories(job.root + job.work));
   return open_step_socket(job.root + job.work, true);
 }
 
@@ -86,34 +86,34 @@ void ContainerStepServer::answer(const Fd& peer, const std::stop_token& closing)
 // A link that the job has made must not lead the container to the machine's own files.
 Result<std::string> ContainerStepServer::on_machine(const std::string& path) const {
   auto real = TRY(real_path(job_.root + path));
-  if (!is_within(real, group_.job_folder())) return fail("{} lies outside the job's folders", path);
+  if (!is_within(real, group_.job_directory())) return fail("{} lies outside the job's directories", path);
   return real;
 }
 
 Result<std::string> ContainerStepServer::build(const ContainerStep& step, const Say& say,
                                                const std::stop_token& stop) {
   const auto engine = TRY(group_.engine());
-  const auto folder = TRY(TemporaryFolder::create(group_.job_folder()));
+  const auto directory = TRY(TemporaryDirectory::create(group_.job_directory()));
   const auto dockerfile = TRY(on_machine(step.dockerfile));
   // The tag only keeps the layers for the next run. Another job may move it, so the id is what runs.
   Strings arguments{"build", "--tag=localhost/wheelmill-action:" + step.image,
-                    "--iidfile=" + folder.path() + "/id", "--file=" + dockerfile,
+                    "--iidfile=" + directory.path() + "/id", "--file=" + dockerfile,
                     job_.offline ? "--network=none" : "--network=host"};
   std::ranges::move(engine.limits(), std::back_inserter(arguments));
   if (engine.is_podman && job_.offline) arguments.emplace_back("--pull=never");
   arguments.push_back(parent_path(dockerfile));
 
-  // As docker does, podman is to look on Docker Hub for a base image whose name has no registry.
+  // As docker does, podman is to look on Docker ForgeServer for a base image whose name has no registry.
   StringMap variables;
   if (engine.is_podman && environment_value("CONTAINERS_REGISTRIES_CONF").empty()) {
     const auto settings = read_file("/etc/containers/registries.conf").value_or("");
     if (!settings.contains("\nunqualified-search-registries")) {
-      const auto& file = variables["CONTAINERS_REGISTRIES_CONF"] = folder.path() + "/registries.conf";
+      const auto& file = variables["CONTAINERS_REGISTRIES_CONF"] = directory.path() + "/registries.conf";
       TRY(write_file(file, "unqualified-search-registries = [\"docker.io\"]\n" + settings));
     }
   }
   if (TRY(engine.show(arguments, say, stop, variables)) != 0) return fail("cannot build {}", step.dockerfile);
-  return std::string(trim(TRY(read_file(folder.path() + "/id"))));
+  return std::string(trim(TRY(read_file(directory.path() + "/id"))));
 }
 
 Result<int> ContainerStepServer::run(const ContainerStep& step, const Say& say, const std::stop_token& stop) {
@@ -125,7 +125,7 @@ Result<int> ContainerStepServer::run(const ContainerStep& step, const Say& say, 
   auto options = job_.options;
   options.push_back(fmt::format("--workdir={}", container_step_workspace));
   options.push_back(TRY(bind_option(TRY(on_machine(job_.workspace)), container_step_workspace)));
-  for (const auto& [name, target] : container_step_folders())
+  for (const auto& [name, target] : container_step_directories())
     options.push_back(TRY(bind_option(TRY(on_machine(fmt::format("{}/_temp{}", job_.work, name))), target)));
   group_.reclaim_later({TRY(on_machine(job_.work))});
 

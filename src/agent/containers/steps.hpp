@@ -1,5 +1,5 @@
 // Docker actions. A job cannot start containers, so its step is `wheelmill-agent container-step`, which asks
-// the outer agent through a socket. The container gets no options, and only folders of the job's.
+// the outer agent through a socket. The container gets no options, and only directories of the job's.
 #pragma once
 
 #include <list>
@@ -10,16 +10,17 @@
 
 namespace wheelmill::agent {
 
-// In the folder that holds the job's `temp`.
+// In the directory that holds the job's `temp`.
 inline constexpr std::string_view container_socket_name = "_containers";
 
-// The folders under the job's `temp` that such a container is shown, and where. The workspace comes besides.
-inline const StringMap& container_step_folders() {
-  static const StringMap folders{{"", "/github/runner_temp"},
-                                 {"/_github_home", "/github/home"},
-                                 {"/_github_workflow", "/github/workflow"},
-                                 {"/_runner_file_commands", "/github/file_commands"}};
-  return folders;
+// The directories under the job's `temp` that such a container is shown, and where. The workspace comes
+// besides.
+inline const StringMap& container_step_directories() {
+  static const StringMap directories{{"", "/github/runner_temp"},
+                                     {"/_github_home", "/github/home"},
+                                     {"/_github_workflow", "/github/workflow"},
+                                     {"/_runner_file_commands", "/github/file_commands"}};
+  return directories;
 }
 inline constexpr std::string_view container_step_workspace = "/github/workspace";
 
@@ -38,7 +39,7 @@ struct ContainerStep {
 };
 
 // In the job: runs the encoded ContainerStep that `file` holds, and returns its status.
-Result<int> request_container_step(const std::string& work_folder, const std::string& file);
+Result<int> request_container_step(const std::string& work_directory, const std::string& file);
 
 class ContainerStepServer {
  public:

@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
-#include "agent/cache_folder.hpp"
 #include "agent/isolation/place.hpp"
 #include "agent/isolation/settings_files.hpp"
+#include "agent/outer/cache_directory.hpp"
 #include "base/files.hpp"
 #include "base/os.hpp"
 
@@ -20,12 +20,12 @@ exit 1
 }  // namespace
 
 Result<Layout> host_layout(const JobSpec& spec, const Surroundings& around) {
-  const CacheFolder cache{spec.cache_folder};
+  const CacheDirectory cache{spec.cache_directory};
   return Layout{
-      .home = around.folder + "/home",
-      .work = around.folder + "/home/work",
-      .tool_cache = around.folder + "/hostedtoolcache",
-      .own = around.folder + "/agent",
+      .home = around.directory + "/home",
+      .work = around.directory + "/home/work",
+      .tool_cache = around.directory + "/hostedtoolcache",
+      .own = around.directory + "/agent",
       .programs = parent_path(TRY(own_program())),
       .objects = cache.objects(),
       .ledger = around.ledger,
@@ -41,7 +41,7 @@ Result<Command> prepare_host(const JobSpec& spec, const Surroundings& around) {
   if (geteuid() == 0 && !spec.allow_root) {
     return fail("the host back end would run the workflow as root on your own system")
         .help(
-            "workflows delete system folders and swap: use the sandbox, or pass --allow-root if you have "
+            "workflows delete system directories and swap: use the sandbox, or pass --allow-root if you have "
             "read this one");
   }
 
@@ -55,7 +55,7 @@ Result<Command> prepare_host(const JobSpec& spec, const Surroundings& around) {
   for (const auto& file : find_settings_files(toolchains))
     network.admit(file, read_settings_file(file), true);
   auto arguments = TRY(furnish(spec, layout, toolchains, network, std::move(place)));
-  if (spec.left_folder.empty()) TRY(write_file(layout.home + "/.profile", login_path_script()));
+  if (spec.left_directory.empty()) TRY(write_file(layout.home + "/.profile", login_path_script()));
   if (!spec.allow_root) {
     TRY(write_file(layout.own + "/bin/sudo", refusing_sudo, 0777));
     os::forbid_new_privileges();

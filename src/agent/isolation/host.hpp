@@ -6,7 +6,7 @@
 
 namespace wheelmill::agent {
 
-// Prepares this process and `folder`, and returns the command that starts the inner agent.
+// Prepares this process and `directory`, and returns the command that starts the inner agent.
 Result<Command> prepare_host(const JobSpec& spec, const Surroundings& around);
 
 Result<Layout> host_layout(const JobSpec& spec, const Surroundings& around);

@@ -62,7 +62,7 @@ struct Reader {
   }
 
   Result<> take_file(const std::string& from, const std::string& to) {
-    if (!from.empty() && TRY(optional_file_exists(from)) && !is_folder(from))
+    if (!from.empty() && TRY(optional_file_exists(from)) && !is_directory(from))
       settings.home_files[to] = take(from, network_keys(TRY(read_file(from))));
     return {};
   }

@@ -104,11 +104,11 @@ std::string login_path_script() {
   return fmt::format("export PATH=\"${{{}:-$PATH}}\"\n", login_path_variable);
 }
 
-Layout enclosed_layout(const JobSpec& spec, const std::string& job_folder) {
-  const std::string own(sandbox_agent_folder);
+Layout enclosed_layout(const JobSpec& spec, const std::string& job_directory) {
+  const std::string own(sandbox_agent_directory);
   const bool as_container = spec.isolation == Isolation::container;
   return {
-      .root = job_folder + "/root",
+      .root = job_directory + "/root",
       .home = as_container ? "/github/home" : "/home/runner",
       .work = as_container ? "/__w" : "/home/runner/work",
       .tool_cache = as_container ? "/__t" : "/opt/hostedtoolcache",
@@ -141,8 +141,8 @@ Result<Strings> furnish(const JobSpec& spec, const Layout& layout, const Toolcha
   place.python_prefixes = toolchains.python_prefixes;
   place.environment.merge(base_environment(spec, layout, toolchains));
   place.secrets = network.secrets;
-  for (const auto& folder : {place.workspace, place.temp, place.tool_cache, layout.own + "/bin"}) {
-    TRY(make_folders(layout.root + folder));
+  for (const auto& directory : {place.workspace, place.temp, place.tool_cache, layout.own + "/bin"}) {
+    TRY(make_directories(layout.root + directory));
   }
 
   TRY(link_shims(spec, layout));
@@ -150,8 +150,8 @@ Result<Strings> furnish(const JobSpec& spec, const Layout& layout, const Toolcha
   place.environment.insert(network.environment.begin(), network.environment.end());
   for (const auto& [name, contents] : network.home_files) {
     const auto path = join_path(layout.root + layout.home, name);
-    TRY(make_folders(parent_path(path)));
-    if (spec.left_folder.empty()) TRY(write_file(path, contents));
+    TRY(make_directories(parent_path(path)));
+    if (spec.left_directory.empty()) TRY(write_file(path, contents));
   }
   if (!network.stripped.empty()) {
     place.notes.push_back(fmt::format("jobs get {} without credentials; --share-credentials passes them",

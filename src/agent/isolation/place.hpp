@@ -1,17 +1,17 @@
 // What jobs get with or without a sandbox: a home, a workspace, an environment and the shared caches.
 #pragma once
 
-#include "agent/gpus.hpp"
 #include "agent/isolation/network_settings.hpp"
 #include "agent/isolation/toolchains.hpp"
-#include "agent/protocol.hpp"
+#include "agent/outer/gpus.hpp"
+#include "agent/protocol/protocol.hpp"
 #include "base/error.hpp"
 
 namespace wheelmill::agent {
 
 inline constexpr std::string_view hook_name = "libwheelmill-hook.so";
 
-// `programs` is the folder of this system's agent.
+// `programs` is the directory of this system's agent.
 Result<std::string> find_windows_agent(const std::string& programs);
 
 // With --allow-docker: where the job finds the socket, and the variable that holds its Layout's `root`.
@@ -20,7 +20,7 @@ inline constexpr const char* docker_root_variable = "WHEELMILL_DOCKER_ROOT";
 
 // What the outer agent has got for the job before it builds its isolation. Paths are the machine's.
 struct Surroundings {
-  std::string folder;  // The job's.
+  std::string directory;  // The job's.
   std::string ledger;
   std::string skeleton;  // For an ordinary user's sandbox.
   std::vector<Gpu> gpus;
@@ -32,7 +32,7 @@ struct Surroundings {
 struct Layout {
   std::string root;  // Put before them, it gives the paths as the outer agent sees them.
   std::string home;
-  std::string work;  // Holds the workspace and the temporary folder.
+  std::string work;  // Holds the workspace and the temporary directory.
   std::string tool_cache;
   std::string own;       // For the agent's files. Its `bin` comes first on the PATH.
   std::string programs;  // Holds the agent and the hook.
@@ -48,7 +48,7 @@ struct Layout {
 };
 
 // Of a sandbox or a container.
-Layout enclosed_layout(const JobSpec& spec, const std::string& job_folder);
+Layout enclosed_layout(const JobSpec& spec, const std::string& job_directory);
 
 // As `runner.arch`: this machine's, or that of one which uname calls so.
 std::string runner_arch();
@@ -57,7 +57,7 @@ std::string runner_arch(std::string_view machine);
 // Shell code for a profile, which undoes the reset of PATH in /etc/profile.
 std::string login_path_script();
 
-// Makes the job's folders and files, and returns the command line that starts the inner agent among them.
+// Makes the job's directories and files, and returns the command line that starts the inner agent among them.
 Result<Strings> furnish(const JobSpec& spec, const Layout& layout, const Toolchains& toolchains,
                         const NetworkSettings& network, JobPlace place);
 

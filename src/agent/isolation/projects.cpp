@@ -14,13 +14,13 @@ constexpr std::string_view installed_parts =
 // Only a toolchain has these.
 constexpr std::string_view toolchain_marks = "pyvenv.cfg conda-meta nvvm";
 
-bool has_any(const std::string& folder, std::string_view names) {
+bool has_any(const std::string& directory, std::string_view names) {
   return std::ranges::any_of(split_words(names),
-                             [&](auto name) { return link_info(join_path(folder, name)).has_value(); });
+                             [&](auto name) { return link_info(join_path(directory, name)).has_value(); });
 }
 
-Strings entries_like(const std::string& folder, std::string_view patterns) {
-  auto names = list_folder(folder).value_or(Strings{});
+Strings entries_like(const std::string& directory, std::string_view patterns) {
+  auto names = list_directory(directory).value_or(Strings{});
   std::erase_if(names, [&, words = split_words(patterns)](const std::string& name) {
     return std::ranges::none_of(words, [&](auto word) { return matches_name(std::string(word), name); });
   });
@@ -40,11 +40,11 @@ bool has_built_libraries(const std::string& prefix) {
 
 }  // namespace
 
-bool is_checkout(const std::string& folder) { return has_any(folder, ".git .hg .svn .jj"); }
+bool is_checkout(const std::string& directory) { return has_any(directory, ".git .hg .svn .jj"); }
 
-bool is_project(const std::string& folder) {
-  return is_checkout(folder) ||
-         has_any(folder,
+bool is_project(const std::string& directory) {
+  return is_checkout(directory) ||
+         has_any(directory,
                  ".env .envrc pyproject.toml setup.py package.json Cargo.toml go.mod Gemfile CMakeLists.txt");
 }
 

@@ -7,9 +7,9 @@
 namespace wheelmill::agent {
 
 // Whether the directory is the top of a git, Mercurial, Subversion or Jujutsu checkout.
-bool is_checkout(const std::string& folder);
+bool is_checkout(const std::string& directory);
 // Whether it is a checkout, or has a file such as `.env` or `pyproject.toml`.
-bool is_project(const std::string& folder);
+bool is_project(const std::string& directory);
 
 // The entries of `prefix` that its programs need: "" for the whole directory, and none if it is no toolchain.
 // `in_checkout` says that a directory above it is a checkout.

@@ -12,7 +12,7 @@
 namespace wheelmill::agent {
 namespace {
 
-// Beyond these, a folder or file is mounted read-only instead of being rebuilt.
+// Beyond these, a directory or file is mounted read-only instead of being rebuilt.
 constexpr size_t most_pieces = 400;
 constexpr uint64_t largest_copy = uint64_t{1} << 20;
 
@@ -23,28 +23,29 @@ bool is_other_disk(const std::string& point) {
 
 }  // namespace
 
-RootTree::RootTree(std::string folder, std::string skeleton, bool user_namespace)
-    : folder_(std::move(folder)),
-      root_(folder_ + "/root"),
+RootTree::RootTree(std::string directory, std::string skeleton, bool user_namespace)
+    : directory_(std::move(directory)),
+      root_(directory_ + "/root"),
       skeleton_(std::move(skeleton)),
       user_namespace_(user_namespace),
       machine_mounts_(os::mount_points()) {}
 
-// The path in the tree, with its folders made. An absolute link among them would lead back to the machine.
+// The path in the tree, with its directories made. An absolute link among them would lead back to the
+// machine.
 Result<std::string> RootTree::locate(const std::string& path) const {
-  const auto folder = normal_path(root_ + parent_path(path));
-  auto existing = folder;
+  const auto directory = normal_path(root_ + parent_path(path));
+  auto existing = directory;
   while (!link_info(existing)) existing = parent_path(existing);
-  if (!is_within(TRY(real_path(existing)), folder_)) {
-    return fail("cannot put {} in the sandbox: a folder above it is a link", path);
+  if (!is_within(TRY(real_path(existing)), directory_)) {
+    return fail("cannot put {} in the sandbox: a directory above it is a link", path);
   }
-  TRY(make_folders(folder, 0755));
+  TRY(make_directories(directory, 0755));
   return root_ + path;
 }
 
-// Named after the path, so that a job's folder that is opened again has its changes in the same places.
-std::string RootTree::piece_folder(std::string_view kind, const std::string& path) const {
-  return fmt::format("{}/{}/{:x}", folder_, kind, std::hash<std::string>()(path));
+// Named after the path, so that a job's directory that is opened again has its changes in the same places.
+std::string RootTree::piece_directory(std::string_view kind, const std::string& path) const {
+  return fmt::format("{}/{}/{:x}", directory_, kind, std::hash<std::string>()(path));
 }
 
 // The nearest ones: those inside them are their business.
@@ -60,25 +61,26 @@ Strings RootTree::mounts_below(const std::string& path) const {
 
 // Not every file system can hold an overlay's changes: NFS cannot, nor a container's own overlay.
 bool RootTree::move_layers_to_memory() {
-  const auto layers = folder_ + "/layers";
+  const auto layers = directory_ + "/layers";
   const auto trial = layers + "/trial";
-  if (std::exchange(layers_tried_, true) || !make_folders(trial + "/lower") ||
+  if (std::exchange(layers_tried_, true) || !make_directories(trial + "/lower") ||
       os::mount_overlay({trial + "/lower"}, trial, trial + "/lower", user_namespace_) ||
       !os::mount_memory(layers)) {
     return false;
   }
   notes_.emplace_back(
-      "changes to system folders are held in memory, since the cache folder's file system cannot hold an "
+      "changes to system directories are held in memory, since the cache directory's file system cannot hold "
+      "an "
       "overlay");
   return true;
 }
 
 Result<> RootTree::overlay(const std::string& path) {
   const auto target = TRY(locate(path));
-  TRY(make_folders(target));
+  TRY(make_directories(target));
   Strings lower{path};
-  if (!skeleton_.empty() && is_folder(skeleton_ + path)) lower.insert(lower.begin(), skeleton_ + path);
-  const auto scratch = piece_folder("layers", path);
+  if (!skeleton_.empty() && is_directory(skeleton_ + path)) lower.insert(lower.begin(), skeleton_ + path);
+  const auto scratch = piece_directory("layers", path);
   // Left by an earlier visit. A volatile overlay is not mounted again over it.
   TRY(remove_tree(scratch + "/work"));
   const auto mounted = os::mount_overlay(lower, scratch, target, user_namespace_);
@@ -92,7 +94,7 @@ Result<> RootTree::show(const std::string& path) {
     const auto contents = info->size <= largest_copy ? read_file(path) : Result<std::string>(fail("large"));
     return contents ? put_file(path, *contents, info->mode) : bind(path, path, false);
   }
-  if (info->kind != FileKind::folder) return {};  // Never a socket.
+  if (info->kind != FileKind::directory) return {};  // Never a socket.
 
   const auto overlaid = overlay(path);
   const auto below = mounts_below(path);
@@ -103,8 +105,8 @@ Result<> RootTree::show(const std::string& path) {
     }
     return {};
   }
-  // A user namespace may not overlay a folder that has mounts in it.
-  const auto names = list_folder(path);
+  // A user namespace may not overlay a directory that has mounts in it.
+  const auto names = list_directory(path);
   if (!names) return {};
   if (!below.empty() && names->size() <= most_pieces) return show_piecewise(path);
   notes_.push_back(fmt::format("{} is read-only in the sandbox: {}", path, overlaid.error().message));
@@ -112,7 +114,7 @@ Result<> RootTree::show(const std::string& path) {
 }
 
 Result<> RootTree::show_piecewise(const std::string& path) {
-  for (const auto& name : TRY(list_folder(path))) {
+  for (const auto& name : TRY(list_directory(path))) {
     const auto piece = join_path(path, name);
     if (const auto target = read_link(piece)) {
       TRY(put_link(piece, *target));
@@ -126,22 +128,22 @@ Result<> RootTree::show_piecewise(const std::string& path) {
 Result<> RootTree::bind(const std::string& source, const std::string& path, bool writable) {
   const auto target = TRY(locate(path));
   if (const auto info = link_info(target); info && info->kind == FileKind::link) TRY(remove_tree(target));
-  if (!link_info(target)) TRY(is_folder(source) ? make_folders(target) : write_file(target, ""));
+  if (!link_info(target)) TRY(is_directory(source) ? make_directories(target) : write_file(target, ""));
   return os::mount_bind(source, target, writable);
 }
 
 Result<> RootTree::cover(const std::string& path, uint32_t mode) {
   const auto target = TRY(locate(path));
-  const bool taken = in_system_folder(path) && link_info(target);
-  const auto empty = taken ? piece_folder("covers", path) : target;
-  TRY(make_folders(empty));
+  const bool taken = in_system_directory(path) && link_info(target);
+  const auto empty = taken ? piece_directory("covers", path) : target;
+  TRY(make_directories(empty));
   chmod(empty.c_str(), mode);
   return taken ? bind(empty, path, true) : Result<>();
 }
 
 Result<> RootTree::cover_with_memory(const std::string& path) {
   const auto target = TRY(locate(path));
-  TRY(make_folders(target));
+  TRY(make_directories(target));
   return os::mount_memory(target);
 }
 
@@ -158,8 +160,8 @@ bool RootTree::has_file(const std::string& path) const {
 Result<> RootTree::replace_file(const std::string& path, std::string_view contents) {
   const uint32_t mode = link_info(root_ + path).value_or(FileInfo{}).mode;
   if (put_file(path, contents, mode)) return {};
-  const auto copy = piece_folder("replaced", path);
-  TRY(make_folders(parent_path(copy)));
+  const auto copy = piece_directory("replaced", path);
+  TRY(make_directories(parent_path(copy)));
   TRY(write_file_atomically(copy, contents, mode));
   return bind(copy, path, false);
 }

@@ -11,19 +11,19 @@ namespace wheelmill::agent {
 // Used inside a mount namespace of its own. Paths are as the job will see them.
 class RootTree {
  public:
-  // `folder` is the job's. `skeleton` may be empty.
-  RootTree(std::string folder, std::string skeleton, bool user_namespace);
+  // `directory` is the job's. `skeleton` may be empty.
+  RootTree(std::string directory, std::string skeleton, bool user_namespace);
 
   // Where the tree lies until the sandbox starts.
   const std::string& root() const { return root_; }
   // What fell short of a writable overlay on disk.
   const Strings& notes() const { return notes_; }
 
-  // Shows a file or folder of the machine so that the job's changes to it are thrown away.
+  // Shows a file or directory of the machine so that the job's changes to it are thrown away.
   Result<> show(const std::string& path);
   // Shows the machine's `source` itself at `path`.
   Result<> bind(const std::string& source, const std::string& path, bool writable);
-  // Puts an empty folder of the job's at `path`, over whatever is there.
+  // Puts an empty directory of the job's at `path`, over whatever is there.
   Result<> cover(const std::string& path, uint32_t mode);
   Result<> cover_with_memory(const std::string& path);
   // Adds or replaces a file or a link.
@@ -36,13 +36,13 @@ class RootTree {
 
  private:
   Result<std::string> locate(const std::string& path) const;
-  std::string piece_folder(std::string_view kind, const std::string& path) const;
+  std::string piece_directory(std::string_view kind, const std::string& path) const;
   bool move_layers_to_memory();
   Result<> overlay(const std::string& path);
   Result<> show_piecewise(const std::string& path);
   Strings mounts_below(const std::string& path) const;
 
-  std::string folder_;
+  std::string directory_;
   std::string root_;
   std::string skeleton_;
   bool user_namespace_;

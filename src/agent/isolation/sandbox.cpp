@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "agent/cache_folder.hpp"
 #include "agent/isolation/place.hpp"
 #include "agent/isolation/root_tree.hpp"
 #include "agent/isolation/settings_files.hpp"
-#include "agent/privacy.hpp"
+#include "agent/outer/cache_directory.hpp"
+#include "agent/outer/privacy.hpp"
 #include "base/files.hpp"
 #include "base/os.hpp"
 
@@ -20,42 +20,44 @@ constexpr std::array kept_capabilities{"CHOWN",       "DAC_OVERRIDE",    "FOWNER
                                        "KILL",        "SETGID",          "SETUID", "SETFCAP",
                                        "AUDIT_WRITE", "NET_BIND_SERVICE"};
 
-bool within_any(const std::string& path, const Strings& folders) {
-  return std::ranges::any_of(folders, [&](const auto& folder) { return is_within(path, folder); });
+bool within_any(const std::string& path, const Strings& directories) {
+  return std::ranges::any_of(directories, [&](const auto& directory) { return is_within(path, directory); });
 }
 
-// Returns the folders in it that stay hidden.
-Result<Strings> show_system(RootTree& tree, Strings private_folders) {
-  for (const auto name : system_folders) {
-    const std::string folder(name);
-    const auto target = read_link(folder);
-    TRY(target ? tree.put_link(folder, *target) : tree.show(folder));
+// Returns the directories in it that stay hidden.
+Result<Strings> show_system(RootTree& tree, Strings private_directories) {
+  for (const auto name : system_directories) {
+    const std::string directory(name);
+    const auto target = read_link(directory);
+    TRY(target ? tree.put_link(directory, *target) : tree.show(directory));
   }
   TRY(tree.cover("/tmp", 01777));
   TRY(tree.cover("/var/tmp", 01777));
   TRY(tree.cover_with_memory("/run"));
   TRY(tree.cover("/run/lock", 01777));
-  for (const char* folder : {"/mnt", "/root"}) TRY(tree.cover(folder, 0755));
+  for (const char* directory : {"/mnt", "/root"}) TRY(tree.cover(directory, 0755));
 
   Strings hidden{"/var/tmp"};
-  for (auto& folder : private_folders) folder = real_path(folder).value_or("/");
-  std::ranges::sort(private_folders);
-  for (const auto& folder : private_folders) {
-    if (!in_system_folder(folder) || parent_path(folder) == "/" || within_any(folder, hidden)) continue;
-    TRY(tree.cover(folder, 0755));
-    hidden.push_back(folder);
+  for (auto& directory : private_directories) directory = real_path(directory).value_or("/");
+  std::ranges::sort(private_directories);
+  for (const auto& directory : private_directories) {
+    if (!in_system_directory(directory) || parent_path(directory) == "/" || within_any(directory, hidden))
+      continue;
+    TRY(tree.cover(directory, 0755));
+    hidden.push_back(directory);
   }
   return hidden;
 }
 
-// Shows what lies outside the system's folders, under its real name and under the name that the user gave it.
+// Shows what lies outside the system's directories, under its real name and under the name that the user gave
+// it.
 Result<> show_extras(RootTree& tree, const Strings& paths, const Strings& hidden) {
   Strings names = paths;
   for (const auto& path : paths) names.push_back(real_path(path).value_or(path));
   std::ranges::sort(names);
   Strings shown;
   for (const auto& path : names) {
-    const bool visible = (in_system_folder(path) && !within_any(path, hidden)) || within_any(path, shown);
+    const bool visible = (in_system_directory(path) && !within_any(path, hidden)) || within_any(path, shown);
     if (visible || parent_path(path) == path) continue;
     TRY(tree.show(path));
     shown.push_back(path);
@@ -94,7 +96,7 @@ std::string with_account(const std::string& file, const std::string& entry) {
   return text;
 }
 
-// Each of these can fail only where a folder is read-only, which the tree has noted.
+// Each of these can fail only where a directory is read-only, which the tree has noted.
 void adapt_system(RootTree& tree, const Layout& layout, bool user_namespace) {
   const auto account = fmt::format("{}:x:{}:{}::{}:/bin/bash", layout.user, getuid(), getgid(), layout.home);
   best_effort(tree.put_file("/etc/passwd", with_account("/etc/passwd", account), 0644));
@@ -107,22 +109,23 @@ void adapt_system(RootTree& tree, const Layout& layout, bool user_namespace) {
   if (!user_namespace) return;
   const auto group = fmt::format("{}:x:{}:", getgid() == 0 ? "root" : "runner", getgid());
   best_effort(tree.put_file("/etc/group", with_account("/etc/group", group), 0644));
-  if (is_folder("/etc/apt/apt.conf.d")) {
+  if (is_directory("/etc/apt/apt.conf.d")) {
     best_effort(tree.put_file("/etc/apt/apt.conf.d/99wheelmill", "APT::Sandbox::User \"root\";\n", 0644));
   }
 }
 
-Result<Layout> share_folders(RootTree& tree, const JobSpec& spec, const Surroundings& around) {
-  const CacheFolder cache{spec.cache_folder};
-  auto layout = enclosed_layout(spec, around.folder);
-  if (!make_folders(tree.root() + layout.tool_cache)) layout.tool_cache = layout.home + "/hostedtoolcache";
+Result<Layout> share_directories(RootTree& tree, const JobSpec& spec, const Surroundings& around) {
+  const CacheDirectory cache{spec.cache_directory};
+  auto layout = enclosed_layout(spec, around.directory);
+  if (!make_directories(tree.root() + layout.tool_cache))
+    layout.tool_cache = layout.home + "/hostedtoolcache";
   // Installed tools remember where they lie, so those seen from a sandbox are kept apart from the host's.
   const StringMap shared{{layout.objects, cache.objects()},
                          {layout.ledger, around.ledger},
                          {layout.downloads, cache.downloads()},
                          {layout.shared_tools, cache.tools() + "/sandbox"}};
   for (const auto& [path, source] : shared) {
-    TRY(make_folders(source));
+    TRY(make_directories(source));
     TRY(tree.bind(source, path, true));
   }
   TRY(tree.bind(parent_path(TRY(own_program())), layout.programs, false));
@@ -164,15 +167,15 @@ Result<Command> prepare_sandbox(const JobSpec& spec, const Surroundings& around)
   }
 
   const bool user_namespace = TRY(os::enter_mount_namespace());
-  RootTree tree(around.folder, around.skeleton, user_namespace);
-  auto private_folders = spec.hidden;
-  private_folders.insert(
-      private_folders.end(),
-      {value_or(user, "HOME", "/"), common_folder_of(spec.cache_folder), parent_path(around.folder)});
-  const auto hidden = TRY(show_system(tree, private_folders));
+  RootTree tree(around.directory, around.skeleton, user_namespace);
+  auto private_directories = spec.hidden;
+  private_directories.insert(private_directories.end(),
+                             {value_or(user, "HOME", "/"), common_directory_of(spec.cache_directory),
+                              parent_path(around.directory)});
+  const auto hidden = TRY(show_system(tree, private_directories));
 
-  auto extras = toolchains.folders;
-  for (const auto& paths : {network.paths, driver_folders(around.gpus)})
+  auto extras = toolchains.directories;
+  for (const auto& paths : {network.paths, driver_directories(around.gpus)})
     extras.insert(extras.end(), paths.begin(), paths.end());
   for (const auto& mount : spec.mounts) {
     if (!file_info(mount.path)) return fail_errno("mount", mount.path);
@@ -188,7 +191,7 @@ Result<Command> prepare_sandbox(const JobSpec& spec, const Surroundings& around)
     if (mount.writable) TRY(tree.bind(mount.path, mount.path, true));
   }
 
-  const auto layout = TRY(share_folders(tree, spec, around));
+  const auto layout = TRY(share_directories(tree, spec, around));
   adapt_system(tree, layout, user_namespace);
   auto place = around.place;
   place.notes = tree.notes();

@@ -9,8 +9,8 @@
 
 namespace wheelmill::agent {
 
-// The agent's own folder inside a sandbox.
-inline constexpr std::string_view sandbox_agent_folder = "/run/wheelmill";
+// The agent's own directory inside a sandbox.
+inline constexpr std::string_view sandbox_agent_directory = "/run/wheelmill";
 
 // Moves this process into a mount namespace that holds the job's tree, and returns the command that starts
 // the inner agent in it.

@@ -33,8 +33,8 @@ void add_settings_files(const std::string& top, std::string_view names, std::set
     const auto info = file_info(path);
     if (!info) continue;
     add(path);
-    if (info->kind != FileKind::folder) continue;
-    for (const auto& entry : list_folder(path).value_or(Strings{})) add(join_path(path, entry));
+    if (info->kind != FileKind::directory) continue;
+    for (const auto& entry : list_directory(path).value_or(Strings{})) add(join_path(path, entry));
   }
 }
 
@@ -45,15 +45,15 @@ Strings find_settings_files(const Toolchains& toolchains) {
   prefixes.insert(toolchains.prefixes.begin(), toolchains.prefixes.end());
   prefixes.insert(toolchains.python_prefixes.begin(), toolchains.python_prefixes.end());
   // A job sees all of /opt, whether it is on the PATH or not.
-  for (const auto& name : list_folder("/opt").value_or(Strings{})) prefixes.insert("/opt/" + name);
+  for (const auto& name : list_directory("/opt").value_or(Strings{})) prefixes.insert("/opt/" + name);
   // conda's environments, and the installations of version managers such as pyenv and asdf.
   for (const auto& prefix : Strings(prefixes.begin(), prefixes.end())) {
-    auto collections = subfolders(prefix + "/installs");
+    auto collections = subdirectories(prefix + "/installs");
     collections.insert(collections.end(), {prefix + "/envs", prefix + "/versions"});
     for (const auto& collection : collections) {
-      for (const auto& inner : subfolders(collection)) {
+      for (const auto& inner : subdirectories(collection)) {
         prefixes.insert(inner);
-        for (const auto& environment : subfolders(inner + "/envs")) prefixes.insert(environment);
+        for (const auto& environment : subdirectories(inner + "/envs")) prefixes.insert(environment);
       }
     }
   }

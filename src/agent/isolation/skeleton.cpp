@@ -11,8 +11,8 @@
 namespace wheelmill::agent {
 namespace {
 
-// Changes when the system's folders are likely to have. A folder that the skeleton lacks is still visible,
-// only not writable.
+// Changes when the system's directories are likely to have. A directory that the skeleton lacks is still
+// visible, only not writable.
 std::string system_stamp() {
   int64_t newest = 0;
   for (const char* path :
@@ -22,36 +22,37 @@ std::string system_stamp() {
   return std::to_string(newest);
 }
 
-Result<> copy_folders(const std::string& folder, const std::string& into, const Strings& left_out) {
-  const auto info = link_info(folder);
-  if (!info || info->kind != FileKind::folder) return {};
-  if (mkdir((into + folder).c_str(), info->mode | 0700) != 0)
-    return fail_errno("make the folder", into + folder);
-  if (std::ranges::count(left_out, folder) > 0) return {};
-  const auto names = list_folder(folder);
-  // What the user may not read shows as an empty folder of the user's, such as apt's `partial`.
-  if (!names) os::make_opaque(into + folder);
+Result<> copy_directories(const std::string& directory, const std::string& into, const Strings& left_out) {
+  const auto info = link_info(directory);
+  if (!info || info->kind != FileKind::directory) return {};
+  if (mkdir((into + directory).c_str(), info->mode | 0700) != 0)
+    return fail_errno("make the directory", into + directory);
+  if (std::ranges::count(left_out, directory) > 0) return {};
+  const auto names = list_directory(directory);
+  // What the user may not read shows as an empty directory of the user's, such as apt's `partial`.
+  if (!names) os::make_opaque(into + directory);
   for (const auto& name : names.value_or(Strings{}))
-    TRY(copy_folders(join_path(folder, name), into, left_out));
+    TRY(copy_directories(join_path(directory, name), into, left_out));
   return {};
 }
 
 }  // namespace
 
-Result<Skeleton> hold_skeleton(const CacheFolder& cache) {
+Result<Skeleton> hold_skeleton(const CacheDirectory& cache) {
   const auto parent = cache.skeletons();
   const auto path = join_path(parent, system_stamp());
-  TRY(make_folders(parent));
+  TRY(make_directories(parent));
   // Without locks, two jobs may both build the skeleton, and only one can rename its copy.
   const auto turn = DirectoryLock::exclusive(parent);
-  if (!is_folder(path)) {
-    remove_unheld_folders(parent);
+  if (!is_directory(path)) {
+    remove_unheld_directories(parent);
     auto left_out = os::mount_points();
     std::erase_if(left_out, [](const auto& point) { return parent_path(point) == "/"; });
     left_out.insert(left_out.end(), {"/var/tmp", "/var/home", real_path(cache.root).value_or(cache.root)});
 
-    const auto draft = TRY(TemporaryFolder::create(parent));
-    for (const auto folder : system_folders) TRY(copy_folders(std::string(folder), draft.path(), left_out));
+    const auto draft = TRY(TemporaryDirectory::create(parent));
+    for (const auto directory : system_directories)
+      TRY(copy_directories(std::string(directory), draft.path(), left_out));
     TRY(rename_path(draft.path(), path));
   }
   return Skeleton{path, TRY(DirectoryLock::shared(path))};

@@ -1,10 +1,10 @@
-// A copy of the system's folders, without their files, that an ordinary user owns.
+// A copy of the system's directories, without their files, that an ordinary user owns.
 //
-// An overlay cannot copy up a folder whose owner is unknown to its user namespace. With the skeleton laid
-// over the system, every folder is the user's, so that a job can add and delete files anywhere.
+// An overlay cannot copy up a directory whose owner is unknown to its user namespace. With the skeleton laid
+// over the system, every directory is the user's, so that a job can add and delete files anywhere.
 #pragma once
 
-#include "agent/cache_folder.hpp"
+#include "agent/outer/cache_directory.hpp"
 #include "base/directory_lock.hpp"
 
 namespace wheelmill::agent {
@@ -15,6 +15,6 @@ struct Skeleton {
 };
 
 // Reuses the skeleton until packages are installed or removed.
-Result<Skeleton> hold_skeleton(const CacheFolder& cache);
+Result<Skeleton> hold_skeleton(const CacheDirectory& cache);
 
 }  // namespace wheelmill::agent

@@ -69,16 +69,18 @@ Result<std::pair<uid_t, gid_t>> find_user(const std::string& name) {
 // copies, those that package managers and scripts edit in place.
 void take_over_system_files() {
   constexpr uint64_t largest = uint64_t{32} << 20;
-  const auto marker = open_file(join_path(sandbox_agent_folder, "taken-over"), O_RDWR | O_CREAT);
+  const auto marker = open_file(join_path(sandbox_agent_directory, "taken-over"), O_RDWR | O_CREAT);
   if (!marker || flock(marker->get(), LOCK_EX) != 0 || !read_all(marker->get()).value_or("").empty()) return;
 
   Strings paths{"/var/lib/apt/lists/lock", "/var/cache/apt/archives/lock", "/var/log/dpkg.log",
                 "/var/log/alternatives.log", "/var/lib/apt/extended_states"};
-  for (const char* folder : {"/etc", "/etc/apt", "/etc/apt/sources.list.d", "/var/lib/dpkg", "/var/log/apt",
-                             "/var/lib/dpkg/triggers", "/var/lib/dpkg/alternatives", "/var/cache/debconf"}) {
-    for (const auto& name : list_folder(folder).value_or(Strings{})) paths.push_back(join_path(folder, name));
+  for (const char* directory :
+       {"/etc", "/etc/apt", "/etc/apt/sources.list.d", "/var/lib/dpkg", "/var/log/apt",
+        "/var/lib/dpkg/triggers", "/var/lib/dpkg/alternatives", "/var/cache/debconf"}) {
+    for (const auto& name : list_directory(directory).value_or(Strings{}))
+      paths.push_back(join_path(directory, name));
   }
-  for (const auto& name : list_folder("/var/lib/apt/lists").value_or(Strings{})) {
+  for (const auto& name : list_directory("/var/lib/apt/lists").value_or(Strings{})) {
     if (name.ends_with("Release")) paths.push_back("/var/lib/apt/lists/" + name);
   }
   for (const auto& path : paths) {

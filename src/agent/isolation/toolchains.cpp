@@ -13,10 +13,10 @@ void add_once(Strings& list, const std::string& item) {
   if (std::ranges::find(list, item) == list.end()) list.push_back(item);
 }
 
-bool is_program_folder(const std::string& folder) {
+bool is_program_directory(const std::string& directory) {
   constexpr auto names =
       std::to_array<std::string_view>({"bin", "sbin", "libexec", "shims", "condabin", ".bin"});
-  return std::ranges::count(names, file_name(folder)) > 0;
+  return std::ranges::count(names, file_name(directory)) > 0;
 }
 
 class Finder {
@@ -24,34 +24,34 @@ class Finder {
   explicit Finder(const std::string& home)
       : home_(normal_path(home)), real_home_(real_path(home).value_or(home_)) {}
 
-  // Whether showing this folder would show the user's own files, or cover a folder that is the job's.
-  bool too_wide(const std::string& folder) const {
-    const auto real = real_path(folder).value_or(folder);
-    return is_within(home_, folder) || is_within(real_home_, real) || folder == "/tmp" || folder == "/run" ||
-           is_within("/home/runner", folder);
+  // Whether showing this directory would show the user's own files, or cover a directory that is the job's.
+  bool too_wide(const std::string& directory) const {
+    const auto real = real_path(directory).value_or(directory);
+    return is_within(home_, directory) || is_within(real_home_, real) || directory == "/tmp" ||
+           directory == "/run" || is_within("/home/runner", directory);
   }
 
-  void add_folder(const std::string& folder) {
-    if (!is_folder(folder) || too_wide(folder)) return;
-    folders_.insert(folder);
-    folders_.insert(real_path(folder).value_or(folder));
+  void add_directory(const std::string& directory) {
+    if (!is_directory(directory) || too_wide(directory)) return;
+    directories_.insert(directory);
+    directories_.insert(real_path(directory).value_or(directory));
   }
 
   // Programs need the toolchain around them, and so do the programs that they are links to.
-  void add_programs(const std::string& folder) {
-    if (folder.starts_with("/usr/") && !folder.starts_with("/usr/local/")) return;
-    if (folder == "/bin" || folder == "/sbin" || !visited_.insert(folder).second) return;
-    const auto real = real_path(folder).value_or(folder);
+  void add_programs(const std::string& directory) {
+    if (directory.starts_with("/usr/") && !directory.starts_with("/usr/local/")) return;
+    if (directory == "/bin" || directory == "/sbin" || !visited_.insert(directory).second) return;
+    const auto real = real_path(directory).value_or(directory);
     bool whole = add_toolchain_around(real);
-    if (real != folder) whole |= add_toolchain_around(folder);
+    if (real != directory) whole |= add_toolchain_around(directory);
     whole = whole || !has_project_files(real);
-    if (whole) add_folder(folder);
-    for (const auto& name : list_folder(folder).value_or(Strings{})) {
-      const auto path = join_path(folder, name);
+    if (whole) add_directory(directory);
+    for (const auto& name : list_directory(directory).value_or(Strings{})) {
+      const auto path = join_path(directory, name);
       if (!whole && (name.starts_with('.') || !is_program(path))) continue;
       const auto target = read_link(path);
       if (!target) {
-        if (!whole) folders_.insert(path);
+        if (!whole) directories_.insert(path);
         continue;
       }
       const auto program = normal_path(join_path(real, *target));
@@ -63,12 +63,12 @@ class Finder {
   const StringMap& links() const { return links_; }
   Strings prefixes() const { return {prefixes_.begin(), prefixes_.end()}; }
 
-  Strings outermost_folders() const {
+  Strings outermost_directories() const {
     Strings kept;
-    for (const auto& folder : folders_) {
+    for (const auto& directory : directories_) {
       const bool inside =
-          std::ranges::any_of(kept, [&](const auto& other) { return is_within(folder, other); });
-      if (!inside) kept.push_back(folder);
+          std::ranges::any_of(kept, [&](const auto& other) { return is_within(directory, other); });
+      if (!inside) kept.push_back(directory);
     }
     return kept;
   }
@@ -80,8 +80,8 @@ class Finder {
   }
 
   // The search ends below the home directory, which may be a checkout of the user's dotfiles.
-  bool is_in_checkout(const std::string& folder) const {
-    for (auto above = parent_path(real_path(folder).value_or(folder)); !too_wide(above);
+  bool is_in_checkout(const std::string& directory) const {
+    for (auto above = parent_path(real_path(directory).value_or(directory)); !too_wide(above);
          above = parent_path(above)) {
       if (is_checkout(above)) return true;
     }
@@ -89,24 +89,24 @@ class Finder {
   }
 
   // Whether the directory is a project, is part of one, or has projects in it.
-  bool has_project_files(const std::string& folder) const {
-    const auto parent = parent_path(folder);
-    return is_project(folder) || (!too_wide(parent) && is_project(parent)) || is_in_checkout(folder) ||
-           (!is_program_folder(folder) && std::ranges::any_of(subfolders(folder), is_project));
+  bool has_project_files(const std::string& directory) const {
+    const auto parent = parent_path(directory);
+    return is_project(directory) || (!too_wide(parent) && is_project(parent)) || is_in_checkout(directory) ||
+           (!is_program_directory(directory) && std::ranges::any_of(subdirectories(directory), is_project));
   }
 
   // Returns whether the directory of programs belongs to a toolchain.
-  bool add_toolchain_around(const std::string& folder) {
-    const auto prefix = parent_path(folder);
-    if (!is_program_folder(folder) || too_wide(prefix)) return false;
+  bool add_toolchain_around(const std::string& directory) {
+    const auto prefix = parent_path(directory);
+    if (!is_program_directory(directory) || too_wide(prefix)) return false;
     // ~/.local is laid out like a toolchain, but its `share` holds the user's data.
     const bool is_local =
         prefix == real_path(home_ + "/.local").value_or("") || file_name(prefix) == ".local";
     const auto parts = is_local ? Strings{"lib"} : toolchain_parts(prefix, is_in_checkout(prefix));
     for (const auto& part : parts) {
       const auto path = join_path(prefix, part);
-      if (is_file(path)) folders_.insert(path);
-      if (part.empty() || !is_project(path)) add_folder(path);
+      if (is_file(path)) directories_.insert(path);
+      if (part.empty() || !is_project(path)) add_directory(path);
     }
     if (!parts.empty()) prefixes_.insert(prefix);
     return !parts.empty();
@@ -116,16 +116,16 @@ class Finder {
   void add_linked_program(const std::string& program) {
     if (!is_file(program)) return;
     if (const size_t packages = program.find("/node_modules/"); packages != std::string::npos)
-      return add_folder(program.substr(0, program.find('/', packages + 1)));
-    const auto folder = parent_path(program);
-    if (visited_.contains(folder) && folders_.contains(folder)) return;
-    if (add_toolchain_around(folder)) return add_programs(folder);
-    folders_.insert(program);
+      return add_directory(program.substr(0, program.find('/', packages + 1)));
+    const auto directory = parent_path(program);
+    if (visited_.contains(directory) && directories_.contains(directory)) return;
+    if (add_toolchain_around(directory)) return add_programs(directory);
+    directories_.insert(program);
   }
 
   std::string home_;
   std::string real_home_;
-  std::set<std::string> folders_;
+  std::set<std::string> directories_;
   std::set<std::string> visited_;
   std::set<std::string> prefixes_;
   StringMap links_;
@@ -133,16 +133,16 @@ class Finder {
 
 }  // namespace
 
-Strings subfolders(const std::string& folder) {
+Strings subdirectories(const std::string& directory) {
   Strings paths;
-  for (const auto& name : list_folder(folder).value_or(Strings{})) {
-    if (is_folder(join_path(folder, name))) paths.push_back(join_path(folder, name));
+  for (const auto& name : list_directory(directory).value_or(Strings{})) {
+    if (is_directory(join_path(directory, name))) paths.push_back(join_path(directory, name));
   }
   return paths;
 }
 
-bool in_system_folder(std::string_view path) {
-  return std::ranges::any_of(system_folders, [&](auto folder) { return is_within(path, folder); });
+bool in_system_directory(std::string_view path) {
+  return std::ranges::any_of(system_directories, [&](auto directory) { return is_within(path, directory); });
 }
 
 Toolchains find_toolchains(const StringMap& user) {
@@ -152,15 +152,15 @@ Toolchains find_toolchains(const StringMap& user) {
   Finder finder(home);
   Toolchains found;
   for (const auto entry : split(search_path, ':')) {
-    const auto folder = normal_path(entry);
-    if (!folder.starts_with('/') || !is_folder(folder) || finder.too_wide(folder)) continue;
-    add_once(found.path, folder);
-    finder.add_programs(folder);
-    if (const auto python = real_path(folder + "/python3")) {
+    const auto directory = normal_path(entry);
+    if (!directory.starts_with('/') || !is_directory(directory) || finder.too_wide(directory)) continue;
+    add_once(found.path, directory);
+    finder.add_programs(directory);
+    if (const auto python = real_path(directory + "/python3")) {
       add_once(found.python_prefixes, parent_path(parent_path(*python)));
     }
-    if (is_folder(parent_path(folder) + "/conda-meta")) {
-      for (const auto& prefix : subfolders(parent_path(folder) + "/envs"))
+    if (is_directory(parent_path(directory) + "/conda-meta")) {
+      for (const auto& prefix : subdirectories(parent_path(directory) + "/envs"))
         add_once(found.python_prefixes, prefix);
     }
   }
@@ -168,17 +168,18 @@ Toolchains find_toolchains(const StringMap& user) {
   const auto pyenv = value_or(user, "PYENV_ROOT", home + "/.pyenv");
   const auto uv = value_or(user, "XDG_DATA_HOME", home + "/.local/share") + "/uv/python";
   Strings collections{pyenv + "/versions", value_or(user, "UV_PYTHON_INSTALL_DIR", uv), "/opt/python"};
-  for (const auto& version : subfolders("/opt/hostedtoolcache/Python")) collections.push_back(version);
+  for (const auto& version : subdirectories("/opt/hostedtoolcache/Python")) collections.push_back(version);
   for (const auto& collection : collections) {
-    finder.add_folder(normal_path(collection));
-    for (const auto& prefix : subfolders(normal_path(collection))) add_once(found.python_prefixes, prefix);
+    finder.add_directory(normal_path(collection));
+    for (const auto& prefix : subdirectories(normal_path(collection)))
+      add_once(found.python_prefixes, prefix);
   }
-  if (is_folder(pyenv)) found.environment["PYENV_ROOT"] = pyenv;
-  if (const auto rustup = value_or(user, "RUSTUP_HOME", home + "/.rustup"); is_folder(rustup)) {
-    finder.add_folder(normal_path(rustup));
+  if (is_directory(pyenv)) found.environment["PYENV_ROOT"] = pyenv;
+  if (const auto rustup = value_or(user, "RUSTUP_HOME", home + "/.rustup"); is_directory(rustup)) {
+    finder.add_directory(normal_path(rustup));
     found.environment["RUSTUP_HOME"] = rustup;
   }
-  found.folders = finder.outermost_folders();
+  found.directories = finder.outermost_directories();
   found.links = finder.links();
   found.prefixes = finder.prefixes();
   return found;

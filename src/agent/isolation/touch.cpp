@@ -59,7 +59,7 @@ auto time_of_change(const struct stat& status) {
 // What has not changed since the job began is the machine's.
 bool is_the_machines(const std::string& file, bool follows_links, const struct stat& beginning) {
   const auto is_shared = [](std::string_view path) {
-    return is_within(path, sandbox_agent_folder) || is_within(path, "/proc") || is_within(path, "/sys") ||
+    return is_within(path, sandbox_agent_directory) || is_within(path, "/proc") || is_within(path, "/sys") ||
            (is_within(path, "/dev") && !is_within(path, "/dev/shm"));
   };
   if (is_shared(file)) return true;
@@ -75,14 +75,14 @@ bool is_the_machines(const std::string& file, bool follows_links, const struct s
 }  // namespace
 
 Result<Command> prepare_touch(const Strings& arguments) {
-  const auto own = join_path(sandbox_agent_folder, "bin/touch");
-  Strings folders;
+  const auto own = join_path(sandbox_agent_directory, "bin/touch");
+  Strings directories;
   const auto path = environment_value("PATH");
-  for (const auto folder : split(path, ':')) {
-    if (normal_path(folder) != parent_path(own)) folders.emplace_back(folder);
+  for (const auto directory : split(path, ':')) {
+    if (normal_path(directory) != parent_path(own)) directories.emplace_back(directory);
   }
   Command command{.arguments = {"touch"},
-                  .program = find_program("touch", join(folders, ":")).value_or("/bin/touch")};
+                  .program = find_program("touch", join(directories, ":")).value_or("/bin/touch")};
 
   auto call = parse_touch(arguments);
   struct stat beginning{};

@@ -1,7 +1,7 @@
 // Rehearses a Windows job: inside a sandbox, the agent of Windows takes the inner agent's place, under wine.
 #pragma once
 
-#include "agent/job_spec.hpp"
+#include "agent/protocol/job_spec.hpp"
 #include "base/process.hpp"
 
 namespace wheelmill::agent {

@@ -10,7 +10,9 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${src}/base/*.cpp ${src}/agent/*.cpp
 list(FILTER sources EXCLUDE REGEX "/(base/linux\\.cpp|agent/compiles\\.cpp|agent/windows/[^/]+)$")
 add_executable(wheelmill-agent ${sources})
 set_source_files_properties(${src}/base/format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_target_properties(wheelmill-agent PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(wheelmill-agent PROPERTIES UNITY_BUILD ON)
+include(${src}/../cmake/Unity.cmake)
+wheelmill_unity_units(wheelmill-agent ${src}/base ${src}/agent)
 
 # fmt alone, since its neighbours may be the headers of another system.
 file(COPY ${FMT_HEADERS}/fmt DESTINATION include)

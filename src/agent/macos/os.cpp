@@ -70,8 +70,8 @@ bool is_own_user(const Fd& peer) {
 
 std::string socket_address(const std::string& name) { return "/tmp/" + name; }
 
-std::string short_path(const Fd& /*folder*/, const std::string& folder_path, std::string_view name) {
-  return join_path(folder_path, name);
+std::string short_path(const Fd& /*directory*/, const std::string& directory_path, std::string_view name) {
+  return join_path(directory_path, name);
 }
 
 int16_t hang_up_event() { return POLLHUP; }
@@ -99,8 +99,8 @@ Result<> mount_bind(const std::string& /*source*/, const std::string& /*target*/
 }
 
 Result<> mount_memory(const std::string& /*target*/) { return no_sandbox(); }
-void make_opaque(const std::string& /*folder*/) {}
-void share_new_files_with_group(const std::string& /*folder*/) {}
+void make_opaque(const std::string& /*directory*/) {}
+void share_new_files_with_group(const std::string& /*directory*/) {}
 
 int usable_cpus() { return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN)); }
 

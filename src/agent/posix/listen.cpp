@@ -1,4 +1,4 @@
-#include "agent/listen.hpp"
+#include "agent/inner/listen.hpp"
 
 #include <fcntl.h>
 #include <netinet/in.h>
@@ -13,7 +13,7 @@
 #include <memory>
 #include <thread>
 
-#include "agent/relay.hpp"
+#include "agent/inner/relay.hpp"
 #include "base/codec.hpp"
 #include "base/files.hpp"
 #include "base/os.hpp"

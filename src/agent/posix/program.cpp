@@ -10,7 +10,7 @@
 #include <csignal>
 #include <thread>
 
-#include "agent/execute.hpp"
+#include "agent/inner/execute.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
 
@@ -103,7 +103,7 @@ Result<int> forward_until_end(int process, Fd output, Channel& channel) {
 Result<int> run_program(const Execute& request, Channel& channel) {
   const Fd input = TRY(open_file("/dev/null", O_RDONLY));
   Pipe output = TRY(make_pipe());
-  const int process = TRY(spawn({request.arguments, request.environment, request.folder},
+  const int process = TRY(spawn({request.arguments, request.environment, request.directory},
                                 {input.get(), output.write.get(), output.write.get()}, Session::own));
   output.write.close();
   return forward_until_end(process, std::move(output.read), channel);

@@ -1,7 +1,7 @@
 // Watches over a program of a job on a POSIX system.
 #pragma once
 
-#include "agent/stream.hpp"
+#include "agent/protocol/stream.hpp"
 
 namespace wheelmill::agent {
 

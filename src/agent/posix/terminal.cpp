@@ -1,4 +1,4 @@
-#include "agent/terminal.hpp"
+#include "agent/inner/terminal.hpp"
 
 #include <fcntl.h>
 #include <sys/ioctl.h>
@@ -48,9 +48,9 @@ Result<int> interact(const Interact& request, Channel& channel) {
     resize_terminal(*request.size);
   }
   // A shell that leads a session takes the terminal for its own.
-  const auto process =
-      spawn({request.arguments, request.environment, is_folder(request.folder) ? request.folder : "/"},
-            {input.read.get(), output.write.get(), output.write.get()}, Session::own);
+  const auto process = spawn(
+      {request.arguments, request.environment, is_directory(request.directory) ? request.directory : "/"},
+      {input.read.get(), output.write.get(), output.write.get()}, Session::own);
   input.read.close();
   output.write.close();
   std::jthread feeder([&channel, feed = std::move(input.write)] {

@@ -9,7 +9,8 @@ set(src ${CMAKE_CURRENT_SOURCE_DIR}/../..)
 
 set(base codec error fd files format glob text windows_text)
 list(TRANSFORM base REPLACE .+ ${src}/base/\\0.cpp)
-set(agent execute greeting isolation/credentials isolation/network_settings no_compiles paths server stream)
+set(agent inner/execute inner/paths inner/server isolation/credentials isolation/network_settings no_compiles
+    protocol/greeting protocol/stream)
 list(TRANSFORM agent REPLACE .+ ${src}/agent/\\0.cpp)
 file(GLOB own CONFIGURE_DEPENDS *.cpp)
 
@@ -17,7 +18,11 @@ file(GLOB own CONFIGURE_DEPENDS *.cpp)
 add_library(portable OBJECT ${base} ${agent})
 add_executable(wheelmill-agent ${own})
 set_source_files_properties(${src}/base/format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-set_target_properties(portable wheelmill-agent PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(portable wheelmill-agent PROPERTIES UNITY_BUILD ON)
+include(${src}/../cmake/Unity.cmake)
+foreach(target portable wheelmill-agent)
+  wheelmill_unity_units(${target} ${src}/base ${src}/agent)
+endforeach()
 
 target_include_directories(portable SYSTEM PUBLIC ${FMT_HEADERS})
 target_include_directories(portable PUBLIC ${src})

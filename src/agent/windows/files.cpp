@@ -17,7 +17,7 @@ using win32::long_path;
 
 constexpr DWORD share_all = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
 
-// Also a folder, and with no right to its contents.
+// Also a directory, and with no right to its contents.
 win32::Handle open_to_ask(const std::string& path, DWORD flags = 0) {
   return win32::own(CreateFileW(long_path(path).c_str(), FILE_READ_ATTRIBUTES, share_all, nullptr,
                                 OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS | flags, nullptr));
@@ -28,10 +28,10 @@ std::optional<FileInfo> describe(const std::string& path, DWORD flags) {
   BY_HANDLE_FILE_INFORMATION facts{};
   if (!file || GetFileInformationByHandle(file.get(), &facts) == 0) return std::nullopt;
   const bool is_link = flags != 0 && (facts.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0;
-  const bool is_folder = (facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
-  return FileInfo{is_link     ? FileKind::link
-                  : is_folder ? FileKind::folder
-                              : FileKind::file,
+  const bool is_directory = (facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
+  return FileInfo{is_link        ? FileKind::link
+                  : is_directory ? FileKind::directory
+                                 : FileKind::file,
                   uint64_t{facts.nFileSizeHigh} << 32 | facts.nFileSizeLow};
 }
 
@@ -55,7 +55,7 @@ Result<std::string> real_path(const std::string& path) {
   return from_windows_paths(win32::narrow(name.substr(4)));
 }
 
-Result<Strings> list_folder(const std::string& path) {
+Result<Strings> list_directory(const std::string& path) {
   WIN32_FIND_DATAW entry{};
   auto* search = FindFirstFileW(long_path(join_path(path, "*")).c_str(), &entry);
   if (search == INVALID_HANDLE_VALUE) return fail_last("list", path);
@@ -99,12 +99,12 @@ Result<> rename_path(const std::string& from, const std::string& to) {
   return {};
 }
 
-Result<> make_folders(const std::string& path, uint32_t mode) {
-  if (is_folder(path)) return {};
-  if (parent_path(path) != path) TRY(make_folders(parent_path(path), mode));
+Result<> make_directories(const std::string& path, uint32_t mode) {
+  if (is_directory(path)) return {};
+  if (parent_path(path) != path) TRY(make_directories(parent_path(path), mode));
   if (CreateDirectoryW(long_path(path).c_str(), nullptr) != 0) return {};
-  auto failure = fail_last("make the folder", path);
-  if (is_folder(path)) return {};
+  auto failure = fail_last("make the directory", path);
+  if (is_directory(path)) return {};
   return failure;
 }
 
@@ -116,7 +116,7 @@ Result<> remove_tree(const std::string& path) {
   // As git's objects are.
   if (is(FILE_ATTRIBUTE_READONLY)) SetFileAttributesW(name.c_str(), FILE_ATTRIBUTE_NORMAL);
   if (is(FILE_ATTRIBUTE_DIRECTORY) && !is(FILE_ATTRIBUTE_REPARSE_POINT)) {
-    for (const auto& child : TRY(list_folder(path))) TRY(remove_tree(join_path(path, child)));
+    for (const auto& child : TRY(list_directory(path))) TRY(remove_tree(join_path(path, child)));
   }
   if ((is(FILE_ATTRIBUTE_DIRECTORY) ? RemoveDirectoryW : DeleteFileW)(name.c_str()) == 0)
     return fail_last("remove", path);

@@ -1,6 +1,6 @@
-#include "agent/listen.hpp"
+#include "agent/inner/listen.hpp"
 
-#include "agent/relay.hpp"
+#include "agent/inner/relay.hpp"
 #include "agent/windows/win32.hpp"
 #include "base/codec.hpp"
 

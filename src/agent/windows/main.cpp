@@ -6,8 +6,8 @@
 
 #include <mutex>
 
-#include "agent/greeting.hpp"
-#include "agent/server.hpp"
+#include "agent/inner/server.hpp"
+#include "agent/protocol/greeting.hpp"
 #include "agent/windows/place.hpp"
 #include "agent/windows/processes.hpp"
 #include "base/files.hpp"
@@ -41,27 +41,27 @@ Result<> check_wishes(const JobSpec& spec) {
   return {};
 }
 
-// A job's folder is in use while the file of that name and ".lock" is locked.
-Result<Fd> hold_job_folder(const std::string& folder) {
-  Fd file = TRY(open_file(folder + ".lock", O_RDWR | O_CREAT));
-  if (!TRY(try_to_lock(file))) return fail("{} is in use", folder);
+// A job's directory is in use while the file of that name and ".lock" is locked.
+Result<Fd> hold_job_directory(const std::string& directory) {
+  Fd file = TRY(open_file(directory + ".lock", O_RDWR | O_CREAT));
+  if (!TRY(try_to_lock(file))) return fail("{} is in use", directory);
   return file;
 }
 
 // Killed processes let go of their files a moment later.
-Result<> remove_job_folder(const std::string& folder) {
-  for (int tries = 0; tries < 50 && !remove_tree(folder); ++tries) Sleep(100);
-  TRY(remove_tree(folder));
-  return remove_tree(folder + ".lock");
+Result<> remove_job_directory(const std::string& directory) {
+  for (int tries = 0; tries < 50 && !remove_tree(directory); ++tries) Sleep(100);
+  TRY(remove_tree(directory));
+  return remove_tree(directory + ".lock");
 }
 
 // sshd may kill the agent when its connection breaks.
-void remove_abandoned_folders(const std::string& jobs) {
-  for (const auto& name : list_folder(jobs).value_or(Strings{})) {
-    const auto folder = join_path(jobs, name);
-    if (!is_folder(folder)) continue;
-    if (const auto hold = hold_job_folder(folder); hold && remove_tree(folder))
-      best_effort(remove_tree(folder + ".lock"));
+void remove_abandoned_directories(const std::string& jobs) {
+  for (const auto& name : list_directory(jobs).value_or(Strings{})) {
+    const auto directory = join_path(jobs, name);
+    if (!is_directory(directory)) continue;
+    if (const auto hold = hold_job_directory(directory); hold && remove_tree(directory))
+      best_effort(remove_tree(directory + ".lock"));
   }
 }
 
@@ -85,23 +85,24 @@ Result<> run_on_host() {
   const auto spec = TRY(read_spec());
   TRY(check_wishes(spec));
   const auto user = user_environment();
-  const auto root = normal_path(from_windows_paths(
-      spec.cache_folder.empty() ? variable_in(user, "LOCALAPPDATA") + "/wheelmill" : spec.cache_folder));
+  const auto root = normal_path(from_windows_paths(spec.cache_directory.empty()
+                                                       ? variable_in(user, "LOCALAPPDATA") + "/wheelmill"
+                                                       : spec.cache_directory));
   // Short, since many compilers stop at paths of 260 characters.
-  const auto folder = root + "/jobs/" + random_name(6);
-  TRY(make_folders(parent_path(folder)));
-  remove_abandoned_folders(parent_path(folder));
-  const Fd hold = TRY(hold_job_folder(folder));
+  const auto directory = root + "/jobs/" + random_name(6);
+  TRY(make_directories(parent_path(directory)));
+  remove_abandoned_directories(parent_path(directory));
+  const Fd hold = TRY(hold_job_directory(directory));
   tell(Progress::Kind::admitted, variable_in(user, "COMPUTERNAME"));
 
   const auto finish = [&](const Result<>& served) {
     static std::mutex once;
     once.lock();
     end_all_trees();
-    const auto removed = remove_job_folder(folder);
+    const auto removed = remove_job_directory(directory);
     leave(served ? removed : served);
   };
-  const auto place = furnish_on_windows(spec, folder, root + "/tools");
+  const auto place = furnish_on_windows(spec, directory, root + "/tools");
   if (place && spec.patience_seconds > 0) after_silence(spec.patience_seconds, [&] { finish({}); });
   finish(place ? serve_in(*place) : std::unexpected(place.error()));
   return {};

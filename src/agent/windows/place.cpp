@@ -24,15 +24,16 @@ StringMap machine_variables(StringMap user) {
   return user;
 }
 
-// wine's cmd ends its search at an empty folder, and wine's powershell runs nothing. Both report success.
+// wine's cmd ends its search at an empty directory, and wine's powershell runs nothing. Both report success.
 std::string usable_path(const StringMap& user) {
   const auto path = variable_in(user, "PATH");
-  Strings folders;
-  for (const auto folder : split(path, ';')) {
-    if (folder.empty() || (win32::is_wine() && to_lower(folder).contains("windowspowershell"))) continue;
-    folders.emplace_back(folder);
+  Strings directories;
+  for (const auto directory : split(path, ';')) {
+    if (directory.empty() || (win32::is_wine() && to_lower(directory).contains("windowspowershell")))
+      continue;
+    directories.emplace_back(directory);
   }
-  return join(folders, ";");
+  return join(directories, ";");
 }
 
 }  // namespace
@@ -43,7 +44,7 @@ StringMap user_environment() {
   StringMap variables;
   for (const wchar_t* entry = block.get(); *entry != L'\0'; entry += wcslen(entry) + 1) {
     const auto text = win32::narrow(entry);
-    // Each drive's current folder has a name that starts with "=".
+    // Each drive's current directory has a name that starts with "=".
     const size_t equals = text.find('=');
     if (equals != 0 && equals != std::string::npos)
       variables.emplace(text.substr(0, equals), text.substr(equals + 1));
@@ -51,31 +52,31 @@ StringMap user_environment() {
   return variables;
 }
 
-Result<JobPlace> furnish_on_windows(const JobSpec& spec, const std::string& folder,
+Result<JobPlace> furnish_on_windows(const JobSpec& spec, const std::string& directory,
                                     const std::string& tool_cache) {
   const auto user = user_environment();
   const auto network = TRY(read_network_settings(user, spec.share_credentials));
   JobPlace place{.os = "Windows",
                  .arch = "X64",
                  .usual_shell = find_on_path("pwsh", user) ? "pwsh" : "powershell",
-                 .workspace = fmt::format("{0}/{1}/{1}", folder, spec.repository_name),
-                 .temp = folder + "/_temp",
+                 .workspace = fmt::format("{0}/{1}/{1}", directory, spec.repository_name),
+                 .temp = directory + "/_temp",
                  .tool_cache = tool_cache,
                  .environment = machine_variables(user),
                  .secrets = network.secrets,
                  .notes = {"compiles on Windows are not shared"},
                  .isolation = spec.isolation};
-  for (const auto& path : {place.workspace, place.temp, place.tool_cache}) TRY(make_folders(path));
+  for (const auto& path : {place.workspace, place.temp, place.tool_cache}) TRY(make_directories(path));
 
-  const auto home = folder + "/_home";
-  const StringMap own_folders{{"HOME", home},
-                              {"USERPROFILE", home},
-                              {"APPDATA", home + "/AppData/Roaming"},
-                              {"LOCALAPPDATA", home + "/AppData/Local"},
-                              {"TEMP", folder + "/_tmp"},
-                              {"TMP", folder + "/_tmp"}};
-  for (const auto& [name, path] : own_folders) {
-    TRY(make_folders(path));
+  const auto home = directory + "/_home";
+  const StringMap own_directories{{"HOME", home},
+                                  {"USERPROFILE", home},
+                                  {"APPDATA", home + "/AppData/Roaming"},
+                                  {"LOCALAPPDATA", home + "/AppData/Local"},
+                                  {"TEMP", directory + "/_tmp"},
+                                  {"TMP", directory + "/_tmp"}};
+  for (const auto& [name, path] : own_directories) {
+    TRY(make_directories(path));
     place.environment[name] = to_windows_path(path);
   }
   place.environment["PATH"] = usable_path(user);

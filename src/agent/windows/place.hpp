@@ -1,7 +1,7 @@
 // What a job gets on Windows: a home, a workspace and an environment.
 #pragma once
 
-#include "agent/job_spec.hpp"
+#include "agent/protocol/job_spec.hpp"
 #include "base/error.hpp"
 
 namespace wheelmill::agent {
@@ -9,8 +9,9 @@ namespace wheelmill::agent {
 // This process's variables.
 StringMap user_environment();
 
-// Makes the job's folders in `folder`, and its tool cache, which as on a runner of one's own outlasts it.
-Result<JobPlace> furnish_on_windows(const JobSpec& spec, const std::string& folder,
+// Makes the job's directories in `directory`, and its tool cache, which as on a runner of one's own outlasts
+// it.
+Result<JobPlace> furnish_on_windows(const JobSpec& spec, const std::string& directory,
                                     const std::string& tool_cache);
 
 }  // namespace wheelmill::agent

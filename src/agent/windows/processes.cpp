@@ -60,9 +60,9 @@ Result<std::wstring> command_line(const Execute& request) {
 Result<PROCESS_INFORMATION> create_process(const Execute& request, std::array<HANDLE, 2> input_and_output) {
   auto line = TRY(command_line(request));
   auto environment = environment_block(request.environment);
-  const auto folder = to_windows_path(request.folder);
-  if (!is_folder(folder))
-    return fail("cannot run {} in {}: there is no such folder", request.arguments[0], folder);
+  const auto directory = to_windows_path(request.directory);
+  if (!is_directory(directory))
+    return fail("cannot run {} in {}: there is no such directory", request.arguments[0], directory);
 
   SIZE_T size = 0;
   InitializeProcThreadAttributeList(nullptr, 1, 0, &size);
@@ -86,7 +86,7 @@ Result<PROCESS_INFORMATION> create_process(const Execute& request, std::array<HA
       CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP | CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT;
   PROCESS_INFORMATION made{};
   if (CreateProcessW(nullptr, line.data(), nullptr, nullptr, TRUE, flags, environment.data(),
-                     wide(folder).c_str(), &start.StartupInfo, &made) == 0)
+                     wide(directory).c_str(), &start.StartupInfo, &made) == 0)
     return fail_last("run", request.arguments[0]);
   return made;
 }
@@ -102,13 +102,13 @@ std::string variable_in(const StringMap& environment, std::string_view name) {
 
 std::optional<std::string> find_on_path(const std::string& name, const StringMap& environment,
                                         std::string_view endings) {
-  const bool has_folder = name.find_first_of("/\\") != std::string::npos;
-  const auto folders = has_folder ? "" : replace_all(variable_in(environment, "PATH"), "\"", "");
-  for (const auto folder : split(folders, ';')) {
-    if (folder.empty() && !has_folder) continue;
+  const bool has_directory = name.find_first_of("/\\") != std::string::npos;
+  const auto directories = has_directory ? "" : replace_all(variable_in(environment, "PATH"), "\"", "");
+  for (const auto directory : split(directories, ';')) {
+    if (directory.empty() && !has_directory) continue;
     for (const auto ending : split(endings, ';')) {
       const auto file = to_upper(name).ends_with(ending) ? name : name + to_lower(ending);
-      auto path = replace_all(join_path(replace_all(folder, "\\", "/"), file), "/", "\\");
+      auto path = replace_all(join_path(replace_all(directory, "\\", "/"), file), "/", "\\");
       if (is_file(path)) return path;
     }
   }

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "agent/protocol.hpp"
+#include "agent/protocol/protocol.hpp"
 #include "agent/windows/win32.hpp"
 
 namespace wheelmill::agent {

@@ -2,8 +2,8 @@
 #include <array>
 #include <thread>
 
-#include "agent/execute.hpp"
-#include "agent/terminal.hpp"
+#include "agent/inner/execute.hpp"
+#include "agent/inner/terminal.hpp"
 #include "agent/windows/processes.hpp"
 #include "base/files.hpp"
 

@@ -62,8 +62,8 @@ bool DirectoryLock::is_held_exclusively(const std::string& directory) {
 }
 
 Result<> DirectoryLock::remove_directory() {
-  if (link_info(directory_).value_or(FileInfo{}).kind != FileKind::folder) return remove_tree(directory_);
-  for (const auto& name : TRY(list_folder(directory_))) {
+  if (link_info(directory_).value_or(FileInfo{}).kind != FileKind::directory) return remove_tree(directory_);
+  for (const auto& name : TRY(list_directory(directory_))) {
     if (name != lock_file_name) TRY(remove_tree(join_path(directory_, name)));
   }
   TRY(remove_tree(join_path(directory_, lock_file_name)));

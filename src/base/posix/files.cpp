@@ -23,7 +23,7 @@ namespace {
 
 FileInfo describe(const struct stat& status) {
   const auto kind = S_ISREG(status.st_mode)   ? FileKind::file
-                    : S_ISDIR(status.st_mode) ? FileKind::folder
+                    : S_ISDIR(status.st_mode) ? FileKind::directory
                     : S_ISLNK(status.st_mode) ? FileKind::link
                                               : FileKind::other;
   const auto modified = os::times_of(status).modified;
@@ -45,9 +45,9 @@ std::optional<FileInfo> link_info(const std::string& path) {
   return describe(status);
 }
 
-Result<std::string> current_folder() {
+Result<std::string> current_directory() {
   std::array<char, PATH_MAX> buffer;
-  if (getcwd(buffer.data(), buffer.size()) == nullptr) return fail_errno("find", "the current folder");
+  if (getcwd(buffer.data(), buffer.size()) == nullptr) return fail_errno("find", "the current directory");
   return std::string(buffer.data());
 }
 
@@ -64,12 +64,12 @@ Result<std::string> read_link(const std::string& path) {
   return std::string(buffer.data(), size);
 }
 
-Result<Strings> list_folder(const std::string& path) {
+Result<Strings> list_directory(const std::string& path) {
   const auto close = [](DIR* open) { closedir(open); };
-  const std::unique_ptr<DIR, decltype(close)> folder(opendir(path.c_str()), close);
-  if (!folder) return fail_errno("list", path);
+  const std::unique_ptr<DIR, decltype(close)> directory(opendir(path.c_str()), close);
+  if (!directory) return fail_errno("list", path);
   Strings names;
-  while (const dirent* entry = readdir(folder.get())) {
+  while (const dirent* entry = readdir(directory.get())) {
     const std::string_view name = entry->d_name;
     if (name != "." && name != "..") names.emplace_back(name);
   }
@@ -118,38 +118,38 @@ Result<> make_link(const std::string& target, const std::string& path) {
   return {};
 }
 
-Result<> make_folders(const std::string& path, uint32_t mode) {
+Result<> make_directories(const std::string& path, uint32_t mode) {
   if (mkdir(path.c_str(), mode) == 0) return {};
   if (errno == ENOENT && parent_path(path) != path) {
-    TRY(make_folders(parent_path(path)));
+    TRY(make_directories(parent_path(path)));
     if (mkdir(path.c_str(), mode) == 0) return {};
   }
   const int cause = errno;
-  if (is_folder(path)) return {};
+  if (is_directory(path)) return {};
   errno = cause;
-  return fail_errno("make the folder", path);
+  return fail_errno("make the directory", path);
 }
 
 Result<> remove_tree(const std::string& path) {
   if (unlink(path.c_str()) == 0 || errno == ENOENT) return {};
   const auto info = link_info(path);
-  if (!info || info->kind != FileKind::folder) return fail_errno("remove", path);
+  if (!info || info->kind != FileKind::directory) return fail_errno("remove", path);
   if (rmdir(path.c_str()) == 0) return {};
   if ((info->mode & 0700) != 0700) chmod(path.c_str(), 0700);
-  for (const auto& name : TRY(list_folder(path))) TRY(remove_tree(join_path(path, name)));
+  for (const auto& name : TRY(list_directory(path))) TRY(remove_tree(join_path(path, name)));
   if (rmdir(path.c_str()) != 0 && errno != ENOENT) return fail_errno("remove", path);
   return {};
 }
 
-Result<TemporaryFolder> TemporaryFolder::create(const std::string& parent) {
+Result<TemporaryDirectory> TemporaryDirectory::create(const std::string& parent) {
   const char* configured = std::getenv("TMPDIR");
-  const std::string fallback = configured != nullptr && is_folder(configured) ? configured : "/tmp";
+  const std::string fallback = configured != nullptr && is_directory(configured) ? configured : "/tmp";
   auto path = join_path(parent.empty() ? fallback : parent, "wheelmill-" + random_name());
-  if (mkdir(path.c_str(), 0700) != 0) return fail_errno("make the folder", path);
-  return TemporaryFolder(std::move(path));
+  if (mkdir(path.c_str(), 0700) != 0) return fail_errno("make the directory", path);
+  return TemporaryDirectory(std::move(path));
 }
 
-TemporaryFolder::~TemporaryFolder() {
+TemporaryDirectory::~TemporaryDirectory() {
   if (!path_.empty()) best_effort(remove_tree(path_));
 }
 

@@ -42,9 +42,9 @@ void judge_inputs(Subject& subject, const StepView& step, const std::vector<Decl
     if (std::ranges::any_of(names, [&](const auto& name) { return equal_ignoring_case(name, key); }))
       continue;
     // Only the inputs of the newest versions are known, and the first ones had others.
-    if (!is_local && major_version(uses).value_or(0) < 3 && !expr::closest(key, names)) continue;
+    if (!is_local && major_version(uses).value_or(0) < 3 && !closest(key, names)) continue;
     subject.warning(entry.key.span, fail("{} has no input called {}", quote(uses.text), quote(key))
-                                        .help("{}", expr::offer_choices(key, names, "inputs")));
+                                        .help("{}", offer_choices(key, names, "inputs")));
   }
 }
 

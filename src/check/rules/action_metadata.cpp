@@ -8,7 +8,7 @@ namespace wheelmill::check {
 namespace {
 
 void require_action_file(Subject& subject, const std::string& name) {
-  if (name.empty() || file_info(join_path(subject.outline.folder, name))) return;
+  if (name.empty() || file_info(join_path(subject.outline.directory, name))) return;
   subject.warning(
       subject.source.find(name),
       fail("the action has no file {}", quote(name)).help("commit it, or build it in an earlier step"));
@@ -25,7 +25,7 @@ void judge_input_keys(Subject& subject, const workflow::Action& action) {
           span, fail("GitHub ignores the key {} of an action's inputs", quote(key))
                     .help("{}", is_any_of(key, "type options")
                                     ? "remove it: every input is a string, and even 'false' counts as true"
-                                    : expr::offer_choices(key, known, "keys")));
+                                    : offer_choices(key, known, "keys")));
     }
   }
 }

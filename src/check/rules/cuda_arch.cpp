@@ -1,7 +1,7 @@
 // cuda-arch: the CUDA toolkit of a cell cannot target an architecture that the cell asks for.
 #include <algorithm>
 
-#include "check/axes.hpp"
+#include "check/cells/axes.hpp"
 #include "check/subject.hpp"
 
 namespace wheelmill::check {

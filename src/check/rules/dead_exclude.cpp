@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "check/subject.hpp"
-#include "expr/json.hpp"
+#include "json/json.hpp"
 #include "plan/matrix.hpp"
 
 namespace wheelmill::check {
@@ -11,20 +11,20 @@ namespace {
 // Each entry is compared with each value of its axes.
 constexpr size_t most_values_compared = 1000;
 
-void judge_exclusion(Subject& subject, const expr::Object& axes, const workflow::Entry& entry) {
+void judge_exclusion(Subject& subject, const json::Object& axes, const workflow::Entry& entry) {
   const auto* axis = axes.find(entry.key.text);
   if (!axis || axis->array().empty() || !entry.value.is_whole || has_expression(entry.value)) return;
-  const auto pattern = evaluate(entry.value, {}).value_or(expr::Value());
+  const auto pattern = evaluate(entry.value, {}).value_or(json::Value());
   if (std::ranges::any_of(axis->array(), [&](const auto& value) { return plan::covers(pattern, value); }))
     return;
   Strings values;
   for (const auto& value : axis->array())
-    values.push_back(value.is_primitive() ? expr::to_text(value) : expr::to_json(value));
-  const auto wanted = pattern.is_primitive() ? expr::to_text(pattern) : expr::to_json(pattern);
-  subject.warning(entry.value.span,
-                  fail("this exclusion matches no cell: {} is never {}", quote(entry.key.text), quote(wanted))
-                      .help("{}; `exclude` does not reach what `include` adds",
-                            expr::offer_choices(wanted, values, "values")));
+    values.push_back(value.is_primitive() ? json::to_text(value) : json::to_json(value));
+  const auto wanted = pattern.is_primitive() ? json::to_text(pattern) : json::to_json(pattern);
+  subject.warning(
+      entry.value.span,
+      fail("this exclusion matches no cell: {} is never {}", quote(entry.key.text), quote(wanted))
+          .help("{}; `exclude` does not reach what `include` adds", offer_choices(wanted, values, "values")));
 }
 
 }  // namespace
@@ -34,12 +34,12 @@ void check_dead_exclude(Subject& subject) {
     const auto& matrix = job.strategy["matrix"];
     const auto& exclusions = matrix["exclude"].items;
     if (exclusions.empty()) continue;
-    expr::Object axes;
+    json::Object axes;
     for (const auto& [key, values, inserts] : matrix.entries) {
       if (is_any_of(key.text, "include exclude") || !values.is_whole || has_expression(values) ||
           values.items.size() > most_values_compared)
         continue;
-      axes.set(key.text, evaluate(values, {}).value_or(expr::Value()));
+      axes.set(key.text, evaluate(values, {}).value_or(json::Value()));
     }
     for (const auto& exclusion : exclusions) {
       for (const auto& entry : exclusion.entries) judge_exclusion(subject, axes, entry);

@@ -96,7 +96,7 @@ void check_deprecated_command(Subject& subject) {
               .report(is_sure ? Severity::error : Severity::warning, span,
                       fail("the workflow command {} is {}", quote(name), fails ? "disabled" : "deprecated")
                           .help(R"(write echo "{}" >> "${}")",
-                                old.start.ends_with('=') ? "NAME=VALUE" : "FOLDER", old.file))
+                                old.start.ends_with('=') ? "NAME=VALUE" : "DIRECTORY", old.file))
               .fix = std::move(fix);
         }
       }

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "check/subject.hpp"
-#include "expr/json.hpp"
+#include "json/json.hpp"
 
 namespace wheelmill::check {
 
@@ -13,10 +13,10 @@ void check_duplicate_value(Subject& subject) {
       std::set<std::string> seen;
       for (const auto& item : axis.value.items) {
         if (!item.is_whole || has_expression(item)) continue;
-        const auto text = expr::to_json(evaluate(item, {}).value_or(expr::Value()));
+        const auto text = json::to_json(evaluate(item, {}).value_or(json::Value()));
         if (seen.insert(text).second) continue;
         subject.warning(item.span, fail("the matrix key {} has this value twice", quote(axis.key.text))
-                                       .help("{}", item.literal.is(expr::Kind::number) && text.contains('.')
+                                       .help("{}", item.literal.is(json::Kind::number) && text.contains('.')
                                                        ? "remove one, or quote versions: 3.10 reads as 3.1"
                                                        : "remove one: both make the same cells"));
       }

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "check/subject.hpp"
-#include "workflow/pattern_syntax.hpp"
+#include "workflow/schema/pattern_syntax.hpp"
 
 namespace wheelmill::check {
 namespace {

@@ -24,7 +24,7 @@ void judge_number(Subject& subject, std::string_view text, Span span, std::strin
   if (!(changes ? is_version || looks_like_one : is_gpu)) return;
   subject
       .report(changes && is_version ? Severity::error : Severity::warning, span,
-              fail("without quotes, {} is the number {}", text, expr::to_text(expr::to_number(text)))
+              fail("without quotes, {} is the number {}", text, json::to_text(json::to_number(text)))
                   .help("write \"{}\"", text))
       .fix = {{span, fmt::format("\"{}\"", text)}};
 }

@@ -10,10 +10,10 @@ namespace {
 constexpr size_t most_needs_tried = 100;
 
 std::optional<bool> holds_when(const workflow::Job& job, std::string_view unlucky, std::string_view result) {
-  expr::Object needs;
+  json::Object needs;
   for (const auto& need : job.needs)
-    needs.set(need.text, expr::Object{{"result", need.text == unlucky ? result : "success"}});
-  const expr::Value context = std::move(needs);
+    needs.set(need.text, json::Object{{"result", need.text == unlucky ? result : "success"}});
+  const json::Value context = std::move(needs);
   return known_condition(job.condition, {.needs = &context});
 }
 

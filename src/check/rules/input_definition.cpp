@@ -34,7 +34,7 @@ void judge_options(Subject& subject, const workflow::Input& input) {
     return;
   subject.warning(fallback.span,
                   fail("the default {} is not among the options of {}", quote(fallback.text), name)
-                      .help("{}", expr::offer_choices(fallback.text, options, "options")));
+                      .help("{}", offer_choices(fallback.text, options, "options")));
 }
 
 void judge_default(Subject& subject, const workflow::Input& input, bool is_call) {
@@ -52,7 +52,7 @@ void judge_default(Subject& subject, const workflow::Input& input, bool is_call)
         fallback.span,
         fail("the default of the boolean {} is {}", name, quote(fallback.text)).help("write true or false"));
   }
-  if (input.type == InputType::number && std::isnan(expr::to_number(fallback.text))) {
+  if (input.type == InputType::number && std::isnan(json::to_number(fallback.text))) {
     subject.error(fallback.span, fail("the default of the number {} is {}", name, quote(fallback.text))
                                      .help("write a number, or make the input a string"));
   }

@@ -7,7 +7,7 @@ namespace wheelmill::check {
 namespace {
 
 void require_positive(Subject& subject, const Template& limit, std::string_view key) {
-  if (!limit.literal.is(expr::Kind::number) || limit.literal.number() > 0) return;
+  if (!limit.literal.is(json::Kind::number) || limit.literal.number() > 0) return;
   subject.warning(limit.span,
                   fail("`{}` is {}", key, limit.text).help("give a number above 0, or leave it out"));
 }

@@ -1,5 +1,5 @@
 // pyflakes: has pyflakes, if it is installed, look at the scripts with `shell: python`.
-#include "check/linter.hpp"
+#include "check/script/linter.hpp"
 #include "check/subject.hpp"
 
 namespace wheelmill::check {

@@ -61,8 +61,8 @@ std::optional<Failure> flaw_in_label(const std::string& label, bool is_self_host
   }
   if (may_be_hosted(lower)) return std::nullopt;
   static const Strings near_misses{"self-hosted"};
-  const auto* guess = expr::closest(lower, is_self_hosted ? near_misses : hosted_labels());
-  if (!guess && !is_self_hosted) guess = expr::closest(lower, near_misses);
+  const auto* guess = closest(lower, is_self_hosted ? near_misses : hosted_labels());
+  if (!guess && !is_self_hosted) guess = closest(lower, near_misses);
   if (!guess && lower == "linux-latest") guess = &hosted_labels().front();
   if (!guess && !options.labels_are_complete) return std::nullopt;
   return fail("no runner is known to have the label {}", quote(label))

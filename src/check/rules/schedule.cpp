@@ -4,7 +4,7 @@
 
 #include "base/files.hpp"
 #include "check/subject.hpp"
-#include "workflow/cron.hpp"
+#include "workflow/schema/cron.hpp"
 
 namespace wheelmill::check {
 namespace {

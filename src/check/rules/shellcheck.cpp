@@ -1,5 +1,5 @@
 // shellcheck: has shellcheck, if it is installed, look at the scripts for bash and sh.
-#include "check/linter.hpp"
+#include "check/script/linter.hpp"
 #include "check/subject.hpp"
 
 namespace wheelmill::check {

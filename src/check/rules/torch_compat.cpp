@@ -1,7 +1,7 @@
 // torch-compat: PyTorch has no build of that version for that Python, CUDA or ROCm.
 #include <algorithm>
 
-#include "check/axes.hpp"
+#include "check/cells/axes.hpp"
 #include "check/subject.hpp"
 
 namespace wheelmill::check {

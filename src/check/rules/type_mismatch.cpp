@@ -1,14 +1,15 @@
 // type-mismatch: a value of a type that cannot work where it is used.
 #include "check/subject.hpp"
 #include "expr/evaluate.hpp"
-#include "workflow/shape.hpp"
+#include "expr/value.hpp"
+#include "workflow/schema/shape.hpp"
 
 namespace wheelmill::check {
 namespace {
 
-using expr::Kind;
 using expr::Node;
 using expr::Operation;
+using json::Kind;
 
 struct TypeJudge {
   Subject& subject;
@@ -30,7 +31,7 @@ struct TypeJudge {
     const auto found = type(node);
     if (!found->is_container()) return;
     subject.warning(span(node),
-                    fail("{} is {}, and as text only says so", name(node), expr::describe(*found->kind))
+                    fail("{} is {}, and as text only says so", name(node), json::describe(*found->kind))
                         .help("name one of its parts, or use toJSON() or join()"));
   }
 
@@ -46,7 +47,7 @@ struct TypeJudge {
                           : shape.string || (found->is(Kind::boolean) && shape.boolean) ||
                                 (found->is(Kind::number) && shape.number);
     if (fits) return;
-    const auto wanted = workflow::misfit(shape, expr::describe(*found->kind)).error();
+    const auto wanted = workflow::misfit(shape, json::describe(*found->kind)).error();
     subject.report(found->is_container() ? Severity::error : Severity::warning, span(node),
                    fail("{} in {}", wanted.message, name(node))
                        .help("{}", found->is_container() ? "name one of its parts, or use toJSON()"
@@ -59,11 +60,11 @@ struct TypeJudge {
     const bool is_odd =
         key->is_container() ||
         (key->is(Kind::number) && node.operands[1].operation == Operation::literal &&
-         target->is(Kind::object) && !target->find(expr::to_text(node.operands[1].value)) &&
+         target->is(Kind::object) && !target->find(json::to_text(node.operands[1].value)) &&
          (target->closure == Closure::certain || node.operands[0].operation == Operation::context));
     if (!is_odd) return;
     subject.warning(span(node),
-                    fail("{} has no member for {}", name(node.operands[0]), expr::describe(*key->kind))
+                    fail("{} has no member for {}", name(node.operands[0]), json::describe(*key->kind))
                         .help("give the name of a property"));
   }
 
@@ -76,7 +77,7 @@ struct TypeJudge {
                                       .help("compare it with {}, without quotes", to_lower(text)));
     } else if (found->is_container() && (is_order || expr::is_truthy(other.value))) {
       subject.warning(span(node),
-                      fail("{} is {}, which cannot be compared", name(one), expr::describe(*found->kind))
+                      fail("{} is {}, which cannot be compared", name(one), json::describe(*found->kind))
                           .help("compare one of its parts, or use contains()"));
     } else if (found->is(Kind::boolean) && is_order) {
       subject.warning(span(node),

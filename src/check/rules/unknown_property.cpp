@@ -15,29 +15,29 @@ std::string advice_on_member(const Type& target, const std::string& name, const 
     if (member.ready_at <= site.steps_done) names.push_back(member.name);
   }
   if (target.plural == "needs") {
-    return names.empty() ? "add it to the job's `needs`" : "it needs " + expr::list_of(names);
+    return names.empty() ? "add it to the job's `needs`" : "it needs " + list_of(names);
   }
-  if (target.closure == Closure::loose && !expr::closest(name, names)) return {};
-  return expr::offer_choices(name, names, target.plural.empty() ? "properties" : target.plural);
+  if (target.closure == Closure::loose && !closest(name, names)) return {};
+  return offer_choices(name, names, target.plural.empty() ? "properties" : target.plural);
 }
 
 void judge_property(Subject& subject, const Site& site, const workflow::Embedded& expression,
                     const expr::Node& node) {
-  if (node.operation != expr::Operation::index || !node.operands[1].value.is(expr::Kind::string)) return;
+  if (node.operation != expr::Operation::index || !node.operands[1].value.is(json::Kind::string)) return;
   const auto& name = node.operands[1].value.string();
   auto target = type_of(node.operands[0], *site.contexts);
   if (target->is_filtered) target = target->others;
   const auto* member = target->find(name);
-  if (!target->kind || target->is(expr::Kind::null) || (member && member->ready_at <= site.steps_done))
+  if (!target->kind || target->is(json::Kind::null) || (member && member->ready_at <= site.steps_done))
     return;
 
   const auto owner = quote(written(expression, node.operands[0]));
-  if (!target->is(expr::Kind::object)) {
-    if (target->is(expr::Kind::array) && parse_integer(name)) return;
+  if (!target->is(json::Kind::object)) {
+    if (target->is(json::Kind::array) && parse_integer(name)) return;
     subject.error(
         span_of(expression, node),
-        fail("{} is {}, and has no property {}", owner, expr::describe(*target->kind), quote(name))
-            .help("{}", target->is(expr::Kind::array) ? "take the property of each item with .*.NAME"
+        fail("{} is {}, and has no property {}", owner, json::describe(*target->kind), quote(name))
+            .help("{}", target->is(json::Kind::array) ? "take the property of each item with .*.NAME"
                                                       : "if it holds JSON, read it with fromJSON()"));
     return;
   }

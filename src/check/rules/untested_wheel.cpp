@@ -131,8 +131,9 @@ void check_untested_wheel(Subject& subject) {
   if (story.may_be_tested) return;
   for (const auto& span : story.releases) {
     subject.warning(
-        span, fail("the wheel is released, but never installed or imported")
-                  .help("first run `pip install dist/*.whl`, and import it from outside the source folder"));
+        span,
+        fail("the wheel is released, but never installed or imported")
+            .help("first run `pip install dist/*.whl`, and import it from outside the source directory"));
   }
 }
 

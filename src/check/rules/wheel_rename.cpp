@@ -9,7 +9,7 @@ namespace {
 
 std::string_view last_name(std::string_view path) {
   while (path.ends_with('"') || path.ends_with('\'')) path.remove_suffix(1);
-  // A slash in `${a/b/c}` or `$(sed s/b/c/)` separates no folders.
+  // A slash in `${a/b/c}` or `$(sed s/b/c/)` separates no directories.
   size_t start = 0;
   for (size_t at = 0; at < path.size(); ++at) {
     if (path[at] == '(' || path[at] == '{')

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "check/subject.hpp"
-#include "workflow/call.hpp"
+#include "workflow/model/call.hpp"
 
 namespace wheelmill::check {
 namespace {
@@ -26,7 +26,7 @@ void judge_passed_types(Subject& subject, const workflow::WorkflowCall& call,
     if (given.form != Form::expression || input.type == workflow::InputType::string) continue;
     const auto site = std::ranges::find(subject.sites(), &given, &Site::scalar);
     const auto& first = given.expressions[0];
-    if (first.length == given.text.size() && !type_of(first.tree, *site->contexts)->is(expr::Kind::string))
+    if (first.length == given.text.size() && !type_of(first.tree, *site->contexts)->is(json::Kind::string))
       continue;
     subject.warning(given.span, fail("the input {} is a {}, but this gives a string", quote(input.name.text),
                                      input.type == workflow::InputType::boolean ? "boolean" : "number")

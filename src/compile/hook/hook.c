@@ -61,9 +61,9 @@ static size_t count(List list) {
 
 static bool is_program(const char* path) {
   if (access(path, X_OK) != 0) return false;
-  const int folder = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-  if (folder >= 0) close(folder);
-  return folder < 0;
+  const int directory = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+  if (directory >= 0) close(directory);
+  return directory < 0;
 }
 
 // Whether the file, or one that it links to, has a compiler's name.
@@ -88,18 +88,18 @@ static bool names_compiler(const char* path) {
 // The file that execvp would run, in `buffer` or `name` itself; null when there is none.
 static const char* search_path(const char* name, char buffer[PATH_MAX]) {
   if (strchr(name, '/')) return name;
-  const char* folder = variable(environ, "PATH=");
-  if (!folder) folder = "/bin:/usr/bin";
+  const char* directory = variable(environ, "PATH=");
+  if (!directory) directory = "/bin:/usr/bin";
   for (;;) {
-    const size_t length = strcspn(folder, ":");
+    const size_t length = strcspn(directory, ":");
     if (length + strlen(name) + 2 <= PATH_MAX) {
-      memcpy(buffer, folder, length);
+      memcpy(buffer, directory, length);
       buffer[length] = '/';
       memcpy(buffer + (length > 0 ? length + 1 : 0), name, strlen(name) + 1);
       if (is_program(buffer)) return buffer;
     }
-    if (folder[length] == '\0') return NULL;
-    folder += length + 1;
+    if (directory[length] == '\0') return NULL;
+    directory += length + 1;
   }
 }
 
@@ -262,16 +262,16 @@ int fexecve(int fd, List arguments, List variables) {
   return next.fexecve(fd, arguments, variables);
 }
 
-int execveat(int folder, const char* path, List arguments, List variables, int flags) {
+int execveat(int directory, const char* path, List arguments, List variables, int flags) {
   char buffer[PATH_MAX];
   const int nofollow = (flags & AT_SYMLINK_NOFOLLOW) ? O_NOFOLLOW : 0;
   const bool is_open = *path == '\0' && (flags & AT_EMPTY_PATH);
-  const int file = is_open ? folder : openat(folder, path, O_PATH | O_CLOEXEC | nofollow);
+  const int file = is_open ? directory : openat(directory, path, O_PATH | O_CLOEXEC | nofollow);
   const char* found = path_of(file, buffer);
   if (!is_open && file >= 0) close(file);
   exec_launcher(found, arguments, variables);
   HIDE_FROM_LDD(arguments, variables);
-  if (next.execveat) return next.execveat(folder, path, arguments, variables, flags);
+  if (next.execveat) return next.execveat(directory, path, arguments, variables, flags);
   errno = ENOSYS;
   return -1;
 }

@@ -4,7 +4,7 @@
 #include <ctime>
 #include <thread>
 
-#include "expr/json.hpp"
+#include "json/json.hpp"
 
 namespace wheelmill::forge {
 namespace {
@@ -22,9 +22,9 @@ bool may_see_token(const std::string& api, const std::string& origin) {
          origin == replace_all(api, "://", "://uploads.");
 }
 
-ApiReply read_reply(const Transfer& request, const Answer& answer) {
-  const auto json = expr::from_json(answer.body);
-  ApiReply reply{answer.status, json.value_or(expr::Value()),
+ApiReply read_reply(const http::Transfer& request, const http::Answer& answer) {
+  const auto json = json::from_json(answer.body);
+  ApiReply reply{answer.status, json.value_or(json::Value()),
                  value_or(answer.headers, "link").contains(R"(rel="next")")};
   const bool success = answer.status >= 200 && answer.status < 300;
   if (success && (json || answer.status == 204 || request.sink)) return reply;
@@ -36,7 +36,7 @@ ApiReply read_reply(const Transfer& request, const Answer& answer) {
     why += ": " + (error["message"].string().empty() ? error["field"].string() + " " + error["code"].string()
                                                      : error["message"].string());
   }
-  reply.problem = fmt::format("{} {} failed: {}", request.method, without_login(request.url), why);
+  reply.problem = fmt::format("{} {} failed: {}", request.method, http::without_login(request.url), why);
   reply.passing = success || answer.status == 0 || answer.status == 408 || answer.status >= 500;
   return reply;
 }
@@ -44,9 +44,9 @@ ApiReply read_reply(const Transfer& request, const Answer& answer) {
 }  // namespace
 
 Result<GitHubClient> GitHubClient::create(std::string api_url, const std::string& repository,
-                                          std::string token, const Patience& patience) {
-  if (!origin_of(api_url).starts_with("https://") && !is_loopback(origin_of(api_url))) {
-    return fail("the API's address, {}, must start with https://", without_login(api_url))
+                                          std::string token, const http::RetryPolicy& patience) {
+  if (!http::origin_of(api_url).starts_with("https://") && !is_loopback(http::origin_of(api_url))) {
+    return fail("the API's address, {}, must start with https://", http::without_login(api_url))
         .help("only on this machine's loopback may a token travel unencrypted");
   }
   if (std::ranges::any_of(token, [](char c) { return c <= ' ' || c > '~'; })) {
@@ -56,10 +56,10 @@ Result<GitHubClient> GitHubClient::create(std::string api_url, const std::string
   return GitHubClient(api_url + "/repos/" + repository, std::move(token), patience);
 }
 
-Result<ApiReply> GitHubClient::once(Transfer request) {
-  if (!may_see_token(origin_of(repository_url_), origin_of(request.url))) {
-    return fail("{} names the address {}, to which the token must not go", origin_of(repository_url_),
-                without_login(request.url));
+Result<ApiReply> GitHubClient::once(http::Transfer request) {
+  if (!may_see_token(http::origin_of(repository_url_), http::origin_of(request.url))) {
+    return fail("{} names the address {}, to which the token must not go", http::origin_of(repository_url_),
+                http::without_login(request.url));
   }
   if (!token_.empty()) request.headers.push_back("Authorization: Bearer " + token_);
   request.headers.insert(request.headers.end(), {"User-Agent: wheelmill", "X-GitHub-Api-Version: 2022-11-28",
@@ -67,7 +67,7 @@ Result<ApiReply> GitHubClient::once(Transfer request) {
                                                               : "Accept: application/vnd.github+json"});
   if (!request.body.empty()) request.headers.emplace_back("Content-Type: application/json");
 
-  Retries waits(patience_);
+  http::Retries waits(patience_);
   while (true) {
     if (owed_seconds_ > 0) TRY(waits.after_limit(std::exchange(owed_seconds_, 0)));
     if (request.method != "GET") {
@@ -76,8 +76,8 @@ Result<ApiReply> GitHubClient::once(Transfer request) {
       next_write_ = std::chrono::steady_clock::now() +
                     std::chrono::milliseconds(static_cast<int64_t>(patience_.pause * 1000));
     }
-    const auto answer = TRY(transfer(request));
-    const auto wait = rate_limit_wait(answer, std::time(nullptr));
+    const auto answer = TRY(http::transfer(request));
+    const auto wait = http::rate_limit_wait(answer, std::time(nullptr));
     if (wait) owed_seconds_ = std::max(*wait, 0.001);
     if (wait && (answer.status == 403 || answer.status == 429)) continue;
     auto reply = read_reply(request, answer);
@@ -86,8 +86,8 @@ Result<ApiReply> GitHubClient::once(Transfer request) {
   }
 }
 
-Result<ApiReply> GitHubClient::repeated(const Transfer& request, int also_fine) {
-  Retries retries(patience_);
+Result<ApiReply> GitHubClient::repeated(const http::Transfer& request, int also_fine) {
+  http::Retries retries(patience_);
   while (true) {
     auto reply = TRY(once(request));
     if (reply.problem.empty() || (also_fine != 0 && reply.status == also_fine)) return reply;
@@ -96,14 +96,14 @@ Result<ApiReply> GitHubClient::repeated(const Transfer& request, int also_fine) 
   }
 }
 
-Result<expr::Array> GitHubClient::list(const std::string& path) {
-  expr::Array all;
+Result<json::Array> GitHubClient::list(const std::string& path) {
+  json::Array all;
   for (int page = 1; page <= most_pages; ++page) {
     const auto reply = TRY(repeated({.url = url(fmt::format("{}?per_page=100&page={}", path, page))}));
     all.insert(all.end(), reply.json.array().begin(), reply.json.array().end());
     if (!reply.has_next_page) return all;
   }
-  return fail("{} has more than {} pages", without_login(url(path)), most_pages);
+  return fail("{} has more than {} pages", http::without_login(url(path)), most_pages);
 }
 
 Failure refusal_by_github(const ApiReply& reply) {

@@ -5,8 +5,8 @@
 
 #include "base/files.hpp"
 #include "base/process.hpp"
-#include "compile/sha256.hpp"
-#include "store/release_files.hpp"
+#include "hash/sha256.hpp"
+#include "store/releases/release_files.hpp"
 
 namespace wheelmill::forge {
 namespace {
@@ -33,7 +33,7 @@ std::string twine_complaint(const Captured& result) {
                                                : std::string(errors.back());
   const auto words = split_words(text);
   Strings kept;
-  for (const auto word : words) kept.push_back(without_login(word));
+  for (const auto word : words) kept.push_back(http::without_login(word));
   return join(kept, " ");
 }
 
@@ -41,7 +41,7 @@ std::string twine_complaint(const Captured& result) {
 
 Twine::Twine(const std::string& url, const std::string& releases)
     : url_(url.empty() ? environment_value("TWINE_REPOSITORY_URL") : url),
-      destination_(without_login(url_)),
+      destination_(http::without_login(url_)),
       records_(store::releases_root(releases) + "/pushed") {
   const auto named = environment_value("TWINE_REPOSITORY");
   if (url_.empty()) destination_ = fmt::format("twine's repository \"{}\"", named.empty() ? "pypi" : named);
@@ -51,13 +51,13 @@ Twine::Twine(const std::string& url, const std::string& releases)
 }
 
 std::string Twine::record_of(const store::Asset& file) const {
-  return join_path(records_, compile::Sha256().add(join({destination_, file.name, file.sha256}, "\n")).hex());
+  return join_path(records_, hash::Sha256().add(join({destination_, file.name, file.sha256}, "\n")).hex());
 }
 
 bool Twine::has_sent(const store::Asset& file) const { return read_file(record_of(file)) == "done\n"; }
 
 Result<> Twine::find_program() {
-  // Isolated, since the present folder may hold anything.
+  // Isolated, since the present directory may hold anything.
   for (const auto& program : {Strings{"twine"}, Strings{"python3", "-I", "-m", "twine"}}) {
     auto command = program;
     command.emplace_back("--version");
@@ -69,7 +69,7 @@ Result<> Twine::find_program() {
       .help("install it, or pass --no-packages");
 }
 
-Result<> Twine::send(const store::Asset& file, const Patience& patience) const {
+Result<> Twine::send(const store::Asset& file, const http::RetryPolicy& patience) const {
   auto arguments = program_;
   arguments.insert(arguments.end(), {"upload", "--non-interactive", "--disable-progress-bar", file.file});
   auto environment = current_environment();
@@ -79,9 +79,9 @@ Result<> Twine::send(const store::Asset& file, const Patience& patience) const {
 
   const auto record = record_of(file);
   bool may_have_arrived = is_file(record);
-  TRY(make_folders(records_));
+  TRY(make_directories(records_));
   TRY(write_file_atomically(record, "begun\n"));
-  for (Retries retries(patience);;) {
+  for (http::Retries retries(patience);;) {
     const auto result = TRY(capture({arguments, environment}));
     const auto complaint = twine_complaint(result);
     const auto upshot = twine_upshot(result.status, to_lower(complaint));

@@ -1,8 +1,8 @@
 // Sends local packages to a real index through the user's own twine, which holds the credentials.
 #pragma once
 
-#include "forge/client/patience.hpp"
-#include "store/releases.hpp"
+#include "http/retries.hpp"
+#include "store/releases/releases.hpp"
 
 namespace wheelmill::forge {
 
@@ -10,7 +10,7 @@ namespace wheelmill::forge {
 // was begun or done.
 class Twine {
  public:
-  // `url` is empty for the index of twine's own settings. `releases` is the store's folder.
+  // `url` is empty for the index of twine's own settings. `releases` is the store's directory.
   Twine(const std::string& url, const std::string& releases);
 
   // For showing.
@@ -23,7 +23,7 @@ class Twine {
 
   // An error when there is no twine. Call it before `send`.
   Result<> find_program();
-  Result<> send(const store::Asset& file, const Patience& patience) const;
+  Result<> send(const store::Asset& file, const http::RetryPolicy& patience) const;
 
  private:
   std::string record_of(const store::Asset& file) const;

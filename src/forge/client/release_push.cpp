@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/encoding.hpp"
-#include "compile/sha256.hpp"
-#include "expr/json.hpp"
-#include "forge/http.hpp"
+#include "hash/sha256.hpp"
+#include "http/http.hpp"
+#include "json/json.hpp"
 
 namespace wheelmill::forge {
 namespace {
@@ -13,45 +13,47 @@ namespace {
 // In the notes of a draft, it tells one that a push has yet to finish from one that is meant to be a draft.
 constexpr std::string_view unfinished_mark = "<!-- wheelmill release push has not finished -->";
 
-std::string release_path(const expr::Value& release) { return "/releases/" + expr::to_text(release["id"]); }
+std::string release_path(const json::Value& release) { return "/releases/" + json::to_text(release["id"]); }
 
-std::string asset_url(const GitHubClient& github, const expr::Value& asset) {
-  return github.url("/releases/assets/" + expr::to_text(asset["id"]));
+std::string asset_url(const GitHubClient& github, const json::Value& asset) {
+  return github.url("/releases/assets/" + json::to_text(asset["id"]));
 }
 
 // A draft cannot be had by its tag.
-Result<expr::Value> find_remote_release(GitHubClient& github, const std::string& tag) {
-  const auto published = TRY(github.repeated({.url = github.url("/releases/tags/" + encode_path(tag))}, 404));
+Result<json::Value> find_remote_release(GitHubClient& github, const std::string& tag) {
+  const auto published =
+      TRY(github.repeated({.url = github.url("/releases/tags/" + http::encode_path(tag))}, 404));
   if (published.status != 404) return published.json;
   for (const auto& release : TRY(github.list("/releases"))) {
     if (release["tag_name"].string() == tag) return release;
   }
-  return expr::Value();
+  return json::Value();
 }
 
 Result<std::string> remote_tag_commit(GitHubClient& github, const std::string& tag) {
-  auto object =
-      TRY(github.repeated({.url = github.url("/git/ref/tags/" + encode_path(tag))}, 404)).json["object"];
+  auto object = TRY(github.repeated({.url = github.url("/git/ref/tags/" + http::encode_path(tag))}, 404))
+                    .json["object"];
   if (object["type"].string() == "tag") {
-    object = TRY(github.repeated({.url = github.url("/git/tags/" + encode_path(object["sha"].string()))}))
-                 .json["object"];
+    object =
+        TRY(github.repeated({.url = github.url("/git/tags/" + http::encode_path(object["sha"].string()))}))
+            .json["object"];
   }
   return object["sha"].string();
 }
 
-expr::Value remote_asset(const expr::Array& assets, const std::string& name) {
+json::Value remote_asset(const json::Array& assets, const std::string& name) {
   const auto found =
       std::ranges::find_if(assets, [&](const auto& asset) { return asset["name"].string() == name; });
-  return found == assets.end() ? expr::Value() : *found;
+  return found == assets.end() ? json::Value() : *found;
 }
 
 // What an upload that broke off leaves behind counts as absent. Older assets have no digest, and are fetched.
-Result<Presence> compare_asset(GitHubClient& github, const expr::Value& remote, const store::Asset& asset) {
+Result<Presence> compare_asset(GitHubClient& github, const json::Value& remote, const store::Asset& asset) {
   if (remote["state"].string() != "uploaded") return Presence::absent;
   if (remote["size"].number() != static_cast<double>(asset.size)) return Presence::different;
   auto digest = remote["digest"].string();
-  for (Retries retries(github.patience()); !digest.starts_with("sha256:");) {
-    compile::Sha256 hash;
+  for (http::Retries retries(github.patience()); !digest.starts_with("sha256:");) {
+    hash::Sha256 hash;
     const auto reply =
         TRY(github.once({.url = asset_url(github, remote), .sink = [&](auto piece) { hash.add(piece); }}));
     if (!reply.problem.empty() && !reply.passing) return refusal_by_github(reply);
@@ -62,26 +64,26 @@ Result<Presence> compare_asset(GitHubClient& github, const expr::Value& remote, 
 }
 
 // GitHub lets drafts share a tag, so after a failure it looks before it tries again.
-Result<expr::Value> create_draft(GitHubClient& github, const store::Release& release,
+Result<json::Value> create_draft(GitHubClient& github, const store::Release& release,
                                  const std::string& commit) {
-  expr::Object fields{{"tag_name", release.tag},
+  json::Object fields{{"tag_name", release.tag},
                       {"name", release.name},
                       {"body", release.body + std::string(unfinished_mark)},
                       {"draft", true},
                       {"prerelease", release.prerelease},
                       {"generate_release_notes", release.generate_notes}};
   if (!commit.empty()) fields.set("target_commitish", commit);
-  for (Retries retries(github.patience());;) {
-    const auto reply = TRY(github.once({"POST", github.url("/releases"), {}, expr::to_json(fields)}));
+  for (http::Retries retries(github.patience());;) {
+    const auto reply = TRY(github.once({"POST", github.url("/releases"), {}, json::to_json(fields)}));
     if (reply.problem.empty()) return reply.json;
     if (!reply.passing) return refusal_by_github(reply);
     TRY(retries.after(reply.problem));
     auto made = TRY(find_remote_release(github, release.tag));
-    if (!made.is(expr::Kind::null)) return made;
+    if (!made.is(json::Kind::null)) return made;
   }
 }
 
-Transfer upload_of(const expr::Value& release, const store::Asset& asset) {
+http::Transfer upload_of(const json::Value& release, const store::Asset& asset) {
   const auto& pattern = release["upload_url"].string();
   auto url = fmt::format("{}?name={}", pattern.substr(0, pattern.find('{')), to_percent_encoded(asset.name));
   if (!asset.label.empty()) url += "&label=" + to_percent_encoded(asset.label);
@@ -94,10 +96,10 @@ Transfer upload_of(const expr::Value& release, const store::Asset& asset) {
 }
 
 // `remote` is what the release has under the asset's name, or null. A whole one goes only if `may_replace`.
-Result<> send_asset(GitHubClient& github, const expr::Value& release, const store::Asset& asset,
-                    expr::Value remote, bool may_replace) {
-  for (Retries retries(github.patience());;) {
-    if (!remote.is(expr::Kind::null)) {
+Result<> send_asset(GitHubClient& github, const json::Value& release, const store::Asset& asset,
+                    json::Value remote, bool may_replace) {
+  for (http::Retries retries(github.patience());;) {
+    if (!remote.is(json::Kind::null)) {
       const auto presence = TRY(compare_asset(github, remote, asset));
       if (presence == Presence::same) return {};
       if (presence == Presence::different && !may_replace) {
@@ -121,14 +123,14 @@ Result<> send_asset(GitHubClient& github, const expr::Value& release, const stor
   }
 }
 
-Result<expr::Value> finish_draft(GitHubClient& github, const store::Release& release,
-                                 const expr::Value& remote) {
+Result<json::Value> finish_draft(GitHubClient& github, const store::Release& release,
+                                 const json::Value& remote) {
   // A draft whose update names no tag can lose it.
-  expr::Object fields{{"tag_name", release.tag},
+  json::Object fields{{"tag_name", release.tag},
                       {"draft", release.draft},
                       {"body", trim(replace_all(remote["body"].string(), unfinished_mark, ""))}};
   if (!release.make_latest.empty() && !release.draft) fields.set("make_latest", release.make_latest);
-  return TRY(github.repeated({"PATCH", github.url(release_path(remote)), {}, expr::to_json(fields)})).json;
+  return TRY(github.repeated({"PATCH", github.url(release_path(remote)), {}, json::to_json(fields)})).json;
 }
 
 }  // namespace
@@ -137,8 +139,8 @@ Result<Survey> survey_release(GitHubClient& github, const store::Release& releas
   Survey survey;
   survey.release = TRY(find_remote_release(github, release.tag));
   survey.tag_commit = TRY(remote_tag_commit(github, release.tag));
-  const auto assets = survey.release.is(expr::Kind::null)
-                          ? expr::Array{}
+  const auto assets = survey.release.is(json::Kind::null)
+                          ? json::Array{}
                           : TRY(github.list(release_path(survey.release) + "/assets"));
   for (const auto& asset : release.assets) {
     survey.assets.push_back(TRY(compare_asset(github, remote_asset(assets, asset.name), asset)));
@@ -150,13 +152,13 @@ Result<std::string> push_release(GitHubClient& github, const store::Release& rel
                                  const std::string& commit) {
   // The survey is as old as the user's wait before saying yes.
   auto remote = TRY(find_remote_release(github, release.tag));
-  if (remote.is(expr::Kind::null))
+  if (remote.is(json::Kind::null))
     remote = TRY(create_draft(github, release, survey.tag_commit.empty() ? commit : ""));
   const auto assets = TRY(github.list(release_path(remote) + "/assets"));
   for (size_t i = 0; i < release.assets.size(); ++i) {
     const auto& asset = release.assets[i];
     auto rival = remote_asset(assets, asset.name);
-    if (survey.assets[i] == Presence::same && !rival.is(expr::Kind::null)) continue;
+    if (survey.assets[i] == Presence::same && !rival.is(json::Kind::null)) continue;
     TRY(send_asset(github, remote, asset, std::move(rival), survey.assets[i] == Presence::different));
     github.patience().say(fmt::format("Sent {} ({})", asset.name, format_size(asset.size)));
   }

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "forge/client/github_client.hpp"
-#include "store/releases.hpp"
+#include "store/releases/releases.hpp"
 
 namespace wheelmill::forge {
 
@@ -12,7 +12,7 @@ enum class Presence { absent, same, different };
 
 // What GitHub has of a release.
 struct Survey {
-  expr::Value release;           // Null when it has none of that tag.
+  json::Value release;           // Null when it has none of that tag.
   std::string tag_commit;        // Empty when it has no such tag.
   std::vector<Presence> assets;  // One for each local asset.
 };

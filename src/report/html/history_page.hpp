@@ -1,8 +1,8 @@
 // The list of runs as a page, in which each links to its report beside it.
 #pragma once
 
-#include "report/history_view.hpp"
 #include "report/html/page.hpp"
+#include "report/terminal/history_view.hpp"
 
 namespace wheelmill::report {
 

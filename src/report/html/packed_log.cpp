@@ -48,15 +48,15 @@ Strings headings_of(const JobTally& job, const std::vector<StepTimes>& steps) {
 
 }  // namespace
 
-Result<expr::Object> pack_log(Page& page, const std::string& path, const JobTally& job,
+Result<json::Object> pack_log(Page& page, const std::string& path, const JobTally& job,
                               const std::vector<StepTimes>& steps, bool is_running) {
   const auto headings = headings_of(job, steps);
   std::vector<size_t> starts;  // Of the headings that were found.
-  expr::Array blocks;
+  json::Array blocks;
   size_t lines = 0;
   TRY(read_blocks(path, [&](std::string_view block) -> Result<> {
     const size_t text = TRY(page.pack(block));
-    blocks.emplace_back(expr::Object{{"line", lines}, {"text", text}});
+    blocks.emplace_back(json::Object{{"line", lines}, {"text", text}});
     for (size_t at = 0, end = 0; at < block.size(); at = end + 1, ++lines) {
       end = block.find('\n', at);
       if (starts.size() < headings.size() && block.substr(at, end - at) == headings[starts.size()])
@@ -65,17 +65,17 @@ Result<expr::Object> pack_log(Page& page, const std::string& path, const JobTall
     return {};
   }));
 
-  expr::Array folds;
+  json::Array folds;
   for (size_t i = 0; i < std::min(steps.size(), starts.size()); ++i) {
     const auto& step = steps[i];
-    folds.emplace_back(expr::Object{
+    folds.emplace_back(json::Object{
         {"line", starts[i]},
         {"end", i + 1 < starts.size() ? starts[i + 1] : lines},
         {"name", step.name},
         {"seconds", step.seconds},
         {"result", step.conclusion ? name_of(*step.conclusion) : state_of(job.finished, is_running)}});
   }
-  return expr::Object{{"lines", lines}, {"blocks", std::move(blocks)}, {"folds", std::move(folds)}};
+  return json::Object{{"lines", lines}, {"blocks", std::move(blocks)}, {"folds", std::move(folds)}};
 }
 
 }  // namespace wheelmill::report

@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "base/encoding.hpp"
-#include "compile/sha256.hpp"
-#include "expr/json.hpp"
+#include "hash/sha256.hpp"
+#include "json/json.hpp"
 
 namespace wheelmill::report {
 namespace {
@@ -37,7 +37,7 @@ constexpr PageParts history_parts{
 };
 
 std::string policy_of(const PageParts& parts) {
-  const auto digest = [](std::string_view text) { return to_base64(compile::Sha256().add(text).bytes()); };
+  const auto digest = [](std::string_view text) { return to_base64(hash::Sha256().add(text).bytes()); };
   return fmt::format(
       "default-src 'none'; script-src 'sha256-{}'; style-src 'sha256-{}'; img-src data:; base-uri 'none'; "
       "form-action 'none'",
@@ -57,7 +57,7 @@ Result<Page> Page::begin(PageKind kind, PageSink sink) {
 }
 
 Result<size_t> Page::pack(std::string_view text) {
-  // Room for text that does not compress, which is stored in blocks with a header each.
+  // CellAdmission for text that does not compress, which is stored in blocks with a header each.
   std::string packed(text.size() + text.size() / 1000 + 64, '\0');
   workspace_.resize(ISAL_DEF_LVL2_DEFAULT);
   const auto stream = std::make_unique<isal_zstream>();
@@ -77,9 +77,9 @@ Result<size_t> Page::pack(std::string_view text) {
   return packed_++;
 }
 
-Result<> Page::finish(const expr::Value& data) {
+Result<> Page::finish(const json::Value& data) {
   // No text within can then end the script element.
-  const auto json = replace_all(expr::to_json(data), "<", "\\u003c");
+  const auto json = replace_all(json::to_json(data), "<", "\\u003c");
   return sink_(fmt::format("<script id=\"data\" type=\"application/json\">{}</script>{}", json, ending_));
 }
 

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "base/error.hpp"
-#include "expr/value.hpp"
+#include "json/value.hpp"
 
 namespace wheelmill::report {
 
@@ -20,7 +20,7 @@ class Page {
 
   // Writes the text compressed, and gives the number under which web/packed.js finds it.
   Result<size_t> pack(std::string_view text);
-  Result<> finish(const expr::Value& data);
+  Result<> finish(const json::Value& data);
 
  private:
   Page(PageSink sink, std::string ending) : sink_(std::move(sink)), ending_(std::move(ending)) {}

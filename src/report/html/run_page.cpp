@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "base/files.hpp"
-#include "report/first_error.hpp"
 #include "report/html/markdown.hpp"
 #include "report/html/packed_log.hpp"
 #include "report/html/tables.hpp"
-#include "report/summary.hpp"
+#include "report/model/first_error.hpp"
+#include "report/terminal/summary.hpp"
 
 namespace wheelmill::report {
 namespace {
@@ -24,16 +24,16 @@ Timeline timeline_of(const StoredRun& run) {
   int64_t written_ns = 0;
   for (const auto& job : run.tally.jobs)
     written_ns =
-        std::max(written_ns, file_info(run.folder.log_file(job.cell)).value_or(FileInfo{}).modified_ns);
+        std::max(written_ns, file_info(run.directory.log_file(job.cell)).value_or(FileInfo{}).modified_ns);
   return make_timeline(run.events, written_ns / 1'000'000);
 }
 
-expr::Value error_data(const StoredRun& run, const JobTally& job) {
+json::Value error_data(const StoredRun& run, const JobTally& job) {
   if (state_of(job.finished, false) != "failure" || !job.started) return {};
-  const auto error = first_error_in_file(run.folder.log_file(job.cell), job.failed_step());
+  const auto error = first_error_in_file(run.directory.log_file(job.cell), job.failed_step());
   if (!error) return {};
-  return expr::Object{{"line", error->line_number - 1},
-                      {"lines", expr::array_of(error->lines)},
+  return json::Object{{"line", error->line_number - 1},
+                      {"lines", json::array_of(error->lines)},
                       {"signature", error->signature()}};
 }
 
@@ -44,28 +44,28 @@ class RunPageWriter {
 
   Result<> write(bool is_served) {
     const auto& tally = run_.tally;
-    expr::Array cells;
+    json::Array cells;
     for (size_t i = 0; i < tally.jobs.size(); ++i) cells.push_back(TRY(cell_data(i)));
-    expr::Array replaced;
+    json::Array replaced;
     for (const auto& one : tally.replaced) replaced.emplace_back(store::describe(one));
     const auto& start = tally.start;
-    const expr::Object run{{"title", start.title},
+    const json::Object run{{"title", start.title},
                            {"event", start.event},
                            {"ref", start.ref},
                            {"commit", start.commit},
                            {"uncommitted_changes", start.uncommitted_changes},
-                           {"folder", start.folder},
+                           {"folder", start.directory},
                            {"resumes", start.resumes},
                            {"started", run_.events.empty() ? now_ms() : run_.events.front().time_ms}};
     const auto& path = timeline_.critical_path;
-    return page_.finish(expr::Object{{"run", run},
+    return page_.finish(json::Object{{"run", run},
                                      {"summary", summary_json(tally)},
                                      {"written", now_ms()},
                                      {"served", is_served},
                                      {"seconds", timeline_.seconds},
                                      {"can_go_on", !tally.is_running && tally.has_work_left()},
                                      {"cells", std::move(cells)},
-                                     {"critical_path", expr::Array(path.begin(), path.end())},
+                                     {"critical_path", json::Array(path.begin(), path.end())},
                                      {"grids", grids_data(tally)},
                                      {"sources", sources_data(run_.events)},
                                      {"python_bound", costs_data(tally.python_bound)},
@@ -105,21 +105,21 @@ class RunPageWriter {
     return earlier_.emplace(id, Earlier{std::move(run), std::move(timeline)}).first->second;
   }
 
-  Result<expr::Value> cell_data(size_t number) {
+  Result<json::Value> cell_data(size_t number) {
     const auto [run, job, work] = worker_of(number);
-    auto log = TRY(pack_log(page_, run.folder.log_file(job.cell), job, work.steps, run.tally.is_running));
+    auto log = TRY(pack_log(page_, run.directory.log_file(job.cell), job, work.steps, run.tally.is_running));
     log.set("is_earlier", &run != &run_);
-    expr::Value summary;
-    if (const auto path = run.folder.summary_file(job.cell); is_file(path)) {
+    json::Value summary;
+    if (const auto path = run.directory.summary_file(job.cell); is_file(path)) {
       const auto markdown = TRY(read_file(path));
       summary = TRY(page_.pack(markdown_to_html(markdown)));
     }
     const auto& times = timeline_.cells[number];
-    expr::Array steps;
+    json::Array steps;
     for (const auto& step : times.steps)
-      steps.emplace_back(expr::Object{{"name", step.name}, {"start", step.start}, {"seconds", step.seconds}});
-    return expr::Object{{"queued", times.queued},
-                        {"start", times.start ? expr::Value(*times.start) : expr::Value()},
+      steps.emplace_back(json::Object{{"name", step.name}, {"start", step.start}, {"seconds", step.seconds}});
+    return json::Object{{"queued", times.queued},
+                        {"start", times.start ? json::Value(*times.start) : json::Value()},
                         {"end", times.end},
                         {"steps", std::move(steps)},
                         {"log", std::move(log)},

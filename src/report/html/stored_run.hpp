@@ -1,14 +1,14 @@
 // All that is kept of a run.
 #pragma once
 
-#include "report/tally.hpp"
-#include "store/history.hpp"
-#include "store/run_folder.hpp"
+#include "report/model/tally.hpp"
+#include "store/runs/history.hpp"
+#include "store/runs/run_directory.hpp"
 
 namespace wheelmill::report {
 
 struct StoredRun {
-  store::RunFolder folder;
+  store::RunDirectory directory;
   std::vector<store::PastEvent> events;
   Tally tally;
 };

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
-#include "report/grid.hpp"
+#include "report/terminal/grid.hpp"
 
 namespace wheelmill::report {
 namespace {
 
-expr::Value side_data(const GridSide& side) {
-  expr::Array labels;
-  for (const auto& label : side.labels) labels.push_back(expr::array_of(label));
-  return expr::Object{{"axes", expr::array_of(side.axes)}, {"labels", std::move(labels)}};
+json::Value side_data(const GridSide& side) {
+  json::Array labels;
+  for (const auto& label : side.labels) labels.push_back(json::array_of(label));
+  return json::Object{{"axes", json::array_of(side.axes)}, {"labels", std::move(labels)}};
 }
 
 struct SourceTotals {
@@ -37,21 +37,21 @@ struct SourceTotals {
 
 }  // namespace
 
-expr::Value grids_data(const Tally& tally) {
+json::Value grids_data(const Tally& tally) {
   constexpr size_t most_columns = 8;
   std::vector<const store::JobQueued*> cells;
   cells.reserve(tally.jobs.size());
   for (const auto& job : tally.jobs) cells.push_back(&job.cell);
-  expr::Array grids;
+  json::Array grids;
   for (const auto& job : group_by_job(cells)) {
     const auto grid = lay_out(job.matrices, most_columns);
-    expr::Array places;
+    json::Array places;
     for (const auto& row : grid.places) {
-      expr::Array numbers;
-      for (const auto& place : row) numbers.push_back(place ? expr::Value(job.cells[*place]) : expr::Value());
+      json::Array numbers;
+      for (const auto& place : row) numbers.push_back(place ? json::Value(job.cells[*place]) : json::Value());
       places.emplace_back(std::move(numbers));
     }
-    grids.emplace_back(expr::Object{{"id", job.id},
+    grids.emplace_back(json::Object{{"id", job.id},
                                     {"rows", side_data(grid.rows)},
                                     {"columns", side_data(grid.columns)},
                                     {"places", std::move(places)}});
@@ -59,15 +59,15 @@ expr::Value grids_data(const Tally& tally) {
   return grids;
 }
 
-expr::Value sources_data(const std::vector<store::PastEvent>& events) {
+json::Value sources_data(const std::vector<store::PastEvent>& events) {
   std::map<std::string_view, SourceTotals> sources;
   for (const auto& past : events) {
     if (const auto* compiled = std::get_if<store::SourceCompiled>(&past.event))
       sources[compiled->record.source].add(compiled->record);
   }
-  expr::Array items;
+  json::Array items;
   for (const auto& [name, totals] : sources) {
-    items.emplace_back(expr::Object{{"name", name},
+    items.emplace_back(json::Object{{"name", name},
                                     {"seconds", static_cast<double>(totals.milliseconds) / 1000},
                                     {"peak_bytes", totals.peak_bytes},
                                     {"object_bytes", totals.object_bytes},
@@ -78,17 +78,17 @@ expr::Value sources_data(const std::vector<store::PastEvent>& events) {
   return items;
 }
 
-expr::Value costs_data(const std::map<std::string, Cost>& costs) {
-  expr::Array items;
+json::Value costs_data(const std::map<std::string, Cost>& costs) {
+  json::Array items;
   for (const auto& [name, cost] : costs)
-    items.emplace_back(expr::Object{{"name", name}, {"count", cost.count}, {"seconds", cost.seconds}});
+    items.emplace_back(json::Object{{"name", name}, {"count", cost.count}, {"seconds", cost.seconds}});
   return items;
 }
 
-expr::Value files_data(const Tally& tally) {
-  expr::Array items;
+json::Value files_data(const Tally& tally) {
+  json::Array items;
   const auto add = [&](const std::string& place, const std::string& name, uint64_t size) {
-    items.emplace_back(expr::Object{{"place", place}, {"name", name}, {"size", size}});
+    items.emplace_back(json::Object{{"place", place}, {"name", name}, {"size", size}});
   };
   for (const auto& [name, artifact] : tally.artifacts) {
     uint64_t others = 0;

@@ -1,7 +1,7 @@
 // When a run's cells and steps waited and worked, in seconds since it started, and its critical path.
 #pragma once
 
-#include "store/history.hpp"
+#include "store/runs/history.hpp"
 
 namespace wheelmill::report {
 

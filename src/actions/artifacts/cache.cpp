@@ -1,0 +1,32 @@
+// actions/cache: restores now, and saves after the job unless the key itself was found.
+#include "actions/artifacts/cached_paths.hpp"
+#include "actions/builtins.hpp"
+
+namespace wheelmill::actions {
+namespace {
+
+Result<> run_cache(Step& step) {
+  if (equal_ignoring_case(step.input("save-always"), "true")) {
+    step.warn("`save-always` has no effect, on GitHub either; use actions/cache/save with `if: always()`");
+  }
+  // The key's expression may give another value once the job has changed its files.
+  step.saved_state()["key"] = step.input("key");
+  step.saved_state()["matched"] = TRY(restore_cached_paths(step));
+  return {};
+}
+
+Result<> post_cache(Step& step) {
+  const auto key = value_or(step.saved_state(), "key");
+  if (!key.empty() && key == value_or(step.saved_state(), "matched")) {
+    step.log(fmt::format("Not saving, since the cache \"{}\" was found", key));
+    return {};
+  }
+  TRY(save_cached_paths(step, key));
+  return {};
+}
+
+}  // namespace
+
+Builtin cache() { return {"actions/cache", run_cache, post_cache}; }
+
+}  // namespace wheelmill::actions

@@ -1,0 +1,19 @@
+// actions/cache/restore.
+#include "actions/artifacts/cached_paths.hpp"
+#include "actions/builtins.hpp"
+
+namespace wheelmill::actions {
+namespace {
+
+Result<> run_cache_restore(Step& step) {
+  step.set_output("cache-primary-key", step.input("key"));
+  const auto matched = TRY(restore_cached_paths(step));
+  if (!matched.empty()) step.set_output("cache-matched-key", matched);
+  return {};
+}
+
+}  // namespace
+
+Builtin cache_restore() { return {"actions/cache/restore", run_cache_restore}; }
+
+}  // namespace wheelmill::actions

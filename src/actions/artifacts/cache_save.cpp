@@ -1,0 +1,17 @@
+// actions/cache/save.
+#include "actions/artifacts/cached_paths.hpp"
+#include "actions/builtins.hpp"
+
+namespace wheelmill::actions {
+namespace {
+
+Result<> run_cache_save(Step& step) {
+  if (!TRY(save_cached_paths(step, step.input("key")))) step.warn("no cache was saved");
+  return {};
+}
+
+}  // namespace
+
+Builtin cache_save() { return {"actions/cache/save", run_cache_save}; }
+
+}  // namespace wheelmill::actions

@@ -1,0 +1,164 @@
+// actions/checkout. The engine fetches, and sends the job a repository that holds just what it asked for.
+#include "actions/builtins.hpp"
+#include "actions/checkout/repositories.hpp"
+#include "actions/checkout/send_tar.hpp"
+#include "actions/step.hpp"
+#include "base/files.hpp"
+#include "forge/server/remotes.hpp"
+#include "forge/server/service_redirects.hpp"
+
+namespace wheelmill::actions {
+namespace {
+
+enum class Submodules { none, direct, recursive };
+
+struct Checkout {
+  Step& step;
+  int depth;
+
+  Result<> send_repository(const Origin& origin, const Fetched& fetched, const std::string& directory) const {
+    TRY(step.job().make_directory({directory + "/.git", true}));
+    TRY(step.run({"git", "-c", "init.defaultBranch=master", "init", "--quiet"}, directory));
+    TRY(step.run({"git", "remote", "add", "--", "origin", origin.url}, directory));
+    Strings files{"shallow", "packed-refs"};
+    for (const auto& name : TRY(list_directory(fetched.git.directory + "/objects/pack"))) {
+      files.push_back("objects/pack/" + name);
+    }
+    for (const auto& file : files) {
+      const auto local = join_path(fetched.git.directory, file);
+      if (is_file(local)) TRY(step.job().send_file(local, join_path(directory + "/.git", file), step.stop()));
+    }
+    return {};
+  }
+
+  Result<> check_out(const Fetched& fetched, const std::string& directory) const {
+    constexpr std::string_view heads = "refs/heads/";
+    Strings command{"git", "checkout", "--quiet", "--force"};
+    if (fetched.ref.starts_with(heads)) {
+      const auto branch = fetched.ref.substr(heads.size());
+      command.insert(command.end(), {"-B", branch, "refs/remotes/origin/" + branch});
+    } else {
+      command.insert(command.end(), {"--detach", fetched.commit});
+    }
+    TRY(step.run(command, directory));
+    return {};
+  }
+
+  Result<> add_submodules(const Origin& parent, const Fetched& fetched, const std::string& directory,
+                          Submodules submodules) const {
+    if (submodules == Submodules::none) return {};
+    const auto links = TRY(store::list_gitlinks(fetched.git, fetched.commit));
+    auto& repositories = step.services().repositories;
+    for (const auto& link : links) {
+      const auto origin = TRY(repositories.origin_of_submodule(parent, fetched, link));
+      const auto inner = TRY(repositories.fetch(origin, {link.commit, depth}, step.stop()));
+      const auto path = join_path(directory, link.path);
+      TRY(step.job().make_directory({path, true}));
+      TRY(send_repository(origin, inner, path));
+      TRY(check_out(inner, path));
+      step.log(fmt::format("Submodule {} is at {}", link.path, link.commit));
+      TRY(add_submodules(origin, inner, path,
+                         submodules == Submodules::recursive ? submodules : Submodules::none));
+    }
+    if (!links.empty()) TRY(step.run({"git", "submodule", "--quiet", "init"}, directory));
+    return {};
+  }
+
+  // A directory is emptied, unless it holds the same repository and the workflow wants its files kept.
+  Result<> clear(const Origin& origin, const std::string& directory) const {
+    if (to_lower(step.input("clean")) != "true") {
+      const auto url = step.run({"git", "config", "--file", directory + "/.git/config", "remote.origin.url"});
+      if (url == origin.url) return {};
+    }
+    return step.job().make_directory({directory, true});
+  }
+
+  // As the real action does where there is no git, which many images lack.
+  Result<> unpack_files(const Fetched& fetched, const std::string& directory) const {
+    const auto staged = TRY(TemporaryDirectory::create(step.services().scratch));
+    TRY(fetched.git({"archive", "--format=tar", "--output", staged.path() + "/files", fetched.commit}));
+    TRY(step.job().make_directory({directory, true}));
+    TRY(send_tar(step.job(), step.place(), staged.path() + "/files", directory, step.stop()));
+    step.log("There is no git here, so the files come without a repository");
+    return {};
+  }
+
+  Result<> narrow(const std::string& directory) const {
+    const auto patterns = step.input("sparse-checkout");
+    if (patterns.empty()) return {};
+    const bool cone = TRY(step.flag("sparse-checkout-cone-mode"));
+    Strings command{"git", "sparse-checkout", "set", cone ? "--cone" : "--no-cone", "--"};
+    for (const auto line : split_lines(patterns)) {
+      if (!trim(line).empty()) command.emplace_back(trim(line));
+    }
+    TRY(step.run(command, directory));
+    return {};
+  }
+
+  Result<> make_repository(const Origin& origin, const Fetched& fetched, const std::string& directory,
+                           Submodules submodules, bool is_own) const {
+    TRY(clear(origin, directory));
+    TRY(send_repository(origin, fetched, directory));
+    TRY(check_out(fetched, directory));
+    TRY(add_submodules(origin, fetched, directory, submodules));
+    TRY(narrow(directory));
+    if (!is_own) return {};
+    const auto settings = directory + "/.git/config";
+    return step.job().write_file(settings,
+                                 TRY(step.job().read_file(settings)).append(forge::local_origin_setting));
+  }
+};
+
+Result<> run_checkout(Step& step) {
+  auto& repositories = step.services().repositories;
+  const auto& source = repositories.source();
+  const auto directory = normal_path(step.place().resolve(step.input("path")));
+  if (!is_within(directory, step.place().workspace))
+    return fail("the path {} is not in the workspace", directory);
+
+  const auto repository = step.input("repository").empty() ? source.repository : step.input("repository");
+  const auto depth =
+      step.input("fetch-depth").empty() ? 1 : parse_integer(step.input("fetch-depth")).value_or(0);
+  Wanted wanted{step.input("ref"), static_cast<int>(std::max<int64_t>(depth, 0)),
+                TRY(step.flag("fetch-tags"))};
+  if (equal_ignoring_case(repository, source.repository)) {
+    const auto event_ref = step.variable("GITHUB_REF");
+    if (wanted.ref.empty()) wanted.ref = event_ref.starts_with("refs/pull/") ? event_ref : source.ref;
+    // The source stands for any pull request.
+    if (wanted.ref.starts_with("refs/pull/")) wanted.ref = source.commit;
+  }
+  const auto asked = to_lower(step.input("submodules"));
+  const auto submodules = asked == "recursive" ? Submodules::recursive
+                          : asked == "true"    ? Submodules::direct
+                                               : Submodules::none;
+
+  auto origin = TRY(repositories.origin_of(repository));
+  // As on GitHub, a ref that the workflow names is as the run has pushed it, and the run's own commit stays.
+  auto& remotes = step.services().remotes;
+  if (remotes.is_own(repository) && remotes.changes() > 0 && !step.input("ref").empty()) {
+    wanted.changes = remotes.changes();
+    origin.location = TRY(remotes.own()).directory;
+  }
+  const auto fetched = TRY(repositories.fetch(origin, wanted, step.stop()));
+  const Checkout checkout{step, wanted.depth};
+  const bool may_lack_git = !step.place().container.empty() || step.place().is_windows();
+  if (!may_lack_git || step.run({"git", "--version"})) {
+    TRY(checkout.make_repository(origin, fetched, directory, submodules, remotes.is_own(repository)));
+  } else if (submodules == Submodules::none) {
+    TRY(checkout.unpack_files(fetched, directory));
+  } else {
+    return fail("submodules need git, and the job has none").help("install it in an earlier step");
+  }
+
+  step.log(fmt::format("Checked out {} of {} at {}", fetched.ref.empty() ? "a commit" : fetched.ref,
+                       repository, fetched.commit));
+  step.set_output("ref", is_commit_id(wanted.ref) ? "" : wanted.ref.empty() ? fetched.ref : wanted.ref);
+  step.set_output("commit", fetched.commit);
+  return {};
+}
+
+}  // namespace
+
+Builtin checkout() { return {"actions/checkout", run_checkout}; }
+
+}  // namespace wheelmill::actions

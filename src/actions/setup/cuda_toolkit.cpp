@@ -1,0 +1,167 @@
+// Jimver/cuda-toolkit. It takes a toolkit of that version that the machine has, or installs one from
+// conda-forge for all later jobs.
+#include <algorithm>
+#include <set>
+
+#include "actions/builtins.hpp"
+#include "actions/setup/conda_client.hpp"
+#include "actions/step.hpp"
+#include "base/files.hpp"
+#include "base/glob.hpp"
+#include "json/json.hpp"
+
+namespace wheelmill::actions {
+namespace {
+
+constexpr std::string_view link_cuda_script =
+#include "setup/link_cuda.sh.inc"
+    ;
+
+using CondaPackages = std::set<std::string>;
+
+// "12.9" of "12.9.1". NVIDIA's own packages go by no more than that.
+Result<std::string> cuda_release(std::string_view version) {
+  const auto parts = split(version, '.');
+  const auto is_number = [](std::string_view part) { return parse_integer(part).value_or(-1) >= 0; };
+  if (parts.size() != 3 || !std::ranges::all_of(parts, is_number)) {
+    return fail("\"{}\" is no CUDA version", version).help("write all three numbers, as in '12.9.1'");
+  }
+  return fmt::format("{}.{}", parts[0], parts[1]);
+}
+
+Result<Strings> package_list(std::string_view input, std::string_view text) {
+  const auto list = json::from_json(trim(text).empty() ? "[]" : text).value_or(json::Value());
+  const auto is_name = [](const json::Value& item) {
+    const auto& name = item.string();
+    return !name.empty() && !name.starts_with('-') &&
+           name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string::npos;
+  };
+  if (!list.is(json::Kind::array) || !std::ranges::all_of(list.array(), is_name)) {
+    return fail(R"(the input "{}" must be a JSON array of package names, such as ["nvcc"])", input);
+  }
+  Strings names;
+  for (const auto& item : list.array()) names.push_back(item.string());
+  return names;
+}
+
+Result<> check_cuda_input(std::string_view name, std::string_view value) {
+  if (equal_ignoring_case(name, "cuda")) TRY(cuda_release(trim(value)));
+  if (to_lower(name).ends_with("sub-packages")) TRY(package_list(name, value));
+  return {};
+}
+
+// conda-forge has NVIDIA's names, but those of its packages that hold nvcc would bring a gcc of their own.
+Result<CondaPackages> wanted_packages(const Step& step) {
+  auto names = TRY(package_list("sub-packages", step.input("sub-packages")));
+  const auto method = step.input("method");
+  if (method != "local" && method != "network") {
+    return fail(R"(the input "method" is "{}", and must be local or network)", method);
+  }
+  if (method == "local" && !names.empty()) return fail("on Linux, `sub-packages` needs `method: network`");
+  if (names.empty()) names = {"toolkit"};
+
+  CondaPackages packages{"cuda-nvcc-impl", "cuda-cudart-dev"};
+  for (const auto& name : names) {
+    if (name == "toolkit" || name == "compiler")
+      packages.insert({"cuda-cuobjdump", "cuda-nvdisasm", "cuda-nvprune", "cuda-cuxxfilt"});
+    if (name == "toolkit")
+      packages.insert({"cuda-libraries-dev", "cuda-nvtx-dev", "cuda-nvml-dev", "cuda-cupti-dev"});
+    if (name != "toolkit" && name != "compiler" && name != "nvcc" && name != "minimal-build")
+      packages.insert("cuda-" + name);
+  }
+  for (auto& name : TRY(package_list("non-cuda-sub-packages", step.input("non-cuda-sub-packages")))) {
+    packages.insert(std::move(name));
+  }
+  return packages;
+}
+
+// Empty when the machine has none of this release.
+Result<std::string> machine_toolkit(Step& step, const std::string& release) {
+  Strings directories{step.variable("CUDA_HOME") + "/bin", step.variable("CUDA_PATH") + "/bin"};
+  const auto path = value_or(step.place().environment, "PATH");
+  for (const auto directory : split(path, ':')) directories.emplace_back(directory);
+  directories.insert(directories.end(),
+                     {"/usr/local/cuda-" + release + "/bin", "/usr/local/cuda/bin", "/opt/cuda/bin"});
+  for (const auto& directory : directories) {
+    if (TRY(step.find_files(escape_glob(directory + "/nvcc"))).empty()) continue;
+    const auto program = TRY(step.run({"readlink", "-f", directory + "/nvcc"}));
+    // Debian's is spread over /usr, and is no tree that could be linked.
+    if (program.starts_with("/usr/bin/") ||
+        !step.run({program, "--version"}).value_or("").contains("release " + release + ",")) {
+      continue;
+    }
+    // The links of an earlier step lead to the shared install, which may lack packages.
+    if (!is_within(program, step.place().shared_tools)) return parent_path(parent_path(program));
+  }
+  return "";
+}
+
+Result<> install_cuda(Step& step, const std::string& release, const std::string& prefix, bool fresh,
+                      const CondaPackages& packages) {
+  Strings wanted(packages.begin(), packages.end());
+  const auto client = step.services().offline ? std::nullopt : find_conda_client(step);
+  if (!client) {
+    return fail("this machine has no CUDA {} toolkit with {}", release, join(wanted, ", "))
+        .help(
+            "put one's bin directory on your PATH, or put micromamba or conda there and run without "
+            "--offline");
+  }
+  step.log(fmt::format("Installing {} of CUDA {} with {}, once for all later jobs", join(wanted, ", "),
+                       release, *client));
+  // What a killed job left is of no use.
+  if (fresh) TRY(step.run({"rm", "-rf", prefix}));
+  wanted.insert(wanted.begin(), "cuda-version=" + release);
+  const auto installed =
+      install_from_conda_forge(step, *client, fresh ? "create" : "install", prefix, wanted);
+  if (installed) return {};
+  return fail("cannot install CUDA {}: {}", release, installed.error().message)
+      .help("conda-forge has nvcc from 12.0 on; put any other toolkit's bin directory on your PATH");
+}
+
+// A release has one install, which grows as workflows ask for more. A file beside it lists what it has.
+Result<std::string> shared_toolkit(Step& step, const std::string& release, CondaPackages packages) {
+  auto prefix = fmt::format("{}/cuda/{}", step.place().shared_tools, release);
+  const auto lock = TRY(step.lock(prefix + ".lock", "another job that is installing CUDA " + release));
+  const bool whole = !TRY(step.find_files(escape_glob(prefix + "/bin/nvcc"))).empty();
+  auto listed = whole ? step.job().read_file(prefix + ".packages").value_or("") : "";
+  for (const auto name : split_lines(listed)) packages.erase(std::string(name));
+  if (packages.empty()) return prefix;
+  if (listed.empty()) TRY(step.job().write_file(prefix + ".packages", ""));
+  TRY(install_cuda(step, release, prefix, listed.empty(), packages));
+  for (const auto& name : packages) listed += name + "\n";
+  TRY(step.job().write_file(prefix + ".packages", listed));
+  return prefix;
+}
+
+Result<> run_cuda_toolkit(Step& step) {
+  const auto release = TRY(cuda_release(step.input("cuda")));
+  auto packages = TRY(wanted_packages(step));
+  // Only in a sandbox is /usr/local the job's to change.
+  const bool sandboxed = value_or(step.place().environment, "HOME") == "/home/runner";
+  const auto home = fmt::format("{}/cuda-{}", sandboxed ? "/usr/local" : step.place().tool_cache, release);
+
+  auto root = TRY(machine_toolkit(step, release));
+  if (root.empty()) root = TRY(shared_toolkit(step, release, std::move(packages)));
+  if (root != home) TRY(step.run({"sh", "-c", std::string(link_cuda_script), "sh", root, home}));
+  if (sandboxed && root != "/usr/local/cuda") {
+    TRY(step.run({"sh", "-c", R"(rm -rf /usr/local/cuda && ln -s "$0" /usr/local/cuda)", home}));
+  }
+  step.log(fmt::format("CUDA {} from {}, at {}", release, root, home));
+
+  const auto versioned = "CUDA_PATH_V" + replace_all(release, ".", "_");
+  step.export_variable("CUDA_PATH", home);
+  step.export_variable(versioned, home);
+  step.export_variable("CUDA_PATH_VX_Y", versioned);
+  const auto libraries = step.variable("LD_LIBRARY_PATH");
+  step.export_variable("LD_LIBRARY_PATH", home + "/lib64" + (libraries.empty() ? "" : ":" + libraries));
+  step.add_path(home + "/bin");
+  step.set_output("cuda", step.input("cuda"));
+  step.set_output("CUDA_PATH", home);
+  return {};
+}
+
+}  // namespace
+
+Builtin cuda_toolkit() { return {"Jimver/cuda-toolkit", run_cuda_toolkit, nullptr, check_cuda_input}; }
+
+}  // namespace wheelmill::actions

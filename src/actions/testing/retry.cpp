@@ -1,0 +1,76 @@
+// nick-fields/retry. It runs a command until that succeeds, within a time for each attempt.
+
+#include "actions/builtins.hpp"
+#include "actions/step.hpp"
+#include "base/sleep.hpp"
+#include "json/value.hpp"
+
+namespace wheelmill::actions {
+namespace {
+
+struct Retrying {
+  int attempts = 1;
+  double seconds = 0;
+  double pause = 0;
+  Strings shell;
+};
+
+Result<double> amount_in(const Step& step, std::string_view input) {
+  const double amount = json::to_number(step.input(input));
+  if (amount >= 0 && amount <= 1e8) return amount;
+  return fail(R"(the input "{}" is "{}", and must be a number)", input, step.input(input));
+}
+
+Result<Retrying> read_retrying(const Step& step) {
+  const double minutes = TRY(amount_in(step, "timeout_minutes"));
+  const double seconds = TRY(amount_in(step, "timeout_seconds"));
+  if ((minutes > 0) == (seconds > 0)) return fail(R"(give one of "timeout_minutes" and "timeout_seconds")");
+  const auto shell = step.input("shell").empty() ? "bash" : step.input("shell");
+  const auto words = split_words(shell);
+  return Retrying{static_cast<int>(TRY(amount_in(step, "max_attempts"))), (minutes * 60) + seconds,
+                  TRY(amount_in(step, "retry_wait_seconds")), Strings(words.begin(), words.end())};
+}
+
+// `status` is nothing after a timeout.
+bool is_worth_another(const Step& step, std::optional<int> status) {
+  const auto only = parse_integer(step.input("retry_on_exit_code")).value_or(0);
+  return step.input("retry_on") != (status ? "timeout" : "error") && (only == 0 || only == status);
+}
+
+Result<> run_retry(Step& step) {
+  const auto retrying = TRY(read_retrying(step));
+  auto script = TRY(step.required("command"));
+  for (int attempt = 1; attempt <= retrying.attempts; ++attempt) {
+    auto command = retrying.shell;
+    command.insert(command.end(), {"-c", script});
+    const auto status = TRY(step.execute(command, retrying.seconds));
+    step.set_output("total_attempts", std::to_string(attempt));
+    step.set_output("exit_code", std::to_string(status.value_or(1)));
+    if (status == 0) break;
+
+    const auto problem =
+        fmt::format("attempt {} {}", attempt,
+                    status ? fmt::format("ended with status {}", *status) : "ran past its time");
+    if (attempt == retrying.attempts || !is_worth_another(step, status)) {
+      step.set_output("exit_error", problem);
+      if (!TRY(step.flag("continue_on_error"))) return fail("{}", problem);
+      step.warn(problem);
+      break;
+    }
+    TRY(step.flag("warning_on_retry")) ? step.warn(problem) : step.log(problem);
+    auto wait = step.waiting_for(
+        fmt::format("the pause of {} before the next attempt", format_duration(retrying.pause)));
+    sleep_unless_stopped(retrying.pause, step.stop());
+    wait = {};
+    if (const auto between = step.input("on_retry_command"); !between.empty())
+      TRY(step.execute({"sh", "-c", between}, 1e8));
+    if (const auto other = step.input("new_command_on_retry"); !other.empty()) script = other;
+  }
+  return {};
+}
+
+}  // namespace
+
+Builtin retry() { return {"nick-fields/retry", run_retry}; }
+
+}  // namespace wheelmill::actions

@@ -1,0 +1,140 @@
+#include "agent/outer/job_host.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "agent/containers/docker_access.hpp"
+#include "agent/containers/job_container.hpp"
+#include "agent/containers/steps.hpp"
+#include "agent/isolation/host.hpp"
+#include "agent/isolation/sandbox.hpp"
+#include "agent/isolation/skeleton.hpp"
+#include "agent/outer/cache_directory.hpp"
+#include "agent/outer/claims.hpp"
+#include "agent/outer/hang_up.hpp"
+#include "agent/protocol/greeting.hpp"
+#include "base/os.hpp"
+#include "base/slow_wait.hpp"
+
+namespace wheelmill::agent {
+namespace {
+
+void tell_work(std::string_view text) { tell(Progress::Kind::working, text); }
+
+Result<Skeleton> wait_for_skeleton(const CacheDirectory& cache) {
+  // Earlier than the engine, which could only say that the sandbox is starting.
+  constexpr double seconds = 2;
+  const auto wait = tell_if_slow(
+      [] {
+        tell(Progress::Kind::waiting, "a copy of the system's directory tree, which later jobs will reuse");
+      },
+      seconds);
+  return hold_skeleton(cache);
+}
+
+std::string machine_name(const JobSpec& spec) {
+  utsname names{};
+  uname(&names);
+  return spec.is_scheduled ? value_or(current_environment(), "SLURMD_NODENAME", names.nodename)
+                           : names.nodename;
+}
+
+// The stream is the child's from here on.
+Result<int> fork_with_stream(const std::function<Result<int>()>& work) {
+  const pid_t child = fork();
+  if (child < 0) return fail_errno("start", "the job");
+  if (child == 0) {
+    const auto status = work();
+    if (!status) best_effort(write_all(STDERR_FILENO, render(status.error())));
+    _exit(status.value_or(1));
+  }
+  // They stay open, or the next files to be opened would be taken for them.
+  const Fd nothing = TRY(open_file("/dev/null", O_RDWR));
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO}) dup2(nothing.get(), stream);
+  return child;
+}
+
+// In a child of its own, whose mounts go with it and leave the job's directory plain to remove.
+Result<int> run_enclosed(const JobSpec& spec, const Surroundings& around) {
+  os::adopt_orphans();
+  const int inner = TRY(fork_with_stream([&]() -> Result<int> {
+    const bool sandboxed = spec.isolation == Isolation::sandbox;
+    return std::unexpected(
+        replace_process(TRY(sandboxed ? prepare_sandbox(spec, around) : prepare_host(spec, around))));
+  }));
+  const int status = reap_until(inner);
+  os::end_children();
+  return status;
+}
+
+// A Docker action shares the job's loopback, where the forge listens, and knows its services by name.
+Result<ContainerStepServer::Job> job_for_steps(const JobSpec& spec, const Surroundings& around,
+                                               const Services& services, const ContainerGroup& group) {
+  const auto layout = spec.isolation == Isolation::none ? TRY(host_layout(spec, around))
+                                                        : enclosed_layout(spec, around.directory);
+  ContainerStepServer::Job job{layout.root, layout.work, layout.workspace(spec), services.host_options,
+                               spec.offline};
+  if (has_machines_network(spec)) {
+    job.options.emplace_back("--network=host");
+  } else {
+    job.options = {spec.is_in_container() ? "--network=container:" + group.name_for("job")
+                                          : "--network=none"};
+  }
+  return job;
+}
+
+// podman leaves helpers running that other containers share, so this process adopts no orphans.
+Result<int> run_with_containers(const JobSpec& spec, Surroundings& around,
+                                std::unique_ptr<HangUpWatch> watch) {
+  ContainerGroup group(spec, around.directory);
+  const auto services = TRY(start_services(spec, group, tell_work, watch->token()));
+  around.place.network = services.network;
+  around.place.services = services.running;
+  const bool lends_docker = spec.allow_docker && spec.isolation != Isolation::none && group.engine();
+  const auto docker = lends_docker ? TRY(DockerSocket::open(*group.engine())) : nullptr;
+  if (docker) around.docker_socket = docker->path();
+  const auto start = spec.is_in_container()
+                         ? TRY(prepare_container(spec, around, services, group, tell_work, watch->token()))
+                         : Command{};
+  watch.reset();
+
+  auto job = TRY(job_for_steps(spec, around, services, group));
+  Fd socket = TRY(ContainerStepServer::listen(job));
+  const int child = TRY(fork_with_stream([&]() -> Result<int> {
+    if (spec.is_in_container()) return std::unexpected(replace_process(start));
+    return run_enclosed(spec, around);
+  }));
+  const ContainerStepServer server(std::move(socket), std::move(job), services, group);
+  return wait_for(child);
+}
+
+}  // namespace
+
+Result<int> host_job(const JobSpec& spec, const std::string& directory) {
+  umask(022);
+  const bool has_containers =
+      spec.is_in_container() || !spec.services.empty() || spec.container_steps || spec.allow_docker;
+  auto watch = has_containers || spec.gpus.count != 0 ? TRY(HangUpWatch::start()) : nullptr;
+  const auto tell_wait = [](const std::string& what) { tell(Progress::Kind::waiting, what); };
+  const auto claims = TRY(wait_for_claims(spec, tell_wait, watch ? watch->token() : std::stop_token()));
+  tell(Progress::Kind::admitted, machine_name(spec));
+
+  const CacheDirectory cache{spec.cache_directory};
+  const bool needs_skeleton = spec.isolation == Isolation::sandbox && getuid() != 0;
+  const auto skeleton = needs_skeleton ? TRY(wait_for_skeleton(cache)) : Skeleton{};
+  // A scheduler has already divided the machine among its jobs.
+  Surroundings around{directory, spec.is_scheduled ? directory + "/ledger" : cache.ledger(), skeleton.path,
+                      claims.gpus};
+  around.place.job_directory = directory;
+  around.place.gpus = names_of(claims.gpus);
+  if (const auto drivers = driver_directories(claims.gpus); !drivers.empty())
+    around.place.environment["LD_LIBRARY_PATH"] = join(drivers, ":");
+
+  if (has_containers) return run_with_containers(spec, around, std::move(watch));
+  watch.reset();
+  return run_enclosed(spec, around);
+}
+
+}  // namespace wheelmill::agent

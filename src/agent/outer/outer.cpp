@@ -1,0 +1,108 @@
+#include "agent/outer/outer.hpp"
+
+#include <unistd.h>
+
+#include <csignal>
+
+#include "agent/outer/cache_directory.hpp"
+#include "agent/outer/job_host.hpp"
+#include "agent/outer/privacy.hpp"
+#include "agent/outer/removal.hpp"
+#include "agent/protocol/greeting.hpp"
+#include "base/codec.hpp"
+#include "base/directory_lock.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
+
+namespace wheelmill::agent {
+namespace {
+
+// Begins the file in which a failed job's Shape is stored. Change it only when that struct's encoding
+// changes.
+constexpr std::string_view shape_format = "wheelmill-agent protocol 8";
+
+Result<> remove_job_directory(const std::string& directory, DirectoryLock& lock) {
+  remove_subdirectories_quickly(directory);
+  return lock.remove_directory();
+}
+
+void keep_latest_left(const std::string& jobs, size_t most) {
+  const auto directories = left_directories(jobs);
+  for (size_t i = most; i < directories.size(); ++i) {
+    if (auto lock = DirectoryLock::try_exclusive(directories[i]))
+      best_effort(remove_job_directory(directories[i], *lock));
+  }
+}
+
+// What a left job is opened again with. Its variables and credentials may be secrets, and stay out.
+struct Shape {
+  Isolation isolation = Isolation::sandbox;
+  GpuWish gpus;
+  Container container;
+
+  static auto fields(auto& self) { return std::tie(self.isolation, self.gpus, self.container); }
+};
+
+Result<> save_shape(const JobSpec& spec, const std::string& directory) {
+  const auto& container = spec.container;
+  Shape shape{spec.isolation,
+              spec.gpus,
+              {.image = container.image,
+               .options = container.options,
+               .volumes = container.volumes,
+               .brings_devices = container.brings_devices}};
+  std::erase_if(shape.container.options, [](const auto& option) { return option.starts_with("--env="); });
+  return write_file(directory + "/shape", codec::encode(std::pair(std::string(shape_format), shape)), 0600);
+}
+
+Result<> restore_shape(JobSpec& spec) {
+  auto saved = codec::decode<std::pair<std::string, Shape>>(TRY(read_file(spec.left_directory + "/shape")));
+  if (!saved || saved->first != shape_format)
+    return fail("another version of wheelmill left the job's files");
+  std::tie(spec.isolation, spec.gpus, spec.container) = Shape::fields(saved->second);
+  return {};
+}
+
+Result<std::string> make_jobs_directory(const JobSpec& spec) {
+  const auto jobs = spec.scratch_directory.empty()
+                        ? CacheDirectory{spec.cache_directory}.jobs()
+                        : fmt::format("{}/wheelmill-{}", spec.scratch_directory, getuid());
+  TRY(make_directories(jobs, 0700));
+  if (file_info(jobs).value_or(FileInfo{}).owner != getuid() && !spec.scratch_directory.empty())
+    return fail("{} is another user's", jobs);
+  close_to_others(jobs);
+  // `cache gc` does not reach another machine, where a job that was killed may have left its directory.
+  if (spec.is_scheduled || spec.patience_seconds > 0) remove_unheld_directories(jobs);
+  return real_path(jobs);
+}
+
+}  // namespace
+
+Result<int> run_outer_agent() {
+  auto spec = TRY(read_spec());
+  spec.cache_directory = secure_cache_directory(spec.cache_directory);
+  if (spec.is_scheduled && spec.cpus == 0)
+    spec.cpus = static_cast<int>(parse_integer(environment_value("SLURM_CPUS_ON_NODE")).value_or(0));
+  const auto jobs = TRY(make_jobs_directory(spec));
+  const bool reopens = !spec.left_directory.empty();
+  const auto directory = reopens ? spec.left_directory : join_path(jobs, random_name());
+  if (reopens && !is_directory(directory))
+    return fail("the job's files are gone").help("`wheelmill rerun --failed` makes them again");
+  TRY(reopens ? restore_shape(spec) : make_directories(directory, 0700));
+  auto lock = TRY(reopens ? DirectoryLock::try_exclusive(directory) : DirectoryLock::shared(directory));
+
+  // Whatever ends the engine or the inner agent, this process stays to clean up. Unlike SIG_IGN, a handler
+  // does not pass to the programs that it starts.
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) std::signal(signal, [](int) {});
+  const auto status = host_job(spec, directory);
+  if (status == leave_files_status && save_shape(spec, directory) && mark_as_left(directory)) {
+    keep_latest_left(jobs, spec.most_left);
+    return 0;
+  }
+  const auto removed = reopens ? Result<>() : remove_job_directory(directory, lock);
+  const int code = TRY(status);
+  TRY(removed);
+  return code == 0 ? 0 : 1;
+}
+
+}  // namespace wheelmill::agent

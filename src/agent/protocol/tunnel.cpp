@@ -1,0 +1,41 @@
+#include "agent/protocol/tunnel.hpp"
+
+#include "base/codec.hpp"
+
+namespace wheelmill::agent {
+
+Tunnel::Tunnel(Client& job, Serve serve)
+    : job_(job),
+      serve_(std::move(serve)),
+      number_(job.add_tunnel(
+          [this](Channel channel, const Listen& arrival) { take(std::move(channel), arrival); })),
+      listener_(job.open(Listen{number_})) {}
+
+Result<std::unique_ptr<Tunnel>> Tunnel::open(Client& job, Serve serve) {
+  std::unique_ptr<Tunnel> tunnel(new Tunnel(job, std::move(serve)));
+  const auto reply = tunnel->listener_.receive();
+  if (!reply) TRY(tunnel->listener_.result());
+  const auto address = codec::decode<Listening>(reply.value_or(""));
+  if (!address) return fail("the job's agent sent a malformed reply");
+  tunnel->address_ = *address;
+  return tunnel;
+}
+
+Tunnel::~Tunnel() {
+  job_.remove_tunnel(number_);
+  for (auto& visit : visits_) visit.thread.request_stop();
+}
+
+void Tunnel::take(Channel channel, const Listen& arrival) {
+  visits_.remove_if([](const Visit& visit) { return visit.over.load(); });
+  auto& visit = visits_.emplace_back();
+  visit.thread = std::jthread(
+      [this, &visit, arrival, channel = std::move(channel)](const std::stop_token& stop) mutable {
+        const std::stop_callback on_stop(stop, [&] { channel.close(""); });
+        serve_(channel, arrival, stop);
+        channel.close("");
+        visit.over = true;
+      });
+}
+
+}  // namespace wheelmill::agent

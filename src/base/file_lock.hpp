@@ -1,0 +1,38 @@
+// A lock on a file name. The kernel frees it when its holder dies, in whatever namespace that runs.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "base/error.hpp"
+#include "base/fd.hpp"
+
+namespace wheelmill {
+
+// The file exists only while the lock is held, or after its holder was killed.
+class FileLock {
+ public:
+  // Sleeps until the lock is free. Calls `on_interrupt` whenever a signal interrupts the sleep.
+  static Result<FileLock> take(const std::string& path, const std::function<void()>& on_interrupt = {});
+  // Nothing when another holds it.
+  static Result<std::optional<FileLock>> try_take(const std::string& path);
+  // Whether anyone holds it at this moment. It makes no file.
+  static bool is_held(const std::string& path);
+
+  FileLock(FileLock&&) = default;
+  FileLock& operator=(FileLock&& other) noexcept;
+  ~FileLock();
+
+  int descriptor() const { return file_.get(); }
+
+ private:
+  FileLock(std::string path, Fd file) : path_(std::move(path)), file_(std::move(file)) {}
+  static Result<std::optional<FileLock>> lock(const std::string& path, int operation,
+                                              const std::function<void()>& on_interrupt = {});
+
+  std::string path_;
+  Fd file_;
+};
+
+}  // namespace wheelmill

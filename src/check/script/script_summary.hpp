@@ -1,0 +1,30 @@
+// What can be told of a script's commands without a cell. It is worked out once, and serves every cell.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "check/script/script.hpp"
+
+namespace wheelmill::check {
+
+struct CommandGist {
+  bool is_test = false;
+  bool writes_to_env = false;
+  bool builds_wheel = false;
+  std::optional<size_t> pip_arguments;
+  bool is_other_installer = false;
+  bool may_change_python = false;
+  bool rebinds_its_arguments = false;
+  std::vector<const Argument*> labels;  // Those that may hold one.
+  std::vector<const Argument*> arch_options;
+};
+
+struct ScriptGist {
+  std::vector<CommandGist> commands;
+  size_t env_mentions = 0;  // Of GITHUB_ENV.
+};
+
+ScriptGist gist_of(const Script& script);
+
+}  // namespace wheelmill::check

@@ -1,0 +1,164 @@
+// `wheelmill cache`: looks after the object cache.
+#include <ctime>
+#include <memory>
+
+#include "agent/outer/cache_directory.hpp"
+#include "base/files.hpp"
+#include "cli/config/settings.hpp"
+#include "cli/gc.hpp"
+#include "cli/options/command.hpp"
+#include "cli/terminal/waiting.hpp"
+#include "compile/sharing.hpp"
+#include "compile/storage/export.hpp"
+#include "compile/storage/history.hpp"
+
+namespace wheelmill::cli {
+namespace {
+
+Result<int> show_stats(bool json) {
+  const auto settings = TRY(load_settings());
+  const auto objects = agent::CacheDirectory{settings.cache_directory}.objects();
+  const auto wait = waiting_for("the objects to be counted");
+  const auto [entries, bytes] = TRY(compile::stats(objects));
+  const uint64_t limit = settings.object_cache_bytes == no_size_limit ? 0 : settings.object_cache_bytes;
+  if (json) {
+    const json::Object stats{
+        {"folder", objects}, {"objects", entries}, {"bytes", bytes}, {"max_bytes", limit}};
+    TRY(print_json(stats));
+  } else {
+    TRY(print(fmt::format("{}, {} {}, in {}\n", count_of(entries, "object"), format_size(bytes),
+                          limit == 0 ? "with no size limit" : "of at most " + format_size(limit), objects)));
+  }
+  return exit_success;
+}
+
+struct CacheArguments {
+  bool json = false;
+  bool if_present = false;
+  bool delete_wheels = false;
+  std::string max_size;
+  std::string max_age;
+  std::string path;
+};
+
+// "90m", "12h", "30d" or "0"; nothing for no text.
+Result<std::optional<int64_t>> parse_age(const std::string& text) {
+  if (text.empty()) return std::nullopt;
+  if (text == "0") return 0;
+  const std::map<char, int64_t> units{{'s', 1}, {'m', 60}, {'h', 3600}, {'d', 86400}, {'w', 7 * 86400}};
+  const auto unit = units.find(text.back());
+  const auto count = parse_integer(trim(std::string_view(text).substr(0, text.size() - 1))).value_or(-1);
+  if (unit == units.end() || count < 0 || count > 1'000'000'000)
+    return fail("\"{}\" is not an age", text).help("write a whole number and s, m, h, d or w, such as 30d");
+  return count * unit->second;
+}
+
+std::string describe_objects(const compile::CacheStats& stats) {
+  return fmt::format("{}, {}", count_of(stats.entries, "object"), format_size(stats.bytes));
+}
+
+Result<int> collect_garbage(const CacheArguments& arguments) {
+  const auto settings = TRY(load_settings());
+  const agent::CacheDirectory cache{settings.cache_directory};
+  const auto limit =
+      arguments.max_size.empty() ? settings.object_cache_bytes : TRY(parse_size(arguments.max_size));
+  const auto age = TRY(parse_age(arguments.max_age));
+  const auto wait = waiting_for("old files to be found and removed");
+  TRY(print(fmt::format("Removed {}\n", describe_objects(TRY(compile::evict(cache.objects(), limit, age))))));
+  TRY(print(TRY(collect_other_garbage(settings, {limit, age, arguments.delete_wheels}))));
+  return exit_success;
+}
+
+Result<std::string> objects_directory() {
+  return agent::CacheDirectory{TRY(load_settings()).cache_directory}.objects();
+}
+
+Result<int> export_objects(const CacheArguments& arguments) {
+  const auto limit = arguments.max_size.empty() ? UINT64_MAX : TRY(parse_size(arguments.max_size));
+  const auto age = TRY(parse_age(arguments.max_age));
+  const auto wait = waiting_for("the objects to be exported");
+  const auto written = TRY(compile::export_cache(TRY(objects_directory()), arguments.path, limit, age));
+  TRY(print(fmt::format("Exported {}, to {}\n", describe_objects(written), arguments.path)));
+  return exit_success;
+}
+
+Result<int> import_objects(const CacheArguments& arguments) {
+  if (arguments.if_present && !link_info(arguments.path)) {
+    TRY(print(fmt::format("Imported nothing: there is no {}\n", arguments.path)));
+    return exit_success;
+  }
+  const auto wait = waiting_for("the objects to be imported");
+  const auto added = TRY(compile::import_cache(TRY(objects_directory()), arguments.path));
+  TRY(print(fmt::format("Imported {}\n", describe_objects(added))));
+  return exit_success;
+}
+
+std::string describe_explanation(const compile::Explanation& explanation) {
+  constexpr size_t most_reasons = 10;
+  const auto& [source, time, reasons] = explanation;
+  const auto age = static_cast<double>(std::max<int64_t>(std::time(nullptr) - time, 1));
+  auto text = fmt::format("{} was compiled {} ago:\n", source, format_duration(age));
+  for (size_t i = 0; i < reasons.size() && i < most_reasons; ++i) text += fmt::format("  {}\n", reasons[i]);
+  if (reasons.size() > most_reasons)
+    text += fmt::format("  and {} more, which --json lists\n", reasons.size() - most_reasons);
+  return text;
+}
+
+Result<int> explain_compiles(const CacheArguments& arguments) {
+  constexpr size_t latest = 20;
+  const auto& name = arguments.path;
+  const auto found = TRY(compile::explain(TRY(objects_directory()), name, name.empty() ? latest : SIZE_MAX));
+  if (found.empty() && !name.empty()) {
+    return fail("the cache knows no compile of {}", name)
+        .help("without a file, `cache explain` lists the latest");
+  }
+  json::Array files;
+  std::string text = found.empty() ? "The cache knows no compile\n" : "";
+  for (const auto& explanation : found) {
+    const auto& [source, time, reasons] = explanation;
+    files.emplace_back(json::Object{
+        {"source", source}, {"time", time}, {"reasons", json::Array(reasons.begin(), reasons.end())}});
+    text += describe_explanation(explanation);
+  }
+  TRY(arguments.json ? print_json(json::Object{{"files", files}}) : print(text));
+  return exit_success;
+}
+
+}  // namespace
+
+Command cache_command() {
+  const auto a = std::make_shared<CacheArguments>();
+  const Option json{"--json", "", "Print JSON", &a->json};
+  return {
+      .name = "cache",
+      .description = "Look after the object cache",
+      .subcommands = {
+          {"stats", "Show what it holds", {json}, [a] { return show_stats(a->json); }},
+          {"gc",
+           "Remove the objects used longest ago, and what killed runs left behind",
+           {{"--max-size", "SIZE", "How much to keep, such as 5G; 0 empties the cache", &a->max_size},
+            {"--max-age", "AGE", "Also remove what has not been used for this long, such as 30d",
+             &a->max_age},
+            {"--delete-wheels", "", "Also remove runs whose artifacts hold the only copy of a wheel",
+             &a->delete_wheels}},
+           [a] { return collect_garbage(*a); }},
+          {"explain",
+           "Say why a file was last compiled, and not reused",
+           {{"source", "FILE", "A source file, or the end of its path; by default the latest 20", &a->path},
+            json},
+           [a] { return explain_compiles(*a); }},
+          {"export",
+           "Write the objects to one file",
+           {{"file", "FILE", "The file to write", &a->path, true},
+            {"--max-size", "SIZE", "At most this much, of what was used last", &a->max_size},
+            {"--max-age", "AGE", "Only what was used within this time, such as 12h", &a->max_age}},
+           [a] { return export_objects(*a); }},
+          {"import",
+           "Add the objects of a file that export wrote",
+           {{"file", "FILE", "The file to read", &a->path, true},
+            {"--if-present", "", "Succeed when there is no such file", &a->if_present}},
+           [a] { return import_objects(*a); }},
+      }};
+}
+
+}  // namespace wheelmill::cli

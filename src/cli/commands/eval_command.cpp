@@ -1,0 +1,52 @@
+// `wheelmill eval`: evaluates one expression.
+#include <algorithm>
+#include <memory>
+
+#include "cli/options/arguments.hpp"
+#include "json/json.hpp"
+
+namespace wheelmill::cli {
+namespace {
+
+struct EvalArguments {
+  std::string expression;
+  Strings contexts;
+  bool json = false;
+};
+
+Result<int> evaluate(const EvalArguments& arguments) {
+  expr::Scope scope;
+  auto allowed = expr::allow_everything();
+  for (const auto& [name, text] : TRY(parse_pairs(arguments.contexts, "--context"))) {
+    const auto value = json::from_json(text);
+    if (!value) return fail("the context {} is not JSON: {}", name, value.error().message);
+    scope.contexts.set(name, *value);
+    if (std::ranges::count(allowed.contexts, name) == 0) allowed.contexts.push_back(name);
+  }
+
+  auto text = trim(arguments.expression);
+  if (text.starts_with("${{") && text.ends_with("}}")) text = trim(text.substr(3, text.size() - 5));
+  const auto tree = expr::parse(text, allowed);
+  const auto value = tree ? expr::evaluate(*tree, scope) : std::unexpected(tree.error());
+  if (!value) {
+    print_to_stderr(render(value.error(), replace_all(text, "\n", " ")));
+    return exit_cannot_start;
+  }
+  const bool as_text = value->is_primitive() && !arguments.json;
+  TRY(as_text ? print(json::to_text(*value) + "\n") : print_json(*value));
+  return exit_success;
+}
+
+}  // namespace
+
+Command eval_command() {
+  const auto arguments = std::make_shared<EvalArguments>();
+  return {"eval",
+          "Evaluate one expression",
+          {{"expression", "TEXT", "With or without ${{ }}", &arguments->expression, true},
+           {"--context", "NAME=JSON", "The value of a context; the others are null", &arguments->contexts},
+           {"--json", "", "Print the value as JSON, even when it is text", &arguments->json}},
+          [arguments] { return evaluate(*arguments); }};
+}
+
+}  // namespace wheelmill::cli

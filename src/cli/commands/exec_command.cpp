@@ -1,0 +1,170 @@
+// `wheelmill exec`: runs any build with shared compilation, and no workflow.
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <memory>
+
+#include "agent/outer/cache_directory.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "cli/config/installation.hpp"
+#include "cli/config/settings.hpp"
+#include "cli/options/arguments.hpp"
+#include "cli/options/command.hpp"
+#include "compile/admission/wait_notice.hpp"
+#include "compile/launcher/launch.hpp"
+#include "compile/record.hpp"
+#include "compile/sharing.hpp"
+
+namespace wheelmill::cli {
+namespace {
+
+struct ExecArguments {
+  Strings command;
+  std::string cpus;
+  std::string memory;
+  std::string verify_cache;
+  bool quiet = false;
+};
+
+Result<compile::Settings> exec_settings(const ExecArguments& arguments, const std::string& log) {
+  const auto settings = TRY(load_settings());
+  const agent::CacheDirectory cache{settings.cache_directory};
+  const auto programs = TRY(agent_directory());
+  // Within one of our own jobs, the machine's ledger is the job's.
+  const auto outer = compile::read_settings(current_environment());
+  const bool is_nested = !outer.ledger.empty();
+  compile::Settings sharing{
+      .hook = programs + "/libwheelmill-hook.so",
+      .launcher = programs + "/wheelmill-agent",
+      .objects = cache.objects(),
+      .ledger = is_nested ? outer.ledger : cache.ledger(),
+      .log = log,
+      .cpus = TRY(parse_count(arguments.cpus, "--cpus", is_nested ? outer.cpus : compile::cpu_limit())),
+      .max_bytes = settings.object_cache_bytes,
+      .memory_bytes = compile::memory_limit(arguments.memory.empty() ? outer.memory_bytes
+                                                                     : TRY(parse_size(arguments.memory))),
+      .verify_percent = TRY(parse_percent(arguments.verify_cache, outer.verify_percent)),
+  };
+  for (const auto& file : {sharing.hook, sharing.launcher}) {
+    if (!is_file(file))
+      return fail("{} is missing", file).help("keep the directories bin and libexec side by side");
+  }
+  if (sharing.hook.find_first_of(" :") != std::string::npos) {
+    return fail("{} cannot be preloaded, since its path has a space or a colon", sharing.hook)
+        .help("install wheelmill in another directory");
+  }
+  TRY(make_directories(sharing.objects));
+  TRY(make_directories(sharing.ledger));
+  return sharing;
+}
+
+StringMap exec_environment(const compile::Settings& sharing) {
+  auto variables = compile::environment(sharing);
+  const auto preloaded = replace_all(environment_value("LD_PRELOAD"), ":", " ");
+  for (const auto library : split_words(preloaded)) {
+    if (file_name(library) != file_name(sharing.hook)) variables["LD_PRELOAD"] += fmt::format(":{}", library);
+  }
+  variables.merge(current_environment());
+  return variables;
+}
+
+// Forwards signals to the command, and returns its exit status. Calls `watch` about twice a second meanwhile.
+Result<int> run_passing_signals(const wheelmill::Command& command, const std::function<void()>& watch) {
+  sigset_t awaited;
+  sigemptyset(&awaited);
+  for (const int number : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM}) sigaddset(&awaited, number);
+  std::signal(SIGCHLD, SIG_DFL);  // Were it ignored, the status would be lost.
+  sigprocmask(SIG_BLOCK, &awaited, nullptr);
+  const int child = TRY(spawn(command));
+  for (;;) {
+    siginfo_t received{};
+    constexpr timespec half_a_second{0, 500'000'000};
+    const int number = sigtimedwait(&awaited, &received, &half_a_second);
+    watch();
+    // What a terminal sends reaches the command by itself.
+    if (number > 0 && number != SIGCHLD && received.si_code != SI_KERNEL) kill(child, number);
+    siginfo_t ending{};
+    if (waitid(P_PID, child, &ending, WEXITED | WNOHANG | WNOWAIT) != 0 || ending.si_pid != 0)
+      return wait_for(child);
+  }
+}
+
+std::string describe_compiles(const std::vector<compile::Record>& records) {
+  using compile::Outcome;
+  std::map<Outcome, int> counts;
+  std::map<std::string, int> uncached;
+  std::map<std::string, int> remarks;
+  double seconds_saved = 0;
+  for (const auto& record : records) {
+    ++counts[record.outcome];
+    if (!record.reason.empty()) ++(record.outcome == Outcome::uncached ? uncached : remarks)[record.reason];
+    if (record.outcome != Outcome::uncached && record.compile_milliseconds > record.milliseconds)
+      seconds_saved += static_cast<double>(record.compile_milliseconds - record.milliseconds) / 1000;
+  }
+  auto text = fmt::format("wheelmill: {} compiled, {} reused, {} uncached", counts[Outcome::compiled],
+                          counts[Outcome::reused], counts[Outcome::uncached]);
+  if (counts[Outcome::failed] > 0) text += fmt::format(", {} failed", counts[Outcome::failed]);
+  if (seconds_saved >= 1) text += fmt::format("; {} of CPU time saved", format_duration(seconds_saved));
+  text += "\n";
+  for (const auto& [remark, count] : remarks)
+    text += fmt::format("  {}: {}\n", count_of(count, "file"), remark);
+  for (const auto& [reason, count] : uncached)
+    text += fmt::format("  {} uncached: {}\n", count_of(count, "file"), reason);
+  return text;
+}
+
+// The option parser takes words such as "[a,b]" for lists of its own.
+Strings command_as_typed(const Strings& parsed) {
+  const auto line = read_file("/proc/self/cmdline").value_or("");
+  const auto words = split(line, '\0');
+  const auto dashes = std::ranges::find(words, "--");
+  const bool begins_there = words.end() - dashes > 2 && dashes[1] == parsed.front();
+  return begins_there ? Strings(dashes + 1, words.end() - 1) : parsed;
+}
+
+Result<int> exec_build(const ExecArguments& arguments) {
+  if (arguments.command.empty()) return fail("there is no command to run");
+  auto words = command_as_typed(arguments.command);
+  const auto program = find_program(words.front(), environment_value("PATH"));
+  if (!program || !is_file(*program)) return fail("there is no program called {}", words.front());
+  const auto directory = TRY(TemporaryDirectory::create());
+  const auto sharing = TRY(exec_settings(arguments, TRY(real_path(directory.path())) + "/compiles"));
+  // This process has no hook, and the command may itself be a compiler. The launcher passes any other on.
+  words.insert(words.begin(), {sharing.launcher, "compile", *program});
+  compile::WaitNotice wait_notice;
+  const int status = TRY(run_passing_signals({words, exec_environment(sharing)}, [&] {
+    const auto activity = compile::read_launchers(sharing.log);
+    if (const auto notice = wait_notice.observe(activity, std::chrono::steady_clock::now()))
+      print_to_stderr(fmt::format("wheelmill: {}\n", *notice));
+  }));
+  const auto records = compile::parse_records(read_file(sharing.log).value_or(""));
+  if (!arguments.quiet) print_to_stderr(describe_compiles(records));
+  // A build may shrug off a failed compile, as it does when it probes for a feature.
+  const bool found_difference = std::ranges::any_of(records, compile::failed_verification);
+  return status == 0 && found_difference ? exit_failure : status;
+}
+
+}  // namespace
+
+Command exec_command() {
+  const auto a = std::make_shared<ExecArguments>();
+  return {"exec",
+          "Run a build with shared compilation, and no workflow",
+          {
+              {"command", "COMMAND...", "The build, after --", &a->command, true},
+              {"--cpus", "N", "How many compiles run at once; by default one for each CPU", &a->cpus},
+              {"--memory", "SIZE", "What compiles may use together, such as 6G; by default 90% of all",
+               &a->memory},
+              {"--verify-cache", "PERCENT", "Compile this share of the hits again, and fail on a difference",
+               &a->verify_cache},
+              {"-q,--quiet", "", "Print no summary", &a->quiet},
+          },
+          [a] { return exec_build(*a); },
+          {},
+          "put -- before the command to run"};
+}
+
+}  // namespace wheelmill::cli

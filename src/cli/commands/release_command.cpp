@@ -1,0 +1,174 @@
+// `wheelmill release`: lists and removes what runs have published. release_push.cpp sends it on.
+#include <algorithm>
+#include <memory>
+
+#include "cli/commands/release_push.hpp"
+#include "cli/config/settings.hpp"
+#include "cli/options/command.hpp"
+#include "cli/rehearsed.hpp"
+#include "report/terminal/table.hpp"
+#include "store/releases/publisher.hpp"
+#include "store/releases/rehearsals.hpp"
+
+namespace wheelmill::cli {
+namespace {
+
+struct ReleaseArguments : RehearsalChoice {
+  bool json = false;
+};
+
+json::Value with_provenance(json::Object object, const store::Provenance& from) {
+  object.set("run", from.run);
+  object.set("result", result_name(from));
+  object.set("directory", from.directory);
+  object.set("ref", from.ref);
+  object.set("commit", from.base_commit);
+  object.set("uncommitted_changes", from.uncommitted_changes);
+  object.set("replaced_steps", json::array_of(from.replaced_steps));
+  return object;
+}
+
+json::Value listed_file(json::Object object, const store::Asset& asset) {
+  object.set("name", asset.name);
+  object.set("size", asset.size);
+  object.set("sha256", asset.sha256);
+  object.set("path", asset.file);
+  return with_provenance(std::move(object), asset.provenance);
+}
+
+json::Value releases_json(const std::vector<store::Release>& releases) {
+  json::Array listed;
+  for (const auto& release : releases) {
+    json::Array assets;
+    for (const auto& asset : release.assets) assets.push_back(listed_file({}, asset));
+    json::Array changed_by;
+    for (const auto& run : release.changed_by) changed_by.push_back(with_provenance({}, run));
+    listed.push_back(with_provenance({{"repository", release.repository},
+                                      {"tag", release.tag},
+                                      {"name", release.name},
+                                      {"body", release.body},
+                                      {"draft", release.draft},
+                                      {"prerelease", release.prerelease},
+                                      {"created", release.created},
+                                      {"changed_by", std::move(changed_by)},
+                                      {"assets", std::move(assets)}},
+                                     release.provenance));
+  }
+  return listed;
+}
+
+json::Value packages_json(const std::vector<store::Package>& packages) {
+  json::Array listed;
+  for (const auto& package : packages) {
+    listed.push_back(listed_file(
+        {{"repository", package.repository}, {"project", package.project}, {"version", package.version}},
+        package.asset));
+  }
+  return listed;
+}
+
+std::string describe_rehearsal(const std::string& repository, const store::Provenance& run) {
+  auto text = describe_source(run);
+  // The repository's name does not identify a project that has no origin.
+  if (repository.starts_with("local/") && !run.directory.empty()) text += ", in " + run.directory;
+  return report::printable(store::has_succeeded(run) ? text : fmt::format("{} ({})", text, result_name(run)));
+}
+
+std::string releases_text(const ReleaseStore& listed) {
+  std::string text;
+  for (const auto& release : listed.releases) {
+    const auto* kind = release.draft ? "Draft" : release.prerelease ? "Pre-release" : "Release";
+    text += report::printable(fmt::format("{} {} of {}: ", kind, release.tag, release.repository)) +
+            describe_rehearsal(release.repository, store::last_run_of(release)) + "\n";
+    std::vector<Strings> rows;
+    rows.reserve(release.assets.size());
+    for (const auto& asset : release.assets)
+      rows.push_back({asset.name, format_size(asset.size), "run " + asset.provenance.run});
+    text += rows.empty() ? "  no assets\n" : report::format_table(rows);
+  }
+  std::vector<Strings> rows;
+  for (const auto& package : listed.packages) {
+    const auto& from = package.asset.provenance;
+    rows.push_back({package.asset.name, format_size(package.asset.size), package.repository,
+                    report::printable(from.ref), describe_rehearsal(package.repository, from)});
+  }
+  return rows.empty() ? text : text + "Packages\n" + report::format_table(rows);
+}
+
+Result<int> list_rehearsed(const ReleaseArguments& arguments) {
+  const auto all = TRY(read_release_store(TRY(load_settings())));
+  const auto is_wanted = [&](const auto& item) {
+    return arguments.repository.empty() || equal_ignoring_case(item.repository, arguments.repository);
+  };
+  ReleaseStore current;
+  ReleaseStore others;
+  for (const auto& release : store::fill_releases(all.releases)) {
+    if (is_wanted(release))
+      (store::is_current(release, all.releases) ? current : others).releases.push_back(release);
+  }
+  for (const auto& package : all.packages) {
+    if (is_wanted(package))
+      (store::is_current(package, all.packages) ? current : others).packages.push_back(package);
+  }
+  if (arguments.json) {
+    TRY(print_json(json::Object{{"releases", releases_json(current.releases)},
+                                {"packages", packages_json(current.packages)},
+                                {"other_releases", releases_json(others.releases)},
+                                {"other_packages", packages_json(others.packages)}}));
+    return exit_success;
+  }
+  auto text = releases_text(current);
+  if (const auto kept = releases_text(others); !kept.empty())
+    text +=
+        "\nSuperseded or unsuccessful rehearsals. `release push` and `release remove` take them with "
+        "--run:\n" +
+        kept;
+  TRY(print(text.empty() ? "No run has made a release or uploaded a package.\n" : text));
+  return exit_success;
+}
+
+Result<int> remove_rehearsed(const ReleaseArguments& arguments) {
+  const auto settings = TRY(load_settings());
+  const auto found = TRY(find_rehearsals(settings, arguments));
+  const auto named = find_run(found, arguments.run);
+  const auto is_meant = [&](const store::Provenance& run) {
+    return !named || store::is_same_run(run, *named);
+  };
+  for (const auto& release : found.releases) {
+    const auto& run = store::last_run_of(release);
+    if (!is_meant(run)) continue;
+    TRY(store::remove_release(settings.releases_directory, release.id));
+    TRY(print(fmt::format("Removed the local release {} of run {}, with {}\n", arguments.tag, run.run,
+                          count_of(release.assets.size(), "asset"))));
+  }
+  for (const auto& package : found.packages) {
+    if (!is_meant(package.asset.provenance)) continue;
+    TRY(store::remove_package(settings.releases_directory, package));
+    TRY(print(fmt::format("Removed {} of run {}\n", package.asset.name, package.asset.provenance.run)));
+  }
+  return exit_success;
+}
+
+}  // namespace
+
+Command release_command() {
+  const auto arguments = std::make_shared<ReleaseArguments>();
+  const Option repository{"--repository", "OWNER/NAME", "Whose releases are meant", &arguments->repository};
+  return {.name = "release",
+          .description = "List and publish local releases",
+          .subcommands = {
+              {"list",
+               "Show the releases and packages that runs have made",
+               {repository, {"--json", "", "Print JSON", &arguments->json}},
+               [arguments] { return list_rehearsed(*arguments); }},
+              release_push_command(),
+              {"remove",
+               "Delete a tag's local releases and packages",
+               {{"tag", "TAG", "The tag that was rehearsed", &arguments->tag, true},
+                repository,
+                {"--run", "RUN", "Delete only this run's rehearsal", &arguments->run}},
+               [arguments] { return remove_rehearsed(*arguments); }},
+          }};
+}
+
+}  // namespace wheelmill::cli

@@ -1,0 +1,40 @@
+// `wheelmill rerun`: runs a past run's workflow again on the same source, all of it or what is left.
+#include "cli/recipes.hpp"
+#include "cli/running.hpp"
+
+namespace wheelmill::cli {
+namespace {
+
+struct RerunArguments : Arguments {
+  std::string run;
+  bool failed = false;
+};
+
+Result<int> run_again(RerunArguments& arguments) {
+  const auto run = TRY(open_run(arguments.run));
+  const auto& id = run.directory.id();
+  if (run.tally.is_running)
+    return fail("run {} is still going on", id).help("`wheelmill logs {} --follow` shows it", id);
+  if (arguments.failed && !run.tally.has_work_left()) {
+    return fail("no job of run {} failed or was cancelled", id).help("without --failed, all run again");
+  }
+  const auto recipe = TRY(store::load_recipe(run.directory.recipe()));
+  TRY(follow_recipe(recipe, arguments));
+  const Rerun rerun{run, recipe, arguments.failed};
+  return run_workflow(arguments, &rerun);
+}
+
+}  // namespace
+
+Command rerun_command() {
+  const auto arguments = std::make_shared<RerunArguments>();
+  std::vector<Option> options{
+      {"run", "RUN", "A run's number; by default the latest", &arguments->run},
+      {"--failed", "", "Keep the cells that succeeded, with their outputs and artifacts",
+       &arguments->failed}};
+  for (auto& option : rerun_options_for(*arguments)) options.push_back(std::move(option));
+  return {"rerun", "Run a past run again, on the same source", std::move(options),
+          [arguments] { return run_again(*arguments); }};
+}
+
+}  // namespace wheelmill::cli

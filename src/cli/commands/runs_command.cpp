@@ -1,0 +1,43 @@
+// `wheelmill runs`: lists the history, or sums up one run.
+#include "cli/past_run.hpp"
+#include "report/terminal/history_view.hpp"
+#include "report/terminal/summary.hpp"
+
+namespace wheelmill::cli {
+namespace {
+
+struct RunsArguments {
+  std::string run;
+  std::string limit = "20";
+  bool json = false;
+};
+
+Result<int> show_run(const RunsArguments& arguments) {
+  const auto run = TRY(open_run(arguments.run));
+  TRY(arguments.json
+          ? print_json(report::summary_json(run.tally))
+          : print(report::format_start(run.tally.start) + report::format_summary(run.tally, run.directory)));
+  return exit_success;
+}
+
+Result<int> list_runs(const RunsArguments& arguments) {
+  const auto limit = parse_integer(arguments.limit).value_or(0);
+  if (limit < 1) return fail("--limit takes a number from 1, and got \"{}\"", arguments.limit);
+  const auto runs = TRY(listed_runs(limit));
+  TRY(arguments.json ? print_json(report::runs_json(runs)) : print(report::format_runs(runs)));
+  return exit_success;
+}
+
+}  // namespace
+
+Command runs_command() {
+  const auto arguments = std::make_shared<RunsArguments>();
+  return {"runs",
+          "List the runs, or sum up one",
+          {{"run", "RUN", "A run's number, or latest", &arguments->run},
+           {"--limit", "N", "How many to list; by default 20", &arguments->limit},
+           {"--json", "", "Print JSON", &arguments->json}},
+          [arguments] { return arguments->run.empty() ? list_runs(*arguments) : show_run(*arguments); }};
+}
+
+}  // namespace wheelmill::cli

@@ -1,0 +1,115 @@
+// `wheelmill shell`: opens the files that a failed job left, with the failed step's environment.
+#include <unistd.h>
+
+#include "agent/outer/cache_directory.hpp"
+#include "backend/session.hpp"
+#include "base/files.hpp"
+#include "cli/gc.hpp"
+#include "cli/options/argument_files.hpp"
+#include "cli/past_run.hpp"
+#include "cli/recipes.hpp"
+#include "cli/terminal/signals.hpp"
+#include "cli/terminal/terminal.hpp"
+#include "report/terminal/table.hpp"
+#include "run/job/failure_context.hpp"
+
+namespace wheelmill::cli {
+namespace {
+
+struct ShellArguments {
+  RunAndJob choice;
+  std::string script;
+};
+
+Result<const report::JobTally*> choose_left_job(const OpenRun& run, const std::string& choice) {
+  size_t chosen = 0;
+  size_t failed = 0;
+  bool any_left_files = false;
+  std::vector<const report::JobTally*> left;
+  for (const auto& job : run.tally.jobs) {
+    if (!is_chosen(job.cell, choice)) continue;
+    ++chosen;
+    if (!job.finished ||
+        (job.finished->conclusion != store::Conclusion::failure && job.finished->left_directory.empty()))
+      continue;
+    ++failed;
+    any_left_files |= !job.finished->left_directory.empty();
+    if (job.finished->is_remote ? !job.finished->left_directory.empty()
+                                : is_directory(job.finished->left_directory))
+      left.push_back(&job);
+  }
+  const auto& id = run.directory.id();
+  if (left.size() == 1) return left.front();
+  if (chosen == 0) return no_such_job(run.tally, choice);
+  if (failed == 0) {
+    return fail("no step {}failed in run {}", choice.empty() ? "" : fmt::format("of \"{}\" ", choice), id)
+        .help("only a job that fails leaves its files");
+  }
+  if (left.empty() && !any_left_files) {
+    return fail("the job left no files")
+        .help("a job leaves them when a step fails, unless it runs on Windows or `failed_jobs` is 0");
+  }
+  if (left.empty()) {
+    return fail("the job's files are gone")
+        .help(
+            "those of the last {} to fail in a step are left, until `cache gc`. `wheelmill rerun {} "
+            "--failed` makes them again",
+            count_of(run.settings.failed_jobs, "job"), id);
+  }
+  return fail("several cells failed")
+      .help("choose one by its number, as in `wheelmill shell {} {}`: {}", id, left.front()->cell.job + 1,
+            list_cells(left));
+}
+
+Result<backend::Offer> offer_of(const backend::Runners& runners, const std::string& name) {
+  if (name.empty()) return runners.usual;
+  for (const auto& [label, runner] : runners.mapped) {
+    if (runner.name == name) return runner.offer;
+  }
+  return fail("the job ran on the runner \"{}\", which is no longer configured", name);
+}
+
+Result<int> enter_job(const ShellArguments& arguments) {
+  const Signals signals;
+  const auto choice = arguments.choice.sorted();
+  const auto run = TRY(open_run(choice.run));
+  const auto& job = *TRY(choose_left_job(run, choice.job));
+
+  const auto recipe = TRY(store::load_recipe(run.directory.recipe()));
+  Arguments earlier;
+  TRY(follow_recipe(recipe, earlier));
+  std::vector<Error> told_by_the_run;
+  auto options = TRY(make_run_options(TRY(with_argument_files(earlier, told_by_the_run)), run.settings));
+  options.job_spec.repository_name = file_name(recipe.source.repository);
+  options.job_spec.hidden.push_back(recipe.source.directory);
+  options.job_spec.left_directory = job.finished->left_directory;
+
+  const auto hold = TRY(protect_cache_from_gc(run.settings));
+  const auto offer = TRY(offer_of(options.runners, job.finished->runner));
+  const auto show = [](const agent::Progress& progress) {
+    if (progress.kind == agent::Progress::Kind::waiting)
+      print_to_stderr(fmt::format("The shell waits for {}\n", progress.text));
+  };
+  backend::Session session(offer, {.node = job.finished->machine});
+  TRY(session.open(options.agent_program, backend::spec_for(offer, options.job_spec), show,
+                   signals.interruption().cancel));
+  const auto scene = TRY(run::find_scene(session.client(), session.place()));
+  if (arguments.script.empty()) {
+    print_to_stderr(fmt::format("In {} of run {}, where {}. Its secrets are left out.\n",
+                                report::printable(job.cell.name), run.directory.id(),
+                                report::printable(job.finished->reason)));
+  }
+  return open_shell(session.client(), scene, arguments.script, STDOUT_FILENO, signals.interruption().cancel);
+}
+
+}  // namespace
+
+Command shell_command() {
+  const auto arguments = std::make_shared<ShellArguments>();
+  auto options = arguments->choice.options();
+  options.push_back({"-c,--command", "SCRIPT", "Run this in place of a prompt", &arguments->script});
+  return {"shell", "Open a shell among a failed job's files", std::move(options),
+          [arguments] { return enter_job(*arguments); }};
+}
+
+}  // namespace wheelmill::cli

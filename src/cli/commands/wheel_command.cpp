@@ -1,0 +1,176 @@
+// `wheelmill wheel`: looks inside, judges and renames wheels.
+#include <algorithm>
+#include <memory>
+
+#include "base/files.hpp"
+#include "cli/commands/wheel_pick.hpp"
+#include "cli/options/wheel_sources.hpp"
+#include "cli/terminal/waiting.hpp"
+#include "wheel/audit/audit.hpp"
+#include "wheel/audit/inspect.hpp"
+#include "wheel/audit/torch.hpp"
+#include "wheel/packaging/retag.hpp"
+#include "wheel/packaging/scanning.hpp"
+
+namespace wheelmill::cli {
+namespace {
+
+struct WheelFormat {
+  std::string name = "text";
+  bool json = false;
+
+  // The command's own options, and then those of the format.
+  std::vector<Option> after(std::vector<Option> options) {
+    options.push_back({"--format", "FORMAT", "text or json", &name, false, {"text", "json"}});
+    options.push_back({"--json", "", "The same as --format json", &json});
+    return options;
+  }
+
+  Result<bool> is_json() const {
+    if (name == "text" || name == "json") return json || name == "json";
+    return fail("there is no format \"{}\"", name).help("the formats are text and json");
+  }
+};
+
+Command wheel_inspect_command() {
+  const auto path = std::make_shared<std::string>();
+  const auto format = std::make_shared<WheelFormat>();
+  return {"inspect", "Tell what a wheel really is",
+          format->after({{"wheel", "WHEEL", "The file", path.get(), true}}), [path, format]() -> Result<int> {
+            const bool json = TRY(format->is_json());
+            const auto inspection = TRY(wheel::inspect(*path));
+            TRY(json ? print_json(inspection) : print(wheel::inspection_text(inspection)));
+            return exit_success;
+          }};
+}
+
+struct AuditArguments {
+  Strings paths;
+  WheelFormat format;
+  std::string torch;
+  bool strict = false;
+  wheel::AuditOptions options;
+};
+
+// A directory stands for the wheels under it.
+Result<Strings> wheels_at(const Strings& paths) {
+  Strings wheels;
+  for (const auto& path : paths) {
+    if (!is_directory(path)) {
+      wheels.push_back(path);
+      continue;
+    }
+    const size_t before = wheels.size();
+    for (const auto& file : TRY(index::list_files({.paths = {path}}))) {
+      if (file.name.ends_with(".whl")) wheels.push_back(file.path);
+    }
+    if (wheels.size() == before) return no_wheels_in({.paths = {path}});
+  }
+  return wheels;
+}
+
+Result<> print_audit(const std::vector<wheel::Finding>& findings, size_t wheels, bool json) {
+  if (json) {
+    json::Array items;
+    for (const auto& finding : findings) {
+      items.emplace_back(json::Object{{"file", finding.file},
+                                      {"line", 0},
+                                      {"column", 0},
+                                      {"rule", finding.rule},
+                                      {"severity", to_text(finding.severity)},
+                                      {"message", finding.message},
+                                      {"help", finding.help}});
+    }
+    return print_json(json::Object{{"findings", items}});
+  }
+  std::string text;
+  for (const auto& finding : findings) text += render(finding) + "\n";
+  const size_t errors = std::ranges::count(findings, wheel::Severity::error, &wheel::Finding::severity);
+  return print(fmt::format("{}{}: {}, {}\n", text, count_of(wheels, "wheel"), count_of(errors, "error"),
+                           count_of(findings.size() - errors, "warning")));
+}
+
+Result<int> audit_wheels(AuditArguments arguments) {
+  const bool json = TRY(arguments.format.is_json());
+  const auto paths = TRY(wheels_at(arguments.paths));
+  wheel::Torch torch;
+  if (!arguments.torch.empty()) {
+    torch = TRY(wheel::read_torch(arguments.torch));
+    arguments.options.torch = &torch;
+  }
+  std::vector<wheel::Finding> findings;
+  for (const auto& path : paths) {
+    const auto wait = waiting_for("the audit of " + file_name(path));
+    std::ranges::move(TRY(wheel::audit(path, arguments.options)), std::back_inserter(findings));
+  }
+  TRY(print_audit(findings, paths.size(), json));
+  return (arguments.strict ? !findings.empty() : has_errors(findings)) ? exit_failure : exit_success;
+}
+
+Command wheel_audit_command() {
+  const auto arguments = std::make_shared<AuditArguments>();
+  return {"audit", "Find what is wrong with wheels",
+          arguments->format.after(
+              {{"wheels", "WHEEL...", "Wheels, and directories of them", &arguments->paths, true},
+               {"--arch", "LIST", "GPUs that they must run on, such as \"8.0;9.0+PTX\" or gfx942",
+                &arguments->options.architectures},
+               {"--torch", "WHEEL_OR_DIRECTORY", "A torch that they must load against", &arguments->torch},
+               {"--glibc", "VERSION", "The oldest glibc that they must run on", &arguments->options.glibc},
+               {"--strict", "", "Fail on warnings too", &arguments->strict}}),
+          [arguments] { return audit_wheels(*arguments); }};
+}
+
+struct RetagArguments {
+  Strings paths;
+  // Lists, to tell an empty value from none.
+  Strings local;
+  Strings build;
+  wheel::RetagOptions options;
+};
+
+Result<int> retag_wheels(RetagArguments arguments) {
+  if (!arguments.local.empty()) arguments.options.local = arguments.local.back();
+  if (!arguments.build.empty()) arguments.options.build = arguments.build.back();
+  for (const auto& path : TRY(wheels_at(arguments.paths))) {
+    const auto wait = waiting_for(file_name(path) + " to be rewritten");
+    const auto result = TRY(wheel::retag(path, arguments.options));
+    TRY(print(result.path + "\n"));
+    if (!result.backup.empty()) print_to_stderr(fmt::format("The original is now {}\n", result.backup));
+    if (!result.rehashed.empty()) {
+      print_warning(
+          fail("the old RECORD was wrong about {}", wheel::some_of(result.rehashed)).in(path).error());
+    }
+  }
+  return exit_success;
+}
+
+Command wheel_retag_command() {
+  const auto arguments = std::make_shared<RetagArguments>();
+  auto& options = arguments->options;
+  return {"retag",
+          "Rename wheels correctly; with no option, make their contents match their names",
+          {{"wheels", "WHEEL...", "Wheels, and directories of them", &arguments->paths, true},
+           {"--local", "LABEL", "The version's local label, such as cu128torch2.9; \"\" removes it",
+            &arguments->local},
+           {"--python-tag", "TAG", "Such as cp312", &options.pythons},
+           {"--abi-tag", "TAG", "Such as abi3", &options.abis},
+           {"--platform-tag", "TAG", "Such as manylinux_2_28_x86_64", &options.platforms},
+           {"--build", "TAG", "The build tag; \"\" removes it", &arguments->build},
+           {"--pin-torch", "", "Require the torch series that the label names", &options.pin_torch},
+           {"--pin-torch-to", "VERSION", "Require this torch series, such as 2.11", &options.torch_version},
+           {"-o,--output", "DIRECTORY", "Where to write; by default beside the original", &options.directory},
+           {"--remove", "", "Remove the original", &options.remove},
+           {"--force", "", "Replace another file that has the new name", &options.force}},
+          [arguments] { return retag_wheels(*arguments); }};
+}
+
+}  // namespace
+
+Command wheel_command() {
+  return {.name = "wheel",
+          .description = "Look inside, judge, rename or choose a wheel",
+          .subcommands = {wheel_inspect_command(), wheel_audit_command(), wheel_retag_command(),
+                          wheel_pick_command()}};
+}
+
+}  // namespace wheelmill::cli

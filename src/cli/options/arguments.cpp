@@ -1,0 +1,259 @@
+#include "cli/options/arguments.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "agent/isolation/place.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
+#include "cli/config/installation.hpp"
+
+namespace wheelmill::cli {
+
+Result<int> parse_count(const std::string& text, std::string_view option, int fallback) {
+  if (text.empty()) return fallback;
+  const auto count = parse_integer(text).value_or(0);
+  if (count < 1 || count > 4096)
+    return fail("{} takes a number from 1 to 4096, and got \"{}\"", option, text);
+  return static_cast<int>(count);
+}
+
+Result<int> parse_percent(const std::string& text, int fallback) {
+  if (text.empty()) return fallback;
+  const auto percent =
+      parse_integer(text.ends_with('%') ? text.substr(0, text.size() - 1) : text).value_or(-1);
+  if (percent < 0 || percent > 100)
+    return fail("--verify-cache takes a whole number from 0 to 100, and got \"{}\"", text);
+  return static_cast<int>(percent);
+}
+
+namespace {
+
+// A bare name takes its value from the environment or the terminal, and so stays out of the shell's history.
+Result<std::string> value_of_secret(const std::string& name) {
+  const auto environment = current_environment();
+  for (const auto& spelled : {name, to_upper(name)}) {
+    if (environment.contains(spelled)) return environment.at(spelled);
+  }
+  // Anything else may be the secret itself, given without its name.
+  const bool is_name =
+      !name.empty() && name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == std::string::npos;
+  if (is_name && isatty(STDIN_FILENO) == 1) {
+    const char* typed = getpass(fmt::format("The secret {}: ", name).c_str());
+    if (typed != nullptr && *typed != '\0') return typed;
+  }
+  return fail("{} has no value, and names no variable of the environment",
+              is_name ? "--secret " + name : "a --secret")
+      .help("write --secret NAME=VALUE");
+}
+
+Result<StringMap> read_secrets(Strings items) {
+  for (auto& item : items) {
+    if (!item.contains('=')) item += "=" + TRY(value_of_secret(item));
+  }
+  StringMap secrets;
+  for (auto& [name, value] : TRY(parse_pairs(items, "--secret"))) secrets[to_upper(name)] = std::move(value);
+  // It opens nothing, but workflows expect one.
+  secrets.emplace("GITHUB_TOKEN", "ghs_" + random_name(36));
+  return secrets;
+}
+
+// act writes KEY:VALUE.
+Result<workflow::Pairs> parse_matrix(Strings items) {
+  for (auto& item : items) {
+    if (!item.contains('=') && item.contains(':')) item[item.find(':')] = '=';
+  }
+  return parse_pairs(items, "--matrix");
+}
+
+Result<agent::JobSpec> make_job_spec(const Arguments& arguments, const Settings& settings) {
+  agent::JobSpec spec{
+      .cache_directory = settings.cache_directory,
+      .mounts = settings.mounts,
+      .hidden = {settings.runs_directory, settings.releases_directory},
+      .offline = arguments.offline,
+      .allow_root = arguments.allow_root,
+      .allow_docker = arguments.allow_docker || settings.containers.allow_docker,
+      .share_credentials = arguments.share_credentials,
+      .share_compiles = !arguments.no_compile_cache,
+      .cpus = TRY(parse_count(arguments.cpus, "--cpus", 0)),
+      .object_cache_bytes = settings.object_cache_bytes,
+      .memory_bytes = arguments.memory.empty() ? 0 : TRY(parse_size(arguments.memory)),
+      .verify_percent = TRY(parse_percent(arguments.verify_cache)),
+      .most_left = settings.failed_jobs,
+      .container_engine = settings.container_engine,
+  };
+  for (const auto& given : arguments.mounts) {
+    const auto path = absolute_path(given, TRY(current_directory()));
+    std::erase_if(spec.mounts, [&](const agent::Mount& mount) { return mount.path == path; });
+    spec.mounts.push_back({path});
+  }
+  for (const auto& mount : spec.mounts) {
+    if (!file_info(mount.path)) return fail_errno("mount", mount.path);
+  }
+  return spec;
+}
+
+Result<backend::ContainerPolicy> make_policy(const Arguments& arguments, backend::ContainerPolicy policy) {
+  for (auto& [image, other] : TRY(parse_pairs(arguments.images, "--image")))
+    policy.images[image] = std::move(other);
+  policy.allowed.insert(policy.allowed.end(), arguments.allowed_options.begin(),
+                        arguments.allowed_options.end());
+  policy.dropped.insert(policy.dropped.end(), arguments.dropped_options.begin(),
+                        arguments.dropped_options.end());
+  policy.allow_docker |= arguments.allow_docker;
+  return policy;
+}
+
+// The flag changes the back end of a label's runner, and leaves the rest of what it offers.
+Result<> map_label(const std::string& label, std::string_view choice, backend::RunnersByLabel& runners) {
+  const auto known = runners.find(label);
+  backend::Runner runner{
+      label,
+      TRY(backend::with_backend(known == runners.end() ? backend::Offer{} : known->second.offer, choice))};
+  runners.erase(label);
+  runners.emplace(label, std::move(runner));
+  return {};
+}
+
+}  // namespace
+
+std::vector<Option> options_for(Arguments& arguments) {
+  auto& a = arguments;
+  return {
+      {"workflow", "FILE", "A workflow file, or its name in .github/workflows; by default the only one",
+       &a.workflow},
+      {"-W,--workflows", "PATH", "The workflow's file, or a directory with one workflow", &a.workflow_path},
+      {"--act", "", "Read act's .actrc, .secrets, .vars, .env and .input", &a.act},
+      {"--json", "", "Print one JSON document; logs go to standard error", &a.json},
+      {"--event",
+       "NAME",
+       "The event, whose filters then apply; by default one that the workflow accepts",
+       &a.event,
+       false,
+       {"push", "pull_request", "release", "schedule", "workflow_call", "workflow_dispatch"}},
+      {"--activity", "TYPE", "The event's activity type, such as opened", &a.activity},
+      {"-e,--eventpath,--event-file", "FILE", "JSON whose members replace those of the event's payload",
+       &a.event_file},
+      {"--ref", "REF", "A branch, tag or commit; a refs/tags/NAME that does not exist is rehearsed", &a.ref},
+      {"--base", "BRANCH", "The branch that a pull request targets; by default main or master", &a.base},
+      {"--repository", "OWNER/NAME", "The repository's name; by default origin's", &a.repository},
+      {"--input", "K=V", "An input of workflow_dispatch or workflow_call", &a.inputs},
+      {"-s,--secret", "K=V", "A secret; K alone reads that variable, or else asks", &a.secrets},
+      {"--secret-file", "FILE", "Secrets as lines of K=V, in quotes where a value has several lines",
+       &a.secret_files},
+      {"--var", "K=V", "A member of the vars context", &a.variables},
+      {"--env", "K=V", "A variable for every job", &a.environment},
+      {"--input-file", "FILE", "Inputs, written as in --secret-file", &a.input_files},
+      {"--var-file", "FILE", "Members of the vars context, likewise", &a.variable_files},
+      {"--env-file", "FILE", "Variables for every job, likewise", &a.environment_files},
+      {"-j,--job", "ID", "Only this job, and those that it needs", &a.jobs},
+      {"--matrix", "K=V", "Only the cells with this value", &a.matrix},
+      {"--runner", "LABEL=BACKEND",
+       "Run jobs with this label on sandbox, host, slurm[:PARTITION], ssh:HOST or wine", &a.runners},
+      {"-P,--platform", "LABEL=IMAGE",
+       "Run jobs with this label in an image, or with -self-hosted on the host", &a.platforms},
+      {"--backend",
+       "BACKEND",
+       "For the labels that mean this machine: by default sandbox",
+       &a.backend,
+       false,
+       {"sandbox", "host", "slurm"}},
+      {"--parallel", "N", "How many cells run at once; by default one for each CPU, from 4 to 16",
+       &a.parallel},
+      {"--cpus", "N", "How many compiles run at once; by default one for each CPU", &a.cpus},
+      {"--memory", "SIZE", "What compiles may use together, such as 12G; by default most of the machine's",
+       &a.memory},
+      {"--verify-cache", "PERCENT", "Compile this share of the reused files again, and fail on a difference",
+       &a.verify_cache},
+      {"--mirror", "OWNER/NAME=DIRECTORY", "Check this repository out from a local copy", &a.mirrors},
+      {"--mount", "PATH", "Show a file or directory in the sandbox; changes to it are thrown away",
+       &a.mounts},
+      {"--image", "IMAGE=OTHER", "Use another container image in this one's place", &a.images},
+      {"--drop-option", "OPTION", "Leave this option of containers out, such as device or device=/dev/kfd",
+       &a.dropped_options},
+      {"--allow-option", "OPTION", "Let containers have one that opens this machine, such as privileged",
+       &a.allowed_options},
+      {"--allow-docker", "", "Let steps use this machine's docker or podman", &a.allow_docker},
+      {"--offline", "", "Give jobs no network, and fetch nothing", &a.offline},
+      {"--no-compile-cache", "", "Leave compilers alone", &a.no_compile_cache},
+      {"--no-builtin", "", "Run the real actions in place of the built-in ones", &a.no_builtin},
+      {"--allow-root", "", "On the host back end, let jobs use sudo or run as root", &a.allow_root},
+      {"--share-credentials", "", "Let jobs have the passwords in your proxy and index addresses",
+       &a.share_credentials},
+  };
+}
+
+std::vector<Option> run_options_for(Arguments& arguments) {
+  auto options = options_for(arguments);
+  options.insert(options.end(),
+                 {
+                     {"--logs", "", "Print every log line, even on a terminal", &arguments.logs},
+                     {"--strict", "", "Fail the run when the audit finds an error in an uploaded wheel",
+                      &arguments.strict},
+                     {"--pause-on-failure", "", "When a step fails, offer a shell in its job and another try",
+                      &arguments.pause_on_failure},
+                 });
+  return options;
+}
+
+Result<workflow::Pairs> parse_pairs(const Strings& items, std::string_view option) {
+  workflow::Pairs pairs;
+  for (const auto& item : items) {
+    const size_t equals = item.find('=');
+    if (equals == 0) return fail("{} takes KEY=VALUE, and got no key", option);
+    if (equals == std::string::npos) return fail("{} takes KEY=VALUE, and got \"{}\"", option, item);
+    pairs.emplace_back(item.substr(0, equals), item.substr(equals + 1));
+  }
+  return pairs;
+}
+
+Result<StringMap> parse_map(const Strings& items, std::string_view option) {
+  const auto pairs = TRY(parse_pairs(items, option));
+  return StringMap(pairs.rbegin(), pairs.rend());
+}
+
+Result<run::Options> make_run_options(const Arguments& arguments, const Settings& settings) {
+  // Cells mostly wait for the network or for each other's compiles, so even a small machine takes several.
+  const int usual_parallel = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 4, 16);
+  run::Options options{
+      .runners = {settings.runners,
+                  TRY(backend::with_backend({}, arguments.backend.empty() ? "sandbox" : arguments.backend)),
+                  agent::runner_arch()},
+      .containers = TRY(make_policy(arguments, settings.containers)),
+      .agent_program = TRY(agent_directory()) + "/wheelmill-agent",
+      .job_spec = TRY(make_job_spec(arguments, settings)),
+      .parallel_jobs =
+          static_cast<size_t>(TRY(parse_count(arguments.parallel, "--parallel", usual_parallel))),
+      .secrets = TRY(read_secrets(arguments.secrets)),
+      .environment = TRY(parse_map(arguments.environment, "--env")),
+      .selection = {arguments.jobs, TRY(parse_matrix(arguments.matrix))},
+      .builtins = !arguments.no_builtin,
+      .aliases = settings.aliases,
+  };
+  const auto chosen = TRY(parse_pairs(arguments.runners, "--runner"));
+  auto platforms = arguments.act_platforms;
+  std::erase_if(platforms, [&](const Platform& platform) {
+    const auto names_it = [&](const auto& pair) { return to_lower(pair.first) == platform.label; };
+    return std::ranges::any_of(chosen, names_it) ||
+           (!arguments.backend.empty() && backend::means_this_machine(platform.label, options.runners.arch));
+  });
+  for (const auto& text : arguments.platforms) platforms.push_back(TRY(parse_platform(text)));
+  TRY(map_platforms(platforms, options.runners));
+  for (const auto& [label, name] : chosen) TRY(map_label(to_lower(label), name, options.runners.mapped));
+  return options;
+}
+
+Result<StringMap> find_mirrors(const Arguments& arguments, const Settings& settings) {
+  auto mirrors = settings.mirrors;
+  for (const auto& [name, path] : TRY(parse_pairs(arguments.mirrors, "--mirror"))) {
+    TRY(check_repository_name(name));
+    const auto& directory = mirrors[to_lower(name)] = absolute_path(path, TRY(current_directory()));
+    if (!is_directory(directory)) return fail("the mirror of {} is no directory: {}", name, directory);
+  }
+  return mirrors;
+}
+
+}  // namespace wheelmill::cli

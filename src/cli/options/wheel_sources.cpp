@@ -1,0 +1,33 @@
+#include "cli/options/wheel_sources.hpp"
+
+#include "cli/config/settings.hpp"
+
+namespace wheelmill::cli {
+
+std::vector<Option> with_source_options(index::Sources& sources, const std::vector<Option>& others) {
+  std::vector<Option> options{
+      {"paths", "PATH...", "Wheels and directories of them; by default, what runs have published",
+       &sources.paths},
+      {"--repository", "OWNER/NAME", "Only what this repository published", &sources.repository},
+      {"--release", "TAG", "Only this release; can be repeated", &sources.tags},
+  };
+  options.insert(options.end(), others.begin(), others.end());
+  return options;
+}
+
+Result<index::Sources> complete_sources(index::Sources sources) {
+  if (!sources.repository.empty()) TRY(check_repository_name(sources.repository));
+  if (sources.paths.empty()) sources.releases_directory = TRY(load_settings()).releases_directory;
+  return sources;
+}
+
+Failure no_wheels_in(const index::Sources& sources) {
+  if (!sources.paths.empty()) return fail("there are no wheels in {}", join(sources.paths, ", "));
+  const bool all = sources.repository.empty() && sources.tags.empty();
+  return fail("no run has published a wheel{}", all ? "" : " to that repository or release")
+      .help("`wheelmill release list` shows what there is; or name a directory of wheels");
+}
+
+void print_warning(const Error& warning) { print_to_stderr(render(warning, {}, "warning")); }
+
+}  // namespace wheelmill::cli

@@ -1,0 +1,34 @@
+#include "compile/admission/wait_notice.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+const char* describe_wait(Awaited awaited) {
+  switch (awaited) {
+    case Awaited::same_compile: return "another job or build that is compiling the same code";
+    case Awaited::memory:
+      return "memory, which other jobs or builds on this machine are using (see --memory)";
+    default: return "a free CPU: other jobs or builds on this machine are using them all (see --cpus)";
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> WaitNotice::observe(const Activity& activity, Time now) {
+  using namespace std::chrono_literals;
+  if (activity.running > 0 || activity.waiting == 0) {
+    stalled_since_.reset();
+    return std::nullopt;
+  }
+  if (!stalled_since_) stalled_since_ = now;
+  const auto told = last_told_.find(activity.awaited);
+  if (now - *stalled_since_ < 3s || (told != last_told_.end() && now - told->second < 60s))
+    return std::nullopt;
+  last_told_[activity.awaited] = now;
+  return fmt::format(
+      "{} waiting for {}",
+      activity.waiting == 1 ? "1 compile is" : fmt::format("{} compiles are", activity.waiting),
+      describe_wait(activity.awaited));
+}
+
+}  // namespace wheelmill::compile

@@ -1,0 +1,128 @@
+// The options of nvcc and of its tools that the cache understands, on the terms of gcc_options.cpp. Those
+// for the host compiler are judged in nvcc's plan, where nvcc has sorted and split them.
+#include <algorithm>
+#include <array>
+
+#include "base/error.hpp"
+#include "compile/args/call.hpp"
+#include "compile/args/words.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+constexpr auto nvcc_options = std::to_array<Options>({
+    {Role::compile, Form::flag, "-c --compile -dc --device-c -dw --device-w"},
+    {Role::output, Form::assigned, "-o --output-file"},
+    {Role::language, Form::assigned, "-x --x"},
+    {Role::indirect, Form::value, "-I"},
+    {Role::indirect, Form::assigned,
+     "--include-path -isystem --system-include -include --pre-include -ccbin --compiler-bindir -Xcompiler "
+     "--compiler-options -t --threads"},
+    {Role::indirect, Form::flag, "-t0 -t1 -t2 -t3 -t4 -t5 -t6 -t7 -t8"},
+    {Role::dependencies, Form::flag,
+     "-MD --generate-dependencies-with-compile -MMD --generate-nonsystem-dependencies-with-compile"},
+    {Role::dependency_file, Form::assigned, "-MF --dependency-output"},
+    {Role::dependency_target, Form::assigned, "-MT --dependency-target-name"},
+    {Role::phony_targets, Form::flag, "-MP --generate-dependency-targets"},
+    {Role::links_by_name, Form::assigned, "-rdc --relocatable-device-code"},
+    {Role::embeds_paths, Form::flag, "-G --device-debug"},
+    {Role::query, Form::flag,
+     "-E --preprocess -M --generate-dependencies -MM --generate-nonsystem-dependencies -V --version -h "
+     "--help -dryrun --dryrun"},
+
+    {Role::plain, Form::value, "-D -U -O -L"},
+    {Role::plain, Form::assigned,
+     "--define-macro --undefine-macro --optimize -std --std -arch --gpu-architecture -code --gpu-code "
+     "-gencode --generate-code -maxrregcount --maxrregcount -ftz --ftz -prec-div --prec-div -prec-sqrt "
+     "--prec-sqrt -fmad --fmad -default-stream --default-stream -Werror --Werror -diag-suppress "
+     "--diag-suppress -diag-warn --diag-warn -diag-error --diag-error -ftemplate-backtrace-limit "
+     "--ftemplate-backtrace-limit -ftemplate-depth --ftemplate-depth -frandom-seed --frandom-seed "
+     "-compress-mode --compress-mode -split-compile --split-compile -static-global-template-stub "
+     "--static-global-template-stub -device-entity-has-hidden-visibility "
+     "--device-entity-has-hidden-visibility -Ofc --Ofast-compile -dopt --dopt -cudart --cudart --machine "
+     "-Xptxas --ptxas-options -Xcudafe -Xcicc -Xfatbin --fatbin-options"},
+    {Role::plain, Form::flag,
+     "-g --debug -lineinfo --generate-line-info -m64 --m64 -w --disable-warnings -use_fast_math "
+     "--use_fast_math -expt-relaxed-constexpr --expt-relaxed-constexpr -expt-extended-lambda "
+     "--expt-extended-lambda -extended-lambda --extended-lambda -allow-unsupported-compiler "
+     "--allow-unsupported-compiler -forward-unknown-to-host-compiler --forward-unknown-to-host-compiler "
+     "-extra-device-vectorization --extra-device-vectorization -res-usage --resource-usage -restrict "
+     "--restrict -no-compress --no-compress -Wno-deprecated-gpu-targets --Wno-deprecated-gpu-targets "
+     "-Wno-deprecated-declarations --Wno-deprecated-declarations -Wreorder --Wreorder "
+     "-Wext-lambda-captures-this --Wext-lambda-captures-this -err-no --display-error-number -shared "
+     "--shared -lcuda -lcudart"},
+
+    {Role::refused, Form::assigned, "-optf --options-file -odir --output-directory -keep-dir --keep-dir"},
+});
+
+// For ptxas, cicc, cudafe++ and fatbinary, none of which gives another's option a meaning of its own.
+constexpr auto known_to_tools = std::to_array<Options>({
+    {Role::plain, Form::value, "-O"},
+    {Role::plain, Form::assigned,
+     "--opt-level -maxrregcount --maxrregcount -dlcm --def-load-cache -dscm --def-store-cache -regUsageLevel "
+     "--register-usage-level -allow-expensive-optimizations --allow-expensive-optimizations -fmad --fmad "
+     "--diag_suppress --diag_warning --diag_error -compress-mode --compress-mode"},
+    {Role::plain, Form::flag,
+     "-v --verbose -w --disable-warnings -Werror --warning-as-error -warn-spills --warn-on-spills "
+     "-warn-lmem-usage --warn-on-local-memory-usage -warn-double-usage --warn-on-double-precision-use "
+     "-suppress-stack-size-warning --suppress-stack-size-warning -lineinfo --generate-line-info "
+     "--display_error_number -compress-all --compress-all"},
+});
+
+bool tools_understand(std::string_view options) {
+  const auto spaced = replace_all(options, ",", " ");
+  const auto words = split_words(spaced);
+  const Call call{.arguments = parse_arguments(Strings(words.begin(), words.end()), known_to_tools)};
+  return call.words_except({Role::plain}).empty();
+}
+
+}  // namespace
+
+Call parse_nvcc_call(const Strings& words) {
+  auto arguments = parse_arguments(words, nvcc_options);
+  for (auto& argument : arguments) {
+    if (is_one_of(argument.name, "-Xptxas --ptxas-options -Xcudafe -Xcicc -Xfatbin --fatbin-options") &&
+        !tools_understand(argument.value)) {
+      argument.role = Role::refused;
+      argument.name += " with this value";
+    }
+  }
+  return make_call(std::move(arguments), ".cu", "cu");
+}
+
+int nvcc_threads(const Call& call, const StringMap& variables, int cpus) {
+  auto words = shell_words(value_or(variables, "NVCC_PREPEND_FLAGS")).value_or(Strings{});
+  append(words, call.words_except({}));
+  append(words, shell_words(value_or(variables, "NVCC_APPEND_FLAGS")).value_or(Strings{}));
+  constexpr int64_t all_architectures = 12;
+  int64_t threads = 1;
+  int64_t architectures = 0;
+  for (const auto& [role, name, value, written] : parse_arguments(words, nvcc_options)) {
+    if (is_one_of(name, "-t --threads")) {
+      threads = parse_integer(value).value_or(1);
+    } else if (name.starts_with("-t")) {
+      threads = parse_integer(name.substr(2)).value_or(threads);
+    } else if (is_one_of(name, "-gencode --generate-code -arch --gpu-architecture")) {
+      architectures += value.starts_with("all") ? all_architectures : 1;
+    }
+  }
+  return static_cast<int>(std::max<int64_t>(std::min(threads == 0 ? cpus : threads, architectures), 1));
+}
+
+std::string nvcc_variable_refusal(const StringMap& variables) {
+  const auto refuse = [](const char* name) {
+    return fmt::format("{} has an option that is not cached", name);
+  };
+  for (const char* name : {"PTXAS_FLAGS", "OCG_FLAGS", "NVVM_FLAGS", "CUDAFE_FLAGS"}) {
+    if (!tools_understand(value_or(variables, name))) return refuse(name);
+  }
+  for (const char* name : {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"}) {
+    const auto words = shell_words(value_or(variables, name));
+    if (!words || !parse_nvcc_call(*words).words_except({Role::plain, Role::indirect}).empty()) {
+      return refuse(name);
+    }
+  }
+  return "";
+}
+
+}  // namespace wheelmill::compile

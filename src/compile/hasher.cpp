@@ -1,0 +1,105 @@
+#include "compile/hasher.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <ctime>
+
+#include "base/files.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+constexpr int64_t second_ns = 1'000'000'000;
+
+int64_t nanoseconds(const timespec& time) { return time.tv_sec * second_ns + time.tv_nsec; }
+
+Result<std::string> file_digest(const std::string& path) {
+  const Fd file = TRY(open_file(path, O_RDONLY));
+  Hasher hasher;
+  std::string block(size_t{1} << 18, '\0');
+  for (;;) {
+    // Whole blocks, so that the digest does not depend on where a read stops.
+    size_t size = 0;
+    while (size < block.size()) {
+      const size_t count = TRY(read_some(file.get(), std::span(block).subspan(size)));
+      if (count == 0) return hasher.add({block.data(), size}).digest();
+      size += count;
+    }
+    hasher.add(block);
+  }
+}
+
+// Blocks from the start, the end and in between. The first holds a program's build id, which the linker
+// derives from all of its contents.
+Result<std::string> sample_of(const std::string& path, uint64_t size) {
+  constexpr uint64_t blocks = 16;
+  constexpr uint64_t block_size = 4096;
+  if (size <= blocks * block_size) return read_file(path);
+  const Fd file = TRY(open_file(path, O_RDONLY));
+  std::string sample(blocks * block_size, '\0');
+  for (uint64_t i = 0; i < blocks; ++i) {
+    const auto offset = static_cast<off_t>((size - block_size) * i / (blocks - 1));
+    if (pread(file.get(), &sample[i * block_size], block_size, offset) < 0) return fail_errno("read", path);
+  }
+  return sample;
+}
+
+}  // namespace
+
+Hasher& Hasher::add(std::string_view part) {
+  const uint64_t size = part.size();
+  sha_.add({reinterpret_cast<const char*>(&size), sizeof size}).add(part);
+  return *this;
+}
+
+Hasher& Hasher::add_all(const Strings& parts) {
+  add(std::to_string(parts.size()));
+  for (const auto& part : parts) add(part);
+  return *this;
+}
+
+std::optional<FileIdentity> file_identity(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return std::nullopt;
+  return FileIdentity{.device = status.st_dev,
+                      .inode = status.st_ino,
+                      .size = static_cast<uint64_t>(status.st_size),
+                      .links = status.st_nlink,
+                      .modified_ns = nanoseconds(status.st_mtim),
+                      .changed_ns = nanoseconds(status.st_ctim)};
+}
+
+int64_t now_ns() {
+  timespec time{};
+  clock_gettime(CLOCK_REALTIME, &time);
+  return nanoseconds(time);
+}
+
+Result<std::string> remembered_digest(const std::string& path, const std::string& memory) {
+  const auto identity = file_identity(path);
+  if (!identity) return fail_errno("read", path);
+  const bool has_settled = identity->changed_ns < now_ns() - time_resolution_ns;
+  if (memory.empty() || !has_settled) return file_digest(path);
+
+  Hasher hasher;
+  hasher.add(fmt::format("{} {} {} {} {}", identity->device, identity->inode, identity->size,
+                         identity->modified_ns, identity->changed_ns));
+  // Mounts reuse device numbers, so it is the change time's nanoseconds that make an identity unique. Disk
+  // images, squashfs and Lustre have none, and two images can give their compilers the same times.
+  if (identity->changed_ns % second_ns == 0) hasher.add(TRY(sample_of(path, identity->size)));
+  const auto name = hasher.digest();
+  // A table of 4096 files that overwrite each other, so that the directory needs no cleaning.
+  const auto slot = join_path(memory, name.substr(0, 3));
+  const auto known = read_file(slot).value_or("");
+  if (known.size() == 2 * digest_size && known.starts_with(name)) return known.substr(digest_size);
+
+  auto digest = TRY(file_digest(path));
+  if (file_identity(path) == identity && make_directories(memory)) {
+    best_effort(write_file_atomically(slot, name + digest));
+  }
+  return digest;
+}
+
+}  // namespace wheelmill::compile

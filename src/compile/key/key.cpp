@@ -1,0 +1,187 @@
+#include "compile/key/key.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "base/files.hpp"
+#include "compile/child.hpp"
+#include "compile/key/toolchain.hpp"
+#include "compile/replay.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+// Raise it when a key could come to mean another object than it did.
+constexpr std::string_view key_version = "wheelmill key 4";
+
+bool mentions_clock(std::string_view text) { return text.contains("__DATE__") || text.contains("__TIME__"); }
+
+// The preprocessor's messages count: an #warning or a missing directory leaves no trace in its output.
+void hash_messages(const std::string& messages, const std::vector<NamedFile>& files, Hasher& hasher) {
+  StringMap places;
+  for (const auto& [place, path] : files_named_in(messages, files)) places[path] = fmt::format("<{}>", place);
+  hasher.add(replace_paths(messages, places));
+}
+
+// Preprocessing drops comments and columns, which warnings and debug information depend on.
+Result<> hash_bytes(const std::string& path, const PathMap& paths, Key& key, Hasher& hasher) {
+  const auto identity = file_identity(path);
+  if (!identity || !is_file(path)) return fail("a line marker names something that is not a file");
+  const auto bytes = TRY(read_file(path));
+  key.snapshots.push_back({path, *identity, Hasher().add(bytes).digest()});
+  hasher.add(key.snapshots.back().digest);
+  add_ingredient(key.ingredients, Ingredient::file, paths.map(path), key.snapshots.back().digest);
+  key.reads_python |= file_name(path) == "Python.h";
+  key.may_read_clock |= mentions_clock(bytes);
+  return {};
+}
+
+// Each conda Python adds a mapping for the directory in which it was itself built, which applies to nothing.
+bool may_apply(const Argument& mapping, const Places& places, const std::vector<NamedFile>& files) {
+  const auto prefix = mapping.value.substr(0, mapping.value.find('='));
+  const auto applies = [&](const std::string& path) {
+    return path.starts_with(prefix) || normal_path(join_path(places.directory, path)).starts_with(prefix);
+  };
+  return !prefix.starts_with('/') || applies(places.directory) || applies(places.logical_directory) ||
+         std::ranges::any_of(files, applies, &NamedFile::path);
+}
+
+bool is_unchanged(const Snapshot& snapshot) {
+  auto now = file_identity(snapshot.path);
+  if (!now) return false;
+  const auto& then = snapshot.identity;
+  // uv and conda install by hard links, so another cell's install moves the change time of our headers.
+  if (now->links > 1 || then.links > 1) {
+    now->links = then.links;
+    now->changed_ns = then.changed_ns;
+  }
+  const auto bytes = read_file(snapshot.path);
+  return *now == then && bytes && Hasher().add(*bytes).digest() == snapshot.digest;
+}
+
+// Whether a header may have appeared that hides one that was read. It would be in a directory that is
+// searched, or below one under the same directory names as the header that it hides.
+bool search_may_differ(const Key& key, const Plan& plan) {
+  std::set<std::string> starts(plan.places.include_directories.begin(),
+                               plan.places.include_directories.end());
+  starts.insert({"/usr/local/include", "/usr/include"});
+  for (const auto& snapshot : key.snapshots) starts.insert(parent_path(snapshot.path));
+  std::set<std::string_view> names;
+  for (const auto& directory : starts) {
+    for (const auto name : split(directory, '/')) names.insert(name);
+  }
+
+  Strings pending(starts.begin(), starts.end());
+  std::set<std::pair<uint64_t, uint64_t>> seen;
+  while (!pending.empty()) {
+    const auto directory = std::move(pending.back());
+    pending.pop_back();
+    const auto identity = file_identity(directory);
+    if (!identity || !seen.emplace(identity->device, identity->inode).second) continue;
+    if (identity->changed_ns > key.started_ns - time_resolution_ns) return true;
+    for (const auto& name : list_directory(directory).value_or(Strings{})) {
+      if (names.contains(name)) pending.push_back(join_path(directory, name));
+    }
+  }
+  return false;
+}
+
+Result<PassOutput> run_pass(const Pass& pass, const PathMap& paths) {
+  auto text = TRY(capture_child(pass.command, pass.input));
+  if (text.status != 0) return fail("the preprocessor failed");
+  if (!text.output.starts_with("# ")) return fail("the preprocessor writes no line markers");
+  TRY(check_self_contained(text.output));
+  FileList list;
+  Hasher hasher;
+  hash_preprocessed(text.output, paths, list, hasher);
+  return PassOutput{std::move(text.output), std::move(text.error), hasher.digest(), std::move(list.files)};
+}
+
+// Hashes where each of a pass's files is in the list of all, since two can have one mapped name.
+void merge_files(const std::vector<NamedFile>& files, FileList& all, Hasher& hasher) {
+  for (const auto& file : files) {
+    const auto [known, is_new] = all.places.try_emplace(file.path, all.files.size());
+    if (is_new) all.files.push_back(file);
+    if (!all.files[known->second].is_read) all.files[known->second] = file;
+    hasher.add(std::to_string(known->second));
+  }
+}
+
+// Every path that the compiler could put into the object.
+Strings paths_in_object(const Plan& plan, const std::vector<NamedFile>& files) {
+  const auto& places = plan.places;
+  Strings paths{
+      plan.paths.location,
+      plan.paths.object.map(places.logical_directory.empty() ? places.directory : places.logical_directory)};
+  for (const auto& file : files) paths.push_back(plan.paths.object.map(file.path));
+  return paths;
+}
+
+}  // namespace
+
+Result<Key> make_key(const Plan& plan, const std::string& memory) {
+  Key key{.embeds_paths = plan.has_debug_information,
+          .ingredients = plan.ingredients,
+          .started_ns = now_ns(),
+          .may_read_clock = std::ranges::any_of(plan.facts, mentions_clock)};
+  key.toolchain = TRY(toolchain_digest(plan, memory, &key.ingredients));
+  Hasher hasher;
+  hasher.add(key_version).add(key.toolchain).add_all(plan.facts);
+  add_ingredient(key.ingredients, Ingredient::effect, "what the compiler passes to its tools",
+                 Hasher().add_all(plan.facts).digest());
+  for (const auto& [name, path] :
+       {std::pair("the working directory", plan.paths.key.map(plan.places.directory)),
+        {"the source's path", plan.paths.key.map(plan.places.source)},
+        {"the output's path", plan.paths.output_in_key(plan.places.output)}}) {
+    hasher.add(path);
+    add_ingredient(key.ingredients, Ingredient::place, name, path);
+  }
+
+  FileList list;
+  for (size_t i = 0; i < plan.passes.size(); ++i) {
+    auto pass = TRY(run_pass(plan.passes[i], plan.paths.key));
+    key.embeds_paths = key.embeds_paths || asks_for_file_names(pass.text);
+    key.text_bytes = std::max<uint64_t>(key.text_bytes, pass.text.size());
+    if (plan.phases && plan.paths.device != plan.paths.object && !is_device_pass(*plan.phases, i))
+      key.host_path_use = std::max(key.host_path_use, find_path_use(pass.text, plan.paths.project + "/"));
+    hasher.add(pass.digest);
+    add_ingredient(key.ingredients, Ingredient::effect, "the preprocessed text", pass.digest);
+    merge_files(pass.files, list, hasher);
+    hash_messages(pass.messages, list.files, hasher);
+    if (i < plan.dependency_passes) key.dependency_count = list.files.size();
+    if (plan.phases) key.passes.push_back(std::move(pass));
+  }
+  key.files = std::move(list.files);
+  for (const auto& file : key.files) {
+    if (file.is_read) TRY(hash_bytes(file.path, plan.paths.key, key, hasher));
+  }
+  for (const auto& mapping : plan.own_mappings) {
+    if (may_apply(mapping, plan.places, key.files)) hasher.add_all(mapping.words);
+  }
+  key.digest = hasher.digest();
+  key.local_digest = hasher.add_all(paths_in_object(plan, key.files)).digest();
+  return key;
+}
+
+bool is_tied_to_its_paths(std::string_view object, const Key& key, const Plan& plan) {
+  // Newer versions of clang name a global symbol after HIP's unit id, which hashes the project's path.
+  return key.embeds_paths || plan.paths.key.occurs_in(object) || object.contains("__hip_cuid_");
+}
+
+bool toolchain_holds(const Key& key, const Plan& plan, const std::string& memory) {
+  return toolchain_digest(plan, memory).value_or("") == key.toolchain;
+}
+
+bool still_holds(const Key& key, const Plan& plan, const std::string& memory) {
+  if (!std::ranges::all_of(key.snapshots, is_unchanged)) return false;
+  if (plan.phases) {
+    // The phases compiled the very text that was hashed. Only the generated code's headers were read again.
+    const auto again = run_pass(plan.passes.back(), plan.paths.key);
+    return again && again->digest == key.passes.back().digest && toolchain_holds(key, plan, memory);
+  }
+  if (!key.may_read_clock && !search_may_differ(key, plan)) return toolchain_holds(key, plan, memory);
+  const auto again = make_key(plan, memory);
+  return again && again->digest == key.digest;
+}
+
+}  // namespace wheelmill::compile

@@ -1,0 +1,97 @@
+#include "compile/key/phase_key.hpp"
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "compile/replay.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+// Raise it when a key could come to mean another output than it did.
+constexpr std::string_view phase_key_version = "wheelmill phase 3";
+
+// The names of nvcc's own files in a stub, and what stands for them in the cache. No C has a NUL.
+StringMap stub_placeholders(const Step& cicc) {
+  const auto stub = option_value(cicc.command, "--stub_file_name");
+  const auto fatbin = option_value(cicc.command, "--include_file_name");
+  return {{stub, std::string("\0path", 5)},
+          {file_name(stub), std::string("\0stub", 5)},
+          {fatbin, std::string("\0code", 5)}};
+}
+
+std::string ptx_digest(std::string_view ptx, const PathMap& paths) {
+  Hasher hasher;
+  for (size_t at = 0; (at = ptx.find("\n\t.file\t")) != std::string_view::npos;) {
+    const auto line = ptx.substr(at + 1, ptx.find('\n', at + 1) - at - 1);
+    const size_t name = line.find('"') + 1;
+    hasher.add(ptx.substr(0, at + 1 + name)).add(paths.map(line.substr(name)));
+    ptx.remove_prefix(at + 1 + line.size());
+  }
+  return hasher.add(ptx).digest();
+}
+
+std::string in_quotes(const std::string& path) { return '"' + path + '"'; }
+
+}  // namespace
+
+std::string phase_key(const Plan& plan, const Key& key, const Step& step, const std::string& input) {
+  Hasher hasher;
+  hasher.add(phase_key_version)
+      .add(key.toolchain)
+      .add_all(plan.phases->settings)
+      .add(source_identity(plan))
+      .add(input);
+  const auto& words = step.command.arguments;
+  hasher.add(file_name(words[0]));
+  for (size_t i = 1; i < words.size(); ++i) {
+    // The source's names and the seed count through the module's id.
+    const bool is_in_id = words[i - 1].starts_with("--orig_src_") || words[i - 1] == "--frandom-seed";
+    hasher.add(is_temporary(words[i]) || is_in_id ? "" : words[i]);
+  }
+  return hasher.digest();
+}
+
+Result<DeviceCode> read_device_code(const Step& cicc, const std::vector<NamedFile>& files,
+                                    const PathMap& paths) {
+  DeviceCode code{.ptx = TRY(read_file(cicc.output))};
+  code.ptx_digest = ptx_digest(code.ptx, paths);
+  const auto stub = TRY(read_file(option_value(cicc.command, "--stub_file_name")));
+  code.stub = replace_paths(stub, stub_placeholders(cicc));
+
+  FileList named;
+  Hasher unused;
+  hash_preprocessed(stub, {}, named, unused);
+  for (const auto& file : named.files) {
+    const auto found = std::ranges::find(files, file.path, &NamedFile::path);
+    if (found != files.end()) code.stub_files.emplace(found - files.begin(), file.path);
+  }
+  return code;
+}
+
+Result<> write_device_code(const DeviceCode& code, const Step& cicc, const std::vector<NamedFile>& files) {
+  StringMap ours;
+  for (const auto& [name, placeholder] : stub_placeholders(cicc)) ours[placeholder] = name;
+  for (const auto& [place, theirs] : code.stub_files) {
+    if (place < files.size() && files[place].path != theirs)
+      ours[in_quotes(theirs)] = in_quotes(files[place].path);
+  }
+  TRY(write_file(option_value(cicc.command, "--stub_file_name"), replace_paths(code.stub, ours)));
+  return write_file(cicc.output, code.ptx);
+}
+
+std::string seeded_module_id(const std::string& id, const std::string& seed) {
+  // "_3bad9a09_4_n_cu_31ab943f_11657": a hash of the path, the file's name with its length, and those two.
+  const auto parts = split(id, '_');
+  if (parts.size() < 6 || !parts[0].empty()) return id;
+  const auto length = parse_integer(parts[2]);
+  const auto time = parts.end()[-2];
+  const auto process = parts.back();
+  const size_t start = id.size() - process.size() - 1 - time.size();
+  const bool follows_name = length && std::cmp_equal(start, parts[1].size() + parts[2].size() + 4 + *length);
+  const bool is_random = follows_name && parse_integer(process) && time.size() == 8 &&
+                         time.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+  return is_random ? id.substr(0, start) + seed : id;
+}
+
+}  // namespace wheelmill::compile

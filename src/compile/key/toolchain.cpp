@@ -1,0 +1,57 @@
+#include "compile/key/toolchain.hpp"
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "compile/args/words.hpp"
+#include "compile/child.hpp"
+#include "compile/hasher.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+// The C and C++ runtimes vary between environments and take no part in making code.
+constexpr std::string_view runtimes = "libc libm libdl librt libpthread libgcc_s libstdc++";
+
+// clang is a few kilobytes in front of libLLVM, and the assembler's work is done by libbfd.
+Result<Strings> libraries_of(const std::string& program, StringMap variables) {
+  // The dynamic loader then lists them instead of running the program. A static one prints its version.
+  variables["LD_TRACE_LOADED_OBJECTS"] = "1";
+  variables.erase("LD_PRELOAD");
+  const auto listing = TRY(capture_child({.arguments = {program, "--version"}, .environment = variables}));
+  Strings libraries;
+  for (const auto line : split_lines(listing.output)) {
+    // "\tlibz.so.1 => /lib/libz.so.1 (0x7f...)"
+    const size_t arrow = line.find(" => ");
+    const size_t address = line.rfind(" (0x");
+    if (arrow == std::string_view::npos || address == std::string_view::npos || address <= arrow + 4)
+      continue;
+    if (is_one_of(trim(line.substr(0, line.find(".so"))), runtimes)) continue;
+    libraries.emplace_back(line.substr(arrow + 4, address - arrow - 4));
+  }
+  return libraries;
+}
+
+}  // namespace
+
+Result<std::string> toolchain_digest(const Plan& plan, const std::string& memory, Ingredients* ingredients) {
+  Strings files;
+  for (const auto& program : plan.programs) {
+    if (std::ranges::count(files, program) > 0) continue;
+    files.push_back(program);
+    append(files, TRY(libraries_of(program, plan.variables)));
+  }
+  append(files, plan.data_files);
+
+  // One file under two names counts once, as it does in a cell that knows it by one.
+  Strings digests;
+  for (const auto& file : files) {
+    auto digest = TRY(remembered_digest(file, memory));
+    if (std::ranges::count(digests, digest) > 0) continue;
+    if (ingredients != nullptr) add_ingredient(*ingredients, Ingredient::tool, file_name(file), digest);
+    digests.push_back(std::move(digest));
+  }
+  return Hasher().add_all(digests).digest();
+}
+
+}  // namespace wheelmill::compile

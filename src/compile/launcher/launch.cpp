@@ -1,0 +1,298 @@
+#include "compile/launcher/launch.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <random>
+
+#include "compile/child.hpp"
+#include "compile/launcher/code_digest.hpp"
+#include "compile/launcher/phase_run.hpp"
+#include "compile/plan/project.hpp"
+#include "compile/replay.hpp"
+#include "compile/storage/cache.hpp"
+#include "compile/storage/history.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+constexpr std::string_view differs_remark = "the cached object differs from a fresh compile";
+
+// Prints a compile's messages and returns its status.
+int conclude(const Captured& result) {
+  best_effort(write_all(STDOUT_FILENO, result.output));
+  best_effort(write_all(STDERR_FILENO, result.error));
+  return result.status;
+}
+
+std::string name_in_project(const std::string& source) {
+  const auto directory = current_directory().value_or("/");
+  const auto path = normal_path(join_path(directory, source));
+  const auto project = find_project(directory, source).root;
+  return project != "/" && path.starts_with(project + "/") ? path.substr(project.size() + 1) : path;
+}
+
+// What comes through a pipe cannot be read twice, and its writer may be waiting for a CPU itself.
+bool reads_stream(const Call& call) {
+  const auto is_stream = [](const std::string& word) {
+    return word.contains("/dev/stdin") || word.contains("/dev/fd/") || word.contains("/proc/self/fd/");
+  };
+  return !std::ranges::all_of(call.sources, is_file) || std::ranges::any_of(call.words_except({}), is_stream);
+}
+
+class Launch {
+ public:
+  Launch(const Settings& settings, Driver driver, const Command& compiler, const Call& call)
+      : settings_(settings),
+        driver_(driver),
+        compiler_(compiler),
+        call_(call),
+        source_(name_in_project(call.sources.front())),
+        presence_(settings.log),
+        worker_(settings, source_, presence_),
+        verifies_(settings.verify_percent > 0 &&
+                  std::cmp_less(std::random_device()() % 100, settings.verify_percent)) {}
+
+  int run() {
+    auto status = share(DevicePaths::mapped);
+    if (!status) status = compile_unchanged(status.error().message);
+    if (!status) status = report(status.error());
+    if (*status != 0)
+      record_ = {.outcome = Outcome::failed, .reason = record_.reason, .reads_python = record_.reads_python};
+    record_.milliseconds =
+        own_cpu_milliseconds() - own_start_ + children_cpu_milliseconds() - children_start_;
+    record_.peak_bytes = worker_.peak_bytes();
+    if (*status == 0) record_.object_bytes = output_bytes();
+    log();
+    return *status;
+  }
+
+ private:
+  // The exit status. An error says why the call must run unchanged instead.
+  Result<int> share(DevicePaths device_paths) {
+    if (settings_.objects.empty()) return fail("WHEELMILL_OBJECTS is not set");
+    if (!call_.refusal.empty()) return fail("{}", call_.refusal);
+    if (reads_stream(call_)) return fail("an input or output is not an ordinary file");
+    worker_.reserve(!is_for_gpu() || is_like_a_probe());
+    plan_ =
+        TRY(driver_ == Driver::nvcc ? plan_nvcc(compiler_, call_, device_paths) : plan_gcc(compiler_, call_));
+    key_ = TRY(make_key(plan_, worker_.digest_memory()));
+    record_.reads_python = key_.reads_python;
+
+    // Host and device code must agree on sizes and on the names of kernels.
+    const auto status = key_.host_path_use == PathUse::as_size ? std::nullopt : TRY(reuse_or_compile());
+    if (status) return *status;
+    scratch_.reset();
+    return share(DevicePaths::like_host);
+  }
+
+  // The exit status, or nothing if device code must see the host's paths after all.
+  Result<std::optional<int>> reuse_or_compile() {
+    if (const auto entry = find_entry()) return TRY(reuse(*entry));
+    // Hundreds of launchers may wait, and few of them will need their text after all.
+    const auto key_lock =
+        worker_.lock_key(key_.embeds_paths ? key_.local_digest : key_.digest, [&] { key_.passes = {}; });
+    if (const auto entry = find_entry()) return TRY(reuse(*entry));
+    return compile_and_store();
+  }
+
+  std::optional<Entry> find_entry() {
+    for (const auto& digest : {key_.local_digest, key_.digest}) {
+      entry_key_ = digest;
+      if (auto entry = load<Entry>(settings_.objects, Shelf::entries, digest)) return entry;
+    }
+    return std::nullopt;
+  }
+
+  Result<int> reuse(const Entry& entry) {
+    record_.outcome = Outcome::reused;
+    record_.compile_milliseconds = entry.milliseconds;
+    if (verifies_ && !TRY(verify(entry))) return 1;
+    TRY(write_file_atomically(plan_.places.output, entry.object));
+    TRY(write_dependencies());
+    return conclude(replayed(entry, key_.files));
+  }
+
+  Result<std::optional<int>> compile_and_store() {
+    const auto origin = plan_.phases ? agree_on_origin(plan_, key_, settings_.objects) : own_origin();
+    const auto made = TRY(compile(origin, Reuse::phases));
+    if (made.needs_host_paths) return std::nullopt;
+    // The phases go on from the key's passes, whose time is then part of the compile's.
+    record_.compile_milliseconds =
+        plan_.phases ? children_cpu_milliseconds() - children_start_ + made.saved_milliseconds
+                     : worker_.last_run_milliseconds();
+    if (made.result.status != 0) return conclude(made.result);
+
+    auto entry = make_entry(read_file(plan_.places.output).value_or(""), made.result, key_.files,
+                            record_.compile_milliseconds);
+    entry.origin = origin;
+    entry_key_ = is_tied_to_its_paths(entry.object, key_, plan_) ? key_.local_digest : key_.digest;
+    record_.outcome = Outcome::compiled;
+    if (made.reused_phases > 0) {
+      if (verifies_ && !TRY(verify(entry))) return 1;
+      record_.reason = fmt::format("{} of {} device phases were reused", made.reused_phases, made.phases);
+    }
+    if (const auto stored = keep(entry); !stored) note_refusal(stored.error().message);
+    return conclude(made.result);
+  }
+
+  Result<Made> compile(const std::string& origin, Reuse reuse) {
+    if (!plan_.phases) return Made{TRY(worker_.run(plan_.compile, whole_task(has_short_text(key_))))};
+    if (key_.passes.empty()) {
+      worker_.reserve(has_short_text(key_));
+      auto again = TRY(make_key(plan_, worker_.digest_memory()));
+      if (again.digest != key_.digest) return fail("its inputs, or __TIME__, changed while it waited");
+      key_ = std::move(again);
+    }
+    if (!scratch_) scratch_.emplace(TRY(lay_out_phases(plan_, key_)));
+    TRY(write_dependencies());
+    return run_phases(plan_, key_, *scratch_, origin, reuse, worker_);
+  }
+
+  Result<> keep(const Entry& entry) {
+    if (entry.object.empty()) return fail("the compiler wrote an empty object");
+    if (!still_holds(key_, plan_, worker_.digest_memory()))
+      return fail("its inputs, or __TIME__, changed while it compiled");
+    if (entry_key_ == key_.local_digest && !plan_.links_by_path)
+      add_ingredient(key_.ingredients, Ingredient::place, "the project's directory", plan_.paths.location);
+    note_compiled(settings_.objects, source_, entry_key_, key_.ingredients);
+    TRY(store(settings_.objects, Shelf::entries, entry_key_, entry));
+    if (settings_.max_bytes > 0) best_effort(trim_now_and_then(settings_.objects, settings_.max_bytes));
+    return {};
+  }
+
+  // Compiles with nothing from the cache. False, after saying so, if that gives other code than the entry's.
+  Result<bool> verify(const Entry& entry) {
+    const auto& output = plan_.places.output;
+    const auto fresh_object = [&]() -> Result<std::string> {
+      const auto made = TRY(compile(entry.origin, Reuse::nothing));
+      if (made.result.status == 0) return read_file(output);
+      conclude(made.result);
+      return std::string();
+    };
+    const auto fresh = TRY(fresh_object());
+    if (fresh == entry.object || code_digest(fresh) == code_digest(entry.object)) {
+      record_.reason = "verified";
+      return true;
+    }
+    if (!still_holds(key_, plan_, worker_.digest_memory()))
+      return fail("its inputs changed while it was verified");
+    const bool names_another_path = !plan_.phases && entry.origin != own_origin();
+    if (!fresh.empty() && plan_.may_vary &&
+        (names_another_path || code_digest(TRY(fresh_object())) != code_digest(fresh))) {
+      return fail("a hit cannot be verified, since this compiler call gives another object each time");
+    }
+
+    record_.reason = differs_remark;
+    best_effort(remove_tree(stored_path(settings_.objects, Shelf::entries, entry_key_)));
+    best_effort(remove_tree(output));
+    best_effort(write_file(output + ".cached", entry.object));
+    best_effort(write_file(output + ".fresh", fresh));
+    report(
+        fail("verification failed: the cached object of {} differs from a fresh compile", source_)
+            .help("the entry is removed, and the two are in {0}.cached and {0}.fresh. The compile depends on "
+                  "something that is not in its key: please report it",
+                  output)
+            .error());
+    return false;
+  }
+
+  Result<int> compile_unchanged(const std::string& reason) {
+    scratch_.reset();
+    key_ = {};
+    record_.reason.clear();
+    const uint64_t start = children_cpu_milliseconds();
+    const int status = reads_stream(call_)
+                           ? TRY(run_child(compiler_))
+                           : conclude(TRY(worker_.run(compiler_, whole_task(is_like_a_probe()))));
+    record_.compile_milliseconds = children_cpu_milliseconds() - start;
+    if (status == 0) note_refusal(reason);
+    return status;
+  }
+
+  bool is_for_gpu() const {
+    return driver_ == Driver::nvcc || std::ranges::count(call_.values(Role::language), "hip") > 0;
+  }
+
+  // A guess for when the text is not known. The probes of CMake and autoconf name no include directory.
+  bool is_like_a_probe() const {
+    return std::ranges::none_of(call_.arguments, [](const Argument& argument) {
+      return argument.name == "-I" || argument.name == "-isystem";
+    });
+  }
+
+  Task whole_task(bool is_short) const {
+    const uint64_t host_guess = is_short ? gigabyte / 2 : 2 * gigabyte;
+    return {
+        .tool = file_name(compiler_.arguments.front()),
+        .threads = driver_ == Driver::nvcc ? nvcc_threads(call_, *compiler_.environment, settings_.cpus) : 1,
+        .first_guess = is_for_gpu() ? 4 * gigabyte : host_guess,
+        .is_short = is_short};
+  }
+
+  // Of a call that makes one object; else the output is a program, or there are several.
+  uint64_t output_bytes() const {
+    if (call_.sources.size() != 1 || !call_.has(Role::compile)) return 0;
+    return file_info(call_.output()).value_or(FileInfo{}).size;
+  }
+
+  std::string own_origin() const {
+    return driver_ == Driver::nvcc ? real_path(plan_.places.source).value_or("") : "";
+  }
+
+  Result<> write_dependencies() const {
+    if (plan_.dependency_file.empty()) return {};
+    const auto files = std::span(key_.files).first(key_.dependency_count);
+    return write_file(plan_.dependency_file, nvcc_dependencies(call_, files));
+  }
+
+  void note_refusal(const std::string& reason) {
+    record_.outcome = Outcome::uncached;
+    record_.reason = reason;
+    if (!settings_.objects.empty()) note_uncached(settings_.objects, source_, reason);
+  }
+
+  void log() const {
+    if (settings_.log.empty()) return;
+    auto record = record_;
+    record.milliseconds /= call_.sources.size();
+    record.compile_milliseconds /= call_.sources.size();
+    std::string lines;
+    for (const auto& source : call_.sources) {
+      record.source = name_in_project(source);
+      lines += format_record(record);
+    }
+    append_records(settings_.log, lines);
+  }
+
+  const Settings& settings_;
+  Driver driver_;
+  const Command& compiler_;
+  const Call& call_;
+  std::string source_;
+  Presence presence_;
+  Worker worker_;
+  bool verifies_;
+  Plan plan_;
+  Key key_;
+  std::string entry_key_;  // The one of the key's digests under which the object is stored.
+  std::optional<Scratch> scratch_;
+  Record record_;
+  uint64_t own_start_ = own_cpu_milliseconds();
+  uint64_t children_start_ = children_cpu_milliseconds();
+};
+
+}  // namespace
+
+bool failed_verification(const Record& record) { return record.reason == differs_remark; }
+
+int report(const Error& error) {
+  best_effort(write_all(STDERR_FILENO, "wheelmill: " + render(error)));
+  return 127;
+}
+
+int launch(const Settings& settings, Driver driver, const Command& compiler, const Call& call) {
+  return Launch(settings, driver, compiler, call).run();
+}
+
+}  // namespace wheelmill::compile

@@ -1,0 +1,45 @@
+#include "compile/launcher/launcher.hpp"
+
+#include <cerrno>
+#include <csignal>
+
+#include "compile/admission/ninja.hpp"
+#include "compile/args/compilers.hpp"
+#include "compile/launcher/launch.hpp"
+
+namespace wheelmill::compile {
+
+int launcher_main(const Strings& arguments) {
+  if (arguments.size() < 2) return report(fail("expected a compiler's file and its command line").error());
+  const auto& file = arguments[0];
+  Command compiler{.arguments = {arguments.begin() + 1, arguments.end()},
+                   .environment = current_environment(),
+                   .program = file.contains('/') ? file : "./" + file};
+
+  const auto family = identify_program(compiler.program);
+  auto settings = read_settings(*compiler.environment);
+  const Strings words(arguments.begin() + 2, arguments.end());
+  if (family == family_ninja && value_or(*compiler.environment, "WHEELMILL_KEEP_JOBS").empty()) {
+    // Two more than there are CPUs, as ninja itself chooses.
+    compiler = raise_ninja_jobs(compiler, settings.cpus + 2);
+  }
+  if (family == family_none || family == family_ninja) {
+    const auto error = replace_process(compiler);
+    if (errno != ENOEXEC) return report(error);
+    // As execvp does with a script that lacks "#!".
+    compiler.arguments[0] = std::exchange(compiler.program, "/bin/sh");
+    compiler.arguments.insert(compiler.arguments.begin(), "sh");
+    return report(replace_process(compiler));
+  }
+
+  // The compilers that this one starts are part of its work: they are neither counted nor admitted again.
+  compiler.environment->erase("WHEELMILL_LAUNCHER");
+  const auto call = parse_compiler_call(family, words);
+  if (call.sources.empty()) return report(replace_process(compiler));
+
+  std::signal(SIGCHLD, SIG_DFL);  // Were it ignored, a child's status would be lost.
+  settings.memory_bytes = memory_limit(settings.memory_bytes);
+  return launch(settings, family == family_nvcc ? Driver::nvcc : Driver::gcc, compiler, call);
+}
+
+}  // namespace wheelmill::compile

@@ -1,0 +1,146 @@
+// The plan of a gcc or clang compile.
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "compile/args/words.hpp"
+#include "compile/child.hpp"
+#include "compile/hasher.hpp"
+#include "compile/plan/plan.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+// What a specs file, a configuration file or a wrapper may add, and clang does for a header with a .pch.
+constexpr std::string_view refused_in_plan =
+    "-include-pch -load -fplugin -fpass-plugin -fprofile -ftest-coverage -fmodule-file -fmodules "
+    "-fprebuilt-module-path -fdump -fstack-usage -stack-usage-file -gsplit-dwarf -split-dwarf";
+
+Result<std::vector<Strings>> ask_driver(const Command& compiler, const Call& call,
+                                        const std::string& source) {
+  auto arguments = call.words_except({Role::input, Role::output, Role::include_directory, Role::prefix_map,
+                                      Role::dependencies, Role::dependency_file, Role::dependency_target,
+                                      Role::phony_targets});
+  // -pipe keeps random temporary names out of the answer.
+  append(arguments, {"-###", "-pipe", source, "-o", "object.o"});
+  const auto answer = TRY(capture_child(with_arguments(compiler, arguments)));
+  std::vector<Strings> commands;
+  for (const auto line : split_lines(answer.error)) {
+    if (line.starts_with(' ') && line != " (in-process)") commands.push_back(TRY(shell_words(line)));
+  }
+  if (answer.status != 0 || commands.empty() || std::ranges::any_of(commands, &Strings::empty)) {
+    return fail("the compiler does not say what it would run");
+  }
+  return commands;
+}
+
+// For each GPU clang and the linker; then the bundler, and clang for the host.
+bool is_hip_pipeline(const std::vector<Strings>& commands) {
+  return std::ranges::count(commands.front(), "amdgcn-amd-amdhsa") > 0 &&
+         std::ranges::all_of(commands, [](const Strings& command) {
+           return (command.size() > 1 && command[1] == "-cc1") ||
+                  is_one_of(file_name(command[0]), "lld ld.lld clang-offload-bundler");
+         });
+}
+
+Result<HostCompiler> recognise(const std::vector<Strings>& commands) {
+  const auto& first = commands.front();
+  if (commands.size() == 1 && first.size() > 1 && first[1] == "-cc1") return HostCompiler::clang;
+  if (is_hip_pipeline(commands)) return HostCompiler::clang_for_hip;
+  const auto last = file_name(commands.back().front());
+  if (commands.size() == 2 && is_one_of(file_name(first[0]), "cc1 cc1plus") &&
+      (last == "as" || last.ends_with("-as"))) {
+    return HostCompiler::gcc;
+  }
+  return fail("the compiler runs programs that are not known");
+}
+
+// Without -c and -o, the preprocessor would give the dependency file and its target other names.
+Strings dependency_defaults(const Call& call) {
+  Strings words;
+  if (!call.has(Role::dependencies)) return words;
+  if (!call.has(Role::dependency_file)) append(words, {"-MF", with_extension(call.output(), ".d")});
+  if (!call.has(Role::dependency_target)) append(words, {"-MQ", call.output()});
+  return words;
+}
+
+// The flags of a pass for each GPU. The driver would run them all for -E, but how it joins their texts
+// depends on its version.
+Result<std::vector<Strings>> hip_device_flags(const Call& call) {
+  Strings common;
+  Strings targets;
+  for (const auto& argument : call.arguments) {
+    if (is_one_of(argument.name, "--offload-arch= --amdgpu-target=")) {
+      for (const auto target : split(argument.value, ',')) targets.emplace_back(target);
+    } else if (argument.role != Role::compile && argument.role != Role::output) {
+      append(common, Call{{argument}}.words_except({Role::dependencies, Role::dependency_file,
+                                                    Role::dependency_target, Role::phony_targets}));
+    }
+  }
+  if (targets.empty() || std::ranges::count(targets, "native") > 0)
+    return fail("it names no GPU architecture");
+  std::vector<Strings> passes;
+  for (const auto& target : targets) {
+    append(passes.emplace_back(common), {"--cuda-device-only", "--offload-arch=" + target});
+  }
+  return passes;
+}
+
+}  // namespace
+
+Result<HostCompiler> add_host_compiler(Plan& plan, const Command& compiler, const Call& call,
+                                       const std::string& source) {
+  const auto commands = TRY(ask_driver(compiler, call, source));
+  const auto refused = split_words(refused_in_plan);
+  for (const auto& command : commands) {
+    const auto program = find_program(command[0], value_or(plan.variables, "PATH"));
+    if (!program) return fail("{} is not on the PATH", command[0]);
+    plan.programs.push_back(*program);
+    for (size_t i = 1; i < command.size(); ++i) {
+      for (const auto option : refused) {
+        if (command[i].starts_with(option)) return fail("the compiler adds {}, which is not cached", option);
+      }
+      if (command[i - 1] == "-D") {
+        plan.facts.push_back(command[i]);
+      } else if (command[i] != source && command[i - 1] != "-include" && !command[i].starts_with("-cuid=")) {
+        add_tool_argument(plan, command[i]);
+      }
+    }
+  }
+  plan.places.toolchain = parent_path(parent_path(real_path(compiler.program).value_or("/")));
+  return recognise(commands);
+}
+
+Result<Plan> plan_gcc(const Command& compiler, const Call& call) {
+  auto plan = TRY(start_plan(compiler, call));
+  // A later -x does not apply to the source, as it would where the driver is asked.
+  if (call.has(Role::language) && call.words({Role::language, Role::input}).back() != plan.places.source) {
+    return fail("the option -x follows its source");
+  }
+  const auto kind = TRY(add_host_compiler(plan, compiler, call, plan.places.source));
+  const bool is_hip = kind == HostCompiler::clang_for_hip;
+  plan.links_by_path = std::ranges::count(call.words({Role::links_by_name}), "-fgpu-rdc") > 0;
+  choose_paths(plan, call);
+  auto added = plan.paths.object.options();
+  std::vector<Strings> passes{call.words_except({Role::compile, Role::output})};
+  append(passes[0], dependency_defaults(call));
+  if (is_hip) {
+    // clang's own id would also hash the paths that differ between Pythons.
+    if (std::ranges::count(call.arguments, "-cuid=", &Argument::name) == 0) {
+      const auto id = Hasher().add(object_identity(plan)).add(plan.paths.location).add_all(call.key_words());
+      added.push_back("-cuid=" + id.digest().substr(0, 16));
+    }
+    passes[0].emplace_back("--cuda-host-only");
+    for (auto& flags : TRY(hip_device_flags(call))) passes.push_back(std::move(flags));
+  }
+  append(plan.compile.arguments, added);
+  for (auto& pass : passes) {
+    // -dD shows the macros, which the compiler proper still expands in some pragmas.
+    append(pass, {"-E", "-dD", kind == HostCompiler::gcc ? "-fpch-preprocess" : "-Qunused-arguments"});
+    if (is_hip) append(pass, {"-o", "-"});
+    append(pass, added);
+    plan.passes.push_back({with_arguments(compiler, pass)});
+  }
+  return plan;
+}
+
+}  // namespace wheelmill::compile

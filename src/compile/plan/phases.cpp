@@ -1,0 +1,118 @@
+#include "compile/plan/phases.hpp"
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "compile/args/words.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+constexpr std::string_view temporary_mark = "tmpxft_";
+
+// A later toolkit's tools may read or write files that their commands do not show.
+constexpr std::string_view known_versions = "12 13";
+
+// The options of cicc that name nvcc's files. No later step reads the two that it generates.
+constexpr std::string_view cicc_files =
+    "-o --stub_file_name --include_file_name --module_id_file_name --gen_c_file_name --gen_device_file_name";
+
+StepKind kind_of(const Command& command) {
+  const auto name = file_name(command.arguments.front());
+  if (name == "cudafe++") return StepKind::front_end;
+  if (name == "cicc") return StepKind::cicc;
+  if (name == "ptxas") return StepKind::ptxas;
+  if (name == "fatbinary") return StepKind::bundle;
+  return std::ranges::count(command.arguments, "-E") > 0 ? StepKind::preprocess : StepKind::host;
+}
+
+// The one file that a tool reads besides those of `file_options`. Empty if it names any other.
+std::string only_input(const Command& command, std::string_view file_options) {
+  const auto& words = command.arguments;
+  Strings inputs;
+  for (size_t i = 1; i < words.size(); ++i) {
+    if (is_one_of(words[i - 1], file_options) || words[i - 1].starts_with("--orig_src_")) continue;
+    if (is_temporary(words[i]) || words[i].contains('/')) inputs.push_back(words[i]);
+  }
+  return inputs.size() == 1 ? inputs[0] : "";
+}
+
+bool find_feeder(Step& step, const std::vector<Step>& earlier, StepKind kind, std::string_view file_options) {
+  const auto feeder = std::ranges::find(earlier, only_input(step.command, file_options), &Step::output);
+  step.feeder = feeder - earlier.begin();
+  return feeder != earlier.end() && feeder->kind == kind && is_temporary(feeder->output);
+}
+
+bool makes_module_id(const Step& step) {
+  return std::ranges::count(step.command.arguments, "--gen_module_id_file") > 0;
+}
+
+std::string major_version(const Command& preprocessor) {
+  constexpr std::string_view macro = "-D__CUDACC_VER_MAJOR__=";
+  std::string version;
+  for (const auto& word : preprocessor.arguments) {
+    if (word.starts_with(macro)) version = word.substr(macro.size());
+  }
+  return version;
+}
+
+}  // namespace
+
+std::string option_value(const Command& command, std::string_view option) {
+  const auto found = std::ranges::find(command.arguments, option);
+  return command.arguments.end() - found > 1 ? *(found + 1) : "";
+}
+
+bool is_temporary(std::string_view word) { return word.contains(temporary_mark); }
+
+bool is_device_pass(const Phases& phases, size_t pass) {
+  return std::ranges::any_of(phases.steps, [&](const Step& step) {
+    return step.kind == StepKind::cicc && phases.steps[step.feeder].pass == pass;
+  });
+}
+
+std::optional<Phases> recognise_phases(const std::vector<Command>& commands) {
+  Phases phases;
+  auto& steps = phases.steps;
+  const auto count = [&](StepKind kind) {
+    return static_cast<size_t>(std::ranges::count(steps, kind, &Step::kind));
+  };
+  std::string module_id;
+  for (const auto& command : commands) {
+    Step step{kind_of(command), command, option_value(command, "-o"), 0, count(StepKind::preprocess)};
+    bool is_known = true;
+    if (step.kind == StepKind::front_end) {
+      // In older toolkits it is the first cicc that makes the id, so that no cicc stands alone.
+      module_id = option_value(command, "--module_id_file_name");
+      is_known =
+          makes_module_id(step) && find_feeder(step, steps, StepKind::preprocess,
+                                               "--gen_c_file_name --stub_file_name --module_id_file_name");
+    } else if (step.kind == StepKind::cicc) {
+      is_known =
+          !makes_module_id(step) && option_value(command, "--module_id_file_name") == module_id &&
+          std::ranges::all_of(split_words(cicc_files),
+                              [&](auto option) { return is_temporary(option_value(command, option)); }) &&
+          find_feeder(step, steps, StepKind::preprocess, cicc_files);
+    } else if (step.kind == StepKind::ptxas) {
+      is_known = is_temporary(step.output) && find_feeder(step, steps, StepKind::cicc, "-o");
+    }
+    if (!is_known) return std::nullopt;
+    steps.push_back(std::move(step));
+  }
+
+  if (count(StepKind::front_end) != 1 || count(StepKind::cicc) == 0 || count(StepKind::bundle) != 1 ||
+      count(StepKind::host) != 1 || steps.back().kind != StepKind::host ||
+      steps.end()[-2].kind != StepKind::bundle) {
+    return std::nullopt;
+  }
+  const auto version = major_version(steps.front().command);
+  const size_t mark = module_id.rfind("/" + std::string(temporary_mark));
+  if (!is_one_of(version, known_versions) || mark == std::string::npos) return std::nullopt;
+  const size_t end = module_id.find('_', mark + 1 + temporary_mark.size());
+  if (end == std::string::npos) return std::nullopt;
+  phases.temporary = module_id.substr(0, end + 1);
+  phases.takes_seed = version != "12";
+  return phases;
+}
+
+}  // namespace wheelmill::compile

@@ -1,0 +1,135 @@
+#include "compile/plan/plan.hpp"
+
+#include <algorithm>
+
+#include "base/files.hpp"
+#include "compile/args/words.hpp"
+#include "compile/hasher.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+// They make the compiler write further files, or edit its command line.
+constexpr std::string_view refused_variables =
+    "DEPENDENCIES_OUTPUT SUNPRO_DEPENDENCIES GCC_COMPARE_DEBUG CCC_OVERRIDE_OPTIONS CC_LOG_DIAGNOSTICS "
+    "CC_PRINT_HEADERS CC_PRINT_OPTIONS CC_PRINT_PROC_STAT";
+
+// They change the messages. Those that change the object show in the plan or the preprocessed text.
+constexpr std::string_view message_variables =
+    "LANG LANGUAGE LC_ALL LC_CTYPE LC_MESSAGES GCC_COLORS GCC_URLS TERM_URLS GCC_EXTRA_DIAGNOSTIC_OUTPUT";
+
+bool can_be_replaced(const std::string& path) {
+  const auto info = link_info(path);
+  return path != "-" && (!info || info->kind == FileKind::file);
+}
+
+}  // namespace
+
+Result<Plan> start_plan(const Command& compiler, const Call& call) {
+  Plan plan{.compile = compiler, .programs = {compiler.program}, .variables = *compiler.environment};
+  for (const auto name : split_words(refused_variables)) {
+    if (plan.variables.contains(name)) return fail("{} is set", name);
+  }
+  plan.facts = {file_name(compiler.arguments.front())};
+  append(plan.facts, call.key_words());
+  append(plan.facts, message_settings(plan.variables));
+  describe_flags(plan, call);
+  for (const auto& [name, value] : plan.variables) {
+    if (is_one_of(name, message_variables))
+      add_ingredient(plan.ingredients, Ingredient::variable, name, value);
+  }
+
+  auto& places = plan.places;
+  places = {.directory = TRY(current_directory()), .source = call.sources.front(), .output = call.output()};
+  const auto logical = value_or(plan.variables, "PWD");
+  if (logical.starts_with('/') && real_path(logical).value_or("") == places.directory)
+    places.logical_directory = logical;
+  for (const char* name : {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}) {
+    const auto directories = value_or(plan.variables, name);
+    if (directories.empty()) continue;
+    for (const auto directory : split(directories, ':')) places.include_directories.emplace_back(directory);
+  }
+
+  if (!is_file(places.source)) return fail("its source is not an ordinary file");
+  auto outputs = call.values(Role::dependency_file);
+  outputs.push_back(places.output);
+  for (const auto& output : outputs) {
+    if (!can_be_replaced(output)) return fail("its output is not an ordinary file");
+  }
+  return plan;
+}
+
+void add_tool_argument(Plan& plan, const std::string& word) {
+  const size_t slash = word.find('/');
+  if (slash == std::string::npos) {
+    plan.facts.push_back(word);
+    return;
+  }
+  const size_t start = word.rfind('=', slash) + 1;
+  plan.facts.push_back(word.substr(0, start));
+  if (const auto path = word.substr(start); is_file(path)) plan.data_files.push_back(path);
+}
+
+void describe_flags(Plan& plan, const Call& call) {
+  for (const auto& argument : call.arguments) {
+    if (argument.role != Role::plain && argument.role != Role::embeds_paths &&
+        argument.role != Role::links_by_name && argument.role != Role::language) {
+      continue;
+    }
+    // A macro's value may be a secret. nvcc's own macros only repeat its flags.
+    if (is_one_of(argument.name, "-D --define-macro")) {
+      const auto name = argument.value.substr(0, argument.value.find('='));
+      if (!name.starts_with("__CUDA_ARCH"))
+        add_ingredient(plan.ingredients, Ingredient::flag, "-D" + name, argument.value);
+    } else {
+      plan.ingredients.try_emplace({Ingredient::flag, join(argument.words, " ")});
+    }
+  }
+}
+
+Strings message_settings(const StringMap& variables) {
+  Strings settings;
+  for (const auto name : split_words(message_variables))
+    append(settings, {std::string(name), value_or(variables, name)});
+  return settings;
+}
+
+std::string source_identity(const Plan& plan) {
+  const auto& paths = plan.paths;
+  return Hasher()
+      .add_all({paths.key.map(plan.places.directory), paths.key.map(plan.places.source),
+                plan.links_by_path ? paths.location : ""})
+      .digest();
+}
+
+std::string object_identity(const Plan& plan) {
+  return Hasher().add(source_identity(plan)).add(plan.paths.output_in_key(plan.places.output)).digest();
+}
+
+void choose_paths(Plan& plan, const Call& host_call, bool keep) {
+  append(plan.places.include_directories, host_call.values(Role::include_directory));
+  for (const auto& argument : host_call.arguments) {
+    if (argument.role == Role::prefix_map) plan.own_mappings.push_back(argument);
+    if (argument.name.starts_with("-g")) plan.has_debug_information = argument.name != "-g0";
+  }
+  plan.may_vary = std::ranges::any_of(host_call.words({Role::embeds_paths}),
+                                      [](const std::string& word) { return word.starts_with("-flto"); });
+  if (keep || host_call.has(Role::embeds_paths)) return;
+
+  auto paths = choose_path_names(plan.places);
+  // Compilers disagree on which of two mappings wins, and the build asked for its own.
+  for (const auto& mapping : host_call.values(Role::prefix_map)) {
+    const auto prefix = mapping.substr(0, mapping.find('='));
+    if (paths.object.overlaps(prefix)) return;
+    if (paths.device.overlaps(prefix)) paths.device = paths.object;
+  }
+  // An object from a throw-away directory may hold mapped names where a checkout's object must not.
+  plan.facts.emplace_back(paths.location.empty() ? "throw-away directory" : "checkout");
+  if (plan.links_by_path) {
+    plan.facts.push_back(paths.location);
+    add_ingredient(plan.ingredients, Ingredient::place, "the project's directory", paths.location);
+  }
+  plan.paths = std::move(paths);
+}
+
+}  // namespace wheelmill::compile

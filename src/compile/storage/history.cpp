@@ -1,0 +1,84 @@
+#include "compile/storage/history.hpp"
+
+#include <ctime>
+
+#include "compile/hasher.hpp"
+#include "compile/storage/cache.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+// Enough for the CUDA and torch versions of a usual matrix.
+constexpr size_t compiles_remembered = 8;
+
+struct History {
+  Explanation last;
+  std::vector<std::pair<std::string, Ingredients>> compiles;  // By key, the latest first.
+
+  static auto fields(auto& self) { return std::tie(self.last, self.compiles); }
+};
+
+std::string history_key(const std::string& source) { return Hasher().add("history 1").add(source).digest(); }
+
+History load_history(const std::string& objects, const std::string& source) {
+  return load<History>(objects, Shelf::sources, history_key(source)).value_or(History{});
+}
+
+// Of two cells that do this at once, one's note is lost.
+void store_history(const std::string& objects, const std::string& source, History history, Strings reasons) {
+  history.last = {source, std::time(nullptr), std::move(reasons)};
+  best_effort(store(objects, Shelf::sources, history_key(source), history));
+}
+
+Strings reasons_for(const History& history, const std::string& key, const Ingredients& ingredients) {
+  if (history.compiles.empty()) return {"the cache knows no earlier compile of it"};
+  Strings fewest;
+  for (const auto& [earlier_key, earlier] : history.compiles) {
+    if (earlier_key == key) return {"nothing changed, but its object was evicted or damaged"};
+    auto found = differences(earlier, ingredients);
+    if (found.empty())
+      found = {
+          "the preprocessor's messages, a path in the object, or a prefix map of the build's own changed"};
+    if (fewest.empty() || found.size() < fewest.size()) fewest = std::move(found);
+  }
+  return fewest;
+}
+
+bool ends_with_path(const std::string& path, const std::string& end) {
+  return path == end || path.ends_with("/" + end);
+}
+
+}  // namespace
+
+void note_compiled(const std::string& objects, const std::string& source, const std::string& key,
+                   const Ingredients& ingredients) {
+  auto history = load_history(objects, source);
+  auto reasons = reasons_for(history, key, ingredients);
+  std::erase_if(history.compiles, [&](const auto& compile) { return compile.first == key; });
+  history.compiles.emplace(history.compiles.begin(), key, ingredients);
+  if (history.compiles.size() > compiles_remembered) history.compiles.pop_back();
+  store_history(objects, source, std::move(history), std::move(reasons));
+}
+
+void note_uncached(const std::string& objects, const std::string& source, const std::string& reason) {
+  store_history(objects, source, load_history(objects, source), {"it cannot be cached: " + reason});
+}
+
+Result<std::vector<Explanation>> explain(const std::string& objects, const std::string& name, size_t most) {
+  const auto wanted = name.empty() ? name : normal_path(name);
+  std::vector<Explanation> found;
+  for (const auto& file : TRY(stored_files(objects))) {
+    if (found.size() == most) break;
+    if (file.shelf != Shelf::sources || file.key.empty()) continue;
+    // Only the front of the History is read, and looking is no use of it.
+    const auto encoded = unpack(file.key, read_file(file.path).value_or("")).value_or("");
+    std::string_view rest = encoded;
+    Explanation last;
+    if (!codec::take(rest, last)) continue;
+    if (wanted.empty() || ends_with_path(last.source, wanted) || ends_with_path(wanted, last.source))
+      found.push_back(std::move(last));
+  }
+  return found;
+}
+
+}  // namespace wheelmill::compile

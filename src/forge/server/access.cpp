@@ -1,0 +1,93 @@
+#include "forge/server/access.hpp"
+
+#include "agent/protocol/tunnel.hpp"
+#include "base/encoding.hpp"
+#include "forge/services/services.hpp"
+#include "json/json.hpp"
+
+namespace wheelmill::forge {
+namespace {
+
+constexpr size_t secret_length = 32;
+constexpr size_t key_length = 16;
+
+std::string jwt_part(std::string_view bytes) {
+  return replace_all(replace_all(replace_all(to_base64(bytes), "+", "-"), "/", "_"), "=", "");
+}
+
+// It has a JWT's shape because @actions/artifact reads the ids of the run and the job from its scope. The
+// forge only compares it whole, so random bytes stand in for the signature.
+std::string make_token() {
+  const json::Value header = json::Object{{"typ", "JWT"}, {"alg", "HS256"}};
+  const json::Value claims =
+      json::Object{{"scp", fmt::format("Actions.Results:{}:{}", random_name(), random_name())}};
+  return join({jwt_part(json::to_json(header)), jwt_part(json::to_json(claims)),
+               jwt_part(random_name(secret_length))},
+              ".");
+}
+
+}  // namespace
+
+struct Access::Server {
+  Server(Grant granted, Publishing publishing) : grant(std::move(granted)), hub{"", std::move(publishing)} {}
+
+  // The hub's address holds a key, since git, twine and downloads send no token of ours. gh leaves the key
+  // out when it calls what it takes for GitHub, and only the job's user can reach its socket.
+  http::Response answer(http::Request request, bool by_socket) const {
+    const bool keyed = same_secret(std::string_view(request.path).substr(0, key.size()), key);
+    if (!keyed && !by_socket) return site.answer(request);
+    if (keyed) request.path.erase(0, key.size());
+    return hub.answer(request, keyed && by_socket);
+  }
+
+  Grant grant;
+  ForgeServer hub;
+  std::string key = "/" + random_name(key_length);
+  Site site{.token = make_token(), .signature = random_name(secret_length)};
+  Uploads uploads{site};
+  std::unique_ptr<agent::Tunnel> tunnel;  // Last, so that its threads end first.
+};
+
+Access::Access() = default;
+Access::~Access() = default;
+
+Result<std::unique_ptr<Access>> Access::open(agent::Client& job, const std::string& directory, Grant grant,
+                                             Publishing publishing) {
+  std::unique_ptr<Access> access(new Access);
+  access->server_ = std::make_unique<Server>(std::move(grant), std::move(publishing));
+  auto& server = *access->server_;
+  auto& site = server.site;
+  add_artifact_service(site, server.uploads, server.grant);
+  add_cache_service(site, server.uploads, server.grant);
+
+  const auto serve = [&server](agent::Channel& channel, const agent::Listen& arrival,
+                               const std::stop_token& stop) {
+    const http::Peer peer{[&] { return channel.receive(); },
+                          [&](std::string_view bytes) { return channel.send(bytes); }};
+    http::serve_http(peer, stop,
+                     [&](const http::Request& request) { return server.answer(request, arrival.by_socket); });
+  };
+  server.tunnel = TRY(agent::Tunnel::open(job, serve));
+  const auto& address = server.tunnel->address();
+  // No request can read these yet, since nobody has the token, the key or the socket's name.
+  site.origin = fmt::format("http://127.0.0.1:{}", address.port);
+  server.hub.url = site.origin + server.key;
+  access->steering_ = {server.hub.url, directory};
+  TRY(job.write_file(access->steering_.gh_settings_file(), ServiceRedirects::gh_settings(address.socket)));
+
+  access->token_ = site.token;
+  access->variables_ = {
+      {"ACTIONS_RUNTIME_TOKEN", site.token},
+      {"ACTIONS_RESULTS_URL", site.origin + "/"},
+      {"ACTIONS_CACHE_SERVICE_V2", "True"},
+      // Of the retired services. Their clients are then told that wheelmill does not serve them.
+      {"ACTIONS_RUNTIME_URL", site.origin + "/"},
+      {"ACTIONS_CACHE_URL", site.origin + "/"},
+  };
+  if (!server.grant.cache_mode.empty()) access->variables_["ACTIONS_CACHE_MODE"] = server.grant.cache_mode;
+  return access;
+}
+
+const ForgeServer& Access::hub() const { return server_->hub; }
+
+}  // namespace wheelmill::forge

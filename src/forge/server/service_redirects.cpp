@@ -1,0 +1,85 @@
+#include "forge/server/service_redirects.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/windows_text.hpp"
+#include "forge/services/packages.hpp"
+
+namespace wheelmill::forge {
+namespace {
+
+constexpr std::string_view twine_script =
+#include "server/twine_options.py.inc"
+    ;
+
+void extend_list(std::string& list, std::string_view separator, std::string_view item) {
+  if (!list.empty()) list += separator;
+  list += item;
+}
+
+// In the form in which git hands its `-c` options to its children. git runs the helper of `vcs = wheelmill`
+// as one of its commands, which an alias can be.
+std::string git_steering(const std::string& hub) {
+  return fmt::format(
+      R"('url.{0}.pushInsteadOf=https://' 'url.{0}.pushInsteadOf=ssh://' )"
+      R"('url.{0}github.com/.pushInsteadOf=git@github.com:' )"
+      R"('alias.remote-wheelmill=!f() {{ case $2 in https://github.com/*|*@github.com[:/]*) )"
+      R"(u=${{2#{0}}}; set -- "$1" "{0}${{u#*://}}";; esac; exec git remote-http "$@"; }}; f')",
+      hub + "/-/git/");
+}
+
+// Clients would send even their requests for the loopback to a proxy. They differ in which case they read.
+void exempt_loopback(StringMap& environment) {
+  const auto is_set = [&](std::string_view name) {
+    return !value_or(environment, name).empty() || !value_or(environment, to_lower(name)).empty();
+  };
+  if (!is_set("HTTPS_PROXY") && !is_set("ALL_PROXY") && !is_set("HTTP_PROXY")) return;
+  auto& upper = environment["NO_PROXY"];
+  auto& lower = environment["no_proxy"];
+  if (upper.empty()) upper = lower;
+  if (lower.empty()) lower = upper;
+  for (auto* list : {&upper, &lower}) {
+    if (*list != "*") extend_list(*list, ",", "127.0.0.1");
+  }
+}
+
+}  // namespace
+
+std::string ServiceRedirects::gh_settings(const std::string& socket) {
+  return fmt::format("version: \"1\"\nhttp_unix_socket: \"{}\"\n", socket);
+}
+
+void ServiceRedirects::apply(StringMap& environment) const {
+  environment["GH_CONFIG_DIR"] = directory + "/gh";
+  // The path tells the forge when the workflow meant another index, so that the files never go to PyPI.
+  const auto named = value_or(environment, "TWINE_REPOSITORY");
+  for (const std::string name : {"TWINE_REPOSITORY_URL", "UV_PUBLISH_URL"}) {
+    auto& url = environment[name];
+    const bool is_other =
+        url.empty() ? name.starts_with("TWINE") && !named.empty() && named != "pypi" : is_other_index(url);
+    url = hub + (is_other ? "/-/legacy/other-index/" : "/-/legacy/");
+  }
+  // twine would ask for them, and secrets that were not given are empty.
+  for (const char* name : {"TWINE_USERNAME", "TWINE_PASSWORD"}) {
+    if (auto& value = environment[name]; value.empty()) value = "rehearsal";
+  }
+  extend_list(environment["GIT_CONFIG_PARAMETERS"], " ", git_steering(hub));
+  exempt_loopback(environment);
+}
+
+void ServiceRedirects::apply_to_twine(StringMap& files, StringMap& environment) const {
+  const auto needs_help = [](const auto& file) {
+    const std::string& script = file.second;
+    return script.contains("twine") &&
+           (script.contains("--skip-existing") || script.contains("--repository") || script.contains(" -r"));
+  };
+  if (std::ranges::none_of(files, needs_help)) return;
+  files[directory + "/python/sitecustomize.py"] = twine_script;
+  auto path = to_windows_path(directory + "/python");
+  if (const auto given = value_or(environment, "PYTHONPATH"); !given.empty())
+    path += (path.starts_with('/') ? ":" : ";") + given;
+  environment["PYTHONPATH"] = path;
+}
+
+}  // namespace wheelmill::forge

@@ -1,0 +1,120 @@
+// PyPI's upload API, as twine and uv call it.
+#include "forge/server/incoming.hpp"
+#include "forge/services/packages.hpp"
+#include "http/multipart.hpp"
+#include "wheel/packaging/name.hpp"
+
+namespace wheelmill::forge {
+namespace {
+
+constexpr size_t most_metadata = size_t{16} << 20;
+constexpr uint64_t usual_pypi_limit = uint64_t{100} << 20;
+
+// An sdist's name has no tags.
+Result<wheel::Name> parse_package_name(const std::string& file) {
+  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyz0123456789-_.+!";
+  if (to_lower(file).find_first_not_of(allowed) != std::string::npos || file.starts_with('.')) {
+    return fail("Invalid file name: {}", file);
+  }
+  if (file.ends_with(".whl")) return wheel::parse_name(file);
+  for (const std::string_view ending : {".tar.gz", ".zip"}) {
+    const size_t dash = file.rfind('-');
+    if (!file.ends_with(ending) || dash == std::string::npos) continue;
+    return wheel::Name{file.substr(0, dash), file.substr(dash + 1, file.size() - ending.size() - dash - 1)};
+  }
+  return fail("Invalid file name: {} is neither a wheel nor an sdist", file);
+}
+
+Result<> take_upload(const ForgeCall& call, bool skip_existing, bool for_other_index) {
+  StringMap fields;
+  size_t metadata = 0;
+  std::optional<std::string> name;
+  auto incoming = TRY(Incoming::open(call.publisher()));
+  const auto begin = [&](const http::FormPart& part) -> Result<Sink> {
+    if (part.name == "content") {
+      if (name || !part.file_name) return fail("Upload payload must have exactly one file");
+      name = part.file_name;
+      return [&](std::string_view piece) { return incoming.add(piece); };
+    }
+    metadata += part.name.size() + 1;
+    return [&, &value = fields[part.name]](std::string_view piece) -> Result<> {
+      metadata += piece.size();
+      if (metadata > most_metadata) return fail("The metadata is over {}", format_size(most_metadata));
+      value += piece;
+      return {};
+    };
+  };
+  TRY(http::read_form(value_or(call.request.headers, "content-type"), call.request.body, begin));
+  if (value_or(fields, ":action") != "file_upload") return fail("The :action must be file_upload");
+  if (!name) return fail("Upload payload does not have a file");
+
+  store::Package package{.project = fields["name"],
+                         .version = fields["version"],
+                         .requires_python = fields["requires_python"],
+                         .asset = incoming.asset(*name),
+                         .for_other_index = for_other_index};
+  if (package.project.empty() || package.version.empty())
+    return fail("The name and the version are required");
+  const auto digest = to_lower(fields["sha256_digest"]);
+  if (!digest.empty() && digest != package.asset.sha256)
+    return fail("The sha256_digest does not match the file");
+  if (TRY(publish_package(call.hub.publishing, std::move(package))) || skip_existing) return {};
+  return fail("File already exists ('{}'), with other contents", *name);
+}
+
+template <bool SkipExisting, bool ForOtherIndex>
+Result<http::Response> upload_package(const ForgeCall& call) {
+  const auto taken = take_upload(call, SkipExisting, ForOtherIndex);
+  if (taken) return http::text_response(200, "text/plain", "OK\n");
+  // twine shows the reason, and the body only when it is verbose.
+  auto response = http::text_response(400, "text/plain", taken.error().message + "\n");
+  response.reason = taken.error().message;
+  return response;
+}
+
+}  // namespace
+
+bool is_other_index(std::string_view url) {
+  return !trim(url).empty() && !to_lower(trim(url)).starts_with("https://upload.pypi.org/");
+}
+
+Strings pypi_objections(const std::string& file, uint64_t size) {
+  const auto name = parse_package_name(file).value_or(wheel::Name{});
+  Strings reasons;
+  if (name.version.contains('+')) reasons.emplace_back("a local version");
+  for (const auto& platform : name.platforms) {
+    if (platform == "linux_x86_64" || platform == "linux_aarch64")
+      reasons.push_back("the platform " + platform);
+  }
+  if (size > usual_pypi_limit) reasons.emplace_back("over 100 MiB, unless the project's limit was raised");
+  return reasons;
+}
+
+Result<bool> publish_package(const Publishing& publishing, store::Package package) {
+  const auto file = package.asset.name;
+  const auto name = TRY(parse_package_name(file));
+  if (package.project.empty()) package.project = name.project;
+  if (package.version.empty()) package.version = name.version;
+  if (wheel::normal_project(name.project) != wheel::normal_project(package.project)) {
+    return fail("The file name {} does not start with its project's name, {}", file, package.project);
+  }
+  if (package.asset.size == 0) return fail("Invalid distribution file: {} is empty", file);
+  package.repository = publishing.remotes.source().repository;
+  package.asset.content_type = "application/octet-stream";
+  const auto added = TRY(publishing.publisher.add_package(std::move(package)));
+  if (!added) return false;
+  if (const auto reasons = pypi_objections(file, added->asset.size); !reasons.empty()) {
+    publishing.on_note(fmt::format("PyPI itself would refuse {}: {}", file, join(reasons, "; ")));
+  }
+  publishing.on_published({.name = file, .path = added->asset.file, .size = added->asset.size});
+  return true;
+}
+
+std::vector<ForgeRoute> package_routes() {
+  return {{"POST", "/-/legacy", Needs::nothing, upload_package<false, false>},
+          {"POST", "/-/legacy/skip-existing", Needs::nothing, upload_package<true, false>},
+          {"POST", "/-/legacy/other-index", Needs::nothing, upload_package<false, true>},
+          {"POST", "/-/legacy/other-index/skip-existing", Needs::nothing, upload_package<true, true>}};
+}
+
+}  // namespace wheelmill::forge

@@ -1,0 +1,27 @@
+// Plain SHA-256, beneath cache keys and the digests of files and artifacts.
+#pragma once
+
+#include <openssl/sha.h>
+
+#include <string>
+#include <string_view>
+
+#include "base/error.hpp"
+
+namespace wheelmill::hash {
+
+class Sha256 {
+ public:
+  Sha256();
+  Sha256& add(std::string_view bytes);
+  std::string bytes() const;
+  std::string hex() const;
+
+ private:
+  SHA256_CTX state_{};
+};
+
+// The SHA-256 of a whole file, in hex.
+Result<std::string> hash_file(const std::string& path);
+
+}  // namespace wheelmill::hash

@@ -1,0 +1,17 @@
+// Reads a multipart/form-data body as a stream.
+#pragma once
+
+#include "http/http.hpp"
+
+namespace wheelmill::http {
+
+struct FormPart {
+  std::string name;
+  std::optional<std::string> file_name;
+};
+
+// `begin` is called at the start of each part, and gives the sink for its bytes.
+Result<> read_form(std::string_view content_type, const Source& body,
+                   const std::function<Result<Sink>(const FormPart&)>& begin);
+
+}  // namespace wheelmill::http

@@ -1,0 +1,132 @@
+#include "http/transfer.hpp"
+
+#include <curl/curl.h>
+#include <dlfcn.h>
+
+#include <array>
+#include <cstdio>
+#include <memory>
+
+#include "base/files.hpp"
+
+namespace wheelmill::http {
+namespace {
+
+constexpr size_t largest_answer = size_t{256} << 20;
+constexpr long connect_seconds = 30;
+constexpr long stalled_seconds = 300;
+
+// It brings some thirty libraries with it, whose loading no other command should wait for.
+struct Curl {
+  void* library = dlopen("libcurl.so.4", RTLD_NOW | RTLD_LOCAL);
+
+  template <class Function>
+  Function* find(const char* name) const {
+    return library == nullptr ? nullptr : reinterpret_cast<Function*>(dlsym(library, name));
+  }
+
+  decltype(&curl_easy_init) init = find<decltype(curl_easy_init)>("curl_easy_init");
+  decltype(&curl_easy_setopt) set = find<decltype(curl_easy_setopt)>("curl_easy_setopt");
+  decltype(&curl_easy_perform) perform = find<decltype(curl_easy_perform)>("curl_easy_perform");
+  decltype(&curl_easy_cleanup) cleanup = find<decltype(curl_easy_cleanup)>("curl_easy_cleanup");
+  decltype(&curl_slist_append) append = find<decltype(curl_slist_append)>("curl_slist_append");
+  decltype(&curl_slist_free_all) free_list = find<decltype(curl_slist_free_all)>("curl_slist_free_all");
+};
+
+struct Receiver {
+  const Transfer& request;
+  Answer answer;
+
+  static size_t on_header(char* text, size_t /*one*/, size_t size, void* self) {
+    auto& answer = static_cast<Receiver*>(self)->answer;
+    const std::string_view line(text, size);
+    if (const auto words = split_words(line); line.starts_with("HTTP/") && words.size() > 1) {
+      answer = {static_cast<int>(parse_integer(words[1]).value_or(0))};
+    } else if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
+      answer.headers[to_lower(line.substr(0, colon))] = trim(line.substr(colon + 1));
+    }
+    return size;
+  }
+
+  static size_t on_body(char* text, size_t /*one*/, size_t size, void* self) {
+    auto& [request, answer] = *static_cast<Receiver*>(self);
+    if (request.sink && answer.status == 200) {
+      request.sink({text, size});
+      return size;
+    }
+    answer.body.append(text, size);
+    return answer.body.size() > largest_answer ? 0 : size;
+  }
+};
+
+bool is_lasting(CURLcode code) {
+  return code == CURLE_UNSUPPORTED_PROTOCOL || code == CURLE_URL_MALFORMAT ||
+         code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE ||
+         code == CURLE_TOO_MANY_REDIRECTS || code == CURLE_READ_ERROR || code == CURLE_WRITE_ERROR;
+}
+
+}  // namespace
+
+Result<Answer> transfer(const Transfer& request) {
+  static const Curl curl;
+  if (curl.library == nullptr) return fail("cannot load libcurl.so.4").help("install your system's libcurl");
+  const std::unique_ptr<CURL, decltype(curl.cleanup)> handle(curl.init(), curl.cleanup);
+  if (!handle) return fail("cannot start libcurl");
+  const auto set = [&](CURLoption option, auto value) { curl.set(handle.get(), option, value); };
+
+  std::unique_ptr<curl_slist, decltype(curl.free_list)> headers(nullptr, curl.free_list);
+  for (const auto& header : request.headers) headers.reset(curl.append(headers.release(), header.c_str()));
+  Receiver receiver{request};
+  std::array<char, CURL_ERROR_SIZE> problem{};
+  set(CURLOPT_URL, request.url.c_str());
+  set(CURLOPT_CUSTOMREQUEST, request.method.c_str());
+  set(CURLOPT_HTTPHEADER, headers.get());
+  set(CURLOPT_HEADERFUNCTION, &Receiver::on_header);
+  set(CURLOPT_HEADERDATA, &receiver);
+  set(CURLOPT_WRITEFUNCTION, &Receiver::on_body);
+  set(CURLOPT_WRITEDATA, &receiver);
+  set(CURLOPT_ERRORBUFFER, problem.data());
+  // Plain HTTP is for the loopback, and a proxy would see the token.
+  if (origin_of(request.url).starts_with("http://")) set(CURLOPT_PROXY, "");
+  set(CURLOPT_FOLLOWLOCATION, 1L);
+  set(CURLOPT_MAXREDIRS, 5L);
+  set(CURLOPT_POSTREDIR, long{CURL_REDIR_POST_ALL});
+  set(CURLOPT_CONNECTTIMEOUT, connect_seconds);
+  set(CURLOPT_LOW_SPEED_LIMIT, 1L);
+  set(CURLOPT_LOW_SPEED_TIME, stalled_seconds);
+
+  const auto close = [](FILE* open) { std::fclose(open); };
+  const std::unique_ptr<FILE, decltype(close)> file(
+      request.file.empty() ? nullptr : std::fopen(request.file.c_str(), "rbe"));
+  if (!request.file.empty()) {
+    const auto info = file ? file_info(request.file) : std::nullopt;
+    if (!info) return fail_errno("read", request.file);
+    set(CURLOPT_POST, 1L);
+    set(CURLOPT_READDATA, file.get());
+    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(info->size));
+  } else if (!request.body.empty()) {
+    set(CURLOPT_POSTFIELDS, request.body.c_str());
+  }
+
+  const CURLcode code = curl.perform(handle.get());
+  if (code == CURLE_OK) return std::move(receiver.answer);
+  if (is_lasting(code)) return fail("cannot reach {}: {}", origin_of(request.url), problem.data());
+  return Answer{.body = problem.data()};
+}
+
+std::string without_login(std::string_view url) {
+  const size_t start = url.find("://");
+  if (start == std::string_view::npos) return std::string(url);
+  const auto rest = url.substr(start + 3);
+  const size_t login = rest.substr(0, rest.find_first_of("/?#")).rfind('@');
+  return fmt::format("{}{}", url.substr(0, start + 3),
+                     rest.substr(login == std::string_view::npos ? 0 : login + 1));
+}
+
+std::string origin_of(std::string_view url) {
+  const auto plain = without_login(url);
+  const size_t start = plain.find("://");
+  return start == std::string::npos ? "" : to_lower(plain.substr(0, plain.find_first_of("/?#", start + 3)));
+}
+
+}  // namespace wheelmill::http

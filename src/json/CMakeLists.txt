@@ -1,0 +1,1 @@
+wheelmill_library(json USES base)

@@ -1,0 +1,16 @@
+// The list of runs.
+#pragma once
+
+#include "store/runs/history.hpp"
+
+namespace wheelmill::report {
+
+struct ListedRun {
+  store::PastRun run;
+  bool is_running = false;
+};
+
+std::string format_runs(const std::vector<ListedRun>& runs);
+json::Value runs_json(const std::vector<ListedRun>& runs);
+
+}  // namespace wheelmill::report

@@ -1,0 +1,71 @@
+#include "report/terminal/screen.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/fd.hpp"
+#include "base/process.hpp"
+
+namespace wheelmill::report {
+namespace {
+
+// Erasing from the top left corner would make tmux keep a copy of the screen.
+constexpr std::string_view erase_below = "\x1b[K\x1b[C\x1b[J\r";
+
+bool is_in_background(int terminal) {
+  const pid_t foreground = tcgetpgrp(terminal);
+  return foreground > 0 && foreground != getpgrp();
+}
+
+bool locale_is_utf8() {
+  for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
+    if (const auto value = to_lower(environment_value(name)); !value.empty())
+      return value.contains("utf-8") || value.contains("utf8");
+  }
+  return false;
+}
+
+}  // namespace
+
+Screen::Screen(int fd) : fd_(fd), style_{environment_value("NO_COLOR").empty(), locale_is_utf8()} {}
+
+// Terminals differ in what they do after writing to the last column.
+Window Screen::window() const {
+  winsize size{};
+  if (ioctl(fd_, TIOCGWINSZ, &size) != 0 || size.ws_col == 0 || size.ws_row == 0) size = {24, 80};
+  return {size.ws_col - 1U, size.ws_row - 1U, style_};
+}
+
+void Screen::erase() const {
+  if (!is_in_background(fd_)) best_effort(write_all(fd_, "\r" + std::string(erase_below)));
+}
+
+void Screen::paint(const std::string& lasting, const Strings& frame, const Window& window) {
+  if (is_in_background(fd_)) {
+    best_effort(write_all(fd_, lasting));
+    frame_.clear();
+    return;
+  }
+  const bool is_resized = window.width != window_.width || window.height != window_.height;
+  if (lasting.empty() && !is_resized && frame == frame_) return;
+  std::string text = "\r";
+  // Otherwise lines are overwritten, which does not flicker.
+  text += !lasting.empty() || is_resized || frame.size() < frame_.size() ? erase_below : "\x1b[K";
+  // A window that grows brings back what has spilled. Scrolling hides it again, and erases none of the user's
+  // lines.
+  if (has_spilled_ && (window.width > window_.width || window.height > window_.height))
+    text += std::string(window.height, '\n') + "\x1b[H";
+  has_spilled_ |= window.width < window_.width && !frame_.empty();
+  text += lasting;
+  if (!frame.empty()) {
+    // Without wrapping, a character wider than expected, or a resize just now, adds no line.
+    text += "\x1b[?7l";
+    for (const auto& line : frame) text.append("\n").append(line).append("\x1b[K");
+    text += fmt::format("\x1b[?7h\r\x1b[{}A", frame.size());
+  }
+  best_effort(write_all(fd_, text));
+  frame_ = frame;
+  window_ = window;
+}
+
+}  // namespace wheelmill::report

@@ -1,0 +1,162 @@
+#include "run/job/job.hpp"
+
+#include "agent/outer/gpus.hpp"
+#include "backend/labels.hpp"
+#include "run/job/job_containers.hpp"
+#include "run/job/job_life.hpp"
+#include "run/timer.hpp"
+#include "store/trees.hpp"
+
+namespace wheelmill::run {
+namespace {
+
+using store::Conclusion;
+
+class Attempts {
+ public:
+  Attempts(Shared& shared, const Assignment& assignment)
+      : shared_(shared),
+        assignment_(assignment),
+        labels_(labels_of(assignment.cell)),
+        log_(shared.events, assignment.number, name(), shared.masker, shared.abort) {}
+
+  CellResult run() {
+    const auto runner = backend::choose_runner(shared_.options.runners, labels_);
+    auto result = runner ? run_on(*runner) : failure(runner.error(), true);
+    result.seconds = start_ ? seconds_since(*start_) : 0;
+    result.reason = log_.mask(result.reason);
+    return result;
+  }
+
+ private:
+  CellResult run_on(const backend::Runner& runner) {
+    const auto spec = make_spec(runner.offer);
+    if (!spec) return failure(spec.error(), false);
+    for (int retries = 0;; ++retries) {
+      backend::Session session(runner.offer, {time_limit_of(assignment_).value_or(0)});
+      auto result = attempt(runner.offer, *spec, session);
+      result.runner = runner.name;
+      result.machine = session.machine();
+      result.is_remote = runner.offer.is_remote();
+      const auto loss = result.conclusion == Conclusion::failure ? find_loss(session) : std::nullopt;
+      if (!loss) return result;
+
+      result.reason = loss->reason;
+      result.no_machine = false;
+      result.left_directory.clear();
+      if (!loss->is_worth_retrying || retries == runner.offer.slurm.retries ||
+          assignment_.cancel.stop_requested())
+        return result;
+      log_.warn(fmt::format("the job starts again, as {}", loss->reason));
+      log_.note(fmt::format("{} started again, as {}", name(), loss->reason));
+      withdraw_artifacts();
+    }
+  }
+
+  std::optional<backend::Loss> find_loss(const backend::Session& session) {
+    const auto wait = log_.waiting_for("Slurm to say how the job ended");
+    return session.loss();
+  }
+
+  Result<agent::JobSpec> make_spec(const backend::Offer& offer) {
+    auto spec = shared_.options.job_spec;
+    spec.gpus = backend::gpus_for(offer, labels_);
+    spec.asks_for_windows = std::ranges::any_of(labels_, backend::means_windows);
+    TRY(add_containers(shared_.options, assignment_, offer, log_, spec));
+    return backend::spec_for(offer, std::move(spec));
+  }
+
+  CellResult attempt(const backend::Offer& offer, const agent::JobSpec& spec, backend::Session& session) {
+    const auto opened = session.open(
+        shared_.options.agent_program, spec, [&](const agent::Progress& progress) { hear(progress, offer); },
+        assignment_.cancel);
+    if (!unfinished_line_.empty()) log_.line(std::exchange(unfinished_line_, {}));
+    if (!opened) {
+      if (assignment_.cancel.stop_requested()) return {Conclusion::cancelled};
+      // A service that fails is the workflow's failure, as a step's is.
+      return failure(opened.error(), spec.services.empty() || session.machine().empty());
+    }
+    introduce(session.place());
+    const auto ended = run_in_session(shared_, assignment_, session, log_);
+    auto result = ended ? *ended : failure(ended.error(), false);
+
+    const auto removal = log_.waiting_for("the removal of its files");
+    // The change in free space would also count what other jobs write meanwhile.
+    if (!offer.is_remote() && result.conclusion == Conclusion::success)
+      result.disk_bytes = store::usage_of(session.place().job_directory).bytes;
+    if (const auto complaint = session.close(); !trim(complaint).empty()) log_.warn(trim(complaint));
+    return result;
+  }
+
+  void hear(const agent::Progress& progress, const backend::Offer& offer) {
+    using enum agent::Progress::Kind;
+    if (progress.kind == waiting) return log_.waits_for(progress.text);
+    begin();
+    if (progress.kind == admitted) {
+      if (offer.is_remote()) log_.line("On " + progress.text);
+      return;
+    }
+    // Only whole lines can be masked.
+    unfinished_line_ += progress.text;
+    const size_t whole = unfinished_line_.rfind('\n') + 1;
+    log_.lines(std::string_view(unfinished_line_).substr(0, whole));
+    unfinished_line_.erase(0, whole);
+  }
+
+  void introduce(const agent::JobPlace& place) {
+    if (place.is_windows()) log_.expect_code_pages();
+    for (const auto& secret : place.secrets) log_.add_secret(secret);
+    if (!place.gpus.empty()) log_.line("With " + agent::describe_gpus(place.gpus));
+    for (const auto& note : place.notes) log_.note(note);
+    for (const auto& note : backend::differences(labels_, place)) log_.note(note);
+    if (assignment_.job.environment)
+      log_.note("an `environment` has no protection rules here, and no secrets or variables of its own");
+  }
+
+  // Its time counts from here, and not from its place in a queue.
+  void begin() {
+    if (start_) return;
+    start_ = Clock::now();
+    shared_.events.emit(store::JobStarted{assignment_.number});
+  }
+
+  CellResult failure(const Error& error, bool no_machine) {
+    begin();
+    log_.error(error);
+    return {.conclusion = Conclusion::failure,
+            .reason = log_.mask_pieces(error.message),
+            .no_machine = no_machine};
+  }
+
+  void withdraw_artifacts() {
+    for (const auto& artifact : log_.own_artifacts()) {
+      auto removed = shared_.services.artifacts.remove(artifact);
+      if (!removed) continue;
+      removed->files.clear();
+      log_.artifact(*removed);
+    }
+  }
+
+  std::string name() const { return assignment_.invocation.name_prefix + assignment_.cell.name; }
+
+  Shared& shared_;
+  const Assignment& assignment_;
+  Strings labels_;
+  JobLog log_;
+  std::optional<Clock::time_point> start_;
+  std::string unfinished_line_;
+};
+
+}  // namespace
+
+Strings labels_of(const plan::Cell& cell) {
+  auto labels = cell.runs_on;
+  if (!cell.runner_group.empty()) labels.push_back(cell.runner_group);
+  return labels;
+}
+
+CellResult run_job(Shared& shared, const Assignment& assignment) {
+  return Attempts(shared, assignment).run();
+}
+
+}  // namespace wheelmill::run

@@ -1,0 +1,170 @@
+#include "run/job/job_life.hpp"
+
+#include <atomic>
+
+#include "base/files.hpp"
+#include "hash/sha256.hpp"
+#include "json/json.hpp"
+#include "run/job/failure_context.hpp"
+#include "run/prepare/github_context.hpp"
+#include "run/step/action_step.hpp"
+#include "run/step/container_step.hpp"
+#include "run/step/steps.hpp"
+#include "run/timer.hpp"
+#include "workflow/model/call.hpp"
+
+namespace wheelmill::run {
+namespace {
+
+using store::Conclusion;
+
+// GitHub's: how long a cancelled job's last steps may take, and the size of a job's outputs.
+constexpr double usual_cancel_minutes = 5;
+constexpr size_t largest_outputs = size_t{1} << 20;
+
+// The SHA-256 of the SHA-256s of the workspace's files that match.
+Result<std::string> hash_files(backend::Session& session, const Strings& patterns) {
+  const auto& place = session.place();
+  const Strings globs(patterns.begin() + (patterns.front() == "--follow-symbolic-links" ? 1 : 0),
+                      patterns.end());
+  auto files = TRY(
+      session.client().find_files({place.from_workflow(join(globs, "\n")), place.workspace, place.home()}));
+  std::erase_if(files, [&](const auto& file) { return !is_within(file, place.workspace); });
+  hash::Sha256 all;
+  for (const auto& file : files) {
+    hash::Sha256 one;
+    TRY(session.client().stream_file(file, [&](auto piece) { one.add(piece); }, {}));
+    all.add(one.bytes());
+  }
+  return files.empty() ? "" : all.hex();
+}
+
+bool is_switched_on(const Assignment& assignment, const char* name) {
+  const auto& secret = assignment.invocation.secrets[name];
+  const auto& value = secret.is(json::Kind::null) ? (*assignment.scope.contexts.find("vars"))[name] : secret;
+  return equal_ignoring_case(value.string(), "true");
+}
+
+expr::Scope job_scope(const JobState& state, const Frame& frame) {
+  return current_scope(state, frame, frame.github, state.env, state.status);
+}
+
+// With no `permissions`, it is up to the repository's settings, which are not known here.
+bool may_write_contents(const Assignment& assignment) {
+  const auto& invocation = assignment.invocation;
+  const auto& permissions =
+      workflow::permissions_of(invocation.workflow, assignment.job, invocation.permissions);
+  return !permissions || permissions.text == "write-all" || permissions["contents"].text == "write";
+}
+
+Result<> set_up(JobState& state, Frame& frame, const Assignment& assignment) {
+  const auto& place = state.session.place();
+  const auto event_path = place.temp + "/_github_workflow/event.json";
+  TRY(state.actions.open_forge(may_write_contents(assignment)));
+  state.scope = assignment.scope;
+  state.scope.contexts = contexts_for_hub(assignment.scope.contexts, state.actions.forge().hub().url);
+  frame.github = state.scope.contexts.find("github")->object();
+  frame.github.set("job", assignment.job.id);
+  frame.github.set("workspace", place.for_workflow(place.workspace));
+  frame.github.set("event_path", place.for_workflow(event_path));
+  TRY(state.session.client().write_file(event_path,
+                                        json::to_json(*frame.github.find("event"), json::JsonStyle::pretty)));
+
+  json::Object runner{{"os", place.os},
+                      {"arch", place.arch},
+                      {"name", "wheelmill"},
+                      {"environment", "self-hosted"},
+                      {"temp", place.for_workflow(place.temp)},
+                      {"tool_cache", place.for_workflow(place.tool_cache)},
+                      {"workspace", place.for_workflow(parent_path(place.workspace))}};
+  state.debug = state.echo_commands = is_switched_on(assignment, "ACTIONS_STEP_DEBUG");
+  if (state.debug) runner.set("debug", "1");
+  state.scope.contexts.set("runner", std::move(runner));
+  state.scope.contexts.set("secrets", assignment.invocation.secrets);
+  state.scope.hash_files = [&session = state.session](const Strings& patterns) {
+    return hash_files(session, patterns);
+  };
+
+  const auto add = [&](const workflow::Template& pairs, StringMap& into) -> Result<> {
+    for (auto& [name, value] : TRY(workflow::evaluate_pairs(pairs, job_scope(state, frame)))) {
+      state.set_variable(into, name, std::move(value));
+    }
+    return {};
+  };
+  for (const auto& [name, value] : state.shared.options.environment)
+    state.set_variable(state.env, name, value);
+  TRY(add(assignment.invocation.workflow.env, state.env));
+  TRY(add(assignment.job.env, state.env));
+  TRY(add(assignment.invocation.workflow.run_defaults, state.run_defaults));
+  return add(assignment.job.run_defaults, state.run_defaults);
+}
+
+Result<workflow::Pairs> read_outputs(JobState& state, const workflow::Job& job, const Frame& frame) {
+  auto outputs = TRY(workflow::evaluate_pairs(job.outputs, job_scope(state, frame)));
+  // This job's address for the forge ends with it.
+  for (auto& [name, value] : outputs)
+    value = replace_all(value, state.actions.forge().hub().url, forge::any_hub);
+  size_t size = 0;
+  std::erase_if(outputs, [&](const auto& output) {
+    const bool secret = state.log.finds_secret(output.second);
+    if (secret)
+      state.log.warn(fmt::format("the output \"{}\" is dropped, since it may hold a secret", output.first));
+    size += output.second.size();
+    return secret;
+  });
+  if (size > largest_outputs)
+    return fail("the job's outputs hold {}, and the limit is 1 MiB", format_size(size));
+  return outputs;
+}
+
+}  // namespace
+
+Result<double> time_limit_of(const Assignment& assignment) {
+  return TRY(workflow::evaluate_number(assignment.job.timeout_minutes, assignment.scope)).value_or(0);
+}
+
+Result<CellResult> run_in_session(Shared& shared, const Assignment& assignment, backend::Session& session,
+                                  JobLog& log) {
+  const auto limit = TRY(time_limit_of(assignment));
+  const auto patience =
+      TRY(workflow::evaluate_number(assignment.job.cancel_timeout_minutes, assignment.scope))
+          .value_or(usual_cancel_minutes);
+
+  const auto hang_up = [&] { session.client().hang_up(); };
+  std::stop_source cancel;
+  std::jthread cancel_timer;
+  const std::stop_callback start_cancel_timer(cancel.get_token(),
+                                              [&] { cancel_timer = start_timer(patience, hang_up); });
+  const std::stop_callback on_cancel(assignment.cancel, [&] { cancel.request_stop(); });
+  const std::stop_callback on_abort(shared.abort, hang_up);
+  std::atomic<bool> timed_out = false;
+  const auto expire = [&] {
+    timed_out = true;
+    cancel.request_stop();
+  };
+  const auto timer = limit > 0 ? start_timer(limit, expire) : std::jthread();
+
+  JobActions actions(shared, session, log, cache_mode_of(assignment.invocation, assignment.job));
+  JobWatch watch(session, log);
+  JobState state{shared, session, log, actions, watch, cancel.get_token()};
+  const auto frame = std::make_shared<Frame>(Frame{.home = assignment.invocation.home});
+  TRY(set_up(state, *frame, assignment));
+  const auto prepared = prepare_actions(state, frame, assignment.job.steps);
+  if (!cancel.stop_requested()) TRY(prepared);
+  run_job_steps(state, frame, assignment.job.steps);
+  show_service_logs(state);
+  auto outputs = TRY(read_outputs(state, assignment.job, *frame));
+  CellResult result{state.status, state.reason, std::move(outputs)};
+  if (cancel.stop_requested()) {
+    result.conclusion = Conclusion::cancelled;
+    result.reason = timed_out ? fmt::format("it ran past its limit of {} minutes", limit) : "";
+  }
+  if ((timed_out || result.conclusion == Conclusion::failure) && state.scene &&
+      shared.options.job_spec.most_left > 0 && !session.place().is_windows() &&
+      leave_scene(session.client(), session.place(), *state.scene, log)) {
+    result.left_directory = session.place().job_directory;
+  }
+  return result;
+}
+
+}  // namespace wheelmill::run

@@ -1,0 +1,131 @@
+#include "run/schedule/call.hpp"
+
+#include <algorithm>
+
+#include "plan/event.hpp"
+#include "run/prepare/refusals.hpp"
+#include "run/schedule/graph.hpp"
+#include "workflow/model/call.hpp"
+
+namespace wheelmill::run {
+namespace {
+
+Result<> no_errors(const std::vector<Error>& errors) {
+  if (errors.empty()) return {};
+  Strings messages;
+  for (const auto& error : errors) messages.push_back(one_message(error));
+  return fail("{}", join(messages, "\n"));
+}
+
+Result<json::Value> pass_inputs(const workflow::Job& job, const expr::Scope& scope,
+                                const workflow::Workflow& callee, const workflow::Trigger& trigger) {
+  StringMap given;
+  const auto with = TRY(workflow::evaluate(job.call->with, scope));
+  for (const auto& input : trigger.inputs) {
+    const auto* value = with.object().find(input.name.text);
+    // Where text is not wanted, nothing at all leaves the default.
+    if (value == nullptr || (value->is(json::Kind::null) && input.type != workflow::InputType::string))
+      continue;
+    given[input.name.text] = json::to_text(*value);
+  }
+  return plan::resolve_inputs(callee, {"workflow_call", "", &trigger}, given, scope);
+}
+
+Result<json::Value> pass_secrets(const Assignment& assignment) {
+  const auto& own = assignment.invocation.secrets;
+  const auto& secrets = assignment.job.call->secrets;
+  if (secrets.literal.string() == "inherit") return own;
+  auto scope = assignment.scope;
+  scope.contexts.set("secrets", own);
+  json::Object passed{{"GITHUB_TOKEN", own["GITHUB_TOKEN"]}};
+  for (auto& [name, value] : TRY(workflow::evaluate_pairs(secrets, scope)))
+    passed.set(name, std::move(value));
+  return passed;
+}
+
+Result<plan::Plan> plan_callee(const workflow::Workflow& callee, const expr::Scope& scope,
+                               const Options& options) {
+  auto plan = TRY(plan::make_plan(callee, scope));
+  for (auto& planned : plan.jobs)
+    planned.cells = plan::filter_cells(std::move(planned.cells), options.selection.matrix);
+  return plan;
+}
+
+Result<CellResult> call_workflow(Shared& shared, const Assignment& assignment) {
+  const auto& caller = assignment.invocation;
+  const auto& job = assignment.job;
+  if (caller.depth == deepest_call) return fail("reusable workflows may nest {} deep", deepest_call);
+  const auto home = home_of(job.call->uses, caller.home);
+  const auto* loaded =
+      TRY(shared.callees.find(home, job.call->uses.path, &shared.services.repositories, assignment.cancel));
+  TRY(no_errors(loaded->errors));
+  const auto& callee = loaded->workflow;
+  const auto& permissions = workflow::permissions_of(caller.workflow, job, caller.permissions);
+  TRY(no_errors(workflow::check_call(caller.workflow, job, permissions, callee)));
+  const auto* trigger = workflow::find_trigger(callee, "workflow_call");
+  if (trigger == nullptr) return fail("{} does not run on workflow_call", callee.file);
+
+  Invocation invocation{
+      .workflow = callee,
+      .scope = caller.scope,
+      .secrets = TRY(pass_secrets(assignment)),
+      .home = home,
+      .id_prefix = caller.id_prefix + job.id + "/",
+      .name_prefix = caller.name_prefix + assignment.cell.name + " / ",
+      .key_prefix = key_of(caller, job, assignment.cell) + "/",
+      .after_new_work = assignment.after_new_work,
+      .depth = caller.depth + 1,
+      .groups = assignment.groups,
+      .permissions = permissions,
+      .cache_mode = cache_mode_of(caller, job),
+      .needs = shared.needs_of(caller, job),
+      .matrix = store::join_matrices(caller.matrix, assignment.cell.matrix),
+  };
+  invocation.scope.contexts.set("inputs", TRY(pass_inputs(job, assignment.scope, callee, *trigger)));
+  const auto plan = TRY(plan_callee(callee, invocation.scope, shared.options));
+  TRY(no_errors(find_refusals(callee, plan, shared.options)));
+
+  auto scope = invocation.scope;
+  const auto result = TRY(run_jobs(shared, std::move(invocation), plan, assignment.cancel));
+  scope.contexts.set("jobs", result.jobs);
+  CellResult cell{
+      .conclusion = result.conclusion, .shown_by_callee = true, .is_new_work = result.has_new_work};
+  for (const auto& output : trigger->outputs) {
+    cell.outputs.emplace_back(output.name.text, TRY(workflow::evaluate_text(output.value, scope)));
+  }
+  return cell;
+}
+
+}  // namespace
+
+std::vector<Error> find_refusals_in_calls(const plan::Plan& plan, const expr::Scope& scope, Callees& callees,
+                                          const Options& options) {
+  std::vector<Error> errors;
+  for (const auto& [job, outlook, reason, cells] : plan.jobs) {
+    if (!job->call || job->call->uses.kind == workflow::UsesKind::repository ||
+        outlook != plan::Outlook::runs || cells.empty() || workflow::uses_context(job->call->with, "needs")) {
+      continue;
+    }
+    const auto loaded = callees.find({}, job->call->uses.path, nullptr, {});
+    const auto* trigger = loaded ? workflow::find_trigger((*loaded)->workflow, "workflow_call") : nullptr;
+    if (trigger == nullptr) continue;
+    const auto& callee = (*loaded)->workflow;
+    const auto inputs = pass_inputs(*job, plan::cell_scope(scope, cells.front()), callee, *trigger);
+    auto inner = scope;
+    inner.contexts.set("inputs", inputs.value_or(json::Value()));
+    const auto inner_plan = inputs ? plan_callee(callee, inner, options) : std::unexpected(inputs.error());
+    if (!inner_plan) continue;
+    std::ranges::move(find_refusals(callee, *inner_plan, options), std::back_inserter(errors));
+    std::ranges::move(find_refusals_in_calls(*inner_plan, inner, callees, options),
+                      std::back_inserter(errors));
+  }
+  return errors;
+}
+
+CellResult run_call(Shared& shared, const Assignment& assignment) {
+  auto result = call_workflow(shared, assignment);
+  if (!result) return {store::Conclusion::failure, shared.masker.mask_pieces(one_message(result.error()))};
+  return *std::move(result);
+}
+
+}  // namespace wheelmill::run

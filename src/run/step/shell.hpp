@@ -1,0 +1,17 @@
+// Turns a `run` step's `shell` and script into a file and a command line.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "agent/protocol/protocol.hpp"
+#include "base/error.hpp"
+
+namespace wheelmill::run {
+
+// `shell` is a known name, a command line with `{0}`, or empty for the default. `stem` is the file's path
+// without its extension.
+Result<agent::Execute> make_script(std::string_view shell, std::string_view text, const std::string& stem,
+                                   bool on_windows = false);
+
+}  // namespace wheelmill::run

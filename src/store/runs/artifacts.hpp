@@ -1,0 +1,56 @@
+// The artifacts of one run, kept as plain files.
+#pragma once
+
+#include <chrono>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/error.hpp"
+#include "store/runs/events.hpp"
+
+namespace wheelmill::store {
+
+// How GitHub would hand an artifact out: as a zip of its files, or as its one file.
+enum class ArtifactForm { zip, file };
+
+struct Artifact {
+  int64_t id = 0;
+  std::string name;
+  std::string directory;
+  std::vector<StoredFile> files;
+  bool legacy = false;  // From version 3 or older of the actions, which GitHub keeps apart.
+  ArtifactForm form = ArtifactForm::zip;
+  std::chrono::system_clock::time_point created;
+};
+
+enum class IfPresent { fail, replace, merge };
+
+// GitHub's rules, which also keep every file inside the artifact's directory.
+Result<> check_artifact_name(std::string_view name);
+Result<> check_artifact_path(std::string_view path);
+
+// Safe to use from several threads.
+class Artifacts {
+ public:
+  explicit Artifacts(std::string directory) : directory_(std::move(directory)) {}
+
+  // Moves `files` out of the directory `staged`, which is on the same file system. Merging makes a legacy
+  // artifact.
+  Result<Artifact> add(const std::string& name, const std::string& staged, const Strings& files,
+                       IfPresent if_present, ArtifactForm form = ArtifactForm::zip);
+  // With its files.
+  Result<Artifact> remove(const std::string& name);
+  std::optional<Artifact> find(const std::string& name) const;
+  // Oldest first.
+  std::vector<Artifact> list() const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::string directory_;
+  std::vector<Artifact> artifacts_;
+  int64_t last_id_ = 0;
+};
+
+}  // namespace wheelmill::store

@@ -1,0 +1,138 @@
+#include "wheel/audit/audit.hpp"
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+#include "base/files.hpp"
+#include "wheel/audit/rules/rules.hpp"
+#include "wheel/packaging/scanning.hpp"
+
+namespace wheelmill::wheel {
+namespace {
+
+void judge_names(const Subject& subject, Verdict& verdict) {
+  compare_names(subject.name, subject.package, verdict);
+}
+
+void judge_readability(const Subject& subject, Verdict& verdict) {
+  for (const auto& binary : subject.contents.binaries) {
+    if (!binary.problem.empty()) verdict.warning(fail("{} was not judged: {}", binary.path, binary.problem));
+  }
+}
+
+struct AuditRule {
+  std::string_view name;
+  void (*judge)(const Subject&, Verdict&);
+  bool about_loading = true;
+};
+
+constexpr std::array audit_rules{
+    AuditRule{"name-mismatch", judge_names, false},  AuditRule{"record-mismatch", judge_record, false},
+    AuditRule{"python-tag", judge_python_tag},       AuditRule{"platform-tag", judge_platform_tag},
+    AuditRule{"cxx11-abi", judge_cxx11_abi},         AuditRule{"glibc", judge_glibc},
+    AuditRule{"cuda-version", judge_cuda_version},   AuditRule{"missing-arch", judge_architectures},
+    AuditRule{"undefined-symbol", judge_symbols},    AuditRule{"build-path", judge_build_paths},
+    AuditRule{"macos-version", judge_macos_version}, AuditRule{"unreadable-binary", judge_readability},
+    AuditRule{"torch-pin", judge_torch_pin, false},
+};
+
+// Hashes each member as its row in RECORD does.
+Result<Contents> scan_for_record(const Package& package, const Result<std::vector<RecordRow>>& record,
+                                 const std::stop_token& stop) {
+  std::unordered_map<std::string_view, Algorithm> others;
+  if (record) {
+    for (const auto& row : *record) {
+      if (algorithm_of(row.hash) != Algorithm::sha256) others[row.path] = algorithm_of(row.hash);
+    }
+  }
+  const auto algorithm = [&](const zip::Member& member) {
+    const auto found = others.find(member.name);
+    return found == others.end() ? Algorithm::sha256 : found->second;
+  };
+  return scan(package, {.algorithm = algorithm, .stop = stop});
+}
+
+// An error means that it is no sound wheel.
+Result<std::vector<Finding>> apply_rules(Fd file, const std::string& file_name,
+                                         const GpuTargets& architectures, const AuditOptions& options) {
+  const auto name = TRY(parse_name(file_name));
+  const auto package = TRY(read_package(std::move(file)));
+  const auto record = read_record(package);
+  const auto contents = TRY(scan_for_record(package, record, options.stop));
+  const Subject subject{name,
+                        package,
+                        contents,
+                        record,
+                        parse_label(name.version),
+                        architectures,
+                        parse_series(options.glibc),
+                        options.torch};
+  std::vector<Finding> findings;
+  for (const auto& rule : audit_rules) {
+    if (options.only_loading && !rule.about_loading) continue;
+    Verdict verdict;
+    rule.judge(subject, verdict);
+    for (auto& finding : verdict.findings) findings.emplace_back(std::move(finding)).rule = rule.name;
+  }
+  return findings;
+}
+
+}  // namespace
+
+void Verdict::add(Severity severity, Failure failure) {
+  const auto error = std::move(failure).error();
+  findings.push_back(
+      {.severity = severity, .message = harmless(error.message), .help = harmless(error.help)});
+}
+
+std::vector<const Binary*> loaded_binaries(const Contents& contents) {
+  std::vector<const Binary*> loaded;
+  std::multimap<std::string, const Binary*> libraries;
+  for (const auto& binary : contents.binaries) {
+    if (binary.is_module || links_torch(binary)) {
+      loaded.push_back(&binary);
+    } else {
+      libraries.emplace(file_name(binary.path), &binary);
+    }
+  }
+  for (size_t i = 0; i < loaded.size(); ++i) {
+    for (const auto& name : loaded[i]->needed) {
+      while (auto node = libraries.extract(file_name(name))) loaded.push_back(node.mapped());
+    }
+  }
+  return loaded;
+}
+
+Result<std::vector<Finding>> audit(const std::string& path, const AuditOptions& options) {
+  const auto architectures = TRY(parse_gpu_targets(options.architectures));
+  if (const auto glibc = parse_series(options.glibc);
+      !options.glibc.empty() && !(glibc && glibc->second && to_text(*glibc) == options.glibc)) {
+    return fail("\"{}\" is not a version of glibc", options.glibc).help("write it as 2.28");
+  }
+  auto file = TRY(open_wheel_file(path));
+  auto findings = apply_rules(std::move(file), options.name.empty() ? file_name(path) : options.name,
+                              architectures, options);
+  if (options.stop.stop_requested()) return fail("the audit of {} was stopped", path);
+  if (!findings) {
+    const auto& error = findings.error();
+    return std::vector{Finding{path, "invalid-wheel", Severity::error, harmless(error.message), error.help}};
+  }
+  for (auto& finding : *findings) finding.file = path;
+  std::ranges::stable_partition(*findings,
+                                [](const auto& found) { return found.severity == Severity::error; });
+  return findings;
+}
+
+bool has_errors(const std::vector<Finding>& findings) {
+  return std::ranges::any_of(findings, [](const auto& found) { return found.severity == Severity::error; });
+}
+
+std::string_view to_text(Severity severity) { return severity == Severity::error ? "error" : "warning"; }
+
+std::string render(const Finding& finding) {
+  const Error error{fmt::format("{} [{}]", finding.message, finding.rule), finding.help, finding.file};
+  return wheelmill::render(error, {}, to_text(finding.severity));
+}
+
+}  // namespace wheelmill::wheel

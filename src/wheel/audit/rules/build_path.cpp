@@ -1,0 +1,49 @@
+// Paths of the build machine, in which the loader will look on every user's machine.
+#include <algorithm>
+#include <array>
+
+#include "base/files.hpp"
+#include "wheel/audit/rules/rules.hpp"
+#include "wheel/packaging/scanning.hpp"
+
+namespace wheelmill::wheel {
+namespace {
+
+// Relative to the binary, or where systems and GPU toolkits keep libraries.
+bool means_the_same_everywhere(std::string_view path) {
+  static constexpr std::array places{"/lib",       "/lib64",         "/usr/lib",
+                                     "/usr/lib64", "/usr/local/lib", "/usr/local/lib64"};
+  if (path.starts_with("$ORIGIN") || path.starts_with("${ORIGIN}")) return true;
+  if (!path.starts_with('/')) return false;
+  const auto normal = normal_path(path);
+  if (normal.starts_with("/usr/local/cuda") || normal.starts_with("/opt/rocm")) return true;
+  return !normal.contains("-packages") &&
+         std::ranges::any_of(places, [&](const auto* place) { return is_within(normal, place); });
+}
+
+}  // namespace
+
+void judge_build_paths(const Subject& subject, Verdict& verdict) {
+  std::map<Strings, Strings> searchers;  // The binaries, by their paths.
+  for (const auto& binary : subject.contents.binaries) {
+    if (binary.format != "elf") continue;
+    for (const auto& library : binary.needed) {
+      if (!library.contains('/') || means_the_same_everywhere(library)) continue;
+      verdict.error(fail("{} needs {}, by its path on the build machine", binary.path, library)
+                        .help("link with -L and -l, or give that library a soname"));
+    }
+    Strings paths;
+    for (const auto& path : binary.search_paths) {
+      if (!means_the_same_everywhere(path)) paths.push_back(path.empty() ? "the current directory" : path);
+    }
+    if (!paths.empty()) searchers[paths].push_back(binary.path);
+  }
+  // Python's own flags add such a path to most extensions, which load all the same.
+  for (const auto& [paths, binaries] : searchers) {
+    verdict.warning(
+        fail("the RPATH of {} leads into the build machine: {}", some_of(binaries), some_of(paths))
+            .help("use a path from $ORIGIN, or remove it with `patchelf --remove-rpath`"));
+  }
+}
+
+}  // namespace wheelmill::wheel

@@ -1,0 +1,50 @@
+// The CUDA or ROCm of the label, and of the given torch, against the runtime that is linked. Only major
+// versions are compared: within one, the runtime is compatible, and labels often name any of them.
+#include <algorithm>
+
+#include "wheel/audit/rules/rules.hpp"
+#include "wheel/packaging/scanning.hpp"
+
+namespace wheelmill::wheel {
+namespace {
+
+bool is_same_toolkit(const Compute& claimed, const Compute& linked) {
+  if (claimed.runtime != linked.runtime) return false;
+  if (!claimed.version || !linked.version) return true;
+  // Only in these releases is libamdhip64 known to bear ROCm's own number.
+  const int major = claimed.version->first;
+  return major == linked.version->first || (claimed.runtime == Runtime::rocm && (major < 5 || major > 7));
+}
+
+}  // namespace
+
+void judge_cuda_version(const Subject& subject, Verdict& verdict) {
+  const auto compare = [&](const std::string& claim, const Compute& claimed, std::string_view help) {
+    if (claimed.runtime == Runtime::unknown) return;
+    std::map<Compute, Strings> others;
+    for (const auto& binary : subject.contents.binaries) {
+      const auto linked = compute_of(binary);
+      if (linked.runtime == Runtime::unknown || binary.machine.empty()) continue;
+      if (!is_same_toolkit(claimed, linked)) {
+        others[linked].push_back(binary.path);
+      } else if (linked.version) {
+        return;  // A wheel may hold a library for each toolkit.
+      }
+    }
+    for (const auto& [linked, paths] : others) {
+      verdict.error(fail("{} {}, but {} {} built for {}", claim, to_text(claimed), some_of(paths),
+                         paths.size() == 1 ? "is" : "are", to_text(linked))
+                        .help("{}", help));
+    }
+  };
+  compare(
+      "the label says", subject.label.compute,
+      "see which toolkit the build finds first, by CUDA_HOME or PATH, or correct the label with `wheelmill "
+      "wheel retag --local`");
+  if (subject.torch != nullptr && std::ranges::any_of(subject.contents.binaries, links_torch)) {
+    compare(fmt::format("torch {} is for", subject.torch->version), subject.torch->compute,
+            "an extension needs the runtime that torch brings");
+  }
+}
+
+}  // namespace wheelmill::wheel

@@ -1,0 +1,44 @@
+// The C++ ABI of the label, and of the given torch, against the symbols.
+#include <algorithm>
+
+#include "wheel/audit/rules/rules.hpp"
+#include "wheel/packaging/scanning.hpp"
+
+namespace wheelmill::wheel {
+namespace {
+
+// The binaries whose ABI is not this one. Where none links torch, one that has it is enough, since a bundled
+// library may keep its strings to itself.
+Strings with_other_abi(const Contents& contents, bool cxx11_abi, bool only_torch) {
+  only_torch = only_torch || std::ranges::any_of(contents.binaries, links_torch);
+  Strings paths;
+  for (const auto& binary : contents.binaries) {
+    if (!binary.cxx11_abi || (only_torch && !links_torch(binary))) continue;
+    if (*binary.cxx11_abi != cxx11_abi) {
+      paths.push_back(binary.path);
+    } else if (!only_torch) {
+      return {};
+    }
+  }
+  return paths;
+}
+
+}  // namespace
+
+void judge_cxx11_abi(const Subject& subject, Verdict& verdict) {
+  const auto compare = [&](std::string_view claim, bool cxx11_abi, bool only_torch) {
+    const auto paths = with_other_abi(subject.contents, cxx11_abi, only_torch);
+    if (paths.empty()) return;
+    verdict.error(
+        fail("{} the {}, but the symbols of {} have the {}", claim, abi_name(cxx11_abi), some_of(paths),
+             abi_name(!cxx11_abi))
+            .help("an extension takes _GLIBCXX_USE_CXX11_ABI from the torch that builds it, and loads "
+                  "only into one with the same"));
+  };
+  if (subject.label.cxx11_abi) compare("the label says", *subject.label.cxx11_abi, false);
+  if (subject.torch != nullptr && subject.torch->cxx11_abi) {
+    compare(fmt::format("torch {} has", subject.torch->version), *subject.torch->cxx11_abi, true);
+  }
+}
+
+}  // namespace wheelmill::wheel

@@ -1,0 +1,90 @@
+// What a manylinux or musllinux tag promises, and the glibc that was asked for, against the symbol versions.
+#include <algorithm>
+
+#include "wheel/audit/rules/rules.hpp"
+#include "wheel/packaging/platform.hpp"
+#include "wheel/packaging/scanning.hpp"
+
+namespace wheelmill::wheel {
+namespace {
+
+// No Python that is still kept runs on an older one.
+constexpr Series oldest_glibc_in_use{2, 17};
+
+// Whether they all fit.
+bool judge_glibc_limit(const Subject& subject, Series limit, const std::string& claim, Verdict& verdict) {
+  const auto loaded = loaded_binaries(subject.contents);
+  const std::set<const Binary*> always_loaded(loaded.begin(), loaded.end());
+  Strings paths;
+  Series newest;
+  bool vital = false;
+  bool some_fit = false;
+  for (const auto& binary : subject.contents.binaries) {
+    const auto glibc = glibc_of(system_needs(binary));
+    if (!glibc) continue;
+    if (*glibc <= limit) {
+      some_fit = true;
+      continue;
+    }
+    paths.push_back(binary.path);
+    newest = std::max(newest, *glibc);
+    vital = vital || always_loaded.contains(&binary);
+  }
+  if (paths.empty()) return true;
+  // A library that no module needs may be one of several back ends, for systems that are newer anyway.
+  const bool fails = (vital || !some_fit) && newest > oldest_glibc_in_use;
+  verdict.add(
+      fails ? Severity::error : Severity::warning,
+      fail("{} glibc {}, but {} is needed by {}", claim, to_text(limit), to_text(newest), some_of(paths))
+          .help("build on a system with glibc {} or older, such as a manylinux container", to_text(limit)));
+  return false;
+}
+
+void judge_gcc_libraries(const Subject& subject, Series promised, const std::string& platform,
+                         Verdict& verdict) {
+  const auto needs = system_needs(subject.contents.binaries);
+  const auto oldest = oldest_manylinux(needs);
+  if (!oldest || *oldest <= promised) return;
+  auto without_glibc = needs;
+  without_glibc.erase("GLIBC");
+  if (oldest_manylinux(without_glibc) <= promised) return;
+  Strings versions;
+  for (const auto& [family, version] : without_glibc) {
+    if (oldest_manylinux({{family, version}}) > promised) versions.push_back(family + "_" + to_text(version));
+  }
+  verdict.warning(fail("not every system of {} has {}, which the wheel needs of GCC's libraries", platform,
+                       some_of(versions))
+                      .help("all from manylinux_2_{} on do; a manylinux container's compiler asks for less",
+                            oldest->second.value_or(0)));
+}
+
+}  // namespace
+
+void judge_glibc(const Subject& subject, Verdict& verdict) {
+  std::map<Series, std::string> promises;
+  std::string musl_tag;
+  for (const auto& platform : subject.name.platforms) {
+    const auto tag = parse_linux_tag(platform);
+    if (tag && tag->glibc) promises.emplace(*tag->glibc, platform);
+    if (tag && tag->musl) musl_tag = platform;
+  }
+  if (!promises.empty()) {
+    const auto& [glibc, platform] = *promises.begin();
+    if (judge_glibc_limit(subject, glibc, fmt::format("the tag {} promises", platform), verdict)) {
+      judge_gcc_libraries(subject, glibc, platform, verdict);
+    }
+  }
+  if (subject.glibc) judge_glibc_limit(subject, *subject.glibc, "it must run on", verdict);
+
+  for (const auto* binary : loaded_binaries(subject.contents)) {
+    if (!promises.empty() && musl_tag.empty() && links_musl(*binary)) {
+      return verdict.error(fail("the tag is {}, but {} links musl", promises.begin()->second, binary->path));
+    }
+    // On some machines musl's libgcc has a symbol version that is called GLIBC too.
+    if (promises.empty() && !musl_tag.empty() && std::ranges::count(binary->needed, "libc.so.6") > 0) {
+      return verdict.error(fail("the tag is {}, but {} links glibc", musl_tag, binary->path));
+    }
+  }
+}
+
+}  // namespace wheelmill::wheel

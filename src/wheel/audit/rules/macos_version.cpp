@@ -1,0 +1,40 @@
+// The oldest macOS that the tag promises against the oldest that loads each binary.
+#include <algorithm>
+
+#include "wheel/audit/rules/rules.hpp"
+#include "wheel/packaging/platform.hpp"
+
+namespace wheelmill::wheel {
+namespace {
+
+// From macOS 11 on, tags have no minor version.
+std::pair<int, int> macos_release(const Series& version) {
+  return {version.first, version.first > 10 ? 0 : version.second.value_or(0)};
+}
+
+}  // namespace
+
+void judge_macos_version(const Subject& subject, Verdict& verdict) {
+  // The modules come first, and make it an error, unless only long retired versions are shut out.
+  auto binaries = loaded_binaries(subject.contents);
+  const size_t loaded = binaries.size();
+  for (const auto& binary : subject.contents.binaries) binaries.push_back(&binary);
+
+  for (size_t i = 0; i < binaries.size(); ++i) {
+    for (const auto& platform : subject.name.platforms) {
+      const auto tag = parse_mac_tag(platform).value_or(MacTag{});
+      for (const auto& [machine, needed] : binaries[i]->macos) {
+        // No Arm Mac has a macOS before 11.
+        const auto promised = std::max(macos_release(tag.macos), std::pair(machine == "arm64" ? 11 : 0, 0));
+        if (std::ranges::count(tag.machines, machine) == 0 || macos_release(needed) <= promised) continue;
+        return verdict.add(
+            i < loaded && needed.first > 10 ? Severity::error : Severity::warning,
+            fail("the tag is {}, but {} was built for macOS {} and later", platform, binaries[i]->path,
+                 to_text(needed))
+                .help("build with MACOSX_DEPLOYMENT_TARGET={}, or raise the tag", to_text(tag.macos)));
+      }
+    }
+  }
+}
+
+}  // namespace wheelmill::wheel

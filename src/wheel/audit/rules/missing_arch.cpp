@@ -1,0 +1,53 @@
+// The GPUs that were asked for against the code that is there.
+#include <algorithm>
+
+#include "wheel/audit/rules/rules.hpp"
+#include "wheel/packaging/scanning.hpp"
+
+namespace wheelmill::wheel {
+namespace {
+
+bool is_for_maker_of(const GpuTargets& targets, const GpuTarget& wanted) {
+  const auto is_amd = [](const GpuTarget& target) { return target.kind == GpuTarget::Kind::amd; };
+  return std::ranges::any_of(targets, [&](const auto& target) { return is_amd(target) == is_amd(wanted); });
+}
+
+}  // namespace
+
+void judge_architectures(const Subject& subject, Verdict& verdict) {
+  GpuTargets all;
+  for (const auto& binary : subject.contents.binaries)
+    all.insert(binary.gpu.targets.begin(), binary.gpu.targets.end());
+  const auto present = all.empty() ? "no GPU code" : join(names_of(all), ", ");
+
+  for (const auto& wanted : subject.architectures) {
+    const auto name = to_text(wanted);
+    const auto* const variable =
+        wanted.kind == GpuTarget::Kind::amd ? "PYTORCH_ROCM_ARCH" : "TORCH_CUDA_ARCH_LIST";
+    const auto help = fmt::format("add it to {}, or to the flags where setup.py has its own list", variable);
+    const auto covered = coverage(all, wanted);
+    if (covered == Coverage::none) {
+      verdict.error(fail("there is no code for {}: the wheel has {}", name, present).help("{}", help));
+      continue;
+    }
+    if (covered == Coverage::compiled_on_load) {
+      verdict.warning(
+          fail("there is no machine code for {}, so the driver compiles it on first use: the wheel has {}",
+               name, present)
+              .help("{}", help));
+    }
+    // Often on purpose, as with kernels for one GPU in a library of their own.
+    Strings lacking;
+    for (const auto& binary : subject.contents.binaries) {
+      const auto& targets = binary.gpu.targets;
+      if (!binary.machine.empty() && is_for_maker_of(targets, wanted) &&
+          coverage(targets, wanted) == Coverage::none) {
+        lacking.push_back(binary.path);
+      }
+    }
+    if (!lacking.empty())
+      verdict.warning(fail("there is code for {}, but not in {}", name, some_of(lacking)));
+  }
+}
+
+}  // namespace wheelmill::wheel

@@ -1,0 +1,92 @@
+// The file name against METADATA, WHEEL and the directories' names. A bare `mv` changes only the first.
+#include <set>
+
+#include "wheel/audit/rules/rules.hpp"
+#include "wheel/packaging/platform.hpp"
+#include "wheel/packaging/scanning.hpp"
+
+namespace wheelmill::wheel {
+namespace {
+
+constexpr std::string_view retag_help =
+    "`wheelmill wheel retag FILE` makes the contents match the name; to rename a wheel, give it --local or a "
+    "tag "
+    "option in place of using mv";
+
+bool is_same_version(std::string_view a, std::string_view b) {
+  const auto first = parse_version(a);
+  const auto second = parse_version(b);
+  return first && second && *first == *second;
+}
+
+// Whether "PROJECT-VERSION" is the name's. Old tools wrote "_" for a version's "+".
+bool is_stem_of(const Name& name, std::string_view stem) {
+  const size_t dash = stem.rfind('-');
+  if (dash == std::string_view::npos) return false;
+  const auto version = stem.substr(dash + 1);
+  return normal_project(stem.substr(0, dash)) == normal_project(name.project) &&
+         (is_same_version(version, name.version) || version == replace_all(name.version, "+", "_"));
+}
+
+std::set<std::string> declared_tags(const Package& package) {
+  std::set<std::string> tags;
+  // Some tools write a name's dotted sets here too.
+  for (const auto& tag : header_values(package.wheel, "Tag")) {
+    const auto name = parse_name(fmt::format("a-0-{}.whl", tag));
+    for (auto& one : name&& tags.size() < 1000 ? expand_tags(*name) : Strings{tag})
+      tags.insert(std::move(one));
+  }
+  return tags;
+}
+
+std::set<std::string> without_manylinux(const std::set<std::string>& tags) {
+  std::set<std::string> plain;
+  for (const auto& tag : tags) {
+    const size_t start = tag.rfind('-') + 1;
+    const auto platform = parse_linux_tag(std::string_view(tag).substr(start));
+    plain.insert(platform && !platform->musl ? tag.substr(0, start) + "linux_" + platform->machine : tag);
+  }
+  return plain;
+}
+
+void compare_tags(const Name& name, const Package& package, Verdict& verdict) {
+  const auto expanded = expand_tags(name);
+  const std::set<std::string> named(expanded.begin(), expanded.end());
+  const auto declared = declared_tags(package);
+  if (named != declared) {
+    // Installers go by the name, and the rule `glibc` tests what a manylinux tag promises.
+    const bool harmless_rename = without_manylinux(named) == without_manylinux(declared);
+    verdict.add(harmless_rename ? Severity::warning : Severity::error,
+                fail("the file name has the tag {}, but WHEEL has {}", some_of(expanded),
+                     declared.empty() ? "none" : some_of({declared.begin(), declared.end()}))
+                    .help("{}", retag_help));
+  }
+  if (const auto build = header_value(package.wheel, "Build"); build != name.build) {
+    const auto shown = [](const std::string& tag) {
+      return tag.empty() ? "no build tag" : "the build tag " + tag;
+    };
+    verdict.warning(fail("the file name has {}, but WHEEL has {}", shown(name.build), shown(build))
+                        .help("{}", retag_help));
+  }
+}
+
+}  // namespace
+
+void compare_names(const Name& name, const Package& package, Verdict& verdict) {
+  const auto project = header_value(package.metadata, "Name");
+  const auto version = header_value(package.metadata, "Version");
+  const auto stem = package.dist_info.substr(0, package.dist_info.rfind('.'));
+  Strings others;
+  if (normal_project(project) != normal_project(name.project) || !is_same_version(version, name.version)) {
+    others.push_back(fmt::format("METADATA says {} {}", project.empty() ? "no name" : project,
+                                 version.empty() ? "and no version" : version));
+  }
+  if (!is_stem_of(name, stem)) others.push_back("the directory is " + package.dist_info);
+  if (!others.empty()) {
+    verdict.error(fail("the file name says {} {}, but {}", name.project, name.version, join(others, " and "))
+                      .help("{}", retag_help));
+  }
+  compare_tags(name, package, verdict);
+}
+
+}  // namespace wheelmill::wheel

@@ -1,0 +1,60 @@
+// The platform tag against the machine that the binaries are for.
+#include <algorithm>
+
+#include "wheel/audit/rules/rules.hpp"
+#include "wheel/packaging/platform.hpp"
+#include "wheel/packaging/scanning.hpp"
+
+namespace wheelmill::wheel {
+namespace {
+
+// Nothing for a system whose tags are not known.
+std::optional<bool> runs_on(const Binary& binary, const std::string& platform) {
+  if (const auto tag = parse_linux_tag(platform))
+    return binary.format == "elf" &&
+           binary.machine == (tag->machine.starts_with("armv") ? "armv7l" : tag->machine);
+  if (const auto tag = parse_mac_tag(platform))
+    return std::ranges::all_of(tag->machines,
+                               [&](const auto& machine) { return binary.macos.contains(machine); });
+  if (!platform.starts_with("win")) return std::nullopt;
+  return binary.format == "pe" && platform == (binary.machine == "x86" ? "win32" : "win_" + binary.machine);
+}
+
+// Its system's name, and a tag that would fit.
+std::pair<std::string_view, std::string> home_of(const Binary& binary) {
+  if (binary.format == "pe") return {"Windows", binary.machine == "x86" ? "win32" : "win_" + binary.machine};
+  if (binary.macos.empty()) return {"Linux", "linux_" + binary.machine};
+  const auto& [major, minor] = binary.macos.rbegin()->second;
+  return {"macOS", fmt::format("macosx_{}_{}_{}", major, major > 10 ? 0 : minor.value_or(0), binary.machine)};
+}
+
+}  // namespace
+
+void judge_platform_tag(const Subject& subject, Verdict& verdict) {
+  // A wheel may carry programs for many machines, and choose among them. Python does not choose.
+  auto binaries = loaded_binaries(subject.contents);
+  const bool imported = !binaries.empty();
+  if (!imported) {
+    for (const auto& binary : subject.contents.binaries) binaries.push_back(&binary);
+  }
+  std::erase_if(binaries, [](const auto* binary) { return binary->machine.empty(); });
+  if (binaries.empty()) return;
+  const auto& first = *binaries.front();
+  const bool several =
+      std::ranges::any_of(binaries, [&](const auto* other) { return other->machine != first.machine; });
+
+  for (const auto& platform : subject.name.platforms) {
+    const auto may_fit = [&](const auto* binary) { return runs_on(*binary, platform).value_or(true); };
+    const bool fits = platform == "any" ? several : std::ranges::any_of(binaries, may_fit);
+    if (fits || first.machine.starts_with("machine")) continue;
+    const auto [system, tag] = home_of(first);
+    verdict.add(
+        imported || (parse_linux_tag(platform) && first.format == "elf") ? Severity::error
+                                                                         : Severity::warning,
+        fail("the platform tag is {}, but {} is for {} on {}", platform, first.path, system, first.machine)
+            .help("set it with `wheelmill wheel retag --platform-tag {}`", tag));
+    return;
+  }
+}
+
+}  // namespace wheelmill::wheel

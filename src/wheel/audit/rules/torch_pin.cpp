@@ -1,0 +1,81 @@
+// Will an installer choose a torch that the wheel loads with? torch's C++ ABI changes with each series, such
+// as 2.11, and installers ignore a wheel's label, so only its requirements can say which series it needs.
+//
+// This is a warning: the wheel works where the right torch is already installed.
+#include <algorithm>
+
+#include "wheel/audit/rules/rules.hpp"
+#include "wheel/binary/symbols.hpp"
+#include "wheel/packaging/requirement.hpp"
+#include "wheel/packaging/scanning.hpp"
+
+namespace wheelmill::wheel {
+namespace {
+
+// The symbols of Windows and macOS binaries are not read. These libraries have no part of the stable ABI, and
+// a Windows binary lists only the libraries that it uses.
+bool is_unstable_torch_library(const std::string& library) {
+  const auto stem = to_lower(library_stem(library));
+  return stem == "c10" || stem == "torch_python" || stem == "libtorch_python";
+}
+
+bool uses_unstable_torch_abi(const Binary& binary, const Contents& contents) {
+  if (binary.format != "elf") return std::ranges::any_of(binary.needed, is_unstable_torch_library);
+  return std::ranges::any_of(binary.imports, [&](const Import& symbol) {
+    if (!is_torch_symbol(symbol.name) || is_stable_torch_symbol(symbol.name)) return false;
+    const size_t hash = symbol_hash(symbol.name);
+    return std::ranges::none_of(contents.binaries, [&](const Binary& other) {
+      return std::ranges::find(other.exports, hash) != other.exports.end();
+    });
+  });
+}
+
+bool bundles_torch(const Contents& contents) {
+  return std::ranges::any_of(contents.binaries, [](const Binary& binary) {
+    const auto stem = to_lower(library_stem(binary.path));
+    return stem == "libc10" || stem == "c10";
+  });
+}
+
+// A requirement with a marker counts, since a wheel is for one platform and its marker probably holds there.
+bool pins_torch(const std::vector<Requirement>& requirements, const std::optional<Series>& built_for) {
+  const auto always = unconditional_specifiers(requirements);
+  return std::ranges::any_of(requirements, [&](const Requirement& requirement) {
+    const auto pinned = pinned_series(always + "," + requirement.specifiers);
+    return requirement.is_url || (pinned && (!built_for || same_series(*pinned, *built_for)));
+  });
+}
+
+std::string advice_on_pin(const Label& label) {
+  const bool has_series = label.torch && label.torch->second && !label.later_torch_too;
+  return fmt::format(
+      "an installer may choose a torch with which it does not load; make the project require torch=={}.*, or "
+      "run `wheelmill wheel retag {}`",
+      has_series ? to_text(*label.torch) : "X.Y", has_series ? "--pin-torch" : "--pin-torch-to X.Y");
+}
+
+}  // namespace
+
+void judge_torch_pin(const Subject& subject, Verdict& verdict) {
+  const auto& contents = subject.contents;
+  const auto requirements = torch_requirements(subject.package.metadata);
+  if (pins_torch(requirements, subject.label.torch) || bundles_torch(contents)) return;
+  const auto user = std::ranges::find_if(
+      contents.binaries, [&](const Binary& binary) { return uses_unstable_torch_abi(binary, contents); });
+  if (user == contents.binaries.end()) return;
+
+  const auto specifiers = unconditional_specifiers(requirements);
+  if (const auto& labelled = subject.label.torch;
+      labelled && pinned_series(specifiers) && !allows_series(specifiers, *labelled)) {
+    return verdict.warning(
+        fail("the label says torch {}, but the wheel requires torch{}", to_text(*labelled), specifiers)
+            .help("make both name the torch that it was built with"));
+  }
+  const auto required = requirements.empty() ? "does not require torch"
+                        : specifiers.empty() ? "accepts any torch"
+                                             : "accepts torch" + specifiers;
+  verdict.warning(fail("{} works with only one series of torch, but the wheel {}", user->path, required)
+                      .help("{}", advice_on_pin(subject.label)));
+}
+
+}  // namespace wheelmill::wheel

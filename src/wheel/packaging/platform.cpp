@@ -1,0 +1,120 @@
+#include "wheel/packaging/platform.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "wheel/packaging/scanning.hpp"
+
+namespace wheelmill::wheel {
+namespace {
+
+// What every system of a manylinux has of GCC's libraries, from the policies that PyPA's auditwheel keeps
+// for x86_64.
+struct ManylinuxPolicy {
+  int glibc;    // 2.N
+  int glibcxx;  // 3.4.N
+  int cxxabi;   // 1.3.N
+  std::string_view gcc;
+};
+
+constexpr std::array<ManylinuxPolicy, 13> manylinux_policies{{
+    {5, 8, 1, "4.2"},
+    {12, 13, 3, "4.3"},
+    {17, 19, 7, "4.8"},
+    {24, 22, 10, "4.8"},
+    {26, 22, 10, "4.8"},
+    {27, 24, 11, "7"},
+    {28, 24, 11, "7"},
+    {31, 28, 12, "7"},
+    {34, 29, 13, "7"},
+    {35, 30, 13, "12"},
+    {36, 30, 13, "12"},
+    {38, 30, 13, "12"},
+    {39, 33, 15, "14"},
+}};
+
+void raise_need(SystemNeeds& needs, const std::string& family, const Version& version) {
+  auto& newest = needs[family];
+  if (version > newest) newest = version;
+}
+
+}  // namespace
+
+std::optional<LinuxTag> parse_linux_tag(std::string_view tag) {
+  if (take_prefix(tag, "linux_")) return LinuxTag{std::string(tag)};
+  for (const auto& [alias, glibc] :
+       {std::pair("manylinux1_", 5), {"manylinux2010_", 12}, {"manylinux2014_", 17}}) {
+    if (take_prefix(tag, alias)) return LinuxTag{std::string(tag), Series{2, glibc}};
+  }
+  const bool musl = take_prefix(tag, "musllinux_");
+  if (!musl && !take_prefix(tag, "manylinux_")) return std::nullopt;
+  Series series{small_number(take_digits(tag))};
+  if (!take_prefix(tag, "_")) return std::nullopt;
+  series.second = small_number(take_digits(tag));
+  if (!take_prefix(tag, "_")) return std::nullopt;
+  LinuxTag parsed{std::string(tag)};
+  (musl ? parsed.musl : parsed.glibc) = series;
+  return parsed;
+}
+
+std::optional<MacTag> parse_mac_tag(std::string_view tag) {
+  if (!take_prefix(tag, "macosx_")) return std::nullopt;
+  const int major = small_number(take_digits(tag));
+  take_prefix(tag, "_");
+  const int minor = small_number(take_digits(tag));
+  if (!take_prefix(tag, "_")) return std::nullopt;
+  // The older groups, such as "intel", all hold x86_64.
+  const bool is_group = tag == "intel" || tag == "universal" || tag.starts_with("fat");
+  return MacTag{
+      {major, minor},
+      tag == "universal2" ? Strings{"arm64", "x86_64"} : Strings{is_group ? "x86_64" : std::string(tag)}};
+}
+
+SystemNeeds system_needs(const Binary& binary) {
+  SystemNeeds needs;
+  for (const auto& [library, name] : binary.versions) {
+    const auto family = name.substr(0, name.find('_'));
+    // A bundled copy, such as libstdc++-6f1a2b3c.so.6, is not the system's.
+    const bool gcc = library == "libstdc++.so.6" || library == "libgcc_s.so.1";
+    if (family == name || (family != "GLIBC" && !gcc)) continue;
+    const auto version = parse_version(name == "GLIBC_ABI_DT_RELR" ? "2.36" : name.substr(family.size() + 1));
+    if (version) raise_need(needs, family, *version);
+  }
+  return needs;
+}
+
+SystemNeeds system_needs(const std::vector<Binary>& binaries) {
+  SystemNeeds needs;
+  for (const auto& binary : binaries) {
+    for (const auto& [family, version] : system_needs(binary)) raise_need(needs, family, version);
+  }
+  return needs;
+}
+
+std::optional<Series> glibc_of(const SystemNeeds& needs) {
+  const auto found = needs.find("GLIBC");
+  return found == needs.end() ? std::nullopt : parse_series(to_text(found->second));
+}
+
+std::optional<Series> oldest_manylinux(const SystemNeeds& needs) {
+  const auto within = [&](std::string_view family, const Version& limit) {
+    const auto found = needs.find(family);
+    return found == needs.end() || found->second <= limit;
+  };
+  const auto glibc = glibc_of(needs).value_or(Series{});
+  for (const auto& policy : manylinux_policies) {
+    if (!within("GLIBCXX", {.release = {3, 4, policy.glibcxx}}) ||
+        !within("CXXABI", {.release = {1, 3, policy.cxxabi}}) || !within("GCC", *parse_version(policy.gcc))) {
+      continue;
+    }
+    const Series series{2, policy.glibc};
+    if (glibc <= series || &policy == &manylinux_policies.back()) return std::max(glibc, series);
+  }
+  return std::nullopt;
+}
+
+bool links_musl(const Binary& binary) {
+  return std::ranges::any_of(binary.needed, [](const auto& name) { return name.starts_with("libc.musl-"); });
+}
+
+}  // namespace wheelmill::wheel
