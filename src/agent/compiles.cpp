@@ -3,8 +3,9 @@
 #include "agent/isolation/place.hpp"
 #include "base/codec.hpp"
 #include "compile/activity.hpp"
+#include "compile/admission/cgroup.hpp"
 #include "compile/launcher/launcher.hpp"
-#include "compile/sharing.hpp"
+#include "compile/settings.hpp"
 
 namespace wheelmill::agent {
 
@@ -16,10 +17,7 @@ void share_compiles(const JobSpec& spec, const Layout& layout, JobPlace& place) 
       .objects = layout.objects,
       .ledger = layout.ledger,
       .log = place.compile_log,
-      .cpus = spec.cpus > 0 ? spec.cpus : compile::cpu_limit(),
-      .max_bytes = spec.object_cache_bytes,
-      .memory_bytes = compile::memory_limit(spec.memory_bytes),
-      .verify_percent = spec.verify_percent,
+      .options = compile::fit_to_machine(spec.compile_options),
   }));
 }
 

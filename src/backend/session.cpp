@@ -66,8 +66,9 @@ class StartWatch {
 agent::JobSpec spec_for(const Offer& offer, agent::JobSpec spec) {
   spec.is_scheduled = offer.backend == Backend::slurm;
   // Flags speak of this machine, and win there.
-  if (offer.is_remote() || spec.cpus == 0) spec.cpus = offer.cpus;
-  if (offer.is_remote() || spec.memory_bytes == 0) spec.memory_bytes = offer.memory_bytes;
+  if (offer.is_remote() || spec.compile_options.cpus == 0) spec.compile_options.cpus = offer.cpus;
+  if (offer.is_remote() || spec.compile_options.memory_bytes == 0)
+    spec.compile_options.memory_bytes = offer.memory_bytes;
   spec.scratch_directory = offer.slurm.scratch;
   spec.under_wine = offer.backend == Backend::wine;
   if (spec.under_wine) spec.share_compiles = false;

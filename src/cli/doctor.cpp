@@ -9,7 +9,7 @@
 #include "base/files.hpp"
 #include "base/os.hpp"
 #include "cli/options/command.hpp"
-#include "compile/sharing.hpp"
+#include "compile/admission/cgroup.hpp"
 #include "run/schedule/cell_admission.hpp"
 
 namespace wheelmill::cli {

@@ -13,18 +13,21 @@ namespace wheelmill::cli {
 namespace {
 
 // They concern one sitting, and are not stored.
-constexpr std::array passing_options{"--json", "--logs", "--pause-on-failure", "--verify-cache"};
+constexpr std::array passing_options{"--json", "--logs", "--pause-on-failure"};
 // What a rerun may need to change or to give again.
-constexpr std::array further_rerun_options{"--secret", "--secret-file",  "--parallel",    "--cpus",
-                                           "--memory", "--mount",        "--runner",      "--backend",
-                                           "--image",  "--allow-option", "--drop-option", "--allow-docker",
-                                           "--strict", "--env",          "--var",         "--input"};
+constexpr std::array further_rerun_options{
+    "--secret",       "--secret-file", "--parallel",     "--mount",  "--runner", "--backend", "--image",
+    "--allow-option", "--drop-option", "--allow-docker", "--strict", "--env",    "--var",     "--input"};
 
 // "--job" of "-j,--job".
 std::string long_name(const Option& option) { return option.names.substr(option.names.rfind(',') + 1); }
 
 bool is_among(const auto& names, const Option& option) {
   return std::ranges::count(names, long_name(option)) > 0;
+}
+
+bool can_change_in_rerun(const Option& option) {
+  return is_among(further_rerun_options, option) || is_compile_flag(long_name(option));
 }
 
 std::string key_in(const std::string& item) { return item.substr(0, item.find('=')); }
@@ -61,7 +64,7 @@ store::Recipe make_recipe(Arguments arguments, const Preparation& prepared) {
     }
   }
   for (const auto& option : run_options_for(arguments)) {
-    if (is_among(passing_options, option)) continue;
+    if (is_among(passing_options, option) || is_unsaved_compile_flag(long_name(option))) continue;
     auto& values = recipe.options[long_name(option)];
     if (auto* const* flag = std::get_if<bool*>(&option.target); flag != nullptr && **flag) values = {"true"};
     if (auto* const* text = std::get_if<std::string*>(&option.target)) values = {**text};
@@ -73,7 +76,7 @@ store::Recipe make_recipe(Arguments arguments, const Preparation& prepared) {
 std::vector<Option> rerun_options_for(Arguments& arguments) {
   auto options = run_options_for(arguments);
   std::erase_if(options, [](const Option& option) {
-    return !is_among(passing_options, option) && !is_among(further_rerun_options, option);
+    return !is_among(passing_options, option) && !can_change_in_rerun(option);
   });
   return options;
 }
@@ -98,7 +101,7 @@ Result<> follow_recipe(const store::Recipe& recipe, Arguments& arguments) {
     if (values.empty()) continue;
     if (auto* const* flag = std::get_if<bool*>(&option.target)) **flag = true;
     if (auto* const* text = std::get_if<std::string*>(&option.target);
-        text != nullptr && ((*text)->empty() || !is_among(further_rerun_options, option))) {
+        text != nullptr && ((*text)->empty() || !can_change_in_rerun(option))) {
       **text = values.front();
     }
     if (auto* const* list = std::get_if<Strings*>(&option.target))

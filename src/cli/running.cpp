@@ -16,7 +16,7 @@
 #include "cli/terminal/show_findings.hpp"
 #include "cli/terminal/signals.hpp"
 #include "cli/terminal/waiting.hpp"
-#include "compile/sharing.hpp"
+#include "compile/storage/eviction.hpp"
 #include "report/terminal/screen.hpp"
 #include "report/terminal/summary.hpp"
 #include "report/view.hpp"

@@ -20,7 +20,7 @@ std::string one_field(std::string text) {
 
 std::optional<Record> parse_record(std::string_view line) {
   const auto fields = split(line, '\t');
-  if (fields.size() != 8) return std::nullopt;
+  if (fields.size() != 9) return std::nullopt;
   const auto* const outcome = std::ranges::find(outcome_names, fields[0]);
   const auto spent = parse_integer(fields[1]).value_or(-1);
   const auto compile = parse_integer(fields[2]).value_or(-1);
@@ -34,16 +34,18 @@ std::optional<Record> parse_record(std::string_view line) {
                 .compile_milliseconds = static_cast<uint64_t>(compile),
                 .reads_python = fields[3] == "python",
                 .peak_bytes = static_cast<uint64_t>(peak),
-                .object_bytes = static_cast<uint64_t>(object)};
+                .object_bytes = static_cast<uint64_t>(object),
+                .failed_verification = fields[8] == "differs"};
 }
 
 }  // namespace
 
 std::string format_record(const Record& record) {
-  return fmt::format(
-      "{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", outcome_names.at(static_cast<size_t>(record.outcome)),
-      record.milliseconds, record.compile_milliseconds, record.reads_python ? "python" : "-",
-      one_field(record.source), one_field(record.reason), record.peak_bytes, record.object_bytes);
+  return fmt::format("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n",
+                     outcome_names.at(static_cast<size_t>(record.outcome)), record.milliseconds,
+                     record.compile_milliseconds, record.reads_python ? "python" : "-",
+                     one_field(record.source), one_field(record.reason), record.peak_bytes,
+                     record.object_bytes, record.failed_verification ? "differs" : "-");
 }
 
 std::vector<Record> parse_records(std::string_view log) {

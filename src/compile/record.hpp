@@ -25,16 +25,19 @@ struct Record {
   bool reads_python = false;          // It read Python.h, so other Python versions cannot share it.
   uint64_t peak_bytes = 0;    // The most memory that one of its tools took; 0 if none ran, or if unknown.
   uint64_t object_bytes = 0;  // The size of its output; 0 if unknown.
+  // The cached object differed from a fresh compile. The engine acts on this at once, so a run's history does
+  // not store it.
+  bool failed_verification = false;
 
   bool operator==(const Record&) const = default;
   static auto fields(auto& self) {
     return std::tie(self.outcome, self.source, self.reason, self.milliseconds, self.compile_milliseconds,
-                    self.reads_python, self.peak_bytes, self.object_bytes);
+                    self.reads_python, self.peak_bytes, self.object_bytes, self.failed_verification);
   }
 };
 
-// One line of the log: the outcome, both times, "python" or "-", the source, the reason and both sizes,
-// between tabs.
+// Returns one line of the log, with tabs between these fields: the outcome, both times, "python" or "-", the
+// source, the reason, both sizes, and "differs" or "-".
 std::string format_record(const Record& record);
 // Skips lines that are damaged or unfinished.
 std::vector<Record> parse_records(std::string_view log);

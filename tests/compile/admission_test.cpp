@@ -7,7 +7,6 @@
 #include "compile/admission/wait_notice.hpp"
 #include "compile/args/call.hpp"
 #include "compile/args/words.hpp"
-#include "compile/sharing.hpp"
 #include "support/support.hpp"
 
 namespace wheelmill::compile {

@@ -12,8 +12,9 @@
 #include "compile/plan/path_names.hpp"
 #include "compile/record.hpp"
 #include "compile/replay.hpp"
-#include "compile/sharing.hpp"
+#include "compile/settings.hpp"
 #include "compile/storage/cache.hpp"
+#include "compile/storage/eviction.hpp"
 #include "support/support.hpp"
 
 namespace wheelmill::compile {
@@ -220,7 +221,7 @@ TEST(Replay, ReplacesEachPathOnce) {
 }
 
 TEST(Records, SurviveDamagedNeighbours) {
-  const Record record{Outcome::reused, "csrc/k.cu", "", 3, 24000, true, 5'000'000'000, 1234};
+  const Record record{Outcome::reused, "csrc/k.cu", "", 3, 24000, true, 5'000'000'000, 1234, true};
   const auto line = format_record(record);
   EXPECT_THAT(parse_records(line + "compiled\tx\n" + line + line.substr(0, line.size() - 1)),
               ElementsAre(record, record));
@@ -231,12 +232,12 @@ RC_GTEST_PROP(Records, AreOneLineWhateverTheyHold, (const std::string& source, c
 }
 
 TEST(Settings, PassThroughTheEnvironment) {
-  const auto variables = environment({"/hook", "/agent", "/objects", "/ledger", "/log", 3, 1000, 6000, 5});
+  const auto variables = environment({"/hook", "/agent", "/objects", "/ledger", "/log", {3, 1000, 6000, 5}});
   EXPECT_EQ(environment(read_settings(variables)), variables);
-  EXPECT_EQ(read_settings(variables).max_bytes, 1000);
-  EXPECT_EQ(read_settings(variables).memory_bytes, 6000);
-  EXPECT_EQ(read_settings(variables).verify_percent, 5);
-  EXPECT_EQ(read_settings({{"WHEELMILL_CPUS", "none"}}).cpus, 1);
+  EXPECT_EQ(read_settings(variables).options.cache_bytes, 1000);
+  EXPECT_EQ(read_settings(variables).options.memory_bytes, 6000);
+  EXPECT_EQ(read_settings(variables).options.verify_percent, 5);
+  EXPECT_EQ(read_settings({{"WHEELMILL_CPUS", "none"}}).options.cpus, 1);
 }
 
 class Cache : public testing::Test {

@@ -81,8 +81,9 @@ Result<std::string> make_jobs_directory(const JobSpec& spec) {
 Result<int> run_outer_agent() {
   auto spec = TRY(read_spec());
   spec.cache_directory = secure_cache_directory(spec.cache_directory);
-  if (spec.is_scheduled && spec.cpus == 0)
-    spec.cpus = static_cast<int>(parse_integer(environment_value("SLURM_CPUS_ON_NODE")).value_or(0));
+  if (spec.is_scheduled && spec.compile_options.cpus == 0)
+    spec.compile_options.cpus =
+        static_cast<int>(parse_integer(environment_value("SLURM_CPUS_ON_NODE")).value_or(0));
   const auto jobs = TRY(make_jobs_directory(spec));
   const bool reopens = !spec.left_directory.empty();
   const auto directory = reopens ? spec.left_directory : join_path(jobs, random_name());

@@ -9,6 +9,7 @@
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "base/windows_text.hpp"
+#include "compile/options.hpp"
 
 namespace wheelmill::agent {
 
@@ -78,10 +79,7 @@ struct JobSpec {
   bool allow_docker = false;       // Steps may use the machine's docker or podman.
   bool share_credentials = false;  // Passwords in proxy and index addresses reach the job.
   bool share_compiles = true;
-  int cpus = 0;  // For compiles; 0 means all.
-  uint64_t object_cache_bytes = 0;
-  uint64_t memory_bytes = 0;  // For compiles; 0 means most of the machine's.
-  int verify_percent = 0;
+  compile::Options compile_options;
   size_t most_left = 0;        // How many jobs' files may be left on the machine.
   std::string left_directory;  // Opens that job's files again, in place of new ones.
 
@@ -100,11 +98,10 @@ struct JobSpec {
   static auto fields(auto& self) {
     return std::tie(self.isolation, self.cache_directory, self.scratch_directory, self.repository_name,
                     self.mounts, self.hidden, self.offline, self.allow_root, self.allow_docker,
-                    self.share_credentials, self.share_compiles, self.cpus, self.object_cache_bytes,
-                    self.memory_bytes, self.verify_percent, self.most_left, self.left_directory,
-                    self.patience_seconds, self.is_scheduled, self.gpus, self.container_engine,
-                    self.container, self.services, self.container_steps, self.under_wine,
-                    self.asks_for_windows);
+                    self.share_credentials, self.share_compiles, self.compile_options, self.most_left,
+                    self.left_directory, self.patience_seconds, self.is_scheduled, self.gpus,
+                    self.container_engine, self.container, self.services, self.container_steps,
+                    self.under_wine, self.asks_for_windows);
   }
 };
 

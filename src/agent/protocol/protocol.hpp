@@ -20,7 +20,7 @@
 namespace wheelmill::agent {
 
 // Raise the number with any change to the types of this file and of job_spec.hpp.
-inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 9";
+inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 10";
 
 // What the outer agent says while the job is not yet ready.
 struct Progress {

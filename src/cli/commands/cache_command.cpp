@@ -8,7 +8,7 @@
 #include "cli/gc.hpp"
 #include "cli/options/command.hpp"
 #include "cli/terminal/waiting.hpp"
-#include "compile/sharing.hpp"
+#include "compile/storage/eviction.hpp"
 #include "compile/storage/export.hpp"
 #include "compile/storage/history.hpp"
 

@@ -11,21 +11,19 @@
 #include "base/process.hpp"
 #include "cli/config/installation.hpp"
 #include "cli/config/settings.hpp"
-#include "cli/options/arguments.hpp"
 #include "cli/options/command.hpp"
+#include "cli/options/compile_flags.hpp"
+#include "compile/admission/cgroup.hpp"
 #include "compile/admission/wait_notice.hpp"
-#include "compile/launcher/launch.hpp"
 #include "compile/record.hpp"
-#include "compile/sharing.hpp"
+#include "compile/settings.hpp"
 
 namespace wheelmill::cli {
 namespace {
 
 struct ExecArguments {
   Strings command;
-  std::string cpus;
-  std::string memory;
-  std::string verify_cache;
+  CompileFlags compile_flags;
   bool quiet = false;
 };
 
@@ -36,17 +34,16 @@ Result<compile::Settings> exec_settings(const ExecArguments& arguments, const st
   // Within one of our own jobs, the machine's ledger is the job's.
   const auto outer = compile::read_settings(current_environment());
   const bool is_nested = !outer.ledger.empty();
+  auto defaults = outer.options;
+  if (!is_nested) defaults.cpus = 0;
+  defaults.cache_bytes = settings.object_cache_bytes;
   compile::Settings sharing{
       .hook = programs + "/libwheelmill-hook.so",
       .launcher = programs + "/wheelmill-agent",
       .objects = cache.objects(),
       .ledger = is_nested ? outer.ledger : cache.ledger(),
       .log = log,
-      .cpus = TRY(parse_count(arguments.cpus, "--cpus", is_nested ? outer.cpus : compile::cpu_limit())),
-      .max_bytes = settings.object_cache_bytes,
-      .memory_bytes = compile::memory_limit(arguments.memory.empty() ? outer.memory_bytes
-                                                                     : TRY(parse_size(arguments.memory))),
-      .verify_percent = TRY(parse_percent(arguments.verify_cache, outer.verify_percent)),
+      .options = compile::fit_to_machine(TRY(parse_compile_flags(arguments.compile_flags, defaults))),
   };
   for (const auto& file : {sharing.hook, sharing.launcher}) {
     if (!is_file(file))
@@ -143,7 +140,7 @@ Result<int> exec_build(const ExecArguments& arguments) {
   const auto records = compile::parse_records(read_file(sharing.log).value_or(""));
   if (!arguments.quiet) print_to_stderr(describe_compiles(records));
   // A build may shrug off a failed compile, as it does when it probes for a feature.
-  const bool found_difference = std::ranges::any_of(records, compile::failed_verification);
+  const bool found_difference = std::ranges::any_of(records, &compile::Record::failed_verification);
   return status == 0 && found_difference ? exit_failure : status;
 }
 
@@ -151,17 +148,12 @@ Result<int> exec_build(const ExecArguments& arguments) {
 
 Command exec_command() {
   const auto a = std::make_shared<ExecArguments>();
+  auto options = compile_flag_options(a->compile_flags);
+  options.insert(options.begin(), {"command", "COMMAND...", "The build, after --", &a->command, true});
+  options.push_back({"-q,--quiet", "", "Print no summary", &a->quiet});
   return {"exec",
           "Run a build with shared compilation, and no workflow",
-          {
-              {"command", "COMMAND...", "The build, after --", &a->command, true},
-              {"--cpus", "N", "How many compiles run at once; by default one for each CPU", &a->cpus},
-              {"--memory", "SIZE", "What compiles may use together, such as 6G; by default 90% of all",
-               &a->memory},
-              {"--verify-cache", "PERCENT", "Compile this share of the hits again, and fail on a difference",
-               &a->verify_cache},
-              {"-q,--quiet", "", "Print no summary", &a->quiet},
-          },
+          std::move(options),
           [a] { return exec_build(*a); },
           {},
           "put -- before the command to run"};

@@ -20,15 +20,6 @@ Result<int> parse_count(const std::string& text, std::string_view option, int fa
   return static_cast<int>(count);
 }
 
-Result<int> parse_percent(const std::string& text, int fallback) {
-  if (text.empty()) return fallback;
-  const auto percent =
-      parse_integer(text.ends_with('%') ? text.substr(0, text.size() - 1) : text).value_or(-1);
-  if (percent < 0 || percent > 100)
-    return fail("--verify-cache takes a whole number from 0 to 100, and got \"{}\"", text);
-  return static_cast<int>(percent);
-}
-
 namespace {
 
 // A bare name takes its value from the environment or the terminal, and so stays out of the shell's history.
@@ -78,10 +69,8 @@ Result<agent::JobSpec> make_job_spec(const Arguments& arguments, const Settings&
       .allow_docker = arguments.allow_docker || settings.containers.allow_docker,
       .share_credentials = arguments.share_credentials,
       .share_compiles = !arguments.no_compile_cache,
-      .cpus = TRY(parse_count(arguments.cpus, "--cpus", 0)),
-      .object_cache_bytes = settings.object_cache_bytes,
-      .memory_bytes = arguments.memory.empty() ? 0 : TRY(parse_size(arguments.memory)),
-      .verify_percent = TRY(parse_percent(arguments.verify_cache)),
+      .compile_options =
+          TRY(parse_compile_flags(arguments.compile_flags, {.cache_bytes = settings.object_cache_bytes})),
       .most_left = settings.failed_jobs,
       .container_engine = settings.container_engine,
   };
@@ -122,7 +111,7 @@ Result<> map_label(const std::string& label, std::string_view choice, backend::R
 
 std::vector<Option> options_for(Arguments& arguments) {
   auto& a = arguments;
-  return {
+  std::vector<Option> options{
       {"workflow", "FILE", "A workflow file, or its name in .github/workflows; by default the only one",
        &a.workflow},
       {"-W,--workflows", "PATH", "The workflow's file, or a directory with one workflow", &a.workflow_path},
@@ -163,11 +152,6 @@ std::vector<Option> options_for(Arguments& arguments) {
        {"sandbox", "host", "slurm"}},
       {"--parallel", "N", "How many cells run at once; by default one for each CPU, from 4 to 16",
        &a.parallel},
-      {"--cpus", "N", "How many compiles run at once; by default one for each CPU", &a.cpus},
-      {"--memory", "SIZE", "What compiles may use together, such as 12G; by default most of the machine's",
-       &a.memory},
-      {"--verify-cache", "PERCENT", "Compile this share of the reused files again, and fail on a difference",
-       &a.verify_cache},
       {"--mirror", "OWNER/NAME=DIRECTORY", "Check this repository out from a local copy", &a.mirrors},
       {"--mount", "PATH", "Show a file or directory in the sandbox; changes to it are thrown away",
        &a.mounts},
@@ -184,6 +168,8 @@ std::vector<Option> options_for(Arguments& arguments) {
       {"--share-credentials", "", "Let jobs have the passwords in your proxy and index addresses",
        &a.share_credentials},
   };
+  for (auto& option : compile_flag_options(a.compile_flags)) options.push_back(std::move(option));
+  return options;
 }
 
 std::vector<Option> run_options_for(Arguments& arguments) {

@@ -3,6 +3,7 @@
 
 #include "cli/config/settings.hpp"
 #include "cli/options/command.hpp"
+#include "cli/options/compile_flags.hpp"
 #include "cli/options/platforms.hpp"
 #include "run/run.hpp"
 
@@ -42,9 +43,7 @@ struct Arguments {
   std::vector<Platform> act_platforms;  // Those of .actrc files.
   std::string backend;
   std::string parallel;
-  std::string cpus;
-  std::string memory;
-  std::string verify_cache;
+  CompileFlags compile_flags;
   Strings images;
   Strings allowed_options;
   Strings dropped_options;
@@ -68,9 +67,8 @@ std::vector<Option> options_for(Arguments& arguments);
 // Those, and the ones that only `run` has.
 std::vector<Option> run_options_for(Arguments& arguments);
 
-// The value of an option such as --cpus, and that of --verify-cache. An empty text gives the fallback.
+// The value of an option such as --cpus. An empty text gives the fallback.
 Result<int> parse_count(const std::string& text, std::string_view option, int fallback);
-Result<int> parse_percent(const std::string& text, int fallback = 0);
 
 // The `KEY=VALUE`s of one option, in their order.
 Result<workflow::Pairs> parse_pairs(const Strings& items, std::string_view option);

@@ -6,7 +6,6 @@
 
 #include "base/files.hpp"
 #include "base/os.hpp"
-#include "compile/sharing.hpp"
 
 namespace wheelmill::compile {
 namespace {
@@ -79,6 +78,12 @@ int cpu_limit() {
   const auto usable = static_cast<uint64_t>(os::usable_cpus());
   return static_cast<int>(
       std::min(usable, cgroup_cpu_limit(own_cgroups(), "/sys/fs/cgroup").value_or(usable)));
+}
+
+Options fit_to_machine(Options options) {
+  if (options.cpus == 0) options.cpus = cpu_limit();
+  options.memory_bytes = memory_limit(options.memory_bytes);
+  return options;
 }
 
 }  // namespace wheelmill::compile

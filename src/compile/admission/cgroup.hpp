@@ -7,7 +7,17 @@
 #include <string>
 #include <string_view>
 
+#include "compile/options.hpp"
+
 namespace wheelmill::compile {
+
+// The memory that compiles may use. It is `wanted`, unless that is 0 or more than 90% of what the machine and
+// this process's cgroups allow. Call this outside a sandbox, because a sandbox may hide the cgroups.
+uint64_t memory_limit(uint64_t wanted = 0);
+// How many compiles can run at once, given this process's CPU affinity and its cgroups' CPU quota.
+int cpu_limit();
+// Fills in the CPU limit if the user set none, and applies `memory_limit`.
+Options fit_to_machine(Options options);
 
 // Both return the tightest limit of the cgroups in `membership`, which is the text of /proc/self/cgroup, and
 // of the cgroups above them. `root` is where cgroups are mounted.

@@ -10,7 +10,6 @@
 #include "base/files.hpp"
 #include "compile/hasher.hpp"
 #include "compile/heartbeat.hpp"
-#include "compile/sharing.hpp"
 #include "compile/storage/lease.hpp"
 
 namespace wheelmill::compile {

@@ -77,4 +77,8 @@ class Reservation {
   std::jthread heartbeat_;
 };
 
+// Whether a compile is waiting for a CPU or for memory, so that a new compile would queue behind it. This
+// takes a few system calls and never blocks.
+bool is_saturated(const std::string& ledger);
+
 }  // namespace wheelmill::compile

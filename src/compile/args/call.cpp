@@ -28,10 +28,10 @@ bool matches(std::string_view word, std::string_view name, Form form) {
 }
 
 // Reads the option at `words[at]`, and moves past it.
-Argument take_option(const Strings& words, size_t& at, std::span<const Options> known) {
+Argument take_option(const Strings& words, size_t& at, std::span<const OptionGroup> known) {
   const auto& written = words[at++];
   const auto word = without_negation(written);
-  const Options* found = nullptr;
+  const OptionGroup* found = nullptr;
   std::string_view name;
   for (const auto& options : known) {
     for (const auto candidate : split_words(options.names)) {
@@ -121,7 +121,7 @@ std::string Call::output() const {
   return named.empty() ? with_extension(file_name(sources.at(0)), ".o") : named.back();
 }
 
-std::vector<Argument> parse_arguments(const Strings& words, std::span<const Options> known) {
+std::vector<Argument> parse_arguments(const Strings& words, std::span<const OptionGroup> known) {
   std::vector<Argument> arguments;
   for (size_t at = 0; at < words.size();) {
     const auto& word = words[at];

@@ -70,14 +70,14 @@ enum class Form {
   assigned,  // -arch x, -arch=x
 };
 
-struct Options {
+struct OptionGroup {
   Role role;
   Form form;
   std::string_view names;  // Between spaces. An -f or -g option stands for its "no-" form too.
 };
 
 // Of the options that match a word, the one with the longest name wins. Unknown ones are refused.
-std::vector<Argument> parse_arguments(const Strings& words, std::span<const Options> known);
+std::vector<Argument> parse_arguments(const Strings& words, std::span<const OptionGroup> known);
 // Finds the sources and the refusal. Cached are these file extensions, and these values of -x.
 Call make_call(std::vector<Argument> arguments, std::string_view extensions, std::string_view languages);
 // The path with another extension, such as ".d".

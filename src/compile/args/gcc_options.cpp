@@ -8,7 +8,7 @@
 namespace wheelmill::compile {
 namespace {
 
-constexpr auto gcc_options = std::to_array<Options>({
+constexpr auto gcc_options = std::to_array<OptionGroup>({
     {Role::compile, Form::flag, "-c"},
     {Role::output, Form::value, "-o"},
     {Role::language, Form::value, "-x"},

@@ -10,7 +10,7 @@
 namespace wheelmill::compile {
 namespace {
 
-constexpr auto nvcc_options = std::to_array<Options>({
+constexpr auto nvcc_options = std::to_array<OptionGroup>({
     {Role::compile, Form::flag, "-c --compile -dc --device-c -dw --device-w"},
     {Role::output, Form::assigned, "-o --output-file"},
     {Role::language, Form::assigned, "-x --x"},
@@ -56,7 +56,7 @@ constexpr auto nvcc_options = std::to_array<Options>({
 });
 
 // For ptxas, cicc, cudafe++ and fatbinary, none of which gives another's option a meaning of its own.
-constexpr auto known_to_tools = std::to_array<Options>({
+constexpr auto known_to_tools = std::to_array<OptionGroup>({
     {Role::plain, Form::value, "-O"},
     {Role::plain, Form::assigned,
      "--opt-level -maxrregcount --maxrregcount -dlcm --def-load-cache -dscm --def-store-cache -regUsageLevel "

@@ -9,14 +9,14 @@
 #include "compile/launcher/code_digest.hpp"
 #include "compile/launcher/phase_run.hpp"
 #include "compile/plan/project.hpp"
+#include "compile/record.hpp"
 #include "compile/replay.hpp"
 #include "compile/storage/cache.hpp"
+#include "compile/storage/eviction.hpp"
 #include "compile/storage/history.hpp"
 
 namespace wheelmill::compile {
 namespace {
-
-constexpr std::string_view differs_remark = "the cached object differs from a fresh compile";
 
 // Prints a compile's messages and returns its status.
 int conclude(const Captured& result) {
@@ -50,15 +50,17 @@ class Launch {
         source_(name_in_project(call.sources.front())),
         presence_(settings.log),
         worker_(settings, source_, presence_),
-        verifies_(settings.verify_percent > 0 &&
-                  std::cmp_less(std::random_device()() % 100, settings.verify_percent)) {}
+        verifies_(settings.options.verify_percent > 0 &&
+                  std::cmp_less(std::random_device()() % 100, settings.options.verify_percent)) {}
 
   int run() {
     auto status = share(DevicePaths::mapped);
     if (!status) status = compile_unchanged(status.error().message);
     if (!status) status = report(status.error());
-    if (*status != 0)
-      record_ = {.outcome = Outcome::failed, .reason = record_.reason, .reads_python = record_.reads_python};
+    if (*status != 0) {
+      record_.outcome = Outcome::failed;
+      record_.compile_milliseconds = 0;
+    }
     record_.milliseconds =
         own_cpu_milliseconds() - own_start_ + children_cpu_milliseconds() - children_start_;
     record_.peak_bytes = worker_.peak_bytes();
@@ -157,7 +159,8 @@ class Launch {
       add_ingredient(key_.ingredients, Ingredient::place, "the project's directory", plan_.paths.location);
     note_compiled(settings_.objects, source_, entry_key_, key_.ingredients);
     TRY(store(settings_.objects, Shelf::entries, entry_key_, entry));
-    if (settings_.max_bytes > 0) best_effort(trim_now_and_then(settings_.objects, settings_.max_bytes));
+    if (settings_.options.cache_bytes > 0)
+      best_effort(evict_if_due(settings_.objects, settings_.options.cache_bytes));
     return {};
   }
 
@@ -183,7 +186,8 @@ class Launch {
       return fail("a hit cannot be verified, since this compiler call gives another object each time");
     }
 
-    record_.reason = differs_remark;
+    record_.failed_verification = true;
+    record_.reason = "the cached object differs from a fresh compile";
     best_effort(remove_tree(stored_path(settings_.objects, Shelf::entries, entry_key_)));
     best_effort(remove_tree(output));
     best_effort(write_file(output + ".cached", entry.object));
@@ -223,11 +227,12 @@ class Launch {
 
   Task whole_task(bool is_short) const {
     const uint64_t host_guess = is_short ? gigabyte / 2 : 2 * gigabyte;
-    return {
-        .tool = file_name(compiler_.arguments.front()),
-        .threads = driver_ == Driver::nvcc ? nvcc_threads(call_, *compiler_.environment, settings_.cpus) : 1,
-        .first_guess = is_for_gpu() ? 4 * gigabyte : host_guess,
-        .is_short = is_short};
+    return {.tool = file_name(compiler_.arguments.front()),
+            .threads = driver_ == Driver::nvcc
+                           ? nvcc_threads(call_, *compiler_.environment, settings_.options.cpus)
+                           : 1,
+            .first_guess = is_for_gpu() ? 4 * gigabyte : host_guess,
+            .is_short = is_short};
   }
 
   // Of a call that makes one object; else the output is a program, or there are several.
@@ -283,8 +288,6 @@ class Launch {
 };
 
 }  // namespace
-
-bool failed_verification(const Record& record) { return record.reason == differs_remark; }
 
 int report(const Error& error) {
   best_effort(write_all(STDERR_FILENO, "wheelmill: " + render(error)));

@@ -3,8 +3,7 @@
 
 #include "base/process.hpp"
 #include "compile/args/call.hpp"
-#include "compile/record.hpp"
-#include "compile/sharing.hpp"
+#include "compile/settings.hpp"
 
 namespace wheelmill::compile {
 
@@ -12,9 +11,6 @@ enum class Driver { gcc, nvcc };
 
 // Returns the exit status. `call` is the compiler's arguments, and has a source.
 int launch(const Settings& settings, Driver driver, const Command& compiler, const Call& call);
-
-// Whether the record is that of a hit whose object differed from a fresh compile.
-bool failed_verification(const Record& record);
 
 // Prints one of the launcher's own errors, and returns the exit status for it.
 int report(const Error& error);

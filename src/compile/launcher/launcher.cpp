@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <csignal>
 
+#include "compile/admission/cgroup.hpp"
 #include "compile/admission/ninja.hpp"
 #include "compile/args/compilers.hpp"
 #include "compile/launcher/launch.hpp"
@@ -21,7 +22,7 @@ int launcher_main(const Strings& arguments) {
   const Strings words(arguments.begin() + 2, arguments.end());
   if (family == family_ninja && value_or(*compiler.environment, "WHEELMILL_KEEP_JOBS").empty()) {
     // Two more than there are CPUs, as ninja itself chooses.
-    compiler = raise_ninja_jobs(compiler, settings.cpus + 2);
+    compiler = raise_ninja_jobs(compiler, settings.options.cpus + 2);
   }
   if (family == family_none || family == family_ninja) {
     const auto error = replace_process(compiler);
@@ -38,7 +39,7 @@ int launcher_main(const Strings& arguments) {
   if (call.sources.empty()) return report(replace_process(compiler));
 
   std::signal(SIGCHLD, SIG_DFL);  // Were it ignored, a child's status would be lost.
-  settings.memory_bytes = memory_limit(settings.memory_bytes);
+  settings.options.memory_bytes = memory_limit(settings.options.memory_bytes);
   return launch(settings, family == family_nvcc ? Driver::nvcc : Driver::gcc, compiler, call);
 }
 

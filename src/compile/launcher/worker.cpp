@@ -29,7 +29,8 @@ uint64_t build_number(const std::string& log) {
 Worker::Worker(const Settings& settings, std::string source, Presence& presence)
     : settings_(settings),
       presence_(presence),
-      ledger_{settings.ledger, settings.cpus, settings.memory_bytes, build_number(settings.log)},
+      ledger_{settings.ledger, settings.options.cpus, settings.options.memory_bytes,
+              build_number(settings.log)},
       source_(std::move(source)) {}
 
 void Worker::reserve(bool is_short) {

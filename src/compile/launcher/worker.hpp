@@ -12,7 +12,7 @@
 #include "compile/activity.hpp"
 #include "compile/admission/ledger.hpp"
 #include "compile/admission/peaks.hpp"
-#include "compile/sharing.hpp"
+#include "compile/settings.hpp"
 #include "compile/storage/lease.hpp"
 
 namespace wheelmill::compile {

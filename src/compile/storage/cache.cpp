@@ -7,41 +7,32 @@
 
 #include <algorithm>
 
-#include "base/file_lock.hpp"
 #include "compile/hasher.hpp"
-#include "compile/sharing.hpp"
 
 namespace wheelmill::compile {
 namespace {
 
 constexpr std::string_view format_version = "v1";
-constexpr int64_t minute_ns = 60'000'000'000;
 // No linker takes an object of this size. It keeps a foreign file from asking for all memory.
 constexpr uint64_t largest_value = uint64_t{8} << 30;
-
-std::string part(const std::string& objects, std::string_view name) {
-  return fmt::format("{}/{}/{}", objects, format_version, name);
-}
 
 std::string checksum(std::string_view key, std::string_view packed) {
   return Hasher().add(key).add(packed).digest();
 }
 
-void remove_abandoned_locks(const std::string& objects) {
-  for (const auto& key : list_directory(part(objects, "locks")).value_or(Strings{})) {
-    best_effort(FileLock::try_take(lock_path(objects, key)));
-  }
-}
-
 }  // namespace
 
+std::string path_in_cache(const std::string& objects, std::string_view name) {
+  return fmt::format("{}/{}/{}", objects, format_version, name);
+}
+
 std::string stored_path(const std::string& objects, Shelf shelf, const std::string& key) {
-  return part(objects,
-              fmt::format("{}/{}/{}", shelf_names.at(static_cast<size_t>(shelf)), key.substr(0, 2), key));
+  return path_in_cache(
+      objects, fmt::format("{}/{}/{}", shelf_names.at(static_cast<size_t>(shelf)), key.substr(0, 2), key));
 }
 
 std::string lock_path(const std::string& objects, const std::string& key) {
-  return part(objects, "locks/" + key);
+  return path_in_cache(objects, "locks/" + key);
 }
 
 bool is_intact(std::string_view key, std::string_view stored) {
@@ -95,7 +86,7 @@ bool is_older_than(const StoredFile& file, std::optional<int64_t> seconds) {
 Result<std::vector<StoredFile>> stored_files(const std::string& objects) {
   std::vector<StoredFile> files;
   for (size_t shelf = 0; shelf < shelf_names.size(); ++shelf) {
-    const auto shards = part(objects, shelf_names.at(shelf));
+    const auto shards = path_in_cache(objects, shelf_names.at(shelf));
     if (!is_directory(shards)) continue;
     for (const auto& shard : TRY(list_directory(shards))) {
       const auto directory = join_path(shards, shard);
@@ -110,45 +101,6 @@ Result<std::vector<StoredFile>> stored_files(const std::string& objects) {
   std::ranges::stable_sort(files, std::greater{},
                            [](const StoredFile& file) { return file.info.modified_ns; });
   return files;
-}
-
-Result<> trim_now_and_then(const std::string& objects, uint64_t max_bytes) {
-  const auto stamp = part(objects, "trimmed");
-  const auto last = file_info(stamp);
-  if (last && now_ns() - last->modified_ns < minute_ns) return {};
-  TRY(write_file_atomically(stamp, ""));
-  TRY(evict(objects, max_bytes));
-  return {};
-}
-
-Result<CacheStats> stats(const std::string& objects) {
-  CacheStats total;
-  for (const auto& file : TRY(stored_files(objects))) {
-    if (file.key.empty()) continue;
-    if (file.shelf == Shelf::entries) ++total.entries;
-    total.bytes += file.info.size;
-  }
-  return total;
-}
-
-Result<CacheStats> evict(const std::string& objects, uint64_t max_bytes,
-                         std::optional<int64_t> max_age_seconds) {
-  constexpr int64_t longest_write_seconds = 3600;
-  CacheStats removed;
-  uint64_t newer_bytes = 0;
-  for (const auto& file : TRY(stored_files(objects))) {
-    if (file.key.empty()) {
-      if (is_older_than(file, longest_write_seconds)) TRY(remove_tree(file.path));
-      continue;
-    }
-    newer_bytes += file.info.size;
-    if (newer_bytes <= max_bytes && max_bytes > 0 && !is_older_than(file, max_age_seconds)) continue;
-    TRY(remove_tree(file.path));
-    if (file.shelf == Shelf::entries) ++removed.entries;
-    removed.bytes += file.info.size;
-  }
-  remove_abandoned_locks(objects);
-  return removed;
 }
 
 }  // namespace wheelmill::compile

@@ -44,6 +44,7 @@ struct Entry {
   }
 };
 
+std::string path_in_cache(const std::string& objects, std::string_view name);
 std::string stored_path(const std::string& objects, Shelf shelf, const std::string& key);
 std::string lock_path(const std::string& objects, const std::string& key);
 
@@ -78,8 +79,5 @@ struct StoredFile {
 Result<std::vector<StoredFile>> stored_files(const std::string& objects);
 bool is_key(std::string_view text);
 bool is_older_than(const StoredFile& file, std::optional<int64_t> seconds);
-
-// Evicts, unless someone did in the last minute: that lists the whole cache.
-Result<> trim_now_and_then(const std::string& objects, uint64_t max_bytes);
 
 }  // namespace wheelmill::compile

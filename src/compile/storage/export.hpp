@@ -9,7 +9,7 @@
 #include <string>
 
 #include "base/error.hpp"
-#include "compile/sharing.hpp"
+#include "compile/storage/eviction.hpp"
 
 namespace wheelmill::compile {
 

@@ -3,7 +3,7 @@
 #include "base/codec.hpp"
 #include "base/sleep.hpp"
 #include "compile/activity.hpp"
-#include "compile/launcher/launch.hpp"
+#include "compile/record.hpp"
 
 namespace wheelmill::run {
 namespace {
@@ -31,7 +31,7 @@ bool JobWatch::catch_up() {
     if (!activity) return false;
     offset_ += activity->records.size();
     for (auto& record : compile::parse_records(activity->records)) {
-      if (compile::failed_verification(record)) {
+      if (record.failed_verification) {
         log_.error({fmt::format("{}: {}", record.source, record.reason)});
         failed_verification_ = true;
       }

@@ -3,7 +3,7 @@
 #include <sys/statvfs.h>
 
 #include "base/files.hpp"
-#include "compile/sharing.hpp"
+#include "compile/admission/ledger.hpp"
 #include "hash/sha256.hpp"
 
 namespace wheelmill::run {
