@@ -104,7 +104,7 @@ Result<> Session::open(const std::string& agent_program, agent::JobSpec spec, co
     input.write.close();
     output.read.close();
     const auto complaint = close();
-    if (!place && !place.error().message.empty()) return std::unexpected(place.error());
+    if (!place && place.error().kind != Error::Kind::unexplained) return std::unexpected(place.error());
     return start_failure(
         spec.isolation == agent::Isolation::sandbox && spec.services.empty() && !machine().empty(),
         complaint);
@@ -117,7 +117,7 @@ Result<> Session::open(const std::string& agent_program, agent::JobSpec spec, co
   return {};
 }
 
-// An error without a message means that the other side has said why.
+// After an `unexplained` error, the cause is in the other side's error output.
 Result<agent::JobPlace> Session::greet(Fd& input, const Fd& output, agent::JobSpec& spec,
                                        const Listener& listener, const std::stop_token& stop) {
   {
@@ -135,7 +135,7 @@ Result<agent::JobPlace> Session::greet(Fd& input, const Fd& output, agent::JobSp
     if (progress->kind == agent::Progress::Kind::admitted) departure_.machine = progress->text;
     listener(*progress);
   }
-  return std::unexpected(Error{});
+  return std::unexpected(Error{.kind = Error::Kind::unexplained});
 }
 
 std::string Session::close() {

@@ -39,7 +39,7 @@ Result<std::string> hear_script(int output) {
       line.clear();
     }
   }
-  return std::unexpected(Error{});  // ssh has said why.
+  return std::unexpected(Error{.kind = Error::Kind::unexplained});  // ssh has said why.
 }
 
 // An agent for another system lies in a directory such as linux-aarch64, beside this machine's.

@@ -1,8 +1,7 @@
 // A lock that marks a directory as in use, also for other machines that share the file system.
 //
 // On NFS and Lustre, `flock` on a directory holds only on the machine that took it. So the lock is on a file
-// called `lock` inside the directory. NFS also needs that file to be open for reading to take a shared lock,
-// and for writing to take an exclusive one. The kernel releases the lock when its holder dies.
+// called `lock` inside the directory. The kernel releases the lock when its holder dies.
 #pragma once
 
 #include <functional>
@@ -10,6 +9,7 @@
 
 #include "base/error.hpp"
 #include "base/fd.hpp"
+#include "base/lock.hpp"
 
 namespace wheelmill {
 
@@ -35,7 +35,7 @@ class DirectoryLock {
 
  private:
   DirectoryLock(std::string directory, Fd file) : directory_(std::move(directory)), file_(std::move(file)) {}
-  static Result<DirectoryLock> take(const std::string& directory, int operation);
+  static Result<DirectoryLock> take(const std::string& directory, const LockRequest& request);
 
   std::string directory_;
   Fd file_;

@@ -29,9 +29,14 @@ std::string excerpt(std::string_view source, Span span) {
 
 }  // namespace
 
+Failure fail_system(int code, std::string_view action, std::string_view subject) {
+  auto error = fail("cannot {} {}: {}", action, subject, std::generic_category().message(code)).error();
+  error.system_code = code;
+  return Failure(std::move(error));
+}
+
 Failure fail_errno(std::string_view action, std::string_view subject) {
-  const int code = errno;
-  return fail("cannot {} {}: {}", action, subject, std::generic_category().message(code));
+  return fail_system(errno, action, subject);
 }
 
 std::string render(const Error& error, std::string_view source, std::string_view severity) {

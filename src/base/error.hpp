@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdint>
 #include <expected>
 #include <string>
 #include <string_view>
@@ -20,10 +21,20 @@ struct Span {
 };
 
 struct Error {
+  // The failures that some caller handles in a special way. Add a kind when you need one: code must never
+  // compare the text of a message, because messages get reworded.
+  enum class Kind : uint8_t {
+    other,
+    in_use,       // Another holder has the lock.
+    unexplained,  // There is no message. The cause is in another process's error output.
+  };
+
   std::string message;
   std::string help;
   std::string file;
   Span span;
+  Kind kind = Kind::other;
+  int system_code = 0;  // The errno of the failed system call, or 0.
 };
 
 template <class T = void>
@@ -47,6 +58,10 @@ class [[nodiscard]] Failure {
     error_.file = std::move(file);
     return std::move(*this);
   }
+  Failure as(Error::Kind kind) && {
+    error_.kind = kind;
+    return std::move(*this);
+  }
   Error error() && { return std::move(error_); }
 
   template <class T>
@@ -63,7 +78,9 @@ Failure fail(fmt::format_string<Args...> text, Args&&... args) {
   return Failure(Error{.message = fmt::format(text, std::forward<Args>(args)...)});
 }
 
-// "cannot ACTION SUBJECT: " and the text of errno.
+// Makes the message "cannot ACTION SUBJECT: " and the system's text for `code`, and sets `system_code`.
+Failure fail_system(int code, std::string_view action, std::string_view subject);
+// Calls fail_system with errno. Use it directly after the failed call, before anything else changes errno.
 Failure fail_errno(std::string_view action, std::string_view subject);
 
 // The error as the user reads it, ending in a newline. With the file's text it shows the line.

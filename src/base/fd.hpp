@@ -38,9 +38,10 @@ struct Pipe {
 // Like every descriptor made in `base`, both ends close on exec.
 Result<Pipe> make_pipe();
 
-// The count read; 0 at the end.
-Result<size_t> read_some(int fd, std::span<char> buffer);
-Result<std::string> read_all(int fd);
-Result<> write_all(int fd, std::string_view data);
+// In these three, `name` is what an error message calls the file.
+// Returns the number of bytes read, which is 0 at the end of the file.
+Result<size_t> read_some(int fd, std::span<char> buffer, std::string_view name = "data");
+Result<std::string> read_all(int fd, std::string_view name = "data");
+Result<> write_all(int fd, std::string_view data, std::string_view name = "data");
 
 }  // namespace wheelmill

@@ -28,8 +28,6 @@ class FileLock {
 
  private:
   FileLock(std::string path, Fd file) : path_(std::move(path)), file_(std::move(file)) {}
-  static Result<std::optional<FileLock>> lock(const std::string& path, int operation,
-                                              const std::function<void()>& on_interrupt = {});
 
   std::string path_;
   Fd file_;

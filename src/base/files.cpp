@@ -11,8 +11,7 @@ namespace {
 
 Result<> write_with(const std::string& path, std::string_view data, int flags, uint32_t mode) {
   const Fd file = TRY(open_file(path, O_WRONLY | O_CREAT | flags, mode));
-  if (!write_all(file.get(), data)) return fail_errno("write", path);
-  return {};
+  return write_all(file.get(), data, path);
 }
 
 }  // namespace
@@ -65,9 +64,7 @@ bool is_directory(const std::string& path) {
 
 Result<std::string> read_file(const std::string& path) {
   const Fd file = TRY(open_file(path, O_RDONLY));
-  auto data = read_all(file.get());
-  if (!data) return fail_errno("read", path);
-  return data;
+  return read_all(file.get(), path);
 }
 
 Result<> write_file(const std::string& path, std::string_view data, uint32_t mode) {

@@ -50,8 +50,6 @@ Result<Strings> list_directory(const std::string& path);
 
 // `flags` are open(2)'s.
 Result<Fd> open_file(const std::string& path, int flags, uint32_t mode = 0666);
-// Takes the file for this descriptor alone, until that closes. False when another has it.
-Result<bool> try_to_lock(const Fd& file);
 Result<std::string> read_file(const std::string& path);
 Result<> write_file(const std::string& path, std::string_view data, uint32_t mode = 0666);
 // A reader sees the old file or the whole new one.

@@ -138,8 +138,7 @@ Result<int> spawn(const Command& command, Streams streams, Session session) {
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (launch.error == 0) return process;
   if (process > 0) best_effort(wait_for(process));
-  errno = launch.error;
-  return fail_errno("run", prepared.program);
+  return fail_system(launch.error, "run", prepared.program);
 }
 
 Result<int> wait_for(int process) {

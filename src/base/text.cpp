@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
-#include <memory>
+
+#include "base/numbers.hpp"
 
 namespace wheelmill {
 namespace {
@@ -100,13 +100,7 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
   return result.append(text);
 }
 
-std::optional<int64_t> parse_integer(std::string_view text) {
-  int64_t value = 0;
-  const char* end = std::to_address(text.end());
-  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, value);
-  if (error != std::errc() || stop != end) return std::nullopt;
-  return value;
-}
+std::optional<int64_t> parse_integer(std::string_view text) { return parse_number<int64_t>(text); }
 
 std::string value_or(const StringMap& map, std::string_view key, std::string_view fallback) {
   const auto found = map.find(key);

@@ -1,2 +1,2 @@
-wheelmill_library(check USES base json expr workflow plan wheel)
+wheelmill_library(check USES base charset json expr workflow plan wheel)
 target_compile_definitions(wheelmill-check-lib PRIVATE WHEELMILL_VERSION="${PROJECT_VERSION}")

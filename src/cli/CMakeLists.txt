@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 
-wheelmill_library(cli USES base hash json http compile agent workflow plan wheel check store forge index scaffold backend actions run report PRIVATE tomlplusplus::tomlplusplus)
+wheelmill_library(cli USES base charset hash json http compile agent workflow plan wheel check store forge index scaffold backend actions run report PRIVATE tomlplusplus::tomlplusplus)
 target_compile_definitions(wheelmill-cli-lib PRIVATE WHEELMILL_LIBEXEC="${WHEELMILL_LIBEXEC}")
 
 if(NOT WHEELMILL_SANITIZE)

@@ -7,7 +7,6 @@
 #include <array>
 #include <boost/beast/http/buffer_body.hpp>
 #include <boost/beast/http/parser.hpp>
-#include <charconv>
 #include <memory>
 
 #include "base/encoding.hpp"
@@ -34,14 +33,14 @@ class RequestReader {
     const auto target = string_of(parser_.get().target());
     const size_t mark = std::min(target.find('?'), target.size());
     Request request{.method = string_of(parser_.get().method_string()),
-                    .path = percent_decoded(target.substr(0, mark))};
+                    .path = from_percent_encoded(target.substr(0, mark))};
     for (const auto& field : parser_.get())
       request.headers[to_lower(string_of(field.name_string()))] = string_of(field.value());
     for (const auto pair : split(std::string_view(target).substr(std::min(mark + 1, target.size())), '&')) {
       const size_t sign = pair.find('=');
       if (sign == std::string_view::npos) continue;
-      request.query[percent_decoded(pair.substr(0, sign))] =
-          percent_decoded(replace_all(pair.substr(sign + 1), "+", " "));
+      request.query[from_percent_encoded(pair.substr(0, sign))] =
+          from_percent_encoded(replace_all(pair.substr(sign + 1), "+", " "));
     }
     parser_.eager(true);
     return request;
@@ -119,19 +118,6 @@ Result<> send_response(const Peer& peer, const Response& response, bool head_onl
 }
 
 }  // namespace
-
-std::string percent_decoded(std::string_view text) {
-  std::string bytes;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const auto digits = text.substr(i + 1, 2);
-    uint8_t byte = 0;
-    const bool escape = text[i] == '%' && digits.size() == 2 &&
-                        std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
-    bytes += escape ? static_cast<char>(byte) : text[i];
-    if (escape) i += 2;
-  }
-  return bytes;
-}
 
 Response text_response(int status, const std::string& content_type, std::string text) {
   const size_t size = text.size();

@@ -43,8 +43,6 @@ Result<> pour_file(int file, const Sink& sink);
 
 // Percent-encodes all but its slashes.
 std::string encode_path(std::string_view path);
-// A `%` without two hex digits stands for itself.
-std::string percent_decoded(std::string_view text);
 
 // One connection. `receive` gives nothing after its end, and `send` false once the client has gone.
 struct Peer {

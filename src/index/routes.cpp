@@ -1,8 +1,8 @@
 #include "index/routes.hpp"
 
 #include <array>
-#include <charconv>
 
+#include "base/numbers.hpp"
 #include "index/pages.hpp"
 #include "wheel/packaging/package.hpp"
 #include "wheel/packaging/scanning.hpp"
@@ -42,7 +42,7 @@ std::pair<double, int> acceptance(std::string_view accept, std::string_view type
     for (auto parameter : parts) {
       parameter = trim(parameter);
       if (wheel::take_prefix(parameter, "q="))
-        std::from_chars(parameter.begin(), parameter.end(), found.first);
+        found.first = take_number<double>(parameter).value_or(found.first);
     }
   }
   return found;

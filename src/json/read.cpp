@@ -1,9 +1,9 @@
 // No JSON library takes the lenient syntax of the one that GitHub uses, hence this reader.
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <cstdint>
 
+#include "base/numbers.hpp"
 #include "base/suggestions.hpp"
 #include "base/unicode.hpp"
 #include "json/json.hpp"
@@ -137,10 +137,7 @@ class Reader {
   // Reads "u" and four hexadecimal digits.
   static std::optional<char32_t> utf16_unit(std::string_view text) {
     if (text.size() < 5 || text.front() != 'u') return std::nullopt;
-    const auto digits = text.substr(1, 4);
-    uint32_t unit = 0;
-    if (std::from_chars(digits.begin(), digits.end(), unit, 16).ptr != digits.end()) return std::nullopt;
-    return unit;
+    return parse_number<uint32_t>(text.substr(1, 4), 16);
   }
 
   void skip_space() {

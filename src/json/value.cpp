@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "base/numbers.hpp"
 #include "base/unicode.hpp"
 
 namespace wheelmill::json {
@@ -26,9 +27,8 @@ const T& contents(const Variant& data) {
 
 // Hexadecimal and octal numbers are the 32 bits of a signed integer.
 double parse_bits(std::string_view digits, int base) {
-  uint32_t bits = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), bits, base);
-  return error == std::errc() && end == digits.end() ? static_cast<int32_t>(bits) : not_a_number;
+  const auto bits = parse_number<uint32_t>(digits, base);
+  return bits ? static_cast<int32_t>(*bits) : not_a_number;
 }
 
 double parse_unsigned(std::string_view text) {
@@ -44,7 +44,7 @@ double parse_unsigned(std::string_view text) {
   return is_tiny ? 0 : infinity;
 }
 
-double parse_number(std::string_view text) {
+double text_to_number(std::string_view text) {
   if (text.empty()) return 0;
   if (text.starts_with("0x")) return parse_bits(text.substr(2), 16);
   if (text.starts_with("0o")) return parse_bits(text.substr(2), 8);
@@ -160,7 +160,7 @@ double to_number(const Value& value) {
     case Kind::null: return 0;
     case Kind::boolean: return value.boolean() ? 1 : 0;
     case Kind::number: return value.number();
-    case Kind::string: return parse_number(trim_space(value.string()));
+    case Kind::string: return text_to_number(trim_space(value.string()));
     default: return not_a_number;
   }
 }

@@ -1,10 +1,10 @@
 #include "scaffold/listing.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/encoding.hpp"
 #include "base/files.hpp"
+#include "base/numbers.hpp"
 #include "forge/client/github_client.hpp"
 #include "http/http.hpp"
 #include "json/json.hpp"
@@ -23,11 +23,9 @@ std::string without_references(std::string_view text) {
     auto rest = text;
     if (wheel::take_prefix(rest, "&#")) {
       const int base = wheel::take_prefix(rest, "x") || wheel::take_prefix(rest, "X") ? 16 : 10;
-      char code = 0;
-      const auto [end, problem] = std::from_chars(rest.begin(), rest.end(), code, base);
-      if (problem == std::errc() && end != rest.end() && *end == ';') {
-        plain += code;
-        text = {end + 1, rest.end()};
+      if (const auto code = take_number<char>(rest, base); code && wheel::take_prefix(rest, ";")) {
+        plain += *code;
+        text = rest;
         continue;
       }
     }
@@ -93,7 +91,7 @@ Result<Listing> parse_listing(std::string_view page) {
   }
   for (const auto& link : links_in(page)) {
     const auto path = link.substr(0, link.find_first_of("?#"));
-    auto name = http::percent_decoded(file_name(normal_path(path)));
+    auto name = from_percent_encoded(file_name(normal_path(path)));
     if (name.ends_with(".whl")) {
       listing.wheels.push_back(std::move(name));
     } else if (!name.empty() && !name.starts_with('.') && name != "/" &&
@@ -138,7 +136,7 @@ std::optional<GitHubRelease> parse_github_release(std::string_view text) {
   GitHubRelease release{fmt::format("{}/{}", parts[0], parts[1])};
   text.remove_prefix(release.repository.size());
   if (wheel::take_prefix(text, "/releases/tag/")) {
-    release.tag = http::percent_decoded(text);
+    release.tag = from_percent_encoded(text);
   } else if (!text.empty() && text != "/releases") {
     return std::nullopt;
   }

@@ -1,3 +1,3 @@
 find_library(WHEELMILL_YAML_ARCHIVE libyaml.a REQUIRED)
 
-wheelmill_library(workflow USES base expr PRIVATE ${WHEELMILL_YAML_ARCHIVE})
+wheelmill_library(workflow USES base charset expr PRIVATE ${WHEELMILL_YAML_ARCHIVE})

@@ -15,6 +15,7 @@
 #include "base/codec.hpp"
 #include "base/files.hpp"
 #include "base/glob.hpp"
+#include "base/lock.hpp"
 
 namespace wheelmill::agent {
 namespace {
@@ -52,7 +53,7 @@ Reply answer(const WriteFile& request, Channel& channel) {
   TRY(make_directories(parent_path(request.path)));
   const Fd file = TRY(open_file(request.path, O_WRONLY | O_CREAT | O_TRUNC, request.mode));
   while (const auto piece = channel.receive()) {
-    if (!write_all(file.get(), *piece)) return fail_errno("write", request.path);
+    TRY(write_all(file.get(), *piece, request.path));
   }
   return "";
 }
@@ -89,7 +90,7 @@ Reply answer(const Lock& request, Channel& channel) {
   TRY(make_directories(parent_path(request.path)));
   const Fd file = TRY(open_file(request.path, O_RDWR | O_CREAT));
   // Polled, since a wait for a lock could not be stopped.
-  while (!TRY(try_to_lock(file))) {
+  while (!TRY(try_to_lock(file, LockMode::exclusive, request.path))) {
     if (channel.stop_token().stop_requested()) return fail("stopped waiting for {}", request.path);
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }

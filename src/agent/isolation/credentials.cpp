@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
+
+#include "base/encoding.hpp"
 
 namespace wheelmill::agent {
 namespace {
@@ -20,18 +21,6 @@ constexpr auto credential_parameters =
 constexpr auto token_prefixes =
     std::to_array<std::string_view>({"/t/", "//dl.cloudsmith.io/", "//packagecloud.io/priv/"});
 constexpr auto not_tokens = std::to_array<std::string_view>({"", "simple", "public", "basic"});
-
-std::string percent_decoded(std::string_view text) {
-  std::string decoded;
-  for (size_t i = 0; i < text.size(); ++i) {
-    unsigned char byte = 0;
-    const bool escaped = text[i] == '%' && i + 2 < text.size() &&
-                         std::from_chars(&text[i + 1], &text[i + 2] + 1, byte, 16).ptr == &text[i + 2] + 1;
-    decoded += escaped ? static_cast<char>(byte) : text[i];
-    if (escaped) i += 2;
-  }
-  return decoded;
-}
 
 std::string_view up_to_any(std::string_view text, std::string_view ends) {
   return text.substr(0, text.find_first_of(ends));
@@ -104,7 +93,7 @@ class CredentialSearch {
 
   void add_secret(std::string_view secret) {
     if (secret.empty() || secret.starts_with('$')) return;  // "${TOKEN}" only names one.
-    for (const auto& form : {std::string(secret), percent_decoded(secret)}) {
+    for (const auto& form : {std::string(secret), from_percent_encoded(secret)}) {
       if (std::ranges::count(secrets_, form) == 0) secrets_.push_back(form);
     }
   }

@@ -2,11 +2,11 @@
 
 #include <fcntl.h>
 #include <grp.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "agent/isolation/sandbox.hpp"
 #include "base/files.hpp"
+#include "base/lock.hpp"
 #include "base/os.hpp"
 
 namespace wheelmill::agent {
@@ -70,7 +70,9 @@ Result<std::pair<uid_t, gid_t>> find_user(const std::string& name) {
 void take_over_system_files() {
   constexpr uint64_t largest = uint64_t{32} << 20;
   const auto marker = open_file(join_path(sandbox_agent_directory, "taken-over"), O_RDWR | O_CREAT);
-  if (!marker || flock(marker->get(), LOCK_EX) != 0 || !read_all(marker->get()).value_or("").empty()) return;
+  if (!marker || !wait_for_lock(*marker, LockMode::exclusive, "the marker") ||
+      !read_all(marker->get()).value_or("").empty())
+    return;
 
   Strings paths{"/var/lib/apt/lists/lock", "/var/cache/apt/archives/lock", "/var/log/dpkg.log",
                 "/var/log/alternatives.log", "/var/lib/apt/extended_states"};

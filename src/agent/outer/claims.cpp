@@ -1,13 +1,13 @@
 #include "agent/outer/claims.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 
 #include <set>
 #include <thread>
 
 #include "agent/outer/cache_directory.hpp"
 #include "base/files.hpp"
+#include "base/lock.hpp"
 #include "base/process.hpp"
 
 namespace wheelmill::agent {
@@ -48,10 +48,7 @@ Result<Needs> find_needs(const JobSpec& spec) {
 Result<bool> try_lock(const std::string& path, Claims& claims) {
   TRY(make_directories(parent_path(path)));
   Fd file = TRY(open_file(path, O_RDWR | O_CREAT));
-  if (flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
-    if (errno == EWOULDBLOCK) return false;
-    return fail_errno("lock", path);
-  }
+  if (!TRY(try_to_lock(file, LockMode::exclusive, path))) return false;
   claims.locks.push_back(std::move(file));
   return true;
 }

@@ -102,7 +102,7 @@ Result<> Client::fetch_file(const std::string& path, const std::string& local, c
   Result<> written;
   const auto write = [&](std::string_view piece) {
     if (watch) watch(piece);
-    if (written && !write_all(file.get(), piece)) written = fail_errno("write", local);
+    if (written) written = write_all(file.get(), piece, local);
   };
   TRY(stream_file(path, write, stop));
   return written;

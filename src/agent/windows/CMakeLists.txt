@@ -7,7 +7,7 @@ set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(src ${CMAKE_CURRENT_SOURCE_DIR}/../..)
 
-set(base codec error fd files format glob text windows_text)
+set(base codec encoding error fd files format glob text windows_text)
 list(TRANSFORM base REPLACE .+ ${src}/base/\\0.cpp)
 set(agent inner/execute inner/paths inner/server isolation/credentials isolation/network_settings no_compiles
     protocol/greeting protocol/stream)

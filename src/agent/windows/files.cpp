@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "agent/windows/win32.hpp"
+#include "base/lock.hpp"
 #include "base/windows_text.hpp"
 
 namespace wheelmill {
@@ -83,14 +84,14 @@ Result<Fd> open_file(const std::string& path, int flags, uint32_t /*mode*/) {
   return Fd(_open_osfhandle(reinterpret_cast<intptr_t>(file.release()), O_BINARY | (flags & O_APPEND)));
 }
 
-Result<bool> try_to_lock(const Fd& file) {
+Result<bool> try_to_lock(const Fd& file, LockMode mode, const std::string& name) {
+  const DWORD flags = LOCKFILE_FAIL_IMMEDIATELY | (mode == LockMode::exclusive ? LOCKFILE_EXCLUSIVE_LOCK : 0);
   OVERLAPPED start{};
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the C library keeps handles as numbers.
   auto* handle = reinterpret_cast<HANDLE>(_get_osfhandle(file.get()));
-  if (LockFileEx(handle, LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &start) != 0)
-    return true;
+  if (LockFileEx(handle, flags, 0, 1, 0, &start) != 0) return true;
   if (GetLastError() == ERROR_LOCK_VIOLATION) return false;
-  return fail_last("lock", "a file");
+  return fail_last("lock", name);
 }
 
 Result<> rename_path(const std::string& from, const std::string& to) {

@@ -11,6 +11,7 @@
 #include "agent/windows/place.hpp"
 #include "agent/windows/processes.hpp"
 #include "base/files.hpp"
+#include "base/lock.hpp"
 
 namespace wheelmill::agent {
 namespace {
@@ -44,7 +45,7 @@ Result<> check_wishes(const JobSpec& spec) {
 // A job's directory is in use while the file of that name and ".lock" is locked.
 Result<Fd> hold_job_directory(const std::string& directory) {
   Fd file = TRY(open_file(directory + ".lock", O_RDWR | O_CREAT));
-  if (!TRY(try_to_lock(file))) return fail("{} is in use", directory);
+  if (!TRY(try_to_lock(file, LockMode::exclusive, directory))) return fail("{} is in use", directory);
   return file;
 }
 

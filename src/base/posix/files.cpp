@@ -4,7 +4,6 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -83,12 +82,6 @@ Result<Pipe> make_pipe() {
   return ends;
 }
 
-Result<bool> try_to_lock(const Fd& file) {
-  if (flock(file.get(), LOCK_EX | LOCK_NB) == 0) return true;
-  if (errno == EWOULDBLOCK) return false;
-  return fail_errno("lock", "a file");
-}
-
 bool matches_name(const std::string& pattern, const std::string& name) {
   return fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
 }
@@ -126,14 +119,14 @@ Result<> make_directories(const std::string& path, uint32_t mode) {
   }
   const int cause = errno;
   if (is_directory(path)) return {};
-  errno = cause;
-  return fail_errno("make the directory", path);
+  return fail_system(cause, "make the directory", path);
 }
 
 Result<> remove_tree(const std::string& path) {
   if (unlink(path.c_str()) == 0 || errno == ENOENT) return {};
+  const int cause = errno;
   const auto info = link_info(path);
-  if (!info || info->kind != FileKind::directory) return fail_errno("remove", path);
+  if (!info || info->kind != FileKind::directory) return fail_system(cause, "remove", path);
   if (rmdir(path.c_str()) == 0) return {};
   if ((info->mode & 0700) != 0700) chmod(path.c_str(), 0700);
   for (const auto& name : TRY(list_directory(path))) TRY(remove_tree(join_path(path, name)));

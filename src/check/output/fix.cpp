@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "base/unicode.hpp"
+#include "charset/charset.hpp"
 
 namespace wheelmill::check {
 namespace {
@@ -11,13 +11,8 @@ namespace {
 // Walks through a file's bytes, and counts lines and columns as the reader does in the decoded text.
 class RawCursor {
  public:
-  explicit RawCursor(std::string_view bytes) : rest_(bytes) {
-    if (bytes.size() >= 2) {
-      is_big_endian_ = bytes.starts_with("\xFE\xFF") || bytes[0] == 0;
-      is_utf16_ = is_big_endian_ || bytes.starts_with("\xFF\xFE") || bytes[1] == 0;
-    }
-    skip(U'\uFEFF');
-  }
+  explicit RawCursor(std::string_view bytes)
+      : encoding_(charset::detect_encoding(bytes)), rest_(charset::skip_byte_order_mark(bytes, encoding_)) {}
 
   std::string_view rest() const { return rest_; }
   std::pair<int, int> place() const { return {line_, column_}; }
@@ -33,42 +28,17 @@ class RawCursor {
     }
   }
 
-  std::string encode(std::string_view ascii) const {
-    std::string bytes;
-    for (const char character : ascii) {
-      if (is_utf16_ && is_big_endian_) bytes += '\0';
-      bytes += character;
-      if (is_utf16_ && !is_big_endian_) bytes += '\0';
-    }
-    return bytes;
-  }
+  std::string encode(std::string_view ascii) const { return charset::encode_ascii(ascii, encoding_); }
 
  private:
-  char32_t take_unit(std::string_view& bytes) const {
-    const auto pair = bytes.substr(0, 2);
-    bytes.remove_prefix(pair.size());
-    if (pair.size() < 2) return replacement_character;
-    const auto first = static_cast<unsigned char>(pair[0]);
-    const auto second = static_cast<unsigned char>(pair[1]);
-    return is_big_endian_ ? first << 8 | second : second << 8 | first;
-  }
-
-  char32_t take(std::string_view& bytes) const {
-    if (!is_utf16_) return take_character(bytes).value_or(replacement_character);
-    const char32_t unit = take_unit(bytes);
-    auto after = bytes;
-    const auto joined = join_surrogates(unit, take_unit(after));
-    if (joined) bytes = after;
-    return joined.value_or(unit);
-  }
+  char32_t take(std::string_view& bytes) const { return charset::take_character(bytes, encoding_); }
 
   void skip(char32_t wanted) {
     if (auto after = rest_; !after.empty() && take(after) == wanted) rest_ = after;
   }
 
+  charset::Encoding encoding_;
   std::string_view rest_;
-  bool is_utf16_ = false;
-  bool is_big_endian_ = false;
   int line_ = 1;
   int column_ = 1;
 };

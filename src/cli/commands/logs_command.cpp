@@ -34,8 +34,9 @@ Result<bool> print_new_lines(const std::string& path, const std::string& prefix,
     }
     pending.erase(0, done);
     offset += static_cast<off_t>(done);
-    if (write_all(STDOUT_FILENO, text)) continue;
-    return errno == EPIPE ? Result<bool>(false) : fail_errno("write", "to standard output");
+    const auto written = write_all(STDOUT_FILENO, text, "to standard output");
+    if (!written && written.error().system_code == EPIPE) return false;
+    TRY(written);
   }
   return true;
 }

@@ -1,6 +1,7 @@
 // `wheelmill matrix`: prints the cells that exist, or those of them that have no wheel yet.
 #include <memory>
 
+#include "base/encoding.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "cli/config/settings.hpp"
@@ -47,7 +48,7 @@ Result<Strings> wheel_names_in(const std::string& source, const std::string& pro
   std::string_view rest = source;
   if (wheel::take_prefix(rest, "release:"))
     return local_wheel_names({.tags = rest.empty() ? Strings() : Strings{std::string(rest)}});
-  const auto path = wheel::take_prefix(rest, "file://") ? http::percent_decoded(rest) : source;
+  const auto path = wheel::take_prefix(rest, "file://") ? from_percent_encoded(rest) : source;
   if (is_file(path) && !path.ends_with(".whl"))
     return TRY(scaffold::parse_listing(TRY(read_file(path)))).wheels;
   if (is_directory(path) && is_file(path + "/index.html")) {

@@ -1,11 +1,11 @@
 #include "cli/config/settings.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "agent/outer/privacy.hpp"
 #include "base/files.hpp"
+#include "base/numbers.hpp"
 #include "base/optional_file.hpp"
 #include "base/process.hpp"
 #include "cli/config/runner_settings.hpp"
@@ -120,10 +120,9 @@ Result<> check_repository_name(std::string_view name) {
 }
 
 Result<uint64_t> parse_size(std::string_view text) {
-  double number = -1;
-  const auto digits = trim(text);
-  const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), number).ptr;
-  auto unit = to_upper(trim(digits.substr(end - digits.data())));
+  auto rest = trim(text);
+  double number = take_number<double>(rest).value_or(-1);
+  auto unit = to_upper(trim(rest));
   if (unit.empty() && number != 0) number = -1;  // "20" is more likely meant as 20G than as 20 bytes.
   if (unit.ends_with('B')) unit.pop_back();
   const bool binary = unit.size() == 2 && unit.ends_with('I');

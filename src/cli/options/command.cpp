@@ -24,8 +24,9 @@ std::vector<std::pair<std::string, const Command*>> all_commands(const Command& 
 }
 
 Result<> print(std::string_view text) {
-  if (!write_all(STDOUT_FILENO, text) && errno != EPIPE) return fail_errno("write", "to standard output");
-  return {};
+  auto written = write_all(STDOUT_FILENO, text, "to standard output");
+  if (!written && written.error().system_code == EPIPE) return {};
+  return written;
 }
 
 Result<> print_json(const json::Value& document) {

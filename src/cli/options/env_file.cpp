@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "base/files.hpp"
+#include "charset/charset.hpp"
 #include "workflow/yaml/yaml.hpp"
 
 namespace wheelmill::cli {
@@ -131,8 +132,8 @@ Result<StringMap> read_env_file(const std::string& file, EnvDialect dialect) {
 Result<std::string> read_text_file(const std::string& file) {
   auto bytes = TRY(read_file(file));
   // A secret may be long, and need not be UTF-8.
-  const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
-  if (!is_utf16) return replace_all(without_bom(bytes), bytes.contains('\n') ? "\r\n" : "\r", "\n");
+  if (charset::marked_encoding(bytes) == charset::Encoding::utf8)
+    return replace_all(without_bom(bytes), bytes.contains('\n') ? "\r\n" : "\r", "\n");
   auto text = workflow::decode_source(bytes);
   if (!text) text.error().file = file;
   return text;

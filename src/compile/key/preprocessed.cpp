@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <cstring>
 #include <optional>
 
+#include "base/numbers.hpp"
 #include "compile/args/words.hpp"
 #include "compile/key/duplicate_headers.hpp"
 
@@ -29,12 +29,10 @@ std::string unescape(std::string_view text) {
       continue;
     }
     const char kind = text[++i];
-    const auto digits = kind == 'x' ? text.substr(i + 1) : text.substr(i, 3);
-    unsigned code = 0;
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), code, kind == 'x' ? 16 : 8);
-    if (error == std::errc{}) {
-      bytes += static_cast<char>(code);
-      i = end - text.data() - 1;
+    auto digits = kind == 'x' ? text.substr(i + 1) : text.substr(i, 3);
+    if (const auto code = take_number<unsigned>(digits, kind == 'x' ? 16 : 8)) {
+      bytes += static_cast<char>(*code);
+      i = digits.data() - text.data() - 1;
     } else {
       bytes += kind == 'n' ? '\n' : kind == 't' ? '\t' : kind;
     }

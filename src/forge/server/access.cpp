@@ -11,18 +11,14 @@ namespace {
 constexpr size_t secret_length = 32;
 constexpr size_t key_length = 16;
 
-std::string jwt_part(std::string_view bytes) {
-  return replace_all(replace_all(replace_all(to_base64(bytes), "+", "-"), "/", "_"), "=", "");
-}
-
 // It has a JWT's shape because @actions/artifact reads the ids of the run and the job from its scope. The
 // forge only compares it whole, so random bytes stand in for the signature.
 std::string make_token() {
   const json::Value header = json::Object{{"typ", "JWT"}, {"alg", "HS256"}};
   const json::Value claims =
       json::Object{{"scp", fmt::format("Actions.Results:{}:{}", random_name(), random_name())}};
-  return join({jwt_part(json::to_json(header)), jwt_part(json::to_json(claims)),
-               jwt_part(random_name(secret_length))},
+  return join({to_url_safe_base64(json::to_json(header)), to_url_safe_base64(json::to_json(claims)),
+               to_url_safe_base64(random_name(secret_length))},
               ".");
 }
 

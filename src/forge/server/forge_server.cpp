@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/encoding.hpp"
 #include "forge/server/routes.hpp"
 #include "json/json.hpp"
 
@@ -52,21 +53,6 @@ bool match_route(std::string_view pattern, ForgeCall& call) {
     }
   }
   return at == parts.size();
-}
-
-std::string from_base64(std::string_view text) {
-  constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string bytes;
-  size_t bits = 0;
-  int count = 0;
-  for (const char digit : text.substr(0, text.find_first_not_of(digits))) {
-    bits = (bits << 6) | digits.find(digit);
-    count += 6;
-    if (count < 8) continue;
-    count -= 8;
-    bytes += static_cast<char>(bits >> count);
-  }
-  return bytes;
 }
 
 // Whether one of the forms of the Authorization header holds this token.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "workflow/yaml/source.hpp"
+#include "charset/charset.hpp"
 
 namespace wheelmill::run {
 namespace {
@@ -43,10 +43,7 @@ std::optional<WorkflowCommand> parse_command(std::string_view line) {
   return command;
 }
 
-std::string decode_command_file(std::string_view bytes) {
-  const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
-  return std::string(is_utf16 ? without_bom(workflow::to_utf8(bytes)) : without_bom(bytes));
-}
+std::string decode_command_file(std::string_view bytes) { return charset::to_utf8_if_marked(bytes); }
 
 Result<> parse_assignments(std::string_view text, bool on_windows,
                            const std::function<void(std::string, std::string)>& take) {

@@ -39,34 +39,36 @@ void CellAdmission::learn(const std::string& job, uint64_t bytes) const {
   best_effort(write_file_atomically(footprint_file(job), std::to_string(bytes)));
 }
 
-std::string CellAdmission::obstacle(uint64_t wanted) const {
+CellAdmission::Obstacle CellAdmission::obstacle(uint64_t wanted) const {
   const uint64_t free = free_bytes(cache_.root);
   // The running cells have taken part of their claims, and will take the rest.
   const uint64_t taken = free_when_idle_ - std::min(free_when_idle_, free);
   const uint64_t to_come = claimed_ - std::min(claimed_, taken);
   if (free < to_come + wanted) {
-    return fmt::format("disk space: it may take {}, and {} is to spare", format_size(wanted),
-                       format_size(free - std::min(free, to_come)));
+    return {Obstacle::Kind::disk_space,
+            fmt::format("disk space: it may take {}, and {} is to spare", format_size(wanted),
+                        format_size(free - std::min(free, to_come)))};
   }
-  return compile::is_saturated(cache_.ledger()) ? "the compiles that are queueing" : "";
+  if (compile::is_saturated(cache_.ledger()))
+    return {Obstacle::Kind::compile_queue, "the compiles that are queueing"};
+  return {};
 }
 
 std::unique_ptr<CellAdmission::Claim> CellAdmission::enter(
     const std::string& job, const std::function<void(const std::string&)>& tell,
     const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
-  for (std::string told; !stop.stop_requested();) {
+  for (auto told = Obstacle::Kind::none; !stop.stop_requested();) {
     const auto learnt = parse_integer(read_file(footprint_file(job)).value_or("")).value_or(0);
     const auto wanted = std::cmp_greater(learnt, least_claim) ? static_cast<uint64_t>(learnt) : least_claim;
     if (claimed_ == 0) free_when_idle_ = free_bytes(cache_.root);
-    const auto reason = claimed_ == 0 ? "" : obstacle(wanted);
-    if (reason.empty()) {
+    const auto reason = claimed_ == 0 ? Obstacle{} : obstacle(wanted);
+    if (reason.kind == Obstacle::Kind::none) {
       claimed_ += wanted;
       return std::make_unique<Claim>(*this, wanted);
     }
-    // The figures after the colon change all the time, and are no new reason.
-    const auto kind = reason.substr(0, reason.find(':'));
-    if (std::exchange(told, kind) != kind) tell(reason);
+    // The figures in the text change all the time, so only a new kind of obstacle is reported.
+    if (std::exchange(told, reason.kind) != reason.kind) tell(reason.text);
     changed_.wait_for(lock, stop, std::chrono::seconds(1),
                       [&, before = claimed_] { return claimed_ < before; });
   }

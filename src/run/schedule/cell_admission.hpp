@@ -38,7 +38,12 @@ class CellAdmission {
 
  private:
   std::string footprint_file(const std::string& job) const;
-  std::string obstacle(uint64_t wanted) const;
+  struct Obstacle {
+    enum class Kind : uint8_t { none, disk_space, compile_queue };
+    Kind kind = Kind::none;
+    std::string text;
+  };
+  Obstacle obstacle(uint64_t wanted) const;
 
   agent::CacheDirectory cache_;
   std::mutex mutex_;

@@ -1,12 +1,12 @@
 #include "run/schedule/concurrency.hpp"
 
 #include <fcntl.h>
-#include <sys/file.h>
 
 #include <algorithm>
 
 #include "base/directory_lock.hpp"
 #include "base/files.hpp"
+#include "base/lock.hpp"
 #include "hash/sha256.hpp"
 #include "run/timer.hpp"
 
@@ -28,7 +28,7 @@ std::vector<int64_t> living_members(const std::string& directory, bool remove_de
     if (!number) continue;
     const auto file = open_file(join_path(directory, name), O_RDONLY);
     if (!file) continue;
-    if (flock(file->get(), LOCK_SH | LOCK_NB) != 0) {
+    if (!try_to_lock(*file, LockMode::shared, name).value_or(false)) {
       living.push_back(*number);
     } else if (remove_dead) {
       best_effort(remove_tree(join_path(directory, name)));
@@ -57,7 +57,7 @@ Result<std::unique_ptr<Membership>> Membership::join(const std::string& groups,
   const auto others = living_members(directory, true);
   const int64_t number = others.empty() ? 1 : others.back() + 1;
   Fd file = TRY(open_file(member_file(directory, number), O_RDWR | O_CREAT | O_TRUNC));
-  if (flock(file.get(), LOCK_EX) != 0) return fail_errno("lock a file in", directory);
+  TRY(wait_for_lock(file, LockMode::exclusive, "a file in " + directory));
 
   std::vector<int64_t> displaced;
   if (concurrency.cancel_in_progress) {

@@ -1,7 +1,6 @@
 #include "wheel/audit/facts.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/files.hpp"
 #include "base/optional_file.hpp"
@@ -15,6 +14,7 @@ constexpr std::string_view shipped_torch_csv =
 #include "facts/torch.csv.inc"
     ;
 constexpr std::string_view shipped_cuda_csv =
+#include "base/numbers.hpp"
 #include "facts/cuda.csv.inc"
     ;
 
@@ -113,12 +113,12 @@ Result<> replace_table(const std::string& file, Result<std::vector<Row>> (*parse
 std::string MinorVersion::text() const { return fmt::format("{}.{}", first, second); }
 
 std::optional<MinorVersion> parse_minor_version(std::string_view text) {
-  MinorVersion version;
-  const char* end = text.end();
-  const auto first = std::from_chars(text.begin(), end, version.first);
-  if (first.ec != std::errc() || first.ptr == end || *first.ptr != '.') return std::nullopt;
-  if (std::from_chars(first.ptr + 1, end, version.second).ec != std::errc()) return std::nullopt;
-  return version.first < 0 || version.second < 0 ? std::nullopt : std::optional(version);
+  const auto first = take_number<int>(text);
+  if (!first || !text.starts_with('.')) return std::nullopt;
+  text.remove_prefix(1);
+  const auto second = take_number<int>(text);
+  if (!second || *first < 0 || *second < 0) return std::nullopt;
+  return MinorVersion{*first, *second};
 }
 
 const TorchFacts* Facts::of_torch(MinorVersion version) const {

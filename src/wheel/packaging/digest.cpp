@@ -36,8 +36,7 @@ std::string Digest::text() const {
     bytes.resize(state.md_len);
     SHA512_Final(reinterpret_cast<unsigned char*>(bytes.data()), &state);
   }
-  const auto encoded = replace_all(replace_all(to_base64(bytes), "+", "-"), "/", "_");
-  return fmt::format("sha{}={}", bytes.size() * 8, encoded.substr(0, encoded.find('=')));
+  return fmt::format("sha{}={}", bytes.size() * 8, to_url_safe_base64(bytes));
 }
 
 struct BackgroundDigest::Queue {

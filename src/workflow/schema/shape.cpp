@@ -19,6 +19,13 @@ std::string describe(const Shape& shape) {
   return kinds.empty() ? "nothing" : join(kinds, " or ");
 }
 
+Failure unexpected_string(const Shape& shape, std::string_view text) {
+  auto failure = misfit(shape, "the string " + quote(text));
+  if (!shape.number && !shape.boolean) return failure;
+  return std::move(failure).help(
+      "a number or boolean stands without quotes; in an expression, fromJSON() converts a string");
+}
+
 ShapePointer make(Shape shape) { return std::make_shared<const Shape>(std::move(shape)); }
 
 }  // namespace
@@ -40,19 +47,15 @@ Result<json::Value> fit_scalar(const Shape& shape, const json::Value& scalar) {
   auto value = scalar.is(Kind::string) ? scalar : json::to_text(scalar);
   const auto& text = value.string();
   if (text.empty() && (!shape.string || shape.non_empty)) return misfit(shape, "an empty value");
-  if (!shape.string) return misfit(shape, scalar.is(Kind::string) ? "the string " + quote(text) : text);
+  if (!shape.string && !scalar.is(Kind::string)) return misfit(shape, text);
+  if (!shape.string) return unexpected_string(shape, text);
   if (shape.choices.empty() || std::ranges::find(shape.choices, text) != shape.choices.end()) return value;
   return fail("{} is not a valid value here", quote(text))
       .help("{}", offer_choices(text, shape.choices, "choices"));
 }
 
 Failure misfit(const Shape& shape, std::string_view found) {
-  const bool wants_fromjson = found.starts_with("the string") && (shape.number || shape.boolean);
-  return fail("expected {}, but found {}", describe(shape), found)
-      .help("{}",
-            wants_fromjson
-                ? "a number or boolean stands without quotes; in an expression, fromJSON() converts a string"
-                : fmt::format("give {} here", describe(shape)));
+  return fail("expected {}, but found {}", describe(shape), found).help("give {} here", describe(shape));
 }
 
 Failure unknown_key(const Shape& shape, std::string_view key) {

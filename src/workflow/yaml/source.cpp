@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "base/text.hpp"
-#include "base/unicode.hpp"
+#include "charset/charset.hpp"
 
 namespace wheelmill::workflow {
 namespace {
@@ -25,49 +25,12 @@ Failure too_large() {
       .help("move long scripts to files of their own");
 }
 
-std::string from_utf16(std::string_view bytes, bool big_endian) {
-  const auto unit = [&](size_t at) -> char32_t {
-    if (at + 1 >= bytes.size()) return replacement_character;
-    const auto first = static_cast<unsigned char>(bytes[at]);
-    const auto second = static_cast<unsigned char>(bytes[at + 1]);
-    return big_endian ? first << 8 | second : second << 8 | first;
-  };
-  std::string text;
-  for (size_t at = 0; at < bytes.size(); at += 2) {
-    const auto pair = join_surrogates(unit(at), unit(at + 2));
-    append_character(text, pair.value_or(unit(at)));
-    if (pair) at += 2;
-  }
-  return text;
-}
-
 }  // namespace
-
-// Without a byte order mark, UTF-16 shows in the zero byte of the first character, which is ASCII.
-std::string to_utf8(std::string_view bytes) {
-  if (bytes.size() >= 2) {
-    if (bytes.starts_with("\xFE\xFF") || bytes[0] == 0) return from_utf16(bytes, true);
-    if (bytes.starts_with("\xFF\xFE") || bytes[1] == 0) return from_utf16(bytes, false);
-  }
-  std::string text;
-  text.reserve(bytes.size());
-  while (true) {
-    const auto ascii = bytes.substr(
-        0, std::ranges::find_if(bytes, [](char byte) { return (byte & 0x80) != 0; }) - bytes.begin());
-    text += ascii;
-    bytes.remove_prefix(ascii.size());
-    if (bytes.empty()) break;
-    append_character(text, take_character(bytes).value_or(replacement_character));
-  }
-  return text;
-}
 
 Result<std::string> decode_source(std::string_view bytes) {
   if (bytes.size() > 4 * max_file_bytes) return too_large();
-  auto text = to_utf8(bytes);
+  auto text = charset::to_utf8(bytes, charset::detect_encoding(bytes));
   if (text.contains('\r')) text = replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n");
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
   if (text.size() > max_file_bytes) return too_large();
   return text;
 }

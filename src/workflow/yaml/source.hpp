@@ -9,10 +9,7 @@
 
 namespace wheelmill::workflow {
 
-// From UTF-8 or UTF-16. Bytes that are neither become U+FFFD, and a byte order mark stays.
-std::string to_utf8(std::string_view bytes);
-
-// The same, with no byte order mark and LF line endings. Refuses more than GitHub takes.
+// Converts UTF-8 or UTF-16 to valid UTF-8 with LF line endings. Refuses a file that is too large for GitHub.
 Result<std::string> decode_source(std::string_view bytes);
 
 // Walks through UTF-8 text and keeps count of where it is. Columns count characters.
