@@ -30,7 +30,7 @@ std::string_view rule_for(Topic topic) {
 }
 
 Finding finding_for(const workflow::Remark& remark) {
-  // `run` lets these pass, though each is certain to be a mistake.
+  // `run` treats these three topics as warnings, but they are always mistakes, so `check` reports errors.
   const bool is_certain = remark.is_error || remark.topic == Topic::title ||
                           remark.topic == Topic::ignored_filter || remark.topic == Topic::condition;
   Finding finding{.rule = rule_for(remark.topic),
@@ -60,7 +60,7 @@ FileReport check_outline(const Outline& outline, Repository& repository, const O
     finding.span.line = std::max(finding.span.line, 1);
     finding.span.column = std::max(finding.span.column, 1);
   }
-  // What an alias repeats is found once for each use.
+  // Remove duplicates. A mistake in a YAML anchor is found once for each alias.
   const auto key = [](const Finding& finding) {
     return std::tie(finding.span.line, finding.span.column, finding.rule, finding.message);
   };
@@ -80,7 +80,8 @@ bool is_action_file(std::string_view path) {
 
 FileReport check_workflow(const std::string& file, std::string_view bytes, Repository& repository,
                           const Options& options) {
-  // Others may call it, and it is then read only once.
+  // Other workflows may call this one. Load it through the repository's cache, so that it is parsed only
+  // once.
   if (bytes.contains("workflow_call")) {
     const auto* known = repository.workflow(
         {.kind = workflow::UsesKind::local, .path = join_path(".github/workflows", file_name(file))});

@@ -1,4 +1,5 @@
-// What a check found: one mistake, its place, and perhaps its repair.
+// A finding is one mistake, with its position and an optional fix. Findings are plain data, so that rules do
+// not depend on the output format.
 #pragma once
 
 #include <string>
@@ -9,14 +10,14 @@
 
 namespace wheelmill::check {
 
-// An error is certain. A heuristic gives a warning.
+// An error is certainly a mistake. A finding that rests on a heuristic is a warning.
 enum class Severity { warning, error };
 
 inline std::string_view name_of(Severity severity) {
   return severity == Severity::error ? "error" : "warning";
 }
 
-// Puts `text` in the place of a stretch of one line.
+// Replaces the span with `text`. The span must be within one line.
 struct Edit {
   Span span;
   std::string text;
@@ -28,14 +29,14 @@ struct Finding {
   Span span;
   std::string message;
   std::string help;
-  std::vector<Edit> fix;        // Empty when no repair is safe.
-  bool is_from_reader = false;  // Loading the file reports it too.
+  std::vector<Edit> fix;        // Empty if there is no safe fix.
+  bool is_from_reader = false;  // The workflow loader reported this, not a rule.
 };
 
 struct FileReport {
   std::string file;
-  std::string text;               // What the spans refer to.
-  std::vector<Finding> findings;  // In the file's order.
+  std::string text;               // The file's text, which the spans refer to.
+  std::vector<Finding> findings;  // Sorted by position in the file.
 };
 
 }  // namespace wheelmill::check

@@ -1,4 +1,5 @@
-// What the user can set for a check.
+// The user's settings for `check`. They are plain data, so that the rules do not depend on the command line
+// or the configuration files.
 #pragma once
 
 #include "base/text.hpp"
@@ -9,7 +10,8 @@ struct Facts;
 
 namespace wheelmill::check {
 
-// Matrix keys, such as "gpu.sm", that are axes of these kinds whatever their names.
+// The matrix keys, such as "gpu.sm", that the user configured for each kind of axis. They replace the usual
+// names.
 struct AxisNames {
   Strings python;
   Strings torch;
@@ -19,12 +21,12 @@ struct AxisNames {
 };
 
 struct Options {
-  Strings ignored;  // Ids of rules.
-  Strings labels;   // Patterns for the labels of the user's own runners.
+  Strings ignored;  // The ids of the rules to skip.
+  Strings labels;   // Patterns for the runner labels of the user's own runners.
   bool labels_are_complete = false;
   AxisNames axes;
-  const wheel::Facts* facts = nullptr;  // Null for those that are shipped.
-  std::string search_path;              // Where to look for shellcheck and pyflakes. Empty runs neither.
+  const wheel::Facts* facts = nullptr;  // Null selects the built-in torch and CUDA tables.
+  std::string search_path;  // The PATH to search for shellcheck and pyflakes. If empty, neither runs.
 };
 
 }  // namespace wheelmill::check

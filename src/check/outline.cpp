@@ -20,7 +20,7 @@ bool depends_on_the_run(const Template& matrix) {
                              [&](const std::string& name) { return uses_context(matrix, name); });
 }
 
-// Leaves the cells empty when they are not known.
+// Returns an empty list if the cells cannot be known before the run.
 Result<std::vector<Cell>> cells_of(const workflow::Job& job) {
   const auto& matrix = job.strategy["matrix"];
   if (!matrix && job.strategy.is_whole && job.strategy.form != Form::expression)
@@ -54,7 +54,8 @@ Dialect dialect_of_shell(const Template& shell) {
   return program.starts_with("python") ? Dialect::python : Dialect::other;
 }
 
-// Without `shell`, a script is bash, but PowerShell on Windows. One that runs in both is read as bash.
+// The default shell is PowerShell on Windows and bash elsewhere. A script that runs on both is parsed as
+// bash.
 Dialect default_dialect(const JobView& job, const workflow::Step& step) {
   const auto is_windows = [](const Cell& cell) { return cell.os == "Windows"; };
   if (std::ranges::none_of(job.cells, is_windows)) return Dialect::bash;
@@ -103,7 +104,8 @@ std::vector<JobView> views_of(const workflow::Workflow& workflow) {
   return views;
 }
 
-// The job that uses an action may have any matrix, which a strategy that is not whole stands for.
+// Wraps an action's steps in a one-job workflow. The strategy is marked as invalid so that rules treat the
+// matrix as unknown, because the job that uses the action may have any matrix.
 workflow::Workflow workflow_for(workflow::Action& action) {
   workflow::Workflow result{.file = action.file};
   auto& job = result.jobs.emplace_back(workflow::Job{.id = action.name, .strategy = {.is_whole = false}});

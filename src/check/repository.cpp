@@ -6,7 +6,8 @@
 namespace wheelmill::check {
 namespace {
 
-// The reader has GitHub's own limit; this one keeps a mistaken file from being read whole.
+// The loader enforces GitHub's size limit. This larger limit only avoids reading a huge file that was named
+// by mistake.
 constexpr uint64_t largest_source = uint64_t{16} << 20;
 
 struct OutlinedWorkflow {
@@ -22,7 +23,7 @@ bool is_local(const workflow::Uses& uses) {
 
 Result<std::string> read_source(const std::string& path) {
   if (const auto info = file_info(path); info && info->size > largest_source) {
-    return fail("{} holds {}, which is too much for a workflow", path, format_size(info->size));
+    return fail("{} is {}, which is too large for a workflow", path, format_size(info->size));
   }
   return read_file(path);
 }

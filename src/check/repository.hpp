@@ -1,4 +1,5 @@
-// The workflows and actions that a checked file names in its own repository, each read once.
+// Loads the local workflows and actions that a checked file uses. Many files and rules ask for the same ones,
+// so each is loaded once and cached.
 #pragma once
 
 #include <map>
@@ -14,12 +15,12 @@ struct Outline;
 
 class Repository {
  public:
-  // With an empty root, for a file that is in no repository, nothing is found.
+  // Pass an empty root for a file outside any repository. Every lookup then returns null.
   explicit Repository(std::string root) : root_(std::move(root)) {}
 
   const std::string& root() const { return root_; }
 
-  // Null when it is not local, or cannot be read. The result may hold errors.
+  // These return null if the file is not local or cannot be read. A returned Outline may contain errors.
   const Outline* workflow(const workflow::Uses& uses);
   const Outline* action(const workflow::Uses& uses);
 
@@ -32,7 +33,7 @@ class Repository {
 
 bool is_local(const workflow::Uses& uses);
 
-// Reads a regular file, unless it is far larger than any workflow may be.
+// Reads a regular file. Fails without reading if the file is far larger than any valid workflow.
 Result<std::string> read_source(const std::string& path);
 
 }  // namespace wheelmill::check

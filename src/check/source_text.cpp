@@ -9,7 +9,8 @@
 namespace wheelmill::check {
 namespace {
 
-// A scalar's span starts at its anchor or tag, and a block's text only on the next line.
+// Moves to the start of a scalar's text. The scalar's span starts earlier, at its anchor, tag or block
+// indicator.
 void skip_scalar_header(workflow::Cursor& cursor) {
   while (cursor.rest.starts_with('&') || cursor.rest.starts_with('!')) {
     cursor.skip_bytes(cursor.rest.find_first_of(" \n"));
@@ -42,9 +43,9 @@ std::string_view SourceText::from(Span span) {
 
 std::string_view SourceText::at(Span span) { return first_characters(from(span), span.length); }
 
-// Quoting, folding and indentation only add characters or change white space, so each other character of the
-// text is the next of its kind in the file. An escape such as "\u00e9" breaks that, and gives the scalar's
-// place.
+// Quoting, folding and indentation only add characters or change white space. So each non-space character of
+// the scalar is the next occurrence of that character in the file. An escape such as "\u00e9" breaks this
+// rule, and the span of the whole scalar is returned instead.
 Span SourceText::locate(const workflow::Template& scalar, size_t offset, size_t length) {
   constexpr size_t widest_gap = 1000;
   if (scalar_ != &scalar || offset < offset_) {

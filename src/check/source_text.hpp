@@ -1,4 +1,5 @@
-// Finds lines, and the places of a scalar's bytes, in a file's text.
+// Converts between spans, lines and offsets in a file's text. It caches its progress, so that a file with
+// many findings does not take quadratic time.
 #pragma once
 
 #include <map>
@@ -15,25 +16,25 @@ class SourceText {
  public:
   explicit SourceText(std::string_view text) : text_(text) {}
 
-  // Empty for a line that there is not.
+  // Returns an empty string if there is no such line.
   std::string_view line(int number);
-  // From the start of a span to the end of the file.
+  // Returns the text from the start of the span to the end of the file.
   std::string_view from(Span span);
   std::string_view at(Span span);
 
-  // Where some bytes of a scalar's text lie, as far as the end of their first line.
+  // Converts a byte range of a scalar's text to a span in the file. The span stops at the first line break.
   Span locate(const workflow::Template& scalar, size_t offset, size_t length);
-  // The first place that has this text, or else the start of the file.
+  // Returns the first occurrence of the text, or the start of the file if there is none.
   Span find(std::string_view wanted) const;
 
  private:
   std::string_view text_;
-  std::vector<std::string_view> lines_;  // Found on first use.
-  // By long line, where each stride of characters starts, so that many findings in it do not each count from
-  // its start.
+  std::vector<std::string_view> lines_;  // Filled on first use.
+  // For each long line, the byte offsets of evenly spaced characters. Finding a column then does not have to
+  // count from the start of the line.
   std::map<int, std::vector<size_t>> strides_;
 
-  // Where `locate` stopped. Going on from there keeps many findings in one script from taking quadratic time.
+  // The position at which `locate` last stopped. The next call for the same scalar resumes from there.
   const workflow::Template* scalar_ = nullptr;
   size_t offset_ = 0;
   workflow::Cursor cursor_;

@@ -1,4 +1,5 @@
-// What a rule is given: the file to look at, and the means to report on it.
+// Subject is the only argument of every rule. It holds the file being checked, and collects the rule's
+// findings. Slow analyses are computed on first use and shared between rules.
 #pragma once
 
 #include <optional>
@@ -37,16 +38,17 @@ class Subject {
   const Options& options;
   SourceText source;
 
-  // These are worked out on first use.
+  // These two are computed on first use.
   const std::vector<Site>& sites();
   const std::vector<Trace>& traces();
   const wheel::Facts& facts() const { return options.facts ? *options.facts : wheel::shipped_facts(); }
 
-  // False when the reader found errors, and may have dropped what a rule would then miss.
+  // Returns false if loading the file gave errors. Parts of the file may then be missing, so a rule should
+  // not report that something is absent.
   bool is_whole() const { return outline.read.errors.empty(); }
   Span span_of(const Place& place);
 
-  // The result is good until the next report.
+  // The returned reference is valid until the next finding is reported.
   Finding& report(Severity severity, Span span, Failure failure);
   Finding& error(Span span, Failure failure) { return report(Severity::error, span, std::move(failure)); }
   Finding& warning(Span span, Failure failure) { return report(Severity::warning, span, std::move(failure)); }
@@ -61,7 +63,7 @@ class Subject {
   std::optional<std::vector<Trace>> traces_;
 };
 
-// Gathers what is found in many cells, and reports each mistake once with the cells that have it.
+// Merges findings from many cells, so that each mistake is reported once with a list of the affected cells.
 class CellFindings {
  public:
   void add(const Trace& trace, Severity severity, const Place& place, Failure failure);
@@ -77,7 +79,8 @@ class CellFindings {
   std::map<std::tuple<Place, Severity, std::string>, Group> groups_;
 };
 
-// "the cell a (1)", or "5 cells: a (1), a (2), a (3) and 2 more". It takes traces in their order.
+// Returns text such as "the cell a (1)" or "6 cells: a (1), a (2), a (3), a (4) and 2 more". The traces must
+// be in the order that trace_cells returns.
 std::string name_cells(const std::vector<const Trace*>& traces);
 
 }  // namespace wheelmill::check

@@ -11,12 +11,12 @@
 namespace wheelmill::expr {
 namespace {
 
-// What GitHub counts for a value, apart from its characters and items.
+// The bytes that GitHub counts for each value, in addition to the value's characters and items.
 constexpr size_t value_overhead = 24;
 
 struct Outcome {
   Value value;
-  // The array comes from a `*`, so an index applies to each of its items.
+  // True if a `*` produced this array. An index then applies to each item, not to the array.
   bool filtered = false;
 };
 
@@ -37,24 +37,24 @@ void append_children(Array& items, const Value& container) {
   for (const auto& [key, member] : container.object()) items.push_back(member);
 }
 
-// Unlike std::string::find, memmem stays linear on repetitive text.
+// Uses memmem, because std::string::find can take quadratic time on repetitive text.
 bool contains_text(const std::string& text, const std::string& part) {
   return memmem(text.data(), text.size(), part.data(), part.size()) != nullptr;
 }
 
-// Takes "{N}" off the front of a format string.
+// Removes a leading "{N}" from a format string and returns N.
 std::optional<size_t> take_placeholder(std::string_view& pattern) {
   const size_t end = pattern.find_first_not_of("0123456789", 1);
   if (!pattern.starts_with('{') || end == std::string_view::npos) return std::nullopt;
   const auto index = parse_integer(pattern.substr(1, end - 1));
   pattern.remove_prefix(end);
-  if (pattern.starts_with(":}")) pattern.remove_prefix(1);  // An empty specifier, the only kind that works.
+  if (pattern.starts_with(":}")) pattern.remove_prefix(1);  // Only an empty format specifier is valid.
   if (!index || !pattern.starts_with('}')) return std::nullopt;
   pattern.remove_prefix(1);
   return *index;
 }
 
-// Operands are evaluated only when they are needed, as on GitHub: an unused one cannot fail.
+// As on GitHub, an operand is evaluated only when it is needed, so an unused operand cannot cause an error.
 class Evaluator {
  public:
   explicit Evaluator(const Scope& scope) : scope_(scope) {}
@@ -65,7 +65,8 @@ class Evaluator {
   Result<Outcome> outcome(const Node& node) {
     const size_t held_before = held_;
     auto result = TRY(compute(node));
-    // A container may still refer to what its operands made; a primitive lets them go.
+    // An array or object may still refer to its operands' values. A primitive cannot, so their memory stops
+    // counting.
     if (result.value.is_primitive()) held_ = held_before;
     TRY(hold(node, value_overhead + 2 * result.value.string().size()));
     if (result.filtered) TRY(hold(node, sizeof(void*) * result.value.array().size()));
@@ -131,7 +132,7 @@ class Evaluator {
     return Outcome{.value = std::move(items), .filtered = true};
   }
 
-  // Failing that, the last operand.
+  // Returns the first operand whose truth value equals `truthy`, or the last operand if none does.
   Result<Outcome> first_that_is(bool truthy, const Node& node) {
     Outcome result;
     for (const auto& operand : node.operands) {
@@ -158,9 +159,9 @@ class Evaluator {
     for (size_t i = 0; i + 1 < node.operands.size(); i += 2) {
       const auto condition = TRY(value(node.operands[i]));
       if (!condition.is(Kind::boolean)) {
-        return fail("a condition of case is {}, not a boolean", describe(condition.kind()))
+        return fail("expected a boolean as the condition of case(), but found {}", describe(condition.kind()))
             .at(place_of(node.operands[i]))
-            .help("compare it with something, or put \"!!\" before it");
+            .help("use a comparison, or put \"!!\" before the value to convert it");
       }
       if (condition.boolean()) return outcome(node.operands[i + 1]);
     }
@@ -182,7 +183,8 @@ class Evaluator {
     return search(node, first);
   }
 
-  // Given ids of jobs: whether all of them succeeded, or any of them failed.
+  // Implements success() and failure(). With job ids as arguments, success() is true if all those jobs
+  // succeeded, and failure() is true if any of them failed.
   Result<Value> status(const Node& node) {
     const bool success = node.name == "success";
     if (node.operands.empty()) return success ? scope_.status.success : scope_.status.failure;
@@ -195,7 +197,8 @@ class Evaluator {
   }
 
   Result<Value> hash_files(const Node& node) {
-    if (!scope_.hash_files) return fail("hashFiles needs a job's workspace").at(place_of(node));
+    if (!scope_.hash_files)
+      return fail("hashFiles() can be used only where a job's workspace exists").at(place_of(node));
     Strings patterns;
     for (const auto& operand : node.operands) patterns.push_back(to_text(TRY(value(operand))));
     auto hash = scope_.hash_files(patterns);
@@ -205,7 +208,7 @@ class Evaluator {
 
   Result<Value> parse_json(const Node& node, const std::string& text) {
     if (trim(text).empty()) {
-      return fail("fromJSON is given an empty string")
+      return fail("fromJSON was called with an empty string")
           .at(place_of(node))
           .help("check that the output or variable is set, or give a default: fromJSON(x || '[]')");
     }
@@ -226,9 +229,9 @@ class Evaluator {
         text += rest.front();
         rest.remove_prefix(2);
       } else if (const auto index = take_placeholder(rest); !index) {
-        return fail("the format string {} is malformed", quote(pattern))
+        return fail("invalid format string {}", quote(pattern))
             .at(place_of(node))
-            .help("write {{0}} for the first argument, and double a brace that stands for itself");
+            .help("write {{0}} for the first argument, and write a literal brace twice");
       } else if (*index >= arguments.size()) {
         return fail("the format string {} has no argument for {{{}}}", quote(pattern), *index)
             .at(place_of(node));
@@ -256,7 +259,7 @@ class Evaluator {
     return text;
   }
 
-  // contains, startsWith and endsWith.
+  // Implements contains(), startsWith() and endsWith().
   Result<Value> search(const Node& node, const Value& within) {
     const bool in_array = node.name == "contains" && !within.array().empty();
     if (!in_array && !within.is_primitive()) return false;

@@ -1,4 +1,5 @@
-// Works out the value of a parsed expression.
+// Evaluates a parsed `${{ }}` expression by GitHub's rules. The evaluator does no I/O: the caller supplies
+// contexts, job status and file hashing in a Scope, so `run`, `plan` and `check` can all use it.
 #pragma once
 
 #include <cstddef>
@@ -12,24 +13,25 @@
 
 namespace wheelmill::expr {
 
-// What success(), failure() and cancelled() return. After a skipped job all three are false.
+// The results of success(), failure() and cancelled(). After a skipped job, all three are false.
 struct Status {
   bool success = true;
   bool failure = false;
   bool cancelled = false;
 };
 
-// What an expression sees. A context that is not set reads as null.
+// Everything that an expression can read. A context that is not set evaluates to null.
 struct Scope {
   Object contexts;
   Status status;
-  // Gets hashFiles' arguments as text. Without it, a call is an error.
+  // Implements hashFiles(), and receives the arguments as text. If it is unset, hashFiles() is an error.
   std::function<Result<std::string>(const Strings& patterns)> hash_files;
-  // The most that the values made by one expression may take, counted as GitHub does: two bytes a character.
+  // The memory limit, in bytes, for the values that one expression creates. As on GitHub, a character counts
+  // as two bytes.
   size_t max_memory = size_t{10} << 20;
 };
 
-// An error's span is that of the node at fault, in the form that `parse` uses.
+// An error's span covers the node that failed. Spans have the same form as in errors from `parse`.
 Result<Value> evaluate(const Node& node, const Scope& scope);
 
 }  // namespace wheelmill::expr

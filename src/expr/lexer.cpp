@@ -12,7 +12,7 @@ bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool starts_name(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
 bool continues_name(char c) { return starts_name(c) || is_digit(c) || c == '-'; }
 
-// The first character, and what follows it up to white space or one of `boundaries`.
+// Returns the first character and everything after it, up to white space or a character in `boundaries`.
 std::string_view leading_word(std::string_view text, std::string_view boundaries) {
   std::string_view rest(std::find_if_not(text.begin() + 1, text.end(), continues_name), text.end());
   for (auto ahead = rest; !ahead.empty() && !boundaries.contains(ahead.front()); rest = ahead) {
@@ -55,7 +55,7 @@ Token read_word(std::string_view text, bool is_property) {
   return token;
 }
 
-// Decides whether a dot starts a number or a property.
+// A dot starts a number where an operand is expected. Anywhere else it starts a property access.
 bool expects_operand(const Token* previous) {
   return !previous ||
          (previous->kind == TokenKind::punctuation && !std::string_view(")]*.").contains(previous->text));

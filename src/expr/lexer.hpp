@@ -1,4 +1,5 @@
-// Cuts an expression into tokens.
+// Splits the text of an expression into tokens. The lexer never fails: bad input becomes an invalid token, so
+// that the parser reports whichever error comes first in the text.
 #pragma once
 
 #include <string_view>
@@ -14,10 +15,10 @@ struct Token {
   TokenKind kind = TokenKind::end;
   std::string_view text;
   size_t offset = 0;
-  Value value;  // Of a literal.
+  Value value;  // Set only for a literal.
 };
 
-// The last token is the end. What is no token at all is an invalid one, for the parser to report in its turn.
+// The last token always has the kind `end`. Text that forms no token has the kind `invalid`.
 std::vector<Token> tokenize(std::string_view text);
 
 }  // namespace wheelmill::expr

@@ -10,7 +10,7 @@
 namespace wheelmill::expr {
 namespace {
 
-// Parentheses add nothing to a tree's depth, so GitHub's limit alone would not protect our stack.
+// Parentheses do not add to a tree's depth, so GitHub's depth limit alone would not prevent a stack overflow.
 constexpr int max_open_brackets = 4 * max_depth;
 constexpr size_t max_arguments = 255;
 
@@ -57,7 +57,7 @@ Span place_of(const Token& token) {
 Failure too_deep(const Token& token) {
   return fail("the expression is nested more than {} deep", max_depth)
       .at(place_of(token))
-      .help("split it up, with `env` or a step's outputs");
+      .help("split the expression, and pass the parts through `env` or step outputs");
 }
 
 struct Tree {
@@ -69,7 +69,7 @@ struct Tree {
     node.operands.push_back(std::move(operand.node));
   }
 
-  // `a && b && c` is one node, so that a long chain is not a deep one.
+  // `a && b && c` becomes one node, so that a long chain does not reach the depth limit.
   void add_flat(Tree operand) {
     const bool chains = node.operation == Operation::logical_and || node.operation == Operation::logical_or;
     if (!chains || operand.node.operation != node.operation) return add(std::move(operand));
@@ -192,7 +192,7 @@ class Parser {
         .help("{}", offer_choices(name.text, names, "functions here"));
   }
 
-  // Starts after the opening parenthesis.
+  // The caller has already read the opening parenthesis.
   Result<Tree> call(const Token& name) {
     const auto function = TRY(signature(name));
     Tree tree{{.operation = Operation::call, .name = std::string(function.name)}};
@@ -204,21 +204,21 @@ class Parser {
 
     const size_t count = tree.node.operands.size();
     if (count < function.fewest || count > function.most) {
-      return fail("{} is given {}", function.name, count_of(count, "argument"))
+      return fail("{}() was called with {}", function.name, count_of(count, "argument"))
           .at(place_of(name))
-          .help("it takes {}{}",
+          .help("the number of arguments must be {}{}",
                 function.fewest == function.most ? "" : fmt::format("{} to ", function.fewest),
                 function.most);
     }
     if (function.name == "case" && count % 2 == 0) {
-      return fail("case is given an even number of arguments")
+      return fail("case() was called with an even number of arguments")
           .at(place_of(name))
-          .help("it takes pairs of a condition and a value, and then a default");
+          .help("expected pairs of a condition and a value, followed by a default");
     }
     return finish(std::move(tree), name.offset);
   }
 
-  // Ends a node at the token just read.
+  // Checks the depth limit, and sets the node's range to run from `start` to the last token read.
   Result<Tree> finish(Tree tree, size_t start) const {
     if (tree.depth > max_depth) return too_deep(previous());
     tree.node.offset = start;
@@ -229,13 +229,13 @@ class Parser {
   Failure unexpected(std::string_view wanted) const {
     const Token& token = peek();
     if (token.kind == TokenKind::end) {
-      return fail("the expression ends too soon").at(place_of(previous())).help("{} should follow", wanted);
+      return fail("unexpected end of the expression").at(place_of(previous())).help("expected {}", wanted);
     }
-    auto help = fmt::format("{} should be here", wanted);
-    if (token.text.starts_with('"')) help = "strings in expressions take single quotes";
+    auto help = fmt::format("expected {}", wanted);
+    if (token.text.starts_with('"')) help = "strings in expressions must use single quotes";
     if (token.text == "=") help = "compare with \"==\"";
     if (token.kind == TokenKind::invalid && token.text.starts_with('\''))
-      help = "this string is never closed";
+      help = "this string has no closing quote";
     return fail("unexpected {} in the expression", quote(token.text)).at(place_of(token)).help("{}", help);
   }
 
@@ -274,7 +274,7 @@ Result<Node> parse(std::string_view text, const Allowed& allowed) {
   if (text.size() > max_length && utf16_length(text) > max_length) {
     return fail("the expression is longer than {} characters", max_length)
         .at({.line = 1, .column = 1})
-        .help("split it up, with `env` or a step's outputs");
+        .help("split the expression, and pass the parts through `env` or step outputs");
   }
   return Parser(text, allowed).whole();
 }

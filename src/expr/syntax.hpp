@@ -1,4 +1,6 @@
-// The text between `${{` and `}}`, parsed into a tree.
+// Parses the text between `${{` and `}}` into a tree. Each node keeps its position, so that errors can point
+// at it. Contexts and functions are checked while parsing, because GitHub rejects a file that uses one where
+// it is not available.
 #pragma once
 
 #include <cstddef>
@@ -17,14 +19,14 @@ inline constexpr size_t max_length = 21000;
 inline constexpr int max_depth = 50;
 
 enum class Operation {
-  literal,   // `value`.
-  context,   // `name`.
-  call,      // `name`, with the operands as arguments.
-  index,     // `a[b]`, and `a.b` with a literal for b.
-  wildcard,  // `a.*` and `a[*]`; one operand.
+  literal,   // Uses `value`.
+  context,   // Uses `name`.
+  call,      // Uses `name`. The operands are the arguments.
+  index,     // `a[b]` or `a.b`. In the second form, b is a literal.
+  wildcard,  // `a.*` or `a[*]`. Has one operand.
   logical_not,
-  logical_and,  // Two operands or more.
-  logical_or,   // Likewise.
+  logical_and,  // Has two or more operands.
+  logical_or,   // Has two or more operands.
   equal,
   not_equal,
   less,
@@ -36,28 +38,29 @@ enum class Operation {
 struct Node {
   Operation operation = Operation::literal;
   Value value;
-  std::string name;  // In the documented spelling, whatever the case in the text.
+  std::string name;  // Spelled as in GitHub's docs, even if the text uses another case.
   std::vector<Node> operands;
-  // The bytes of the text that the node and its operands cover.
+  // The byte range of the node and its operands in the expression's text.
   size_t offset = 0;
   size_t length = 0;
 };
 
-// What an expression may name. It depends on the key that holds the expression.
+// The contexts and functions that an expression may use. They depend on the key that holds the expression.
 struct Allowed {
   Strings contexts;
   bool status_functions = false;  // success, failure, cancelled and always.
-  bool status_of_jobs = false;    // success and failure take the ids of needed jobs.
+  bool status_of_jobs = false;    // success() and failure() accept the ids of needed jobs.
   bool hash_files = false;
 };
 
-// Every context and function that GitHub has.
+// Allows every context and function that GitHub has.
 Allowed allow_everything();
 
-// An empty text is null. An error's span treats the text as one line: its column is a byte offset plus 1.
+// Empty text parses as null. An error's span treats the text as one line, so its column is the byte offset
+// plus 1.
 Result<Node> parse(std::string_view text, const Allowed& allowed);
 
-// Names are in the documented spelling: "needs", "hashFiles".
+// Spell `name` as GitHub's docs do, for example "needs" or "hashFiles".
 bool uses_context(const Node& node, std::string_view name);
 bool uses_function(const Node& node, std::string_view name);
 bool uses_status_function(const Node& node);

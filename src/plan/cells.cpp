@@ -18,7 +18,7 @@ constexpr size_t max_name_length = 100;
 
 enum class Needs { known, unknown };
 
-// Takes little more than a name has room for.
+// Collects the values to show in a cell's name. Stops early when there are more than a name can show.
 void collect_scalars(const Value& value, Strings& texts) {
   if (texts.size() > max_name_length) return;
   for (const auto& item : value.array()) collect_scalars(item, texts);
@@ -38,7 +38,7 @@ std::string name_with_values(const std::string& base, const Combination& combina
   return fmt::format("{}...", first_characters(name, max_name_length - 3));
 }
 
-// A name with an expression in it is left to tell the cells apart by itself.
+// If the job's name contains an expression, the matrix values are not appended to it.
 Result<std::string> name_of(const Job& job, const Combination& combination, const expr::Scope& scope,
                             Needs needs) {
   if (needs == Needs::unknown && uses_context(job.name, "needs")) return job.name.text;
@@ -68,12 +68,13 @@ Result<> add_runner(Cell& cell, const Template& runs_on, const expr::Scope& scop
   cell.runner_group = value["group"].string();
   if (runs_on && cell.runs_on.empty() && cell.runner_group.empty()) {
     return error_at(runs_on,
-                    fail("`runs-on` names no runner").help("give a label, such as \"ubuntu-latest\""));
+                    fail("`runs-on` names no runner").help("add a runner label, such as \"ubuntu-latest\""));
   }
   return check_runner_group(runs_on, value["group"]);
 }
 
-// A job without a matrix has one empty combination. So has, on GitHub, one that excludes them all.
+// A job without a matrix has one empty combination. As on GitHub, so does a matrix that excludes every
+// combination.
 Result<std::vector<Combination>> combinations_of(const Template& strategy, const Value& matrix) {
   if (matrix.is(Kind::null)) return std::vector<Combination>(1);
   const auto& source = strategy["matrix"] ? strategy["matrix"] : strategy;

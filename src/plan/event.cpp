@@ -21,7 +21,7 @@ Strings texts_of(const Filter& filter) {
   return texts;
 }
 
-// `branches` or `branches-ignore`, for "branches". A trigger has at most one of the two.
+// Finds the filter `key` or `key-ignore`. A trigger has at most one of the two.
 const Filter* find_either(const Trigger& trigger, const std::string& key) {
   const auto* filter = find_filter(trigger, key);
   return filter ? filter : find_filter(trigger, key + "-ignore");
@@ -45,27 +45,27 @@ Result<> check_ref(const Trigger& trigger, const EventRequest& request) {
   if (is_tag || name.starts_with(branch_prefix))
     name.remove_prefix((is_tag ? tag_prefix : branch_prefix).size());
 
-  // A filter on only one kind of ref shuts the other kind out.
+  // A trigger that filters only branches never runs for tags, and the other way round.
   const auto* own = find_either(trigger, is_tag ? "tags" : "branches");
   const auto* other = find_either(trigger, is_tag ? "branches" : "tags");
   if (own ? passes(*own, name) : !other) return {};
   return refused_by(own ? *own : *other, trigger,
                     fmt::format("the {} {}", is_tag ? "tag" : "branch", quote(name)))
-      .help("name another with {}, or leave out --event to ignore the filters",
+      .help("choose another branch or tag with {}, or omit --event to ignore the filters",
             has_base ? "--base" : "--ref");
 }
 
 Result<> check_paths(const Trigger& trigger, const EventRequest& request) {
   const auto* filter = find_either(trigger, "paths");
-  // GitHub does not look at paths when a tag is pushed.
+  // GitHub ignores path filters when a tag is pushed.
   if (!filter || !request.changed_files || request.ref.starts_with(tag_prefix)) return {};
   const auto& files = *request.changed_files;
   if (std::ranges::any_of(files, [&](const std::string& file) { return passes(*filter, file); })) return {};
   return refused_by(*filter, trigger, count_of(files.size(), "changed file"))
-      .help("leave out --event to ignore the filters");
+      .help("omit --event to ignore the filters");
 }
 
-// Empty when the event has no activities, or takes any.
+// Returns an empty list if the event has no activities, or accepts any activity.
 Strings accepted_activities(const Trigger& trigger) {
   if (const auto* types = find_filter(trigger, "types")) return texts_of(*types);
   const auto* kind = workflow::find_event_kind(trigger.event.text);
@@ -87,7 +87,7 @@ Result<> check_activity(const Trigger& trigger, const EventRequest& request) {
   return fail("{} does not start this workflow for the activity {}", trigger.event.text,
               quote(request.activity))
       .at(trigger.event.span)
-      .help("{}", offer_choices(request.activity, accepted, "activities that do"));
+      .help("{}", offer_choices(request.activity, accepted, "accepted activities"));
 }
 
 Result<> check_filters(const Trigger& trigger, const EventRequest& request) {
@@ -96,8 +96,9 @@ Result<> check_filters(const Trigger& trigger, const EventRequest& request) {
   return check_paths(trigger, request);
 }
 
-// Lower is better. Best is an event that can start with just the inputs given. Then come those that need the
-// least invented payload, led by one that really would start for the ref.
+// Ranks the triggers when the user names no event; the lowest rank wins. The first preference is an event
+// that can start with exactly the given inputs. The second is an event that needs the least invented payload,
+// and best of those is an event that GitHub would really start for this ref.
 int rank(const Trigger& trigger, const EventRequest& request) {
   size_t known = 0;
   bool lacks_input = false;
@@ -117,7 +118,7 @@ int rank(const Trigger& trigger, const EventRequest& request) {
 }
 
 Result<const Trigger*> choose_trigger(const workflow::Workflow& workflow, const EventRequest& request) {
-  if (workflow.triggers.empty()) return fail("the workflow has no event").help("name one in `on`");
+  if (workflow.triggers.empty()) return fail("the workflow has no event").help("add an event to `on`");
   if (request.name.empty()) {
     return &*std::ranges::min_element(workflow.triggers, {},
                                       [&](const Trigger& trigger) { return rank(trigger, request); });
@@ -130,7 +131,7 @@ Result<const Trigger*> choose_trigger(const workflow::Workflow& workflow, const 
   for (const auto& trigger : workflow.triggers) events.push_back(trigger.event.text);
   return fail("the event {} does not start this workflow", quote(request.name))
       .at(workflow.triggers[0].event.span)
-      .help("{}", offer_choices(request.name, events, "events that do"));
+      .help("{}", offer_choices(request.name, events, "accepted events"));
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
-// Chooses the event that starts a run, and gives its inputs their types.
+// Chooses the event that starts a run, and converts the event's inputs to their declared types. A local run
+// has no real event, so one is chosen from the workflow's triggers unless the user names it.
 #pragma once
 
 #include <optional>
@@ -12,29 +13,29 @@
 namespace wheelmill::plan {
 
 struct EventRequest {
-  std::string name;  // Empty: choose one that the workflow accepts, and ignore its filters.
+  std::string name;  // If empty, one of the workflow's events is chosen and its filters are ignored.
   std::string ref;   // "refs/heads/main" or "refs/tags/v1.0".
-  // The branch that a pull request or merge group targets, such as "main". By default the ref's branch.
+  // The target branch of a pull request or merge group, such as "main". Defaults to the branch of `ref`.
   std::string base_branch;
-  std::string activity;                  // Such as "opened". By default one that the workflow accepts.
-  std::optional<Strings> changed_files;  // Without it, path filters pass.
-  StringMap inputs;                      // An event that declares these is chosen before others.
+  std::string activity;  // For example "opened". Defaults to an activity that the workflow accepts.
+  std::optional<Strings> changed_files;  // If unset, path filters always pass.
+  StringMap inputs;                      // An event that declares these inputs is preferred.
 };
 
 struct Event {
   std::string name;
-  std::string activity;  // For `github.event.action`; empty where the event has none.
+  std::string activity;  // The value of `github.event.action`. Empty if the event has no activities.
   const workflow::Trigger* trigger = nullptr;
 };
 
-// The error says why the workflow is not triggered.
+// If the workflow would not be triggered, the error explains why.
 Result<Event> choose_event(const workflow::Workflow& workflow, const EventRequest& request);
 
-// The `inputs` context. Defaults are evaluated in `scope`, which needs `github` and `vars`. An input that is
-// unknown, missing or of the wrong type is an error.
+// Builds the `inputs` context. Defaults are evaluated in `scope`, which must have `github` and `vars`. An
+// input that is unknown, missing or of the wrong type is an error.
 Result<json::Value> resolve_inputs(const workflow::Workflow& workflow, const Event& event,
                                    const StringMap& given, const expr::Scope& scope);
-// The same inputs as `github.event.inputs` has them: all as strings.
+// Converts every input to a string, for `github.event.inputs`.
 json::Value inputs_as_text(const json::Value& inputs);
 
 }  // namespace wheelmill::plan

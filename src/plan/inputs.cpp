@@ -18,11 +18,11 @@ Result<Value> typed(const Input& input, const std::string& text) {
   if (input.type == InputType::boolean) {
     if (equal_ignoring_case(text, "true")) return true;
     if (equal_ignoring_case(text, "false")) return false;
-    return wrong().help("give true or false");
+    return wrong().help("expected true or false");
   }
   if (input.type == InputType::number) {
     const double number = json::to_number(text);
-    if (trim(text).empty() || !std::isfinite(number)) return wrong().help("give a number");
+    if (trim(text).empty() || !std::isfinite(number)) return wrong().help("expected a number");
     return number;
   }
   if (input.type == InputType::choice) {
@@ -36,12 +36,12 @@ Result<Value> typed(const Input& input, const std::string& text) {
 }
 
 Result<Value> default_of(const Input& input, bool is_call, const expr::Scope& scope) {
-  // Outside workflow_call, GitHub keeps a default as it is written: 3.10 stays "3.10".
+  // Except for workflow_call, GitHub keeps a default as written, so 3.10 stays "3.10".
   const auto text = is_call ? TRY(evaluate_text(input.default_value, scope)) : input.default_value.text;
   if (!text.empty()) return input.type == InputType::choice ? text : typed(input, text);
   if (input.type == InputType::boolean) return false;
   if (input.type == InputType::number && is_call) return 0;
-  // GitHub's form starts with the first option chosen.
+  // GitHub's web form preselects the first option.
   if (input.type == InputType::choice && !input.default_value && !input.options.empty())
     return input.options[0].text;
   return "";

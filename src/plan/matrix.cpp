@@ -10,8 +10,8 @@ namespace {
 
 using json::Value;
 
-// In comparisons of small values. A real matrix takes a few thousand; this bounds one that has billions of
-// combinations and excludes nearly all of them.
+// The limit on work, counted in comparisons of small values. A real matrix needs a few thousand. The limit
+// stops a matrix that has billions of combinations and excludes nearly all of them.
 constexpr size_t max_work = 1000000;
 constexpr size_t work_per_stored_value = 4;
 
@@ -22,8 +22,8 @@ struct Axis {
 
 // An entry of `include` or `exclude`.
 struct Rule {
-  std::vector<std::pair<size_t, Value>> conditions;  // The index of an axis, and what it must hold.
-  json::Object extras;                               // The keys that are no axis.
+  std::vector<std::pair<size_t, Value>> conditions;  // Pairs of an axis index and the required value.
+  json::Object extras;                               // The entry's keys that are not axes.
   bool has_matched = false;
 };
 
@@ -83,7 +83,7 @@ class Expander {
     return rule;
   }
 
-  // Depth first, so that an exclusion cuts off all the combinations that start alike.
+  // Searches depth first, so that one exclusion skips all combinations that have the same prefix.
   Result<> add_product() {
     for (chosen_ = {0}; !chosen_.empty();) {
       if (++work_ > max_work) return too_much_work();
@@ -135,15 +135,15 @@ class Expander {
   }
 
   static Failure too_much_work() {
-    return fail("the matrix has too many combinations to go through")
-        .help("list the wanted ones in `include`, rather than excluding the others");
+    return fail("the matrix has too many combinations to expand")
+        .help("list the combinations that you want in `include`, instead of excluding the others");
   }
 
   std::vector<Axis> axes_;
   json::Object axis_index_;
   std::vector<Rule> includes_;
   std::vector<std::vector<Rule>> excludes_by_last_axis_;
-  std::vector<size_t> chosen_;  // For each of the first axes, the index of its current value.
+  std::vector<size_t> chosen_;  // The index of the current value of each axis chosen so far.
   std::vector<Combination> combinations_;
   size_t work_ = 0;
 };

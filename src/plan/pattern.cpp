@@ -11,12 +11,12 @@ namespace {
 
 constexpr char32_t last_character = 0x10FFFF;
 
-// One character out of some ranges, and how often it may come.
+// One element of a pattern: the characters that it matches, and how many times it may occur.
 struct Piece {
   std::vector<std::pair<char32_t, char32_t>> ranges;
   bool optional = false;
   bool repeats = false;
-  bool whole_directories = false;  // `**/`, which matches nothing or ends in a slash.
+  bool whole_directories = false;  // For `**/`: the match is empty or ends in a slash.
 
   bool takes(char32_t character) const {
     return std::ranges::any_of(
@@ -32,7 +32,7 @@ bool skip(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
-// Starts after the opening bracket.
+// The caller has already consumed the opening bracket.
 Piece take_set(std::string_view& pattern) {
   Piece piece;
   while (!pattern.empty() && !skip(pattern, "]")) {
@@ -71,12 +71,13 @@ std::vector<Piece> parse(std::string_view pattern) {
 
 }  // namespace
 
-// Follows every way to match at once, so no pattern takes more than its length times the text's.
+// Tracks all possible matches at once instead of backtracking, so the time is at most proportional to the
+// pattern's length times the text's length.
 bool matches_pattern(std::string_view pattern, std::string_view text) {
   std::u32string characters;
   while (!text.empty()) characters += take(text);
 
-  // Whether the pieces so far can match the first N characters.
+  // reached[N] is true if the pieces so far can match the first N characters.
   std::vector<bool> reached(characters.size() + 1);
   reached[0] = true;
   for (const auto& piece : parse(pattern)) {

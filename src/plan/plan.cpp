@@ -29,16 +29,16 @@ class Planner {
       record(planned);
       result.jobs.push_back(std::move(planned));
     }
-    // A key or value that no known cell has may still be in a matrix that a job computes.
+    // If some cells are still unknown, --matrix may refer to one of them, so it cannot be validated.
     if (knows_all_cells_) TRY(check_filter(all_cells_, filter_, skipped));
     return result;
   }
 
  private:
-  // What a job's dependants have to know. It covers the job's own needs too.
+  // Jobs that may prevent later jobs from running. They are passed on through indirect needs too.
   struct Legacy {
     std::string_view skipped;    // The id of a job that will not run.
-    std::string_view undecided;  // The id of one that may not.
+    std::string_view undecided;  // The id of a job that may not run.
   };
 
   Legacy inherited(const Job& job) {
@@ -72,7 +72,7 @@ class Planner {
     }
     if (asks_about_needs(job)) {
       return PlannedJob{&job, Outlook::undecided,
-                        "its condition depends on its needs: " + condition_text(job)};
+                        "its condition depends on earlier jobs: " + condition_text(job)};
     }
     const bool runs = TRY(holds(job, none_skipped));
     if (none_skipped && !before.undecided.empty() && runs != TRY(holds(job, false))) {
@@ -82,9 +82,10 @@ class Planner {
     if (runs) return PlannedJob{&job};
     const bool after_trouble =
         uses_function(job.condition, "failure") || uses_function(job.condition, "cancelled");
-    return PlannedJob{&job, Outlook::skipped,
-                      fmt::format("its condition is false{}: {}", after_trouble ? " while all goes well" : "",
-                                  condition_text(job))};
+    return PlannedJob{
+        &job, Outlook::skipped,
+        fmt::format("its condition is false{}: {}",
+                    after_trouble ? " unless a job fails or is cancelled" : "", condition_text(job))};
   }
 
   static bool names_jobs(const expr::Node& node) {
@@ -99,15 +100,15 @@ class Planner {
 
   Result<> add_cells(PlannedJob& planned) {
     const Job& job = *planned.job;
-    if (job.call) knows_all_cells_ = false;  // The called workflow has cells too.
+    if (job.call) knows_all_cells_ = false;  // The called workflow has its own cells, which are unknown here.
     if (uses_context(job.strategy, "needs")) {
-      if (planned.outlook == Outlook::runs) planned.reason = "its matrix depends on its needs";
+      if (planned.outlook == Outlook::runs) planned.reason = "its matrix depends on earlier jobs";
       planned.outlook = Outlook::undecided;
       knows_all_cells_ = false;
       return {};
     }
     auto expansion = preview_job(job, scope_);
-    // The condition may be there to guard against just this error.
+    // Ignore the error: the job's condition may exist to skip the job in exactly this case.
     if (!expansion && planned.outlook == Outlook::undecided) {
       knows_all_cells_ = false;
       return {};
@@ -116,7 +117,7 @@ class Planner {
     if (!filter_.empty()) all_cells_.insert(all_cells_.end(), cells.begin(), cells.end());
     planned.cells = filter_cells(std::move(cells), filter_);
     if (planned.cells.empty())
-      planned = {&job, Outlook::skipped, "none of its cells matches all of --matrix"};
+      planned = {&job, Outlook::skipped, "none of its cells matches every --matrix option"};
     return {};
   }
 

@@ -1,4 +1,5 @@
-// What a run would do, as far as can be known before any job has run.
+// Predicts which jobs and cells a run would start, without running anything. Some jobs depend on the results
+// of earlier jobs, so a job's prediction can be "undecided".
 #pragma once
 
 #include <string>
@@ -15,15 +16,16 @@
 namespace wheelmill::plan {
 
 enum class Outlook {
-  runs,       // If the jobs before it succeed.
-  skipped,    // It has no cells.
-  undecided,  // It depends on what its needs give. It has cells if its matrix does not.
+  runs,       // The job runs if the jobs before it succeed.
+  skipped,    // The job does not run, and has no cells.
+  undecided,  // The results of needed jobs decide. The cells are listed unless the matrix uses those results.
 };
 
 struct PlannedJob {
   const workflow::Job* job = nullptr;
   Outlook outlook = Outlook::runs;
-  std::string reason;  // Unless it runs: "its condition is false: github.event_name == 'release'".
+  // Why the job is skipped or undecided: "its condition is false: github.event_name == 'release'".
+  std::string reason;
   std::vector<Cell> cells;
 };
 
@@ -33,17 +35,17 @@ struct Selection {
 };
 
 struct Plan {
-  std::vector<PlannedJob> jobs;  // The selected jobs, each after its needs.
+  std::vector<PlannedJob> jobs;  // The selected jobs. Each comes after the jobs that it needs.
 };
 
-// `scope` has `github`, `inputs` and `vars`. The plan points into the workflow.
+// `scope` must have `github`, `inputs` and `vars`. The plan points into `workflow`.
 Result<Plan> make_plan(const workflow::Workflow& workflow, const expr::Scope& scope,
                        const Selection& selection = {});
 
-// Adds one need to the status that a job's `if` sees; start from the default Status. `result` is GitHub's
-// word for how the need ended, and `seen_by_need` is the status that its own `if` saw: a failure or a skip
-// reaches every later job, even past one that ran regardless. `cancelled` is the run's, for the caller to
-// set.
+// Computes the status that a job's `if` sees. Start with a default Status, and call this once for each needed
+// job. `result` is that job's result in GitHub's terms, such as "failure". `seen_by_need` is the status that
+// the needed job's own `if` saw. It is required because a failure or skip affects every later job, even when
+// a job in between ran anyway. The caller must set `cancelled`, which belongs to the whole run.
 expr::Status after_need(expr::Status status, std::string_view result, expr::Status seen_by_need);
 
 }  // namespace wheelmill::plan

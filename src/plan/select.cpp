@@ -11,7 +11,7 @@ namespace {
 using json::Value;
 using workflow::Job;
 
-// A key may itself hold a dot, so the whole path is tried first.
+// A key may itself contain a dot, so the whole path is first tried as one key.
 const Value* find_path(const Value& value, std::string_view path) {
   if (const auto* member = value.object().find(path)) return member;
   const size_t dot = path.find('.');
@@ -19,7 +19,7 @@ const Value* find_path(const Value& value, std::string_view path) {
                                        : find_path(value[path.substr(0, dot)], path.substr(dot + 1));
 }
 
-// A number matches however it is spelled, so "3.10" finds the 3.1 that YAML made of an unquoted 3.10.
+// Numbers are compared by value, so "3.10" matches an unquoted 3.10, which YAML reads as 3.1.
 bool has_value(const Cell& cell, std::string_view key, const std::string& wanted) {
   const auto* value = find_path(cell.matrix, key);
   if (!value || !value->is_primitive()) return false;
@@ -95,7 +95,7 @@ Result<> check_filter(const std::vector<Cell>& cells, const MatrixFilter& filter
     if (found) continue;
     if (!values.empty()) {
       return fail("no cell has {} for the matrix key {}", quote(wanted), quote(key))
-          .help("its values are {}", list_of({values.begin(), values.end()}));
+          .help("the values of the key are {}", list_of({values.begin(), values.end()}));
     }
     std::set<std::string> paths;
     for (const auto& cell : cells) collect_paths(cell.matrix, "", paths);

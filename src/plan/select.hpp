@@ -1,4 +1,5 @@
-// Narrows a run to the jobs and cells that the user asked for.
+// Limits a run to the jobs and cells that the user selected. Cells are filtered after expansion, so a
+// selected cell has the same contexts as in a full run.
 #pragma once
 
 #include <string>
@@ -12,21 +13,23 @@
 
 namespace wheelmill::plan {
 
-// The named jobs and all that they need, each after its needs. With no ids, every job.
+// Returns the named jobs and every job that they need, in dependency order. If `ids` is empty, returns all
+// jobs.
 Result<std::vector<const workflow::Job*>> select_jobs(const workflow::Workflow& workflow, const Strings& ids);
 
-// The pairs of `--matrix K=V`. A key may reach into objects, as "gpu.sm" does. A cell must have one of the
-// values given for each key; a key that no cell of a job has does not narrow that job.
+// The pairs from `--matrix K=V`. A key may be a path into an object, such as "gpu.sm". For each key, a cell
+// must have one of the given values. A key that none of a job's cells has does not filter that job.
 using MatrixFilter = std::vector<std::pair<std::string, std::string>>;
 
-// Takes the cells of one job. Those kept still have their first `strategy` context; there may be none.
+// Filters the cells of one job; the result may be empty. The remaining cells keep their original `strategy`
+// context.
 std::vector<Cell> filter_cells(std::vector<Cell> cells, const MatrixFilter& filter);
 
-// Whether the job has a matrix, or calls a workflow that may have one.
+// Returns true if the job has a matrix, or calls a workflow that may have one.
 bool may_have_matrix(const workflow::Job& job);
 
-// Takes the unfiltered cells of all jobs that run. A key or value that none of them has is an error, whose
-// help names the `skipped` jobs, since the key may be in one of their matrices.
+// Fails if the filter has a key or value that no cell has. `cells` must hold the unfiltered cells of all jobs
+// that run. The error's help names the `skipped` jobs, because the key may belong to one of their matrices.
 Result<> check_filter(const std::vector<Cell>& cells, const MatrixFilter& filter,
                       const Strings& skipped = {});
 

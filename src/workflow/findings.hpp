@@ -1,4 +1,5 @@
-// Collects the errors and warnings of one file while it is read.
+// Collects errors and warnings while one file is loaded. Loading continues after an error, so that the user
+// sees every mistake at once.
 #pragma once
 
 #include <string>
@@ -14,14 +15,14 @@ class Findings {
   Findings(std::string file, Diagnostics& into) : file_(std::move(file)), into_(into) {}
 
   const std::string& file() const { return file_; }
-  // How many errors there are so far.
+  // The number of errors so far. Warnings are not counted.
   size_t count() const { return errors_; }
 
   void error(Span span, Failure failure, Topic topic = Topic::schema);
   void error(Error error, Topic topic = Topic::schema);
   void warning(Span span, Failure failure, Topic topic);
 
-  // Puts the lists in the file's order, and drops the repeats that aliases cause.
+  // Sorts the errors and warnings by position, and removes the duplicates that YAML aliases cause.
   void finish();
 
  private:

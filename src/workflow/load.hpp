@@ -1,4 +1,5 @@
-// Reads the bytes of a workflow file into the model, and reports all that GitHub would reject.
+// Loads a workflow file into the types of model.hpp, and reports everything that GitHub would reject. The
+// result holds both the errors and the partial workflow, so that `check` can still examine an invalid file.
 #pragma once
 
 #include <string>
@@ -10,7 +11,7 @@
 
 namespace wheelmill::workflow {
 
-// What an error or warning is about.
+// The category of an error or warning. `check` maps each category to a rule.
 enum class Topic {
   syntax,
   title,
@@ -30,19 +31,19 @@ struct Remark {
   bool is_error = true;
 };
 
-// What reading a file found. The lists are in the file's order.
+// The errors and warnings from loading a file. Each list is sorted by position in the file.
 struct Diagnostics {
-  std::string text;  // The file as UTF-8 with LF line endings, which is what spans refer to.
+  std::string text;  // The file as UTF-8 with LF line endings. Spans refer to this text.
   std::vector<Error> errors;
   std::vector<Error> warnings;
-  std::vector<Remark> remarks;  // Both of those together.
+  std::vector<Remark> remarks;  // Errors and warnings together, with their categories.
 };
 
 struct LoadedWorkflow : Diagnostics {
-  Workflow workflow;  // After an error it holds what could be read, and must not be run.
+  Workflow workflow;  // Incomplete if there are errors. Do not run it in that case.
 };
 
-// `file` is the name to use in errors. Takes UTF-8 and UTF-16, with any line endings.
+// `file` is the name to show in errors. Accepts UTF-8 and UTF-16, with any line endings.
 LoadedWorkflow load_workflow(const std::string& file, std::string_view bytes);
 
 }  // namespace wheelmill::workflow

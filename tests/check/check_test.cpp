@@ -12,7 +12,7 @@ namespace {
 
 using testing::ElementsAre;
 
-// Each command as "BLOCK NAME=VALUE ARGUMENT,ARGUMENT >FILE".
+// Formats each command as "BLOCK NAME=VALUE ARGUMENT,ARGUMENT >FILE".
 Strings commands_of(const std::string& text, Dialect dialect = Dialect::bash) {
   const workflow::Template source{.text = text};
   Strings lines;
@@ -36,7 +36,7 @@ rc::Gen<std::string> text_of_pieces(const Strings& pieces) {
                       [](const Strings& chosen) { return join(chosen, ""); });
 }
 
-TEST(Script, IsCutIntoCommands) {
+TEST(Script, IsSplitIntoCommands) {
   EXPECT_THAT(
       commands_of("A=1 sudo make \\\n 'a b' \"$(c \")\" | d)\" 2>&1 >log # no\nexport B=\"x y\"; e && f"),
       ElementsAre("0 A=1 make,a b,$(c \")\" | d),>log", "0 B=x y ", "0 e,", "0 f,"));
@@ -47,7 +47,7 @@ TEST(Script, IsCutIntoCommands) {
               ElementsAre("0 A=1 ", "0 if,($b),", "1 c=d\\e ", "0 f,g,"));
 }
 
-RC_GTEST_PROP(Check, TakesAnyScript, ()) {
+RC_GTEST_PROP(Check, HandlesAnyScript, ()) {
   const auto script = *text_of_pieces({" ",
                                        " ",
                                        "\n",
@@ -114,7 +114,7 @@ RC_GTEST_PROP(Check, TakesAnyScript, ()) {
             workflow::load_workflow("", text).errors.size());
 }
 
-RC_GTEST_PROP(Check, TakesAnyExpression, ()) {
+RC_GTEST_PROP(Check, HandlesAnyExpression, ()) {
   const auto piece = rc::gen::element<std::string>("matrix", "matrix.a", "matrix.*.b", "matrix.a[0]",
                                                    "needs.*.result", "steps.s", "inputs", "github.event.*",
                                                    "env[matrix.a]", "'{0}'", "null", "failure()");
@@ -148,7 +148,7 @@ TEST(Facts, AreShipped) {
   EXPECT_EQ(wheel::shipped_facts().of_torch({9, 0}), nullptr);
 }
 
-TEST(Facts, AreReadAsSpreadsheetsSaveThem) {
+TEST(Facts, AcceptCsvExportedFromASpreadsheet) {
   const auto table = must(
       wheel::parse_cuda_facts("\xEF\xBB\xBFnote,sm_max, \"cuda\",sm_min\r\n\"a,\r\nb\",90,12.0\r\n,,\r\n"));
   ASSERT_EQ(table.size(), 1);
@@ -159,7 +159,7 @@ TEST(Facts, AreReadAsSpreadsheetsSaveThem) {
   EXPECT_EQ(wheel::parse_cuda_facts("cuda,sm_min,sm_max\n\n12.0,sm_50").error().span.line, 3);
 }
 
-RC_GTEST_PROP(Facts, TakeAnyText, ()) {
+RC_GTEST_PROP(Facts, AnyTextGivesATableOrAnErrorWithALine, ()) {
   const auto rows = *text_of_pieces({",", "\"", "\n", " ", "2.4", "3.", "-1", "99999999999"});
   const auto table = wheel::parse_torch_facts("torch,python_min,python_max,cuda_builds,rocm_builds\n" + rows);
   RC_ASSERT(table || table.error().span.line > 1);

@@ -1,4 +1,4 @@
-"""Writes workflows from fragments, and compares what `check` finds with the marks in them."""
+"""Builds workflows from fragments, and compares the findings with the `# error` and `# warning` marks."""
 
 import json
 import re
@@ -9,7 +9,7 @@ MARK = re.compile(r"# (error|warning)(?: ([a-z-]+))?$")
 
 
 def completed(fragment):
-    """A workflow around a list of steps, or around the keys of a job. A whole file stays as it is."""
+    """Wraps a list of steps or the keys of a job in a workflow. Returns a whole file unchanged."""
     if fragment.startswith("-"):
         fragment = "steps:\n" + textwrap.indent(fragment, "  ")
     if re.search(r"^(on|jobs|runs):", fragment, re.MULTILINE):
@@ -20,13 +20,13 @@ def completed(fragment):
 
 
 def marked(text, rule):
-    """(line, severity, rule) for each `# error` or `# warning`, which may name another rule."""
+    """Returns (line, severity, rule) for each `# error` or `# warning`. A mark may name another rule."""
     marks = ((number, MARK.search(line)) for number, line in enumerate(text.splitlines(), 1))
     return {(number, mark[1], mark[2] or rule) for number, mark in marks if mark}
 
 
 def findings(project, *arguments):
-    """It also holds the exit status to the findings."""
+    """Runs `check` and returns its findings. Asserts that it exits with 1 exactly when there is an error."""
     with project.start("check", "--format", "json", *arguments, stderr=subprocess.PIPE) as process:
         output, errors = process.communicate(timeout=120)
     assert process.returncode in (0, 1), errors

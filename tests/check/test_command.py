@@ -1,4 +1,4 @@
-"""`wheelmill check` as a whole: its files, formats, repairs and errors."""
+"""Tests the `wheelmill check` command: finding files, output formats, --fix and errors."""
 
 import json
 import re
@@ -14,10 +14,10 @@ FAULTY = completed("- uses: actions/checkout@v3\n- run: echo é ${{ matrix.os }}
 QUICK = ("--ignore", "shellcheck")
 
 
-def test_text_shows_the_line_and_a_way_out(project):
+def test_text_shows_the_source_line_and_help(project):
     project.write({WORKFLOW: FAULTY})
     assert project.call("check", *QUICK, status=1).endswith(
-        'error: job "build" has no matrix, and so no key "os" [unknown-property]\n'
+        'error: job "build" has no matrix, so there is no matrix key "os" [unknown-property]\n'
         "  --> .github/workflows/w.yml:7:25\n"
         "7 |       - run: echo é ${{ matrix.os }}\n"
         "  |                         ^^^^^^^^^\n"
@@ -44,7 +44,10 @@ steps: [{uses: actions/upload-artifact@v4, with: {name: "n${{ matrix.a }}", path
 """
     project.write({WORKFLOW: completed(job)})
     (finding,) = findings(project, *QUICK)
-    assert "by 2 cells: build (1, x) and build (1, y), and likewise 2 other names;" in finding["message"]
+    assert (
+        "by 2 cells: build (1, x) and build (1, y), and the same happens for 2 other names;"
+        in finding["message"]
+    )
 
 
 def test_sarif(project):
@@ -67,7 +70,7 @@ def test_sarif(project):
     assert "{{1}}" in call["message"]["text"]
 
 
-def test_text_from_the_file_stays_text(project):
+def test_text_from_the_file_is_escaped(project):
     project.write({"a,b.yml": completed('- {run: make, "100%\\r::error::\\e[2J": 1}\n')})
     (line,) = project.call("check", "a,b.yml", "--format", "github", status=1).splitlines()
     assert line.startswith("::error file=a%2Cb.yml,line=6,col=21,endColumn=42,title=schema::unknown key ")
@@ -75,7 +78,7 @@ def test_text_from_the_file_stays_text(project):
     assert "\x1b" not in project.call("check", "a,b.yml", status=1)
 
 
-def test_finds_the_files_of_a_repository_or_folder(project):
+def test_finds_the_files_of_a_repository_or_directory(project):
     action = "runs: {using: node24, main: action.yml}\nname: a\n"
     project.write(
         {
@@ -115,7 +118,7 @@ def test_finds_the_files_of_a_repository_or_folder(project):
         ([], "check.facts = 'facts'", "facts/cuda.csv:2"),
     ],
 )
-def test_cannot_start(project, arguments, settings, message):
+def test_bad_arguments_or_settings_exit_with_status_2(project, arguments, settings, message):
     project.write(
         {WORKFLOW: FAULTY, "wheelmill.toml": settings, "facts/cuda.csv": "cuda,sm_min,sm_max\n13,1,2"}
     )
@@ -177,7 +180,7 @@ def test_fix_leaves_every_other_byte_alone(project, encoding, ending):
     assert [(finding["rule"], finding["fixable"]) for finding in left] == [("deprecated-command", False)] * 5
 
 
-def test_fix_spares_what_is_silenced(project):
+def test_fix_skips_silenced_findings(project):
     text = completed("- {run: make, env: {PYTHON: 3.10}} # wheelmill: ignore[float-version]\n")
     project.write({WORKFLOW: text})
     assert findings(project, "--fix", *QUICK) == []
@@ -217,7 +220,7 @@ def test_a_broken_shellcheck_is_reported(project):
     ]
 
 
-def test_the_hook_takes_workflows_and_actions():
+def test_the_pre_commit_hook_matches_workflows_and_actions():
     pattern = re.search(r"files: '(.*)'", (ROOT / ".pre-commit-hooks.yaml").read_text())[1]
     taken = [WORKFLOW, "examples/a/.github/workflows/b.yaml", "action.yml", ".github/actions/a/action.yaml"]
     others = [".github/dependabot.yml", ".github/workflows/cuda/env.yml", "transaction.yml"]

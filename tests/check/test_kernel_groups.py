@@ -1,4 +1,4 @@
-"""`plan`'s estimate of which cells will share kernels."""
+"""Tests `plan`'s estimate of which cells will share kernels."""
 
 import pytest
 from check.checking import completed

@@ -1,7 +1,7 @@
-"""Each rule, on the examples of docs/rules.md and on the cases in tests/check/cases/RULE.txt.
+"""Tests each rule on the examples in docs/rules.md and on the cases in tests/check/cases/RULE.txt.
 
-A file of cases is workflows, or fragments as in the examples, each after a line `== what it shows`. A line
-`-- PATH` starts another file of the same repository.
+Each case starts with a line `== title`, followed by a workflow or a fragment as in the examples. A line
+`-- PATH` starts another file in the same repository.
 """
 
 import json

@@ -24,7 +24,7 @@ std::string repeat(std::string_view text, size_t times) {
   return result;
 }
 
-// Returns what is wrong with our answer to one of GitHub's vectors, or nothing.
+// Runs one of GitHub's test vectors. Returns how our result differs, or an empty string if it matches.
 std::string judge(const Value& vector) {
   Allowed allowed;
   for (const auto& [name, value] : vector["contexts"].object()) allowed.contexts.push_back(name);
@@ -39,7 +39,7 @@ std::string judge(const Value& vector) {
   }
   if (!tree) return tree.error().message;
 
-  // The vectors were made with the expression library's own default, not the limit for workflows.
+  // The vectors use the default memory limit of GitHub's expression library, not the limit for workflows.
   const auto value = evaluate(*tree, {.contexts = vector["contexts"].object(), .max_memory = 1 << 20});
   if (stage == "evaluation") return value ? "it evaluates" : "";
   if (!value) return value.error().message;

@@ -31,7 +31,7 @@ Result<Expansion> expand(std::string_view keys, const expr::Scope& scope = {}) {
   return expand_job(load(fmt::format("on: push\njobs:\n  a: {{{}}}", keys)).jobs[0], scope);
 }
 
-// Each cell as its name and its matrix.
+// Formats each cell as its name and its matrix values.
 Strings cells_of(std::string_view matrix) {
   const auto expansion = expand(fmt::format("runs-on: x, strategy: {{matrix: {}}}", matrix));
   if (!expansion) return {expansion.error().message};
@@ -41,7 +41,7 @@ Strings cells_of(std::string_view matrix) {
   return cells;
 }
 
-// Each job as "id: the names of its cells; the reason".
+// Formats each job as "id: the names of its cells; the reason".
 Strings outline(const Plan& plan) {
   Strings lines;
   for (const auto& planned : plan.jobs) {
@@ -92,7 +92,7 @@ TEST(Event, IsChosenWithoutItsFilters) {
             "release/created");
 }
 
-TEST(Event, NamedOneMustPassItsFilters) {
+TEST(Event, ExplicitEventMustPassItsFilters) {
   const auto refusal = [](std::string_view on, const EventRequest& request) {
     return error_of(choose_event(triggered_by(on), request));
   };
@@ -157,7 +157,7 @@ TEST(Matrix, ExcludesAndThenIncludes) {
               ElementsAre(StartsWith("a (" + std::string(94, 'v') + "... ")));
 }
 
-TEST(Matrix, RefusesHugeOnesAtOnce) {
+TEST(Matrix, RejectsHugeMatricesWithoutExpandingThem) {
   std::string axes;
   for (int i = 0; i < 8; ++i) axes += fmt::format("k{}: [0, 1], ", i);
   EXPECT_EQ(cells_of("{" + axes + "}").size(), 256);
@@ -168,7 +168,7 @@ TEST(Matrix, RefusesHugeOnesAtOnce) {
               ElementsAre(HasSubstr("too many combinations")));
 }
 
-RC_GTEST_PROP(Matrix, KeepsJustWhatNoExclusionMatches, ()) {
+RC_GTEST_PROP(Matrix, KeepsExactlyTheCombinationsThatAreNotExcluded, ()) {
   const auto digit = [] { return *rc::gen::resize(100, rc::gen::inRange(0, 4)); };
   const json::Array values = {0, 1, 2, 3};
   const Strings keys = {"a", "b", "c", "d"};
@@ -225,17 +225,17 @@ jobs:
               ElementsAre("first: first; ", "late: ${{ needs.first.outputs.name }}; ",
                           "-never: ; its condition is false: github.event_name == 'release'",
                           "anyway: anyway; ", R"(-after: ; it depends on "never", which would not run)",
-                          "-rescue: ; its condition is false while all goes well: failure()",
-                          "?maybe: maybe; its condition depends on its needs: needs.first.outputs.go",
+                          "-rescue: ; its condition is false unless a job fails or is cancelled: failure()",
+                          "?maybe: maybe; its condition depends on earlier jobs: needs.first.outputs.go",
                           R"(?then: then; it depends on "maybe", which may not run)",
-                          "?computed: ; its matrix depends on its needs"));
+                          "?computed: ; its matrix depends on earlier jobs"));
   EXPECT_THAT(outline(must(make_plan(workflow, {}, {.jobs = {"THEN"}}))),
               ElementsAre(StartsWith("first"), StartsWith("?maybe"), StartsWith("?then")));
   EXPECT_EQ(error_of(make_plan(workflow, {}, {.jobs = {"frist"}})), R"(there is no job called "frist")");
   EXPECT_EQ(error_of(make_plan(workflow, {}, {.matrix = {{"py", "3.12"}}})), "no error");
 }
 
-TEST(Plan, NarrowsToTheCellsAskedFor) {
+TEST(Plan, KeepsOnlyTheSelectedCells) {
   const auto workflow = load(R"(on: push
 jobs:
   a: {runs-on: x}
@@ -245,12 +245,12 @@ jobs:
       outline(must(make_plan(workflow, {}, {.matrix = {{"gpu.sm", "90a"}, {"py", "3.9"}, {"py", "3.10"}}}))),
       ElementsAre("a: a; ", "b: b (90a, 3.9), b (90a, 3.1); "));
   EXPECT_EQ(make_plan(workflow, {}, {.matrix = {{"gpu.sm", "75"}}}).error().help,
-            R"(its values are "80" and "90a")");
+            R"(the values of the key are "80" and "90a")");
   EXPECT_THAT(make_plan(workflow, {}, {.matrix = {{"gpu", "80"}}}).error().help,
               HasSubstr(R"("gpu.sm" and "py")"));
 }
 
-TEST(Plan, TroubleReachesEveryLaterJob) {
+TEST(Plan, AFailureOrSkipAffectsEveryLaterJob) {
   const auto skipped = after_need({}, "skipped", {});
   EXPECT_FALSE(skipped.success || skipped.failure);
   const auto past_a_failure = after_need({}, "success", after_need({}, "failure", {}));

@@ -16,7 +16,7 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::StartsWith;
 
-// Each as "LINE:COLUMN message".
+// Formats each error as "LINE:COLUMN message".
 Strings summary(const std::vector<Error>& errors) {
   Strings lines;
   for (const auto& error : errors) {
@@ -34,7 +34,7 @@ Workflow valid(std::string_view text) {
   return std::move(loaded.workflow);
 }
 
-// A workflow with one job, whose further keys start on line 5.
+// Returns a workflow with one job. The given keys are added to the job, starting on line 5.
 std::string with_job(std::string_view keys) {
   return "on: push\njobs:\n  a:\n    runs-on: x\n    " + replace_all(keys, "\n", "\n    ") + "\n";
 }
@@ -76,7 +76,7 @@ jobs:
       - cancel: server
 )";
 
-TEST(Workflow, BecomesTypes) {
+TEST(Workflow, LoadsIntoTheTypedModel) {
   const auto workflow = valid(sample);
   EXPECT_EQ(find_filter(workflow.triggers.at(0), "branches")->values.at(0).text, "1.10");
   EXPECT_EQ(workflow.triggers.at(1).schedules.at(0).timezone->text, "Europe/Paris");
@@ -119,13 +119,13 @@ jobs:
       ElementsAre(
           R"(1:22 push has both "tags" and "tags-ignore")",
           R"(1:56 "60" is not a valid minute in a schedule)", R"(1:69 unknown key "psuh")",
-          R"(4:5 the key "runs-on" is missing)", R"(4:13 job "a" needs "b", and so waits for itself)",
+          R"(4:5 the key "runs-on" is missing)", R"(4:13 job "a" needs "b", which forms a dependency cycle)",
           R"(4:16 job "a" needs "nobody", but there is no such job)", R"(5:5 unknown key "runs_on")",
-          "7:32 GitHub allows no expression here", R"(8:14 the id "S" is used twice)",
+          "7:32 GitHub does not allow an expression here", R"(8:14 the id "S" is used twice)",
           R"(8:23 "checkout" does not name an action)", R"(9:22 the context "secrets" is not available here)",
           R"(9:50 expected a number, but found the string "soon")",
           R"(10:15 no earlier step has the id "later")",
-          R"(11:14 job "b" needs "a", and so waits for itself)", R"(11:41 the key "a" is given twice)",
+          R"(11:14 job "b" needs "a", which forms a dependency cycle)", R"(11:41 the key "a" is given twice)",
           R"(12:3 "3rd" is not a valid id)", "12:42 the container has no image"));
   EXPECT_THAT(load_workflow("w.yml", with_job("step: []")).errors.at(0).help,
               StartsWith("did you mean \"steps\"?"));
@@ -135,7 +135,7 @@ jobs:
   EXPECT_THAT(errors_in("# nothing\n"), ElementsAre("1:1 the file is empty"));
 }
 
-TEST(Workflow, WarnsOfWhatGitHubLetsPass) {
+TEST(Workflow, WarnsAboutMistakesThatGitHubAccepts) {
   const auto loaded = load_workflow("w.yml", R"(on: {create: {tags: ['**']}, release: {types: [publish]}}
 jobs: {a: {runs-on: x, if: '${{ false }} && true'}}
 )");
@@ -145,14 +145,14 @@ jobs: {a: {runs-on: x, if: '${{ false }} && true'}}
   EXPECT_THAT(loaded.workflow.triggers.at(0).filters, IsEmpty());
 }
 
-TEST(Workflow, SaysWhichKeysDoNotGoTogether) {
+TEST(Workflow, ReportsKeysThatCannotBeCombined) {
   EXPECT_THAT(
       errors_in(with_job("steps: [{run: a, uses: b/c@d}, {uses: b/c@d, shell: sh}, {run: a, rnu: b}]")),
-      ElementsAre(R"(5:22 the key "uses" does not go with "run")",
-                  R"(5:50 the key "shell" does not go with "uses")", R"(5:71 unknown key "rnu")"));
+      ElementsAre(R"(5:22 the key "uses" cannot be used with "run")",
+                  R"(5:50 the key "shell" cannot be used with "uses")", R"(5:71 unknown key "rnu")"));
 }
 
-TEST(Workflow, ReadsOnAfterAnError) {
+TEST(Workflow, ContinuesAfterAnError) {
   EXPECT_THAT(errors_in(with_job("name: ${{ a }} ${{ github.sha }} ${{ b }}\nstrategy: {matrix: {x: []}}")),
               ElementsAre(StartsWith("5:15 "), StartsWith("5:42 "), HasSubstr("has no values")));
 }
@@ -166,7 +166,7 @@ TEST(Workflow, RefusesMalformedFilterPatterns) {
     EXPECT_THAT(errors(good), IsEmpty());
 }
 
-TEST(Workflow, PointsIntoScalarsOfEveryStyle) {
+TEST(Workflow, LocatesErrorsInEveryScalarStyle) {
   const auto place = [](std::string_view keys) {
     return load_workflow("w.yml", with_job(keys)).errors.at(0).span;
   };
@@ -211,7 +211,7 @@ TEST(Workflow, ExplainsPastedFiles) {
   EXPECT_THAT(errors_in(must(read_file(*directory + "/web-table.yml"))), ElementsAre(HasSubstr("table")));
 }
 
-TEST(Workflow, RefusesWhatIsBeyondTheLimits) {
+TEST(Workflow, RejectsFilesThatExceedTheLimits) {
   std::string bomb = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n";
   for (int i = 1; i < 30; ++i)
     bomb += fmt::format("a{0}: &a{0} [{1}]\n", i, repeat(fmt::format("*a{}, ", i - 1), 9));
@@ -219,7 +219,7 @@ TEST(Workflow, RefusesWhatIsBeyondTheLimits) {
     return with_job("strategy: {matrix: {a: [&a '" + value + "'" + repeat(", *a", times) + "]}}");
   };
   EXPECT_THAT(errors_in(bomb), ElementsAre(HasSubstr("too large")));
-  EXPECT_THAT(errors_in("a: &a [*a]"), ElementsAre(HasSubstr("no finished anchor")));
+  EXPECT_THAT(errors_in("a: &a [*a]"), ElementsAre(HasSubstr("is not defined before this alias")));
   EXPECT_THAT(errors_in(aliased(repeat("x", 100000), 200)), ElementsAre(HasSubstr("too large")));
   EXPECT_THAT(errors_in(aliased("${{" + repeat("0||", 6000) + "0}}", 400)),
               ElementsAre(HasSubstr("too large")));
@@ -229,7 +229,7 @@ TEST(Workflow, RefusesWhatIsBeyondTheLimits) {
   EXPECT_THAT(errors_in(with_job("name: " + repeat("x", 30000))), IsEmpty());
 }
 
-TEST(Template, GivesTheTypeThatItsKeyWants) {
+TEST(Template, ConvertsResultsToTheTypeOfTheKey) {
   const auto job = job_with(R"(env:
   Z: 3.10
   A: ${{ vars.none }}-${{ vars.n }}
@@ -249,7 +249,7 @@ strategy: {matrix: {a: [0x10, '${{ vars.list }}', ~]}})");
   EXPECT_FALSE(uses_context(job.env, "needs"));
 }
 
-TEST(Template, ErrorsCarryTheirPlace) {
+TEST(Template, ErrorsIncludeTheFileAndPosition) {
   const auto job = job_with(
       "timeout-minutes: ${{ vars.n }}\nname: a ${{ fromJSON(vars.none) }}\ncontainer: ${{ vars.c }}");
   const auto scope = scope_of(R"({"vars": {"n": "5", "c": {"imag": "x"}}})");
@@ -258,7 +258,7 @@ TEST(Template, ErrorsCarryTheirPlace) {
   EXPECT_THAT(
       summary({mistyped, evaluate_text(job.name, scope).error(), evaluate(job.container, scope).error()}),
       ElementsAre(R"(5:22 expected a number, but found the string "5")",
-                  "6:17 fromJSON is given an empty string", R"(7:16 unknown key "imag")"));
+                  "6:17 fromJSON was called with an empty string", R"(7:16 unknown key "imag")"));
 }
 
 TEST(Template, ConditionsImplySuccess) {
@@ -325,7 +325,7 @@ jobs:
   EXPECT_THAT(check(caller.jobs[1]), IsEmpty());
 }
 
-RC_GTEST_PROP(Workflow, AnyDamageGivesErrorsWithAPlace, ()) {
+RC_GTEST_PROP(Workflow, EveryErrorInADamagedFileHasAPosition, ()) {
   std::string text(sample);
   const auto below = [](size_t end) { return *rc::gen::resize(100, rc::gen::inRange<size_t>(0, end)); };
   const Strings scraps = {"",         "\n",     ": ", "[",  "}",    "'", "${{",
@@ -337,8 +337,8 @@ RC_GTEST_PROP(Workflow, AnyDamageGivesErrorsWithAPlace, ()) {
   }
 }
 
-// GitHub's reader vectors. Each has parts between lines of "---": options, a workflow, the name and text of
-// each workflow that it calls, and the expected result.
+// Splits one of GitHub's test vectors for its workflow reader at the "---" lines. The parts are the options,
+// a workflow, the name and text of each workflow that it calls, and the expected result.
 
 Strings parts_of(const std::string& text) {
   Strings parts(1);
@@ -367,7 +367,7 @@ void collect_errors(const Workflow& caller, const Template& from_caller, const S
   }
 }
 
-// Returns how we differ from GitHub on a vector, or nothing.
+// Returns how our result for a test vector differs from GitHub's, or an empty string if it matches.
 std::string judge(const Strings& parts) {
   auto loaded = load_workflow("w.yml", parts.at(1));
   if (loaded.errors.empty()) collect_errors(loaded.workflow, {}, parts, loaded.errors);
@@ -399,7 +399,7 @@ TEST(Workflow, AgreesWithGitHubsReader) {
   constexpr std::string_view only_a_warning =
       "only the editor's strict schema rejects unknown keys of an event";
   const std::map<std::string, std::string_view> exceptions = {
-      {"errors-anchor-tag", "GitHub has since come to accept anchors"},
+      {"errors-anchor-tag", "GitHub now accepts anchors"},
       {"errors-job-needs-no-start-node", "we point at the needs in the cycle, not at the first job"},
       {"errors-max-depth", lowered_limit},
       {"errors-max-file-size", lowered_limit},

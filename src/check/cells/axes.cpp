@@ -7,7 +7,8 @@
 namespace wheelmill::check {
 namespace {
 
-// "python" for "Python-Version", "pyver" or "config.python_version"; "torch" for "torch.version".
+// Normalises a key. "Python-Version" and "config.python_version" become "python", "pyver" becomes "py", and
+// "torch.version" becomes "torch".
 std::string stem_of_key(std::string_view key) {
   const auto parts = split(key, '.');
   for (size_t i = parts.size(); i-- > 0;) {
@@ -23,19 +24,19 @@ std::string stem_of_key(std::string_view key) {
 
 constexpr std::string_view usual_python_stems = "python py cpython";
 
-// The user's names replace the usual ones.
+// If the user configured names (`given`), the usual names are not used.
 bool is_axis(const std::string& key, std::string_view stem, const Strings& given, std::string_view usual) {
   if (given.empty()) return is_any_of(stem, usual);
   return std::ranges::any_of(given, [&](const std::string& name) { return equal_ignoring_case(name, key); });
 }
 
-// A key beside the axis may spell the same Python otherwise, as "cp312-cp312" does.
+// Besides the Python axis, another key may hold the same version in another form, such as "cp312-cp312".
 bool names_python(const std::string& key, std::string_view text, const AxisNames& names) {
   return is_axis(key, stem_of_key(key), names.python, usual_python_stems) ||
          ((text.starts_with("cp3") || text.starts_with("py3")) && python_version(text));
 }
 
-// Returns whether it left anything out.
+// Copies every value except Python versions into `rest`. Returns true if it found a Python version.
 bool add_all_but_python(const std::string& key, const json::Value& value, const AxisNames& names,
                         json::Object& rest) {
   bool has_python = value.is_primitive() && names_python(key, value.string(), names);

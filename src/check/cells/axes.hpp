@@ -1,4 +1,6 @@
-// Recognises a wheel matrix's axes by their usual names and values.
+// Finds which matrix keys (axes) hold the Python, torch, CUDA or ROCm version and the GPU architecture.
+// Workflows do not declare this, so it is guessed from common names and values unless the user configures the
+// names.
 #pragma once
 
 #include <optional>
@@ -12,7 +14,7 @@ namespace wheelmill::check {
 
 template <class T>
 struct AxisValue {
-  std::string key;  // "cuda", or "gpu.sm" for one in an object.
+  std::string key;  // For example "cuda", or "gpu.sm" for a key inside an object.
   T value;
 };
 
@@ -20,17 +22,17 @@ struct Axes {
   std::optional<AxisValue<MinorVersion>> python;
   std::optional<AxisValue<MinorVersion>> torch;
   std::optional<AxisValue<GpuBuild>> gpu;
-  bool gpu_names_an_index = false;  // It is written as torch's indexes are: "cu117", "117" or "rocm6.1".
+  bool gpu_names_an_index = false;  // The value looks like a torch index name: "cu117", "117" or "rocm6.1".
   std::optional<AxisValue<std::string>> arch;
 };
 
 Axes axes_of(const Cell& cell, const AxisNames& names);
 
-// The same for cells that differ only in Python: the matrix as text, less each key that names a Python.
-// Nothing when it has no such key.
+// Returns the matrix values as text, without the keys that name a Python version. Cells that differ only in
+// Python get the same text. Returns nullopt if no key names a Python version.
 std::optional<std::string> matrix_without_python(const json::Value& matrix, const AxisNames& names);
 
-// Where the matrix has a key, or else where the matrix is.
+// Returns the position of the key in the job's matrix, or the position of the matrix if the key is not found.
 Span span_of_axis(const workflow::Job& job, const std::string& key);
 
 }  // namespace wheelmill::check

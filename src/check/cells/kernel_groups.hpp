@@ -1,4 +1,5 @@
-// Estimates from the matrix alone which cells will share kernels: those that differ only in Python.
+// Estimates which cells will share compiled GPU kernels, so that `plan` can show this before a build. The
+// estimate uses only the matrix: it groups the cells that differ only in their Python version.
 #pragma once
 
 #include <vector>
@@ -8,10 +9,10 @@
 
 namespace wheelmill::check {
 
-// Two or more cells of one job. They point into the plan.
+// Two or more cells of one job. The pointers point into the plan.
 using KernelGroup = std::vector<const plan::Cell*>;
 
-// In the order of their first cells.
+// The groups are sorted by their first cells.
 std::vector<KernelGroup> kernel_groups(const plan::Plan& plan, const AxisNames& names);
 
 }  // namespace wheelmill::check

@@ -1,4 +1,4 @@
-// What tracing recognises in a single command, variable or name.
+// Helpers for tracing that recognise one command, environment variable or wheel name.
 #include <algorithm>
 
 #include "check/cells/script_trace.hpp"
@@ -45,7 +45,7 @@ void note_variable(std::string_view name, const std::string& value, const Place&
   }
 }
 
-// A local version, as in "+cu121", or the start of one, as in "cu121torch2.4".
+// Looks for a local version such as "+cu121", or the start of one such as "cu121torch2.4".
 void note_label(std::string_view text, const Place& place, Certainty certainty, Trace& trace) {
   if (contains_any(text, "== ://") || text.starts_with("torch")) return;
   for (const std::string_view start : {"cu", "rocm"}) {

@@ -7,7 +7,7 @@
 namespace wheelmill::check {
 namespace {
 
-// Takes what the arguments of an installer say about torch.
+// Collects what the arguments of an install command say about torch.
 struct TorchRequest {
   TorchInstall install;
   bool is_nightly = false;
@@ -29,7 +29,8 @@ struct TorchRequest {
     install.needs_that_build = is_only_one;
   }
 
-  // For pip, "torch==2.4.1+cu121"; for conda, "pytorch=2.4.1". False when it is another package.
+  // Parses a requirement such as "torch==2.4.1+cu121" (pip) or "pytorch=2.4.1" (conda). Returns false if it
+  // names another package.
   bool add_requirement(std::string_view text, std::string_view package) {
     if (!text.starts_with(package)) return false;
     text.remove_prefix(package.size());
@@ -47,7 +48,8 @@ struct TorchRequest {
   }
 };
 
-// "cuda-toolkit=12.1", "cuda-nvcc-12-1" or "nvidia/label/cuda-12.1.0".
+// Reads the CUDA version from a name such as "cuda-toolkit=12.1", "cuda-nvcc-12-1" or
+// "nvidia/label/cuda-12.1.0".
 std::optional<GpuBuild> toolkit_package(std::string_view text) {
   for (const std::string_view start : {"nvidia/label/cuda", "cuda-toolkit", "cuda-nvcc", "cuda-compiler"}) {
     if (!text.starts_with(start)) continue;
@@ -84,7 +86,8 @@ class ScriptTracer {
   }
 
  private:
-  // What one branch has set is not known in any other.
+  // Updates the state before each command. A variable that is set in a branch becomes unknown when the branch
+  // ends.
   void enter(const ScriptCommand& command, const CommandGist& gist) {
     if (std::exchange(block_, command.block) != block_) {
       for (const auto& name : std::exchange(set_in_block_, {})) variables_[name] = {unknown_part};
@@ -113,7 +116,8 @@ class ScriptTracer {
     if (block_ != 0) set_in_block_.push_back(assignment.name);
   }
 
-  // `echo NAME=VALUE`, or in PowerShell the string alone.
+  // Handles `echo NAME=VALUE`, or a bare "NAME=VALUE" string in PowerShell. Returns false for any other
+  // command.
   bool export_variable(const ScriptCommand& command) {
     const auto& line = command.arguments.back();
     const auto name = name_at(line.text);
@@ -128,7 +132,8 @@ class ScriptTracer {
     return true;
   }
 
-  // A script that writes to GITHUB_ENV in some other way may set any variable that it names.
+  // If a script writes to GITHUB_ENV in a way that is not understood, every variable that it assigns becomes
+  // unknown.
   void forget_what_else_is_exported() {
     const auto text = step_.script.text;
     for (size_t at = 0; at < text.size(); ++at) {
@@ -170,7 +175,7 @@ class ScriptTracer {
   }
 
   void finish_request(TorchRequest request, const ScriptCommand& command, const Argument* torch) {
-    // With `||`, the script has something else to try.
+    // Ignore an install that is joined with `||`, because the script has a fallback.
     if (!torch || command.after == Link::if_failure || command.before == Link::if_failure) return;
     request.install.place = place_of(*torch);
     request.install.is_literal = !torch->text.contains('$') && !torch->text.contains(expression_mark);
@@ -217,7 +222,7 @@ class ScriptTracer {
     finish_request(std::move(request), command, torch);
   }
 
-  // Conda's channels have other builds than pip's indexes, so what it is asked for is never sure to fail.
+  // Conda channels offer different builds from pip indexes, so a conda install is never certain to fail.
   void other_install(const ScriptCommand& command) {
     if (command.has("activate") || command.has("create")) state_.python_is_sure = false;
     if (!command.has("install") && !command.has("create")) return;
@@ -252,8 +257,8 @@ class ScriptTracer {
   int block_ = 0;
   Strings set_in_block_;
   Certainty certainty_ = Certainty::sure;
-  bool follows_test_ = false;  // As in `[ -n "$x" ] && ...`.
-  bool is_linked_ = false;     // Whether the command runs is up to the one before it.
+  bool follows_test_ = false;  // The command follows a test, as in `[ -n "$x" ] && ...`.
+  bool is_linked_ = false;     // The previous command decides whether this one runs.
 };
 
 }  // namespace

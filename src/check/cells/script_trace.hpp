@@ -1,4 +1,5 @@
-// Follows the commands of a cell's scripts, and notes in its trace what they do.
+// Follows the commands of one script for one cell, and records what they do in the cell's Trace. trace.cpp
+// walks the jobs and steps, and calls this for each `run` step.
 #pragma once
 
 #include <optional>
@@ -8,31 +9,31 @@
 
 namespace wheelmill::check {
 
-// What carries over from one step of a cell to the next.
+// The state that passes from one step of a cell to the next.
 struct CellState {
   Trace trace;
-  StringMap exported;  // Through GITHUB_ENV.
+  StringMap exported;  // Environment variables written to GITHUB_ENV.
   std::optional<MinorVersion> python;
   bool python_is_sure = false;
 };
 
-// The steps of one job or composite action, as they are run in a cell.
+// What is known while tracing the steps of one job or composite action for one cell.
 struct Frame {
   Knowledge knowledge;
   Certainty certainty = Certainty::sure;
   std::string guards;
-  std::optional<Span> caller;  // In another file, everything is reported where this one names it.
+  std::optional<Span> caller;  // Set while tracing another file. Findings are then reported at this `uses`.
 
   Place place(Span span) const { return Place::of(caller.value_or(span)); }
 };
 
-// `frame` has the step's own variables and certainty.
+// `frame` must already include the step's own environment variables and certainty.
 void trace_script(const StepView& step, const ScriptGist& gist, const Frame& frame, CellState& state);
 
-// For a variable, wherever it is set.
+// Records an environment or shell variable if it holds GPU architectures or a wheel's local version.
 void note_variable(std::string_view name, const std::string& value, const Place& place, Certainty certainty,
                    Trace& trace);
-// For a text that may name a wheel.
+// Records the CUDA or ROCm version if the text contains a wheel's local version.
 void note_label(std::string_view text, const Place& place, Certainty certainty, Trace& trace);
 
 }  // namespace wheelmill::check

@@ -17,8 +17,8 @@ bool is_about_gpus(std::string_view text) {
   return contains_any(text, "torch TORCH cuda CUDA rocm arch=sm_ arch=compute_");
 }
 
-// A condition that is unknown, but the same for all cells, stands in the way of none in particular. False
-// when the condition is known not to hold.
+// Applies an `if` to the frame. Returns false if the condition is known to be false. An unknown condition
+// lowers the certainty, unless it has the same result in all cells.
 bool pass_condition(const Template& condition, Frame& frame) {
   if (const auto holds = known_condition(condition, frame.knowledge)) return *holds;
   frame.guards += condition.text + "\n";
@@ -40,7 +40,7 @@ void allow_failure(const Template& continue_on_error, Frame& frame) {
   }
 }
 
-// What a callee's `inputs` would hold. Those that are not given have their defaults.
+// Builds the `inputs` context of a called workflow or action. Inputs that are not passed get their defaults.
 template <class Input>
 json::Object inputs_for(const std::vector<Input>& declared, const Template& given,
                         const Knowledge& knowledge) {
@@ -72,13 +72,13 @@ void note_upload(const StepView& step, const Frame& frame, Trace& trace) {
   if (is_artifact) {
     if (text_of("archive") == "false" || step.action->with.form == workflow::Form::expression) return;
     if (upload.name.empty()) upload.name = "artifact";
-    // A cell without files uploads nothing, and this step expects such cells.
+    // With "ignore", the step expects that some cells have no files and upload nothing.
     if (text_of("if-no-files-found") == "ignore")
       upload.certainty = std::min(upload.certainty, Certainty::likely);
   } else {
     if (upload.name.empty() || text_of("file_glob") == "true") return;
     note_label(upload.name, upload.place, frame.certainty, trace);
-    // A step's output is taken to be the same release in each cell, unless the matrix has a part in it.
+    // Assume that the upload URL names the same release in every cell, unless the URL uses the matrix.
     const auto& url = step.input("upload_url");
     upload.release = fmt::format("{} {} {}", uses_context(url, "matrix") ? text_of("upload_url") : url.text,
                                  text_of("tag"), text_of("repo_name"));
@@ -132,7 +132,7 @@ class CellTracer {
     return variables;
   }
 
-  // `blank` names the cell of the checked file for which this runs.
+  // `initial_trace` identifies the cell of the checked file that this job is traced for.
   void run_job(const Outline& outline, const JobView& view, Frame frame, const Trace& blank, int depth) {
     const auto& job = *view.job;
     if (!spend(1) || !pass_condition(job.condition, frame)) return;
@@ -155,7 +155,8 @@ class CellTracer {
   void run_call(const workflow::WorkflowCall& call, Frame frame, const Trace& blank, int depth) {
     const auto* callee = depth < deepest_callee ? repository_.workflow(call.uses) : nullptr;
     const auto* trigger = callee ? find_trigger(callee->workflow, "workflow_call") : nullptr;
-    // The cell's axes can be judged even when nothing is known of its steps.
+    // Keep a trace even if the called workflow is unknown, so that rules can still check the cell's matrix
+    // values.
     if (!trigger || !callee->read.errors.empty()) return traces_.push_back(blank);
     const auto inputs = inputs_for(trigger->inputs, call.with, frame.knowledge);
     frame.caller = frame.caller.value_or(call.uses.span);

@@ -1,5 +1,6 @@
-// What each cell would do, as far as its steps can be read: which torch it installs, with which toolkit it
-// builds, how it labels the wheel and what it uploads. Local actions and workflows are followed.
+// Predicts what each cell would do by reading its steps: which torch it installs, which toolkit it builds
+// with, which local version it gives the wheel, and what it uploads. Local actions and workflows are
+// followed. The result is a Trace, which is computed once and shared by the rules for wheel matrices.
 #pragma once
 
 #include <map>
@@ -13,7 +14,8 @@
 
 namespace wheelmill::check {
 
-// A span, or some bytes of a script. Those take time to find in the file, and few are ever reported.
+// Either a span in the file, or a byte range in a script. A byte range is converted to a span only when it is
+// reported, because the conversion is slow and few places are reported.
 struct Place {
   int line = 0;
   int column = 0;
@@ -26,20 +28,20 @@ struct Place {
   auto operator<=>(const Place&) const = default;
 };
 
-// That something happens in a cell, once its job runs.
+// How certain it is that something happens in a cell, given that the job runs.
 enum class Certainty {
-  doubtful,  // A script or an earlier step decides, perhaps by the cell's values.
-  likely,    // It takes a failure, or a failure of its own is allowed.
+  doubtful,  // It depends on a script or an earlier step, and so perhaps on the cell's values.
+  likely,    // It happens only after a failure or in some cells, or it is allowed to fail.
   sure,
 };
 
 struct TorchInstall {
   Place place;
   Certainty certainty = Certainty::sure;
-  bool is_literal = false;  // The version is written out, and does not come from the cell.
-  std::string version;      // Empty when none is asked for, or it is a nightly's.
+  bool is_literal = false;  // The version is written in the script, and does not come from a variable.
+  std::string version;      // Empty if no version is requested, or for a nightly build.
   std::optional<GpuBuild> build;
-  bool needs_that_build = false;  // Otherwise pip falls back to another index.
+  bool needs_that_build = false;  // If false, pip can fall back to another index.
   bool is_for_cpu = false;
   std::optional<MinorVersion> python;
   bool python_is_sure = false;
@@ -62,28 +64,30 @@ struct Upload {
   Certainty certainty = Certainty::sure;
   const StepView* step = nullptr;
   std::string name;
-  std::string release;  // What tells one release from another; empty for an artifact.
-  std::string guards;   // The conditions that it depends on, and that are the same in all cells.
+  std::string release;  // Identifies the release. Empty for an artifact.
+  std::string guards;   // The text of the `if` conditions on the upload whose results are unknown.
   bool overwrites = false;
 };
 
-// A cell that calls a workflow has one of these for each cell of that workflow.
+// What one cell does. A cell that calls a workflow has one Trace for each cell of the called workflow.
 struct Trace {
   const JobView* job = nullptr;
   const Cell* cell = nullptr;
   std::vector<TorchInstall> installs;
   std::vector<WheelLabel> labels;
-  std::map<std::string, ArchList> arch_lists;  // By variable or option.
-  std::vector<GpuBuild> toolkits;              // Those that it installs, or that its container has.
+  std::map<std::string, ArchList> arch_lists;  // The key is the variable or option that holds the list.
+  std::vector<GpuBuild> toolkits;  // The CUDA toolkits that the cell installs or has in its container.
   std::vector<Upload> uploads;
   bool builds_wheel = false;
 };
 
-// In the order of the jobs and their cells. Past a million steps and commands, the rest are left out.
+// Returns the traces in the order of the jobs and their cells. Tracing stops after a million steps and
+// commands, and the remaining cells are omitted.
 std::vector<Trace> trace_cells(const Outline& outline, Repository& repository);
 
 bool builds_wheel(const ScriptCommand& command);
-// Where the arguments of `pip install` or `uv pip install` start; nothing for another command.
+// Returns the index of the first argument after `pip install` or `uv pip install`, or nullopt for any other
+// command.
 std::optional<size_t> pip_install_arguments(const ScriptCommand& command);
 
 }  // namespace wheelmill::check

@@ -59,7 +59,7 @@ std::optional<MinorVersion> python_version(std::string_view text) {
   auto version = wheel::parse_minor_version(text);
   if (digits_at(text) == text && (text.size() == 2 || text.size() == 3))
     version = {3, small_number(text.substr(1))};
-  // It is an unquoted 3.10, which has a rule of its own.
+  // 3.1 comes from an unquoted 3.10, which the float-version rule reports.
   return version == MinorVersion{3, 1} ? std::nullopt : version;
 }
 

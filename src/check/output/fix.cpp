@@ -8,7 +8,7 @@
 namespace wheelmill::check {
 namespace {
 
-// Walks through a file's bytes, and counts lines and columns as the reader does in the decoded text.
+// Walks through a file's bytes, and counts lines and columns in the same way as the workflow loader.
 class RawCursor {
  public:
   explicit RawCursor(std::string_view bytes)

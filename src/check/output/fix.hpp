@@ -1,4 +1,5 @@
-// Makes the findings' repairs in a file's own bytes, so that its encoding and line endings stay as they are.
+// Applies the fixes for `check --fix`. It edits the file's original bytes, so the encoding and line endings
+// stay unchanged.
 #pragma once
 
 #include <string>
@@ -9,7 +10,7 @@
 
 namespace wheelmill::check {
 
-// The texts of the edits must be ASCII. Of two edits that overlap, the second is left out.
+// The replacement texts must be ASCII. If two edits overlap, the second is skipped.
 std::string apply_fixes(std::string_view bytes, const std::vector<Finding>& findings);
 
 }  // namespace wheelmill::check

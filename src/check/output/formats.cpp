@@ -15,14 +15,15 @@ using json::Array;
 using json::Object;
 using json::Value;
 
-// An escape in the YAML can put any character into a message, and none may steer the terminal.
+// Replaces control characters with spaces. A YAML escape can put any character into a message, and it must
+// not control the terminal.
 std::string on_one_line(std::string_view text) {
   std::string result(text);
   std::ranges::replace_if(result, [](char c) { return (c >= 0 && c < ' ') || c == '\x7f'; }, ' ');
   return result;
 }
 
-// Of a long line, the part around the span.
+// Shows the source line with the span underlined. A long line is cut to the part around the span.
 std::string excerpt_of(SourceText& source, Span span) {
   constexpr int widest = 200;
   constexpr int lead = 60;
@@ -58,7 +59,7 @@ Value sarif_artifact(std::string_view file) {
 
 Value sarif_result(const Finding& finding, const Value& artifact) {
   const Object location{{"artifactLocation", artifact}, {"region", sarif_region(finding.span)}};
-  // SARIF reads braces in a message as placeholders.
+  // Braces must be doubled, because SARIF treats them as placeholders.
   const auto text = replace_all(replace_all(with_help(finding), "{", "{{"), "}", "}}");
   Object result{{"ruleId", finding.rule},
                 {"ruleIndex", std::ranges::find(all_rules(), finding.rule, &Rule::id) - all_rules().begin()},
@@ -111,7 +112,7 @@ std::string format_summary(const std::vector<FileReport>& reports) {
   const auto files = count_of(reports.size(), "file");
   if (errors + warnings == 0) return fmt::format("No findings in {}\n", files);
   return fmt::format("{} and {} in {}{}\n", count_of(errors, "error"), count_of(warnings, "warning"), files,
-                     fixable > 0 ? fmt::format("; --fix repairs {}", fixable) : "");
+                     fixable > 0 ? fmt::format("; --fix can fix {}", fixable) : "");
 }
 
 std::string format_json(const std::vector<FileReport>& reports) {

@@ -1,4 +1,4 @@
-// Findings as people and programs read them.
+// Formats findings for people and for other programs. Every function returns a string and does no I/O.
 #pragma once
 
 #include <string>
@@ -9,15 +9,15 @@
 
 namespace wheelmill::check {
 
-// Each with its line of source and its help.
+// Shows each finding with its source line and help.
 std::string format_text(const FileReport& report);
-// "2 errors and 1 warning in 3 files", and a hint at --fix where that would help.
+// Returns a line such as "2 errors and 1 warning in 3 files", and mentions --fix if it can fix any of them.
 std::string format_summary(const std::vector<FileReport>& reports);
 
 std::string format_json(const std::vector<FileReport>& reports);
 // SARIF 2.1.0.
 std::string format_sarif(const std::vector<FileReport>& reports);
-// Workflow commands, which GitHub shows as annotations.
+// Formats the findings as workflow commands, which GitHub shows as annotations.
 std::string format_github(const std::vector<FileReport>& reports);
 
 }  // namespace wheelmill::check

@@ -17,10 +17,11 @@ bool is_blank_or_comment(std::string_view line) {
   return line.empty() || line.starts_with('#');
 }
 
-// For each line, the index past the last line that it covers. A list may stand level with its key.
+// For each line, returns the index just past the end of the block that the line starts. A YAML list belongs
+// to its key even when both have the same indentation.
 std::vector<size_t> ends_of_blocks(const std::vector<std::string_view>& lines) {
   std::vector<size_t> ends(lines.size(), lines.size());
-  std::vector<std::pair<size_t, size_t>> open;  // The depth and index of each line whose block goes on.
+  std::vector<std::pair<size_t, size_t>> open;  // The depth and index of each line whose block has not ended.
   for (size_t i = 0; i < lines.size(); ++i) {
     if (is_blank_or_comment(lines[i])) continue;
     const size_t depth = 2 * lines[i].find_first_not_of(' ') + (trim(lines[i]).starts_with('-') ? 1 : 0);
@@ -33,7 +34,7 @@ std::vector<size_t> ends_of_blocks(const std::vector<std::string_view>& lines) {
   return ends;
 }
 
-// What follows the marker in a line's comment.
+// Returns the text after "wheelmill:" if the line has a comment that looks like an attempt to silence a rule.
 std::optional<std::string_view> directive_in(std::string_view line) {
   const size_t at = line.rfind(silence_marker);
   if (at == std::string_view::npos || !trim(line.substr(0, at)).ends_with('#')) return std::nullopt;
@@ -47,7 +48,8 @@ void apply_silence_comments(std::string_view text, std::vector<Finding>& finding
   if (!text.contains(silence_marker)) return;
   const auto lines = split_lines(text);
   const auto ends = ends_of_blocks(lines);
-  // By rule, and then by the first line of a silenced stretch: the line after the furthest one so far.
+  // Maps a rule to its silenced line ranges, each as first line and end line (exclusive). Each end is later
+  // raised to the largest end so far, so that one lookup is enough for a finding.
   std::map<std::string_view, std::map<size_t, size_t>> silenced;
   for (size_t i = 0; i < lines.size(); ++i) {
     const auto directive = directive_in(lines[i]);
@@ -61,7 +63,7 @@ void apply_silence_comments(std::string_view text, std::vector<Finding>& finding
     const size_t close = directive->find(']', open);
     const auto verb = trim(directive->substr(0, open));
     if (close == std::string_view::npos || (verb != "ignore" && verb != "ignore-file")) {
-      complain({"this comment silences nothing", "write ignore[RULE] or ignore-file[RULE]"});
+      complain({"this comment does not silence any rule", "write ignore[RULE] or ignore-file[RULE]"});
       continue;
     }
     for (const auto part : split(directive->substr(open + 1, close - open - 1), ',')) {

@@ -1,4 +1,5 @@
-// Comments that silence rules: `# wheelmill: ignore[RULE, ...]` and `# wheelmill: ignore-file[RULE, ...]`.
+// Lets a user silence a rule with `# wheelmill: ignore[RULE, ...]` or `# wheelmill: ignore-file[RULE, ...]`.
+// The comments are found in the raw text, so they also work inside scripts.
 #pragma once
 
 #include <string_view>
@@ -8,8 +9,9 @@
 
 namespace wheelmill::check {
 
-// `ignore` covers the line that it ends, or else the next line, and all that is indented under that line.
-// Drops the findings that are covered, and adds one for each comment that is malformed.
+// An `ignore` comment applies to its own line, or to the next line if the comment stands alone. It also
+// applies to everything indented under that line. This function removes the silenced findings, and adds a
+// finding for each invalid comment.
 void apply_silence_comments(std::string_view text, std::vector<Finding>& findings);
 
 }  // namespace wheelmill::check

@@ -1,4 +1,4 @@
-// action-input: the inputs that a step gives to a local or built-in action.
+// action-input: checks the inputs that a step passes to a local or built-in action.
 #include <algorithm>
 
 #include "check/subject.hpp"
@@ -27,21 +27,23 @@ void judge_inputs(Subject& subject, const StepView& step, const std::vector<Decl
     names.push_back(input.name);
     const auto& given = step.input(input.name);
     if (!given && input.is_required) {
-      // The runner leaves it to the action to insist, and a local one may not.
-      subject.report(
-          is_local ? Severity::warning : Severity::error, uses.span,
-          fail("{} requires the input {}", quote(uses.text), quote(input.name)).help("give it in `with`"));
+      // GitHub's runner does not enforce required inputs, and a local action may not either, so that is a
+      // warning.
+      subject.report(is_local ? Severity::warning : Severity::error, uses.span,
+                     fail("{} requires the input {}", quote(uses.text), quote(input.name))
+                         .help("add the input to `with`"));
     } else if (given && input.deprecation && !input.is_required) {
-      subject.warning(given.key_span,
-                      fail("the input {} is deprecated", quote(input.name))
-                          .help("{}", input.deprecation->empty() ? "remove it" : trim(*input.deprecation)));
+      subject.warning(given.key_span, fail("the input {} is deprecated", quote(input.name))
+                                          .help("{}", input.deprecation->empty() ? "remove the input"
+                                                                                 : trim(*input.deprecation)));
     }
   }
   for (const auto& entry : with.entries) {
     const auto& key = entry.key.text;
     if (std::ranges::any_of(names, [&](const auto& name) { return equal_ignoring_case(name, key); }))
       continue;
-    // Only the inputs of the newest versions are known, and the first ones had others.
+    // Only the inputs of recent versions are known. Early versions had other inputs, so report only likely
+    // typos.
     if (!is_local && major_version(uses).value_or(0) < 3 && !closest(key, names)) continue;
     subject.warning(entry.key.span, fail("{} has no input called {}", quote(uses.text), quote(key))
                                         .help("{}", offer_choices(key, names, "inputs")));
@@ -52,7 +54,7 @@ void judge_local_action(Subject& subject, const StepView& step, const Outline& l
   if (!local.read.errors.empty()) {
     const auto& first = local.read.errors[0];
     subject.error(step.action->uses.span, fail("the action is invalid: {}", first.message)
-                                              .help("mend it at {}:{}", first.file, first.span.line));
+                                              .help("fix the error at {}:{}", first.file, first.span.line));
     return;
   }
   std::vector<DeclaredInput> declared;
@@ -74,7 +76,7 @@ void check_action_input(Subject& subject) {
     for (const auto& step : job.steps) {
       if (!step.action) continue;
       const auto& uses = step.action->uses;
-      // A local action that is not there may be checked out by an earlier step.
+      // A missing local action is not reported, because an earlier step may check it out.
       if (const auto* local = subject.repository.action(uses)) judge_local_action(subject, step, *local);
       const auto* builtin = workflow::find_builtin_action(action_name(uses));
       if (!builtin || builtin->does_nothing) continue;

@@ -1,4 +1,4 @@
-// action-metadata: what an action.yml lacks, beyond what the runner refuses to read.
+// action-metadata: reports problems in an action.yml that do not stop GitHub's runner from loading it.
 #include <set>
 
 #include "base/files.hpp"
@@ -11,10 +11,10 @@ void require_action_file(Subject& subject, const std::string& name) {
   if (name.empty() || file_info(join_path(subject.outline.directory, name))) return;
   subject.warning(
       subject.source.find(name),
-      fail("the action has no file {}", quote(name)).help("commit it, or build it in an earlier step"));
+      fail("the action has no file {}", quote(name)).help("commit the file, or build it in an earlier step"));
 }
 
-// Whoever writes such a key writes it for every input, so each is reported once.
+// An unknown key is usually repeated in every input, so each key is reported only once.
 void judge_input_keys(Subject& subject, const workflow::Action& action) {
   static const Strings known{"description", "required", "default", "deprecationMessage"};
   std::set<std::string_view> seen;
@@ -22,10 +22,11 @@ void judge_input_keys(Subject& subject, const workflow::Action& action) {
     for (const auto& [key, span] : input.ignored_keys) {
       if (!seen.insert(key).second) continue;
       subject.warning(
-          span, fail("GitHub ignores the key {} of an action's inputs", quote(key))
-                    .help("{}", is_any_of(key, "type options")
-                                    ? "remove it: every input is a string, and even 'false' counts as true"
-                                    : offer_choices(key, known, "keys")));
+          span,
+          fail("GitHub ignores the key {} of an action's inputs", quote(key))
+              .help("{}", is_any_of(key, "type options")
+                              ? "remove the key: every input is a string, and even 'false' counts as true"
+                              : offer_choices(key, known, "keys")));
     }
   }
 }
@@ -37,8 +38,8 @@ void check_action_metadata(Subject& subject) {
   if (!action || !subject.is_whole()) return;
   for (const auto& [key, text] : {std::pair{"name", &action->name}, {"description", &action->description}}) {
     if (!text->empty()) continue;
-    subject.warning({1, 1, 1},
-                    fail("the action has no {}", key).help("add one: GitHub's reference requires it"));
+    subject.warning(
+        {1, 1, 1}, fail("the action has no {}", key).help("add the key: GitHub's documentation requires it"));
   }
   judge_input_keys(subject, *action);
   if (const auto* node = std::get_if<workflow::NodeAction>(&action->runs)) {

@@ -1,4 +1,4 @@
-// constant-condition: an `if` that depends on nothing.
+// constant-condition: reports an `if` that is always true or always false.
 #include "check/subject.hpp"
 
 namespace wheelmill::check {
@@ -7,11 +7,11 @@ namespace {
 void judge_constancy(Subject& subject, const Template& condition, std::string_view owner) {
   if (!condition.is_whole || condition.expressions.size() != 1) return;
   const auto& expression = condition.expressions[0];
-  // Text around an expression has been reported by the reader.
+  // The loader has already reported a condition with text around its expression.
   if (expression.length < condition.text.size() || uses_status_function(condition)) return;
   const auto holds = known_condition(condition, {});
   if (!holds) return;
-  subject.warning(condition.span, *holds ? fail("the condition is always true").help("remove it")
+  subject.warning(condition.span, *holds ? fail("the condition is always true").help("remove the condition")
                                          : fail("the condition is always false, so the {} never runs", owner)
                                                .help("remove the {}, or comment it out", owner));
 }

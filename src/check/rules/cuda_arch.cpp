@@ -1,4 +1,4 @@
-// cuda-arch: the CUDA toolkit of a cell cannot target an architecture that the cell asks for.
+// cuda-arch: reports a GPU architecture that a cell requests but its CUDA toolkit does not support.
 #include <algorithm>
 
 #include "check/cells/axes.hpp"
@@ -7,7 +7,7 @@
 namespace wheelmill::check {
 namespace {
 
-// 90 for "9.0", "9.0a+PTX", "90-real", "sm_90" or "compute_90".
+// Returns 90 for "9.0", "9.0a+PTX", "90-real", "sm_90" or "compute_90".
 std::optional<int> sm_number(std::string_view word) {
   for (const std::string_view prefix : {"sm_", "sm", "compute_"}) {
     if (word.starts_with(prefix)) word.remove_prefix(prefix.size());
@@ -32,14 +32,17 @@ void judge_arch_list(const wheel::Facts& facts, const wheel::CudaFacts& toolkit,
     if (!is_too_old && !is_too_new) continue;
     const auto first_to_have_it =
         std::ranges::find_if(facts.cuda, [&](const auto& any) { return any.newest_sm >= *sm; });
-    // An architecture that is newer than the facts is not wrong.
+    // Do not report an architecture that is newer than every toolkit in the table.
     if (first_to_have_it == facts.cuda.end()) continue;
     auto failure = fail("CUDA {} cannot target sm_{}", toolkit.cuda.text(), *sm);
-    found.add(trace, list.certainty == Certainty::sure ? Severity::error : Severity::warning, list.place,
-              is_too_old
-                  ? std::move(failure).help("its oldest is sm_{}; drop this one, or use an older toolkit",
-                                            *toolkit.oldest_sm)
-                  : std::move(failure).help("that takes CUDA {} or later", first_to_have_it->cuda.text()));
+    found.add(
+        trace, list.certainty == Certainty::sure ? Severity::error : Severity::warning, list.place,
+        is_too_old
+            ? std::move(failure).help(
+                  "this toolkit supports sm_{} and later; remove the architecture, or use an older toolkit",
+                  *toolkit.oldest_sm)
+            : std::move(failure).help("this architecture needs CUDA {} or later",
+                                      first_to_have_it->cuda.text()));
   }
 }
 

@@ -1,4 +1,5 @@
-// dead-exclude: an entry of `exclude` that matches no cell, so that the cell it was meant for runs.
+// dead-exclude: reports an entry of `exclude` that matches no cell. The cell that the user meant to exclude
+// still runs.
 #include <algorithm>
 
 #include "check/subject.hpp"
@@ -8,7 +9,7 @@
 namespace wheelmill::check {
 namespace {
 
-// Each entry is compared with each value of its axes.
+// Larger axes are skipped, because every entry is compared with every value of its axes.
 constexpr size_t most_values_compared = 1000;
 
 void judge_exclusion(Subject& subject, const json::Object& axes, const workflow::Entry& entry) {
@@ -21,10 +22,10 @@ void judge_exclusion(Subject& subject, const json::Object& axes, const workflow:
   for (const auto& value : axis->array())
     values.push_back(value.is_primitive() ? json::to_text(value) : json::to_json(value));
   const auto wanted = pattern.is_primitive() ? json::to_text(pattern) : json::to_json(pattern);
-  subject.warning(
-      entry.value.span,
-      fail("this exclusion matches no cell: {} is never {}", quote(entry.key.text), quote(wanted))
-          .help("{}; `exclude` does not reach what `include` adds", offer_choices(wanted, values, "values")));
+  subject.warning(entry.value.span,
+                  fail("this exclusion matches no cell: {} is never {}", quote(entry.key.text), quote(wanted))
+                      .help("{}; `exclude` does not apply to cells that `include` adds",
+                            offer_choices(wanted, values, "values")));
 }
 
 }  // namespace

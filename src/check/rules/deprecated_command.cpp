@@ -1,4 +1,4 @@
-// deprecated-command: workflow commands that files such as GITHUB_OUTPUT have replaced.
+// deprecated-command: reports workflow commands that files such as GITHUB_OUTPUT have replaced.
 #include <algorithm>
 #include <array>
 
@@ -20,7 +20,8 @@ constexpr std::array<OldCommand, 4> old_commands{{
     {"::add-path::", "GITHUB_PATH", true},
 }};
 
-// The plain `echo` whose first argument starts with the command at `at`.
+// Returns the `echo` whose first argument starts at offset `at`. Returns null if there is none, or if its
+// output is piped or redirected.
 const ScriptCommand* echo_of(const Script& script, size_t at) {
   const auto after = std::ranges::upper_bound(script.commands, at, {}, &ScriptCommand::offset);
   if (after == script.commands.begin()) return nullptr;
@@ -38,7 +39,8 @@ const ScriptCommand* echo_of(const Script& script, size_t at) {
              : nullptr;
 }
 
-// Only where the shell is known, and the command stands in the file as in the script.
+// Returns the edits for --fix. There are none unless the shell is known and the command appears in the file
+// exactly as in the script, without YAML escapes or folding.
 std::vector<Edit> rewrite_command(Subject& subject, const JobView& job, const StepView& step,
                                   const OldCommand& old, size_t at) {
   const auto& source = step.run->script;
@@ -81,7 +83,7 @@ void check_deprecated_command(Subject& subject) {
   for (const auto& job : subject.jobs) {
     for (const auto& step : job.steps) {
       const auto text = step.script.text;
-      // A value with escapes would need more than a new form.
+      // Escapes such as %0A are not decoded in the new files, so a script that has them gets no fix.
       const bool has_escapes = contains_any(text, "%0A %0D %25");
       for (const auto& old : old_commands) {
         for (size_t at = text.find(old.start); at != std::string_view::npos;

@@ -1,4 +1,4 @@
-// duplicate-value: a matrix axis has the same value twice, and so makes twin cells.
+// duplicate-value: reports a value that appears twice in a matrix axis, which creates identical cells.
 #include <set>
 
 #include "check/subject.hpp"
@@ -15,10 +15,11 @@ void check_duplicate_value(Subject& subject) {
         if (!item.is_whole || has_expression(item)) continue;
         const auto text = json::to_json(evaluate(item, {}).value_or(json::Value()));
         if (seen.insert(text).second) continue;
-        subject.warning(item.span, fail("the matrix key {} has this value twice", quote(axis.key.text))
-                                       .help("{}", item.literal.is(json::Kind::number) && text.contains('.')
-                                                       ? "remove one, or quote versions: 3.10 reads as 3.1"
-                                                       : "remove one: both make the same cells"));
+        subject.warning(item.span,
+                        fail("the matrix key {} has this value twice", quote(axis.key.text))
+                            .help("{}", item.literal.is(json::Kind::number) && text.contains('.')
+                                            ? "remove one, or put versions in quotes: YAML reads 3.10 as 3.1"
+                                            : "remove one: the two values create identical cells"));
       }
     }
   }

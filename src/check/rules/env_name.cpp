@@ -1,4 +1,4 @@
-// env-name: a key of `env` that a script cannot read as a variable.
+// env-name: reports a key of `env` that a script cannot read as an environment variable.
 #include "check/subject.hpp"
 
 namespace wheelmill::check {
@@ -10,7 +10,7 @@ void judge_env_names(Subject& subject, const Template& env) {
     if (entry.inserts || entry.key.form != Form::literal || name.find_first_of("=& \t") == std::string::npos)
       continue;
     subject.warning(entry.key.span,
-                    fail("{} is no name for a variable", quote(name))
+                    fail("invalid environment variable name {}", quote(name))
                         .help("write NAME: VALUE, with letters, digits and \"_\" in the name"));
   }
 }

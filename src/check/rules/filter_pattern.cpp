@@ -1,4 +1,4 @@
-// filter-pattern: a pattern that is well formed, but cannot match what it is meant to.
+// filter-pattern: reports a pattern that has valid syntax but cannot match what the user intended.
 #include <algorithm>
 
 #include "check/subject.hpp"
@@ -8,17 +8,19 @@ namespace wheelmill::check {
 namespace {
 
 constexpr std::string_view not_a_regex =
-    "a filter is no regular expression: it has *, **, ?, +, [ ] and a leading !";
+    "a filter is not a regular expression: it supports only *, **, ?, +, [ ] and a leading !";
 
-// What no branch or tag can have, going by git's rules for names.
+// Finds characters that git does not allow in branch and tag names, and regular expression syntax.
 std::optional<Failure> flaw_in_ref_pattern(std::string_view pattern) {
   if (const size_t at = pattern.find_first_of(" ~^:"); at != std::string_view::npos) {
-    return fail("no branch or tag has {} in its name", quote(pattern.substr(at, 1))).help("{}", not_a_regex);
+    return fail("a branch or tag name cannot contain {}", quote(pattern.substr(at, 1)))
+        .help("{}", not_a_regex);
   }
   if (pattern.starts_with('/') || pattern.ends_with('/')) {
-    return fail("no branch or tag starts or ends with a slash").help("write NAME/** for all under NAME");
+    return fail("a branch or tag name cannot start or end with a slash")
+        .help("write NAME/** to match everything under NAME");
   }
-  if (pattern.contains("\\d")) return fail(R"("\d" does not stand for a digit)").help("write [0-9]");
+  if (pattern.contains("\\d")) return fail(R"("\d" does not match a digit in a filter)").help("write [0-9]");
   return std::nullopt;
 }
 
@@ -27,14 +29,15 @@ std::optional<Failure> flaw_in_pattern(std::string_view pattern, bool is_path) {
   if (pattern.starts_with('?') || pattern.starts_with('+') ||
       contains_any(replace_all(pattern, "\\*", "_"), "*? *+")) {
     return fail("the pattern {} has nothing to repeat", quote(pattern))
-        .help(R"("?" and "+" apply to the character before them; "*" stands for any)");
+        .help(R"("?" and "+" apply to the character before them; "*" matches any characters)");
   }
   if (!is_path) return flaw_in_ref_pattern(pattern);
   if (pattern.starts_with("./") || pattern.starts_with("../") || pattern == "." || pattern == "..") {
-    return fail("no path starts with {}", quote(pattern.substr(0, pattern.find('/'))))
-        .help("write it from the root of the repository, as in \"src/**\"");
+    return fail("a path pattern cannot start with {}", quote(pattern.substr(0, pattern.find('/'))))
+        .help("write the path relative to the root of the repository, as in \"src/**\"");
   }
-  if (trim(pattern) != pattern) return fail("the pattern starts or ends with a space").help("remove it");
+  if (trim(pattern) != pattern)
+    return fail("the pattern starts or ends with a space").help("remove the space");
   return std::nullopt;
 }
 

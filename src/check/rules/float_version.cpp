@@ -1,4 +1,4 @@
-// float-version: YAML reads an unquoted 3.10 as the number 3.1.
+// float-version: reports an unquoted version that loses a trailing zero. YAML reads 3.10 as the number 3.1.
 #include <algorithm>
 
 #include "check/subject.hpp"
@@ -17,7 +17,8 @@ void judge_number(Subject& subject, std::string_view text, Span span, std::strin
   const bool is_gpu = contains_any(name, "cuda torch rocm arch") || is_any_of(name, "cu sm");
   const bool is_version = is_gpu || contains_any(name, "version python") || name.ends_with("ver") ||
                           is_any_of(name, "py pypy go node ruby php perl rust gcc clang llvm numpy tag ref");
-  // 12.0 becomes 12, which most tools take for the same; 3.10 becomes another version.
+  // 12.0 becomes 12, which most tools treat as the same version. 3.10 becomes 3.1, which is a different
+  // version.
   const bool changes = text.find_first_not_of('0', dot + 1) != std::string_view::npos;
   const bool looks_like_one =
       text == "3.10" || (is_in_matrix && text[0] != '0' && text.size() - dot == 3 && text[dot + 1] <= '2');

@@ -1,4 +1,4 @@
-// hardcoded-password: the password for a container registry is written in the file.
+// hardcoded-password: reports a container registry password that is written in the file.
 #include "check/subject.hpp"
 
 namespace wheelmill::check {
@@ -7,8 +7,9 @@ namespace {
 void judge_credentials(Subject& subject, const Template& container) {
   const auto& password = container["credentials"]["password"];
   if (password.form != Form::literal) return;
-  subject.warning(password.key_span, fail("the password is written in the file")
-                                         .help("keep it in a secret, and write ${{{{ secrets.NAME }}}}"));
+  subject.warning(password.key_span,
+                  fail("the password is written in the file")
+                      .help("store the password in a secret, and write ${{{{ secrets.NAME }}}}"));
 }
 
 }  // namespace

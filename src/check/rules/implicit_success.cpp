@@ -1,4 +1,5 @@
-// implicit-success: a job's `if` that calls no status function also requires that all its needs succeeded.
+// implicit-success: reports a job's `if` that expects a needed job to fail or be skipped, but calls no status
+// function. GitHub then adds success() to the condition, so the job is skipped in exactly that case.
 #include <algorithm>
 
 #include "check/subject.hpp"
@@ -6,7 +7,8 @@
 namespace wheelmill::check {
 namespace {
 
-// A condition is evaluated for each need in turn, with the results of all.
+// Jobs with more needs are skipped. The work is quadratic, because each need is tried with the results of
+// all.
 constexpr size_t most_needs_tried = 100;
 
 std::optional<bool> holds_when(const workflow::Job& job, std::string_view unlucky, std::string_view result) {
@@ -33,15 +35,16 @@ void judge_needs_condition(Subject& subject, const workflow::Job& job) {
     for (const auto& [result, event] :
          {std::pair{"failure", "fails"}, {"skipped", "is skipped"}, {"cancelled", "is cancelled"}}) {
       const bool never_runs = holds_when(job, "", "") == false;
-      // `result != 'failure'` is only a way to say success, unless the need can be skipped.
+      // `result != 'failure'` is usually just a way to test for success. Assume that it is meant to allow a
+      // skipped job only if the needed job has an `if`.
       const bool is_meant =
           never_runs || std::string_view(result) == "failure" ||
           (std::string_view(result) == "skipped" && find_job(subject.workflow, need.text)->condition);
       if (!is_meant || holds_when(job, need.text, result) == false) continue;
       subject.report(never_runs ? Severity::error : Severity::warning, job.condition.span,
-                     fail("the condition is meant to hold when {} {}, but then job {} is skipped",
+                     fail("the condition allows for the case that {} {}, but job {} is still skipped then",
                           quote(need.text), event, quote(job.id))
-                         .help("without a status function it also requires success(); start it with "
+                         .help("a condition without a status function also requires success(); start it with "
                                "!cancelled() && or always() &&"));
       return;
     }

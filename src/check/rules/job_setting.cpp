@@ -1,4 +1,5 @@
-// job-setting: a job with nothing to do, and numbers or images that cannot be meant.
+// job-setting: reports a job without steps, an invalid limit, a matrix that is too large, or an incomplete
+// image name.
 #include <cmath>
 
 #include "check/subject.hpp"
@@ -9,7 +10,7 @@ namespace {
 void require_positive(Subject& subject, const Template& limit, std::string_view key) {
   if (!limit.literal.is(json::Kind::number) || limit.literal.number() > 0) return;
   subject.warning(limit.span,
-                  fail("`{}` is {}", key, limit.text).help("give a number above 0, or leave it out"));
+                  fail("`{}` is {}", key, limit.text).help("use a number above 0, or remove the key"));
 }
 
 void require_tag(Subject& subject, const workflow::Uses& uses) {
@@ -32,7 +33,7 @@ void check_job_setting(Subject& subject) {
     const auto& parallel = job.strategy["max-parallel"];
     require_positive(subject, parallel, "max-parallel");
     if (std::floor(parallel.literal.number()) < parallel.literal.number()) {
-      subject.warning(parallel.span, fail("`max-parallel` is {}", parallel.text).help("give a whole number"));
+      subject.warning(parallel.span, fail("`max-parallel` is {}", parallel.text).help("use a whole number"));
     }
     for (const auto& step : view.steps) {
       require_positive(subject, step.step->timeout_minutes, "timeout-minutes");

@@ -1,4 +1,5 @@
-// label-mismatch: a wheel is labelled with one CUDA, while torch comes from another's index.
+// label-mismatch: reports a wheel whose local version label, such as "+cu124", names a different CUDA or ROCm
+// version than the torch that it is built against.
 #include <algorithm>
 
 #include "check/subject.hpp"
@@ -11,7 +12,7 @@ void check_label_mismatch(Subject& subject) {
     if (trace.installs.empty() || !trace.builds_wheel) continue;
     const auto& install = trace.installs.back();
     const auto differs = [&](const TorchInstall& other) { return other.build != install.build; };
-    // With several, it is not known which one the wheel is built against.
+    // If the cell installs different torch builds, it is unknown which one the wheel is built against.
     if (!install.build || std::ranges::any_of(trace.installs, differs)) continue;
     const auto& torch = *install.build;
     const auto agrees = [&](const WheelLabel& label) {
@@ -25,11 +26,11 @@ void check_label_mismatch(Subject& subject) {
     const bool is_minor = label->build.version.first == torch.version.first;
     const bool is_sure = std::min(install.certainty, label->certainty) == Certainty::sure;
     found.add(trace, is_minor || !is_sure ? Severity::warning : Severity::error, install.place,
-              fail("the wheel is labelled {}, but torch comes from the index for {}", label->build.text(),
-                   torch.text())
-                  .help("take both from one matrix key: {}",
-                        is_minor ? "users choose a wheel by their torch's build"
-                                 : "the wheel will not load with the torch that it names"));
+              fail("the wheel's local version says {}, but torch comes from the index for {}",
+                   label->build.text(), torch.text())
+                  .help("take both versions from one matrix key: {}",
+                        is_minor ? "users choose the wheel that matches their torch build"
+                                 : "the wheel will not load with the torch build that its name suggests"));
   }
   found.report(subject);
 }

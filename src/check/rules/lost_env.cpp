@@ -1,4 +1,5 @@
-// lost-env: a step sets a variable that only a later step could use. Each step has a shell of its own.
+// lost-env: reports a variable that is set for a later step but never reaches it. Each step runs in a new
+// shell, so its variables are lost when it ends.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -10,7 +11,7 @@ namespace {
 
 using Names = std::set<std::string_view>;
 
-// Calls `visit` with each name in a text, and with what stands before and after it.
+// Calls `visit` for each variable name in the text, with the text before and after the name.
 template <class Visit>
 void for_each_name(std::string_view text, const Visit& visit) {
   for (size_t at = 0; at < text.size(); ++at) {
@@ -20,7 +21,8 @@ void for_each_name(std::string_view text, const Visit& visit) {
   }
 }
 
-// The variables that a step reads before it does anything else with their names, and without a fallback.
+// Returns the variables that a step expects from outside: those whose first use is a read without a default
+// value.
 Names read_by(const StepView& step) {
   Names read;
   for (const auto& command : step.script.commands) {
@@ -30,7 +32,8 @@ Names read_by(const StepView& step) {
   for (const auto& command : step.script.commands) {
     if (command.program() == "docker") continue;
     const auto text = step.script.written(command);
-    // An expression is evaluated before the script starts, so the script cannot set its variables.
+    // GitHub evaluates expressions before the script starts, so an assignment in the script cannot affect
+    // them.
     for (const auto name : step.script.members_read_in(text, "env")) read.insert(name);
     for_each_name(text, [&](auto name, std::string_view before, std::string_view after) {
       if (step.script.is_in_expression(name)) return;
@@ -46,7 +49,7 @@ Names read_by(const StepView& step) {
   return read;
 }
 
-// The names that may reach later steps in some proper way.
+// Returns the variables that may be available to later steps, for example through `env` or GITHUB_ENV.
 Names passed_on(const Subject& subject, const JobView& job) {
   Names names{"PATH", "HOME", "PWD", "USER", "SHELL", "LANG", "IFS", "_"};
   for (const auto* env : {&subject.workflow.env, &job.job->env, &job.job->container["env"]}) {
@@ -62,7 +65,7 @@ Names passed_on(const Subject& subject, const JobView& job) {
   return names;
 }
 
-// It can do nothing with a variable but show it.
+// Returns true if the command cannot use a variable except to print it.
 bool is_inert(const Script& script, const ScriptCommand& command) {
   if (contains_any(script.written(command), "( ` ::") || !command.outputs.empty() ||
       command.after == Link::pipe)
@@ -74,14 +77,14 @@ void report_lost(Subject& subject, const StepView& step, const Assignment& assig
                  std::string_view reason) {
   const auto advice = !step.script.is_posix() ? fmt::format(R"("{}=..." >> $env:GITHUB_ENV)", assignment.name)
                       : assignment.name == "PATH"
-                          ? R"(echo FOLDER >> "$GITHUB_PATH")"
+                          ? R"(echo DIRECTORY >> "$GITHUB_PATH")"
                           : fmt::format(R"(echo "{}=..." >> "$GITHUB_ENV")", assignment.name);
   subject.warning(subject.source.locate(step.run->script, assignment.value.offset, assignment.value.length),
                   fail("{} is lost when the step ends, {}", quote(assignment.name), reason)
-                      .help("to keep it, write {}", advice));
+                      .help("to pass it to later steps, write {}", advice));
 }
 
-// Pairs of a variable and a name in a value that it is given.
+// Each pair holds an assigned variable and a name that appears in the assigned value.
 using Copies = std::set<std::pair<std::string_view, std::string_view>>;
 
 Copies copies_in(const Script& script) {
@@ -93,7 +96,7 @@ Copies copies_in(const Script& script) {
   return copies;
 }
 
-// Whether the value is a variable in which the script has saved this one.
+// Returns true if the assignment restores a value that the script saved earlier in another variable.
 bool restores(const Copies& copies, const Assignment& assignment) {
   const std::string_view value = assignment.value.text;
   const auto saved = name_at(value.substr(std::min(value.find_first_not_of("${"), value.size())));
@@ -108,7 +111,7 @@ void judge_script_end(Subject& subject, const StepView& step, Names& reported) {
   std::optional<Copies> copies;
   size_t first_inert = script.commands.size();
   while (first_inert > 0 && is_inert(script, script.commands[first_inert - 1])) --first_inert;
-  // What the last command that does anything sets is lost as well.
+  // Start at the last command that does real work, because what that command sets is also lost.
   for (size_t i = first_inert - (first_inert > 0 ? 1 : 0); i < script.commands.size(); ++i) {
     const auto& command = script.commands[i];
     if ((repeats && command.block != 0) || !command.outputs.empty()) continue;
@@ -118,14 +121,15 @@ void judge_script_end(Subject& subject, const StepView& step, Names& reported) {
             ? command.arguments.size() == 2 && command.arguments[1].text.ends_with("/activate")
             : is_any_of(program, "conda mamba micromamba") && command.has("activate");
     if (activates) {
-      subject.warning(subject.source.locate(step.run->script, command.offset, command.length),
-                      fail("the environment is activated, and lost when the step ends")
-                          .help(R"(activate it in each step, or add its bin folder to "$GITHUB_PATH")"));
+      subject.warning(
+          subject.source.locate(step.run->script, command.offset, command.length),
+          fail("activating the environment has no effect, because the activation ends with the step")
+              .help(R"(activate the environment in each step, or add its bin directory to "$GITHUB_PATH")"));
     }
     for (const auto& assignment : command.assignments) {
       if (!assignment.is_exported || !command.arguments.empty() || !reported.insert(assignment.name).second)
         continue;
-      // Putting an old value back is only tidy.
+      // Restoring an old value is cleanup, not a mistake.
       if (!copies) copies = copies_in(script);
       if (restores(*copies, assignment)) continue;
       report_lost(subject, step, assignment, "and nothing in the step uses it");
@@ -142,7 +146,7 @@ void judge_job_variables(Subject& subject, const JobView& job) {
   };
   const auto first = std::ranges::find_if(job.steps, sets_any);
   std::optional<Names> passed;
-  std::map<std::string_view, int> readers;  // The line of the next step that reads each.
+  std::map<std::string_view, int> readers;  // For each variable, the line of the next step that reads it.
   for (auto step = job.steps.rbegin(); step != job.steps.rend(); ++step) {
     if (!step->run) continue;
     Names reported;

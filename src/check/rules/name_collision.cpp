@@ -1,4 +1,4 @@
-// name-collision: two cells of a run upload an artifact or a release asset under the same name.
+// name-collision: reports two cells of a run that upload an artifact or a release asset under the same name.
 #include <algorithm>
 #include <map>
 
@@ -12,17 +12,18 @@ struct Uploader {
   const Upload* upload;
 };
 
-// Two different conditions may well exclude each other.
+// Uploads with different conditions may exclude each other, so one's conditions must include the other's.
 bool can_both_run(const Upload& a, const Upload& b) {
   return a.guards.starts_with(b.guards) || b.guards.starts_with(a.guards);
 }
 
-// All of these use one name, and the last is the one to blame.
+// Uploads that use the same name. The finding is reported at the last one.
 using Collision = std::vector<Uploader>;
-// By the place to blame.
+// The key is the place at which to report.
 using Collisions = std::map<Place, std::vector<Collision>>;
 
-// A step that lacks one key of the matrix collides under many names, which is one mistake.
+// If a name omits one matrix key, the step collides under many names. That is one mistake, so it gets one
+// finding.
 void report_collision(Subject& subject, const Collision& all, size_t other_names) {
   const auto& upload = *all.back().upload;
   std::vector<const Trace*> traces;
@@ -31,7 +32,7 @@ void report_collision(Subject& subject, const Collision& all, size_t other_names
     traces.push_back(each.trace);
     certainty = std::min(certainty, each.upload->certainty);
   }
-  // Jobs may be kept apart by their needs, which is not followed here.
+  // `needs` may prevent both jobs from running. That is not analysed, so the collision is only likely.
   const auto* first_job = traces.front()->job->job;
   const auto* last_job = traces.back()->job->job;
   if (first_job != last_job && (!first_job->needs.empty() || !last_job->needs.empty()))
@@ -42,13 +43,14 @@ void report_collision(Subject& subject, const Collision& all, size_t other_names
   const bool is_sure =
       certainty == Certainty::sure && !merges && !upload.overwrites && (major || !is_artifact);
   const auto outcome = merges ? "this version of upload-artifact merges them, but upgrading to v4 will break"
-                       : upload.overwrites ? "each replaces the one before"
+                       : upload.overwrites ? "each upload replaces the previous one"
                                            : "all but the first will fail";
   subject.report(
       is_sure ? Severity::error : Severity::warning, subject.span_of(upload.place),
       fail("the {} {} is uploaded by {}{}; {}", is_artifact ? "artifact" : "asset", quote(upload.name),
            name_cells(traces),
-           other_names > 0 ? fmt::format(", and likewise {}", count_of(other_names, "other name")) : "",
+           other_names > 0 ? fmt::format(", and the same happens for {}", count_of(other_names, "other name"))
+                           : "",
            outcome)
           .help("put each matrix key that differs into the name{}",
                 is_artifact ? ", and download with `pattern` and `merge-multiple`" : ""));

@@ -1,4 +1,5 @@
-// no-errexit: a custom shell replaces GitHub's `-e`, so only a script's last command can fail the step.
+// no-errexit: reports a custom shell without `-e`. A custom shell replaces GitHub's default options, so only
+// the script's last command can then fail the step.
 #include <algorithm>
 #include <functional>
 #include <map>
@@ -18,14 +19,14 @@ bool has_errexit(const Words& words, const Text& text_of) {
   });
 }
 
-// As in `if grep -q a b`, where a failure is an answer.
+// Returns true if the command is a condition, as in `if grep -q a b`. Its failure is then not an error.
 bool is_tested(const Script& script, const ScriptCommand& command) {
   auto before = script.text.substr(0, command.offset);
   before = before.substr(0, before.find_last_not_of(" !") + 1);
   return before.ends_with("if") || before.ends_with("while") || before.ends_with("until");
 }
 
-// An assignment has the status of the command in it, unless it is exported.
+// An assignment such as `a=$(command)` returns the command's exit status, unless it uses `export`.
 bool runs_a_program(const ScriptCommand& command) {
   return !command.arguments.empty() ||
          std::ranges::any_of(command.assignments, [](const Assignment& assignment) {
@@ -34,11 +35,11 @@ bool runs_a_program(const ScriptCommand& command) {
          });
 }
 
-// Whether a command that does some work can fail, and another then runs.
+// Returns true if a command that does real work can fail unnoticed, because another command runs after it.
 bool needs_errexit(const Script& script) {
-  // A script that turns it on or off, or looks at a status, has thought of failures.
+  // A script that reads an exit status or sets -e or +e already handles failures.
   if (contains_any(script.text, "$? PIPESTATUS")) return false;
-  std::set<int> unguarded;  // The blocks that have had such a command.
+  std::set<int> unguarded;  // The blocks in which a command can fail unnoticed.
   bool goes_on = false;
   for (const auto& command : script.commands) {
     const auto program = command.program();
@@ -46,7 +47,7 @@ bool needs_errexit(const Script& script) {
       return false;
 
     if (!runs_a_program(command) || is_any_of(program, "set for case [ [[ test exit")) continue;
-    // Of two branches, only one runs.
+    // Commands in different branches do not follow each other, because only one branch runs.
     goes_on |=
         command.block == 0 ? !unguarded.empty() : unguarded.contains(0) || unguarded.contains(command.block);
     if (command.after == Link::none && command.before != Link::if_failure &&
@@ -70,10 +71,11 @@ void check_no_errexit(Subject& subject) {
   }
   for (const auto& [shell, lines] : lines_by_shell) {
     const auto others = lines.size() > 1 ? fmt::format(", and {} more,", lines.size() - 1) : "";
-    subject.warning(shell->span,
-                    fail("this shell has no -e, so the script on line {}{} can go on after a command fails",
-                         lines[0], others)
-                        .help("write {}", quote(replace_all(shell->text, "{0}", "-e {0}"))));
+    subject.warning(
+        shell->span,
+        fail("this shell has no -e, so the script on line {}{} can continue after a command fails", lines[0],
+             others)
+            .help("write {}", quote(replace_all(shell->text, "{0}", "-e {0}"))));
   }
 }
 

@@ -1,4 +1,4 @@
-// pyflakes: has pyflakes, if it is installed, look at the scripts with `shell: python`.
+// pyflakes: runs pyflakes, if it is installed, on the scripts that have `shell: python`.
 #include "check/script/linter.hpp"
 #include "check/subject.hpp"
 
@@ -10,7 +10,7 @@ void check_pyflakes(Subject& subject) {
   for (const auto& job : subject.jobs) {
     for (const auto& step : job.steps) {
       if (step.script.dialect != Dialect::python) continue;
-      // The names that stand in for expressions have to be defined.
+      // Define the placeholder names that replace expressions, or pyflakes would report them as undefined.
       std::string names;
       for (const auto& expression : step.run->script.expressions)
         names += std::string(expression.length, '_') + " = ";
@@ -18,7 +18,7 @@ void check_pyflakes(Subject& subject) {
     }
   }
   run_linter(subject, {"pyflakes"}, scripts,
-             "mend the script, or silence this with # wheelmill: ignore[pyflakes]");
+             "fix the script, or silence this with # wheelmill: ignore[pyflakes]");
 }
 
 }  // namespace wheelmill::check

@@ -1,4 +1,5 @@
-// retired-action: an action that GitHub has switched off, or whose version of Node it has dropped.
+// retired-action: reports an action that is archived, that GitHub has disabled, or that uses an unsupported
+// version of Node.
 #include <algorithm>
 #include <array>
 
@@ -9,7 +10,7 @@ namespace {
 
 struct Retirement {
   std::string_view action;
-  int newest;  // The last major version that is written for Node 16 or older.
+  int newest;  // The last major version that uses Node 16 or older.
 };
 
 constexpr auto retirements = std::to_array<Retirement>({
@@ -70,8 +71,8 @@ void judge_retirement(Subject& subject, const workflow::Uses& uses) {
   const bool is_off = is_any_of(name, "actions/upload-artifact actions/download-artifact") ||
                       (name == "actions/cache" && *major < 3);
   subject.warning(uses.span, fail("{} is retired: {}", quote(uses.text),
-                                  is_off ? "github.com fails the jobs that use it"
-                                         : "GitHub has dropped its version of Node")
+                                  is_off ? "jobs that use it fail on github.com"
+                                         : "GitHub no longer supports its version of Node")
                                  .help("use v{} or later", found->newest + 1));
 }
 
@@ -87,7 +88,7 @@ void check_retired_action(Subject& subject) {
       subject.outline.action ? std::get_if<workflow::NodeAction>(&subject.outline.action->runs) : nullptr;
   if (node && node->version > 0 && node->version < 20) {
     subject.warning(subject.source.find(fmt::format("node{}", node->version)),
-                    fail("GitHub has dropped Node {}", node->version).help("write `using: node24`"));
+                    fail("GitHub no longer supports Node {}", node->version).help("write `using: node24`"));
   }
 }
 

@@ -1,4 +1,5 @@
-// runner-label: a label that no runner has, or labels that no runner has together.
+// runner-label: reports a runner label that is unknown or retired, and labels that no single runner has
+// together.
 #include <algorithm>
 #include <set>
 
@@ -33,7 +34,8 @@ bool is_retired_label(std::string_view label) {
       "macos-11.0 macos-10.15 macos-10.14 macos-10.13");
 }
 
-// An image that is newer than our list, or the name that someone gave to a larger runner of that image.
+// Returns true if the label may be an image that is newer than our list, or a custom name for a larger GitHub
+// runner.
 bool may_be_hosted(std::string_view label) {
   if (std::ranges::any_of(hosted_labels(), [&](const auto& known) { return label.starts_with(known + "-"); }))
     return true;
@@ -54,7 +56,7 @@ std::optional<Failure> flaw_in_label(const std::string& label, bool is_self_host
     return std::nullopt;
   }
   constexpr std::string_view if_own =
-      "if it is a runner of yours, list it in `labels` under [check] in wheelmill.toml";
+      "if this is your own runner, add it to `labels` under [check] in wheelmill.toml";
   if (!is_self_hosted && is_retired_label(lower)) {
     return fail("GitHub has retired the runner {}", quote(label))
         .help("use {}-latest; {}", lower.substr(0, lower.find('-')), if_own);
@@ -69,7 +71,7 @@ std::optional<Failure> flaw_in_label(const std::string& label, bool is_self_host
       .help("{}{}", guess ? fmt::format("did you mean {}? Or, ", quote(*guess)) : "", if_own);
 }
 
-// A label that comes from the matrix is shown where the matrix has it.
+// Finds a value in the matrix, so that a runner label from the matrix is reported where it is written.
 const Template* find_scalar(const Template& source, const std::string& text) {
   if (source.form == Form::literal && source.text == text) return &source;
   for (const auto& item : source.items) {
@@ -91,8 +93,10 @@ void judge_labels(Subject& subject, const workflow::Job& job, const Cell& cell, 
   for (const auto& [label, source] : labels) {
     if (is_hosted(to_lower(label)) && !is_self_hosted) {
       if (first_hosted && os_of_label(*first_hosted) != os_of_label(label)) {
-        subject.error(source->span, fail("no runner is both {} and {}", quote(*first_hosted), quote(label))
-                                        .help("a runner needs all the labels; to run on each, use a matrix"));
+        subject.error(
+            source->span,
+            fail("no runner is both {} and {}", quote(*first_hosted), quote(label))
+                .help("one runner must have all the labels; use a matrix to run on several systems"));
       }
       first_hosted = first_hosted ? first_hosted : &label;
     }

@@ -1,4 +1,4 @@
-// schedule: a schedule that is well formed, but that GitHub will not keep.
+// schedule: reports a schedule that has valid syntax but that GitHub will not run as written.
 #include <algorithm>
 #include <bitset>
 
@@ -12,7 +12,7 @@ namespace {
 constexpr int shortest_interval = 5;
 
 bool is_too_frequent(const workflow::Cron& cron) {
-  // The last minutes of an hour are followed by the first ones only if the next hour is due as well.
+  // The interval across the end of an hour counts only if the schedule includes two consecutive hours.
   const bool has_next_hour = (cron.hours & (cron.hours >> 1 | cron.hours << 23)).any();
   for (int minute = 0; minute < 60; ++minute) {
     for (int later = minute + 1; cron.minutes[minute] && later < minute + shortest_interval; ++later) {
@@ -23,7 +23,7 @@ bool is_too_frequent(const workflow::Cron& cron) {
 }
 
 bool is_never_due(const workflow::Cron& cron) {
-  // With a day of the week as well, either will do.
+  // If the day of the week is restricted too, cron runs when either day field matches.
   if (cron.weekdays.count() < 7) return false;
   for (int month = 1; month <= 12; ++month) {
     const int days = month == 2 ? 29 : month == 4 || month == 6 || month == 9 || month == 11 ? 30 : 31;
@@ -46,15 +46,17 @@ void check_schedule(Subject& subject) {
       const auto cron = workflow::parse_cron(text.text);
       if (cron && is_too_frequent(*cron)) {
         subject.warning(text.span,
-                        fail("the schedule is due more often than every {} minutes", shortest_interval)
-                            .help("GitHub runs none more often; the first field is the minute"));
+                        fail("the schedule runs more often than every {} minutes", shortest_interval)
+                            .help("this is GitHub's shortest interval; the first field is the minute"));
       }
       if (cron && is_never_due(*cron)) {
-        subject.error(text.span, fail("the schedule is never due").help("none of its months has that day"));
+        subject.error(text.span,
+                      fail("the schedule never runs").help("choose a day that exists in those months"));
       }
       if (zone && is_unknown_zone(zone->text)) {
-        subject.warning(zone->span, fail("there is no time zone {}", quote(zone->text))
-                                        .help("write an IANA name, such as Europe/Paris"));
+        subject.warning(
+            zone->span,
+            fail("unknown time zone {}", quote(zone->text)).help("write an IANA name, such as Europe/Paris"));
       }
     }
   }

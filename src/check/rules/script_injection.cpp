@@ -1,4 +1,5 @@
-// script-injection: text that an outsider chooses is pasted into a script, and so can run as code.
+// script-injection: reports untrusted text, such as a pull request's title, that an expression inserts into a
+// script. The text can then run as code.
 #include <algorithm>
 #include <array>
 
@@ -35,7 +36,7 @@ constexpr auto untrusted_paths = std::to_array<std::string_view>({
     "github.event.workflow_run.head_commit.message",
 });
 
-// With `as_json`, an object that holds such a text counts too.
+// If `as_json` is true, an object that contains untrusted text is also untrusted.
 bool is_untrusted(const Strings& path, bool as_json) {
   if (path.empty() || path[0] != "github" || (path.size() > 1 && !is_any_of(path[1], "event head_ref")))
     return false;
@@ -47,16 +48,16 @@ bool is_untrusted(const Strings& path, bool as_json) {
   });
 }
 
-// Goes into the parts whose text can become that of the whole.
+// Recurses only into operands whose text can become part of the result.
 void find_injections(Subject& subject, const workflow::Embedded& expression, const expr::Node& node,
                      bool as_json) {
   using expr::Operation;
   if (const auto path = path_of(node); is_untrusted(path, as_json)) {
     const bool is_sure = is_untrusted(path, false);
     subject.report(is_sure ? Severity::error : Severity::warning, span_of(expression, node),
-                   fail("{} {} text that an outsider chooses, and is pasted into a script",
-                        quote(written(expression, node)), is_sure ? "is" : "holds")
-                       .help("pass it in `env`, and read the variable"));
+                   fail("{} {} untrusted text, and is inserted into a script",
+                        quote(written(expression, node)), is_sure ? "is" : "contains")
+                       .help("pass the value in `env`, and read the environment variable in the script"));
   }
   for (size_t i = 0; i < node.operands.size(); ++i) {
     const bool is_last = i + 1 == node.operands.size();

@@ -1,4 +1,4 @@
-// shell-name: a shell that GitHub does not know, or that the runner does not have.
+// shell-name: reports a shell that GitHub does not know, or that the runner does not have.
 #include <algorithm>
 
 #include "check/subject.hpp"
@@ -11,7 +11,7 @@ void judge_shell_name(Subject& subject, const Template& shell) {
   if (shell.form != Form::literal || name.contains("{0}") ||
       is_any_of(name, "bash sh pwsh python cmd powershell"))
     return;
-  subject.error(shell.span, fail("{} is no shell", quote(shell.text))
+  subject.error(shell.span, fail("unknown shell {}", quote(shell.text))
                                 .help("use bash, sh, pwsh, python, cmd or powershell, or write {}",
                                       quote(fmt::format("{} {{0}}", trim(shell.text)))));
 }

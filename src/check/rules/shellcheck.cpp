@@ -1,4 +1,4 @@
-// shellcheck: has shellcheck, if it is installed, look at the scripts for bash and sh.
+// shellcheck: runs shellcheck, if it is installed, on the bash and sh scripts.
 #include "check/script/linter.hpp"
 #include "check/subject.hpp"
 
@@ -14,7 +14,8 @@ void check_shellcheck(Subject& subject) {
           {&step.run->script, step.script.dialect == Dialect::sh ? "#!/bin/sh -e" : "#!/bin/bash -e"});
     }
   }
-  // shellcheck cannot see sourced files or the variables of `env`, and takes an expression for a constant.
+  // The excluded codes would be false alarms: shellcheck cannot see sourced files or the environment
+  // variables from `env`, and it treats an expression's placeholder as a constant.
   run_linter(subject,
              {"shellcheck", "--norc", "--format=gcc",
               "--exclude=SC1090,SC1091,SC2153,SC2154,SC2043,SC2050,SC2078,SC2157,SC2170,SC2193,SC2194"},

@@ -1,4 +1,4 @@
-// torch-compat: PyTorch has no build of that version for that Python, CUDA or ROCm.
+// torch-compat: reports a torch version that has no build for the cell's Python, CUDA or ROCm version.
 #include <algorithm>
 
 #include "check/cells/axes.hpp"
@@ -15,7 +15,7 @@ std::string list_versions(const std::vector<MinorVersion>& versions) {
   return join(texts, ", ");
 }
 
-// A version that is newer than any in the facts is not wrong.
+// A version that is newer than everything in the tables may exist by now, so it is not reported.
 bool is_beyond_facts(const wheel::Facts& facts, const GpuBuild& build) {
   const auto reaches = [&](MinorVersion known) { return known >= build.version; };
   if (build.platform == Platform::cuda && std::ranges::any_of(facts.cuda, reaches, &wheel::CudaFacts::cuda))
@@ -32,11 +32,12 @@ std::optional<Failure> flaw_in_python(const wheel::Facts& facts, const TorchFact
   if (std::ranges::none_of(facts.torch, [&](const TorchFacts& any) { return any.newest_python >= python; }))
     return std::nullopt;
   return fail("torch {} has no build for Python {}", torch.torch.text(), python.text())
-      .help("it has builds for Python {} to {}; change a version, or add an `exclude`",
+      .help("this torch version has builds for Python {} to {}; change a version, or add an `exclude`",
             torch.oldest_python->text(), torch.newest_python->text());
 }
 
-// Unless `is_exact`, any build of the same major version will do, as it does for a toolkit.
+// If `is_exact` is false, any build with the same major version matches. That is enough for a toolkit
+// version.
 std::optional<Failure> flaw_in_build(const wheel::Facts& facts, const TorchFacts& torch,
                                      const GpuBuild& build, bool is_exact) {
   const auto& builds = build.platform == Platform::cuda ? torch.cuda : torch.rocm;
@@ -46,14 +47,15 @@ std::optional<Failure> flaw_in_build(const wheel::Facts& facts, const TorchFacts
   if (builds.empty() || std::ranges::any_of(builds, fits) || is_beyond_facts(facts, build))
     return std::nullopt;
   return fail("torch {} has no build for {}", torch.torch.text(), build.text())
-      .help("it has builds for {}; change a version, or add an `exclude`", list_versions(builds));
+      .help("this torch version has builds for {}; change a version, or add an `exclude`",
+            list_versions(builds));
 }
 
 void judge_install(const wheel::Facts& facts, const Trace& trace, const TorchInstall& install,
                    const Axes& axes, CellFindings& found) {
   const auto version = torch_version(install.version);
   const auto* torch = version ? facts.of_torch(*version) : nullptr;
-  // A script that chooses among versions has most likely chosen by the cell.
+  // If a script picks a literal version in a branch, it probably picks the right one for the cell.
   if (!torch || (install.is_literal && install.certainty == Certainty::doubtful)) return;
   const auto add = [&](std::optional<Failure> flaw, bool is_sure) {
     if (!flaw) return;
@@ -73,7 +75,7 @@ void judge_install(const wheel::Facts& facts, const Trace& trace, const TorchIns
   }
 }
 
-// For a cell whose steps do not show how it gets torch.
+// Checks the matrix values alone. Used when the steps do not show which torch version the cell installs.
 void judge_axes(const wheel::Facts& facts, const Trace& trace, const Axes& axes, CellFindings& found) {
   const auto* torch = axes.torch ? facts.of_torch(axes.torch->value) : nullptr;
   if (!torch) return;

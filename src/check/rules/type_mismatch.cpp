@@ -1,4 +1,4 @@
-// type-mismatch: a value of a type that cannot work where it is used.
+// type-mismatch: reports a value whose type is wrong for the place where it is used.
 #include "check/subject.hpp"
 #include "expr/evaluate.hpp"
 #include "expr/value.hpp"
@@ -30,17 +30,17 @@ struct TypeJudge {
   void as_text(const Node& node) const {
     const auto found = type(node);
     if (!found->is_container()) return;
-    subject.warning(span(node),
-                    fail("{} is {}, and as text only says so", name(node), json::describe(*found->kind))
-                        .help("name one of its parts, or use toJSON() or join()"));
+    subject.warning(span(node), fail("{} is {}, so as text it gives only the name of its type", name(node),
+                                     json::describe(*found->kind))
+                                    .help("select one of its members, or use toJSON() or join()"));
   }
 
-  // For an expression that is all of its scalar.
+  // Checks an expression that makes up a whole scalar, and so keeps its type.
   void as_value(const workflow::Shape& shape) const {
     const auto& node = expression.tree;
     const auto found = type(node);
     if (shape.anything || shape.condition || !found->kind || found->is(Kind::null)) return;
-    // An array may stand in for several items of a list.
+    // An array is valid as an item of a list, because its items are spliced into the list.
     const bool fits = found->is(Kind::object) ? shape.mapping
                       : found->is(Kind::array)
                           ? shape.item || site.scalar->key_span.line == 0
@@ -50,8 +50,8 @@ struct TypeJudge {
     const auto wanted = workflow::misfit(shape, json::describe(*found->kind)).error();
     subject.report(found->is_container() ? Severity::error : Severity::warning, span(node),
                    fail("{} in {}", wanted.message, name(node))
-                       .help("{}", found->is_container() ? "name one of its parts, or use toJSON()"
-                                                         : "fromJSON() converts a string"));
+                       .help("{}", found->is_container() ? "select one of its members, or use toJSON()"
+                                                         : "convert the string with fromJSON()"));
   }
 
   void index(const Node& node) const {
@@ -64,8 +64,8 @@ struct TypeJudge {
          (target->closure == Closure::certain || node.operands[0].operation == Operation::context));
     if (!is_odd) return;
     subject.warning(span(node),
-                    fail("{} has no member for {}", name(node.operands[0]), json::describe(*key->kind))
-                        .help("give the name of a property"));
+                    fail("{} cannot be indexed with {}", name(node.operands[0]), json::describe(*key->kind))
+                        .help("use the name of a property"));
   }
 
   void comparison(const Node& node, const Node& one, const Node& other) const {
@@ -78,10 +78,11 @@ struct TypeJudge {
     } else if (found->is_container() && (is_order || expr::is_truthy(other.value))) {
       subject.warning(span(node),
                       fail("{} is {}, which cannot be compared", name(one), json::describe(*found->kind))
-                          .help("compare one of its parts, or use contains()"));
+                          .help("compare one of its members, or use contains()"));
     } else if (found->is(Kind::boolean) && is_order) {
-      subject.warning(span(node),
-                      fail("{} is a boolean, which has no order", name(one)).help("use == or !="));
+      subject.warning(
+          span(node),
+          fail("{} is a boolean, which cannot be compared with < or >", name(one)).help("use == or !="));
     }
   }
 
@@ -92,14 +93,16 @@ struct TypeJudge {
     if (node.name == "contains" && type(node.operands[0])->is(Kind::object)) as_text(node.operands[0]);
     if (!is_any_of(node.name, "format fromJSON") || !node.operands[0].value.is(Kind::string)) return;
 
-    // With nothing but nulls after it, only the first argument can make the call fail.
+    // Try the call with null for the other arguments. Any failure is then caused by the literal first
+    // argument.
     Node trial{.operation = Operation::call, .name = node.name, .operands = {node.operands[0]}};
     trial.operands.resize(node.operands.size());
     if (const auto result = expr::evaluate(trial, {}); !result) {
-      subject.error(span(node), Failure(result.error())
-                                    .help("{}", node.name == "format"
-                                                    ? "{0} stands for the second argument, and {{ for a brace"
-                                                    : "write valid JSON"));
+      subject.error(span(node),
+                    Failure(result.error())
+                        .help("{}", node.name == "format"
+                                        ? "write {0} for the second argument, and {{ for a literal brace"
+                                        : "write valid JSON"));
       return;
     }
     for (size_t i = 1; i < node.operands.size(); ++i) {
@@ -107,7 +110,7 @@ struct TypeJudge {
       if (pattern.contains(fmt::format("{{{}}}", i - 1)) || pattern.contains(fmt::format("{{{}:", i - 1)))
         continue;
       subject.warning(span(node.operands[i]), fail("the format string has no {{{}}} for this argument", i - 1)
-                                                  .help("add it, or remove the argument"));
+                                                  .help("add the placeholder, or remove the argument"));
     }
   }
 };

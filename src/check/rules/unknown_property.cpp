@@ -1,21 +1,23 @@
-// unknown-property: a property that the context does not have, and so reads as empty.
+// unknown-property: reports a property that the context does not have. GitHub silently evaluates it to an
+// empty value.
 #include "check/subject.hpp"
 
 namespace wheelmill::check {
 namespace {
 
-// A suggestion compares a name with each choice, and many findings could make that slow.
+// Larger objects get no spelling suggestion, because comparing with every member is slow if there are many
+// findings.
 constexpr size_t most_choices = 300;
 
 std::string advice_on_member(const Type& target, const std::string& name, const Site& site) {
-  if (target.find(name)) return "that step has not run yet; move it up, or this one down";
-  if (target.members.size() > most_choices) return "check its spelling";
+  if (target.find(name)) return "that step has not run yet; move it before this step";
+  if (target.members.size() > most_choices) return "check the spelling";
   Strings names;
   for (const auto& [key, member] : target.members) {
     if (member.ready_at <= site.steps_done) names.push_back(member.name);
   }
   if (target.plural == "needs") {
-    return names.empty() ? "add it to the job's `needs`" : "it needs " + list_of(names);
+    return names.empty() ? "add that job to this job's `needs`" : "it needs " + list_of(names);
   }
   if (target.closure == Closure::loose && !closest(name, names)) return {};
   return offer_choices(name, names, target.plural.empty() ? "properties" : target.plural);
@@ -34,11 +36,11 @@ void judge_property(Subject& subject, const Site& site, const workflow::Embedded
   const auto owner = quote(written(expression, node.operands[0]));
   if (!target->is(json::Kind::object)) {
     if (target->is(json::Kind::array) && parse_integer(name)) return;
-    subject.error(
-        span_of(expression, node),
-        fail("{} is {}, and has no property {}", owner, json::describe(*target->kind), quote(name))
-            .help("{}", target->is(json::Kind::array) ? "take the property of each item with .*.NAME"
-                                                      : "if it holds JSON, read it with fromJSON()"));
+    subject.error(span_of(expression, node),
+                  fail("{} is {}, and has no property {}", owner, json::describe(*target->kind), quote(name))
+                      .help("{}", target->is(json::Kind::array)
+                                      ? "read the property of each item with .*.NAME"
+                                      : "if the value contains JSON, parse it with fromJSON()"));
     return;
   }
   if (target->closure == Closure::open) return;

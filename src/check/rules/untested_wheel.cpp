@@ -1,4 +1,4 @@
-// untested-wheel: a workflow builds and releases a wheel, and never installs or imports it.
+// untested-wheel: reports a workflow that builds and releases a wheel but never installs or imports it.
 #include <algorithm>
 
 #include "check/subject.hpp"
@@ -25,7 +25,7 @@ bool installs_a_wheel(const Script& script, const ScriptCommand& command) {
                      });
 }
 
-// Whether a command names a module other than those that tell of the environment.
+// Returns true if a command imports a module other than those that scripts use to inspect the environment.
 bool imports_a_module(std::string_view text) {
   for (const std::string_view keyword : {"import ", "from "}) {
     for (size_t at = text.find(keyword); at != std::string_view::npos; at = text.find(keyword, at + 1)) {
@@ -52,7 +52,7 @@ bool runs_a_test(const Script& script, const ScriptCommand& command) {
   });
 }
 
-// Where a step publishes something, and whether it says that those are wheels.
+// The position at which a step publishes files, and whether the step mentions wheels.
 struct Release {
   Span span;
   bool names_wheels = false;
@@ -92,7 +92,7 @@ struct WheelStory {
   void read(Subject& subject, const JobView& job) {
     may_be_tested |=
         job.job->call && (sounds_like_test(job.job->call->uses.path) || sounds_like_test(job.job->id));
-    bool has_wheel = false;  // A test before there is one can only be of the source.
+    bool has_wheel = false;  // A test that runs before the wheel exists can only test the source.
     bool is_reported = false;
     for (const auto& step : job.steps) {
       if (step.action) {
@@ -116,7 +116,7 @@ struct WheelStory {
 
 void check_untested_wheel(Subject& subject) {
   const auto& text = subject.outline.read.text;
-  // cibuildwheel has its tests in the project's settings.
+  // cibuildwheel's tests are configured in the project's own files, which this rule cannot see.
   if (subject.outline.action || !subject.is_whole() || !contains_any(text, "release publish twine") ||
       text.contains("cibuildwheel"))
     return;

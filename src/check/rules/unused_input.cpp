@@ -1,4 +1,4 @@
-// unused-input: an input of a workflow or composite action that nothing reads.
+// unused-input: reports an input of a workflow or composite action that nothing reads.
 #include <set>
 
 #include "check/subject.hpp"
@@ -6,7 +6,8 @@
 namespace wheelmill::check {
 namespace {
 
-// The names in lower case; "*" when all are read at once, or by a computed name.
+// Adds the lower-case names of the inputs that the expression reads. Adds "*" if it reads all inputs at once,
+// or uses a computed name.
 void add_read_inputs(const expr::Node& node, bool only_of_event, std::set<std::string>& names) {
   auto path = path_of(node);
   const bool is_event = !path.empty() && path[0] == "github";
@@ -16,7 +17,7 @@ void add_read_inputs(const expr::Node& node, bool only_of_event, std::set<std::s
   if (!path.empty() && path[0] == "inputs" && (is_event || !only_of_event))
     names.insert(path.size() > 1 ? path[1] : "*");
 
-  // Of a path, only the computed keys are left to look at.
+  // In a property path, only the computed keys can read more inputs.
   const auto* part = &node;
   for (; !path.empty() && !part->operands.empty(); part = &part->operands.front()) {
     if (part->operands.size() > 1) add_read_inputs(part->operands[1], only_of_event, names);
@@ -24,7 +25,7 @@ void add_read_inputs(const expr::Node& node, bool only_of_event, std::set<std::s
   for (const auto& operand : part->operands) add_read_inputs(operand, only_of_event, names);
 }
 
-// The same from text alone.
+// Like add_read_inputs, but searches plain text.
 void add_named_inputs(std::string_view text, std::set<std::string>& names) {
   constexpr std::string_view start = "inputs.";
   if (text.contains("inputs[")) names.insert("*");
@@ -34,12 +35,13 @@ void add_named_inputs(std::string_view text, std::set<std::string>& names) {
   }
 }
 
-// A script can find the inputs of workflow_dispatch in the event.
+// A script can read the inputs of workflow_dispatch from the event payload.
 bool has_script_that_reads_event(const Outline& outline) {
   return contains_any(outline.read.text, "GITHUB_EVENT_PATH payload.inputs");
 }
 
-// The inputs that a called workflow or action reads from the event. Its `inputs` context holds its own.
+// Adds the inputs that a called workflow or action reads through `github.event`. Its `inputs` context is
+// ignored, because that holds its own inputs.
 void add_inputs_of_event(const Outline* called, Repository& repository, std::set<std::string>& names) {
   if (called == nullptr) return;
   if (has_script_that_reads_event(*called)) names.insert("*");
@@ -61,7 +63,7 @@ std::set<std::string> inputs_read_through_event(Subject& subject) {
   return names;
 }
 
-// An input is often kept so that its callers do not break.
+// An unused input is often kept on purpose, so that existing callers do not break.
 bool is_kept_on_purpose(std::string_view description) {
   return contains_any(to_lower(description), "deprecated ignored unused obsolete");
 }
@@ -92,13 +94,13 @@ void check_unused_input(Subject& subject) {
   for (const auto& site : subject.sites()) {
     for (const auto& expression : site.scalar->expressions) add_read_inputs(expression.tree, false, read);
   }
-  // What the reader has dropped may have read some.
+  // The loader drops invalid parts of the file, and those parts may read inputs, so search the raw text too.
   if (!subject.is_whole()) add_named_inputs(to_lower(subject.outline.read.text), read);
   if (read.contains("*")) return;
   for (const auto* name : declared) {
     if (read.contains(to_lower(name->text))) continue;
     subject.warning(name->span, fail("nothing reads the input {}", quote(name->text))
-                                    .help("use it as inputs.{}, or remove it", name->text));
+                                    .help("read it as inputs.{}, or remove the input", name->text));
   }
 }
 

@@ -1,4 +1,4 @@
-// wheel-rename: a wheel's file is renamed, while its metadata keeps the old version and tags.
+// wheel-rename: reports a wheel file that is renamed while its metadata keeps the old version and tags.
 #include <algorithm>
 #include <set>
 
@@ -9,7 +9,7 @@ namespace {
 
 std::string_view last_name(std::string_view path) {
   while (path.ends_with('"') || path.ends_with('\'')) path.remove_suffix(1);
-  // A slash in `${a/b/c}` or `$(sed s/b/c/)` separates no directories.
+  // A slash inside `${a/b/c}` or `$(sed s/b/c/)` is not a directory separator.
   size_t start = 0;
   for (size_t at = 0; at < path.size(); ++at) {
     if (path[at] == '(' || path[at] == '{')
@@ -20,10 +20,11 @@ std::string_view last_name(std::string_view path) {
   return path.substr(start);
 }
 
-// Follows which of a job's variables hold the name of a wheel, and which a changed one.
+// Tracks which of a job's variables hold a wheel's file name, and which hold a modified file name.
 class WheelNames {
  public:
-  // The texts that the other functions take are views into the script that was read last.
+  // Call this for each command in order. The other methods take views into the script that was last passed
+  // here.
   void read(const Script& script, const ScriptCommand& command) {
     script_ = &script;
     for (const auto& assignment : command.assignments) {
@@ -33,7 +34,7 @@ class WheelNames {
     if (command.arguments.size() > 3 && command.arguments[0].text == "for") {
       set(command.arguments[1].text, script.written(command));
     }
-    // As in `find . -name '*.whl' | while read wheel`.
+    // Handles a loop such as `find . -name '*.whl' | while read wheel`.
     if (command.before == Link::pipe && pipes_wheels_ && command.program() == "read")
       wheels_.insert(command.arguments.back().text);
     pipes_wheels_ = command.after == Link::pipe && (pipes_wheels_ || is_wheel(script.written(command)));
@@ -54,7 +55,7 @@ class WheelNames {
   }
 
  private:
-  // As "package-1.1-${rest}" has, where `rest` is the end of a wheel's name.
+  // Returns true for a name such as "package-1.1-${rest}", where `rest` holds the end of a wheel's name.
   bool has_new_start(std::string_view name) const {
     const size_t at = name.rfind("-$");
     if (at == std::string_view::npos || name.contains('(')) return false;
@@ -64,7 +65,7 @@ class WheelNames {
            (name == variable || (name.ends_with('}') && !name.starts_with(fmt::format("{}%", variable))));
   }
 
-  // As `${name/old/new}` does.
+  // Returns true if the text contains a substitution such as `${name/old/new}`.
   static bool edits_variable(std::string_view text) {
     for (size_t at = text.find("${"); at != std::string_view::npos; at = text.find("${", at + 1)) {
       if (text.substr(at + 2 + name_at(text.substr(at + 2)).size()).starts_with('/')) return true;
@@ -130,7 +131,7 @@ bool rewrites_metadata(const StepView& step) {
 void report_rename(Subject& subject, Span span) {
   subject.warning(
       span,
-      fail("the wheel is renamed, but its metadata is not")
+      fail("the wheel is renamed, but its metadata is not updated")
           .help("installers may refuse a wheel whose name and metadata differ; set the version before the "
                 "build, or use `wheelmill wheel retag`"));
 }

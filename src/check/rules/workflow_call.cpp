@@ -1,4 +1,4 @@
-// workflow-call: a call of a reusable workflow in the same repository does not fit that workflow.
+// workflow-call: checks a call to a reusable workflow in the same repository against that workflow.
 #include <algorithm>
 #include <set>
 
@@ -8,7 +8,7 @@
 namespace wheelmill::check {
 namespace {
 
-// Whether a chain of calls leads from one workflow to another.
+// Returns true if `from` calls `goal`, directly or indirectly.
 bool leads_to(Subject& subject, const Outline& from, const Outline& goal, std::set<const Outline*>& seen) {
   if (!seen.insert(&from).second) return false;
   for (const auto& job : from.workflow.jobs) {
@@ -18,7 +18,7 @@ bool leads_to(Subject& subject, const Outline& from, const Outline& goal, std::s
   return false;
 }
 
-// The reader has judged the values that are written out.
+// Checks the inputs that are passed as expressions. check_call handles literal values.
 void judge_passed_types(Subject& subject, const workflow::WorkflowCall& call,
                         const workflow::Trigger& trigger) {
   for (const auto& input : trigger.inputs) {
@@ -28,9 +28,10 @@ void judge_passed_types(Subject& subject, const workflow::WorkflowCall& call,
     const auto& first = given.expressions[0];
     if (first.length == given.text.size() && !type_of(first.tree, *site->contexts)->is(json::Kind::string))
       continue;
-    subject.warning(given.span, fail("the input {} is a {}, but this gives a string", quote(input.name.text),
-                                     input.type == workflow::InputType::boolean ? "boolean" : "number")
-                                    .help("fromJSON() converts a string"));
+    subject.warning(given.span,
+                    fail("the input {} is a {}, but this expression returns a string", quote(input.name.text),
+                         input.type == workflow::InputType::boolean ? "boolean" : "number")
+                        .help("convert the string with fromJSON()"));
   }
 }
 
@@ -39,13 +40,13 @@ void judge_call(Subject& subject, const workflow::Job& job) {
   const auto* callee = subject.repository.workflow(uses);
   if (!callee) {
     subject.error(uses.span, fail("there is no workflow {}", quote(uses.path))
-                                 .help("write its path from the root of the repository"));
+                                 .help("write the path relative to the root of the repository"));
     return;
   }
   if (!callee->read.errors.empty()) {
     const auto& first = callee->read.errors[0];
     subject.error(uses.span, fail("the called workflow is invalid: {}", first.message)
-                                 .help("mend it at {}:{}", first.file, first.span.line));
+                                 .help("fix the error at {}:{}", first.file, first.span.line));
     return;
   }
   if (std::set<const Outline*> seen; leads_to(subject, *callee, *callee, seen)) {

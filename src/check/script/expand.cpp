@@ -64,7 +64,7 @@ struct Expander {
     return value ? *value : std::string{unknown_part};
   }
 
-  // What stands in `${ }`.
+  // Expands the text inside `${ }`.
   std::string braced(std::string_view text) const {
     auto value = take_variable(text);
     if (text.empty() || (text.starts_with(":-") && !value.empty())) return value;

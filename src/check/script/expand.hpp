@@ -1,4 +1,5 @@
-// Works out what a script's arguments would be in one cell.
+// Substitutes expressions and variables into a script's arguments for one cell, without running a shell. Only
+// common shell constructs are understood, and everything else is marked as unknown.
 #pragma once
 
 #include <string>
@@ -8,12 +9,13 @@
 
 namespace wheelmill::check {
 
-// `text` is an argument of `script`. Variables come from the knowledge's `env`. What cannot be told becomes
-// an unknown_part, except for a version that was only reshaped, which is marked as derived.
+// `text` is an argument in `script`. Variables are looked up in `knowledge.env`. A part whose value cannot be
+// determined becomes unknown_part. The exception is a version that is only reformatted, which is kept and
+// marked as derived (see cells/versions.hpp).
 std::string expand(std::string_view text, const workflow::Template& script, const Knowledge& knowledge);
 
-// For the expanded text of a command or method call: the one version in it, marked as derived, if that is all
-// that it works on.
+// Guesses the output of a command or method call from its expanded text. If the command only reformats a
+// single version, returns that version marked as derived. Otherwise returns unknown_part.
 std::string derive_version(std::string_view text);
 
 }  // namespace wheelmill::check

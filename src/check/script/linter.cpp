@@ -9,7 +9,7 @@
 namespace wheelmill::check {
 namespace {
 
-// An expression becomes a name of the same length, so that all else keeps its place.
+// Replaces each expression with underscores of the same length, so that positions in the script stay valid.
 std::string without_expressions(const Template& source) {
   auto text = source.text;
   for (const auto& expression : source.expressions)
@@ -48,7 +48,8 @@ Result<std::string> linter_output(Strings command, const std::vector<LintedScrip
                    scripts[i].first_line + "\n" + texts[i] + "\n"));
   }
   const auto result = TRY(capture({.arguments = std::move(command), .directory = directory.path()}));
-  // Both programs exit with 1 when they have found something. pyflakes has syntax errors on standard error.
+  // Both linters exit with status 1 when they find a problem. pyflakes prints syntax errors to standard
+  // error.
   if (result.status <= 1) return result.output + result.error;
   return fail("it exited with {}: {}", result.status,
               trim(result.error).substr(0, trim(result.error).find('\n')));
@@ -66,9 +67,8 @@ void run_linter(Subject& subject, Strings command, const std::vector<LintedScrip
   for (const auto& script : scripts) texts.push_back(without_expressions(*script.source));
   const auto output = linter_output(std::move(command), scripts, texts);
   if (!output) {
-    subject.warning(
-        scripts[0].source->span,
-        fail("cannot run {}: {}", name, output.error().message).help("mend it, or pass --ignore {}", name));
+    subject.warning(scripts[0].source->span, fail("cannot run {}: {}", name, output.error().message)
+                                                 .help("fix the installation, or pass --ignore {}", name));
     return;
   }
   std::vector<std::vector<std::string_view>> lines;

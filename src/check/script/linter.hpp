@@ -1,4 +1,5 @@
-// Has another program look at a file's scripts, in one call, and reports what it finds at their places.
+// Runs an external linter on a file's scripts, and maps its messages to positions in the workflow. All
+// scripts go to one process, because starting a linter is slow.
 #pragma once
 
 #include <string>
@@ -10,11 +11,11 @@ namespace wheelmill::check {
 
 struct LintedScript {
   const Template* source = nullptr;
-  std::string first_line;  // Put before the script.
+  std::string first_line;  // An extra line to put before the script, such as a shebang.
 };
 
-// `command` takes the scripts' files after its arguments, and prints lines of FILE:LINE:COLUMN: MESSAGE.
-// Nothing happens when it is not installed.
+// The script files are appended to `command`, which must print lines of the form FILE:LINE:COLUMN: MESSAGE.
+// Does nothing if the program is not installed.
 void run_linter(Subject& subject, Strings command, const std::vector<LintedScript>& scripts,
                 std::string_view help);
 

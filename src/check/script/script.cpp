@@ -8,7 +8,7 @@
 namespace wheelmill::check {
 namespace {
 
-// The redirection of a group reaches at most so many of its commands.
+// A redirection of a command group is applied to at most this many commands in the group.
 constexpr size_t longest_group = 200;
 
 std::string with_expressions_marked(const workflow::Template& source) {
@@ -89,7 +89,7 @@ class ScriptReader {
     }
   }
 
-  // It ends a subshell, or else a pattern of `case`.
+  // A `)` ends either a subshell or a pattern in a `case` statement.
   void closing_parenthesis() {
     if (!blocks_.empty() && blocks_.back().is_subshell) {
       finish(Link::none);
@@ -171,7 +171,7 @@ class ScriptReader {
   }
   int block() const { return blocks_.empty() ? 0 : blocks_.back().number; }
 
-  // True when the word only gives the script its structure.
+  // Handles shell keywords such as `if` and `done`. Returns true if the word is not part of a command.
   bool take_keyword(std::string_view word) {
     if (word == "{" && !current_.arguments.empty()) {
       const auto& last = current_.arguments.back().text;
@@ -207,7 +207,7 @@ class ScriptReader {
     current_.arguments.push_back(std::move(word));
   }
 
-  // `$name = ...` or `$env:NAME = ...`, with or without the spaces.
+  // Converts `$name = ...` or `$env:NAME = ...` to an assignment. The spaces are optional.
   void take_powershell_assignment() {
     if (current_.arguments.empty() || text_[current_.offset] != '$') return;
     Strings words;
@@ -250,11 +250,11 @@ class ScriptReader {
   std::vector<ScriptCommand> commands_;
   ScriptCommand current_;
   Link link_ = Link::none;
-  std::string declarer_;  // `export` or its like, in the current command.
+  std::string declarer_;  // The current command's keyword, such as `export` or `local`.
   Strings documents_;     // The delimiters of the here-documents that follow this line.
   std::vector<Block> blocks_;
   int last_block_ = 0;
-  size_t closed_from_ = std::string::npos;  // The first command of a block that has just been closed.
+  size_t closed_from_ = std::string::npos;  // The index of the first command in the block that just ended.
 };
 
 }  // namespace

@@ -1,4 +1,5 @@
-// What can be told of a script's commands without a cell. It is worked out once, and serves every cell.
+// Classifies a script's commands in the ways that do not depend on the cell. A script is traced once for each
+// cell, so computing this summary once saves repeating the work.
 #pragma once
 
 #include <optional>
@@ -16,13 +17,13 @@ struct CommandGist {
   bool is_other_installer = false;
   bool may_change_python = false;
   bool rebinds_its_arguments = false;
-  std::vector<const Argument*> labels;  // Those that may hold one.
+  std::vector<const Argument*> labels;  // Arguments that may contain a wheel's local version.
   std::vector<const Argument*> arch_options;
 };
 
 struct ScriptGist {
   std::vector<CommandGist> commands;
-  size_t env_mentions = 0;  // Of GITHUB_ENV.
+  size_t env_mentions = 0;  // How often the script mentions GITHUB_ENV.
 };
 
 ScriptGist gist_of(const Script& script);

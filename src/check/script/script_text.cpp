@@ -1,4 +1,4 @@
-// The helpers of script.hpp that look at plain text.
+// Implements the plain-text helper functions that script.hpp declares.
 #include <algorithm>
 #include <cstring>
 
@@ -7,7 +7,7 @@
 namespace wheelmill::check {
 namespace {
 
-// A whole word has no character of its kind on either side.
+// Returns true if `word` occurs in `text` with no word character directly before or after it.
 template <class IsPart>
 bool has_word(std::string_view text, std::string_view word, const IsPart& is_part) {
   for (size_t at = text.find(word); !word.empty() && at != std::string_view::npos;
@@ -37,7 +37,7 @@ bool mentions(std::string_view text, std::string_view name) {
 bool contains_any(std::string_view text, std::string_view parts) {
   while (!parts.empty() && !text.empty()) {
     const auto part = parts.substr(0, parts.find(' '));
-    // Unlike find(), it does not stop at each first letter.
+    // memmem is faster than find(), which stops at every occurrence of the first letter.
     if (::memmem(text.data(), text.size(), part.data(), part.size())) return true;
     parts.remove_prefix(std::min(parts.size(), part.size() + 1));
   }
@@ -49,7 +49,7 @@ bool is_any_of(std::string_view text, std::string_view words) {
 }
 
 size_t past_brackets(std::string_view text, size_t start) {
-  std::string awaited;  // What closes each bracket or quote that is open.
+  std::string awaited;  // A stack of the closing characters for the open brackets and quotes.
   for (size_t at = start; at < text.size(); ++at) {
     const char character = text[at];
     const char closer = awaited.empty() ? '\0' : awaited.back();

@@ -10,7 +10,7 @@ using json::Kind;
 using workflow::Form;
 using workflow::InputType;
 
-// With strings of these names.
+// Returns an object type that has a string member for each of the space-separated names.
 Type object_with(std::string_view names, Closure closure = Closure::likely) {
   Type object{.kind = Kind::object, .closure = closure};
   for (const auto name : split_words(names)) object.add(name, plain_type(Kind::string));
@@ -64,7 +64,7 @@ Type make_fixed_contexts() {
 
 TypePointer inputs_type(const Outline& outline) {
   if (outline.action) {
-    // The runner passes on an input that the action does not declare.
+    // GitHub's runner also passes inputs that the action does not declare.
     auto inputs = object_that("the action has no input called", "inputs", Closure::likely);
     for (const auto& input : outline.action->inputs) inputs.add(input.name.text, plain_type(Kind::string));
     return share(std::move(inputs));
@@ -72,7 +72,7 @@ TypePointer inputs_type(const Outline& outline) {
   auto inputs = object_that("the workflow has no input called", "inputs");
   for (const auto& trigger : outline.workflow.triggers) {
     for (const auto& input : trigger.inputs) {
-      // A number that is typed into the form of workflow_dispatch arrives as a string.
+      // A number entered in the workflow_dispatch form arrives as a string.
       const auto& number = trigger.event.text == "workflow_call" ? plain_type(Kind::number) : any_type();
       const auto& type = input.type == InputType::boolean  ? plain_type(Kind::boolean)
                          : input.type == InputType::number ? number
@@ -84,7 +84,7 @@ TypePointer inputs_type(const Outline& outline) {
   return share(std::move(inputs));
 }
 
-// A called workflow sees its caller's event.
+// Adds `github.event.inputs`. A reusable workflow is skipped, because it sees the event of its caller.
 void add_event_inputs(Type& contexts, const workflow::Workflow& workflow) {
   const auto* dispatch = find_trigger(workflow, "workflow_dispatch");
   if (!dispatch || find_trigger(workflow, "workflow_call")) return;
@@ -97,7 +97,8 @@ void add_event_inputs(Type& contexts, const workflow::Workflow& workflow) {
   contexts.add("github", share(std::move(github)));
 }
 
-// `secrets: inherit` and environments give a called workflow secrets that it does not declare.
+// A called workflow can get undeclared secrets from `secrets: inherit` or an environment, so the list is
+// loose.
 void add_declared_secrets(Type& contexts, const workflow::Workflow& workflow) {
   const auto* call = find_trigger(workflow, "workflow_call");
   if (!call || call->secrets.empty() || workflow.triggers.size() > 1) return;
@@ -125,7 +126,7 @@ TypePointer outputs_of_step(const StepView& step, Repository& repository) {
   const auto& uses = step.action->uses;
   auto outputs = object_that(fmt::format("{} has no output called", quote(uses.text)), "outputs");
   if (const auto* local = repository.action(uses); local && local->read.errors.empty()) {
-    // Only a composite action is held to the outputs that it declares.
+    // Only a composite action is limited to the outputs that it declares.
     if (!std::holds_alternative<workflow::CompositeAction>(local->action->runs))
       outputs.closure = Closure::loose;
     for (const auto& output : local->action->outputs) outputs.add(output.name.text, plain_type(Kind::string));
@@ -143,7 +144,8 @@ TypePointer matrix_type(const workflow::Job& job) {
   const auto id = quote(job.id);
   if (!matrix) {
     if (!job.strategy.is_whole || job.strategy.form == Form::expression) return any_type();
-    return share(object_that(fmt::format("job {} has no matrix, and so no key", id), "matrix keys"));
+    return share(
+        object_that(fmt::format("job {} has no matrix, so there is no matrix key", id), "matrix keys"));
   }
   if (matrix.form != Form::mapping) return plain_type(Kind::object);
   const auto written = type_of(matrix);

@@ -1,4 +1,5 @@
-// The types of the contexts that a file's expressions see.
+// Builds the types of the contexts (`github`, `matrix`, `needs` and so on), so that rules can find unknown
+// properties and wrong types. Some contexts differ between jobs, so there is a function for each level.
 #pragma once
 
 #include "check/outline.hpp"
@@ -7,10 +8,10 @@
 
 namespace wheelmill::check {
 
-// Outside any job.
+// Returns the contexts that are available outside any job.
 TypePointer contexts_of_file(const Outline& outline, Repository& repository);
 
-// `of_file` with the job's `matrix`, `needs` and `steps`.
+// Returns `of_file` with the job's `matrix`, `needs` and `steps` contexts added.
 TypePointer contexts_of_job(const JobView& job, const Type& of_file, Repository& repository);
 
 }  // namespace wheelmill::check

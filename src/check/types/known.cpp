@@ -12,7 +12,7 @@ using expr::Node;
 using expr::Operation;
 using json::Value;
 
-// Variables that are made from each other can double at each step.
+// This limit is needed because variables that are built from each other can double in length at each step.
 constexpr size_t longest_known_text = 4096;
 
 bool is_fully_known(std::string_view text) {
@@ -20,7 +20,7 @@ bool is_fully_known(std::string_view text) {
          std::ranges::none_of(text, [](char c) { return c > 0 && c <= unknown_part; });
 }
 
-// For `env.NAME` and `inputs.NAME`, whose values may be known only in part.
+// Looks up `env.NAME` or `inputs.NAME`. The result may contain unknown parts.
 std::optional<Value> given_value(const Node& node, const Knowledge& knowledge) {
   if (node.operation != Operation::index || node.operands[0].operation != Operation::context) return {};
   const auto& context = node.operands[0].name;
@@ -54,7 +54,8 @@ std::optional<Value> known_member(const Node& node, const Knowledge& knowledge) 
   return expr::evaluate(literal, {}).value_or(Value());
 }
 
-// As a condition, `unknown && false` is false, though its value is not known.
+// The truth of an expression can be known when its value is not. For example, `unknown && false` is always
+// falsy.
 std::optional<bool> known_truth(const Node& node, const Knowledge& knowledge) {
   if (node.operation == Operation::logical_not) {
     const auto inner = known_truth(node.operands[0], knowledge);

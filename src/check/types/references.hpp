@@ -1,5 +1,5 @@
-// What an expression reads from a context. The answers come from the parsed expression, because its text
-// misleads: `secrets['X']` reads a secret, while `steps.secrets.outputs.x` and `'secrets.X'` do not.
+// Finds which members of a context an expression reads. It uses the parsed tree, because a text search gives
+// wrong answers: `secrets['X']` reads a secret, but `steps.secrets.outputs.x` and `'secrets.X'` do not.
 #pragma once
 
 #include <string_view>
@@ -9,7 +9,7 @@
 
 namespace wheelmill::check {
 
-// The NAME of each `context.NAME` and `context['NAME']`, as it is written. The results point into `tree`.
+// Returns the NAME of each `context.NAME` and `context['NAME']`, as written. The results point into `tree`.
 std::vector<std::string_view> members_read(const expr::Node& tree, std::string_view context);
 
 }  // namespace wheelmill::check

@@ -1,4 +1,5 @@
-// Lists every scalar of a file that holds an expression, with what the expression can see.
+// A Site is a scalar that contains expressions, together with the types of the contexts available there.
+// Rules about expressions loop over one list of sites instead of each walking the whole workflow.
 #pragma once
 
 #include <vector>
@@ -12,19 +13,19 @@ namespace wheelmill::check {
 struct Site {
   const workflow::Template* scalar = nullptr;
   TypePointer contexts;
-  size_t steps_done = 0;  // How many of the job's steps come before it.
+  size_t steps_done = 0;  // The number of the job's steps that come before this scalar.
 };
 
 std::vector<Site> find_sites(const Outline& outline, Repository& repository);
 
-// Calls `visit` for a node and all below it.
+// Calls `visit` for a node and all its descendants.
 template <class Visit>
 void for_each_node(const expr::Node& node, const Visit& visit) {
   visit(node);
   for (const auto& operand : node.operands) for_each_node(operand, visit);
 }
 
-// The node as it is written.
+// Returns the node's source text.
 inline std::string_view written(const workflow::Embedded& expression, const expr::Node& node) {
   return std::string_view(expression.source).substr(node.offset, node.length);
 }

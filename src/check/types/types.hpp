@@ -1,4 +1,5 @@
-// The types of expressions, as far as they can be told from the file.
+// Infers the types of expressions without evaluating them. Many values are unknown before a run, so a type
+// can be "any", and an object type records how complete its list of members is.
 #pragma once
 
 #include <map>
@@ -18,24 +19,25 @@ using TypePointer = std::shared_ptr<const Type>;
 struct TypeMember {
   std::string name;
   TypePointer type;
-  size_t ready_at = 0;  // The first step that can see it.
+  size_t ready_at = 0;  // The index of the first step that can read this member.
 };
 
-// How sure it is that an object has no members but those listed.
+// How certain it is that an object has only the listed members.
 enum class Closure {
-  open,     // It may have any.
-  loose,    // It may have others, but a name close to a listed one is a misspelling.
-  likely,   // GitHub or an action may have added some.
-  certain,  // The file itself defines them.
+  open,     // The object may have any member.
+  loose,    // It may have other members, but a name similar to a listed one is probably a typo.
+  likely,   // The list is complete unless GitHub or an action has added members.
+  certain,  // The list is complete, because the file itself defines the members.
 };
 
 struct Type {
-  std::optional<json::Kind> kind;             // Nothing when it may be anything.
-  std::map<std::string, TypeMember> members;  // By name in lower case.
-  TypePointer others;                         // An array's items, or the members that are not listed.
+  std::optional<json::Kind> kind;             // Nullopt if the value may have any type.
+  std::map<std::string, TypeMember> members;  // The key is the name in lower case.
+  TypePointer others;  // The type of an array's items, or of an object's unlisted members.
   Closure closure = Closure::open;
-  bool is_filtered = false;  // An array that `.*` made: a property applies to each item.
-  // For messages, where the usual words would not do: `job "a" does not need a job called`, and "jobs".
+  bool is_filtered = false;  // True for an array from `.*`. A property then applies to each item.
+  // Optional wording for the error about an unknown member. Examples are `job "a" does not need a job called`
+  // and "needs". If they are empty, the error speaks of properties.
   std::string lacks;
   std::string plural;
 
@@ -46,16 +48,16 @@ struct Type {
 };
 
 const TypePointer& any_type();
-// Without members or items.
+// Returns a type that says nothing about members or items.
 const TypePointer& plain_type(json::Kind kind);
 TypePointer share(Type type);
 
-// What may be either.
+// Returns a type that covers all the given types.
 TypePointer merge(const std::vector<TypePointer>& types);
 TypePointer type_of(const json::Value& value);
-// Of what is written out. What an expression gives may be anything.
+// Returns the type of the literal parts. Parts that are expressions have the type "any".
 TypePointer type_of(const workflow::Template& source);
-// `contexts` is an object with a member for each.
+// `contexts` is an object type with one member for each context.
 TypePointer type_of(const expr::Node& node, const Type& contexts);
 
 }  // namespace wheelmill::check

@@ -30,14 +30,14 @@ std::optional<Hook> build_hook(Template& runs, std::string_view entry_key, std::
   return Hook{.entry = runs[entry_key].text, .condition = take(runs, condition_key)};
 }
 
-// The other keys have settled the kind of action; `using` has to agree with them.
+// The other keys of `runs` determine the kind of action. Checks that `using` names the same kind.
 void check_using(const Template& runs, const Strings& choices, Findings& findings) {
   const auto& kind = runs["using"];
   if (std::ranges::find(choices, to_lower(kind.text)) != choices.end()) return;
-  auto failure =
-      kind ? fail("an action with these keys cannot be using {}", quote(kind.text)) : missing_key("using");
+  auto failure = kind ? fail("`using` is {}, which does not match the other keys of `runs`", quote(kind.text))
+                      : missing_key("using");
   findings.error(kind ? kind.span : runs.span,
-                 std::move(failure).help("it can use {}", list_of(choices, "or")));
+                 std::move(failure).help("expected {}", list_of(choices, "or")));
 }
 
 decltype(Action::runs) build_runs(Template runs, Findings& findings) {

@@ -1,4 +1,5 @@
-// An action's `action.yml` as types, and the reader for it.
+// Loads an `action.yml` file into types. It shares the schema checks and the Step type with workflows, so the
+// steps of a composite action can be run and checked like a job's.
 #pragma once
 
 #include <optional>
@@ -15,16 +16,16 @@ namespace wheelmill::workflow {
 struct ActionInput {
   Word name;
   std::string description;
-  bool required = false;  // GitHub's runner leaves it to the action to enforce this.
+  bool required = false;  // GitHub's runner does not enforce this; the action has to.
   Template default_value;
   std::optional<std::string> deprecation_message;
-  std::vector<Word> ignored_keys;  // The runner takes any key here.
+  std::vector<Word> ignored_keys;  // Unknown keys of the input. GitHub's runner accepts and ignores them.
 };
 
-// What runs before or after a job's steps.
+// An action's `pre` or `post` code, which runs before or after the job's steps.
 struct Hook {
-  std::string entry;   // A script for node, an entry point for docker.
-  Template condition;  // Unlike a step's `if`, an absent one means always().
+  std::string entry;   // The script of a Node action, or the entry point of a Docker action.
+  Template condition;  // If absent, it means always(). For a step's `if`, absent means success().
 };
 
 struct CompositeAction {
@@ -52,12 +53,12 @@ struct Action {
   std::string name;
   std::string description;
   std::vector<ActionInput> inputs;
-  std::vector<Output> outputs;  // Only a composite action's have a value.
+  std::vector<Output> outputs;  // Only the outputs of a composite action have a `value`.
   std::variant<CompositeAction, NodeAction, DockerAction> runs;
 };
 
 struct LoadedAction : Diagnostics {
-  Action action;  // After an error it holds what could be read, and must not be run.
+  Action action;  // Incomplete if there are errors. Do not run it in that case.
 };
 
 LoadedAction load_action(const std::string& file, std::string_view bytes);

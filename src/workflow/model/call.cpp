@@ -14,7 +14,7 @@ enum class Access { none, read, write };
 Access access_to(const Template& permissions, std::string_view scope) {
   const auto& level = permissions.form == Form::mapping ? permissions[scope].text : permissions.text;
   if (level.starts_with("write")) return Access::write;
-  // id-token and its like cannot be read, so read-all leaves them out.
+  // Some scopes, such as id-token, have no read level, so read-all gives no access to them.
   const bool can_be_read = fit_scalar(*value_shape(*permissions.shape, scope), "read").has_value();
   return level.starts_with("read") && can_be_read ? Access::read : Access::none;
 }
@@ -38,8 +38,8 @@ class Checker {
     const auto& call = *job_.call;
     const auto* trigger = find_trigger(callee, "workflow_call");
     if (!trigger) {
-      report(call.uses.span,
-             fail("{} cannot be called", quote(call.uses.text)).help("add workflow_call to its `on`"));
+      report(call.uses.span, fail("{} cannot be called", quote(call.uses.text))
+                                 .help("add workflow_call to the `on` key of that workflow"));
       return std::move(errors_);
     }
     check_names(call.with, trigger->inputs, "input");
@@ -90,8 +90,9 @@ class Checker {
   void check_permissions(const Template& wanted, const Template& granted, const std::string& who) {
     const auto scopes = scopes_beyond(wanted, granted);
     if (scopes.empty()) return;
-    report(job_.span, fail("{} wants more access to {} than job {} has", who, list_of(scopes), quote(job_.id))
-                          .help("grant it in this job's `permissions`"));
+    report(job_.span,
+           fail("{} requests more access to {} than job {} has", who, list_of(scopes), quote(job_.id))
+               .help("grant the access in this job's `permissions`"));
   }
 
   void report(Span span, Failure failure) {

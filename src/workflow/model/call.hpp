@@ -1,4 +1,5 @@
-// Checks a job that calls a reusable workflow against that workflow.
+// Checks that a job's call to a reusable workflow matches what that workflow declares. This is separate from
+// loading, because it needs both files.
 #pragma once
 
 #include <vector>
@@ -8,12 +9,13 @@
 
 namespace wheelmill::workflow {
 
-// The `permissions` in force for a job: its own, else its workflow's, else those that the workflow was called
-// with. Absent when it is up to the repository's settings.
+// Returns the `permissions` that apply to a job: the job's own, else the workflow's, else those passed by the
+// calling workflow. The result is absent if none is set, and the repository's settings then decide.
 const Template& permissions_of(const Workflow& workflow, const Job& job, const Template& from_caller);
 
-// Inputs and secrets that are missing, unknown or of the wrong type, and permissions beyond those `granted`
-// to the job, if they are known. The errors are in the caller's file.
+// Reports inputs and secrets that are missing, unknown or of the wrong type. If `granted` is present, also
+// reports permissions that the called workflow asks for and the job lacks. The errors point into the caller's
+// file.
 std::vector<Error> check_call(const Workflow& caller, const Job& job, const Template& granted,
                               const Workflow& callee);
 

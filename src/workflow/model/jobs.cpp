@@ -14,25 +14,25 @@
 namespace wheelmill::workflow {
 namespace {
 
-// A suggestion compares a name with every job's, so only the first errors get one.
+// A spelling suggestion compares a name with every job id, which is slow. Only this many errors get one.
 constexpr size_t max_suggestions = 100;
 
 void check_image(const Template& container, bool is_service, Findings& findings) {
   const auto& image = container.form == Form::mapping ? container["image"] : container;
   if (!container || !container.is_whole || has_expression(image) || (!image && has_expression(container)))
     return;
-  // `container: ''` is how a matrix runs some cells without one.
+  // A matrix uses `container: ''` to run some cells without a container.
   const bool may_be_empty = !is_service && container.form == Form::literal;
   if (image.text != "docker://" && (may_be_empty || !image.text.empty())) return;
   findings.error(image ? image.span : container.span,
-                 fail("the container has no image").help("name one in `image`"));
+                 fail("the container has no image").help("set `image` to the name of an image"));
 }
 
 void check_snapshot_version(const Template& version, Findings& findings) {
   if (version.form != Form::literal) return;
   const auto parts = split(version.text, '.');
   if (parts.size() == 2 && parse_integer(parts[0]).value_or(-1) >= 0 && parts[1] == "*") return;
-  findings.error(version.span, fail("{} is not a valid image version", quote(version.text))
+  findings.error(version.span, fail("invalid image version {}", quote(version.text))
                                    .help("give only the major version, as in \"2.*\""));
 }
 
@@ -87,7 +87,7 @@ Job build_job(const Template& id, Template source, Findings& findings) {
           .steps = build_steps(take(source, "steps"), findings)};
 }
 
-// Spells each need as the job's id is, and drops those that are repeated or unknown.
+// Rewrites each entry of `needs` in the same case as the job's id, and removes duplicate and unknown entries.
 void resolve_needs(Workflow& workflow, Findings& findings) {
   Strings ids;
   std::map<std::string, std::string> spelling;
@@ -104,21 +104,22 @@ void resolve_needs(Workflow& workflow, Findings& findings) {
             need.span,
             fail("job {} needs {}, but there is no such job", quote(job.id), quote(need.text))
                 .help("{}", findings.count() < max_suggestions ? offer_choices(need.text, ids, "jobs")
-                                                               : "name a job by its id"),
+                                                               : "use the id of an existing job"),
             Topic::needs);
       } else if (seen.insert(found->second).second) {
         job.needs.push_back({.text = found->second, .span = need.span});
       } else {
-        findings.warning(need.span,
-                         fail("job {} needs {} twice", quote(job.id), quote(need.text)).help("remove one"),
-                         Topic::needs);
+        findings.warning(
+            need.span,
+            fail("job {} needs {} twice", quote(job.id), quote(need.text)).help("remove the duplicate"),
+            Topic::needs);
       }
     }
   }
 }
 
-// Every job that cannot start needs another that cannot, so following such needs leads into a cycle. Each
-// need along it is reported, since any of them may be the mistake.
+// Every job that can never start needs another such job, so following those `needs` always leads into a
+// cycle. Every entry in the cycle is reported, because any of them may be the mistake.
 void report_cycles(const Workflow& workflow, Findings& findings) {
   std::map<std::string_view, const Job*> stuck;
   for (const auto& job : workflow.jobs) stuck.emplace(job.id, &job);
@@ -135,8 +136,8 @@ void report_cycles(const Workflow& workflow, Findings& findings) {
     for (std::set<const Job*> reported; reported.insert(job).second;) {
       const auto& need = stuck_need(*job);
       findings.error(need.span,
-                     fail("job {} needs {}, and so waits for itself", quote(job->id), quote(need.text))
-                         .help("remove one of the needs in this cycle"),
+                     fail("job {} needs {}, which forms a dependency cycle", quote(job->id), quote(need.text))
+                         .help("remove one of the `needs` entries in the cycle"),
                      Topic::needs);
       job = stuck.at(need.text);
     }
@@ -155,7 +156,7 @@ void add_jobs(Workflow& workflow, Template jobs, Findings& findings) {
     check_written_values(job, findings);
   }
   if (is_whole && workflow.jobs.empty())
-    findings.error(jobs.span, fail("the workflow has no job").help("add one"));
+    findings.error(jobs.span, fail("the workflow has no jobs").help("add a job under `jobs`"));
   resolve_needs(workflow, findings);
   report_cycles(workflow, findings);
 }

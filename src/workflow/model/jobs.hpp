@@ -1,4 +1,5 @@
-// Builds a workflow's jobs, and checks that their needs can be met.
+// Builds a workflow's jobs from the `jobs` key. It handles all jobs together, because `needs` can be checked
+// for unknown jobs and cycles only when every job is known.
 #pragma once
 
 #include "workflow/findings.hpp"

@@ -32,7 +32,7 @@ const Filter* find_filter(const Trigger& trigger, std::string_view key) {
 std::vector<const Job*> job_order(const Workflow& workflow) {
   std::map<std::string_view, std::vector<const Job*>> dependants;
   std::map<const Job*, size_t> unmet;
-  std::set<const Job*> ready;  // By address, which is the file's order.
+  std::set<const Job*> ready;  // Ordered by address, which is the same as the order in the file.
   for (const auto& job : workflow.jobs) {
     unmet[&job] = job.needs.size();
     if (job.needs.empty()) ready.insert(&job);

@@ -1,7 +1,8 @@
-// A workflow file as types. Every key that GitHub accepts is here, with its place in the file.
+// The typed form of a workflow file, so that other code does not have to walk YAML. Every key that GitHub
+// accepts is here, with its position in the file for error messages.
 //
-// A key that the file leaves out is an absent Template. Some keys never hold an expression; they are
-// templates too, for the sake of their spans, and `literal` or `text` has their value.
+// A key that the file omits is an absent Template. Keys that cannot hold an expression are also Templates,
+// because they need a span. Their value is in `literal` or `text`.
 #pragma once
 
 #include <optional>
@@ -15,7 +16,7 @@
 
 namespace wheelmill::workflow {
 
-// A piece of plain text and its place.
+// A string without expressions, and its position in the file.
 struct Word {
   std::string text;
   Span span;
@@ -24,15 +25,15 @@ struct Word {
 enum class UsesKind {
   repository,       // owner/name[/path]@ref
   local,            // ./path, in the workspace
-  same_repository,  // $/path, at the commit of the file that names it
+  same_repository,  // $/path, at the same commit as the file that uses it
   docker,           // docker://image
 };
 
 struct Uses {
   UsesKind kind = UsesKind::repository;
-  std::string text;        // As written.
+  std::string text;        // The whole value, as written in the file.
   std::string repository;  // "owner/name".
-  std::string path;        // Without "./" or "$/". For docker, the image.
+  std::string path;        // Without the leading "./" or "$/". For docker, this is the image.
   std::string ref;
   Span span;
 };
@@ -50,7 +51,7 @@ struct UsesStep {
   Template with;
 };
 
-// `wait`, `wait-all` or `cancel`, which act on background steps.
+// A `wait`, `wait-all` or `cancel` step. These steps control background steps.
 struct ControlStep {
   Word keyword;
   std::vector<Word> targets;
@@ -62,7 +63,7 @@ struct ParallelStep {
 };
 
 struct Step {
-  std::string id;  // "__run", "__actions_checkout_2" and so on, where the file gives none.
+  std::string id;  // If the file gives no id, a generated one such as "__run" or "__actions_checkout_2".
   bool id_is_generated = false;
   Span span;
   Template name;
@@ -74,7 +75,7 @@ struct Step {
   std::variant<RunStep, UsesStep, ControlStep, ParallelStep> body;
 };
 
-// What a job that calls a reusable workflow has in place of steps.
+// A call to a reusable workflow. A job has either a call or steps.
 struct WorkflowCall {
   Uses uses;
   Template with;
@@ -83,8 +84,8 @@ struct WorkflowCall {
 
 struct Job {
   std::string id;
-  Span span;                // Of the id.
-  std::vector<Word> needs;  // Each once, spelled as that job's id is.
+  Span span;                // The position of the id.
+  std::vector<Word> needs;  // No duplicates. Each is in the same case as the needed job's id.
   Template name;
   Template condition;
   Template strategy;
@@ -92,7 +93,7 @@ struct Job {
   Template concurrency;
   Template cache_mode;
 
-  std::optional<WorkflowCall> call;  // With it, all that follows is absent.
+  std::optional<WorkflowCall> call;  // If set, all the members below are absent.
 
   Template runs_on;
   Template env;
@@ -131,7 +132,7 @@ struct Output {
   Template value;
 };
 
-// `branches`, `tags-ignore`, `types` and their like.
+// A filter of an event, such as `branches`, `tags-ignore` or `types`.
 struct Filter {
   Word key;
   std::vector<Word> values;
@@ -144,16 +145,16 @@ struct Schedule {
 
 struct Trigger {
   Word event;
-  std::vector<Filter> filters;  // Only those that the event has.
-  std::vector<Input> inputs;    // workflow_dispatch and workflow_call.
-  std::vector<Secret> secrets;  // workflow_call.
-  std::vector<Output> outputs;  // workflow_call.
+  std::vector<Filter> filters;  // Only the filters that the event supports.
+  std::vector<Input> inputs;    // For workflow_dispatch and workflow_call.
+  std::vector<Secret> secrets;  // For workflow_call.
+  std::vector<Output> outputs;  // For workflow_call.
   std::vector<Schedule> schedules;
 };
 
 struct Workflow {
   std::string file;
-  std::string name;  // Empty when the file gives none; GitHub then shows the file's path.
+  std::string name;  // Empty if the file has no `name`. GitHub then shows the file's path.
   std::string description;
   Template run_name;
   std::vector<Trigger> triggers;
@@ -165,13 +166,13 @@ struct Workflow {
   std::vector<Job> jobs;  // In the file's order.
 };
 
-// Null when there is none. Job ids ignore case.
+// These return null if there is no match. Job ids are case-insensitive.
 const Job* find_job(const Workflow& workflow, std::string_view id);
 const Trigger* find_trigger(const Workflow& workflow, std::string_view event);
 const Filter* find_filter(const Trigger& trigger, std::string_view key);
 
-// Each job after all that it needs, and otherwise in the file's order. Jobs that could never start, which
-// only an invalid workflow has, are left out.
+// Sorts the jobs so that each comes after the jobs that it needs, and otherwise keeps the file's order. Jobs
+// that can never start are omitted; only an invalid workflow has such jobs.
 std::vector<const Job*> job_order(const Workflow& workflow);
 
 }  // namespace wheelmill::workflow

@@ -73,13 +73,13 @@ class Builder {
   ControlStep control(const std::string& keyword, const Template& targets) {
     if (targets.literal == false) {
       findings_.error(targets.span,
-                      fail("\"wait-all\" cannot be false").help("give it no value, or remove the step"));
+                      fail("\"wait-all\" cannot be false").help("leave the value empty, or remove the step"));
     }
     ControlStep result{.keyword = {.text = keyword, .span = targets.key_span}, .targets = words_of(targets)};
     for (const auto& target : result.targets) {
       if (ids_.contains(target.text) && !target.text.starts_with("__")) continue;
       findings_.error(target.span, fail("no earlier step has the id {}", quote(target.text))
-                                       .help("give the background step this `id`"));
+                                       .help("set this `id` on the background step"));
     }
     return result;
   }

@@ -1,4 +1,5 @@
-// Builds the steps of a job or a composite action.
+// Builds the steps of a job or a composite action. It handles the whole list at once, because step ids must
+// be unique and a step may refer only to earlier steps.
 #pragma once
 
 #include <vector>

@@ -34,7 +34,8 @@ void add_parameters(Trigger& trigger, Template source, Findings& findings) {
   if (trigger.event.text == "workflow_dispatch" && trigger.inputs.size() > max_dispatch_inputs) {
     findings.error(inputs.key_span,
                    fail("workflow_dispatch has {} inputs", trigger.inputs.size())
-                       .help("GitHub allows {}; pass several as JSON in one", max_dispatch_inputs));
+                       .help("GitHub allows at most {}; combine several inputs into one JSON input",
+                             max_dispatch_inputs));
   }
   for (const auto& entry : source["secrets"].entries) {
     trigger.secrets.push_back({.name = word_of(entry.key),
@@ -80,7 +81,7 @@ void add_filters(Trigger& trigger, const Template& source, Findings& findings) {
     } else if (entry.value.is_whole) {
       findings.warning(entry.key.span,
                        fail("the filter {} is empty", quote(entry.key.text))
-                           .help("list what it should let through, or remove it"),
+                           .help("list the values to match, or remove the filter"),
                        Topic::event);
     }
   }
@@ -94,7 +95,7 @@ void add_filters(Trigger& trigger, const Template& source, Findings& findings) {
     if (!opposite) continue;
     findings.error(opposite->key.span,
                    fail(R"({0} has both "{1}" and "{1}-ignore")", trigger.event.text, filter.key.text)
-                       .help(R"(keep "{}", and start the patterns to leave out with "!")", filter.key.text),
+                       .help(R"(keep "{}", and put "!" before each pattern to exclude)", filter.key.text),
                    Topic::event);
   }
   warn_of_unknown_activities(trigger, findings);
@@ -117,7 +118,7 @@ std::vector<Trigger> build_triggers(Template on, Findings& findings) {
     }
   }
   if (on && triggers.empty() && findings.count() == 0) {
-    findings.error(on.span, fail("the workflow has no event").help("name one, such as \"push\""));
+    findings.error(on.span, fail("the workflow has no event").help("add an event to `on`, such as \"push\""));
   }
   return triggers;
 }

@@ -1,4 +1,5 @@
-// Builds a workflow's triggers from its `on`.
+// Builds a workflow's triggers from the `on` key. That key may be a name, a list or a mapping; all three
+// become the same list, so that other code handles only one form.
 #pragma once
 
 #include <vector>

@@ -13,7 +13,7 @@ struct Field {
   std::string_view name;
   int lowest;
   int highest;
-  std::string_view words;  // Names for the values, from the lowest up.
+  std::string_view words;  // Names that can replace the numbers, starting with the lowest value.
 };
 
 constexpr std::array<Field, 5> fields = {{
@@ -31,7 +31,8 @@ std::optional<int64_t> value_of(std::string_view text, const Field& field) {
   return value && *value >= field.lowest && *value <= field.highest ? value : std::nullopt;
 }
 
-// "*", "5" or "1-5", perhaps with a step such as "/2".
+// Parses "*", "5" or "1-5", with an optional step such as "/2", and sets the matching bits. Returns false if
+// the term is invalid.
 bool add_term(std::string_view term, const Field& field, std::bitset<64>& values) {
   const auto parts = split(term, '/');
   const auto step = parts.size() == 2 ? std::min<int64_t>(parse_integer(parts[1]).value_or(0), 64) : 1;
@@ -49,7 +50,7 @@ bool add_term(std::string_view term, const Field& field, std::bitset<64>& values
 Result<Cron> parse_cron(std::string_view text) {
   const auto parts = split_words(text);
   if (parts.size() != fields.size()) {
-    return fail("the schedule has {}, not 5", count_of(parts.size(), "field"))
+    return fail("the schedule has {}, but 5 are expected", count_of(parts.size(), "field"))
         .help("write minute, hour, day of the month, month and day of the week, as in '30 5 * * 1-5'");
   }
   std::array<std::bitset<64>, fields.size()> values;

@@ -1,4 +1,5 @@
-// The syntax of a schedule.
+// Parses the cron syntax of `on.schedule`. The result lists every matching value, so that `check` can tell
+// how often a schedule runs.
 #pragma once
 
 #include <bitset>
@@ -8,7 +9,7 @@
 
 namespace wheelmill::workflow {
 
-// Each field has a bit for every value at which the schedule is due.
+// In each field, bit N is set if the schedule matches the value N.
 struct Cron {
   std::bitset<64> minutes;
   std::bitset<64> hours;
@@ -17,7 +18,7 @@ struct Cron {
   std::bitset<64> weekdays;
 };
 
-// The error names the field at fault, and has no place yet.
+// An error names the invalid field. The caller must add the position in the file.
 Result<Cron> parse_cron(std::string_view text);
 
 }  // namespace wheelmill::workflow

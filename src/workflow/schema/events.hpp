@@ -1,4 +1,5 @@
-// The events that can start a workflow, with the filters and activity types of each.
+// The events that can start a workflow, with their filters and activity types. The schema and the planner
+// share this one table, so that they cannot disagree.
 #pragma once
 
 #include <string_view>
@@ -6,16 +7,16 @@
 
 namespace wheelmill::workflow {
 
-// The lists are words with spaces between them.
+// Each list is a string of space-separated words.
 struct EventKind {
   std::string_view name;
-  std::string_view activities;          // What `types` may list.
-  std::string_view filters;             // An event with activities has `types` as well.
-  std::string_view default_activities;  // Those that count when there is no `types`; if empty, all do.
+  std::string_view activities;          // The valid values of `types`.
+  std::string_view filters;             // An event that has activities also has the filter `types`.
+  std::string_view default_activities;  // Used when `types` is omitted. Empty means all activities.
 };
 
 const std::vector<EventKind>& event_kinds();
-// Null for a name that is no event.
+// Returns null for an unknown event.
 const EventKind* find_event_kind(std::string_view name);
 
 }  // namespace wheelmill::workflow

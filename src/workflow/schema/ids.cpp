@@ -24,9 +24,9 @@ Result<> Ids::add(std::string_view id) {
               max_id_length);
   }
   if (id.starts_with("__")) {
-    return fail("the id {} starts with \"__\"", quote(id)).help("GitHub keeps such ids for itself");
+    return fail("the id {} starts with \"__\"", quote(id)).help("GitHub reserves these ids; choose another");
   }
-  if (!is_new) return fail("the id {} is used twice", quote(id)).help("rename one; case does not count");
+  if (!is_new) return fail("the id {} is used twice", quote(id)).help("rename one; ids are case-insensitive");
   return {};
 }
 

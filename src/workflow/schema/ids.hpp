@@ -1,4 +1,5 @@
-// The ids of jobs and steps: which are valid, and what GitHub makes up for a step without one.
+// Validates the ids of jobs and steps. For a step without an id, it generates the same id as GitHub does,
+// because a workflow can read that id.
 #pragma once
 
 #include <map>
@@ -10,13 +11,14 @@
 
 namespace wheelmill::workflow {
 
-// The ids in one scope, where case does not count.
+// The ids used in one scope. Ids are case-insensitive.
 class Ids {
  public:
-  // The error has no place yet.
+  // Fails for an invalid or duplicate id. The caller must add the position in the file to the error.
   Result<> add(std::string_view id);
   bool contains(std::string_view id) const;
-  // "__actions_checkout" for "actions/checkout", then "__actions_checkout_2".
+  // Returns an unused id. The hint "actions/checkout" gives "__actions_checkout", and then
+  // "__actions_checkout_2".
   std::string generate(std::string_view hint);
 
  private:

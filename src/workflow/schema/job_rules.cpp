@@ -6,10 +6,11 @@
 namespace wheelmill::workflow {
 namespace {
 
-// Suggestions compare a key with every axis, so a matrix with very many wrong keys is reported in part.
+// A spelling suggestion compares a key with every axis, which is slow, so the number of errors is limited.
 constexpr size_t max_errors = 100;
 
-// The place of a part where it is written out, and otherwise that of the expression that gave the whole.
+// Chooses the position for an error: the key's own value if the file spells it out, otherwise the expression
+// that produced the whole mapping.
 const Template& part_or_whole(const Template& whole, std::string_view key) {
   const auto& part = whole[key];
   return part ? part : whole;
@@ -34,10 +35,10 @@ std::vector<Error> check_matrix(const Template& source, const json::Value& matri
     if (!values.array().empty() || errors.size() >= max_errors) continue;
     report(part_or_whole(source, key),
            fail("the matrix key {} has no values", quote(key))
-               .help("give it one, or skip the job with `if` when there is none"));
+               .help("add a value, or use `if` to skip the job when the list is empty"));
   }
   if (axes.empty() && matrix["include"].array().empty()) {
-    report(source, fail("the matrix is empty").help("give it a key with values, or skip the job with `if`"));
+    report(source, fail("the matrix is empty").help("add a key with values, or skip the job with `if`"));
   }
 
   for (const std::string_view list : {"include", "exclude"}) {
@@ -46,7 +47,7 @@ std::vector<Error> check_matrix(const Template& source, const json::Value& matri
     for (size_t i = 0; i < entries.size() && errors.size() < max_errors; ++i) {
       const auto& place = item_or_whole(written, i, entries.size());
       if (entries[i].object().empty())
-        report(place, fail("an entry of `{}` is empty", list).help("remove it"));
+        report(place, fail("an entry of `{}` is empty", list).help("remove the entry"));
       for (const auto& [key, value] : entries[i].object()) {
         if (list == "include" || matrix.object().find(key) || errors.size() >= max_errors) continue;
         report(part_or_whole(place, key),

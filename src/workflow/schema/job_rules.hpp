@@ -1,5 +1,6 @@
-// Rules for a job's values that their shapes cannot express. They apply at load to values that are written
-// out, and in planning to those that expressions give. Each takes a template and its value.
+// Checks on a job's values that the schema cannot express. They are separate from the loader because they run
+// at two times: on literal values during loading, and on the results of expressions during planning. Each
+// function takes the evaluated value, and the template that gives errors their position.
 #pragma once
 
 #include <vector>

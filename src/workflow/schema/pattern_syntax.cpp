@@ -6,7 +6,7 @@
 namespace wheelmill::workflow {
 namespace {
 
-// `set` is what stands between the brackets.
+// `set` is the text between the brackets.
 bool has_backward_range(std::string_view set) {
   while (!set.empty()) {
     const auto first = take_character(set);
@@ -32,16 +32,16 @@ Result<> check_pattern(std::string_view pattern) {
     if (pattern[i] == '\\') {
       ++i;
     } else if (pattern.substr(i).starts_with("++")) {
-      return malformed("repeats a repetition")
-          .help(R"("+" repeats the character before it; write "\+" for a plus)");
+      return malformed("has two plus signs in a row")
+          .help(R"("+" repeats the character before it; write "\+" for a literal plus sign)");
     } else if (pattern[i] == '[') {
       const size_t end = pattern.find(']', i);
       if (end == std::string_view::npos || end == i + 1) {
-        return malformed(end == i + 1 ? "has an empty set" : "never closes its bracket")
-            .help(R"(write a set as in "[0-9]", or "\[" for a bracket)");
+        return malformed(end == i + 1 ? "has an empty character set" : "has no closing bracket")
+            .help(R"(write a set as in "[0-9]", or "\[" for a literal bracket)");
       }
       if (has_backward_range(pattern.substr(i + 1, end - i - 1))) {
-        return malformed("has a range that runs backwards").help(R"(put the lower end first, as in "[0-9]")");
+        return malformed("has a reversed character range").help(R"(put the lower end first, as in "[0-9]")");
       }
       i = end;
     }

@@ -1,4 +1,5 @@
-// The syntax of the patterns in `branches`, `tags` and `paths` filters.
+// Validates the patterns in `branches`, `tags` and `paths` filters, so that a syntax error is reported at
+// load time. Matching is in plan/pattern.hpp.
 #pragma once
 
 #include <string_view>
@@ -8,10 +9,11 @@
 
 namespace wheelmill::workflow {
 
-// False for `types` and other lists of plain names.
+// Returns false for filters that list plain names, such as `types`.
 bool holds_patterns(const Filter& filter);
 
-// Refuses only what is malformed, and not a pattern that can match nothing. The error has no place yet.
+// Reports only syntax errors. A pattern that can never match is accepted. The caller must add the position in
+// the file to the error.
 Result<> check_pattern(std::string_view pattern);
 
 }  // namespace wheelmill::workflow

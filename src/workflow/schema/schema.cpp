@@ -16,7 +16,8 @@ Allowed plus(Allowed allowed, const Strings& contexts) {
   return allowed;
 }
 
-// Named for the moment at which GitHub evaluates a key, or for the key where it is a case of its own.
+// The sets of contexts that keys may use. Each set is named after the stage at which GitHub evaluates its
+// keys, or after the key if only one key uses the set.
 struct Contexts {
   Allowed run = {.contexts = {"github", "inputs", "vars"}};
   Allowed workflow_env = plus(run, {"secrets"});

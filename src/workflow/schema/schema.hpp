@@ -1,4 +1,5 @@
-// The shapes of whole files: every key that GitHub accepts, and the contexts that each may use.
+// The schemas of workflow and action files: every key that GitHub accepts, and the contexts that each key may
+// use. They are plain data, so supporting a new key needs no change to the YAML reader.
 #pragma once
 
 #include "workflow/schema/shape.hpp"

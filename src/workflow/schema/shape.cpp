@@ -23,7 +23,7 @@ Failure unexpected_string(const Shape& shape, std::string_view text) {
   auto failure = misfit(shape, "the string " + quote(text));
   if (!shape.number && !shape.boolean) return failure;
   return std::move(failure).help(
-      "a number or boolean stands without quotes; in an expression, fromJSON() converts a string");
+      "write numbers and booleans without quotes; in an expression, convert with fromJSON()");
 }
 
 ShapePointer make(Shape shape) { return std::make_shared<const Shape>(std::move(shape)); }
@@ -55,12 +55,12 @@ Result<json::Value> fit_scalar(const Shape& shape, const json::Value& scalar) {
 }
 
 Failure misfit(const Shape& shape, std::string_view found) {
-  return fail("expected {}, but found {}", describe(shape), found).help("give {} here", describe(shape));
+  return fail("expected {}, but found {}", describe(shape), found).help("use {} here", describe(shape));
 }
 
 Failure unknown_key(const Shape& shape, std::string_view key) {
-  if (key.empty()) return fail("a key is empty").help("give it a name");
-  if (key == "<<") return fail("GitHub does not support YAML's merge key \"<<\"").help("write the keys out");
+  if (key.empty()) return fail("a key is empty").help("give the key a name");
+  if (key == "<<") return fail("GitHub does not support YAML's merge key \"<<\"").help("write out each key");
   Strings keys;
   for (const auto& property : shape.properties) keys.emplace_back(property.key);
   std::ranges::sort(keys);
@@ -68,11 +68,12 @@ Failure unknown_key(const Shape& shape, std::string_view key) {
 }
 
 Failure missing_key(std::string_view key) {
-  return fail("the key {} is missing", quote(key)).help("add it to the mapping that starts here");
+  return fail("the key {} is missing", quote(key)).help("add the key to the mapping that starts here");
 }
 
 Failure duplicate_key(std::string_view key) {
-  return fail("the key {} is given twice", quote(key)).help("remove one; GitHub ignores the case of keys");
+  return fail("the key {} is given twice", quote(key))
+      .help("remove one; keys are case-insensitive on GitHub");
 }
 
 namespace shapes {

@@ -1,5 +1,6 @@
-// What GitHub allows at one place in a file. The same shape judges what is written there and what an
-// expression there gives.
+// The building block of schemas. A Shape describes which values GitHub allows at one place in a file. The
+// same Shape validates a literal value at load time and an expression's result at run time, so both follow
+// the same rules.
 #pragma once
 
 #include <memory>
@@ -24,7 +25,8 @@ struct Property {
 };
 
 struct Shape {
-  // Scalars. Where a string is allowed and the scalar's own kind is not, it becomes one.
+  // The allowed scalar types. If strings are allowed, a scalar of a type that is not allowed is converted to
+  // a string.
   bool null = false;
   bool boolean = false;
   bool number = false;
@@ -32,32 +34,34 @@ struct Shape {
   bool non_empty = false;
   Strings choices;
 
-  ShapePointer item;  // Allows a sequence.
+  ShapePointer item;  // If set, a sequence of these items is allowed.
 
   bool mapping = false;
   std::vector<Property> properties;
-  ShapePointer other_values;           // Allows keys that are no property.
-  bool tolerates_other_keys = false;   // GitHub ignores them, so they are dropped with a warning.
-  std::vector<ShapePointer> variants;  // Kinds of mapping, told apart by their required keys.
+  ShapePointer other_values;           // If set, keys outside `properties` are allowed, with these values.
+  bool tolerates_other_keys = false;   // Unknown keys are dropped with a warning, as GitHub ignores them.
+  std::vector<ShapePointer> variants;  // Alternative mappings. The required keys decide which one applies.
 
   bool anything = false;
-  bool condition = false;  // An expression even without `${{ }}`.
-  // What expressions here and below may name. Null keeps the parent's; at the top, none is allowed.
+  bool condition = false;  // The value is an expression even without `${{ }}`.
+  // The contexts and functions that expressions may use in this value and its children. Null inherits the
+  // parent's setting. If no ancestor has a setting, expressions are not allowed.
   const expr::Allowed* allowed = nullptr;
 };
 
-// The shapes of the parts of a collection; null where there may be no such part.
+// The shape of a sequence's items, or of a key's value. Null if `shape` allows no such item or key.
 const Shape* item_shape(const Shape& shape);
 const Shape* value_shape(const Shape& shape, std::string_view key);
 
-// The scalar as the shape takes it. These errors have no place yet.
+// Validates a scalar, and converts it to a string if the shape requires that. For this function and the four
+// below, the caller must add the position in the file to the error.
 Result<json::Value> fit_scalar(const Shape& shape, const json::Value& scalar);
 Failure misfit(const Shape& shape, std::string_view found);
 Failure unknown_key(const Shape& shape, std::string_view key);
 Failure missing_key(std::string_view key);
 Failure duplicate_key(std::string_view key);
 
-// The words in which schemas are written.
+// Helper functions for writing schemas.
 namespace shapes {
 
 ShapePointer anything();
@@ -74,7 +78,7 @@ ShapePointer record(std::vector<Property> properties, ShapePointer other_values 
 ShapePointer tolerant_record(std::vector<Property> properties);
 ShapePointer dictionary(ShapePointer values);
 ShapePointer variants(std::vector<ShapePointer> records);
-// The two must allow different kinds of value, and only the second a mapping.
+// Allows both shapes. They must allow different types of value, and only `second` may allow a mapping.
 ShapePointer either(const ShapePointer& first, const ShapePointer& second);
 ShapePointer with(const expr::Allowed& allowed, const ShapePointer& shape);
 Property required(std::string_view key, ShapePointer shape);

@@ -1,4 +1,5 @@
-// Parses what `uses` names. The errors have no place yet.
+// Parses the value of `uses`. Steps and jobs share the syntax but accept different targets, so each has its
+// own function. The caller must add the position in the file to an error.
 #pragma once
 
 #include "base/error.hpp"

@@ -15,7 +15,7 @@ namespace {
 
 using expr::Allowed;
 
-// More than fit into a file of the largest size, so only aliases can reach it.
+// A file of the maximum size cannot contain this many nodes, so only YAML aliases can reach the limit.
 constexpr size_t max_expression_nodes = 250000;
 
 size_t count_nodes(const expr::Node& node) {
@@ -28,15 +28,15 @@ bool is_insert(std::string_view text) {
   return text.starts_with("${{") && text.ends_with("}}") && trim(text.substr(3, text.size() - 5)) == "insert";
 }
 
-// `${{ 'text' }}` is a way to write text, and works where expressions do not.
+// `${{ 'text' }}` is a way to escape text. GitHub accepts it even where expressions are not allowed.
 bool is_escaped_text(const Template& scalar) {
   const auto& first = scalar.expressions[0];
   return first.length == scalar.text.size() && first.tree.value.is(json::Kind::string) &&
          first.source.starts_with('\'');
 }
 
-// The first key that only one variant requires decides. Without one, the variant that knows the most keys
-// gives the most useful errors.
+// Chooses the variant from the first key in the mapping that a variant requires. If there is no such key,
+// chooses the variant that knows the most keys, because that gives the most useful errors.
 const Shape& choose_variant(const Shape& shape, const YamlNode& mapping) {
   std::vector<size_t> known(shape.variants.size());
   for (size_t i = 0; i < mapping.children.size(); i += 2) {
@@ -61,26 +61,27 @@ Strings leading_keys(const Shape& shape) {
   return keys;
 }
 
-// A key that another variant has is no misspelling.
+// Builds the error for a key that the chosen variant lacks. If another variant has the key, the error says so
+// instead of suggesting a spelling.
 Failure misplaced_key(const Shape& general, const Shape& chosen, std::string_view key) {
   for (const auto& variant : general.variants) {
     if (!value_shape(*variant, key)) continue;
-    auto failure = fail("the key {} does not go with {}", quote(key), quote(leading_key(chosen)));
+    auto failure = fail("the key {} cannot be used with {}", quote(key), quote(leading_key(chosen)));
     if (key == leading_key(*variant))
-      return std::move(failure).help("keep one of them, or split this in two");
-    return std::move(failure).help("it goes with {}; remove it here", quote(leading_key(*variant)));
+      return std::move(failure).help("remove one of the keys, or use a separate step or job for each");
+    return std::move(failure).help("remove the key; it is valid only with {}", quote(leading_key(*variant)));
   }
   return unknown_key(chosen, key);
 }
 
-// Whether some event has this filter.
+// Returns true if any event supports a filter with this name.
 bool is_filter(std::string_view key) {
   return key == "types" || std::ranges::any_of(event_kinds(), [&](const EventKind& kind) {
            return std::ranges::count(split_words(kind.filters), key) > 0;
          });
 }
 
-// Most keys and values are, and need no more judging.
+// The fast path: most keys and values are plain strings, which need no further validation.
 bool is_plain_text(const YamlNode& node, const Shape& shape) {
   return (shape.string || shape.anything) && !shape.condition && shape.choices.empty() &&
          !node.value.string().empty() && !node.text.contains("${{");
@@ -91,7 +92,7 @@ class Reader {
   explicit Reader(Findings& findings)
       : findings_(findings), file_(std::make_shared<const std::string>(findings.file())) {}
 
-  // `allowed` is null where there may be no expression.
+  // `allowed` is null where expressions are not allowed.
   Template read(const YamlNode& node, const Shape& shape, const Allowed* allowed) {
     if (shape.allowed) allowed = shape.allowed;
     if (is_plain_text(node, shape)) return start(Form::literal, node, shape, node.value);
@@ -163,13 +164,13 @@ class Reader {
 
   Result<> check_budget() const {
     if (expression_nodes_ <= max_expression_nodes) return {};
-    return fail("the expressions are too large, counting what aliases repeat")
+    return fail("the expressions are too large, after expanding YAML aliases")
         .at({.line = 1, .column = 1})
-        .help("work a long expression out once, in `env`");
+        .help("evaluate a long expression once, in `env`");
   }
 
   static Failure no_expression_here() {
-    return fail("GitHub allows no expression here").help("write the value out");
+    return fail("GitHub does not allow an expression here").help("write a literal value");
   }
 
   void warn_if_always_true(const Template& condition) {
@@ -180,7 +181,7 @@ class Reader {
     findings_.warning(
         span_of(last, last.tree),
         fail("the text around \"${{{{ }}}}\" makes this condition a string, which is always true")
-            .help("remove the braces; a block's final line break counts as text"),
+            .help("remove the braces; the final line break of a YAML block also counts as text"),
         Topic::condition);
   }
 
@@ -233,7 +234,7 @@ class Reader {
           key.span,
           fail("GitHub ignores the key {} here", quote(name))
               .help("{}", shape.properties.empty()
-                              ? "this event has no filters; test `github.ref` or the like in a job's `if`"
+                              ? "this event has no filters; test a value such as `github.ref` in a job's `if`"
                               : unknown_key(shape, name).error().help),
           is_filter(name) ? Topic::ignored_filter : Topic::event);
     } else if (!wanted) {
@@ -258,7 +259,7 @@ class Reader {
     }
   }
 
-  // What follows a computed key is judged when the key is known.
+  // The value of a computed key can have any shape at load time. It is validated when the key is evaluated.
   static const Shape* any_value() {
     static const auto shape = shapes::anything();
     return shape.get();
@@ -273,8 +274,8 @@ class Reader {
   size_t expression_nodes_ = 0;
 };
 
-// A title that was copied along with the file is dropped, if the rest is then a mapping. `scratch` holds the
-// text that the tree points into.
+// Parses YAML, allowing for mistakes from copy and paste. A title line above the workflow is dropped with a
+// warning, if the rest then parses as a mapping. In that case the returned tree points into `scratch`.
 Result<Yaml> parse_forgivingly(const std::string& text, std::string& scratch, Findings& findings) {
   auto root = parse_yaml(text);
   if (root) return root;
@@ -289,8 +290,8 @@ Result<Yaml> parse_forgivingly(const std::string& text, std::string& scratch, Fi
   Cursor place{text};
   place.skip_bytes(offset);
   findings.warning(place.span(),
-                   fail("this line is not YAML, and is taken for a title that was copied along")
-                       .help("remove it, or start it with \"#\": GitHub would reject the file"),
+                   fail("this line is not YAML; it looks like a title that was pasted with the workflow")
+                       .help("remove the line, or start it with \"#\": GitHub would reject the file"),
                    Topic::title);
   return rest;
 }

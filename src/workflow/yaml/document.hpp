@@ -1,4 +1,5 @@
-// From a file's bytes to one template for all of it, checked against a schema.
+// Turns a file's bytes into one Template tree that is validated against a schema. Workflows and actions share
+// this step, so the code that builds their models can assume valid values.
 #pragma once
 
 #include <string>
@@ -12,18 +13,19 @@
 
 namespace wheelmill::workflow {
 
-// Leaves the decoded file in `text`. A value that does not fit is reported, and is absent from the result.
+// Stores the decoded file in `text`. A value that violates the schema is reported, and is absent from the
+// result.
 Template read_document(std::string_view bytes, const Shape& schema, std::string& text, Findings& findings);
 
-// For building the model from the result.
+// The functions below help to build the model from the result of read_document.
 
 // Moves a key's value out of a mapping.
 Template take(Template& mapping, std::string_view key);
-// A scalar as written, so that the branch 1.10 is not 1.1.
+// Returns a scalar's text as written, so that a branch named 1.10 does not become 1.1.
 Word word_of(const Template& scalar);
-// The items of a sequence, or a lone scalar.
+// Returns the items of a sequence. A single string is treated as a sequence of one item.
 std::vector<Word> words_of(const Template& source);
-// An entry under the `outputs` of a reusable workflow or an action.
+// Converts one entry under the `outputs` key of a reusable workflow or an action.
 Output output_of(Entry entry);
 
 }  // namespace wheelmill::workflow

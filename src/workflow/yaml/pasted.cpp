@@ -15,17 +15,17 @@ std::optional<Error> find_table(const std::vector<std::string_view>& lines) {
   const auto first = std::ranges::find_if(lines, is_row) - lines.begin();
   return fail("this is a table copied from a web page, and the YAML in it has lost its indentation")
       .at({.line = static_cast<int>(first) + 1, .column = 1, .length = 1})
-      .help("download the file with GitHub's \"Raw\" button, or take it from a clone")
+      .help("download the file with GitHub's \"Raw\" button, or copy it from a clone of the repository")
       .error();
 }
 
 std::optional<Failure> explain_line(std::string_view line) {
   if (line.starts_with("```"))
-    return fail("this line is a Markdown fence, not YAML").help("remove both fences");
-  // The indentation and the key, with what follows its colon.
+    return fail("this line is a Markdown fence, not YAML").help("remove the opening and closing ``` lines");
+  // `start` covers the indentation, the key, the colon and anything up to the next normal space.
   const auto start = line.substr(0, line.find(' ', line.find_first_not_of(' ')));
   if (!start.contains(":\u00A0") && !trim(start).starts_with("\u00A0")) return std::nullopt;
-  return fail("this line has a no-break space where YAML needs a plain one")
+  return fail("this line has a no-break space where YAML needs a normal space")
       .help("replace each U+00A0 with a space");
 }
 

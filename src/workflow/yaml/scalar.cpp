@@ -11,14 +11,15 @@ constexpr std::string_view opening = "${{";
 constexpr std::string_view closing = "}}";
 constexpr size_t max_expressions = 254;
 
-// Follows a scalar's text through the file. Quoting, folding and indentation only add characters or change
-// white space, so each other character of the text is the next of its kind in the file.
+// Maps a scalar's value to positions in the file. Quoting, folding and indentation only add characters or
+// change white space. So each non-space character of the value is the next occurrence of that character in
+// the file.
 class Tracker {
  public:
   Tracker(const YamlNode& scalar, std::string_view text)
       : text_(text), file_(scalar.source), last_(scalar.span) {}
 
-  // For a stretch of the text that lies after any asked for before.
+  // Returns the positions for a byte range of the value. Ranges must be requested in increasing order.
   std::vector<Mark> marks(size_t start, size_t size) {
     while (offset_ < start) step();
     std::vector<Mark> marks;
@@ -33,11 +34,11 @@ class Tracker {
   }
 
  private:
-  // False when the character has no place of its own.
+  // Advances by one character. Returns false if the character is white space or is not found in the file.
   bool step() {
     const char byte = text_[offset_++];
     if (byte == ' ' || (byte >= '\t' && byte <= '\r')) return false;
-    // Nearly always, it is the very next.
+    // The fast path: the character is usually the next one in the file.
     if ((byte & 0x80) == 0 && file_.rest.starts_with(byte)) {
       last_ = {.line = file_.line, .column = file_.column++, .length = 1};
       file_.rest.remove_prefix(1);
@@ -74,7 +75,8 @@ Embedded parsed(Embedded expression, const expr::Allowed& allowed, std::vector<E
   return expression;
 }
 
-// GitHub turns text with expressions in it into one call of format(), to which its limits then apply.
+// GitHub converts text that contains expressions into one call to format(), and applies its length limit to
+// that call.
 size_t length_as_format_call(std::string_view text, const std::vector<Embedded>& expressions) {
   const auto escaped_length = [](std::string_view plain) {
     return utf16_length(plain) +
@@ -104,20 +106,20 @@ Result<std::vector<Embedded>> parse_embedded(const YamlNode& scalar, const expr:
     const size_t inside = start + opening.size();
     const size_t end = find_closing(text, inside);
     if (end == std::string_view::npos) {
-      return fail("the expression is never closed")
+      return fail("the expression is not closed")
           .at(braces)
-          .help("end it with \"}}}}\", and close its strings");
+          .help("end the expression with \"}}}}\", and check that its strings have closing quotes");
     }
     const auto source = trim_space(text.substr(inside, end - inside));
     if (source.empty()) {
       return fail("the expression is empty")
           .at(braces)
-          .help("GitHub evaluates these even in a script's comments");
+          .help("GitHub evaluates expressions even in a script's comments");
     }
     if (expressions.size() == max_expressions) {
       return fail("one value has more than {} expressions", max_expressions)
           .at(braces)
-          .help("pass some in `env`");
+          .help("move some of the expressions to `env`");
     }
     expressions.push_back(parsed({.source = std::string(source),
                                   .marks = tracker.marks(source.data() - text.data(), source.size()),
@@ -127,10 +129,10 @@ Result<std::vector<Embedded>> parse_embedded(const YamlNode& scalar, const expr:
     start = text.find(opening, end + closing.size());
   }
   const bool is_mixed = !expressions.empty() && expressions[0].length < text.size();
-  // As a call, no text grows to more than twice its length.
+  // The format() call is at most about twice as long as the text, so short text can skip the exact count.
   if (is_mixed && 2 * text.size() + 10 > expr::max_length &&
       length_as_format_call(text, expressions) > expr::max_length) {
-    return fail("text with expressions in it is longer than {} characters", expr::max_length)
+    return fail("text that contains expressions is longer than {} characters", expr::max_length)
         .at(scalar.span)
         .help("pass the values in `env`: text without expressions may be longer");
   }

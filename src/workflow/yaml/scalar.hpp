@@ -1,4 +1,6 @@
-// Finds and parses the expressions in one YAML scalar.
+// Finds and parses the expressions in one YAML scalar. A scalar's value differs from its text in the file
+// because of quotes, escapes and indentation, so this code also maps each expression back to its position in
+// the file.
 #pragma once
 
 #include <vector>
@@ -10,16 +12,17 @@
 
 namespace wheelmill::workflow {
 
-// Every `${{ }}` in it. Those that cannot be parsed add to `errors`; an error that is returned leaves it
-// unclear where the expressions are.
+// Parses every `${{ }}` in the scalar. An expression that cannot be parsed adds an entry to `errors`, and
+// parsing continues. The function itself fails if it cannot split the scalar into expressions, or a limit is
+// exceeded.
 Result<std::vector<Embedded>> parse_embedded(const YamlNode& scalar, const expr::Allowed& allowed,
                                              std::vector<Error>& errors);
 
-// `text`, which stands for the whole scalar, as one expression: an `if` without braces.
+// Parses `text`, the scalar's whole value, as one expression. This is for an `if` without `${{ }}`.
 Embedded parse_bare(const YamlNode& scalar, const std::string& text, const expr::Allowed& allowed,
                     std::vector<Error>& errors);
 
-// Moves an error from its place in an expression's source to its place in the file.
+// Converts an error's span from a position in the expression to a position in the file.
 Failure place_in_file(const Embedded& expression, Error error);
 
 }  // namespace wheelmill::workflow

@@ -1,4 +1,5 @@
-// A file's text: decoding it, and finding lines and columns in it.
+// Decodes a workflow file, and tracks lines and columns in it. All later stages see only UTF-8 with LF line
+// endings, so the file's encoding cannot affect a result.
 #pragma once
 
 #include <cstddef>
@@ -9,10 +10,10 @@
 
 namespace wheelmill::workflow {
 
-// Converts UTF-8 or UTF-16 to valid UTF-8 with LF line endings. Refuses a file that is too large for GitHub.
+// Converts UTF-8 or UTF-16 to valid UTF-8 with LF line endings. Fails if the file exceeds GitHub's limit.
 Result<std::string> decode_source(std::string_view bytes);
 
-// Walks through UTF-8 text and keeps count of where it is. Columns count characters.
+// A position in UTF-8 text, with its line and column. Columns count characters, not bytes.
 struct Cursor {
   std::string_view rest;
   int line = 1;
@@ -21,7 +22,7 @@ struct Cursor {
   // Moves past one character, and returns its bytes.
   std::string_view advance();
   void skip_bytes(size_t count);
-  // From here to the end of `rest` or of the line.
+  // Returns the span from this position to the end of the line, or to the end of `rest` if that comes first.
   Span span() const;
 };
 

@@ -33,7 +33,7 @@ Result<Value> complete(const Shape& shape, json::Object members) {
   return members;
 }
 
-// Holds what an expression gave to the rules for what could have been written in its place.
+// Validates an expression's result by the same rules as a literal value at the same key.
 Result<Value> fit(const Shape& shape, const Value& value) {
   if (shape.anything || shape.condition) return value;
   if (value.is_primitive()) return fit_scalar(shape, value);
@@ -78,11 +78,12 @@ class Evaluator {
       return place_in_file(expression, std::move(result).error()).in(source.file ? *source.file : "");
     text_bytes_ += result->string().size();
     if (text_bytes_ <= scope_.max_memory) return result;
-    return error_at(source, fail("the expressions here give more than {}", format_size(scope_.max_memory))
-                                .help("pass large data in a file or an artifact"));
+    return error_at(source,
+                    fail("the expressions here produce more than {} of text", format_size(scope_.max_memory))
+                        .help("pass large data in a file or an artifact"));
   }
 
-  // One expression and nothing else keeps its type.
+  // A scalar that is exactly one expression keeps the type of the result. Any other scalar becomes a string.
   Result<Value> scalar(const Template& source) {
     if (source.expressions[0].length == source.text.size()) return embedded(source, source.expressions[0]);
     std::string text;
@@ -101,7 +102,7 @@ class Evaluator {
       if (item.form != Form::expression) {
         items.push_back(TRY(value(item)));
       } else if (const auto result = TRY(scalar(item)); result.is(Kind::array)) {
-        // An array takes the place of the item, rather than becoming it.
+        // If an item evaluates to an array, the array's items are spliced into the sequence.
         for (const auto& part : result.array()) items.push_back(TRY(fitted(item, part)));
       } else {
         items.push_back(TRY(fitted(item, result)));

@@ -38,7 +38,7 @@ bool is_integer(std::string_view text) {
          without_sign(text).find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-// What a scalar without quotes stands for.
+// Converts an unquoted scalar to null, a boolean, a number or a string, by the YAML 1.2 core schema.
 Value resolve(std::string_view text) {
   if (!text.empty() && !std::string_view("~nNtTfF.+-0123456789").contains(text[0])) return text;
   if (is_one_of(text, {"", "~", "null", "Null", "NULL"})) return {};
@@ -59,7 +59,9 @@ Result<Value> scalar_value(std::string_view text, std::string_view tag, bool is_
   if (name == "!!str") return text;
   if (!is_one_of(name, {"!!null", "!!bool", "!!int", "!!float"})) {
     return fail("the YAML tag {} is not supported", quote(name))
-        .help("if this is no tag, put quotes around it, or \"${{{{ }}}}\" around a condition");
+        .help(
+            "if this is not meant as a tag, put quotes around the value, or \"${{{{ }}}}\" around a "
+            "condition");
   }
   if (!is_plain) return fail("a value tagged {} cannot be in quotes or a block", name).help("remove the tag");
   auto value = resolve(text);
@@ -74,17 +76,17 @@ Result<Value> scalar_value(std::string_view text, std::string_view tag, bool is_
 std::string_view advice_for(std::string_view problem, std::string_view rest) {
   if (rest.starts_with('\t') || problem.contains("tab")) return "indent with spaces, not tabs";
   if (problem.contains("mapping values"))
-    return "put quotes around a value that holds \": \", or mend the indentation";
+    return "put quotes around a value that contains \": \", or fix the indentation";
   if (problem.contains("alphabetic") || problem.contains("tag") || problem.contains("cannot start")) {
     return "put quotes around a value that starts with one of * & ! % @ `";
   }
   if (problem.contains("control characters")) return "remove the invisible character here";
-  return "check the indentation, quotes and brackets, here and just before";
+  return "check the indentation, quotes and brackets, on this line and the lines before it";
 }
 
-// What a node amounts to once its aliases are expanded.
+// The size of a node after its aliases are expanded.
 struct Extent {
-  size_t events = 0;  // The parser's: one for a scalar, two for a collection.
+  size_t events = 0;  // Parser events: one for a scalar, two for a collection.
   size_t bytes = 0;
   int depth = 0;
 };
@@ -94,8 +96,8 @@ struct Subtree {
   Extent extent;
 };
 
-// libyaml rather than libfyaml 0.7, which takes over 100 MB to scan a file of opening brackets before it
-// yields the first event that could be refused. GitHub's own parser is a port of libyaml.
+// This uses libyaml because GitHub's own parser is a port of it. Also, libfyaml 0.7 uses over 100 MB to scan
+// a file of opening brackets before it returns the first event, so a depth limit would come too late.
 class YamlReader {
  public:
   explicit YamlReader(std::string_view text)
@@ -116,13 +118,17 @@ class YamlReader {
   Result<Yaml> document() {
     TRY(next());  // The start of the stream.
     if (TRY(next()) == YAML_STREAM_END_EVENT) {
-      return fail("the file is empty").at({.line = 1, .column = 1}).help("write its keys, or remove it");
+      return fail("the file is empty")
+          .at({.line = 1, .column = 1})
+          .help("add the content, or remove the file");
     }
     TRY(next());
     auto root = TRY(node(0));
     TRY(next());  // The end of the document.
     if (TRY(next()) != YAML_STREAM_END_EVENT) {
-      return fail("the file holds a second YAML document").at(here().span()).help("give each its own file");
+      return fail("the file contains more than one YAML document")
+          .at(here().span())
+          .help("put each document in its own file");
     }
     return std::move(root.node);
   }
@@ -134,7 +140,8 @@ class YamlReader {
 
     Cursor place{text_};
     const std::string_view problem = parser_.problem ? parser_.problem : "out of memory";
-    // An unclosed quote or a key without a colon is noticed far from where it is.
+    // libyaml detects an unclosed quote or a missing colon far after the mistake, so report where the value
+    // starts.
     const bool at_start = problem.contains("end of stream") || problem.contains("expected ':'");
     if (parser_.error == YAML_READER_ERROR) {
       place.skip_bytes(parser_.problem_offset);
@@ -147,7 +154,7 @@ class YamlReader {
         .help("{}", advice_for(problem, place.rest));
   }
 
-  // libyaml's positions count characters.
+  // Converts a number of characters to bytes, because libyaml's positions count characters.
   size_t bytes_of(std::string_view text, size_t characters) const {
     return is_ascii_ ? std::min(characters, text.size()) : first_characters(text, characters).size();
   }
@@ -162,7 +169,7 @@ class YamlReader {
     return cursor_;
   }
 
-  // Over the current event.
+  // Returns a cursor that covers the current event.
   Cursor here() {
     auto start = seek(event_.start_mark.index);
     const size_t length = std::max(event_.end_mark.index, event_.start_mark.index) - event_.start_mark.index;
@@ -170,7 +177,7 @@ class YamlReader {
     return start;
   }
 
-  // Reads the node that starts at the current event, inside `depth` collections.
+  // Reads the node that starts at the current event. `depth` is the number of enclosing collections.
   Result<Subtree> node(int depth) {
     if (event_.type == YAML_ALIAS_EVENT) return alias(depth);
     const bool is_scalar = event_.type == YAML_SCALAR_EVENT;
@@ -188,9 +195,10 @@ class YamlReader {
     const std::string name(as_text(event_.data.alias.anchor));
     const auto found = anchors_.find(name);
     if (found == anchors_.end()) {
-      return fail("no finished anchor is called {}", quote(name))
+      return fail("the anchor {} is not defined before this alias", quote(name))
           .at(here().span())
-          .help(R"(define it earlier with "&", or put quotes around a value that starts with "*")");
+          .help(
+              R"(define the anchor in an earlier value with "&", or put quotes around a value that starts with "*")");
     }
     TRY(admit(found->second.extent, depth));
     return found->second;
@@ -236,14 +244,14 @@ class YamlReader {
     if (depth + extent.depth > max_nesting) {
       return fail("the YAML is nested more than {} deep", max_nesting)
           .at(here().span())
-          .help("this is GitHub's limit; flatten it");
+          .help("this is GitHub's limit; use fewer levels");
     }
     total_.events += extent.events;
     total_.bytes += extent.bytes;
     if (total_.events <= max_events && total_.bytes <= max_text_bytes) return {};
-    return fail("the YAML is too large, counting what its aliases repeat")
+    return fail("the YAML is too large after expanding its aliases")
         .at(here().span())
-        .help("GitHub takes about {} keys and values, and 10 MB of text", max_events);
+        .help("GitHub allows about {} keys and values, and 10 MB of text", max_events);
   }
 
   std::string_view text_;

@@ -1,4 +1,6 @@
-// YAML as GitHub reads it: one document, the core schema of YAML 1.2, and aliases but no merge keys.
+// Parses YAML in the same way as GitHub: one document, the YAML 1.2 core schema, and aliases but no merge
+// keys. The result is our own tree type, which keeps positions for errors and keeps libyaml out of other
+// files.
 #pragma once
 
 #include <memory>
@@ -20,15 +22,16 @@ using Yaml = std::shared_ptr<const YamlNode>;  // An alias shares the node of it
 struct YamlNode {
   YamlKind kind = YamlKind::scalar;
   Span span;
-  std::vector<Yaml> children;  // In a mapping, keys and values by turns.
+  std::vector<Yaml> children;  // In a mapping, keys and values alternate.
 
-  // Of a scalar.
+  // The members below are set only for a scalar.
   std::string text;
   json::Value value;
-  Cursor source;  // Over the scalar in the file, with its quotes, escapes and indentation.
+  Cursor source;  // Covers the scalar in the file, including quotes, escapes and indentation.
 };
 
-// The tree points into `text`. With its aliases expanded it is within GitHub's limits on depth and size.
+// The returned tree points into `text`. Fails if the document, with aliases expanded, exceeds GitHub's limits
+// on depth or size.
 Result<Yaml> parse_yaml(std::string_view text);
 
 }  // namespace wheelmill::workflow
