@@ -29,17 +29,17 @@ std::string_view rule_for(Topic topic) {
   std::unreachable();
 }
 
-Finding finding_for(const workflow::Remark& remark) {
+Finding finding_for(const workflow::Diagnostic& diagnostic) {
   // `run` treats these three topics as warnings, but they are always mistakes, so `check` reports errors.
-  const bool is_certain = remark.is_error || remark.topic == Topic::title ||
-                          remark.topic == Topic::ignored_filter || remark.topic == Topic::condition;
-  Finding finding{.rule = rule_for(remark.topic),
+  const bool is_certain = diagnostic.is_error || diagnostic.topic == Topic::title ||
+                          diagnostic.topic == Topic::ignored_filter || diagnostic.topic == Topic::condition;
+  Finding finding{.rule = rule_for(diagnostic.topic),
                   .severity = is_certain ? Severity::error : Severity::warning,
-                  .span = remark.error.span,
-                  .message = remark.error.message,
-                  .help = remark.error.help,
+                  .span = diagnostic.error.span,
+                  .message = diagnostic.error.message,
+                  .help = diagnostic.error.help,
                   .is_from_reader = true};
-  if (remark.topic == Topic::title) finding.fix = {{{finding.span.line, finding.span.column, 0}, "# "}};
+  if (diagnostic.topic == Topic::title) finding.fix = {{{finding.span.line, finding.span.column, 0}, "# "}};
   return finding;
 }
 
@@ -52,8 +52,8 @@ FileReport check_outline(const Outline& outline, Repository& repository, const O
     if (rule.check && !is_ignored(rule.id)) subject.apply(rule);
   }
   auto findings = std::move(subject).findings();
-  for (const auto& remark : outline.read.remarks) findings.push_back(finding_for(remark));
-  apply_silence_comments(outline.read.text, findings);
+  for (const auto& diagnostic : outline.loaded.all) findings.push_back(finding_for(diagnostic));
+  apply_silence_comments(outline.loaded.text, findings);
   std::erase_if(findings, [&](const Finding& finding) { return is_ignored(finding.rule); });
 
   for (auto& finding : findings) {
@@ -67,7 +67,7 @@ FileReport check_outline(const Outline& outline, Repository& repository, const O
   std::ranges::sort(findings, {}, key);
   findings.erase(std::ranges::unique(findings, {}, key).begin(), findings.end());
   FileReport report{.file = outline.workflow.file, .findings = std::move(findings)};
-  if (!report.findings.empty()) report.text = outline.read.text;
+  if (!report.findings.empty()) report.text = outline.loaded.text;
   return report;
 }
 
@@ -85,7 +85,7 @@ FileReport check_workflow(const std::string& file, std::string_view bytes, Repos
   if (bytes.contains("workflow_call")) {
     const auto* known = repository.workflow(
         {.kind = workflow::UsesKind::local, .path = join_path(".github/workflows", file_name(file))});
-    if (known && known->read.text == bytes) {
+    if (known && known->loaded.text == bytes) {
       auto report = check_outline(*known, repository, options);
       report.file = file;
       return report;

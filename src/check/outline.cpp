@@ -13,7 +13,7 @@ namespace {
 using workflow::Form;
 using workflow::Template;
 
-constexpr size_t longest_cell_name = 100;
+constexpr size_t max_cell_name_length = 100;
 
 bool depends_on_the_run(const Template& matrix) {
   return std::ranges::any_of(Strings{"", "github", "inputs", "needs", "vars"},
@@ -23,10 +23,10 @@ bool depends_on_the_run(const Template& matrix) {
 // Returns an empty list if the cells cannot be known before the run.
 Result<std::vector<Cell>> cells_of(const workflow::Job& job) {
   const auto& matrix = job.strategy["matrix"];
-  if (!matrix && job.strategy.is_whole && job.strategy.form != Form::expression)
+  if (!matrix && job.strategy.is_valid && job.strategy.form != Form::expression)
     return std::vector<Cell>{{json::Value()}};
   std::vector<Cell> cells;
-  if (matrix && matrix.is_whole && !depends_on_the_run(matrix)) {
+  if (matrix && matrix.is_valid && !depends_on_the_run(matrix)) {
     if (const auto value = evaluate(matrix, {}); value && check_matrix(matrix, *value).empty()) {
       auto combinations = TRY(plan::expand_matrix(*value));
       for (auto& combination : combinations) {
@@ -75,7 +75,7 @@ void add_steps(JobView& job, const std::vector<workflow::Step>& steps, const Tem
                   std::get_if<workflow::UsesStep>(&step.body)};
     if (view.run) {
       for (const auto* shell : {&workflow_shell, &job.job->run_defaults["shell"], &view.run->shell}) {
-        if (*shell || !shell->is_whole) view.shell = shell;
+        if (*shell || !shell->is_valid) view.shell = shell;
       }
       view.script = parse_script(view.run->script,
                                  view.shell ? dialect_of_shell(*view.shell) : default_dialect(job, step));
@@ -108,19 +108,19 @@ std::vector<JobView> views_of(const workflow::Workflow& workflow) {
 // matrix as unknown, because the job that uses the action may have any matrix.
 workflow::Workflow workflow_for(workflow::Action& action) {
   workflow::Workflow result{.file = action.file};
-  auto& job = result.jobs.emplace_back(workflow::Job{.id = action.name, .strategy = {.is_whole = false}});
+  auto& job = result.jobs.emplace_back(workflow::Job{.id = action.name, .strategy = {.is_valid = false}});
   if (auto* composite = std::get_if<workflow::CompositeAction>(&action.runs))
     job.steps.swap(composite->steps);
   return result;
 }
 
 void add_scalars(const json::Value& value, Strings& texts) {
-  if (texts.size() > longest_cell_name) return;
+  if (texts.size() > max_cell_name_length) return;
   for (const auto& item : value.array()) add_scalars(item, texts);
   for (const auto& [key, member] : value.object()) add_scalars(member, texts);
   if (!value.is_primitive()) return;
   if (const auto text = json::to_text(value); !text.empty()) {
-    texts.emplace_back(first_characters(text, longest_cell_name));
+    texts.emplace_back(first_characters(text, max_cell_name_length));
   }
 }
 
@@ -185,7 +185,7 @@ std::string name_of(const JobView& job, const Cell& cell) {
   if (cell.matrix) add_scalars(*cell.matrix, texts);
   if (texts.empty()) return job.job->id;
   const auto values = join(texts, ", ");
-  const auto shown = first_characters(values, longest_cell_name);
+  const auto shown = first_characters(values, max_cell_name_length);
   return fmt::format("{} ({}{})", job.job->id, shown, shown.size() < values.size() ? "..." : "");
 }
 

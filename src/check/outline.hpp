@@ -46,7 +46,7 @@ struct JobView {
 
 // An Outline points into the loaded file, which must outlive it.
 struct Outline {
-  const workflow::Diagnostics& read;
+  const workflow::Diagnostics& loaded;
   const workflow::Workflow& workflow;
   std::vector<JobView> jobs;
   // Set for an action. `workflow` then has one job that holds the action's steps.

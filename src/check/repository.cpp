@@ -8,7 +8,7 @@ namespace {
 
 // The loader enforces GitHub's size limit. This larger limit only avoids reading a huge file that was named
 // by mistake.
-constexpr uint64_t largest_source = uint64_t{16} << 20;
+constexpr uint64_t max_source_bytes = uint64_t{16} << 20;
 
 struct OutlinedWorkflow {
   workflow::LoadedWorkflow loaded;
@@ -22,7 +22,7 @@ bool is_local(const workflow::Uses& uses) {
 }
 
 Result<std::string> read_source(const std::string& path) {
-  if (const auto info = file_info(path); info && info->size > largest_source) {
+  if (const auto info = file_info(path); info && info->size > max_source_bytes) {
     return fail("{} is {}, which is too large for a workflow", path, format_size(info->size));
   }
   return read_file(path);

@@ -46,19 +46,19 @@ void CellFindings::report(Subject& subject) const {
 }
 
 std::string name_cells(const std::vector<const Trace*>& traces) {
-  constexpr size_t most_named = 4;
+  constexpr size_t max_named_cells = 4;
   Strings names;
   size_t count = 0;
   const Cell* last = nullptr;
   for (const auto* trace : traces) {
     if (std::exchange(last, trace->cell) == trace->cell) continue;
-    if (++count <= most_named) names.push_back(name_of(*trace->job, *trace->cell));
+    if (++count <= max_named_cells) names.push_back(name_of(*trace->job, *trace->cell));
   }
   const bool has_matrix =
       std::ranges::any_of(traces, [](const Trace* trace) { return trace->cell->matrix != json::Value(); });
   if (count == 1) return "the cell " + names[0];
-  const auto end = count > most_named ? fmt::format("{} more", count - most_named) : names.back();
-  if (count <= most_named) names.pop_back();
+  const auto end = count > max_named_cells ? fmt::format("{} more", count - max_named_cells) : names.back();
+  if (count <= max_named_cells) names.pop_back();
   return fmt::format("{} {}: {} and {}", count, has_matrix ? "cells" : "jobs", join(names, ", "), end);
 }
 

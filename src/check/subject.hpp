@@ -29,7 +29,7 @@ class Subject {
         jobs(outline.jobs),
         repository(repository),
         options(options),
-        source(outline.read.text) {}
+        source(outline.loaded.text) {}
 
   const Outline& outline;
   const workflow::Workflow& workflow;
@@ -45,7 +45,7 @@ class Subject {
 
   // Returns false if loading the file gave errors. Parts of the file may then be missing, so a rule should
   // not report that something is absent.
-  bool is_whole() const { return outline.read.errors.empty(); }
+  bool is_valid() const { return outline.loaded.errors.empty(); }
   Span span_of(const Place& place);
 
   // The returned reference is valid until the next finding is reported.

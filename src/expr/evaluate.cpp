@@ -63,26 +63,26 @@ class Evaluator {
 
  private:
   Result<Outcome> outcome(const Node& node) {
-    const size_t held_before = held_;
+    const size_t memory_before = memory_used_;
     auto result = TRY(compute(node));
     // An array or object may still refer to its operands' values. A primitive cannot, so their memory stops
     // counting.
-    if (result.value.is_primitive()) held_ = held_before;
-    TRY(hold(node, value_overhead + 2 * result.value.string().size()));
-    if (result.filtered) TRY(hold(node, sizeof(void*) * result.value.array().size()));
+    if (result.value.is_primitive()) memory_used_ = memory_before;
+    TRY(count_memory(node, value_overhead + 2 * result.value.string().size()));
+    if (result.filtered) TRY(count_memory(node, sizeof(void*) * result.value.array().size()));
     return result;
   }
 
-  Result<> hold(const Node& node, size_t bytes) {
-    held_ += bytes;
-    if (held_ <= scope_.max_memory) return {};
+  Result<> count_memory(const Node& node, size_t bytes) {
+    memory_used_ += bytes;
+    if (memory_used_ <= scope_.max_memory) return {};
     return fail("the expression needs more than {} of memory", format_size(scope_.max_memory))
         .at(place_of(node))
         .help("pass large data in a file or an artifact");
   }
 
   Result<> append(const Node& node, std::string& text, std::string_view part) {
-    TRY(hold(node, 2 * part.size()));
+    TRY(count_memory(node, 2 * part.size()));
     text += part;
     return {};
   }
@@ -212,7 +212,7 @@ class Evaluator {
           .at(place_of(node))
           .help("check that the output or variable is set, or give a default: fromJSON(x || '[]')");
     }
-    TRY(hold(node, 2 * text.size()));
+    TRY(count_memory(node, 2 * text.size()));
     auto parsed = json::from_json(text, json::JsonSyntax::lenient);
     if (!parsed) return fail("fromJSON failed: {}", parsed.error().message).at(place_of(node));
     return parsed;
@@ -277,7 +277,7 @@ class Evaluator {
   }
 
   const Scope& scope_;
-  size_t held_ = 0;
+  size_t memory_used_ = 0;
 };
 
 }  // namespace

@@ -16,8 +16,8 @@ constexpr size_t max_arguments = 255;
 
 struct Signature {
   std::string_view name;
-  size_t fewest = 0;
-  size_t most = 0;
+  size_t min_count = 0;
+  size_t max_count = 0;
 };
 
 std::vector<Signature> signatures(const Allowed& allowed) {
@@ -203,12 +203,12 @@ class Parser {
     }
 
     const size_t count = tree.node.operands.size();
-    if (count < function.fewest || count > function.most) {
+    if (count < function.min_count || count > function.max_count) {
       return fail("{}() was called with {}", function.name, count_of(count, "argument"))
           .at(place_of(name))
           .help("the number of arguments must be {}{}",
-                function.fewest == function.most ? "" : fmt::format("{} to ", function.fewest),
-                function.most);
+                function.min_count == function.max_count ? "" : fmt::format("{} to ", function.min_count),
+                function.max_count);
     }
     if (function.name == "case" && count % 2 == 0) {
       return fail("case() was called with an even number of arguments")

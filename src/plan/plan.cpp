@@ -36,26 +36,27 @@ class Planner {
 
  private:
   // Jobs that may prevent later jobs from running. They are passed on through indirect needs too.
-  struct Legacy {
+  struct Blockers {
     std::string_view skipped;    // The id of a job that will not run.
     std::string_view undecided;  // The id of a job that may not run.
   };
 
-  Legacy inherited(const Job& job) {
-    Legacy result;
+  Blockers inherited(const Job& job) {
+    Blockers result;
     for (const auto& need : job.needs) {
-      const auto& legacy = legacies_[need.text];
-      if (result.skipped.empty()) result.skipped = legacy.skipped;
-      if (result.undecided.empty()) result.undecided = legacy.undecided;
+      const auto& blockers = blockers_by_job_[need.text];
+      if (result.skipped.empty()) result.skipped = blockers.skipped;
+      if (result.undecided.empty()) result.undecided = blockers.undecided;
     }
     return result;
   }
 
   void record(const PlannedJob& planned) {
-    auto legacy = inherited(*planned.job);
-    if (planned.outlook == Outlook::skipped && legacy.skipped.empty()) legacy.skipped = planned.job->id;
-    if (planned.outlook == Outlook::undecided && legacy.undecided.empty()) legacy.undecided = planned.job->id;
-    legacies_[planned.job->id] = legacy;
+    auto blockers = inherited(*planned.job);
+    if (planned.outlook == Outlook::skipped && blockers.skipped.empty()) blockers.skipped = planned.job->id;
+    if (planned.outlook == Outlook::undecided && blockers.undecided.empty())
+      blockers.undecided = planned.job->id;
+    blockers_by_job_[planned.job->id] = blockers;
   }
 
   Result<bool> holds(const Job& job, bool needs_succeed) {
@@ -70,7 +71,7 @@ class Planner {
       return PlannedJob{&job, Outlook::skipped,
                         fmt::format("it depends on {}, which would not run", quote(before.skipped))};
     }
-    if (asks_about_needs(job)) {
+    if (depends_on_needed_jobs(job)) {
       return PlannedJob{&job, Outlook::undecided,
                         "its condition depends on earlier jobs: " + condition_text(job)};
     }
@@ -80,12 +81,12 @@ class Planner {
                         fmt::format("it depends on {}, which may not run", quote(before.undecided))};
     }
     if (runs) return PlannedJob{&job};
-    const bool after_trouble =
+    const bool runs_after_failure =
         uses_function(job.condition, "failure") || uses_function(job.condition, "cancelled");
     return PlannedJob{
         &job, Outlook::skipped,
         fmt::format("its condition is false{}: {}",
-                    after_trouble ? " unless a job fails or is cancelled" : "", condition_text(job))};
+                    runs_after_failure ? " unless a job fails or is cancelled" : "", condition_text(job))};
   }
 
   static bool names_jobs(const expr::Node& node) {
@@ -93,7 +94,7 @@ class Planner {
            std::ranges::any_of(node.operands, names_jobs);
   }
 
-  static bool asks_about_needs(const Job& job) {
+  static bool depends_on_needed_jobs(const Job& job) {
     return uses_context(job.condition, "needs") ||
            std::ranges::any_of(job.condition.expressions, names_jobs, &workflow::Embedded::tree);
   }
@@ -123,7 +124,7 @@ class Planner {
 
   expr::Scope scope_;
   const MatrixFilter& filter_;
-  std::map<std::string_view, Legacy> legacies_;
+  std::map<std::string_view, Blockers> blockers_by_job_;
   std::vector<Cell> all_cells_;
   bool knows_all_cells_ = true;
 };

@@ -25,7 +25,7 @@ enum class Topic {
   schedule
 };
 
-struct Remark {
+struct Diagnostic {
   Error error;
   Topic topic = Topic::schema;
   bool is_error = true;
@@ -36,7 +36,7 @@ struct Diagnostics {
   std::string text;  // The file as UTF-8 with LF line endings. Spans refer to this text.
   std::vector<Error> errors;
   std::vector<Error> warnings;
-  std::vector<Remark> remarks;  // Errors and warnings together, with their categories.
+  std::vector<Diagnostic> all;  // Errors and warnings together, with their categories.
 };
 
 struct LoadedWorkflow : Diagnostics {

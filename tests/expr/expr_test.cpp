@@ -25,7 +25,7 @@ std::string repeat(std::string_view text, size_t times) {
 }
 
 // Runs one of GitHub's test vectors. Returns how our result differs, or an empty string if it matches.
-std::string judge(const Value& vector) {
+std::string difference_from_github(const Value& vector) {
   Allowed allowed;
   for (const auto& [name, value] : vector["contexts"].object()) allowed.contexts.push_back(name);
   const auto& text = vector["expr"].string();
@@ -54,7 +54,7 @@ TEST(Expression, PassesGitHubsVectors) {
     const auto groups = must(json::from_json(must(read_file(join_path(*directory, name)))));
     for (const auto& [group, vectors] : groups.object()) {
       for (const auto& vector : vectors.array()) {
-        EXPECT_EQ(judge(vector), "") << name << ": " << vector["expr"].string();
+        EXPECT_EQ(difference_from_github(vector), "") << name << ": " << vector["expr"].string();
         ++count;
       }
     }

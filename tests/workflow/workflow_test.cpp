@@ -368,7 +368,7 @@ void collect_errors(const Workflow& caller, const Template& from_caller, const S
 }
 
 // Returns how our result for a test vector differs from GitHub's, or an empty string if it matches.
-std::string judge(const Strings& parts) {
+std::string difference_from_github(const Strings& parts) {
   auto loaded = load_workflow("w.yml", parts.at(1));
   if (loaded.errors.empty()) collect_errors(loaded.workflow, {}, parts, loaded.errors);
   std::set<int64_t> ours;
@@ -417,7 +417,7 @@ TEST(Workflow, AgreesWithGitHubsReader) {
   const auto names = must(list_directory(*directory));
   EXPECT_EQ(names.size(), 195);
   for (const auto& name : names) {
-    const auto difference = judge(parts_of(must(read_file(join_path(*directory, name)))));
+    const auto difference = difference_from_github(parts_of(must(read_file(join_path(*directory, name)))));
     const auto exception = exceptions.find(replace_all(name, ".yml", ""));
     if (exception == exceptions.end()) {
       EXPECT_EQ(difference, "") << name;

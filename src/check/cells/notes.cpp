@@ -38,15 +38,15 @@ void note_variable(std::string_view name, const std::string& value, const Place&
   if (is_any_of(name, "TORCH_CUDA_ARCH_LIST CUDAARCHS CMAKE_CUDA_ARCHITECTURES")) {
     trace.arch_lists[std::string(name)] = {place, certainty, value};
   } else if (name.contains("LOCAL_VERSION") || name.contains("VERSION_SUFFIX")) {
-    note_label(value.starts_with('+') ? value : "+" + value, place, certainty, trace);
+    note_local_version(value.starts_with('+') ? value : "+" + value, place, certainty, trace);
   } else if ((value.contains("cu") || value.contains("rocm")) &&
              !contains_any(to_lower(name), "torch url index")) {
-    note_label(value, place, certainty, trace);
+    note_local_version(value, place, certainty, trace);
   }
 }
 
 // Looks for a local version such as "+cu121", or the start of one such as "cu121torch2.4".
-void note_label(std::string_view text, const Place& place, Certainty certainty, Trace& trace) {
+void note_local_version(std::string_view text, const Place& place, Certainty certainty, Trace& trace) {
   if (contains_any(text, "== ://") || text.starts_with("torch")) return;
   for (const std::string_view start : {"cu", "rocm"}) {
     for (size_t at = text.find(start); at != std::string_view::npos; at = text.find(start, at + 1)) {
@@ -54,7 +54,7 @@ void note_label(std::string_view text, const Place& place, Certainty certainty, 
       if (!build) continue;
       const size_t end = std::min(text.find_first_not_of("cudarom0123456789.-_\x04\x05", at), text.size());
       if (!text.substr(0, at).ends_with('+') && !text.substr(end).starts_with("torch")) continue;
-      trace.labels.push_back({place, certainty, *build});
+      trace.local_versions.push_back({place, certainty, *build});
       return;
     }
   }

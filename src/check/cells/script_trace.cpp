@@ -21,12 +21,12 @@ struct TorchRequest {
     const auto directory = url.substr(at + site.size());
     is_nightly |= directory.starts_with("nightly") || directory.starts_with("test");
     install.is_for_cpu |= directory.starts_with("cpu");
-    if (install.needs_that_build) return;
+    if (install.requires_exact_build) return;
     const auto build =
         gpu_build_at(directory.substr(directory.starts_with("nightly/") ? directory.find('/') + 1 : 0));
     if (!build && !is_only_one) return;
     install.build = build;
-    install.needs_that_build = is_only_one;
+    install.requires_exact_build = is_only_one;
   }
 
   // Parses a requirement such as "torch==2.4.1+cu121" (pip) or "pytorch=2.4.1" (conda). Returns false if it
@@ -42,7 +42,7 @@ struct TorchRequest {
     if (text.substr(version.size()).starts_with('+')) {
       install.build = gpu_build_at(text.substr(version.size() + 1));
       install.is_for_cpu = text.ends_with("+cpu");
-      install.needs_that_build = names_an_index = true;
+      install.requires_exact_build = names_an_index = true;
     }
     return true;
   }
@@ -68,33 +68,33 @@ class ScriptTracer {
     knowledge_.env.push_back(&variables_);
   }
 
-  void trace(const ScriptGist& gist) {
+  void trace(const ScriptSummary& summary) {
     const auto& commands = step_.script.commands;
     size_t exports = 0;
     for (size_t i = 0; i < commands.size(); ++i) {
       const auto& command = commands[i];
-      enter(command, gist.commands[i]);
+      enter(command, summary.commands[i]);
       for (const auto& assignment : command.assignments) assign(assignment, command.arguments.empty());
       if (command.arguments.empty()) continue;
-      if (gist.commands[i].writes_to_env && export_variable(command)) {
+      if (summary.commands[i].writes_to_env && export_variable(command)) {
         ++exports;
       } else {
-        run(command, gist.commands[i]);
+        run(command, summary.commands[i]);
       }
     }
-    if (gist.env_mentions > exports) forget_what_else_is_exported();
+    if (summary.env_mentions > exports) forget_other_exports();
   }
 
  private:
   // Updates the state before each command. A variable that is set in a branch becomes unknown when the branch
   // ends.
-  void enter(const ScriptCommand& command, const CommandGist& gist) {
+  void enter(const ScriptCommand& command, const CommandSummary& summary) {
     if (std::exchange(block_, command.block) != block_) {
       for (const auto& name : std::exchange(set_in_block_, {})) variables_[name] = {unknown_part};
     }
     const bool is_conditional = command.block != 0 || command.before == Link::if_failure || follows_test_;
     certainty_ = is_conditional ? Certainty::doubtful : frame_.certainty;
-    follows_test_ = command.after == Link::if_success && (follows_test_ || gist.is_test);
+    follows_test_ = command.after == Link::if_success && (follows_test_ || summary.is_test);
     is_linked_ = is_conditional && command.before != Link::none;
   }
 
@@ -134,7 +134,7 @@ class ScriptTracer {
 
   // If a script writes to GITHUB_ENV in a way that is not understood, every variable that it assigns becomes
   // unknown.
-  void forget_what_else_is_exported() {
+  void forget_other_exports() {
     const auto text = step_.script.text;
     for (size_t at = 0; at < text.size(); ++at) {
       const auto name = name_at(text.substr(at));
@@ -146,20 +146,20 @@ class ScriptTracer {
     }
   }
 
-  void run(const ScriptCommand& command, const CommandGist& gist) {
-    state_.trace.builds_wheel |= gist.builds_wheel;
-    if (gist.pip_arguments) return pip_install(command, *gist.pip_arguments);
-    if (gist.is_other_installer) return other_install(command);
-    if (gist.may_change_python) state_.python_is_sure = false;
-    if (gist.rebinds_its_arguments) {
+  void run(const ScriptCommand& command, const CommandSummary& summary) {
+    state_.trace.builds_wheel |= summary.builds_wheel;
+    if (summary.pip_arguments) return pip_install(command, *summary.pip_arguments);
+    if (summary.is_other_installer) return other_install(command);
+    if (summary.may_change_python) state_.python_is_sure = false;
+    if (summary.rebinds_its_arguments) {
       for (const auto& argument : command.arguments) {
         variables_[argument.text] = {unknown_part};
         state_.trace.arch_lists.erase(argument.text);
       }
     }
-    for (const auto* argument : gist.labels)
-      note_label(expanded(argument->text), place_of(*argument), certainty_, state_.trace);
-    for (const auto* argument : gist.arch_options) note_arch_option(*argument);
+    for (const auto* argument : summary.local_versions)
+      note_local_version(expanded(argument->text), place_of(*argument), certainty_, state_.trace);
+    for (const auto* argument : summary.arch_options) note_arch_option(*argument);
   }
 
   void note_arch_option(const Argument& argument) {
@@ -235,7 +235,7 @@ class ScriptTracer {
       if (text.starts_with("python=")) request.install.python = state_.python = python_version(version);
       if (text.starts_with("pytorch-cuda=")) {
         request.install.build = cuda_version_at(version);
-        request.install.needs_that_build = request.names_an_index = true;
+        request.install.requires_exact_build = request.names_an_index = true;
       }
       if (request.add_requirement(text, "pytorch")) torch = &argument;
       if (const auto toolkit = toolkit_package(text)) add_toolkit(*toolkit);
@@ -263,8 +263,8 @@ class ScriptTracer {
 
 }  // namespace
 
-void trace_script(const StepView& step, const ScriptGist& gist, const Frame& frame, CellState& state) {
-  ScriptTracer(step, frame, state).trace(gist);
+void trace_script(const StepView& step, const ScriptSummary& summary, const Frame& frame, CellState& state) {
+  ScriptTracer(step, frame, state).trace(summary);
 }
 
 }  // namespace wheelmill::check

@@ -21,19 +21,19 @@ struct CellState {
 struct Frame {
   Knowledge knowledge;
   Certainty certainty = Certainty::sure;
-  std::string guards;
+  std::string unknown_conditions;
   std::optional<Span> caller;  // Set while tracing another file. Findings are then reported at this `uses`.
 
   Place place(Span span) const { return Place::of(caller.value_or(span)); }
 };
 
 // `frame` must already include the step's own environment variables and certainty.
-void trace_script(const StepView& step, const ScriptGist& gist, const Frame& frame, CellState& state);
+void trace_script(const StepView& step, const ScriptSummary& summary, const Frame& frame, CellState& state);
 
 // Records an environment or shell variable if it holds GPU architectures or a wheel's local version.
 void note_variable(std::string_view name, const std::string& value, const Place& place, Certainty certainty,
                    Trace& trace);
 // Records the CUDA or ROCm version if the text contains a wheel's local version.
-void note_label(std::string_view text, const Place& place, Certainty certainty, Trace& trace);
+void note_local_version(std::string_view text, const Place& place, Certainty certainty, Trace& trace);
 
 }  // namespace wheelmill::check

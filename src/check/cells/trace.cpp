@@ -11,7 +11,7 @@ using workflow::Template;
 
 constexpr size_t max_trace_work = 1000000;
 constexpr size_t max_traces = 8192;
-constexpr int deepest_callee = 4;
+constexpr int max_call_depth = 4;
 
 bool is_about_gpus(std::string_view text) {
   return contains_any(text, "torch TORCH cuda CUDA rocm arch=sm_ arch=compute_");
@@ -19,9 +19,9 @@ bool is_about_gpus(std::string_view text) {
 
 // Applies an `if` to the frame. Returns false if the condition is known to be false. An unknown condition
 // lowers the certainty, unless it has the same result in all cells.
-bool pass_condition(const Template& condition, Frame& frame) {
+bool apply_condition(const Template& condition, Frame& frame) {
   if (const auto holds = known_condition(condition, frame.knowledge)) return *holds;
-  frame.guards += condition.text + "\n";
+  frame.unknown_conditions += condition.text + "\n";
   const auto uses = [&](std::string_view context) { return uses_context(condition, context); };
   const bool has_unknown_cell =
       (uses("matrix") && !frame.knowledge.matrix) || (uses("inputs") && frame.knowledge.inputs);
@@ -67,7 +67,7 @@ void note_upload(const StepView& step, const Frame& frame, Trace& trace) {
   const auto& name = step.input(is_artifact ? "name" : "asset_name");
   Upload upload{frame.place(name ? name.span : step.action->uses.span), frame.certainty, &step,
                 known_text(name, frame.knowledge)};
-  upload.guards = frame.guards;
+  upload.unknown_conditions = frame.unknown_conditions;
   upload.overwrites = !is_any_of(text_of("overwrite"), "false") && step.input("overwrite");
   if (is_artifact) {
     if (text_of("archive") == "false" || step.action->with.form == workflow::Form::expression) return;
@@ -77,7 +77,7 @@ void note_upload(const StepView& step, const Frame& frame, Trace& trace) {
       upload.certainty = std::min(upload.certainty, Certainty::likely);
   } else {
     if (upload.name.empty() || text_of("file_glob") == "true") return;
-    note_label(upload.name, upload.place, frame.certainty, trace);
+    note_local_version(upload.name, upload.place, frame.certainty, trace);
     // Assume that the upload URL names the same release in every cell, unless the URL uses the matrix.
     const auto& url = step.input("upload_url");
     upload.release = fmt::format("{} {} {}", uses_context(url, "matrix") ? text_of("upload_url") : url.text,
@@ -96,7 +96,7 @@ class CellTracer {
       const bool is_traced = is_worth_tracing(outline, job);
       for (const auto& cell : job.cells) {
         if (is_traced) run_job(outline, job, {cell.knowledge()}, {&job, &cell}, 0);
-        if (!is_traced && spend(1)) traces_.push_back({&job, &cell});
+        if (!is_traced && use_budget(1)) traces_.push_back({&job, &cell});
       }
     }
     return std::move(traces_);
@@ -113,18 +113,18 @@ class CellTracer {
 
   bool reads_scripts(const Outline& outline) {
     const auto [entry, is_new] = about_gpus_.try_emplace(&outline);
-    if (is_new) entry->second = is_about_gpus(outline.read.text);
+    if (is_new) entry->second = is_about_gpus(outline.loaded.text);
     return entry->second;
   }
 
-  bool spend(size_t work) {
+  bool use_budget(size_t work) {
     work_ += work;
     return work_ <= max_trace_work && traces_.size() < max_traces;
   }
 
   StringMap variables_of(const Template& env, const Frame& frame, Trace& trace) {
     StringMap variables;
-    if (!spend(env.entries.size())) return variables;
+    if (!use_budget(env.entries.size())) return variables;
     for (const auto& entry : env.entries) {
       const auto& value = variables[entry.key.text] = known_text(entry.value, frame.knowledge);
       note_variable(entry.key.text, value, frame.place(entry.value.span), frame.certainty, trace);
@@ -133,13 +133,14 @@ class CellTracer {
   }
 
   // `initial_trace` identifies the cell of the checked file that this job is traced for.
-  void run_job(const Outline& outline, const JobView& view, Frame frame, const Trace& blank, int depth) {
+  void run_job(const Outline& outline, const JobView& view, Frame frame, const Trace& initial_trace,
+               int depth) {
     const auto& job = *view.job;
-    if (!spend(1) || !pass_condition(job.condition, frame)) return;
-    if (job.call) return run_call(*job.call, std::move(frame), blank, depth);
+    if (!use_budget(1) || !apply_condition(job.condition, frame)) return;
+    if (job.call) return run_call(*job.call, std::move(frame), initial_trace, depth);
     allow_failure(job.continue_on_error, frame);
 
-    CellState state{blank};
+    CellState state{initial_trace};
     const auto of_workflow = variables_of(outline.workflow.env, frame, state.trace);
     const auto of_job = variables_of(job.env, frame, state.trace);
     frame.knowledge.env = {&of_workflow, &of_job, &state.exported};
@@ -149,23 +150,23 @@ class CellTracer {
       add_toolkit(image.substr(image.find(name) + name.size()), frame, state.trace);
     }
     for (const auto& step : view.steps) run_step(outline, step, frame, state, depth);
-    if (spend(0)) traces_.push_back(std::move(state.trace));
+    if (use_budget(0)) traces_.push_back(std::move(state.trace));
   }
 
-  void run_call(const workflow::WorkflowCall& call, Frame frame, const Trace& blank, int depth) {
-    const auto* callee = depth < deepest_callee ? repository_.workflow(call.uses) : nullptr;
+  void run_call(const workflow::WorkflowCall& call, Frame frame, const Trace& initial_trace, int depth) {
+    const auto* callee = depth < max_call_depth ? repository_.workflow(call.uses) : nullptr;
     const auto* trigger = callee ? find_trigger(callee->workflow, "workflow_call") : nullptr;
     // Keep a trace even if the called workflow is unknown, so that rules can still check the cell's matrix
     // values.
-    if (!trigger || !callee->read.errors.empty()) return traces_.push_back(blank);
+    if (!trigger || !callee->loaded.errors.empty()) return traces_.push_back(initial_trace);
     const auto inputs = inputs_for(trigger->inputs, call.with, frame.knowledge);
     frame.caller = frame.caller.value_or(call.uses.span);
     for (const auto& job : callee->jobs) {
       for (const auto& cell : job.cells) {
-        if (!spend(1)) return;
+        if (!use_budget(1)) return;
         frame.knowledge = cell.knowledge();
         frame.knowledge.inputs = &inputs;
-        run_job(*callee, job, frame, blank, depth + 1);
+        run_job(*callee, job, frame, initial_trace, depth + 1);
       }
     }
   }
@@ -173,23 +174,25 @@ class CellTracer {
   void run_step(const Outline& outline, const StepView& step, const Frame& outer, CellState& state,
                 int depth) {
     const bool matters = step.action || reads_scripts(outline) || step.script.text.contains("GITHUB_ENV");
-    if (!spend(1) || !matters || !spend(step.script.commands.size() + step.script.text.size() / 100)) return;
+    if (!use_budget(1) || !matters ||
+        !use_budget(step.script.commands.size() + step.script.text.size() / 100))
+      return;
     auto frame = outer;
-    if (!pass_condition(step.step->condition, frame)) return;
+    if (!apply_condition(step.step->condition, frame)) return;
     allow_failure(step.step->continue_on_error, frame);
     const auto variables = variables_of(step.step->env, frame, state.trace);
     frame.knowledge.env.push_back(&variables);
     if (step.run) {
-      const auto [gist, is_new] = gists_.try_emplace(&step);
-      if (is_new) gist->second = gist_of(step.script);
-      trace_script(step, gist->second, frame, state);
+      const auto [summary, is_new] = summaries_.try_emplace(&step);
+      if (is_new) summary->second = summarize_script(step.script);
+      trace_script(step, summary->second, frame, state);
     }
     if (step.action) run_action(step, std::move(frame), state, depth);
   }
 
   void run_action(const StepView& step, Frame frame, CellState& state, int depth) {
     const auto& uses = step.action->uses;
-    if (const auto* local = depth < deepest_callee ? repository_.action(uses) : nullptr) {
+    if (const auto* local = depth < max_call_depth ? repository_.action(uses) : nullptr) {
       const auto inputs = inputs_for(local->action->inputs, step.action->with, frame.knowledge);
       frame.knowledge.inputs = &inputs;
       frame.caller = frame.caller.value_or(uses.span);
@@ -217,7 +220,7 @@ class CellTracer {
   Repository& repository_;
   std::vector<Trace> traces_;
   std::map<const Outline*, bool> about_gpus_;
-  std::map<const StepView*, ScriptGist> gists_;
+  std::map<const StepView*, ScriptSummary> summaries_;
   size_t work_ = 0;
 };
 

@@ -41,13 +41,13 @@ struct TorchInstall {
   bool is_literal = false;  // The version is written in the script, and does not come from a variable.
   std::string version;      // Empty if no version is requested, or for a nightly build.
   std::optional<GpuBuild> build;
-  bool needs_that_build = false;  // If false, pip can fall back to another index.
+  bool requires_exact_build = false;  // If false, pip can fall back to another index.
   bool is_for_cpu = false;
   std::optional<MinorVersion> python;
   bool python_is_sure = false;
 };
 
-struct WheelLabel {
+struct LocalVersion {
   Place place;
   Certainty certainty = Certainty::sure;
   GpuBuild build;
@@ -64,8 +64,8 @@ struct Upload {
   Certainty certainty = Certainty::sure;
   const StepView* step = nullptr;
   std::string name;
-  std::string release;  // Identifies the release. Empty for an artifact.
-  std::string guards;   // The text of the `if` conditions on the upload whose results are unknown.
+  std::string release;             // Identifies the release. Empty for an artifact.
+  std::string unknown_conditions;  // The text of the `if` conditions on the upload whose results are unknown.
   bool overwrites = false;
 };
 
@@ -74,7 +74,7 @@ struct Trace {
   const JobView* job = nullptr;
   const Cell* cell = nullptr;
   std::vector<TorchInstall> installs;
-  std::vector<WheelLabel> labels;
+  std::vector<LocalVersion> local_versions;
   std::map<std::string, ArchList> arch_lists;  // The key is the variable or option that holds the list.
   std::vector<GpuBuild> toolkits;  // The CUDA toolkits that the cell installs or has in its container.
   std::vector<Upload> uploads;

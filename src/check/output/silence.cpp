@@ -54,7 +54,7 @@ void apply_silence_comments(std::string_view text, std::vector<Finding>& finding
   for (size_t i = 0; i < lines.size(); ++i) {
     const auto directive = directive_in(lines[i]);
     if (!directive) continue;
-    const auto complain = [&](const Error& error) {
+    const auto report_invalid = [&](const Error& error) {
       workflow::Cursor cursor{lines[i], static_cast<int>(i) + 1};
       cursor.skip_bytes(directive->data() - lines[i].data());
       findings.push_back({"silence-comment", Severity::warning, cursor.span(), error.message, error.help});
@@ -63,11 +63,11 @@ void apply_silence_comments(std::string_view text, std::vector<Finding>& finding
     const size_t close = directive->find(']', open);
     const auto verb = trim(directive->substr(0, open));
     if (close == std::string_view::npos || (verb != "ignore" && verb != "ignore-file")) {
-      complain({"this comment does not silence any rule", "write ignore[RULE] or ignore-file[RULE]"});
+      report_invalid({"this comment does not silence any rule", "write ignore[RULE] or ignore-file[RULE]"});
       continue;
     }
     for (const auto part : split(directive->substr(open + 1, close - open - 1), ',')) {
-      if (const auto known = check_rule_id(trim(part)); !known) complain(known.error());
+      if (const auto known = check_rule_id(trim(part)); !known) report_invalid(known.error());
       auto& end = silenced[trim(part)][verb == "ignore" ? i + 1 : 0];
       end = verb == "ignore" ? ends[i] + 1 : std::string_view::npos;
     }

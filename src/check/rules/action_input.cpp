@@ -13,10 +13,10 @@ struct DeclaredInput {
   const std::string* deprecation = nullptr;
 };
 
-void judge_inputs(Subject& subject, const StepView& step, const std::vector<DeclaredInput>& declared,
-                  bool is_local) {
+void check_step_inputs(Subject& subject, const StepView& step, const std::vector<DeclaredInput>& declared,
+                       bool is_local) {
   const auto& [uses, with] = *step.action;
-  if (with.form == Form::expression || !with.is_whole) return;
+  if (with.form == Form::expression || !with.is_valid) return;
   const auto is_computed = [](const workflow::Entry& entry) {
     return entry.inserts || entry.key.form != Form::literal;
   };
@@ -50,9 +50,9 @@ void judge_inputs(Subject& subject, const StepView& step, const std::vector<Decl
   }
 }
 
-void judge_local_action(Subject& subject, const StepView& step, const Outline& local) {
-  if (!local.read.errors.empty()) {
-    const auto& first = local.read.errors[0];
+void check_local_action(Subject& subject, const StepView& step, const Outline& local) {
+  if (!local.loaded.errors.empty()) {
+    const auto& first = local.loaded.errors[0];
     subject.error(step.action->uses.span, fail("the action is invalid: {}", first.message)
                                               .help("fix the error at {}:{}", first.file, first.span.line));
     return;
@@ -66,7 +66,7 @@ void judge_local_action(Subject& subject, const StepView& step, const Outline& l
   if (std::holds_alternative<workflow::DockerAction>(local.action->runs)) {
     declared.insert(declared.end(), {{"args"}, {"entrypoint"}});
   }
-  judge_inputs(subject, step, declared, true);
+  check_step_inputs(subject, step, declared, true);
 }
 
 }  // namespace
@@ -77,13 +77,13 @@ void check_action_input(Subject& subject) {
       if (!step.action) continue;
       const auto& uses = step.action->uses;
       // A missing local action is not reported, because an earlier step may check it out.
-      if (const auto* local = subject.repository.action(uses)) judge_local_action(subject, step, *local);
+      if (const auto* local = subject.repository.action(uses)) check_local_action(subject, step, *local);
       const auto* builtin = workflow::find_builtin_action(action_name(uses));
       if (!builtin || builtin->does_nothing) continue;
       std::vector<DeclaredInput> declared;
       declared.reserve(builtin->inputs.size());
       for (const auto& input : builtin->inputs) declared.push_back({std::string(input.name), input.required});
-      judge_inputs(subject, step, declared, false);
+      check_step_inputs(subject, step, declared, false);
     }
   }
 }

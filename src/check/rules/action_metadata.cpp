@@ -15,7 +15,7 @@ void require_action_file(Subject& subject, const std::string& name) {
 }
 
 // An unknown key is usually repeated in every input, so each key is reported only once.
-void judge_input_keys(Subject& subject, const workflow::Action& action) {
+void check_input_keys(Subject& subject, const workflow::Action& action) {
   static const Strings known{"description", "required", "default", "deprecationMessage"};
   std::set<std::string_view> seen;
   for (const auto& input : action.inputs) {
@@ -35,13 +35,13 @@ void judge_input_keys(Subject& subject, const workflow::Action& action) {
 
 void check_action_metadata(Subject& subject) {
   const auto* action = subject.outline.action;
-  if (!action || !subject.is_whole()) return;
+  if (!action || !subject.is_valid()) return;
   for (const auto& [key, text] : {std::pair{"name", &action->name}, {"description", &action->description}}) {
     if (!text->empty()) continue;
     subject.warning(
         {1, 1, 1}, fail("the action has no {}", key).help("add the key: GitHub's documentation requires it"));
   }
-  judge_input_keys(subject, *action);
+  check_input_keys(subject, *action);
   if (const auto* node = std::get_if<workflow::NodeAction>(&action->runs)) {
     require_action_file(subject, node->main);
     if (node->pre) require_action_file(subject, node->pre->entry);

@@ -4,8 +4,8 @@
 namespace wheelmill::check {
 namespace {
 
-void judge_constancy(Subject& subject, const Template& condition, std::string_view owner) {
-  if (!condition.is_whole || condition.expressions.size() != 1) return;
+void check_condition(Subject& subject, const Template& condition, std::string_view owner) {
+  if (!condition.is_valid || condition.expressions.size() != 1) return;
   const auto& expression = condition.expressions[0];
   // The loader has already reported a condition with text around its expression.
   if (expression.length < condition.text.size() || uses_status_function(condition)) return;
@@ -20,8 +20,8 @@ void judge_constancy(Subject& subject, const Template& condition, std::string_vi
 
 void check_constant_condition(Subject& subject) {
   for (const auto& job : subject.jobs) {
-    judge_constancy(subject, job.job->condition, "job");
-    for (const auto& step : job.steps) judge_constancy(subject, step.step->condition, "step");
+    check_condition(subject, job.job->condition, "job");
+    for (const auto& step : job.steps) check_condition(subject, step.step->condition, "step");
   }
 }
 

@@ -21,7 +21,7 @@ std::optional<int> sm_number(std::string_view word) {
   return number >= 20 && number < 300 ? std::optional(static_cast<int>(number)) : std::nullopt;
 }
 
-void judge_arch_list(const wheel::Facts& facts, const wheel::CudaFacts& toolkit, const Trace& trace,
+void check_arch_list(const wheel::Facts& facts, const wheel::CudaFacts& toolkit, const Trace& trace,
                      const ArchList& list, CellFindings& found) {
   const auto text = replace_all(replace_all(list.text, ";", " "), ",", " ");
   for (const auto word : split_words(text)) {
@@ -51,7 +51,7 @@ void judge_arch_list(const wheel::Facts& facts, const wheel::CudaFacts& toolkit,
 void check_cuda_arch(Subject& subject) {
   CellFindings found;
   const bool may_have_axes =
-      !subject.options.axes.cuda.empty() || contains_any(subject.outline.read.text, "cuda CUDA cu1");
+      !subject.options.axes.cuda.empty() || contains_any(subject.outline.loaded.text, "cuda CUDA cu1");
   for (const auto& trace : subject.traces()) {
     if (trace.arch_lists.empty() && !may_have_axes) continue;
     const auto axes = axes_of(*trace.cell, subject.options.axes);
@@ -66,11 +66,11 @@ void check_cuda_arch(Subject& subject) {
     for (auto [name, list] : trace.arch_lists) {
       if (list.certainty == Certainty::doubtful) continue;
       if (trace.toolkits.empty() || build.is_derived) list.certainty = Certainty::likely;
-      judge_arch_list(subject.facts(), *toolkit, trace, list, found);
+      check_arch_list(subject.facts(), *toolkit, trace, list, found);
     }
     if (trace.arch_lists.empty() && axes.arch) {
       const auto place = Place::of(span_of_axis(*trace.job->job, axes.arch->key));
-      judge_arch_list(subject.facts(), *toolkit, trace, {place, Certainty::likely, axes.arch->value}, found);
+      check_arch_list(subject.facts(), *toolkit, trace, {place, Certainty::likely, axes.arch->value}, found);
     }
   }
   found.report(subject);

@@ -10,11 +10,11 @@ namespace wheelmill::check {
 namespace {
 
 // Larger axes are skipped, because every entry is compared with every value of its axes.
-constexpr size_t most_values_compared = 1000;
+constexpr size_t max_values_compared = 1000;
 
-void judge_exclusion(Subject& subject, const json::Object& axes, const workflow::Entry& entry) {
+void check_exclusion(Subject& subject, const json::Object& axes, const workflow::Entry& entry) {
   const auto* axis = axes.find(entry.key.text);
-  if (!axis || axis->array().empty() || !entry.value.is_whole || has_expression(entry.value)) return;
+  if (!axis || axis->array().empty() || !entry.value.is_valid || has_expression(entry.value)) return;
   const auto pattern = evaluate(entry.value, {}).value_or(json::Value());
   if (std::ranges::any_of(axis->array(), [&](const auto& value) { return plan::covers(pattern, value); }))
     return;
@@ -37,13 +37,13 @@ void check_dead_exclude(Subject& subject) {
     if (exclusions.empty()) continue;
     json::Object axes;
     for (const auto& [key, values, inserts] : matrix.entries) {
-      if (is_any_of(key.text, "include exclude") || !values.is_whole || has_expression(values) ||
-          values.items.size() > most_values_compared)
+      if (is_any_of(key.text, "include exclude") || !values.is_valid || has_expression(values) ||
+          values.items.size() > max_values_compared)
         continue;
       axes.set(key.text, evaluate(values, {}).value_or(json::Value()));
     }
     for (const auto& exclusion : exclusions) {
-      for (const auto& entry : exclusion.entries) judge_exclusion(subject, axes, entry);
+      for (const auto& entry : exclusion.entries) check_exclusion(subject, axes, entry);
     }
   }
 }

@@ -78,8 +78,8 @@ bool is_commented_out(std::string_view text, size_t at) {
 }  // namespace
 
 void check_deprecated_command(Subject& subject) {
-  if (!subject.outline.read.text.contains("::")) return;
-  const bool allows_disabled = subject.outline.read.text.contains("ACTIONS_ALLOW_UNSECURE_COMMANDS");
+  if (!subject.outline.loaded.text.contains("::")) return;
+  const bool allows_disabled = subject.outline.loaded.text.contains("ACTIONS_ALLOW_UNSECURE_COMMANDS");
   for (const auto& job : subject.jobs) {
     for (const auto& step : job.steps) {
       const auto text = step.script.text;

@@ -12,7 +12,7 @@ void check_duplicate_value(Subject& subject) {
       if (is_any_of(axis.key.text, "include exclude")) continue;
       std::set<std::string> seen;
       for (const auto& item : axis.value.items) {
-        if (!item.is_whole || has_expression(item)) continue;
+        if (!item.is_valid || has_expression(item)) continue;
         const auto text = json::to_json(evaluate(item, {}).value_or(json::Value()));
         if (seen.insert(text).second) continue;
         subject.warning(item.span,

@@ -4,7 +4,7 @@
 namespace wheelmill::check {
 namespace {
 
-void judge_env_names(Subject& subject, const Template& env) {
+void check_env_keys(Subject& subject, const Template& env) {
   for (const auto& entry : env.entries) {
     const auto& name = entry.key.text;
     if (entry.inserts || entry.key.form != Form::literal || name.find_first_of("=& \t") == std::string::npos)
@@ -18,12 +18,12 @@ void judge_env_names(Subject& subject, const Template& env) {
 }  // namespace
 
 void check_env_name(Subject& subject) {
-  judge_env_names(subject, subject.workflow.env);
+  check_env_keys(subject, subject.workflow.env);
   for (const auto& job : subject.jobs) {
-    judge_env_names(subject, job.job->env);
-    judge_env_names(subject, job.job->container["env"]);
-    for (const auto& service : job.job->services.entries) judge_env_names(subject, service.value["env"]);
-    for (const auto& step : job.steps) judge_env_names(subject, step.step->env);
+    check_env_keys(subject, job.job->env);
+    check_env_keys(subject, job.job->container["env"]);
+    for (const auto& service : job.job->services.entries) check_env_keys(subject, service.value["env"]);
+    for (const auto& step : job.steps) check_env_keys(subject, step.step->env);
   }
 }
 

@@ -11,7 +11,7 @@ constexpr std::string_view not_a_regex =
     "a filter is not a regular expression: it supports only *, **, ?, +, [ ] and a leading !";
 
 // Finds characters that git does not allow in branch and tag names, and regular expression syntax.
-std::optional<Failure> flaw_in_ref_pattern(std::string_view pattern) {
+std::optional<Failure> problem_in_ref_pattern(std::string_view pattern) {
   if (const size_t at = pattern.find_first_of(" ~^:"); at != std::string_view::npos) {
     return fail("a branch or tag name cannot contain {}", quote(pattern.substr(at, 1)))
         .help("{}", not_a_regex);
@@ -24,14 +24,14 @@ std::optional<Failure> flaw_in_ref_pattern(std::string_view pattern) {
   return std::nullopt;
 }
 
-std::optional<Failure> flaw_in_pattern(std::string_view pattern, bool is_path) {
+std::optional<Failure> problem_in_pattern(std::string_view pattern, bool is_path) {
   if (pattern.starts_with('!')) pattern.remove_prefix(1);
   if (pattern.starts_with('?') || pattern.starts_with('+') ||
       contains_any(replace_all(pattern, "\\*", "_"), "*? *+")) {
     return fail("the pattern {} has nothing to repeat", quote(pattern))
         .help(R"("?" and "+" apply to the character before them; "*" matches any characters)");
   }
-  if (!is_path) return flaw_in_ref_pattern(pattern);
+  if (!is_path) return problem_in_ref_pattern(pattern);
   if (pattern.starts_with("./") || pattern.starts_with("../") || pattern == "." || pattern == "..") {
     return fail("a path pattern cannot start with {}", quote(pattern.substr(0, pattern.find('/'))))
         .help("write the path relative to the root of the repository, as in \"src/**\"");
@@ -48,8 +48,8 @@ void check_filter_pattern(Subject& subject) {
     for (const auto& filter : trigger.filters) {
       if (!holds_patterns(filter)) continue;
       for (const auto& pattern : filter.values) {
-        auto flaw = flaw_in_pattern(pattern.text, filter.key.text.starts_with("paths"));
-        if (flaw) subject.warning(pattern.span, std::move(*flaw));
+        auto problem = problem_in_pattern(pattern.text, filter.key.text.starts_with("paths"));
+        if (problem) subject.warning(pattern.span, std::move(*problem));
       }
       const auto is_negative = [](const workflow::Word& pattern) { return pattern.text.starts_with('!'); };
       if (filter.key.text.ends_with("-ignore") || !std::ranges::all_of(filter.values, is_negative)) continue;

@@ -6,7 +6,7 @@
 namespace wheelmill::check {
 namespace {
 
-void judge_number(Subject& subject, std::string_view text, Span span, std::string_view key,
+void check_number(Subject& subject, std::string_view text, Span span, std::string_view key,
                   bool is_in_matrix) {
   const size_t dot = text.find('.');
   if (dot == std::string_view::npos || !text.ends_with('0') || digits_at(text).size() != dot || dot == 0 ||
@@ -30,36 +30,36 @@ void judge_number(Subject& subject, std::string_view text, Span span, std::strin
       .fix = {{span, fmt::format("\"{}\"", text)}};
 }
 
-void judge_numbers(Subject& subject, const Template& source, std::string_view key,
+void check_numbers(Subject& subject, const Template& source, std::string_view key,
                    bool is_in_matrix = false) {
-  if (source.form == Form::literal) judge_number(subject, source.text, source.span, key, is_in_matrix);
-  for (const auto& item : source.items) judge_numbers(subject, item, key, is_in_matrix);
-  for (const auto& entry : source.entries) judge_numbers(subject, entry.value, entry.key.text, is_in_matrix);
+  if (source.form == Form::literal) check_number(subject, source.text, source.span, key, is_in_matrix);
+  for (const auto& item : source.items) check_numbers(subject, item, key, is_in_matrix);
+  for (const auto& entry : source.entries) check_numbers(subject, entry.value, entry.key.text, is_in_matrix);
 }
 
 }  // namespace
 
 void check_float_version(Subject& subject) {
-  judge_numbers(subject, subject.workflow.env, "");
+  check_numbers(subject, subject.workflow.env, "");
   for (const auto& trigger : subject.workflow.triggers) {
     for (const auto& input : trigger.inputs) {
       if (input.type == workflow::InputType::number) continue;
-      judge_numbers(subject, input.default_value, input.name.text);
+      check_numbers(subject, input.default_value, input.name.text);
       for (const auto& option : input.options)
-        judge_number(subject, option.text, option.span, input.name.text, false);
+        check_number(subject, option.text, option.span, input.name.text, false);
     }
   }
   if (subject.outline.action) {
     for (const auto& input : subject.outline.action->inputs)
-      judge_numbers(subject, input.default_value, input.name.text);
+      check_numbers(subject, input.default_value, input.name.text);
   }
   for (const auto& job : subject.jobs) {
-    judge_numbers(subject, job.job->strategy["matrix"], "", true);
-    judge_numbers(subject, job.job->env, "");
-    if (job.job->call) judge_numbers(subject, job.job->call->with, "");
+    check_numbers(subject, job.job->strategy["matrix"], "", true);
+    check_numbers(subject, job.job->env, "");
+    if (job.job->call) check_numbers(subject, job.job->call->with, "");
     for (const auto& step : job.steps) {
-      judge_numbers(subject, step.step->env, "");
-      if (step.action) judge_numbers(subject, step.action->with, "");
+      check_numbers(subject, step.step->env, "");
+      if (step.action) check_numbers(subject, step.action->with, "");
     }
   }
 }

@@ -4,7 +4,7 @@
 namespace wheelmill::check {
 namespace {
 
-void judge_credentials(Subject& subject, const Template& container) {
+void check_credentials(Subject& subject, const Template& container) {
   const auto& password = container["credentials"]["password"];
   if (password.form != Form::literal) return;
   subject.warning(password.key_span,
@@ -16,8 +16,8 @@ void judge_credentials(Subject& subject, const Template& container) {
 
 void check_hardcoded_password(Subject& subject) {
   for (const auto& job : subject.workflow.jobs) {
-    judge_credentials(subject, job.container);
-    for (const auto& service : job.services.entries) judge_credentials(subject, service.value);
+    check_credentials(subject, job.container);
+    for (const auto& service : job.services.entries) check_credentials(subject, service.value);
   }
 }
 

@@ -9,12 +9,12 @@ namespace {
 
 // Jobs with more needs are skipped. The work is quadratic, because each need is tried with the results of
 // all.
-constexpr size_t most_needs_tried = 100;
+constexpr size_t max_needs_tried = 100;
 
-std::optional<bool> holds_when(const workflow::Job& job, std::string_view unlucky, std::string_view result) {
+std::optional<bool> holds_when(const workflow::Job& job, std::string_view need_id, std::string_view result) {
   json::Object needs;
   for (const auto& need : job.needs)
-    needs.set(need.text, json::Object{{"result", need.text == unlucky ? result : "success"}});
+    needs.set(need.text, json::Object{{"result", need.text == need_id ? result : "success"}});
   const json::Value context = std::move(needs);
   return known_condition(job.condition, {.needs = &context});
 }
@@ -29,7 +29,7 @@ bool reads_result_of(const Template& condition, const std::string& id) {
   return reads;
 }
 
-void judge_needs_condition(Subject& subject, const workflow::Job& job) {
+void check_needs_condition(Subject& subject, const workflow::Job& job) {
   for (const auto& need : job.needs) {
     if (!reads_result_of(job.condition, need.text)) continue;
     for (const auto& [result, event] :
@@ -56,11 +56,11 @@ void judge_needs_condition(Subject& subject, const workflow::Job& job) {
 void check_implicit_success(Subject& subject) {
   for (const auto& job : subject.workflow.jobs) {
     const auto& condition = job.condition;
-    if (!condition.is_whole || !uses_context(condition, "needs") || uses_status_function(condition) ||
-        condition.expressions[0].length < condition.text.size() || job.needs.size() > most_needs_tried) {
+    if (!condition.is_valid || !uses_context(condition, "needs") || uses_status_function(condition) ||
+        condition.expressions[0].length < condition.text.size() || job.needs.size() > max_needs_tried) {
       continue;
     }
-    judge_needs_condition(subject, job);
+    check_needs_condition(subject, job);
   }
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 using workflow::InputType;
 
-void judge_options(Subject& subject, const workflow::Input& input) {
+void check_input_options(Subject& subject, const workflow::Input& input) {
   const auto name = quote(input.name.text);
   if (input.type != InputType::choice) {
     if (input.options.empty()) return;
@@ -19,7 +19,7 @@ void judge_options(Subject& subject, const workflow::Input& input) {
         fail("the input {} has options, but its type is not choice", name).help("add `type: choice`"));
     return;
   }
-  if (input.options.empty() && subject.is_whole()) {
+  if (input.options.empty() && subject.is_valid()) {
     subject.error(input.name.span,
                   fail("the choice input {} has no options", name).help("list the choices in `options`"));
   }
@@ -40,7 +40,7 @@ void judge_options(Subject& subject, const workflow::Input& input) {
                       .help("{}", offer_choices(fallback.text, options, "options")));
 }
 
-void judge_default(Subject& subject, const workflow::Input& input, bool is_call) {
+void check_input_default(Subject& subject, const workflow::Input& input, bool is_call) {
   const auto& fallback = input.default_value;
   if (!fallback) return;
   const auto name = quote(input.name.text);
@@ -66,8 +66,8 @@ void judge_default(Subject& subject, const workflow::Input& input, bool is_call)
 void check_input_definition(Subject& subject) {
   for (const auto& trigger : subject.workflow.triggers) {
     for (const auto& input : trigger.inputs) {
-      judge_options(subject, input);
-      judge_default(subject, input, trigger.event.text == "workflow_call");
+      check_input_options(subject, input);
+      check_input_default(subject, input, trigger.event.text == "workflow_call");
     }
   }
 }

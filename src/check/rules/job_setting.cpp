@@ -24,7 +24,7 @@ void require_tag(Subject& subject, const workflow::Uses& uses) {
 void check_job_setting(Subject& subject) {
   for (const auto& view : subject.jobs) {
     const auto& job = *view.job;
-    if (!job.call && job.steps.empty() && subject.is_whole() && !subject.outline.action) {
+    if (!job.call && job.steps.empty() && subject.is_valid() && !subject.outline.action) {
       subject.error(
           job.span,
           fail("job {} has no steps", quote(job.id)).help("add `steps`, or call a workflow with `uses`"));

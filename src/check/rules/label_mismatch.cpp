@@ -15,13 +15,13 @@ void check_label_mismatch(Subject& subject) {
     // If the cell installs different torch builds, it is unknown which one the wheel is built against.
     if (!install.build || std::ranges::any_of(trace.installs, differs)) continue;
     const auto& torch = *install.build;
-    const auto agrees = [&](const WheelLabel& label) {
+    const auto agrees = [&](const LocalVersion& label) {
       return label.build.version.first == torch.version.first &&
              (!label.build.has_minor || !torch.has_minor || label.build.version == torch.version);
     };
     const auto label = std::ranges::find_if(
-        trace.labels, [&](const WheelLabel& any) { return any.build.platform == torch.platform; });
-    if (label == trace.labels.end() || std::ranges::any_of(trace.labels, agrees)) continue;
+        trace.local_versions, [&](const LocalVersion& any) { return any.build.platform == torch.platform; });
+    if (label == trace.local_versions.end() || std::ranges::any_of(trace.local_versions, agrees)) continue;
 
     const bool is_minor = label->build.version.first == torch.version.first;
     const bool is_sure = std::min(install.certainty, label->certainty) == Certainty::sure;

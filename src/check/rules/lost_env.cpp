@@ -66,7 +66,7 @@ Names passed_on(const Subject& subject, const JobView& job) {
 }
 
 // Returns true if the command cannot use a variable except to print it.
-bool is_inert(const Script& script, const ScriptCommand& command) {
+bool only_prints(const Script& script, const ScriptCommand& command) {
   if (contains_any(script.written(command), "( ` ::") || !command.outputs.empty() ||
       command.after == Link::pipe)
     return false;
@@ -104,15 +104,16 @@ bool restores(const Copies& copies, const Assignment& assignment) {
          copies.contains({saved, assignment.name});
 }
 
-void judge_script_end(Subject& subject, const StepView& step, Names& reported) {
+void check_script_end(Subject& subject, const StepView& step, Names& reported) {
   const auto& script = step.script;
   const bool repeats =
       mentions(script.text, "done") || script.text.contains("()") || mentions(script.text, "trap");
   std::optional<Copies> copies;
-  size_t first_inert = script.commands.size();
-  while (first_inert > 0 && is_inert(script, script.commands[first_inert - 1])) --first_inert;
+  size_t first_print_only = script.commands.size();
+  while (first_print_only > 0 && only_prints(script, script.commands[first_print_only - 1]))
+    --first_print_only;
   // Start at the last command that does real work, because what that command sets is also lost.
-  for (size_t i = first_inert - (first_inert > 0 ? 1 : 0); i < script.commands.size(); ++i) {
+  for (size_t i = first_print_only - (first_print_only > 0 ? 1 : 0); i < script.commands.size(); ++i) {
     const auto& command = script.commands[i];
     if ((repeats && command.block != 0) || !command.outputs.empty()) continue;
     const auto program = command.program();
@@ -137,7 +138,7 @@ void judge_script_end(Subject& subject, const StepView& step, Names& reported) {
   }
 }
 
-void judge_job_variables(Subject& subject, const JobView& job) {
+void check_job_variables(Subject& subject, const JobView& job) {
   const auto sets_variable = [](const ScriptCommand& command) {
     return !command.assignments.empty() && command.arguments.empty();
   };
@@ -162,7 +163,7 @@ void judge_job_variables(Subject& subject, const JobView& job) {
       }
     }
     if (step != job.steps.rbegin() && !contains_any(step->script.text, "GITHUB_ENV GITHUB_PATH"))
-      judge_script_end(subject, *step, reported);
+      check_script_end(subject, *step, reported);
     if (&*step <= std::to_address(first)) continue;
     for (const auto name : read_by(*step)) readers[name] = step->step->span.line;
   }
@@ -171,7 +172,7 @@ void judge_job_variables(Subject& subject, const JobView& job) {
 }  // namespace
 
 void check_lost_env(Subject& subject) {
-  for (const auto& job : subject.jobs) judge_job_variables(subject, job);
+  for (const auto& job : subject.jobs) check_job_variables(subject, job);
 }
 
 }  // namespace wheelmill::check

@@ -14,7 +14,8 @@ struct Uploader {
 
 // Uploads with different conditions may exclude each other, so one's conditions must include the other's.
 bool can_both_run(const Upload& a, const Upload& b) {
-  return a.guards.starts_with(b.guards) || b.guards.starts_with(a.guards);
+  return a.unknown_conditions.starts_with(b.unknown_conditions) ||
+         b.unknown_conditions.starts_with(a.unknown_conditions);
 }
 
 // Uploads that use the same name. The finding is reported at the last one.
@@ -56,9 +57,9 @@ void report_collision(Subject& subject, const Collision& all, size_t other_names
                 is_artifact ? ", and download with `pattern` and `merge-multiple`" : ""));
 }
 
-void judge_namesakes(const std::vector<Uploader>& namesakes, Collisions& found) {
+void find_collisions(const std::vector<Uploader>& same_name, Collisions& found) {
   std::map<std::pair<Place, const StepView*>, std::vector<Uploader>> by_step;
-  for (const auto& each : namesakes) by_step[{each.upload->place, each.upload->step}].push_back(each);
+  for (const auto& each : same_name) by_step[{each.upload->place, each.upload->step}].push_back(each);
   const Uploader* earlier = nullptr;
   for (const auto& [step, all] : by_step) {
     const auto& last = all.back();
@@ -86,8 +87,8 @@ void check_name_collision(Subject& subject) {
     }
   }
   Collisions found;
-  for (const auto& [name, namesakes] : by_name) {
-    if (namesakes.size() > 1) judge_namesakes(namesakes, found);
+  for (const auto& [name, same_name] : by_name) {
+    if (same_name.size() > 1) find_collisions(same_name, found);
   }
   for (const auto& [place, collisions] : found)
     report_collision(subject, collisions[0], collisions.size() - 1);

@@ -40,7 +40,7 @@ bool needs_errexit(const Script& script) {
   // A script that reads an exit status or sets -e or +e already handles failures.
   if (contains_any(script.text, "$? PIPESTATUS")) return false;
   std::set<int> unguarded;  // The blocks in which a command can fail unnoticed.
-  bool goes_on = false;
+  bool continues_after_failure = false;
   for (const auto& command : script.commands) {
     const auto program = command.program();
     if (program == "set" && (has_errexit(command.arguments, &Argument::text) || command.has("+e")))
@@ -48,13 +48,13 @@ bool needs_errexit(const Script& script) {
 
     if (!runs_a_program(command) || is_any_of(program, "set for case [ [[ test exit")) continue;
     // Commands in different branches do not follow each other, because only one branch runs.
-    goes_on |=
+    continues_after_failure |=
         command.block == 0 ? !unguarded.empty() : unguarded.contains(0) || unguarded.contains(command.block);
     if (command.after == Link::none && command.before != Link::if_failure &&
         !is_any_of(program, "echo printf") && !is_tested(script, command))
       unguarded.insert(command.block);
   }
-  return goes_on;
+  return continues_after_failure;
 }
 
 }  // namespace

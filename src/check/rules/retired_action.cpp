@@ -56,7 +56,7 @@ constexpr auto retirements = std::to_array<Retirement>({
     {"swatinem/rust-cache", 1},
 });
 
-void judge_retirement(Subject& subject, const workflow::Uses& uses) {
+void check_action_version(Subject& subject, const workflow::Uses& uses) {
   const auto name = action_name(uses);
   if (is_any_of(name, "actions/create-release actions/upload-release-asset") ||
       name.starts_with("actions-rs/")) {
@@ -81,7 +81,7 @@ void judge_retirement(Subject& subject, const workflow::Uses& uses) {
 void check_retired_action(Subject& subject) {
   for (const auto& job : subject.jobs) {
     for (const auto& step : job.steps) {
-      if (step.action) judge_retirement(subject, step.action->uses);
+      if (step.action) check_action_version(subject, step.action->uses);
     }
   }
   const auto* node =

@@ -46,7 +46,8 @@ bool may_be_hosted(std::string_view label) {
          (system == "windows" && (number > 2025 || number == 11 || number == 12));
 }
 
-std::optional<Failure> flaw_in_label(const std::string& label, bool is_self_hosted, const Options& options) {
+std::optional<Failure> problem_in_runner_label(const std::string& label, bool is_self_hosted,
+                                               const Options& options) {
   const auto lower = to_lower(label);
   const auto is_own = [&](const std::string& pattern) {
     return plan::matches_pattern(to_lower(pattern), lower);
@@ -84,7 +85,8 @@ const Template* find_scalar(const Template& source, const std::string& text) {
   return nullptr;
 }
 
-void judge_labels(Subject& subject, const workflow::Job& job, const Cell& cell, std::set<std::string>& seen) {
+void check_cell_runner_labels(Subject& subject, const workflow::Job& job, const Cell& cell,
+                              std::set<std::string>& seen) {
   const auto labels = labels_of(job, cell);
   const bool is_self_hosted = job.runs_on["group"] || std::ranges::any_of(labels, [](const auto& label) {
                                 return equal_ignoring_case(label.first, "self-hosted");
@@ -101,10 +103,10 @@ void judge_labels(Subject& subject, const workflow::Job& job, const Cell& cell, 
       first_hosted = first_hosted ? first_hosted : &label;
     }
     if (!seen.insert(label).second) continue;
-    if (auto flaw = flaw_in_label(label, is_self_hosted, subject.options)) {
+    if (auto problem = problem_in_runner_label(label, is_self_hosted, subject.options)) {
       const auto* in_matrix =
           source->form == Form::literal ? nullptr : find_scalar(job.strategy["matrix"], label);
-      subject.warning((in_matrix ? in_matrix : source)->span, std::move(*flaw));
+      subject.warning((in_matrix ? in_matrix : source)->span, std::move(*problem));
     }
   }
 }
@@ -114,7 +116,7 @@ void judge_labels(Subject& subject, const workflow::Job& job, const Cell& cell, 
 void check_runner_label(Subject& subject) {
   for (const auto& job : subject.jobs) {
     std::set<std::string> seen;
-    for (const auto& cell : job.cells) judge_labels(subject, *job.job, cell, seen);
+    for (const auto& cell : job.cells) check_cell_runner_labels(subject, *job.job, cell, seen);
   }
 }
 

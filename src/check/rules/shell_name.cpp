@@ -6,7 +6,7 @@
 namespace wheelmill::check {
 namespace {
 
-void judge_shell_name(Subject& subject, const Template& shell) {
+void check_shell_is_known(Subject& subject, const Template& shell) {
   const auto name = to_lower(trim(shell.text));
   if (shell.form != Form::literal || name.contains("{0}") ||
       is_any_of(name, "bash sh pwsh python cmd powershell"))
@@ -16,7 +16,7 @@ void judge_shell_name(Subject& subject, const Template& shell) {
                                       quote(fmt::format("{} {{0}}", trim(shell.text)))));
 }
 
-void judge_shell_system(Subject& subject, const JobView& job, const StepView& step) {
+void check_shell_is_available(Subject& subject, const JobView& job, const StepView& step) {
   if (!step.shell || !is_any_of(to_lower(step.shell->text), "cmd powershell")) return;
   const auto elsewhere = std::ranges::find_if(job.cells, [&](const Cell& cell) {
     return is_any_of(cell.os, "Linux macOS") &&
@@ -31,12 +31,12 @@ void judge_shell_system(Subject& subject, const JobView& job, const StepView& st
 }  // namespace
 
 void check_shell_name(Subject& subject) {
-  judge_shell_name(subject, subject.workflow.run_defaults["shell"]);
+  check_shell_is_known(subject, subject.workflow.run_defaults["shell"]);
   for (const auto& job : subject.jobs) {
-    judge_shell_name(subject, job.job->run_defaults["shell"]);
+    check_shell_is_known(subject, job.job->run_defaults["shell"]);
     for (const auto& step : job.steps) {
-      if (step.run) judge_shell_name(subject, step.run->shell);
-      judge_shell_system(subject, job, step);
+      if (step.run) check_shell_is_known(subject, step.run->shell);
+      check_shell_is_available(subject, job, step);
     }
   }
 }

@@ -25,8 +25,8 @@ bool is_beyond_facts(const wheel::Facts& facts, const GpuBuild& build) {
   });
 }
 
-std::optional<Failure> flaw_in_python(const wheel::Facts& facts, const TorchFacts& torch,
-                                      MinorVersion python) {
+std::optional<Failure> missing_python_build(const wheel::Facts& facts, const TorchFacts& torch,
+                                            MinorVersion python) {
   if (!torch.oldest_python || !torch.newest_python) return std::nullopt;
   if (python >= *torch.oldest_python && python <= *torch.newest_python) return std::nullopt;
   if (std::ranges::none_of(facts.torch, [&](const TorchFacts& any) { return any.newest_python >= python; }))
@@ -38,8 +38,8 @@ std::optional<Failure> flaw_in_python(const wheel::Facts& facts, const TorchFact
 
 // If `is_exact` is false, any build with the same major version matches. That is enough for a toolkit
 // version.
-std::optional<Failure> flaw_in_build(const wheel::Facts& facts, const TorchFacts& torch,
-                                     const GpuBuild& build, bool is_exact) {
+std::optional<Failure> missing_gpu_build(const wheel::Facts& facts, const TorchFacts& torch,
+                                         const GpuBuild& build, bool is_exact) {
   const auto& builds = build.platform == Platform::cuda ? torch.cuda : torch.rocm;
   const auto fits = [&](MinorVersion known) {
     return is_exact && build.has_minor ? known == build.version : known.first == build.version.first;
@@ -51,41 +51,41 @@ std::optional<Failure> flaw_in_build(const wheel::Facts& facts, const TorchFacts
             list_versions(builds));
 }
 
-void judge_install(const wheel::Facts& facts, const Trace& trace, const TorchInstall& install,
-                   const Axes& axes, CellFindings& found) {
+void check_torch_install(const wheel::Facts& facts, const Trace& trace, const TorchInstall& install,
+                         const Axes& axes, CellFindings& found) {
   const auto version = torch_version(install.version);
   const auto* torch = version ? facts.of_torch(*version) : nullptr;
   // If a script picks a literal version in a branch, it probably picks the right one for the cell.
   if (!torch || (install.is_literal && install.certainty == Certainty::doubtful)) return;
-  const auto add = [&](std::optional<Failure> flaw, bool is_sure) {
-    if (!flaw) return;
+  const auto add = [&](std::optional<Failure> problem, bool is_sure) {
+    if (!problem) return;
     found.add(trace, is_sure && install.certainty == Certainty::sure ? Severity::error : Severity::warning,
-              install.place, std::move(*flaw));
+              install.place, std::move(*problem));
   };
   if (install.python && (install.python_is_sure || !install.is_literal)) {
-    add(flaw_in_python(facts, *torch, *install.python), install.python_is_sure);
+    add(missing_python_build(facts, *torch, *install.python), install.python_is_sure);
   } else if (axes.python && !install.is_literal) {
-    add(flaw_in_python(facts, *torch, axes.python->value), false);
+    add(missing_python_build(facts, *torch, axes.python->value), false);
   }
   if (install.build) {
-    add(flaw_in_build(facts, *torch, *install.build, true),
-        install.needs_that_build && !install.build->is_derived);
+    add(missing_gpu_build(facts, *torch, *install.build, true),
+        install.requires_exact_build && !install.build->is_derived);
   } else if (axes.gpu && !install.is_literal && !install.is_for_cpu) {
-    add(flaw_in_build(facts, *torch, axes.gpu->value, axes.gpu_names_an_index), false);
+    add(missing_gpu_build(facts, *torch, axes.gpu->value, axes.gpu_names_an_index), false);
   }
 }
 
 // Checks the matrix values alone. Used when the steps do not show which torch version the cell installs.
-void judge_axes(const wheel::Facts& facts, const Trace& trace, const Axes& axes, CellFindings& found) {
+void check_torch_axes(const wheel::Facts& facts, const Trace& trace, const Axes& axes, CellFindings& found) {
   const auto* torch = axes.torch ? facts.of_torch(axes.torch->value) : nullptr;
   if (!torch) return;
-  const auto add = [&](std::optional<Failure> flaw) {
-    if (flaw)
+  const auto add = [&](std::optional<Failure> problem) {
+    if (problem)
       found.add(trace, Severity::warning, Place::of(span_of_axis(*trace.job->job, axes.torch->key)),
-                std::move(*flaw));
+                std::move(*problem));
   };
-  if (axes.python) add(flaw_in_python(facts, *torch, axes.python->value));
-  if (axes.gpu) add(flaw_in_build(facts, *torch, axes.gpu->value, axes.gpu_names_an_index));
+  if (axes.python) add(missing_python_build(facts, *torch, axes.python->value));
+  if (axes.gpu) add(missing_gpu_build(facts, *torch, axes.gpu->value, axes.gpu_names_an_index));
 }
 
 }  // namespace
@@ -94,17 +94,17 @@ void check_torch_compat(Subject& subject) {
   CellFindings found;
   const auto& traces = subject.traces();
   const bool has_torch_axis =
-      !subject.options.axes.torch.empty() || contains_any(subject.outline.read.text, "torch TORCH Torch");
+      !subject.options.axes.torch.empty() || contains_any(subject.outline.loaded.text, "torch TORCH Torch");
   for (size_t first = 0, end = 0; first < traces.size(); first = end) {
     const auto axes = has_torch_axis ? axes_of(*traces[first].cell, subject.options.axes) : Axes{};
     bool shows_version = false;
     for (; end < traces.size() && traces[end].cell == traces[first].cell; ++end) {
       for (const auto& install : traces[end].installs) {
-        judge_install(subject.facts(), traces[end], install, axes, found);
+        check_torch_install(subject.facts(), traces[end], install, axes, found);
         shows_version |= !install.version.empty();
       }
     }
-    if (!shows_version && axes.torch) judge_axes(subject.facts(), traces[first], axes, found);
+    if (!shows_version && axes.torch) check_torch_axes(subject.facts(), traces[first], axes, found);
   }
   found.report(subject);
 }

@@ -11,7 +11,7 @@ using expr::Node;
 using expr::Operation;
 using json::Kind;
 
-struct TypeJudge {
+struct TypeChecker {
   Subject& subject;
   const Site& site;
   const workflow::Embedded& expression;
@@ -20,7 +20,7 @@ struct TypeJudge {
   std::string name(const Node& node) const { return quote(written(expression, node)); }
   Span span(const Node& node) const { return span_of(expression, node); }
 
-  void judge(const Node& node) const {
+  void check_node(const Node& node) const {
     if (node.operation == Operation::call) call(node);
     if (node.operation >= Operation::equal) comparison(node, node.operands[0], node.operands[1]);
     if (node.operation >= Operation::equal) comparison(node, node.operands[1], node.operands[0]);
@@ -47,7 +47,7 @@ struct TypeJudge {
                           : shape.string || (found->is(Kind::boolean) && shape.boolean) ||
                                 (found->is(Kind::number) && shape.number);
     if (fits) return;
-    const auto wanted = workflow::misfit(shape, json::describe(*found->kind)).error();
+    const auto wanted = workflow::wrong_type(shape, json::describe(*found->kind)).error();
     subject.report(found->is_container() ? Severity::error : Severity::warning, span(node),
                    fail("{} in {}", wanted.message, name(node))
                        .help("{}", found->is_container() ? "select one of its members, or use toJSON()"
@@ -61,7 +61,7 @@ struct TypeJudge {
         key->is_container() ||
         (key->is(Kind::number) && node.operands[1].operation == Operation::literal &&
          target->is(Kind::object) && !target->find(json::to_text(node.operands[1].value)) &&
-         (target->closure == Closure::certain || node.operands[0].operation == Operation::context));
+         (target->completeness == Completeness::certain || node.operands[0].operation == Operation::context));
     if (!is_odd) return;
     subject.warning(span(node),
                     fail("{} cannot be indexed with {}", name(node.operands[0]), json::describe(*key->kind))
@@ -120,12 +120,12 @@ struct TypeJudge {
 void check_type_mismatch(Subject& subject) {
   for (const auto& site : subject.sites()) {
     for (const auto& expression : site.scalar->expressions) {
-      const TypeJudge judge{subject, site, expression};
-      for_each_node(expression.tree, [&](const Node& node) { judge.judge(node); });
+      const TypeChecker checker{subject, site, expression};
+      for_each_node(expression.tree, [&](const Node& node) { checker.check_node(node); });
       if (expression.length < site.scalar->text.size()) {
-        judge.as_text(expression.tree);
+        checker.as_text(expression.tree);
       } else {
-        judge.as_value(*site.scalar->shape);
+        checker.as_value(*site.scalar->shape);
       }
     }
   }

@@ -7,23 +7,23 @@ namespace {
 
 // Larger objects get no spelling suggestion, because comparing with every member is slow if there are many
 // findings.
-constexpr size_t most_choices = 300;
+constexpr size_t max_choices = 300;
 
 std::string advice_on_member(const Type& target, const std::string& name, const Site& site) {
   if (target.find(name)) return "that step has not run yet; move it before this step";
-  if (target.members.size() > most_choices) return "check the spelling";
+  if (target.members.size() > max_choices) return "check the spelling";
   Strings names;
   for (const auto& [key, member] : target.members) {
     if (member.ready_at <= site.steps_done) names.push_back(member.name);
   }
-  if (target.plural == "needs") {
+  if (target.members_noun == "needs") {
     return names.empty() ? "add that job to this job's `needs`" : "it needs " + list_of(names);
   }
-  if (target.closure == Closure::loose && !closest(name, names)) return {};
-  return offer_choices(name, names, target.plural.empty() ? "properties" : target.plural);
+  if (target.completeness == Completeness::loose && !closest(name, names)) return {};
+  return offer_choices(name, names, target.members_noun.empty() ? "properties" : target.members_noun);
 }
 
-void judge_property(Subject& subject, const Site& site, const workflow::Embedded& expression,
+void check_property(Subject& subject, const Site& site, const workflow::Embedded& expression,
                     const expr::Node& node) {
   if (node.operation != expr::Operation::index || !node.operands[1].value.is(json::Kind::string)) return;
   const auto& name = node.operands[1].value.string();
@@ -43,13 +43,17 @@ void judge_property(Subject& subject, const Site& site, const workflow::Embedded
                                       : "if the value contains JSON, parse it with fromJSON()"));
     return;
   }
-  if (target->closure == Closure::open) return;
+  if (target->completeness == Completeness::open) return;
   const auto advice = advice_on_member(*target, name, site);
-  if (advice.empty() || (target->closure == Closure::loose && target->members.size() > most_choices)) return;
-  subject.report(
-      target->closure == Closure::certain ? Severity::error : Severity::warning, span_of(expression, node),
-      fail("{} {}", target->lacks.empty() ? owner + " has no property" : target->lacks, quote(name))
-          .help("{}", advice));
+  if (advice.empty() || (target->completeness == Completeness::loose && target->members.size() > max_choices))
+    return;
+  subject.report(target->completeness == Completeness::certain ? Severity::error : Severity::warning,
+                 span_of(expression, node),
+                 fail("{} {}",
+                      target->unknown_member_message.empty() ? owner + " has no property"
+                                                             : target->unknown_member_message,
+                      quote(name))
+                     .help("{}", advice));
 }
 
 }  // namespace
@@ -58,7 +62,7 @@ void check_unknown_property(Subject& subject) {
   for (const auto& site : subject.sites()) {
     for (const auto& expression : site.scalar->expressions) {
       for_each_node(expression.tree,
-                    [&](const expr::Node& node) { judge_property(subject, site, expression, node); });
+                    [&](const expr::Node& node) { check_property(subject, site, expression, node); });
     }
   }
 }

@@ -85,7 +85,7 @@ std::optional<Release> release_in(Subject& subject, const StepView& step) {
   return std::nullopt;
 }
 
-struct WheelStory {
+struct WheelUsage {
   bool may_be_tested = false;
   std::vector<Span> releases;
 
@@ -115,9 +115,9 @@ struct WheelStory {
 }  // namespace
 
 void check_untested_wheel(Subject& subject) {
-  const auto& text = subject.outline.read.text;
+  const auto& text = subject.outline.loaded.text;
   // cibuildwheel's tests are configured in the project's own files, which this rule cannot see.
-  if (subject.outline.action || !subject.is_whole() || !contains_any(text, "release publish twine") ||
+  if (subject.outline.action || !subject.is_valid() || !contains_any(text, "release publish twine") ||
       text.contains("cibuildwheel"))
     return;
   const auto builds_one = [](const StepView& step) {
@@ -126,10 +126,10 @@ void check_untested_wheel(Subject& subject) {
   if (std::ranges::none_of(subject.jobs,
                            [&](const JobView& job) { return std::ranges::any_of(job.steps, builds_one); }))
     return;
-  WheelStory story;
-  for (const auto& job : subject.jobs) story.read(subject, job);
-  if (story.may_be_tested) return;
-  for (const auto& span : story.releases) {
+  WheelUsage usage;
+  for (const auto& job : subject.jobs) usage.read(subject, job);
+  if (usage.may_be_tested) return;
+  for (const auto& span : usage.releases) {
     subject.warning(
         span,
         fail("the wheel is released, but never installed or imported")

@@ -37,7 +37,7 @@ void add_named_inputs(std::string_view text, std::set<std::string>& names) {
 
 // A script can read the inputs of workflow_dispatch from the event payload.
 bool has_script_that_reads_event(const Outline& outline) {
-  return contains_any(outline.read.text, "GITHUB_EVENT_PATH payload.inputs");
+  return contains_any(outline.loaded.text, "GITHUB_EVENT_PATH payload.inputs");
 }
 
 // Adds the inputs that a called workflow or action reads through `github.event`. Its `inputs` context is
@@ -95,7 +95,7 @@ void check_unused_input(Subject& subject) {
     for (const auto& expression : site.scalar->expressions) add_read_inputs(expression.tree, false, read);
   }
   // The loader drops invalid parts of the file, and those parts may read inputs, so search the raw text too.
-  if (!subject.is_whole()) add_named_inputs(to_lower(subject.outline.read.text), read);
+  if (!subject.is_valid()) add_named_inputs(to_lower(subject.outline.loaded.text), read);
   if (read.contains("*")) return;
   for (const auto* name : declared) {
     if (read.contains(to_lower(name->text))) continue;

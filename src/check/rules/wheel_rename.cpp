@@ -139,7 +139,7 @@ void report_rename(Subject& subject, Span span) {
 }  // namespace
 
 void check_wheel_rename(Subject& subject) {
-  if (!subject.outline.read.text.contains("whl")) return;
+  if (!subject.outline.loaded.text.contains("whl")) return;
   for (const auto& job : subject.jobs) {
     if (std::ranges::any_of(job.steps, rewrites_metadata)) continue;
     WheelNames names;

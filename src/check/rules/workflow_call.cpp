@@ -19,7 +19,7 @@ bool leads_to(Subject& subject, const Outline& from, const Outline& goal, std::s
 }
 
 // Checks the inputs that are passed as expressions. check_call handles literal values.
-void judge_passed_types(Subject& subject, const workflow::WorkflowCall& call,
+void check_passed_types(Subject& subject, const workflow::WorkflowCall& call,
                         const workflow::Trigger& trigger) {
   for (const auto& input : trigger.inputs) {
     const auto& given = call.with[input.name.text];
@@ -35,7 +35,7 @@ void judge_passed_types(Subject& subject, const workflow::WorkflowCall& call,
   }
 }
 
-void judge_call(Subject& subject, const workflow::Job& job) {
+void check_local_call(Subject& subject, const workflow::Job& job) {
   const auto& uses = job.call->uses;
   const auto* callee = subject.repository.workflow(uses);
   if (!callee) {
@@ -43,8 +43,8 @@ void judge_call(Subject& subject, const workflow::Job& job) {
                                  .help("write the path relative to the root of the repository"));
     return;
   }
-  if (!callee->read.errors.empty()) {
-    const auto& first = callee->read.errors[0];
+  if (!callee->loaded.errors.empty()) {
+    const auto& first = callee->loaded.errors[0];
     subject.error(uses.span, fail("the called workflow is invalid: {}", first.message)
                                  .help("fix the error at {}:{}", first.file, first.span.line));
     return;
@@ -54,14 +54,14 @@ void judge_call(Subject& subject, const workflow::Job& job) {
                   fail("{} calls itself", quote(uses.path)).help("remove one of the calls in this cycle"));
   }
   const auto& granted = permissions_of(subject.workflow, job, job.permissions);
-  if (job.call->with.is_whole && job.call->secrets.is_whole && granted.is_whole) {
+  if (job.call->with.is_valid && job.call->secrets.is_valid && granted.is_valid) {
     for (auto& error : check_call(subject.workflow, job, granted, callee->workflow)) {
       const auto span = error.span;
       subject.error(span, Failure(std::move(error)));
     }
   }
   if (const auto* trigger = find_trigger(callee->workflow, "workflow_call"))
-    judge_passed_types(subject, *job.call, *trigger);
+    check_passed_types(subject, *job.call, *trigger);
 }
 
 }  // namespace
@@ -69,7 +69,7 @@ void judge_call(Subject& subject, const workflow::Job& job) {
 void check_workflow_call(Subject& subject) {
   if (subject.repository.root().empty()) return;
   for (const auto& job : subject.workflow.jobs) {
-    if (job.call && is_local(job.call->uses)) judge_call(subject, job);
+    if (job.call && is_local(job.call->uses)) check_local_call(subject, job);
   }
 }
 

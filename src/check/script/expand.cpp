@@ -6,8 +6,8 @@
 namespace wheelmill::check {
 namespace {
 
-constexpr size_t longest_expansion = 4096;
-constexpr int deepest_substitution = 3;
+constexpr size_t max_expansion_length = 4096;
+constexpr int max_substitution_depth = 3;
 
 bool is_special(char character) {
   return character == '$' || character == '`' || character == expression_mark || character == plain_dollar;
@@ -18,7 +18,7 @@ struct Expander {
   const Knowledge& knowledge;
 
   std::string all(std::string_view text, int depth) const {
-    if (depth > deepest_substitution || text.size() > longest_expansion) return {unknown_part};
+    if (depth > max_substitution_depth || text.size() > max_expansion_length) return {unknown_part};
     std::string result;
     while (!text.empty()) {
       const auto plain = text.substr(0, std::ranges::find_if(text, is_special) - text.begin());
@@ -43,7 +43,7 @@ struct Expander {
         result += text[0] == plain_dollar ? '$' : text[0];
         text.remove_prefix(1);
       }
-      if (result.size() > longest_expansion) return {unknown_part};
+      if (result.size() > max_expansion_length) return {unknown_part};
     }
     return result;
   }

@@ -17,14 +17,14 @@ std::string without_expressions(const Template& source) {
   return text;
 }
 
-struct LinterRemark {
+struct LinterMessage {
   size_t script = 0;
   size_t offset = 0;
   std::string message;
 };
 
-std::optional<LinterRemark> parse_remark(std::string_view line,
-                                         const std::vector<std::vector<std::string_view>>& scripts) {
+std::optional<LinterMessage> parse_linter_message(std::string_view line,
+                                                  const std::vector<std::vector<std::string_view>>& scripts) {
   const auto fields = split(line, ':');
   if (fields.size() < 4) return std::nullopt;
   const auto index = static_cast<size_t>(parse_integer(fields[0]).value_or(-1));
@@ -35,8 +35,8 @@ std::optional<LinterRemark> parse_remark(std::string_view line,
       first_characters(lines[number], std::max<int64_t>(parse_integer(fields[2]).value_or(1) - 1, 0));
   auto message = trim(line.substr(fields[3].data() - line.data()));
   if (is_any_of(trim(fields[3]), "note warning error")) message = trim(message.substr(message.find(':') + 1));
-  return LinterRemark{index, static_cast<size_t>(before.data() - lines[0].data()) + before.size(),
-                      std::string(message)};
+  return LinterMessage{index, static_cast<size_t>(before.data() - lines[0].data()) + before.size(),
+                       std::string(message)};
 }
 
 Result<std::string> linter_output(Strings command, const std::vector<LintedScript>& scripts,
@@ -74,12 +74,12 @@ void run_linter(Subject& subject, Strings command, const std::vector<LintedScrip
   std::vector<std::vector<std::string_view>> lines;
   for (const auto& text : texts) lines.push_back(split_lines(text));
   for (const auto line : split_lines(*output)) {
-    const auto remark = parse_remark(line, lines);
-    if (!remark) continue;
-    const auto& text = texts[remark->script];
-    const size_t length = std::min(text.find_first_of(" \n", remark->offset), text.size()) - remark->offset;
-    subject.warning(subject.source.locate(*scripts[remark->script].source, remark->offset, length),
-                    fail("{}", remark->message).help("{}", help));
+    const auto parsed = parse_linter_message(line, lines);
+    if (!parsed) continue;
+    const auto& text = texts[parsed->script];
+    const size_t length = std::min(text.find_first_of(" \n", parsed->offset), text.size()) - parsed->offset;
+    subject.warning(subject.source.locate(*scripts[parsed->script].source, parsed->offset, length),
+                    fail("{}", parsed->message).help("{}", help));
   }
 }
 

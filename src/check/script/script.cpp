@@ -9,7 +9,7 @@ namespace wheelmill::check {
 namespace {
 
 // A redirection of a command group is applied to at most this many commands in the group.
-constexpr size_t longest_group = 200;
+constexpr size_t max_group_commands = 200;
 
 std::string with_expressions_marked(const workflow::Template& source) {
   auto text = source.text;
@@ -228,7 +228,7 @@ class ScriptReader {
     declarer_.clear();
     const size_t group = std::exchange(closed_from_, std::string::npos);
     if (current_.length == 0) {
-      for (size_t i = group; i < commands_.size() && i - group < longest_group; ++i) {
+      for (size_t i = group; i < commands_.size() && i - group < max_group_commands; ++i) {
         if (commands_[i].outputs.empty() && !current_.outputs.empty())
           commands_[i].outputs = {current_.outputs[0]};
       }

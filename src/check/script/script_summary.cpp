@@ -15,38 +15,39 @@ bool writes_to_env(const Script& script, const ScriptCommand& command) {
   return std::ranges::any_of(command.outputs, [](const auto& file) { return file.contains("GITHUB_ENV"); });
 }
 
-CommandGist gist_of_command(const Script& script, const ScriptCommand& command) {
+CommandSummary summarize_command(const Script& script, const ScriptCommand& command) {
   if (command.arguments.empty()) return {};
   const auto program = command.program();
-  CommandGist gist{.is_test = command.after == Link::if_success &&
-                              (is_any_of(program, "[ [[ test grep") || command.has("]]")),
-                   .writes_to_env = writes_to_env(script, command),
-                   .builds_wheel = builds_wheel(command),
-                   .pip_arguments = pip_install_arguments(command),
-                   .is_other_installer = is_any_of(program, "conda mamba micromamba apt apt-get dnf yum"),
-                   .may_change_python = is_any_of(program, "source . pyenv") || command.has("venv") ||
-                                        script.written(command).contains("GITHUB_PATH"),
-                   .rebinds_its_arguments = is_any_of(program, "unset for read")};
-  if (is_any_of(program, "echo printf write-host write-output git curl wget [ [[ test")) return gist;
+  CommandSummary summary{
+      .is_test =
+          command.after == Link::if_success && (is_any_of(program, "[ [[ test grep") || command.has("]]")),
+      .writes_to_env = writes_to_env(script, command),
+      .builds_wheel = builds_wheel(command),
+      .pip_arguments = pip_install_arguments(command),
+      .is_other_installer = is_any_of(program, "conda mamba micromamba apt apt-get dnf yum"),
+      .may_change_python = is_any_of(program, "source . pyenv") || command.has("venv") ||
+                           script.written(command).contains("GITHUB_PATH"),
+      .rebinds_its_arguments = is_any_of(program, "unset for read")};
+  if (is_any_of(program, "echo printf write-host write-output git curl wget [ [[ test")) return summary;
   for (const auto& argument : command.arguments) {
     const std::string_view text = argument.text;
-    if (text.contains("cu") || text.contains("rocm")) gist.labels.push_back(&argument);
+    if (text.contains("cu") || text.contains("rocm")) summary.local_versions.push_back(&argument);
     if (text.contains("CUDA_ARCHITECTURES") || text.contains("arch=compute_") || text.contains("arch=sm_"))
-      gist.arch_options.push_back(&argument);
+      summary.arch_options.push_back(&argument);
   }
-  return gist;
+  return summary;
 }
 
 }  // namespace
 
-ScriptGist gist_of(const Script& script) {
-  ScriptGist gist;
-  gist.commands.reserve(script.commands.size());
-  for (const auto& command : script.commands) gist.commands.push_back(gist_of_command(script, command));
+ScriptSummary summarize_script(const Script& script) {
+  ScriptSummary summary;
+  summary.commands.reserve(script.commands.size());
+  for (const auto& command : script.commands) summary.commands.push_back(summarize_command(script, command));
   for (size_t at = script.text.find("GITHUB_ENV"); at != std::string_view::npos;
        at = script.text.find("GITHUB_ENV", at + 1))
-    ++gist.env_mentions;
-  return gist;
+    ++summary.env_mentions;
+  return summary;
 }
 
 }  // namespace wheelmill::check

@@ -9,7 +9,7 @@
 
 namespace wheelmill::check {
 
-struct CommandGist {
+struct CommandSummary {
   bool is_test = false;
   bool writes_to_env = false;
   bool builds_wheel = false;
@@ -17,15 +17,15 @@ struct CommandGist {
   bool is_other_installer = false;
   bool may_change_python = false;
   bool rebinds_its_arguments = false;
-  std::vector<const Argument*> labels;  // Arguments that may contain a wheel's local version.
+  std::vector<const Argument*> local_versions;  // Arguments that may contain a wheel's local version.
   std::vector<const Argument*> arch_options;
 };
 
-struct ScriptGist {
-  std::vector<CommandGist> commands;
+struct ScriptSummary {
+  std::vector<CommandSummary> commands;
   size_t env_mentions = 0;  // How often the script mentions GITHUB_ENV.
 };
 
-ScriptGist gist_of(const Script& script);
+ScriptSummary summarize_script(const Script& script);
 
 }  // namespace wheelmill::check

@@ -11,14 +11,18 @@ using workflow::Form;
 using workflow::InputType;
 
 // Returns an object type that has a string member for each of the space-separated names.
-Type object_with(std::string_view names, Closure closure = Closure::likely) {
-  Type object{.kind = Kind::object, .closure = closure};
+Type object_with(std::string_view names, Completeness completeness = Completeness::likely) {
+  Type object{.kind = Kind::object, .completeness = completeness};
   for (const auto name : split_words(names)) object.add(name, plain_type(Kind::string));
   return object;
 }
 
-Type object_that(std::string lacks, std::string plural, Closure closure = Closure::certain) {
-  return {.kind = Kind::object, .closure = closure, .lacks = std::move(lacks), .plural = std::move(plural)};
+Type named_object(std::string unknown_member_message, std::string members_noun,
+                  Completeness completeness = Completeness::certain) {
+  return {.kind = Kind::object,
+          .completeness = completeness,
+          .unknown_member_message = std::move(unknown_member_message),
+          .members_noun = std::move(members_noun)};
 }
 
 TypePointer dictionary_of(TypePointer members) {
@@ -65,11 +69,11 @@ Type make_fixed_contexts() {
 TypePointer inputs_type(const Outline& outline) {
   if (outline.action) {
     // GitHub's runner also passes inputs that the action does not declare.
-    auto inputs = object_that("the action has no input called", "inputs", Closure::likely);
+    auto inputs = named_object("the action has no input called", "inputs", Completeness::likely);
     for (const auto& input : outline.action->inputs) inputs.add(input.name.text, plain_type(Kind::string));
     return share(std::move(inputs));
   }
-  auto inputs = object_that("the workflow has no input called", "inputs");
+  auto inputs = named_object("the workflow has no input called", "inputs");
   for (const auto& trigger : outline.workflow.triggers) {
     for (const auto& input : trigger.inputs) {
       // A number entered in the workflow_dispatch form arrives as a string.
@@ -88,7 +92,7 @@ TypePointer inputs_type(const Outline& outline) {
 void add_event_inputs(Type& contexts, const workflow::Workflow& workflow) {
   const auto* dispatch = find_trigger(workflow, "workflow_dispatch");
   if (!dispatch || find_trigger(workflow, "workflow_call")) return;
-  auto inputs = object_that("the workflow has no input called", "inputs");
+  auto inputs = named_object("the workflow has no input called", "inputs");
   for (const auto& input : dispatch->inputs) inputs.add(input.name.text, plain_type(Kind::string));
   Type event{.kind = Kind::object};
   event.add("inputs", share(std::move(inputs)));
@@ -102,21 +106,21 @@ void add_event_inputs(Type& contexts, const workflow::Workflow& workflow) {
 void add_declared_secrets(Type& contexts, const workflow::Workflow& workflow) {
   const auto* call = find_trigger(workflow, "workflow_call");
   if (!call || call->secrets.empty() || workflow.triggers.size() > 1) return;
-  auto secrets = object_that("the workflow declares no secret called", "secrets", Closure::loose);
+  auto secrets = named_object("the workflow declares no secret called", "secrets", Completeness::loose);
   secrets.add("GITHUB_TOKEN", plain_type(Kind::string));
   for (const auto& secret : call->secrets) secrets.add(secret.name.text, plain_type(Kind::string));
   contexts.add("secrets", share(std::move(secrets)));
 }
 
 TypePointer outputs_of_job(const workflow::Job& job, Repository& repository) {
-  auto outputs = object_that(fmt::format("job {} has no output called", quote(job.id)), "outputs");
+  auto outputs = named_object(fmt::format("job {} has no output called", quote(job.id)), "outputs");
   if (job.call) {
     const auto* callee = repository.workflow(job.call->uses);
     const auto* trigger = callee ? find_trigger(callee->workflow, "workflow_call") : nullptr;
     if (!trigger) return strings_type();
     for (const auto& output : trigger->outputs) outputs.add(output.name.text, plain_type(Kind::string));
   }
-  if (!job.outputs.is_whole) return strings_type();
+  if (!job.outputs.is_valid) return strings_type();
   for (const auto& entry : job.outputs.entries) outputs.add(entry.key.text, plain_type(Kind::string));
   return share(std::move(outputs));
 }
@@ -124,17 +128,17 @@ TypePointer outputs_of_job(const workflow::Job& job, Repository& repository) {
 TypePointer outputs_of_step(const StepView& step, Repository& repository) {
   if (!step.action) return strings_type();
   const auto& uses = step.action->uses;
-  auto outputs = object_that(fmt::format("{} has no output called", quote(uses.text)), "outputs");
-  if (const auto* local = repository.action(uses); local && local->read.errors.empty()) {
+  auto outputs = named_object(fmt::format("{} has no output called", quote(uses.text)), "outputs");
+  if (const auto* local = repository.action(uses); local && local->loaded.errors.empty()) {
     // Only a composite action is limited to the outputs that it declares.
     if (!std::holds_alternative<workflow::CompositeAction>(local->action->runs))
-      outputs.closure = Closure::loose;
+      outputs.completeness = Completeness::loose;
     for (const auto& output : local->action->outputs) outputs.add(output.name.text, plain_type(Kind::string));
     return share(std::move(outputs));
   }
   const auto* builtin = workflow::find_builtin_action(action_name(uses));
   if (!builtin || builtin->does_nothing || builtin->runs_script) return strings_type();
-  outputs.closure = Closure::likely;
+  outputs.completeness = Completeness::likely;
   for (const auto name : builtin->outputs) outputs.add(name, plain_type(Kind::string));
   return share(std::move(outputs));
 }
@@ -143,13 +147,13 @@ TypePointer matrix_type(const workflow::Job& job) {
   const auto& matrix = job.strategy["matrix"];
   const auto id = quote(job.id);
   if (!matrix) {
-    if (!job.strategy.is_whole || job.strategy.form == Form::expression) return any_type();
+    if (!job.strategy.is_valid || job.strategy.form == Form::expression) return any_type();
     return share(
-        object_that(fmt::format("job {} has no matrix, so there is no matrix key", id), "matrix keys"));
+        named_object(fmt::format("job {} has no matrix, so there is no matrix key", id), "matrix keys"));
   }
   if (matrix.form != Form::mapping) return plain_type(Kind::object);
   const auto written = type_of(matrix);
-  Type axes{.kind = Kind::object, .closure = written->closure};
+  Type axes{.kind = Kind::object, .completeness = written->completeness};
   TypePointer included;
   for (const auto& [key, member] : written->members) {
     const auto& items = member.type->others ? member.type->others : any_type();
@@ -161,8 +165,8 @@ TypePointer matrix_type(const workflow::Job& job) {
   if (!includes_nothing && !included->is(Kind::object)) return plain_type(Kind::object);
   Type all = std::move(axes);
   if (!includes_nothing) all = *merge({share(all), included});
-  all.lacks = fmt::format("the matrix of job {} has no key", id);
-  all.plural = "matrix keys";
+  all.unknown_member_message = fmt::format("the matrix of job {} has no key", id);
+  all.members_noun = "matrix keys";
   return share(std::move(all));
 }
 
@@ -174,9 +178,9 @@ TypePointer contexts_of_file(const Outline& outline, Repository& repository) {
   contexts.add("inputs", inputs_type(outline));
   add_event_inputs(contexts, outline.workflow);
   add_declared_secrets(contexts, outline.workflow);
-  auto jobs = object_that("the workflow has no job called", "jobs");
+  auto jobs = named_object("the workflow has no job called", "jobs");
   for (const auto& job : outline.workflow.jobs) {
-    auto type = object_with("result", Closure::certain);
+    auto type = object_with("result", Completeness::certain);
     type.add("outputs", outputs_of_job(job, repository));
     jobs.add(job.id, share(std::move(type)));
   }
@@ -188,16 +192,16 @@ TypePointer contexts_of_job(const JobView& job, const Type& of_file, Repository&
   Type contexts = of_file;
   contexts.add("matrix", matrix_type(*job.job));
 
-  auto needs = object_that(fmt::format("job {} does not need a job called", quote(job.job->id)), "needs");
+  auto needs = named_object(fmt::format("job {} does not need a job called", quote(job.job->id)), "needs");
   for (const auto& need : job.job->needs)
     needs.add(need.text, of_file.find("jobs")->type->find(need.text)->type);
   contexts.add("needs", share(std::move(needs)));
 
-  auto steps = object_that("no earlier step has the id", "ids of earlier steps");
+  auto steps = named_object("no earlier step has the id", "ids of earlier steps");
   for (size_t i = 0; i < job.steps.size(); ++i) {
     const auto& step = *job.steps[i].step;
     if (step.id_is_generated || steps.find(step.id)) continue;
-    auto type = object_with("conclusion outcome", Closure::certain);
+    auto type = object_with("conclusion outcome", Completeness::certain);
     type.add("outputs", outputs_of_step(job.steps[i], repository));
     steps.add(step.id, share(std::move(type)), i + 1);
   }

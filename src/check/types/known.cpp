@@ -13,7 +13,7 @@ using expr::Operation;
 using json::Value;
 
 // This limit is needed because variables that are built from each other can double in length at each step.
-constexpr size_t longest_known_text = 4096;
+constexpr size_t max_known_text_length = 4096;
 
 bool is_fully_known(std::string_view text) {
   return !text.contains("${{") &&
@@ -111,7 +111,7 @@ std::optional<Value> known_value(const Node& node, const Knowledge& knowledge) {
     if (!value) return {};
     literal.operands.push_back({.value = std::move(*value)});
   }
-  auto value = expr::evaluate(literal, {.max_memory = 16 * longest_known_text});
+  auto value = expr::evaluate(literal, {.max_memory = 16 * max_known_text_length});
   return value ? std::optional(std::move(*value)) : std::nullopt;
 }
 
@@ -125,7 +125,7 @@ std::optional<Value> known_value(const workflow::Template& scalar, const Knowled
 }
 
 std::optional<bool> known_condition(const workflow::Template& condition, const Knowledge& knowledge) {
-  if (!condition.is_whole) return {};
+  if (!condition.is_valid) return {};
   if (condition.expressions.empty() || condition.expressions[0].length < condition.text.size()) return true;
   return known_truth(condition.expressions[0].tree, knowledge);
 }
@@ -133,13 +133,13 @@ std::optional<bool> known_condition(const workflow::Template& condition, const K
 std::string known_text(const workflow::Embedded& expression, const Knowledge& knowledge) {
   auto value = given_value(expression.tree, knowledge);
   if (!value) value = known_value(expression.tree, knowledge);
-  if (value && value->string().size() <= longest_known_text) return json::to_text(*value);
+  if (value && value->string().size() <= max_known_text_length) return json::to_text(*value);
   if (!value && is_same_in_all_cells(expression.tree, knowledge)) return "${{ " + expression.source + " }}";
   return {unknown_part};
 }
 
 std::string known_text(const workflow::Template& scalar, const Knowledge& knowledge) {
-  if (scalar.text.size() > longest_known_text || !scalar.is_whole) return {unknown_part};
+  if (scalar.text.size() > max_known_text_length || !scalar.is_valid) return {unknown_part};
   if (scalar.form != workflow::Form::expression) return json::to_text(scalar.literal);
   std::string text;
   size_t done = 0;
@@ -147,7 +147,7 @@ std::string known_text(const workflow::Template& scalar, const Knowledge& knowle
     text.append(scalar.text, done, expression.offset - done);
     text += known_text(expression, knowledge);
     done = expression.offset + expression.length;
-    if (text.size() > longest_known_text) return {unknown_part};
+    if (text.size() > max_known_text_length) return {unknown_part};
   }
   return text.append(scalar.text, done);
 }

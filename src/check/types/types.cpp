@@ -17,10 +17,10 @@ TypePointer array_type(TypePointer item, bool is_filtered = false) {
 }
 
 TypePointer merge_objects(const std::vector<TypePointer>& types) {
-  Type merged{.kind = Kind::object, .closure = Closure::certain};
+  Type merged{.kind = Kind::object, .completeness = Completeness::certain};
   std::map<std::string, std::pair<std::string, std::vector<TypePointer>>> members;
   for (const auto& type : types) {
-    merged.closure = std::min(merged.closure, type->closure);
+    merged.completeness = std::min(merged.completeness, type->completeness);
     for (const auto& [key, member] : type->members) {
       members[key].first = member.name;
       members[key].second.push_back(member.type);
@@ -86,7 +86,7 @@ TypePointer type_of(const json::Value& value) {
     for (const auto& item : value.array()) items.push_back(type_of(item));
     return array_type(merge(items));
   }
-  Type object{.kind = Kind::object, .closure = Closure::certain};
+  Type object{.kind = Kind::object, .completeness = Completeness::certain};
   for (const auto& [key, member] : value.object()) object.add(key, type_of(member));
   return share(std::move(object));
 }
@@ -98,12 +98,12 @@ TypePointer type_of(const workflow::Template& source) {
     std::vector<TypePointer> items;
     items.reserve(source.items.size());
     for (const auto& item : source.items) items.push_back(type_of(item));
-    return array_type(source.is_whole ? merge(items) : any_type());
+    return array_type(source.is_valid ? merge(items) : any_type());
   }
   if (source.form != Form::mapping) return any_type();
-  Type object{.kind = Kind::object, .closure = Closure::certain};
+  Type object{.kind = Kind::object, .completeness = Completeness::certain};
   for (const auto& entry : source.entries) {
-    if (entry.inserts || entry.key.form != Form::literal) object.closure = Closure::open;
+    if (entry.inserts || entry.key.form != Form::literal) object.completeness = Completeness::open;
     object.add(entry.key.text, type_of(entry.value));
   }
   return share(std::move(object));

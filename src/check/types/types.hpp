@@ -23,7 +23,7 @@ struct TypeMember {
 };
 
 // How certain it is that an object has only the listed members.
-enum class Closure {
+enum class Completeness {
   open,     // The object may have any member.
   loose,    // It may have other members, but a name similar to a listed one is probably a typo.
   likely,   // The list is complete unless GitHub or an action has added members.
@@ -34,12 +34,12 @@ struct Type {
   std::optional<json::Kind> kind;             // Nullopt if the value may have any type.
   std::map<std::string, TypeMember> members;  // The key is the name in lower case.
   TypePointer others;  // The type of an array's items, or of an object's unlisted members.
-  Closure closure = Closure::open;
+  Completeness completeness = Completeness::open;
   bool is_filtered = false;  // True for an array from `.*`. A property then applies to each item.
   // Optional wording for the error about an unknown member. Examples are `job "a" does not need a job called`
   // and "needs". If they are empty, the error speaks of properties.
-  std::string lacks;
-  std::string plural;
+  std::string unknown_member_message;
+  std::string members_noun;
 
   bool is(json::Kind wanted) const { return kind == wanted; }
   bool is_container() const { return is(json::Kind::array) || is(json::Kind::object); }

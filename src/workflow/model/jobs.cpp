@@ -19,7 +19,7 @@ constexpr size_t max_suggestions = 100;
 
 void check_image(const Template& container, bool is_service, Findings& findings) {
   const auto& image = container.form == Form::mapping ? container["image"] : container;
-  if (!container || !container.is_whole || has_expression(image) || (!image && has_expression(container)))
+  if (!container || !container.is_valid || has_expression(image) || (!image && has_expression(container)))
     return;
   // A matrix uses `container: ''` to run some cells without a container.
   const bool may_be_empty = !is_service && container.form == Form::literal;
@@ -37,7 +37,7 @@ void check_snapshot_version(const Template& version, Findings& findings) {
 }
 
 void check_written_values(const Job& job, Findings& findings) {
-  if (const auto& matrix = job.strategy["matrix"]; matrix && matrix.is_whole && !has_expression(matrix)) {
+  if (const auto& matrix = job.strategy["matrix"]; matrix && matrix.is_valid && !has_expression(matrix)) {
     if (const auto value = evaluate(matrix, {})) {
       for (auto& error : check_matrix(matrix, *value)) findings.error(std::move(error));
     }
@@ -147,7 +147,7 @@ void report_cycles(const Workflow& workflow, Findings& findings) {
 }  // namespace
 
 void add_jobs(Workflow& workflow, Template jobs, Findings& findings) {
-  const bool is_whole = findings.count() == 0;
+  const bool is_valid = findings.count() == 0;
   Ids ids;
   workflow.jobs.reserve(jobs.entries.size());
   for (auto& entry : jobs.entries) {
@@ -155,7 +155,7 @@ void add_jobs(Workflow& workflow, Template jobs, Findings& findings) {
     if (auto added = ids.add(job.id); !added) findings.error(job.span, Failure(added.error()));
     check_written_values(job, findings);
   }
-  if (is_whole && workflow.jobs.empty())
+  if (is_valid && workflow.jobs.empty())
     findings.error(jobs.span, fail("the workflow has no jobs").help("add a job under `jobs`"));
   resolve_needs(workflow, findings);
   report_cycles(workflow, findings);

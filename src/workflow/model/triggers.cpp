@@ -78,7 +78,7 @@ void add_filters(Trigger& trigger, const Template& source, Findings& findings) {
   for (const auto& entry : source.entries) {
     if (auto values = words_of(entry.value); !values.empty()) {
       trigger.filters.push_back({.key = word_of(entry.key), .values = std::move(values)});
-    } else if (entry.value.is_whole) {
+    } else if (entry.value.is_valid) {
       findings.warning(entry.key.span,
                        fail("the filter {} is empty", quote(entry.key.text))
                            .help("list the values to match, or remove the filter"),

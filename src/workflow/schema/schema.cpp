@@ -40,7 +40,7 @@ struct Contexts {
   Allowed docker = {.contexts = {"inputs"}};
 };
 
-const Contexts& at() {
+const Contexts& allowed_in() {
   static const Contexts contexts;
   return contexts;
 }
@@ -69,11 +69,11 @@ ShapePointer workflow_call() {
       {"description", string()},
       required("type", choice({"string", "boolean", "number"})),
       {"required", boolean()},
-      {"default", with(at().run, scalar())},
+      {"default", with(allowed_in().run, scalar())},
   });
   const auto secret = either(null(), record({{"description", string()}, {"required", boolean()}}));
   const auto output =
-      record({{"description", string()}, required("value", with(at().workflow_outputs, string()))});
+      record({{"description", string()}, required("value", with(allowed_in().workflow_outputs, string()))});
   return either(null(), record({{"inputs", dictionary(input)},
                                 {"secrets", dictionary(secret)},
                                 {"outputs", dictionary(output)}}));
@@ -127,17 +127,18 @@ ShapePointer concurrency() {
 ShapePointer strategy() {
   const auto combinations = sequence(dictionary(anything()));
   const auto matrix = record({{"include", combinations}, {"exclude", combinations}}, sequence(anything()));
-  return with(at().job, record({{"fail-fast", boolean()}, {"max-parallel", number()}, {"matrix", matrix}}));
+  return with(allowed_in().job,
+              record({{"fail-fast", boolean()}, {"max-parallel", number()}, {"matrix", matrix}}));
 }
 
 std::vector<Property> container_keys() {
   return {
       {"image", string()},
       {"options", string()},
-      {"env", dictionary(with(at().runner_with_secrets, string()))},
+      {"env", dictionary(with(allowed_in().runner_with_secrets, string()))},
       {"ports", sequence(word())},
       {"volumes", sequence(word())},
-      {"credentials", with(at().credentials, record({{"username", word()}, {"password", word()}}))},
+      {"credentials", with(allowed_in().credentials, record({{"username", word()}, {"password", word()}}))},
   };
 }
 
@@ -147,12 +148,13 @@ ShapePointer services() {
 }
 
 ShapePointer steps() {
-  const auto text = with(at().step, string());
-  const auto pairs = with(at().step, strings_by_name());
+  const auto text = with(allowed_in().step, string());
+  const auto pairs = with(allowed_in().step, strings_by_name());
   const std::vector<Property> any_step = {
-      {"id", word()}, {"name", text}, {"continue-on-error", with(at().step, boolean())}};
-  const std::vector<Property> work = {
-      {"if", condition(at().step_if)}, {"env", pairs}, {"timeout-minutes", with(at().step, number())}};
+      {"id", word()}, {"name", text}, {"continue-on-error", with(allowed_in().step, boolean())}};
+  const std::vector<Property> work = {{"if", condition(allowed_in().step_if)},
+                                      {"env", pairs},
+                                      {"timeout-minutes", with(allowed_in().step, number())}};
   const std::vector<Property> background = {{"background", boolean()}};
   const std::vector<Property> run = {required("run", text), {"shell", word()}, {"working-directory", text}};
   const std::vector<Property> uses = {required("uses", word()), {"with", pairs}};
@@ -168,22 +170,22 @@ ShapePointer steps() {
 }
 
 ShapePointer job() {
-  const auto per_cell = [](const ShapePointer& shape) { return with(at().cell, shape); };
+  const auto per_cell = [](const ShapePointer& shape) { return with(allowed_in().cell, shape); };
   const std::vector<Property> any_job = {
-      {"name", per_cell(string())},   {"needs", words()},
-      {"if", condition(at().job_if)}, {"strategy", strategy()},
-      {"permissions", permissions()}, {"concurrency", per_cell(either(word(), concurrency()))},
+      {"name", per_cell(string())},           {"needs", words()},
+      {"if", condition(allowed_in().job_if)}, {"strategy", strategy()},
+      {"permissions", permissions()},         {"concurrency", per_cell(either(word(), concurrency()))},
       {"cache-mode", cache_mode()},
   };
-  const auto environment =
-      record({required("name", string()), {"url", with(at().runner, string())}, {"deployment", boolean()}});
+  const auto environment = record(
+      {required("name", string()), {"url", with(allowed_in().runner, string())}, {"deployment", boolean()}});
   const auto snapshot =
-      record({required("image-name", word()), {"version", word()}, {"if", condition(at().step_if)}});
+      record({required("image-name", word()), {"version", word()}, {"if", condition(allowed_in().step_if)}});
   const std::vector<Property> on_runner = {
       required("runs-on", per_cell(either(words(), record({{"group", word()}, {"labels", words()}})))),
-      {"env", with(at().cell_with_secrets, strings_by_name())},
-      {"defaults", record({{"run", with(at().job_defaults, run_defaults())}})},
-      {"outputs", dictionary(with(at().runner_with_secrets, string()))},
+      {"env", with(allowed_in().cell_with_secrets, strings_by_name())},
+      {"defaults", record({{"run", with(allowed_in().job_defaults, run_defaults())}})},
+      {"outputs", dictionary(with(allowed_in().runner_with_secrets, string()))},
       {"timeout-minutes", per_cell(number())},
       {"cancel-timeout-minutes", per_cell(number())},
       {"continue-on-error", per_cell(boolean())},
@@ -196,19 +198,19 @@ ShapePointer job() {
   const std::vector<Property> call = {
       required("uses", word()),
       {"with", dictionary(per_cell(scalar()))},
-      {"secrets", either(choice({"inherit"}), dictionary(with(at().cell_with_secrets, scalar())))},
+      {"secrets", either(choice({"inherit"}), dictionary(with(allowed_in().cell_with_secrets, scalar())))},
   };
   return variants({record(any_job + on_runner), record(any_job + call)});
 }
 
 ShapePointer composite_steps() {
-  const auto text = with(at().action_step, string());
-  const auto pairs = with(at().action_step, strings_by_name());
+  const auto text = with(allowed_in().action_step, string());
+  const auto pairs = with(allowed_in().action_step, strings_by_name());
   const std::vector<Property> any_step = {{"id", word()},
                                           {"name", text},
-                                          {"if", condition(at().action_if)},
+                                          {"if", condition(allowed_in().action_if)},
                                           {"env", pairs},
-                                          {"continue-on-error", with(at().action_step, boolean())}};
+                                          {"continue-on-error", with(allowed_in().action_step, boolean())}};
   const std::vector<Property> run = {
       required("run", text), required("shell", text), {"working-directory", text}};
   const std::vector<Property> uses = {required("uses", word()), {"with", pairs}};
@@ -217,15 +219,15 @@ ShapePointer composite_steps() {
 
 ShapePointer action_runs() {
   const std::vector<Property> kind = {{"using", word()}};
-  const std::vector<Property> hooks = {{"pre-if", condition(at().step_if)},
-                                       {"post-if", condition(at().step_if)}};
+  const std::vector<Property> hooks = {{"pre-if", condition(allowed_in().step_if)},
+                                       {"post-if", condition(allowed_in().step_if)}};
   const std::vector<Property> node = {required("main", word()), {"pre", word()}, {"post", word()}};
   const std::vector<Property> docker = {required("image", word()),
                                         {"entrypoint", word()},
                                         {"pre-entrypoint", word()},
                                         {"post-entrypoint", word()},
-                                        {"args", sequence(with(at().docker, string()))},
-                                        {"env", with(at().docker, strings_by_name())}};
+                                        {"args", sequence(with(allowed_in().docker, string()))},
+                                        {"env", with(allowed_in().docker, strings_by_name())}};
   return variants({record(kind + std::vector{required("steps", composite_steps())}),
                    record(kind + hooks + node), record(kind + hooks + docker)});
 }
@@ -236,11 +238,11 @@ const Shape& workflow_schema() {
   static const auto schema = record({
       {"name", string()},
       {"description", string()},
-      {"run-name", with(at().run, string())},
+      {"run-name", with(allowed_in().run, string())},
       required("on", triggers()),
-      {"env", with(at().workflow_env, strings_by_name())},
+      {"env", with(allowed_in().workflow_env, strings_by_name())},
       {"defaults", record({{"run", run_defaults()}})},
-      {"concurrency", with(at().run, either(string(), concurrency()))},
+      {"concurrency", with(allowed_in().run, either(string(), concurrency()))},
       {"permissions", permissions()},
       {"cache-mode", cache_mode()},
       required("jobs", dictionary(job())),
@@ -253,9 +255,10 @@ const Shape& action_schema() {
       {
           {"name", string()},
           {"description", string()},
-          {"inputs", dictionary(record({{"default", with(at().input_default, string())}}, anything()))},
-          {"outputs",
-           dictionary(record({{"description", string()}, {"value", with(at().action_outputs, string())}}))},
+          {"inputs",
+           dictionary(record({{"default", with(allowed_in().input_default, string())}}, anything()))},
+          {"outputs", dictionary(record({{"description", string()},
+                                         {"value", with(allowed_in().action_outputs, string())}}))},
           required("runs", action_runs()),
       },
       anything());

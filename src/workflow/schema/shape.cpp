@@ -20,7 +20,7 @@ std::string describe(const Shape& shape) {
 }
 
 Failure unexpected_string(const Shape& shape, std::string_view text) {
-  auto failure = misfit(shape, "the string " + quote(text));
+  auto failure = wrong_type(shape, "the string " + quote(text));
   if (!shape.number && !shape.boolean) return failure;
   return std::move(failure).help(
       "write numbers and booleans without quotes; in an expression, convert with fromJSON()");
@@ -46,15 +46,15 @@ Result<json::Value> fit_scalar(const Shape& shape, const json::Value& scalar) {
   }
   auto value = scalar.is(Kind::string) ? scalar : json::to_text(scalar);
   const auto& text = value.string();
-  if (text.empty() && (!shape.string || shape.non_empty)) return misfit(shape, "an empty value");
-  if (!shape.string && !scalar.is(Kind::string)) return misfit(shape, text);
+  if (text.empty() && (!shape.string || shape.non_empty)) return wrong_type(shape, "an empty value");
+  if (!shape.string && !scalar.is(Kind::string)) return wrong_type(shape, text);
   if (!shape.string) return unexpected_string(shape, text);
   if (shape.choices.empty() || std::ranges::find(shape.choices, text) != shape.choices.end()) return value;
   return fail("{} is not a valid value here", quote(text))
       .help("{}", offer_choices(text, shape.choices, "choices"));
 }
 
-Failure misfit(const Shape& shape, std::string_view found) {
+Failure wrong_type(const Shape& shape, std::string_view found) {
   return fail("expected {}, but found {}", describe(shape), found).help("use {} here", describe(shape));
 }
 
@@ -100,7 +100,7 @@ ShapePointer record(std::vector<Property> properties, ShapePointer other_values)
 
 ShapePointer tolerant_record(std::vector<Property> properties) {
   return make(
-      {.null = true, .mapping = true, .properties = std::move(properties), .tolerates_other_keys = true});
+      {.null = true, .mapping = true, .properties = std::move(properties), .ignores_other_keys = true});
 }
 
 ShapePointer variants(std::vector<ShapePointer> records) {

@@ -39,7 +39,7 @@ struct Shape {
   bool mapping = false;
   std::vector<Property> properties;
   ShapePointer other_values;           // If set, keys outside `properties` are allowed, with these values.
-  bool tolerates_other_keys = false;   // Unknown keys are dropped with a warning, as GitHub ignores them.
+  bool ignores_other_keys = false;     // Unknown keys are dropped with a warning, as GitHub ignores them.
   std::vector<ShapePointer> variants;  // Alternative mappings. The required keys decide which one applies.
 
   bool anything = false;
@@ -56,7 +56,7 @@ const Shape* value_shape(const Shape& shape, std::string_view key);
 // Validates a scalar, and converts it to a string if the shape requires that. For this function and the four
 // below, the caller must add the position in the file to the error.
 Result<json::Value> fit_scalar(const Shape& shape, const json::Value& scalar);
-Failure misfit(const Shape& shape, std::string_view found);
+Failure wrong_type(const Shape& shape, std::string_view found);
 Failure unknown_key(const Shape& shape, std::string_view key);
 Failure missing_key(std::string_view key);
 Failure duplicate_key(std::string_view key);

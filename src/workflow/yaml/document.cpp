@@ -101,12 +101,12 @@ class Reader {
                   : node.kind == YamlKind::sequence ? sequence(node, shape, allowed)
                                                     : mapping(node, shape, allowed);
     if (result) {
-      result->is_whole = findings_.count() == errors_before;
+      result->is_valid = findings_.count() == errors_before;
       return std::move(*result);
     }
     if (result.error().span.line == 0) result.error().span = node.span;
     findings_.error(std::move(result).error(), node.text.contains("${{") ? Topic::expression : Topic::schema);
-    return {.is_whole = false};
+    return {.is_valid = false};
   }
 
  private:
@@ -187,7 +187,7 @@ class Reader {
 
   Result<Template> sequence(const YamlNode& node, const Shape& shape, const Allowed* allowed) {
     const auto* wanted = item_shape(shape);
-    if (!wanted) return misfit(shape, "a list");
+    if (!wanted) return wrong_type(shape, "a list");
     auto result = start(Form::sequence, node, shape);
     result.items.reserve(node.children.size());
     for (const auto& child : node.children) {
@@ -197,7 +197,7 @@ class Reader {
   }
 
   Result<Template> mapping(const YamlNode& node, const Shape& general, const Allowed* allowed) {
-    if (!general.mapping) return misfit(general, "a mapping");
+    if (!general.mapping) return wrong_type(general, "a mapping");
     const Shape& shape = general.variants.empty() ? general : choose_variant(general, node);
     auto result = start(Form::mapping, node, shape);
     result.entries.reserve(node.children.size() / 2);
@@ -229,7 +229,7 @@ class Reader {
                              std::set<std::string>& seen) {
     const auto& name = key.literal.string();
     const Shape* wanted = value_shape(shape, name);
-    if (!wanted && shape.tolerates_other_keys) {
+    if (!wanted && shape.ignores_other_keys) {
       findings_.warning(
           key.span,
           fail("GitHub ignores the key {} here", quote(name))
@@ -276,7 +276,8 @@ class Reader {
 
 // Parses YAML, allowing for mistakes from copy and paste. A title line above the workflow is dropped with a
 // warning, if the rest then parses as a mapping. In that case the returned tree points into `scratch`.
-Result<Yaml> parse_forgivingly(const std::string& text, std::string& scratch, Findings& findings) {
+Result<Yaml> parse_allowing_paste_mistakes(const std::string& text, std::string& scratch,
+                                           Findings& findings) {
   auto root = parse_yaml(text);
   if (root) return root;
   if (auto cause = explain_paste(text)) return std::unexpected(std::move(*cause));
@@ -302,11 +303,11 @@ Template read_document(std::string_view bytes, const Shape& schema, std::string&
   std::string scratch;
   const auto root = [&]() -> Result<Yaml> {
     text = TRY(decode_source(bytes));
-    return parse_forgivingly(text, scratch, findings);
+    return parse_allowing_paste_mistakes(text, scratch, findings);
   }();
   if (root) return Reader(findings).read(**root, schema, nullptr);
   findings.error(root.error(), Topic::syntax);
-  return {.is_whole = false};
+  return {.is_valid = false};
 }
 
 Template take(Template& mapping, std::string_view key) {

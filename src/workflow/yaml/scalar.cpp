@@ -14,9 +14,9 @@ constexpr size_t max_expressions = 254;
 // Maps a scalar's value to positions in the file. Quoting, folding and indentation only add characters or
 // change white space. So each non-space character of the value is the next occurrence of that character in
 // the file.
-class Tracker {
+class PositionTracker {
  public:
-  Tracker(const YamlNode& scalar, std::string_view text)
+  PositionTracker(const YamlNode& scalar, std::string_view text)
       : text_(text), file_(scalar.source), last_(scalar.span) {}
 
   // Returns the positions for a byte range of the value. Ranges must be requested in increasing order.
@@ -98,7 +98,7 @@ size_t length_as_format_call(std::string_view text, const std::vector<Embedded>&
 Result<std::vector<Embedded>> parse_embedded(const YamlNode& scalar, const expr::Allowed& allowed,
                                              std::vector<Error>& errors) {
   const std::string_view text = scalar.text;
-  Tracker tracker(scalar, text);
+  PositionTracker tracker(scalar, text);
   std::vector<Embedded> expressions;
   for (size_t start = text.find(opening); start != std::string_view::npos;) {
     Span braces = tracker.marks(start, opening.size()).front().span;
@@ -143,7 +143,7 @@ Embedded parse_bare(const YamlNode& scalar, const std::string& text, const expr:
                     std::vector<Error>& errors) {
   const auto source = trim_space(text);
   return parsed({.source = std::string(source),
-                 .marks = Tracker(scalar, source).marks(0, source.size()),
+                 .marks = PositionTracker(scalar, source).marks(0, source.size()),
                  .length = text.size()},
                 allowed, errors);
 }

@@ -42,14 +42,14 @@ Result<Value> fit(const Shape& shape, const Value& value) {
     for (const auto& item : value.array()) items.push_back(TRY(fit(*shape.item, item)));
     return items;
   }
-  if (!value.is(Kind::object) || !shape.mapping) return misfit(shape, json::describe(value.kind()));
+  if (!value.is(Kind::object) || !shape.mapping) return wrong_type(shape, json::describe(value.kind()));
   json::Object members;
   for (const auto& [key, member] : value.object()) TRY(add_member(members, shape, key, member));
   return complete(shape, std::move(members));
 }
 
 template <class T>
-Result<T> placed(const Template& source, Result<T> result) {
+Result<T> with_position(const Template& source, Result<T> result) {
   if (!result) return error_at(source, Failure(std::move(result).error()));
   return result;
 }
@@ -69,7 +69,7 @@ class Evaluator {
 
  private:
   static Result<Value> fitted(const Template& source, const Value& value) {
-    return source.shape ? placed(source, fit(*source.shape, value)) : value;
+    return source.shape ? with_position(source, fit(*source.shape, value)) : value;
   }
 
   Result<Value> embedded(const Template& source, const Embedded& expression) {
@@ -117,14 +117,14 @@ class Evaluator {
       const auto member = TRY(value(entry.value));
       if (!entry.inserts) {
         const auto key = TRY(value(entry.key));
-        TRY(placed(entry.key, add_member(members, *source.shape, key.string(), member)));
+        TRY(with_position(entry.key, add_member(members, *source.shape, key.string(), member)));
         continue;
       }
       for (const auto& [key, inserted] : member.object()) {
-        TRY(placed(entry.value, add_member(members, *source.shape, key, inserted)));
+        TRY(with_position(entry.value, add_member(members, *source.shape, key, inserted)));
       }
     }
-    return placed(source, complete(*source.shape, std::move(members)));
+    return with_position(source, complete(*source.shape, std::move(members)));
   }
 
   const expr::Scope& scope_;

@@ -43,7 +43,7 @@ struct Entry;
 // A key that the file omits is represented by an absent Template. All functions below accept one.
 struct Template {
   Form form = Form::absent;
-  bool is_whole = true;  // False if the value has an error. Parts of the value may then be missing.
+  bool is_valid = true;  // False if the value has an error. Parts of the value may then be missing.
   Span span;
   Span key_span;  // The position of the key, if this is a value in a mapping.
   std::shared_ptr<const std::string> file;

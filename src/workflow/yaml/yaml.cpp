@@ -85,7 +85,7 @@ std::string_view advice_for(std::string_view problem, std::string_view rest) {
 }
 
 // The size of a node after its aliases are expanded.
-struct Extent {
+struct ExpandedSize {
   size_t events = 0;  // Parser events: one for a scalar, two for a collection.
   size_t bytes = 0;
   int depth = 0;
@@ -93,7 +93,7 @@ struct Extent {
 
 struct Subtree {
   Yaml node;
-  Extent extent;
+  ExpandedSize expanded;
 };
 
 // This uses libyaml because GitHub's own parser is a port of it. Also, libfyaml 0.7 uses over 100 MB to scan
@@ -197,10 +197,9 @@ class YamlReader {
     if (found == anchors_.end()) {
       return fail("the anchor {} is not defined before this alias", quote(name))
           .at(here().span())
-          .help(
-              R"(define the anchor in an earlier value with "&", or put quotes around a value that starts with "*")");
+          .help(R"(define the anchor earlier with "&", or put quotes around a value that starts with "*")");
     }
-    TRY(admit(found->second.extent, depth));
+    TRY(check_limits(found->second.expanded, depth));
     return found->second;
   }
 
@@ -217,37 +216,37 @@ class YamlReader {
     if (data.style == YAML_LITERAL_SCALAR_STYLE || data.style == YAML_FOLDED_SCALAR_STYLE) {
       result.source.skip_bytes(result.source.rest.find('\n'));
     }
-    const Extent extent{.events = 1, .bytes = data.length};
-    TRY(admit(extent, 0));
-    return Subtree{std::move(made), extent};
+    const ExpandedSize expanded{.events = 1, .bytes = data.length};
+    TRY(check_limits(expanded, 0));
+    return Subtree{std::move(made), expanded};
   }
 
   Result<Subtree> collection(int depth) {
     const bool is_mapping = event_.type == YAML_MAPPING_START_EVENT;
     YamlNode result{.kind = is_mapping ? YamlKind::mapping : YamlKind::sequence, .span = here().span()};
     result.children.reserve(8);
-    Extent extent{.events = 2, .depth = 1};
-    TRY(admit(extent, depth));
+    ExpandedSize expanded{.events = 2, .depth = 1};
+    TRY(check_limits(expanded, depth));
     while (TRY(next()) != (is_mapping ? YAML_MAPPING_END_EVENT : YAML_SEQUENCE_END_EVENT)) {
       auto child = TRY(node(depth + 1));
-      extent.events += child.extent.events;
-      extent.bytes += child.extent.bytes;
-      extent.depth = std::max(extent.depth, child.extent.depth + 1);
+      expanded.events += child.expanded.events;
+      expanded.bytes += child.expanded.bytes;
+      expanded.depth = std::max(expanded.depth, child.expanded.depth + 1);
       result.children.push_back(std::move(child.node));
     }
     if (result.span.length == 0 && !result.children.empty())
       result.span.length = result.children[0]->span.length;
-    return Subtree{std::make_shared<const YamlNode>(std::move(result)), extent};
+    return Subtree{std::make_shared<const YamlNode>(std::move(result)), expanded};
   }
 
-  Result<> admit(const Extent& extent, int depth) {
-    if (depth + extent.depth > max_nesting) {
+  Result<> check_limits(const ExpandedSize& expanded, int depth) {
+    if (depth + expanded.depth > max_nesting) {
       return fail("the YAML is nested more than {} deep", max_nesting)
           .at(here().span())
           .help("this is GitHub's limit; use fewer levels");
     }
-    total_.events += extent.events;
-    total_.bytes += extent.bytes;
+    total_.events += expanded.events;
+    total_.bytes += expanded.bytes;
     if (total_.events <= max_events && total_.bytes <= max_text_bytes) return {};
     return fail("the YAML is too large after expanding its aliases")
         .at(here().span())
@@ -261,7 +260,7 @@ class YamlReader {
   yaml_parser_t parser_{};
   yaml_event_t event_{};
   std::map<std::string, Subtree> anchors_;
-  Extent total_;
+  ExpandedSize total_;
 };
 
 }  // namespace
