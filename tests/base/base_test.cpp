@@ -68,6 +68,13 @@ TEST(Process, NamesAMissingProgram) {
 TEST(Encoding, Base64AndPercent) {
   EXPECT_EQ(to_base64("f") + to_base64("fo") + to_base64("foo\xff"), "Zg==Zm8=Zm9v/w==");
   EXPECT_EQ(to_percent_encoded("a b/\xc3\xa9~"), "a%20b%2F%C3%A9~");
+  EXPECT_EQ(to_url_safe_base64("\xfb\xff"), "-_8");
+  EXPECT_EQ(from_percent_encoded("%41%zz%-1%4"), "A%zz%-1%4");
+}
+
+RC_GTEST_PROP(Encoding, RoundTrips, (const std::string& bytes)) {
+  RC_ASSERT(from_base64(to_base64(bytes)) == bytes);
+  RC_ASSERT(from_percent_encoded(to_percent_encoded(bytes)) == bytes);
 }
 
 TEST(Glob, TheLastMatchDecidesAndDirectoriesHoldTheirFiles) {

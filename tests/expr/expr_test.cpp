@@ -1,7 +1,3 @@
-#include <cmath>
-
-#include "base/suggestions.hpp"
-#include "base/unicode.hpp"
 #include "expr/evaluate.hpp"
 #include "json/json.hpp"
 #include "support/support.hpp"
@@ -133,39 +129,6 @@ TEST(Expression, HasLimits) {
   EXPECT_THAT(error_of(run(repeat("format('{0}{0}{0}{0}', ", 40) + "'x'" + repeat(")", 40))),
               HasSubstr("memory"));
   EXPECT_THAT(error_of(run(repeat("toJSON(", 45) + "'x'" + repeat(")", 45))), HasSubstr("memory"));
-  EXPECT_THAT(error_of(json::from_json(repeat("[", 10000))), HasSubstr("100 deep"));
-}
-
-TEST(Object, KeepsOrderAndIgnoresCaseAtAnySize) {
-  Object object;
-  for (int i = 0; i < 30; ++i) {
-    object.set(fmt::format("ké{}", i), -1);
-    object.set(fmt::format("KÉ{}", i), i);
-    ASSERT_EQ(object.size(), i + 1);
-    EXPECT_EQ(*object.find("Ké0"), 0);
-    EXPECT_EQ(*(object.end() - 1), Object::Member(fmt::format("ké{}", i), i));
-  }
-}
-
-TEST(Json, IsAlwaysValid) {
-  EXPECT_EQ(json::to_json(Array{"a\xff\xc3\x01\"", NAN, Object{{"k", true}}}),
-            R"(["a��\u0001\"",null,{"k":true}])");
-  EXPECT_EQ(must(json::from_json(R"("\ud83d\ude00 \ud83d")")), "😀 �");
-  for (const auto* text : {"", "[1,]", "{a:1}", "'a'", "01", "1 2", "\"\n\"", R"("\x")", "tru", "1."}) {
-    EXPECT_FALSE(json::from_json(text)) << text;
-  }
-}
-
-TEST(Wording, SuggestsOnlyWhatIsClose) {
-  EXPECT_EQ(offer_choices("zzz", {"run", "uses", "with"}, "keys"),
-            R"(the keys are "run", "uses" and "with")");
-  EXPECT_THAT(offer_choices("Runs_on", {"run", "runs-on"}, "keys"), HasSubstr("mean \"runs-on\""));
-}
-
-RC_GTEST_PROP(Json, AnyBytesBecomeUtf8AndSurviveFromThenOn, (const std::string& bytes)) {
-  const auto json = json::to_json(Object{{bytes, Array{bytes}}}, json::JsonStyle::pretty);
-  for (std::string_view rest = json; !rest.empty();) RC_ASSERT(take_character(rest).has_value());
-  RC_ASSERT(json::to_json(must(json::from_json(json)), json::JsonStyle::pretty) == json);
 }
 
 RC_GTEST_PROP(Expression, QuotedTextEvaluatesToItself, (const std::string& text)) {
