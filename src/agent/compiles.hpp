@@ -1,4 +1,5 @@
-// All that the agent asks of the `compile` library, which only Linux has.
+// The agent's only calls into the `compile` library. That library is Linux-only, so the agents for Windows
+// and macOS link no_compiles.cpp instead of compiles.cpp.
 #pragma once
 
 #include "agent/protocol/protocol.hpp"
@@ -8,10 +9,10 @@ namespace wheelmill::agent {
 
 struct Layout;
 
-// Gives `place` what sends its compiler calls to the launcher.
+// Adds the environment variables that send the job's compiler calls to the launcher.
 void share_compiles(const JobSpec& spec, const Layout& layout, JobPlace& place);
 
-// The encoded reply.
+// Returns the encoded reply to a ReadActivity request.
 Result<std::string> read_compiles(const ReadActivity& request);
 
 Result<int> launch_compiler(const Strings& arguments);

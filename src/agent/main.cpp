@@ -1,5 +1,5 @@
-// wheelmill-agent: the outer agent, the inner agent, the compiler launcher and a job's sudo, touch and
-// docker.
+// The entry point of wheelmill-agent. One static program is the outer agent, the inner agent, the compiler
+// launcher, and a job's sudo, touch and docker. Its file name or its first argument selects the role.
 #include <unistd.h>
 
 #include <csignal>
@@ -20,7 +20,7 @@
 namespace wheelmill::agent {
 namespace {
 
-// A container's first process must reap the orphans, and so leaves the work to a child.
+// PID 1 in a container must reap orphaned processes. So PID 1 only reaps, and a child does the work.
 void leave_a_reaper() {
   if (const pid_t worker = fork(); worker > 0) _exit(reap_until(worker));
 }
@@ -32,7 +32,7 @@ Result<int> run_inner_agent(const std::string& place_file) {
   if (place.patience_seconds > 0) after_silence(place.patience_seconds, [] { _exit(1); });
   TRY(tell_place(place));
   Connection connection(Fd(STDIN_FILENO), Fd(STDOUT_FILENO), Connection::Side::agent);
-  // Without waiting for requests under way: the outer agent ends what they started.
+  // Exit without waiting for running requests. The outer agent kills the processes that they started.
   _exit(serve(connection));
 }
 

@@ -1,4 +1,4 @@
-// compiles.hpp, for the systems that have no launcher.
+// Implements compiles.hpp for Windows and macOS, which have no compiler launcher.
 #include "agent/compiles.hpp"
 
 namespace wheelmill::agent {

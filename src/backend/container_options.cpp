@@ -40,12 +40,12 @@ std::string long_name(std::string_view name) {
 
 bool is_switch(const std::string& name) { return std::ranges::count(switches, name) > 0; }
 
-// A negative number is a value.
+// A negative number is a value, not an option.
 bool is_option(std::string_view word) {
   return word.size() > 1 && word[0] == '-' && std::isdigit(static_cast<unsigned char>(word[1])) == 0;
 }
 
-// "-it" is two options, and "-eA=1" one with its value.
+// "-it" is two options. "-eA=1" is one option with a value.
 Result<> add_short_options(std::string_view word, std::vector<ContainerOption>& options) {
   for (size_t i = 1; i < word.size(); ++i) {
     auto& option = options.emplace_back(ContainerOption{long_name(word.substr(i, 1))});

@@ -9,7 +9,7 @@
 namespace wheelmill::backend {
 namespace {
 
-// `list` is words; one that ends in `*` stands for all that start so.
+// `list` is separated by spaces. An item that ends in `*` matches any word with that prefix.
 bool is_listed(std::string_view list, std::string_view word) {
   return std::ranges::any_of(split_words(list), [&](std::string_view item) {
     return item.ends_with('*') ? word.starts_with(item.substr(0, item.size() - 1)) : word == item;
@@ -22,12 +22,12 @@ constexpr std::string_view harmless_options =
     "label memory* network-alias no-healthcheck oom-* pids-limit platform publish read-only shm-size stop-* "
     "sysctl "
     "tmpfs ulimit user workdir";
-// wheelmill decides these.
+// wheelmill sets these options itself and ignores the workflow's values.
 constexpr std::string_view own_options = "attach detach interactive log-* name pull restart rm tty";
 constexpr std::string_view gpu_devices =
     "/dev/kfd /dev/dri /dev/dri/* /dev/nvidia* nvidia.com/gpu=* amd.com/gpu=*";
 
-// The machine's side of a volume or a device.
+// Returns the source of a volume or a device: the part that refers to the machine.
 std::string source_of(const ContainerOption& option) {
   const auto value = option.value.value_or("");
   const auto source = value.substr(0, value.find(':'));
@@ -63,7 +63,7 @@ bool is_ruled(const Strings& rules, const ContainerOption& option) {
   });
 }
 
-// Nothing when the option is not about GPUs.
+// Returns nullopt if the option does not request GPUs.
 std::optional<agent::GpuWish> gpus_named_by(const ContainerOption& option) {
   const auto value = option.value.value_or("");
   if (option.name == "gpus") {

@@ -1,4 +1,5 @@
-// What the user lets a workflow's containers have. A repository cannot change it.
+// Decides which options a workflow's containers may use, because some options give access to the whole
+// machine. Only the user sets this policy. A repository cannot change it.
 #pragma once
 
 #include "agent/protocol/job_spec.hpp"
@@ -6,10 +7,10 @@
 
 namespace wheelmill::backend {
 
-// A rule is an option's long name, as "privileged", or that with a value, as "device=/dev/kfd". A rule for
-// "volume" names a directory, and covers what lies in it.
+// A rule is an option's long name, such as "privileged", or a name and a value, such as "device=/dev/kfd". A
+// "volume" rule names a directory and covers everything inside it.
 struct ContainerPolicy {
-  StringMap images;  // The workflow's, to the one to use.
+  StringMap images;  // Maps an image in the workflow to the image to use instead.
   Strings allowed;
   Strings dropped;
   bool allow_docker = false;
@@ -17,7 +18,7 @@ struct ContainerPolicy {
   std::string image_for(const std::string& image) const;
 };
 
-// As the workflow has them.
+// A container's settings as written in the workflow.
 struct ContainerWords {
   std::string options;
   Strings ports;
@@ -27,13 +28,13 @@ struct ContainerWords {
 enum class Role { job, service };
 
 struct ReviewedContainer {
-  agent::Container container;  // With only its options, ports, volumes and entry point.
-  agent::GpuWish gpus;         // What the options ask for.
-  Strings dropped;             // By the user's rules.
+  agent::Container container;  // Only the options, ports, volumes and entry point are set.
+  agent::GpuWish gpus;         // The GPUs that the options request.
+  Strings dropped;             // The options that the user's rules removed.
 };
 
-// An option that opens the machine, or is not known to be harmless, is an error unless a rule allows it.
-// With `has_gpus` the runner gives the job its GPUs, in place of the options that name any.
+// An option that is not known to be harmless is an error, unless a rule allows it. If `has_gpus` is set, the
+// runner provides the job's GPUs, and options that name GPUs are dropped.
 Result<ReviewedContainer> review_container(const ContainerWords& words, Role role, bool has_gpus,
                                            const ContainerPolicy& policy);
 

@@ -43,7 +43,8 @@ std::optional<agent::GpuWish> gpu_asked_by(const Strings& labels) {
 }
 
 agent::GpuWish gpus_for(const Offer& offer, const Strings& labels) {
-  // A cluster has its own names for models, and gives no GPU that was not asked of it.
+  // Ignore the labels on Slurm. A cluster has its own model names, and gives only the GPUs that srun
+  // requests.
   if (offer.backend == Backend::slurm) return offer.gpus.value_or(agent::GpuWish{});
   const auto asked = gpu_asked_by(labels).value_or(agent::GpuWish{});
   auto wish = offer.gpus.value_or(asked);
@@ -63,7 +64,7 @@ Strings differences(const Strings& labels, const agent::JobPlace& place) {
     }
     if (auto note = gpu_difference(label, place)) notes.push_back(*std::move(note));
     for (const auto& [start, promised] : glibc_minors) {
-      // A `container` has its image's glibc on GitHub too.
+      // Skip a `container` job, because it uses its image's glibc on GitHub too.
       if (!lower.starts_with(start) || minor <= promised || place.isolation == agent::Isolation::container)
         continue;
       notes.push_back(fmt::format(

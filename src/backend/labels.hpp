@@ -1,17 +1,20 @@
-// What a label promises on GitHub: a system, a glibc, a GPU.
+// Interprets what a runner label implies on GitHub: an operating system, a glibc version or a GPU. A job may
+// run on a different kind of machine here, and the user must be told about the difference.
 #pragma once
 
 #include "backend/runners.hpp"
 
 namespace wheelmill::backend {
 
-// One GPU, of the model that a label names if any does. Nothing when none speaks of GPUs.
+// Requests one GPU, of a specific model if a runner label names one. Returns nullopt if no label mentions
+// GPUs.
 std::optional<agent::GpuWish> gpu_asked_by(const Strings& labels);
 
-// The runner's GPUs. Where it names no kind, they are of the labels' model.
+// Returns the GPUs to request. If the runner's settings name no model or architecture, the model comes from
+// the runner labels.
 agent::GpuWish gpus_for(const Offer& offer, const Strings& labels);
 
-// How the place differs from what the labels promise.
+// Returns a note for each way in which the job's machine differs from what the runner labels imply.
 Strings differences(const Strings& labels, const agent::JobPlace& place);
 
 }  // namespace wheelmill::backend

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::array<std::string_view, 5> backend_names{"sandbox", "host", "slurm", "ssh", "wine"};
 
-// Runners that offer the same are as one.
+// Runners with identical settings count as one runner.
 bool has_label(const Runners& runners, const Runner& runner, const std::string& label) {
   const auto [first, last] = runners.mapped.equal_range(to_lower(label));
   return std::any_of(first, last, [&](const auto& item) { return item.second.offer == runner.offer; });

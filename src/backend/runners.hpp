@@ -1,4 +1,5 @@
-// Which runner takes a job, going by its `runs-on` labels.
+// Chooses the runner for a job from its `runs-on` labels. Labels that describe this machine work without
+// configuration. Any other label must be mapped to a runner by the user.
 #pragma once
 
 #include <map>
@@ -16,10 +17,10 @@ std::string_view name_of(Backend backend);
 Result<Backend> parse_backend(std::string_view name);
 
 struct SlurmSettings {
-  std::string partition;  // By default Slurm's.
-  Strings options;        // For srun.
-  std::string
-      scratch;  // A directory on each node for jobs' files; by default they lie in the cache directory.
+  std::string partition;  // If empty, Slurm's default partition is used.
+  Strings options;        // Extra options for srun.
+  // A directory on each node for the jobs' files. If empty, the cache directory is used.
+  std::string scratch;
   int most_minutes = 0;
   int retries = 2;
 
@@ -27,26 +28,27 @@ struct SlurmSettings {
 };
 
 struct SshSettings {
-  std::string host;  // As ssh takes it.
+  std::string host;  // The destination argument for ssh.
   Strings options;
-  std::string directory;      // The cache directory there; by default as it would be here.
-  Strings path;               // Comes first on the PATH there.
-  int patience_seconds = 60;  // Then a silent connection is lost.
+  std::string directory;      // The cache directory on the host. If empty, the host's default is used.
+  Strings path;               // Directories to put first on the host's PATH.
+  int patience_seconds = 60;  // A connection that is silent for this long counts as lost.
   bool is_windows = false;
 
   bool operator==(const SshSettings&) const = default;
 };
 
-// What a runner's jobs get.
+// A runner's settings: where its jobs run and which resources they get.
 struct Offer {
   Backend backend = Backend::sandbox;
   int cpus = 0;
   uint64_t memory_bytes = 0;
-  std::optional<agent::GpuWish> gpus;  // Without it, what the labels ask for, if the machine has that.
+  // If not set, jobs get the GPU that their labels ask for, if the machine has one.
+  std::optional<agent::GpuWish> gpus;
   std::string image;
-  // Of another machine.
+  // The remaining fields apply only to remote runners.
   bool sandboxed = true;
-  int most_jobs = 0;  // Queued or running; 0 for the back end's usual number.
+  int most_jobs = 0;  // The limit on queued and running jobs, or 0 for the back end's default.
   SlurmSettings slurm;
   SshSettings ssh;
 
@@ -56,27 +58,28 @@ struct Offer {
   bool operator==(const Offer&) const = default;
 };
 
-// `offer` with another back end: a name, "slurm:PARTITION" or "ssh:HOST".
+// Returns `offer` with its back end replaced. `choice` is a back end's name, "slurm:PARTITION" or "ssh:HOST".
 Result<Offer> with_backend(Offer offer, std::string_view choice);
 
 struct Runner {
-  std::string name;  // Empty for the one whose labels mean this machine.
+  std::string name;  // Empty for the default runner, whose labels describe this machine.
   Offer offer;
 };
 
-// By label, in lower case. A runner stands under each of its labels.
+// The key is a runner label in lower case. A runner has one entry for each of its labels.
 using RunnersByLabel = std::multimap<std::string, Runner>;
 
 struct Runners {
   RunnersByLabel mapped;
-  Offer usual;       // For the labels that mean this machine.
-  std::string arch;  // This machine's, as `runner.arch`.
+  Offer usual;       // The settings for labels that describe this machine.
+  std::string arch;  // This machine's value of `runner.arch`.
 };
 
 bool means_windows(const std::string& label);
 bool means_this_machine(const std::string& label, const std::string& arch);
 
-// The one that has every label that does not mean this machine, and the most of the others.
+// The runner must have every label that does not describe this machine. If several runners do, the one that
+// has the most labels of the job is chosen.
 Result<Runner> choose_runner(const Runners& runners, const Strings& labels);
 
 }  // namespace wheelmill::backend

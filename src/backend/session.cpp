@@ -11,7 +11,8 @@
 namespace wheelmill::backend {
 namespace {
 
-// The agent's complaint is a rendered Error, or the words of bubblewrap, podman or srun.
+// Builds an error from the agent's error output, which is a rendered Error or a message from bubblewrap,
+// podman or srun.
 Failure start_failure(bool is_sandbox, std::string_view complaint) {
   if (complaint.starts_with("error: ")) complaint.remove_prefix(7);
   const size_t help = complaint.find("\nhelp: ");
@@ -28,7 +29,8 @@ void beat(agent::Client& client, int patience_seconds, const std::stop_token& st
   while (sleep_unless_stopped(patience_seconds / 4.0, stop)) client.open(agent::Heartbeat{});
 }
 
-// Passes on the agent's progress, and fills a silence with what the job is waiting for.
+// Forwards the agent's progress reports. If the agent is silent for a while, reports what the job is waiting
+// for.
 class StartWatch {
  public:
   StartWatch(const Listener& listener, std::string first_wait, const agent::JobSpec& spec)
@@ -43,7 +45,7 @@ class StartWatch {
   void hear(const agent::Progress& progress) {
     timer_ = {};
     listener_(progress);
-    // A wait explains itself.
+    // A `waiting` report already says what the job is waiting for, so no timer is needed.
     if (progress.kind != agent::Progress::Kind::waiting && told_ != last_wait_) expect(last_wait_);
   }
 
@@ -65,7 +67,7 @@ class StartWatch {
 
 agent::JobSpec spec_for(const Offer& offer, agent::JobSpec spec) {
   spec.is_scheduled = offer.backend == Backend::slurm;
-  // Flags speak of this machine, and win there.
+  // --cpus and --memory override only local runners.
   if (offer.is_remote() || spec.compile_options.cpus == 0) spec.compile_options.cpus = offer.cpus;
   if (offer.is_remote() || spec.compile_options.memory_bytes == 0)
     spec.compile_options.memory_bytes = offer.memory_bytes;
@@ -93,7 +95,7 @@ Result<> Session::open(const std::string& agent_program, agent::JobSpec spec, co
   Pipe input = TRY(make_pipe());
   Pipe output = TRY(make_pipe());
   Pipe errors = TRY(make_pipe());
-  // In a session of its own, so that Ctrl-C reaches the job only through the engine.
+  // Start the agent in its own process session, so that Ctrl-C reaches the job only through the engine.
   process_ = TRY(
       spawn(command, {input.read.get(), output.write.get(), errors.write.get()}, wheelmill::Session::own));
   errors_ = std::move(errors.read);
@@ -117,11 +119,11 @@ Result<> Session::open(const std::string& agent_program, agent::JobSpec spec, co
   return {};
 }
 
-// After an `unexplained` error, the cause is in the other side's error output.
+// Performs the handshake. After an `unexplained` error, the cause is in the command's error output.
 Result<agent::JobPlace> Session::greet(Fd& input, const Fd& output, agent::JobSpec& spec,
                                        const Listener& listener, const std::stop_token& stop) {
   {
-    // There is nothing to clean up yet.
+    // It is safe to kill the command here, because the job has no files to clean up yet.
     const std::stop_callback on_stop(stop, [&] { kill(process_, SIGTERM); });
     TRY(transport_->prepare(input.get(), output.get(), spec));
   }

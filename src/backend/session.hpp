@@ -1,4 +1,5 @@
-// One job's stay on a machine, from the start of its agent to the removal of its files.
+// Manages one job on its machine, from starting the agent to removing the job's files. Back ends differ only
+// in their Transport, so the rest of the engine treats all jobs alike.
 #pragma once
 
 #include <memory>
@@ -9,7 +10,7 @@
 
 namespace wheelmill::backend {
 
-// `spec` with what the runner gives a job. A `container` that it already has stays.
+// Returns `spec` with the runner's settings applied. A job's own `container` overrides the runner's image.
 agent::JobSpec spec_for(const Offer& offer, agent::JobSpec spec);
 
 class Session {
@@ -17,19 +18,19 @@ class Session {
   Session(const Offer& offer, const Booking& booking);
   ~Session() { close(); }
 
-  // Returns when the job is ready, which may take a wait in a queue.
+  // Blocks until the job is ready, including any time in a queue.
   Result<> open(const std::string& agent_program, agent::JobSpec spec, const Listener& listener,
                 const std::stop_token& stop);
 
-  // These two only after `open` has succeeded.
+  // Call these two methods only after `open` has succeeded.
   agent::Client& client() { return *client_; }
   const agent::JobPlace& place() const { return place_; }
-  // Empty before the job has been admitted.
+  // The name of the job's machine. Empty until the job has left its queue.
   const std::string& machine() const { return departure_.machine; }
 
-  // Returns when the job's processes and files are gone, with whatever the agent complained of.
+  // Blocks until the job's processes and files are removed. Returns any error output from the agent.
   std::string close();
-  // After `close`.
+  // Says whether the machine or the connection ended the job. Call this only after `close`.
   std::optional<Loss> loss() const { return process_ == 0 ? std::nullopt : transport_->loss(departure_); }
 
  private:

@@ -13,12 +13,12 @@
 namespace wheelmill::backend {
 namespace {
 
-// Slurm's limit lies this far behind the job's own, so that its last steps and its clean-up can run.
+// Slurm's time limit is this much longer than the job's, so that post steps and cleanup can still run.
 constexpr int spare_minutes = 5;
 
 struct Ending {
   std::string_view state;
-  std::string_view sign;  // In what srun prints.
+  std::string_view sign;  // Text in srun's error output that indicates this state.
   std::string_view words;
   bool is_worth_retrying;
 };
@@ -33,7 +33,8 @@ constexpr std::array<Ending, 7> endings{{
     {"CANCELLED", "cancelled at", "somebody cancelled it in Slurm", false},
 }};
 
-// Inside an allocation, these would make the job a step of that.
+// Removes environment variables that would confuse srun and squeue. Inside an allocation, SLURM_* would make
+// the job a step of that allocation.
 StringMap environment_for_slurm() {
   auto environment = current_environment();
   std::erase_if(environment, [](const auto& item) {
@@ -60,7 +61,7 @@ class SlurmTransport final : public Transport {
 
   std::string first_wait() const override { return "Slurm to start it"; }
 
-  // Slurm is asked ever more rarely.
+  // Reports why the job is pending. The polling interval grows, to limit the load on Slurm.
   void watch_queue(int output, const Listener& listener) const override {
     std::string told;
     pollfd watched{output, POLLIN};
@@ -76,7 +77,7 @@ class SlurmTransport final : public Transport {
     }
   }
 
-  // Without srun's reports on how the agent ended.
+  // Drops srun's own lines about how the agent exited.
   std::string complaint(const Departure& departure) const override {
     std::string kept;
     for (const auto line : split_lines(departure.complaint)) {
@@ -85,11 +86,12 @@ class SlurmTransport final : public Transport {
     return kept;
   }
 
-  // The exit code tells nothing, and sacct may be absent.
+  // Uses squeue and srun's messages, because the exit status does not give the reason and sacct may be
+  // unavailable.
   std::optional<Loss> loss(const Departure& departure) const override {
     using namespace std::chrono_literals;
     const auto said = to_lower(departure.complaint);
-    // COMPLETING hides how it ended. Only when srun has complained can that be worth a wait.
+    // The state COMPLETING hides how the job ended. Wait for the final state only if srun printed an error.
     auto state = ask_queue("%T").front();
     for (auto pause = 100ms; !said.empty() && pause < 20s && (state == "COMPLETING" || state == "RUNNING");
          pause *= 2) {
@@ -123,7 +125,7 @@ class SlurmTransport final : public Transport {
 
 Strings srun_arguments(const Offer& offer, const Booking& booking, const std::string& job_name) {
   const auto& slurm = offer.slurm;
-  // Without --unbuffered, Slurm would hold the stream back until a line ends.
+  // Without --unbuffered, Slurm would buffer the stream until the end of a line.
   Strings arguments{"srun",    "--job-name=" + job_name, "--nodes=1", "--ntasks=1", "--unbuffered",
                     "--quiet", "--export=ALL",           "--chdir=/", "--mpi=none"};
   if (!slurm.partition.empty()) arguments.push_back("--partition=" + slurm.partition);

@@ -14,9 +14,9 @@ namespace {
 constexpr int ssh_failure = 255;
 constexpr size_t most_chatter = size_t{1} << 20;
 
-// The login shell may be any, so this is one line with no single quote, backslash or exclamation mark. All
-// that comes from the user arrives on standard input. The engine sends nothing until it is asked, as `head`
-// reads ahead.
+// This script must pass through any login shell, so it is one line with no single quote, backslash or
+// exclamation mark. All user-supplied values arrive on standard input. The engine sends data only when the
+// script asks for it, because `head` may read ahead.
 constexpr std::string_view remote_script =
     R"sh(set -e; say() { echo; echo "wheelmill: $*"; }; say $(uname -sm); read -r d; read -r path; read -r version; )sh"
     R"sh(d=${d:-${WHEELMILL_HOME:-${XDG_CACHE_HOME:-$HOME/.cache}/wheelmill}}; p=$d/programs/$version; )sh"
@@ -25,7 +25,7 @@ constexpr std::string_view remote_script =
     R"sh(chmod 755 "$p/.$$"; ln "$p/.$$" "$p/$name" 2> /dev/null || test -x "$p/$name"; rm "$p/.$$"; done; }; )sh"
     R"sh(PATH=$path${path:+:}$PATH; say ready "$d"; exec "$p/wheelmill-agent" outer)sh";
 
-// The next of the script's lines. The user's start-up files may print others.
+// Returns the next line that the script printed. Skips any output of the user's shell startup files.
 Result<std::string> hear_script(int output) {
   constexpr std::string_view sign = "wheelmill: ";
   std::string line;
@@ -39,10 +39,11 @@ Result<std::string> hear_script(int output) {
       line.clear();
     }
   }
-  return std::unexpected(Error{.kind = Error::Kind::unexplained});  // ssh has said why.
+  return std::unexpected(Error{.kind = Error::Kind::unexplained});  // The cause is in ssh's error output.
 }
 
-// An agent for another system lies in a directory such as linux-aarch64, beside this machine's.
+// Returns the directory of the agent for `system`. Agents for other systems are in subdirectories such as
+// linux-aarch64.
 Result<std::string> programs_for(const std::string& system, const std::string& own_directory) {
   const auto words = split_words(system);
   const bool is_ours =
@@ -55,12 +56,12 @@ Result<std::string> programs_for(const std::string& system, const std::string& o
       .help("it would lie in {}; docs/install.md and docs/windows.md say how to build one", directory);
 }
 
-// Only Linux has a hook.
+// A missing hook reads as empty, because only Linux has one.
 Result<std::string> read_program(const std::string& file) {
   return file_name(file) == agent::hook_name && !is_file(file) ? "" : read_file(file);
 }
 
-// Names programs by their contents, so that releases live side by side on a host.
+// Returns a hash of the programs' contents, so that several releases can be installed on one host.
 Result<std::string> version_of(const Strings& files) {
   static std::mutex mutex;
   static std::map<Strings, std::string> known;
@@ -74,7 +75,7 @@ Result<std::string> version_of(const Strings& files) {
 }
 
 Command ssh_command(const SshSettings& settings, const std::string& remote) {
-  // The first value of an option wins, so the runner's come first.
+  // ssh uses the first value that it gets for an option, so the runner's options come first.
   Strings arguments = settings.options;
   arguments.insert(arguments.begin(), "ssh");
   arguments.insert(arguments.end(),
@@ -112,7 +113,7 @@ class SshTransport : public Transport {
   }
 
   std::string complaint(const Departure& departure) const override {
-    // As cmd and PowerShell say it in English.
+    // cmd and PowerShell print these words for an unknown command, if their language is English.
     if (!settings_.is_windows && departure.complaint.contains("not recognize"))
       return fmt::format("{} has no sh\nhelp: if it runs Windows, give its runner system = \"windows\"",
                          settings_.host);
@@ -128,7 +129,7 @@ class SshTransport : public Transport {
 
  protected:
   void adapt(agent::JobSpec& spec, std::string cache_directory) const {
-    // These name directories of this machine.
+    // These paths refer to the local machine, not to the host.
     spec.mounts.clear();
     spec.hidden.clear();
     spec.cache_directory = std::move(cache_directory);
@@ -141,8 +142,8 @@ class SshTransport : public Transport {
   std::string own_programs_;
 };
 
-// No script suits both cmd and PowerShell, either of which may be the login shell. So the agent goes ahead,
-// by connections of its own, to the scp that comes with Windows' sshd.
+// The login shell may be cmd or PowerShell, and no script works in both. So the agent is uploaded first, over
+// separate connections, to the scp that comes with the Windows sshd.
 class WindowsSshTransport final : public SshTransport {
  public:
   using SshTransport::SshTransport;
@@ -157,7 +158,7 @@ class WindowsSshTransport final : public SshTransport {
     const std::lock_guard lock(mutex);
     if (std::ranges::count(served, settings_) == 0) {
       const int status = TRY(capture(ssh_command(settings_, remote + " ready"))).status;
-      // The job's own connection will say why there is none.
+      // If ssh could not connect, continue: the job's own connection will report the error.
       if (status != 0 && status != ssh_failure) TRY(send(name, TRY(read_file(file))));
       if (status != ssh_failure) served.push_back(settings_);
     }
@@ -171,7 +172,7 @@ class WindowsSshTransport final : public SshTransport {
   }
 
  private:
-  // In scp's protocol: enter a directory, a file and its end, leave the directory.
+  // Speaks scp's protocol: enter the directory, send the file and its terminator, and leave the directory.
   Result<> send(const std::string& name, const std::string& program) const {
     const auto records =
         fmt::format("D0755 0 .wheelmill\nC0755 {} {}\n{}{}E\n", program.size(), name, program, '\0');

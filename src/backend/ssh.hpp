@@ -1,5 +1,5 @@
-// A job on a host that the system's ssh reaches. One connection brings the agent there and then carries its
-// stream.
+// Runs a job on a remote host through the system's ssh. One connection uploads the agent and then carries its
+// stream, so wheelmill does not have to be installed on the host.
 #pragma once
 
 #include "backend/transport.hpp"

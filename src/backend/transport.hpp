@@ -1,4 +1,5 @@
-// The way to a job's machine: a command whose streams lead to the outer agent there.
+// The interface of a back end. A transport provides a command whose standard streams connect to the outer
+// agent on the job's machine. The protocol on those streams is the same for every back end.
 #pragma once
 
 #include <functional>
@@ -11,28 +12,28 @@
 
 namespace wheelmill::backend {
 
-// What a scheduler is told of a job.
+// What a cluster scheduler is told about a job.
 struct Booking {
-  double minutes = 0;  // Its own time limit; 0 for none.
-  std::string node;    // Empty for any.
+  double minutes = 0;  // The job's time limit, or 0 for no limit.
+  std::string node;    // The node to run on. Empty for any node.
 };
 
-// A job that its machine or the way to it, and not its steps, brought to an end.
+// Describes a job that ended because of its machine or its connection, and not because of its steps.
 struct Loss {
   std::string reason;
   bool is_worth_retrying = false;
 };
 
-// How the command ended.
+// How the transport's command exited.
 struct Departure {
-  std::string machine;  // Empty when the job was never admitted.
+  std::string machine;  // Empty if the job never left its queue.
   int status = 0;
   std::string complaint;
 };
 
 using Listener = std::function<void(const agent::Progress&)>;
 
-// As it stands, it leads to this machine.
+// The base class runs the agent locally.
 class Transport {
  public:
   virtual ~Transport() = default;
@@ -40,13 +41,13 @@ class Transport {
   virtual Result<Command> command(const std::string& agent_program) {
     return Command{{agent_program, "outer"}};
   }
-  // What a job waits for until the agent first speaks.
+  // Describes what the job is waiting for until the agent's first message.
   virtual std::string first_wait() const { return "its agent to examine this machine"; }
-  // Before the agent's protocol begins. It may adapt `spec` to the machine.
+  // Called before the agent's handshake. It may adapt `spec` to the machine.
   virtual Result<> prepare(int /*input*/, int /*output*/, agent::JobSpec& /*spec*/) { return {}; }
-  // Returns when the agent has something to say.
+  // Reports the job's state in the queue, and returns when the agent has output to read.
   virtual void watch_queue(int /*output*/, const Listener& /*listener*/) const {}
-  // What is worth the user's reading.
+  // Returns the part of the command's error output that the user should see.
   virtual std::string complaint(const Departure& departure) const { return departure.complaint; }
   virtual std::optional<Loss> loss(const Departure& /*departure*/) const { return std::nullopt; }
 };

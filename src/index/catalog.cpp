@@ -26,12 +26,12 @@ Result<Entry> read_wheel_entry(const File& file) {
   return entry;
 }
 
-// Nothing for an archive that is not called PROJECT-VERSION.tar.gz.
+// Returns nullopt if the file name is not PROJECT-VERSION.tar.gz.
 std::optional<Entry> sdist_entry(const File& file) {
   const auto stem = file.name.substr(0, file.name.rfind(".tar.gz"));
   const size_t dash = stem.rfind('-');
   if (dash == std::string::npos) return std::nullopt;
-  // The rules for its two parts are those of a wheel's name.
+  // The project and the version follow the same rules as in a wheel's name, so reuse that parser.
   const auto name = wheel::parse_name(fmt::format(
       "{}-{}-py3-none-any.whl", replace_all(stem.substr(0, dash), "-", "_"), stem.substr(dash + 1)));
   if (!name) return std::nullopt;
@@ -40,8 +40,8 @@ std::optional<Entry> sdist_entry(const File& file) {
                .version = *wheel::parse_version(name->version)};
 }
 
-// PyTorch's own wheels went over to the C++11 ABI with the CUDA 12.6 and ROCm builds of 2.6, and the rest
-// in 2.7.
+// Whether the label has the same ABI as PyTorch's own wheels. Those switched to the C++11 ABI in 2.6 for CUDA
+// 12.6 and ROCm, and in 2.7 for all other builds.
 bool is_usual_abi(const wheel::Label& label) {
   const auto torch = label.torch.value_or(wheel::Series{2, 7});
   const bool early = label.compute.runtime == wheel::Runtime::rocm
@@ -58,7 +58,8 @@ std::string pair_index_of(wheel::Label label) {
 void arrange(Catalog& catalog) {
   auto& whole = catalog.indexes[std::string(whole_index)];
   std::set<std::string> labelled;
-  std::set<std::pair<std::string, std::string>> usual;  // Pairs and projects that have torch's usual ABI.
+  // The (sub-index, project) pairs that have a wheel with torch's usual ABI.
+  std::set<std::pair<std::string, std::string>> usual;
   for (const auto& [name, entry] : catalog.files) {
     whole[entry->project].push_back(entry);
     if (index_of(entry->label) != whole_index) labelled.insert(entry->project);
@@ -68,13 +69,14 @@ void arrange(Catalog& catalog) {
     const auto exact = index_of(entry->label);
     const auto pair = pair_index_of(entry->label);
     if (exact != whole_index) catalog.indexes[exact][entry->project].push_back(entry);
-    // Given both ABIs, pip would take "true" for being later in the alphabet.
+    // List only one ABI. Given both, pip would choose "true" because it sorts after "false".
     if (pair != exact && pair != whole_index &&
         (is_usual_abi(entry->label) || !usual.contains({pair, entry->project}))) {
       catalog.indexes[pair][entry->project].push_back(entry);
     }
   }
-  // A project with no labels fits every pair, and may be a requirement of the others.
+  // List a project without local version labels in every sub-index. It works with any torch and CUDA, and the
+  // other projects may depend on it.
   for (const auto& [project, entries] : whole) {
     if (labelled.contains(project)) continue;
     for (auto& [name, projects] : catalog.indexes) projects.emplace(project, entries);

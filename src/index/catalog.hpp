@@ -1,7 +1,7 @@
-// What an index lists, and in which of its sub-indexes.
+// Decides which files an index lists, and in which sub-indexes.
 //
-// pip takes the greatest version that fits its Python, and knows nothing of torch or CUDA. So each pair of
-// those has a sub-index, in which the greatest version is the right one.
+// pip installs the highest version that fits its Python, and knows nothing about torch or CUDA. So each pair
+// of a torch version and a CUDA version gets a sub-index, in which the highest version is the right one.
 #pragma once
 
 #include <functional>
@@ -21,46 +21,48 @@ namespace wheelmill::index {
 struct Entry {
   File file;
   std::string sha256;
-  std::string project;  // In its normal form.
+  std::string project;  // The normalized project name.
   wheel::Version version;
 
-  // The rest is for wheels.
+  // The remaining fields are set only for wheels.
   std::optional<wheel::Name> wheel;
   wheel::Label label;
   std::string requires_python;
   std::string metadata_sha256;
-  bool misnamed = false;  // Its metadata has another name or version, so pip takes it only by its address.
+  // The metadata has a different name or version, so pip installs the file only by its URL.
+  bool misnamed = false;
 };
 
 using Entries = std::vector<std::shared_ptr<const Entry>>;
 using Projects = std::map<std::string, Entries, std::less<>>;
 
-// The sub-index that has every file.
+// The sub-index that lists every file.
 inline constexpr std::string_view whole_index = "simple";
 
 struct Catalog {
-  std::map<std::string, std::shared_ptr<const Entry>, std::less<>> files;  // By name.
+  std::map<std::string, std::shared_ptr<const Entry>, std::less<>> files;  // The key is the file name.
   std::map<std::string, Projects, std::less<>> indexes;
 };
 
-// The most exact sub-index of a label: "cu128-torch2.9", "cu122-torch2.4-cxx11abifalse", "cpu" or "simple".
+// Returns the most specific sub-index for a local version label, such as "cu128-torch2.9",
+// "cu122-torch2.4-cxx11abifalse", "cpu" or "simple".
 std::string index_of(const wheel::Label& label);
 
-// Reads each file once for as long as it stays the same.
+// Builds catalogs. A file is read again only when it has changed.
 class Cataloguer {
  public:
-  // Told once of each file that is left out, or that pip will refuse.
+  // Called once for each file that is skipped or that pip will reject.
   using Warn = std::function<void(const Error&)>;
 
   Cataloguer(Sources sources, Warn warn) : sources_(std::move(sources)), warn_(std::move(warn)) {}
 
-  // As the sources are now.
+  // Returns the catalog for the current state of the sources.
   Result<std::shared_ptr<const Catalog>> load();
 
  private:
   struct Known {
     File file;
-    std::shared_ptr<const Entry> entry;  // Null for a file that is left out.
+    std::shared_ptr<const Entry> entry;  // Null for a skipped file.
   };
 
   Known read(const File& file) const;
@@ -68,7 +70,7 @@ class Cataloguer {
   Sources sources_;
   Warn warn_;
   std::vector<File> listed_;
-  std::map<std::string, Known> known_;  // By path.
+  std::map<std::string, Known> known_;  // The key is the file's path.
   std::shared_ptr<const Catalog> catalog_;
 };
 

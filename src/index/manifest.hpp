@@ -1,5 +1,5 @@
-// The file `.wheelmill-index` in a static index: a line with the format's version, then each path that
-// wheelmill wrote there.
+// Records which files in a static index wheelmill wrote, so that it never overwrites or deletes the user's
+// files. The file `.wheelmill-index` has a line with the format version, and then one path on each line.
 #pragma once
 
 #include <set>
@@ -9,10 +9,10 @@
 
 namespace wheelmill::index {
 
-// Relative to the index's directory.
+// The paths are relative to the index's directory.
 using Paths = std::set<std::string>;
 
-// Empty for a directory that has none.
+// Returns an empty set if the directory has no manifest.
 Result<Paths> read_manifest(const std::string& directory);
 Result<> write_manifest(const std::string& directory, const Paths& paths);
 

@@ -37,13 +37,13 @@ std::string json_page(Object members) {
   return json::to_json(std::move(members)) + "\n";
 }
 
-// `root` leads from the page to the index's top.
+// `root` is the relative path from the page to the top of the index.
 std::string file_url(const File& file, const Hosting& hosting, std::string_view root) {
   auto url = outside_url(file, hosting);
   return url.empty() ? fmt::format("{}files/{}", root, to_percent_encoded(file.name)) : url;
 }
 
-// Installers look for it at the file's own address, and fail if it was promised and is not there.
+// Installers fetch metadata from the file's URL plus ".metadata", and fail if it is advertised but missing.
 bool offers_metadata(const Entry& entry, const Hosting& hosting) {
   return entry.wheel && (entry.file.has_metadata || outside_url(entry.file, hosting).empty());
 }
@@ -58,8 +58,9 @@ std::string project_html(const std::string& project, const Entries& entries, con
     }
     if (offers_metadata(*entry, hosting)) {
       links += fmt::format(" data-core-metadata=\"sha256={}\"", entry->metadata_sha256);
-      // The name from before PEP 714. Debian 12's pip 23.0, which would rather have the JSON, reads it and
-      // then refuses "flash-attn" for a project that spells itself "flash_attn".
+      // This is the attribute's name from before PEP 714. A static index omits it: pip 23.0 in Debian 12
+      // reads it and then rejects "flash-attn" if the project calls itself "flash_attn". When JSON is served,
+      // that pip never reads the HTML.
       if (!hosting.is_static)
         links += fmt::format(" data-dist-info-metadata=\"sha256={}\"", entry->metadata_sha256);
     }
@@ -77,7 +78,7 @@ std::string project_json(const std::string& project, const Entries& entries, con
                 {"hashes", Object{{"sha256", entry->sha256}}},
                 {"size", entry->file.size}};
     if (!entry->requires_python.empty()) file.set("requires-python", entry->requires_python);
-    // Not under its old name too, on which some releases of pip crash (PEP 714).
+    // Omit the old key, "dist-info-metadata", because some releases of pip crash on it (PEP 714).
     if (offers_metadata(*entry, hosting))
       file.set("core-metadata", Object{{"sha256", entry->metadata_sha256}});
     files.emplace_back(std::move(file));
@@ -135,7 +136,7 @@ std::string project_page(const std::string& project, const Entries& entries, Pag
 }
 
 std::string picker_page(const Catalog& catalog, const Hosting& hosting) {
-  // The page's script need not know PEP 440: it is told which versions are older.
+  // Rank the versions here, so that the page's script does not have to implement PEP 440.
   std::map<wheel::Version, size_t, std::greater<>> ages;
   for (const auto& [name, entry] : catalog.files) ages.emplace(entry->version, 0);
   for (size_t count = 0; auto& [version, age] : ages) age = count++;
@@ -147,7 +148,7 @@ std::string picker_page(const Catalog& catalog, const Hosting& hosting) {
   for (const auto& [name, projects] : catalog.indexes) {
     links += fmt::format("<li><a href=\"{0}/\">{0}</a></li>\n", html_escaped(name));
   }
-  // No text within can then end the script element.
+  // Escape "<", so that no text in the data can close the script element.
   const auto data = replace_all(json::to_json(std::move(wheels)), "<", "\\u003c");
   const auto page =
       replace_all(picker_template, "<!--RUNS-->",

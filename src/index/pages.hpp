@@ -13,15 +13,16 @@
 
 namespace wheelmill::index {
 
-// How the index is published, and where its files are if not with it.
+// How the index is published, and where its files are hosted if they are not part of it.
 struct Hosting {
-  bool is_static = false;  // Its host gives every client the HTML.
-  bool github = false;     // The files are the assets of their releases.
-  std::string base_url;    // They lie under this address, in which "{tag}" stands for a file's release.
-  bool has_runs = false;   // The history of runs lies beside it, at /runs/.
+  bool is_static = false;  // The index is on a static web server, which sends HTML to every client.
+  bool github = false;     // The files are hosted as assets of their GitHub releases.
+  // The files are hosted under this URL. "{tag}" is replaced by the file's release tag.
+  std::string base_url;
+  bool has_runs = false;  // The history of runs is served at /runs/.
 };
 
-// Empty for a file that is published with the index.
+// Returns the URL of an externally hosted file, or "" if the file is published with the index.
 std::string outside_url(const File& file, const Hosting& hosting);
 
 enum class PageFormat { html, json };
@@ -29,7 +30,7 @@ enum class PageFormat { html, json };
 std::string root_page(const Projects& projects, PageFormat format);
 std::string project_page(const std::string& project, const Entries& entries, PageFormat format,
                          const Hosting& hosting);
-// Where a person picks Python, torch and CUDA, and copies the command.
+// Returns the page on which a user picks Python, torch and CUDA, and copies the install command.
 std::string picker_page(const Catalog& catalog, const Hosting& hosting);
 
 }  // namespace wheelmill::index

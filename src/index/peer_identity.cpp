@@ -15,7 +15,7 @@ namespace wheelmill::index {
 namespace {
 
 struct Endpoint {
-  std::vector<uint32_t> words;  // One for IPv4, also where an IPv6 socket carries it, and else four.
+  std::vector<uint32_t> words;  // One word for IPv4, including IPv4-mapped addresses. Four words for IPv6.
   uint16_t port = 0;
 };
 
@@ -30,7 +30,7 @@ Endpoint endpoint_of(const Fd& connection, decltype(getpeername)* ask) {
   return {{words + (IN6_IS_ADDR_V4MAPPED(&six.sin6_addr) ? 3 : 0), words + 4}, ntohs(six.sin6_port)};
 }
 
-// As the kernel lists it among the sockets of IPv4, or of IPv6.
+// Formats an endpoint as in /proc/net/tcp or, with `among_six`, as in /proc/net/tcp6.
 std::string listed_form(Endpoint endpoint, bool among_six) {
   if (among_six && endpoint.words.size() == 1)
     endpoint.words.insert(endpoint.words.begin(), {0, 0, htonl(0xffff)});
@@ -57,7 +57,8 @@ bool comes_from_this_user(const Fd& connection) {
     const size_t at = sockets.find(fmt::format(": {} {} ", listed_form(theirs, six), listed_form(ours, six)));
     if (at == std::string::npos) continue;
     const auto fields = split_words(std::string_view(sockets).substr(at, sockets.find('\n', at) - at));
-    // The owner and the inode. A socket that was closed has no inode, and is listed as root's.
+    // Field 7 is the owner and field 9 is the inode. A closed socket has inode 0 and is listed as owned by
+    // root.
     if (fields.size() > 9 && fields[7] == std::to_string(geteuid()) && fields[9] != "0") return true;
   }
   return false;

@@ -23,12 +23,13 @@ struct PageType {
   PageFormat format;
 };
 
-// Among equals the first wins, so a client that takes anything gets what every client reads.
+// The first type wins a tie, so a client that accepts anything gets HTML, which every client can read.
 constexpr std::array page_types{PageType{"text/html", PageFormat::html},
                                 PageType{"application/vnd.pypi.simple.v1+json", PageFormat::json},
                                 PageType{"application/vnd.pypi.simple.v1+html", PageFormat::html}};
 
-// The quality of the most exact range that matches, and how exact that is.
+// Finds the most specific media range in `accept` that matches `type`. Returns its q value and its
+// specificity.
 std::pair<double, int> acceptance(std::string_view accept, std::string_view type) {
   std::pair<double, int> found{0, 0};
   for (const auto range : split(accept, ',')) {
@@ -107,7 +108,7 @@ Response route(const Catalog& catalog, const http::Request& request, bool link_t
   const auto project = parts.size() == 3 ? projects.find(wheel::normal_project(parts[2])) : projects.end();
   if (parts.size() == 3 && project == projects.end()) return refusal(404, "this index has no such project");
 
-  // The pages' relative links need the final slash.
+  // Redirect to the normalized URL. The pages' relative links need the trailing slash.
   const auto normal = fmt::format("/{}/{}", index->first, parts.size() == 3 ? project->first + "/" : "");
   if (request.path != normal) return {.status = 301, .headers = {{"Location", normal}}};
   return negotiated_page(request, [&](PageFormat format) {
@@ -124,7 +125,7 @@ bool is_for_people(const http::Request& request) {
 
 Response respond(const Catalog& catalog, const http::Request& request, bool link_to_runs) {
   auto response = route(catalog, request, link_to_runs);
-  // Another rehearsal puts other bytes under the same name.
+  // Clients must revalidate, because a later run can publish different contents under the same name.
   response.headers["Cache-Control"] = "no-cache";
   response.headers["X-Content-Type-Options"] = "nosniff";
   return response;

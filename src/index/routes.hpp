@@ -1,4 +1,4 @@
-// Answers the requests of installers and browsers. pages.hpp has the addresses.
+// Answers the HTTP requests of installers and browsers for `wheelmill serve`. pages.hpp lists the URLs.
 #pragma once
 
 #include "http/http.hpp"
@@ -6,10 +6,10 @@
 
 namespace wheelmill::index {
 
-// Whether it asks for the page at the top.
+// Whether the request is for the top page, which is meant for browsers.
 bool is_for_people(const http::Request& request);
 
-// Only files of the catalog can be had: no part of a request becomes a path.
+// Serves only files in the catalog. No part of a request is ever used as a file path.
 http::Response respond(const Catalog& catalog, const http::Request& request, bool link_to_runs);
 
 }  // namespace wheelmill::index

@@ -11,7 +11,7 @@ namespace {
 
 bool is_distribution(std::string_view name) { return name.ends_with(".whl") || name.ends_with(".tar.gz"); }
 
-// Passes over hidden names, and follows no link to a directory.
+// Skips hidden names, and does not follow symbolic links to directories.
 Result<> collect_paths(const std::string& directory, Strings& paths, Paths& copies) {
   for (const auto& path : TRY(read_manifest(directory))) copies.insert(join_path(directory, path));
   for (const auto& name : TRY(list_directory(directory))) {
@@ -41,7 +41,8 @@ Result<std::vector<File>> files_of_paths(const Sources& sources) {
       paths.push_back(path);
     }
   }
-  // An index among the wheels is no source, or a wheel could never leave it. Alone, it can be served.
+  // Ignore the copies in a static index that is among the sources, or a deleted wheel would stay listed
+  // forever. If there are only such copies, use them, so that a static index can be served.
   const auto is_copy = [&](const std::string& path) { return copies.contains(path); };
   if (!std::ranges::all_of(paths, is_copy)) std::erase_if(paths, is_copy);
   std::vector<File> files;

@@ -1,4 +1,5 @@
-// Where an index's files come from: directories, or what runs have published.
+// Lists the files for an index. They come from directories or from what runs have published, and both kinds
+// are returned in the same form.
 #pragma once
 
 #include <cstdint>
@@ -11,9 +12,11 @@
 namespace wheelmill::index {
 
 struct Sources {
-  Strings paths;  // Files, and directories at any depth. Without any, the local releases and package uploads.
+  // Files, or directories to search recursively. If empty, the local releases and package uploads are used.
+  Strings paths;
   std::string releases_directory;
-  // These two select among the local releases, or say which release the paths belong to.
+  // Without `paths`, these two fields filter the local releases. With `paths`, they say which release the
+  // files belong to.
   std::string repository;
   Strings tags;
 };
@@ -24,15 +27,15 @@ struct File {
   std::string path;
   uint64_t size = 0;
   int64_t modified_ns = 0;
-  std::string sha256;  // Where it is known already.
+  std::string sha256;  // Empty if the hash is not known yet.
   std::string repository;
-  std::string tag;            // Empty for a file of no release.
-  bool has_metadata = false;  // NAME.metadata is published beside it.
+  std::string tag;            // Empty if the file does not belong to a release.
+  bool has_metadata = false;  // Whether NAME.metadata is published next to the file.
 
   bool operator==(const File&) const = default;
 };
 
-// Of the releases, the newest comes first. A name may be there twice.
+// Files of newer releases come first. The same file name may appear more than once.
 Result<std::vector<File>> list_files(const Sources& sources);
 
 }  // namespace wheelmill::index

@@ -32,7 +32,7 @@ Result<> copy_entry(const Entry& entry, const std::string& path) {
   return rename_path(copy, path);
 }
 
-// Files come before the pages that link to them.
+// Returns the files to write, in order. Packages come before the pages that link to them.
 std::vector<std::pair<std::string, FileMaker>> plan_files(const Catalog& catalog, const Hosting& hosting,
                                                           const std::string& directory, const Paths& ours) {
   std::vector<std::pair<std::string, FileMaker>> files;
@@ -43,7 +43,7 @@ std::vector<std::pair<std::string, FileMaker>> plan_files(const Catalog& catalog
   for (const auto& [name, entry] : catalog.files) {
     if (!outside_url(entry->file, hosting).empty()) continue;
     const auto path = "files/" + name;
-    // A wheel that the user put there stays the user's.
+    // If the user already put this wheel here, leave it out of the manifest, so that it is never deleted.
     if (ours.contains(path) || !holds_entry(join_path(directory, path), *entry)) {
       files.emplace_back(path, [entry](const std::string& to) { return copy_entry(*entry, to); });
     }
@@ -66,7 +66,7 @@ std::vector<std::pair<std::string, FileMaker>> plan_files(const Catalog& catalog
   return files;
 }
 
-// With the directories that this leaves empty.
+// Also removes the parent directories that become empty.
 void remove_written_file(const std::string& directory, std::string path) {
   unlink(join_path(directory, path).c_str());
   while (path.contains('/')) {
@@ -88,7 +88,7 @@ Result<> write_index(const Catalog& catalog, const Hosting& hosting, const std::
     }
     written.insert(path);
   }
-  // Listed first, so that a call that is cut short leaves no file that the next would not own.
+  // Write the manifest first, so that the next call recognizes the files of an interrupted call.
   earlier.insert(written.begin(), written.end());
   TRY(make_directories(directory));
   TRY(write_manifest(directory, earlier));

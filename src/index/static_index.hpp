@@ -1,4 +1,4 @@
-// Writes an index as files, for any web server or for GitHub Pages.
+// Writes an index as static files, so that any web server or GitHub Pages can host it.
 #pragma once
 
 #include <string>
@@ -7,7 +7,7 @@
 
 namespace wheelmill::index {
 
-// Replaces or removes only what an earlier call wrote, and refuses to overwrite any other file.
+// Replaces or removes only files that an earlier call wrote, and refuses to overwrite any other file.
 Result<> write_index(const Catalog& catalog, const Hosting& hosting, const std::string& directory);
 
 }  // namespace wheelmill::index

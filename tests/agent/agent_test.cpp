@@ -10,7 +10,7 @@ namespace {
 
 using testing::HasSubstr;
 
-// Two connected ends. The far one hands the first two channels that it accepts to the test.
+// Two connected endpoints. The test can get the first two channels that the far end accepts.
 struct Ends {
   Pipe out = must(make_pipe());
   Pipe back = must(make_pipe());

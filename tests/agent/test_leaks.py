@@ -1,16 +1,16 @@
-"""A job gets the user's toolchains and index settings, and neither their projects nor their credentials."""
+"""A job gets the user's toolchains and index settings, but not the user's projects or credentials."""
 
 import os
 
 import pytest
 
-# Prints a file that is given relative to the real place of the program.
+# A script that prints a file whose path is relative to the script's real location.
 TOOL = '#!/bin/sh\necho "@@$(cat "$(dirname "$(readlink -f "$0")")/{}")"\n'
 ALONE = "#!/bin/sh\necho @@ran\n"
 
 
 def install(project, files, links, path):
-    """Lay out the home directory. Each file that starts with #! is a program."""
+    """Create files and links in the home directory. A file that starts with #! is made executable."""
     home = project.home
     project.write(files, home)
     for name, text in files.items():
@@ -158,7 +158,7 @@ def test_credentials_in_system_files_are_removed_or_masked(project, need):
         "apt/auth.conf": "machine a.invalid login me password apt-s3cret\n",
     }
     project.write(files, etc)
-    # In a mount namespace of its own, so that the machine's /etc stays as it is.
+    # Use a private mount namespace, so that the machine's /etc is not changed.
     script = f'mount -t overlay -o lowerdir={etc}:/etc overlay /etc && exec "$@"'
     project.prefix = ["unshare", "--mount", "sh", "-c", script, "sh"]
     project.commit_steps("- run: sed 's/^/@@/' /etc/pip.conf /etc/apt/auth.conf")

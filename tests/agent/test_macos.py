@@ -1,4 +1,4 @@
-"""The agent builds against macOS's headers and library, which zig brings."""
+"""The agent builds against the macOS headers and C library that come with zig."""
 
 import importlib.util
 import os

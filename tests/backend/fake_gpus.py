@@ -1,6 +1,6 @@
-"""A machine with NVIDIA GPUs, as far as its device nodes and nvidia-smi can show one."""
+"""Simulates a machine with NVIDIA GPUs, using fake device nodes and a fake nvidia-smi."""
 
-GPUS = [  # Its id, architecture, name and the number of its node.
+GPUS = [  # Each entry has the id, the architecture, the name and the number of the device node.
     ("GPU-aaaa", "9.0", "NVIDIA H100 80GB HBM3", 3),
     ("GPU-bbbb", "9.0", "NVIDIA H100 80GB HBM3", 1),
     ("GPU-cccc", "7.5", "Tesla T4", 0),
@@ -9,7 +9,7 @@ TABLE = "".join(f"{id_}, {arch}, 81559, {name}\n" for id_, arch, name, _ in GPUS
 REPORT = "".join(f"GPU 0:0:0\n  GPU UUID  : {id_}\n  Minor Number  : {minor}\n" for id_, _, _, minor in GPUS)
 NVIDIA_SMI = f"#!/bin/sh\ncase $1 in --query-gpu=*) echo '{TABLE}';; *) echo '{REPORT}';; esac\n"
 
-# For a mount namespace of its own. The nodes are /dev/null under other names.
+# Run this script in a private mount namespace. The fake device nodes are copies of /dev/null.
 REPLACE_DEV = """
     dev=$(mktemp -d)
     mount -t tmpfs -o mode=755 tmpfs "$dev"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def copy_program(path, root):
-    """With the libraries that it needs, each at its own path."""
+    """Copy a program and its shared libraries to the same paths under `root`."""
     libraries = re.findall(
         r"(/\S+) \(0x", subprocess.run(["ldd", path], capture_output=True, text=True).stdout
     )
@@ -19,7 +19,7 @@ def copy_program(path, root):
 
 
 def make_root(root, programs):
-    """busybox and these."""
+    """Create a root file system that contains busybox and `programs`."""
     for name in ("usr/bin", "usr/lib", "usr/lib64", "usr/include", "etc", "tmp"):
         (root / name).mkdir(parents=True)
     (root / "tmp").chmod(0o1777)

@@ -1,4 +1,4 @@
-"""A real Slurm of two nodes on this machine, in namespaces that have only a loopback. It needs root."""
+"""Runs a real two-node Slurm cluster on this machine, in namespaces with only a loopback. Needs root."""
 
 import contextlib
 import os
@@ -51,7 +51,7 @@ def wait_until(condition, what):
 
 
 class Cluster:
-    """`patience` is how many seconds a silent node is given."""
+    """Slurm marks a node as down after it has not responded for `node_timeout` seconds."""
 
     def __init__(self, folder, cpus=2, patience=6):
         self.folder = Path(folder)
@@ -88,7 +88,7 @@ class Cluster:
         self.holder.communicate()
 
     def start(self, name, *command):
-        """In a namespace of processes, so that all it starts dies with it, as on a failing machine."""
+        """Start a daemon in a PID namespace, so that killing it also kills its jobs, like a node failure."""
         self.daemons[name] = subprocess.Popen(
             [*self.prefix, "unshare", "--pid", "--kill-child", "--mount-proc", *command],
             env=os.environ | self.env | {"PATH": "/usr/sbin:/usr/bin"},

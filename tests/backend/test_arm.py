@@ -13,7 +13,8 @@ from cli.scratch_project import marks_in
 
 COMPILER = "aarch64-linux-gnu-gcc"
 ARM_ROOT = "/usr/aarch64-linux-gnu"
-# ELF's magic number, and AArch64 at byte 18. F keeps qemu open, so a sandbox need not show it.
+# Matches ELF's magic number and AArch64 at byte 18. The F flag keeps qemu open, so the sandbox does not need
+# to contain it.
 FORMAT = r":arm:M::\x7fELF{0}\xb7\x00:\xff\xff\xff\xff{0}\xff\xff:{1}:F"
 
 LOGIN = """#!/bin/sh
@@ -31,7 +32,8 @@ PROGRAMS = {
           struct utsname names;
           return uname(&names) != 0 || printf("%s %s\\n", names.sysname, names.machine) < 0;
         }""",
-    # The agent tries the preloaded library on it. x86-64 programs pass over that library, with a warning.
+    # The agent runs getconf to test the preloaded hook. An x86-64 getconf would ignore the Arm hook with a
+    # warning.
     "getconf": """
         #include <gnu/libc-version.h>
         #include <stdio.h>

@@ -1,4 +1,4 @@
-"""`container`, `services` and Docker actions, with real podman and a store of images of its own."""
+"""Tests `container`, `services` and Docker actions with real podman and a private image store."""
 
 import os
 import shutil
@@ -60,7 +60,7 @@ def podman(need):
             ],
         )
         for node in (folder / "tools").rglob("node"):
-            node.unlink()  # Its libraries stay.
+            node.unlink()  # Keep only node's libraries.
         import_image(engine, folder / "tools", TOOLS, "ENV FROM_IMAGE=yes", "ENV PATH=/opt/image:/usr/bin")
         make_root(folder / "small", [])
         import_image(engine, folder / "small", SMALL)

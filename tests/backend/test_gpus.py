@@ -1,4 +1,4 @@
-"""Which GPUs a job gets, on a machine that pretends to have three."""
+"""Tests which GPUs a job gets, on a machine with three fake GPUs."""
 
 import os
 

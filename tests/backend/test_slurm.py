@@ -36,7 +36,7 @@ def project(project, cluster):
 
 
 def gate(project):
-    """A step's script that waits until the file that comes with it exists."""
+    """Return a step script that waits until a file exists, and the path of that file."""
     folder = project.folder / "gate"
     folder.mkdir()
     project.configure(f'{RUNNER}[[mounts]]\npath = "{folder}"\nwritable = true')

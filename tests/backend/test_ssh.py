@@ -1,4 +1,4 @@
-"""Jobs on a host, through the real ssh and a real sshd of the test's own on loopback."""
+"""Runs jobs through the real ssh and a private sshd on the loopback."""
 
 import os
 import select
@@ -18,7 +18,7 @@ SSHD = "/usr/sbin/sshd"
 
 @pytest.fixture
 def host(project, need):
-    """The folder that stands for the host's disk. The runner `box` is there."""
+    """Start sshd, configure the runner `box` to use it, and yield the directory that acts as its disk."""
     need(os.geteuid() == 0 and shutil.which(SSHD), "root and sshd")
     folder = project.folder / "host"
     for name in ("bin", "cache dir"):
@@ -30,7 +30,7 @@ def host(project, need):
     Path("/run/sshd").mkdir(exist_ok=True)
     project.write(
         {
-            # As a chatty ~/.bashrc would, it prints before the command.
+            # The forced command prints text first, as a noisy ~/.bashrc would.
             "sshd": f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\n"
             f"AuthorizedKeysFile {folder}/user.pub\n"
             f"StrictModes no\nUsePAM yes\nPidFile none\nSetEnv HOME={folder} PATH={folder}/bin:/usr/bin\n"
@@ -91,7 +91,7 @@ def test_a_failed_job_opens_again_there(project, host):
 
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_lost_connection_fails_the_job_and_leaves_nothing(project, host, ending):
-    """A stopped ssh is a network that has gone silent: nothing tells the host."""
+    """Stopping ssh simulates a network outage, in which the host never sees the connection close."""
     project.commit_steps("- run: setsid sleep 600 & echo @@started; sleep 600", runs_on="box")
     with project.running("run") as run:
         output = read_until(run, "@@started")

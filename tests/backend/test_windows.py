@@ -1,4 +1,4 @@
-"""The agent of Windows, under the real wine: in a sandbox, and behind a real sshd."""
+"""Tests the Windows agent under real wine, both in a sandbox and behind a real sshd."""
 
 import os
 import select
@@ -95,7 +95,7 @@ int main(int count, char** words) {
 
 @pytest.fixture
 def wine(project, need, build):
-    """Also puts nap.exe in the repository."""
+    """Require wine, and build nap.exe in the repository."""
     need(shutil.which("wine"), "wine")
     need((build / "libexec/wheelmill/windows-x86_64").is_dir(), "a build with mingw-w64")
     command = ["x86_64-w64-mingw32-g++-posix", "-xc++", "-", "-s", "-o", project.repo / "nap.exe", "-lurlmon"]
@@ -133,7 +133,7 @@ def test_a_job_under_wine(project, wine):
 
 @pytest.fixture
 def windows_host(project, wine, host):  # noqa: F811
-    """The host's login shell is wine's cmd. Its scp is that of Linux."""
+    """An SSH host whose login shell is wine's cmd. It uses the Linux scp."""
     variables = {"WINEPREFIX": f"{host}/wine", "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "mscoree,mshtml="}
     exports = " ".join(f"{name}='{value}'" for name, value in variables.items())
     script = f'#!/bin/sh\ncd; export {exports}\ncase $2 in scp*) exec $2;; esac\nexec wine cmd /C "$2"'
@@ -151,7 +151,7 @@ def windows_host(project, wine, host):  # noqa: F811
     env = project.env | variables
     quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     (host / "wine").mkdir()
-    # Started here, the server and its services hold none of sshd's pipes.
+    # Start wine's server and services here, so that they do not inherit sshd's pipes.
     subprocess.run(["wineserver", "--persistent=120"], env=env, check=True, **quiet)
     try:
         subprocess.run(["wine", "wineboot"], env=env, check=True, **quiet)

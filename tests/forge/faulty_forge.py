@@ -29,7 +29,7 @@ class FaultyForge(ThreadingHTTPServer):
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def inject(self, pattern, *faults):
-        """The next requests that match "METHOD PATH" meet these faults in turn; None lets one pass."""
+        """Apply these faults in order to the next requests that match "METHOD PATH". None means no fault."""
         self.faults.append((pattern, list(faults)))
 
     def count(self, pattern):

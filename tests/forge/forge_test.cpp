@@ -22,7 +22,7 @@ struct Zip : testing::Test {
   std::string file = scratch.path() + "/a.zip";
   std::string out = scratch.path() + "/deep/out";
 
-  // The writer takes any path, so it can make the zips that the reader must refuse.
+  // The writer accepts any path, so it can create the zips that the reader must reject.
   std::string zip_of(const StringMap& files) const {
     store::Artifact artifact{.directory = scratch.path() + "/in"};
     for (const auto& [name, contents] : files) {
@@ -150,7 +150,7 @@ TEST(ServiceRedirects, ExemptsTheLoopbackOnlyBehindAProxy) {
   EXPECT_EQ(steered({{"https_proxy", "p"}, {"no_proxy", "a"}}), "a,127.0.0.1 a,127.0.0.1");
 }
 
-// The forge, with an agent in this process for its job.
+// A forge whose job is an agent running in this process.
 struct Served : testing::Test {
   TemporaryDirectory scratch = must(TemporaryDirectory::create());
   store::Artifacts artifacts{scratch.path() + "/artifacts"};

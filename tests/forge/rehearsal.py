@@ -1,4 +1,4 @@
-"""Rehearses workflows that publish, and reads what they left. Runs are offline, so nothing gets out."""
+"""Helpers that run publishing workflows and read the results. Runs are offline, so nothing is uploaded."""
 
 import json
 import os
@@ -33,14 +33,14 @@ def uses(action, inputs, **keys):
 
 
 def add_tools(project, need, *names):
-    """Puts programs on the job's PATH: those of this Python environment, or else of the test's own PATH."""
+    """Put programs on the job's PATH. Look in this Python environment first, then on the test's PATH."""
     for name in names:
         found = need(shutil.which(name, path=f"{TOOLS}:{os.environ['PATH']}"), name)
         project.env["PATH"] = f"{Path(found).parent}:{project.env['PATH']}"
 
 
 def rehearse(project, jobs, *arguments, tag="v1", on="push", file=WORKFLOW, status=0):
-    """Commits a workflow of these jobs, unless they are None, and returns the output of a run for a tag."""
+    """Commit a workflow with `jobs`, unless that is None. Run it for a tag and return the output."""
     if jobs is not None:
         project.commit({file: json.dumps({"on": on, "jobs": jobs if "steps" not in jobs else {"a": jobs}})})
     ref = ("--ref", f"refs/tags/{tag}") if tag else ()
@@ -63,7 +63,7 @@ def packages(project):
     return contents(project.json("release", "list")["packages"])
 
 
-# Writes a sound wheel and sdist into `dist`: make_dist.py VERSION [TEXT].
+# Usage: make_dist.py VERSION [TEXT]. Writes a valid wheel and sdist into `dist`.
 MAKE_DIST = """
 import base64, hashlib, io, os, sys, tarfile, zipfile
 version, text = sys.argv[1], " ".join(sys.argv[2:])

@@ -1,4 +1,4 @@
-"""Real git, twine and uv, whose pushes and uploads must stay on this machine."""
+"""Pushes and uploads by the real git, twine and uv must stay on this machine."""
 
 from cli.scratch_project import marks_in
 from forge.rehearsal import CHECKOUT, MAKE_DIST, TOKEN, add_tools, job, packages, rehearse

@@ -1,4 +1,4 @@
-"""`release push` against a second forge on the loopback, which fails as GitHub and indexes do."""
+"""Tests `release push` against a local server that simulates the failures of GitHub and of indexes."""
 
 import os
 import pty
@@ -19,7 +19,7 @@ PUBLISH_ELSEWHERE = uses("pypa/gh-action-pypi-publish", {"repository-url": "http
 
 @pytest.fixture
 def remote(project):
-    """Every address that a push could use is this forge's."""
+    """Start a fake server, and point every URL that a push could use at it."""
     with FaultyForge() as forge:
         for name in [name for name in project.env if name.upper().endswith("_PROXY")]:
             del project.env[name]

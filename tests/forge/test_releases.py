@@ -77,7 +77,7 @@ def test_a_tag_can_be_rehearsed_again(project, gh):
     )
     assert "more" in assets(project)
 
-    # What was built from other commits must not be published with this one's.
+    # Assets built from other commits must not be published with the assets of this commit.
     project.commit({"changed": ""})
     assert "kept with 4 assets built from another source" in rehearse(project, None, "--env", "CELL=c")
     assert assets(project) == {"same": b"4\n", "cell-c": b"4\n"}

@@ -45,7 +45,8 @@ def run(project, need):
 
 
 def test_the_package_and_the_builtins_share_artifacts(run, project):
-    # The big file takes several blocks. The wheel, written to a pipe, holds marks that end a zip's entry.
+    # The big file needs several blocks. The wheel is written to a pipe, so it contains the data descriptors
+    # that mark the end of a zip entry.
     make = """
         mkdir -p in/sub; echo text > 'in/sub/grüß 100%'; touch in/empty
         head -c 20000000 /dev/urandom > in/big
@@ -221,7 +222,7 @@ def test_core_sets_outputs_variables_paths_and_masks(run, project):
 
 
 def test_uploads_pass_a_proxy_by_and_a_deleted_artifact_leaves_the_summary(run, project):
-    # Nothing listens there in the job's own network.
+    # Nothing listens on this port in the job's network, so any request through the proxy fails.
     project.env |= {"HTTPS_PROXY": "http://127.0.0.1:9", "HTTP_PROXY": "http://127.0.0.1:9"}
     upload = """
         const artifact = await loadArtifact()

@@ -28,7 +28,7 @@ OTHER_WORKFLOW = ".github/workflows/other.yml"
 
 @pytest.fixture
 def remote(project):
-    """Every address that a push could use is this forge's."""
+    """Start a fake server, and point every URL that a push could use at it."""
     with FaultyForge() as forge:
         for name in [name for name in project.env if name.upper().endswith("_PROXY")]:
             del project.env[name]

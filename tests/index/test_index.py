@@ -1,4 +1,4 @@
-"""`index` and `serve`, judged by real pip and uv."""
+"""Tests `index` and `serve` with the real pip and uv."""
 
 import contextlib
 import functools
@@ -192,7 +192,7 @@ def test_negotiation_redirects_and_refusals(mill):
             assert get(url + path)[0] == 404
         port = urlsplit(url).port
         assert "Address already in use" in mill("serve", "dist", "--port", str(port), status=2).stderr
-        # A client that says nothing holds up neither the others nor the end.
+        # An idle client must not block other clients or the server's shutdown.
         idle = socket.create_connection(("127.0.0.1", port))
         assert get(url)[0] == 200
     idle.close()
@@ -265,7 +265,7 @@ def test_writing_again_touches_only_its_own_files(mill, tmp_path):
     assert (index / "CNAME").exists()
     assert not (index / "cpu").exists() and not list(index.glob("files/*cpu*"))
 
-    # In the folder of the wheels itself, the copies must not keep a removed wheel alive.
+    # When the index is inside the source directory, its copies must not keep a deleted wheel listed.
     mill("index", "dist", "-o", "dist")
     (tmp_path / f"dist/demo-1.1+pt28cu126-{TAG}.whl").unlink()
     mill("index", "dist", "-o", "dist")

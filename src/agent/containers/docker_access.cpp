@@ -11,7 +11,8 @@
 namespace wheelmill::agent {
 namespace {
 
-// `word` is the value of --volume or --mount, or the whole option with its value.
+// Prefixes the mount's source with `root` if the source is in a job directory. `word` is the value of
+// --volume or --mount, or the whole option with its value.
 std::string with_machine_path(std::string word, const std::string& root, const Strings& job_directories) {
   for (const std::string_view lead : {"", "-v", "--volume=", "source=", "src="}) {
     const size_t found = lead.starts_with('s')    ? word.find(lead)
@@ -72,7 +73,7 @@ Result<Command> prepare_docker(const Strings& arguments) {
     if (!read_link(join_path(directory, name)).value_or("").ends_with("/wheelmill-agent"))
       directories.emplace_back(directory);
   }
-  // podman's own client serves for both names, and its service answers docker's too.
+  // If the job has no docker client, use podman's. podman's service accepts requests from both clients.
   const auto program = find_program(name, join(directories, ":"))
                            .value_or(find_program("podman", join(directories, ":")).value_or(""));
   if (program.empty()) return fail("this job has no {} on its PATH", name);

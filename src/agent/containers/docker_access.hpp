@@ -1,4 +1,5 @@
-// Steps that call docker or podman themselves: refused, unless the user allows it.
+// Controls steps that call docker or podman themselves. These programs give access to the whole machine, so
+// such calls are refused unless the user passes --allow-docker.
 #pragma once
 
 #include <memory>
@@ -9,7 +10,7 @@
 
 namespace wheelmill::agent {
 
-// The socket of the machine's docker, or of a podman service that lasts as long as this object.
+// The socket of the machine's docker daemon, or of a podman service that runs while this object exists.
 class DockerSocket {
  public:
   static Result<std::unique_ptr<DockerSocket>> open(const ContainerEngine& engine);
@@ -26,8 +27,8 @@ class DockerSocket {
   int service_ = 0;
 };
 
-// What a job's `docker` or `podman` runs. It gives mounts the paths that the job's directories have on the
-// machine.
+// Returns the real command for a job's `docker` or `podman` call. Mount sources are translated from the job's
+// paths to the machine's paths.
 Result<Command> prepare_docker(const Strings& arguments);
 
 }  // namespace wheelmill::agent

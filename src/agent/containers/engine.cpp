@@ -19,7 +19,7 @@ Command engine_command(const std::string& program, Strings arguments, StringMap 
   return {std::move(arguments), std::move(variables)};
 }
 
-// Without podman's log lines, which speak of systemd on every machine that lacks it.
+// Extracts the error message. Drops podman's log lines, which warn about systemd wherever it is missing.
 std::string complaint_in(std::string_view error) {
   Strings lines;
   for (auto line : split_lines(error)) {
@@ -29,7 +29,8 @@ std::string complaint_in(std::string_view error) {
   return join(lines, "\n");
 }
 
-// A file that both programs read.
+// Writes a registry login file that both podman and docker read. Returns the environment variables that point
+// to the file.
 Result<StringMap> write_credentials(const std::string& image, const Container& container,
                                     const std::string& directory) {
   const auto registry = image.substr(0, image.find('/'));
@@ -84,7 +85,7 @@ Result<std::string> ContainerEngine::obtain_image(const Container& container, bo
   if (ask({"image", "inspect", "--format={{.Id}}", image}, stop)) return image;
   TRY(ask({"info", "--format=works"}, stop));
   const auto help = fmt::format("--image {}=OTHER uses another in its place", image);
-  // podman calls what it builds or imports "localhost/NAME".
+  // podman names locally built or imported images "localhost/NAME". These cannot be pulled.
   if (offline || image.starts_with("localhost/"))
     return fail("the image {} is not on this machine{}", image, offline ? ", and the run is offline" : "")
         .help("{}", help);
@@ -98,7 +99,8 @@ Result<std::string> ContainerEngine::obtain_image(const Container& container, bo
   return fail("cannot pull the image {}", name).help("{}", help);
 }
 
-// podman's own defaults are higher, and fail where even root may not raise a limit.
+// podman's default limits can exceed the hard limits. That fails on machines where even root may not raise a
+// limit.
 Strings ContainerEngine::limits() const {
   if (!is_podman) return {};
   const auto lowest = [](auto resource, uint64_t most) {

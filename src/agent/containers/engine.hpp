@@ -1,4 +1,4 @@
-// podman or docker, by their command lines.
+// Runs podman or docker through its command line, which is almost the same for both programs.
 #pragma once
 
 #include <functional>
@@ -9,32 +9,32 @@
 
 namespace wheelmill::agent {
 
-// Takes output as it comes.
+// A callback that receives output as it is produced.
 using Say = std::function<void(std::string_view)>;
 
 struct ContainerEngine {
   std::string program;
   bool is_podman = false;
 
-  // `wanted` is a name or a path; by default podman, or else docker.
+  // `wanted` is a program name or a path. If it is empty, podman is tried first and then docker.
   static Result<ContainerEngine> find(const std::string& wanted);
 
-  // Its trimmed output. A failure is an error that holds its complaint.
+  // Runs the engine and returns its trimmed output. If the engine fails, the error contains its message.
   Result<std::string> ask(const Strings& arguments, const std::stop_token& stop = {},
                           const StringMap& variables = {}) const;
-  // Its status.
+  // Runs the engine, streams its output to `say`, and returns its exit status.
   Result<int> show(const Strings& arguments, const Say& say, const std::stop_token& stop,
                    const StringMap& variables = {}) const;
 
-  // Pulls the container's image if the machine lacks it, and returns the name to use. Credentials pass
-  // through a directory under `scratch`.
+  // Pulls the image if the machine does not have it, and returns the image name to use. Registry credentials
+  // are written to a temporary directory under `scratch`.
   Result<std::string> obtain_image(const Container& container, bool offline, const std::string& scratch,
                                    const Say& say, const std::stop_token& stop) const;
-  // Options for `create` and `build`.
+  // Returns the --ulimit options for `create` and `build`.
   Strings limits() const;
 };
 
-// With its registry, which podman does not assume to be Docker ForgeServer as docker does.
+// Adds the registry to an image name. docker assumes Docker Hub, but podman does not.
 std::string qualified_image(const std::string& image);
 
 }  // namespace wheelmill::agent

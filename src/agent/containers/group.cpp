@@ -56,10 +56,10 @@ Strings ContainerGroup::options_of(const Container& container) {
     if (!has_option(container.options, limit.substr(0, limit.rfind('=') + 1)))
       options.push_back(std::move(limit));
   }
-  // podman limits a container to 2048 threads, which a parallel build can pass.
+  // By default podman limits a container to 2048 threads, and a parallel build can need more.
   if (engine_->is_podman && getuid() == 0) options.emplace_back("--pids-limit=-1");
   for (const auto& option : container.options) {
-    // podman refuses the two together, and docker passes over the size.
+    // podman rejects --shm-size together with --ipc=host. docker ignores the size in that case.
     if (!option.starts_with("--shm-size") || !has_option(container.options, "--ipc=host"))
       options.push_back(option);
   }
@@ -83,7 +83,8 @@ Result<std::string> ContainerGroup::create(const std::string& name, const Contai
   const auto engine = TRY(engine_);
   const auto image = TRY(engine.obtain_image(container, offline_, job_directory_, say, stop));
 
-  // No value stands on the command line, which every user can read. The file cannot hold line breaks.
+  // Keep values off the command line, which every user can read. Most go into an env file. That file cannot
+  // hold line breaks or very long values, so those are passed in the engine's own environment.
   std::string lines;
   StringMap passed_on;
   for (const auto& [key, value] : container.environment) {
@@ -107,7 +108,7 @@ Result<std::string> ContainerGroup::create(const std::string& name, const Contai
     containers_.insert(name);
     some_image_ = image;
   }
-  // Not to be stopped, which could leave it half made.
+  // No stop token is passed, because an interrupted `create` could leave a half-created container.
   return engine.ask(arguments, {}, passed_on);
 }
 

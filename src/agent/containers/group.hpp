@@ -1,4 +1,4 @@
-// The containers, volumes and network of one job, which go when it does.
+// Owns the containers, volumes and network of one job, so that all of them are removed when the job ends.
 #pragma once
 
 #include <mutex>
@@ -8,10 +8,10 @@
 
 namespace wheelmill::agent {
 
-// Where a container finds the agent and the hook.
+// The directory inside a container that holds the agent and the hook.
 inline constexpr std::string_view container_programs = "/run/wheelmill/programs";
 
-// Safe to use from several threads. It starts no program until it is asked for something.
+// Thread-safe. A job that uses no container never starts podman or docker.
 class ContainerGroup {
  public:
   ContainerGroup(const JobSpec& spec, std::string job_directory);
@@ -19,16 +19,18 @@ class ContainerGroup {
 
   const Result<ContainerEngine>& engine() const { return engine_; }
   const std::string& job_directory() const { return job_directory_; }
-  // For a container of the job's; no other job has it.
+  // Returns a container name that is unique to this job.
   std::string name_for(std::string_view part) const { return fmt::format("{}-{}", name_, part); }
 
-  // Makes the job's own network, and returns its name.
+  // Creates the job's private network and returns its name.
   Result<std::string> make_network(const std::stop_token& stop);
-  // Brings its image, makes it and returns its id. `options` are trusted, and come before its own.
+  // Pulls the image if needed, creates the container and returns its id. `options` are trusted, and are
+  // passed before the container's own options.
   Result<std::string> create(const std::string& name, const Container& container, Strings options,
                              const Say& say, const std::stop_token& stop);
   void remove(const std::string& name);
-  // A container may leave files there that the user could not remove. They become the user's at the end.
+  // Registers directories in which a container may create files that the user cannot delete. When the job
+  // ends, the user is made the owner of those files.
   void reclaim_later(const Strings& directories);
 
  private:
@@ -48,10 +50,11 @@ class ContainerGroup {
   bool has_network_ = false;
 };
 
-// An option that shows `source` at `target`.
+// Returns the option that mounts `source` at `target`.
 Result<std::string> bind_option(const std::string& source, std::string_view target, bool writable = true);
 
-// Inside a container: gives all that the directory's subdirectories hold to the owner of each.
+// Runs inside a container. For each subdirectory of `parent`, changes the owner of all its contents to the
+// owner of that subdirectory.
 void give_back_files(const std::string& parent);
 
 }  // namespace wheelmill::agent

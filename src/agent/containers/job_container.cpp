@@ -11,13 +11,14 @@
 namespace wheelmill::agent {
 namespace {
 
-// What the container is shown: its paths, to the machine's.
+// The container's bind mounts. Each map goes from the path in the container to the path on the machine.
 struct Binds {
   StringMap writable;
   StringMap read_only;
 };
 
-// The image's own certificates stay as they are, so the user's are shown elsewhere.
+// Mounts the user's certificates and local indexes under `directory` and updates the settings that name them.
+// This leaves the image's own certificates unchanged.
 void move_network_files(NetworkSettings& network, const std::string& directory, Binds& binds) {
   auto paths = network.paths;
   std::ranges::sort(paths, std::greater(), &std::string::size);
@@ -37,13 +38,13 @@ void add_gpu_options(const ContainerEngine& engine, const std::vector<Gpu>& gpus
   std::vector<Gpu> amd;
   for (const auto& gpu : gpus) gpu.vendor == Vendor::amd ? amd.push_back(gpu) : nvidia.push_back(gpu.id);
   for (const auto& node : device_nodes(amd)) options.push_back("--device=" + node);
-  // NVIDIA's container toolkit brings the driver's libraries too.
+  // These options use NVIDIA's container toolkit, which also mounts the driver's libraries.
   if (engine.is_podman) {
     for (const auto& id : nvidia) options.push_back("--device=nvidia.com/gpu=" + id);
   } else if (!nvidia.empty()) {
     options.push_back(fmt::format(R"(--gpus="device={}")", join(nvidia, ",")));
   }
-  // Where NVIDIA's runtime is the default, its images would get every GPU.
+  // If NVIDIA's runtime is the default, NVIDIA's images would otherwise get every GPU.
   if (nvidia.empty()) options.emplace_back("--env=NVIDIA_VISIBLE_DEVICES=void");
 }
 
@@ -75,8 +76,8 @@ Result<> check_devices(const Container& container) {
   return {};
 }
 
-// An image seldom has what actions need to run, and to install a Python or a toolkit. The machine's programs
-// serve, since each is one file that loads on most systems.
+// Mounts the machine's node, uv and micromamba. Actions need them to run and to install Python or a toolkit,
+// and few images have them. Each is a single file that runs on most Linux systems.
 void lend_programs(const std::string& directory, Binds& binds) {
   constexpr uint64_t largest_script = 1'000'000;
   if (const auto node = capture({{"node", "-p", "process.execPath"}}); node && node->status == 0)
@@ -88,7 +89,8 @@ void lend_programs(const std::string& directory, Binds& binds) {
   }
 }
 
-// The image's user may be any. The job's directory above them keeps other people out.
+// Makes a tree writable by everyone, because the image may run as any user. The job's private directory above
+// the tree keeps the machine's other users out.
 void open_to_all(const std::string& path) {
   const auto info = link_info(path);
   if (!info || info->kind == FileKind::link) return;
@@ -98,7 +100,8 @@ void open_to_all(const std::string& path) {
 
 Result<Binds> find_binds(const JobSpec& spec, const Layout& layout, const Surroundings& around) {
   const CacheDirectory cache{spec.cache_directory};
-  // pip keeps the wheels that it builds, and they are good for one system only.
+  // Each image gets its own download cache, because pip caches wheels that work only on the system that built
+  // them.
   const auto image = to_percent_encoded(spec.container.image).substr(0, 200);
   Binds binds{{{layout.objects, cache.objects()},
                {layout.ledger, around.ledger},
@@ -126,7 +129,8 @@ Result<Command> prepare_container(const JobSpec& spec, const Surroundings& aroun
   auto layout = enclosed_layout(spec, around.directory);
   auto binds = TRY(find_binds(spec, layout, around));
   group.reclaim_later({layout.root});
-  // The user's own podman makes the user root inside, but docker's root is the real one.
+  // Rootless podman maps the container's root to the user. docker's root is the real root, so its files must
+  // be given back to the user.
   if (!engine.is_podman) {
     for (const auto& path : {layout.objects, layout.ledger, layout.downloads, layout.shared_tools})
       group.reclaim_later({binds.writable[path]});
@@ -164,7 +168,7 @@ Result<Command> prepare_container(const JobSpec& spec, const Surroundings& aroun
   say(fmt::format("Starting the job's container from {}\n", container.image));
   const auto id = TRY(group.create(group.name_for("job"), container, std::move(options), say, stop));
   Command start{{engine.program, "start", "--attach", "--interactive", id}};
-  // Even without a terminal, podman would take two bytes of the stream to mean "detach".
+  // Even without a terminal, podman would treat a certain two-byte sequence in the stream as "detach".
   if (engine.is_podman) start.arguments.insert(start.arguments.begin() + 2, "--detach-keys=");
   return start;
 }

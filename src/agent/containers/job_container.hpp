@@ -1,4 +1,5 @@
-// A job in a container. One agent stays in it for all the steps, since each `exec` would cost 0.3 s.
+// Runs a job in a container. One agent stays in the container for all steps, because a `podman exec` for each
+// step would cost 0.3 s.
 #pragma once
 
 #include "agent/containers/services.hpp"
@@ -7,10 +8,11 @@
 
 namespace wheelmill::agent {
 
-// A container too has it, as a sandbox has, unless it needs one of its own.
+// Whether the job uses the machine's network. Like a sandbox, a container does so unless it needs a network
+// of its own.
 bool has_machines_network(const JobSpec& spec);
 
-// Makes the container, and returns the command that starts the inner agent in it.
+// Creates the container, and returns the command that starts the inner agent in it.
 Result<Command> prepare_container(const JobSpec& spec, const Surroundings& around, const Services& services,
                                   ContainerGroup& group, const Say& say, const std::stop_token& stop);
 

@@ -7,7 +7,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// How long docker would wait before it called the service unhealthy. Nothing when it has no check.
+// Returns how long docker would wait before it reports the service as unhealthy, or nullopt if the service
+// has no health check.
 Result<std::optional<std::chrono::nanoseconds>> health_patience(const ContainerEngine& engine,
                                                                 const Service& service) {
   const auto check =
@@ -32,7 +33,8 @@ Result<> wait_until_healthy(const ContainerEngine& engine, const Service& servic
   say(fmt::format("Waiting for the health check of the service {}\n", service.name));
   const auto deadline = std::chrono::steady_clock::now() + *patience;
   while (!stop.stop_requested()) {
-    // podman leaves the checks to systemd's timers, which a machine may lack.
+    // podman schedules health checks with systemd timers, and a machine may have no systemd. So run them
+    // here.
     const bool is_last_chance = std::chrono::steady_clock::now() >= deadline;
     const bool passed = engine.is_podman && engine.ask({"healthcheck", "run", service.id}, stop);
     const auto state =
@@ -58,7 +60,7 @@ Result<> wait_until_healthy(const ContainerEngine& engine, const Service& servic
   return fail("the job was cancelled");
 }
 
-// Lines such as "6379/tcp -> 127.0.0.1:32768".
+// Parses lines such as "6379/tcp -> 127.0.0.1:32768".
 StringMap published_ports(std::string_view listing) {
   StringMap ports;
   for (const auto line : split_lines(listing)) {
@@ -86,7 +88,7 @@ Result<Services> start_services(const JobSpec& spec, ContainerGroup& group, cons
     services.running.push_back(
         {container.name, id,
          container.ports.empty() ? StringMap{} : published_ports(engine.ask({"port", id}).value_or(""))});
-    // podman gives an offline network no name server.
+    // podman provides no DNS on an offline network, so the service's address goes into /etc/hosts.
     const auto address =
         engine.ask({"inspect", "--format={{range .NetworkSettings.Networks}}{{.IPAddress}}{{end}}", id});
     if (address && !address->empty())

@@ -1,4 +1,4 @@
-// Starts a job's `services`, and waits until they are healthy.
+// Starts a job's service containers and waits until they are healthy, so that the first step can use them.
 #pragma once
 
 #include "agent/containers/group.hpp"
@@ -6,15 +6,15 @@
 namespace wheelmill::agent {
 
 struct Services {
-  std::string network;  // Empty when there are none.
+  std::string network;  // Empty when the job has no services.
   std::vector<Service> running;
-  Strings host_options;  // They let another container call the services by name.
+  Strings host_options;  // Options that let another container reach the services by name.
 };
 
 Result<Services> start_services(const JobSpec& spec, ContainerGroup& group, const Say& say,
                                 const std::stop_token& stop);
 
-// The end of what it printed.
+// Prints the last lines of the service's log.
 void show_service_log(const ContainerEngine& engine, const Service& service, const Say& say);
 
 }  // namespace wheelmill::agent

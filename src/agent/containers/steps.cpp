@@ -16,10 +16,10 @@
 namespace wheelmill::agent {
 namespace {
 
-// Output, and at last the status.
+// A message from the server: a piece of output or, as the last message, the exit status.
 using StepNews = std::variant<std::string, int>;
 
-// By way of the directory's descriptor, since a socket's path may have only 107 bytes.
+// Reaches the socket through a descriptor of its directory, because a socket path is limited to 107 bytes.
 Result<Fd> open_step_socket(const std::string& directory, bool serves) {
   const Fd held = TRY(open_file(directory, O_RDONLY | O_DIRECTORY));
   const auto path = os::short_path(held, directory, container_socket_name);
@@ -83,7 +83,8 @@ void ContainerStepServer::answer(const Fd& peer, const std::stop_token& closing)
   shutdown(peer.get(), SHUT_RDWR);
 }
 
-// A link that the job has made must not lead the container to the machine's own files.
+// Translates a path in the job to a path on the machine. Rejects symbolic links that lead out of the job's
+// directory, which would expose the machine's files to the container.
 Result<std::string> ContainerStepServer::on_machine(const std::string& path) const {
   auto real = TRY(real_path(job_.root + path));
   if (!is_within(real, group_.job_directory())) return fail("{} lies outside the job's directories", path);
@@ -95,7 +96,8 @@ Result<std::string> ContainerStepServer::build(const ContainerStep& step, const 
   const auto engine = TRY(group_.engine());
   const auto directory = TRY(TemporaryDirectory::create(group_.job_directory()));
   const auto dockerfile = TRY(on_machine(step.dockerfile));
-  // The tag only keeps the layers for the next run. Another job may move it, so the id is what runs.
+  // The tag only keeps the layers cached for the next run. Another job may move the tag, so the image is run
+  // by its id.
   Strings arguments{"build", "--tag=localhost/wheelmill-action:" + step.image,
                     "--iidfile=" + directory.path() + "/id", "--file=" + dockerfile,
                     job_.offline ? "--network=none" : "--network=host"};
@@ -103,7 +105,7 @@ Result<std::string> ContainerStepServer::build(const ContainerStep& step, const 
   if (engine.is_podman && job_.offline) arguments.emplace_back("--pull=never");
   arguments.push_back(parent_path(dockerfile));
 
-  // As docker does, podman is to look on Docker ForgeServer for a base image whose name has no registry.
+  // Make podman search Docker Hub for a base image whose name has no registry, as docker does.
   StringMap variables;
   if (engine.is_podman && environment_value("CONTAINERS_REGISTRIES_CONF").empty()) {
     const auto settings = read_file("/etc/containers/registries.conf").value_or("");

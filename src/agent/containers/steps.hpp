@@ -1,5 +1,6 @@
-// Docker actions. A job cannot start containers, so its step is `wheelmill-agent container-step`, which asks
-// the outer agent through a socket. The container gets no options, and only directories of the job's.
+// Runs Docker actions. A job may not start containers itself, so the step runs `wheelmill-agent
+// container-step`, which sends a request to the outer agent through a socket. The request cannot contain
+// container options, and only the job's own directories are mounted.
 #pragma once
 
 #include <list>
@@ -10,11 +11,11 @@
 
 namespace wheelmill::agent {
 
-// In the directory that holds the job's `temp`.
+// The name of the socket. The socket is in the parent of the job's `temp` directory.
 inline constexpr std::string_view container_socket_name = "_containers";
 
-// The directories under the job's `temp` that such a container is shown, and where. The workspace comes
-// besides.
+// Maps directories under the job's `temp` to their mount points in an action's container. The workspace is
+// mounted too.
 inline const StringMap& container_step_directories() {
   static const StringMap directories{{"", "/github/runner_temp"},
                                      {"/_github_home", "/github/home"},
@@ -25,12 +26,12 @@ inline const StringMap& container_step_directories() {
 inline constexpr std::string_view container_step_workspace = "/github/workspace";
 
 struct ContainerStep {
-  std::string image;       // With a Dockerfile, it names what is built.
-  std::string dockerfile;  // As the job sees it.
+  std::string image;       // With a Dockerfile, this is the tag of the built image.
+  std::string dockerfile;  // The path as the job sees it.
   std::string entrypoint;
   Strings arguments;
   StringMap environment;
-  bool shows_service_logs = false;  // In place of all that.
+  bool shows_service_logs = false;  // Prints the services' logs instead. The other fields are then ignored.
 
   static auto fields(auto& self) {
     return std::tie(self.image, self.dockerfile, self.entrypoint, self.arguments, self.environment,
@@ -38,24 +39,24 @@ struct ContainerStep {
   }
 };
 
-// In the job: runs the encoded ContainerStep that `file` holds, and returns its status.
+// Runs inside the job. Sends the encoded ContainerStep in `file`, and returns the step's exit status.
 Result<int> request_container_step(const std::string& work_directory, const std::string& file);
 
 class ContainerStepServer {
  public:
-  // The paths are the job's; with `root` before them they are the machine's.
+  // `work` and `workspace` are paths in the job. Prefix them with `root` to get paths on the machine.
   struct Job {
     std::string root;
     std::string work;
     std::string workspace;
-    Strings options;  // For the network.
+    Strings options;  // Network options for the container.
     bool offline = false;
   };
 
-  // Requests queue on the socket until there is a server.
+  // Opens the socket. Requests wait there until a server is constructed.
   static Result<Fd> listen(const Job& job);
   ContainerStepServer(Fd socket, Job job, const Services& services, ContainerGroup& group);
-  // Stops the containers that still run.
+  // Stops any containers that are still running.
   ~ContainerStepServer();
 
  private:

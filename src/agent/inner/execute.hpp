@@ -1,4 +1,5 @@
-// Runs one program for the engine: streams its output, and ends it when asked.
+// Runs one program for the engine: streams its output, and stops it on request. The portable part is here,
+// and posix/ and windows/ each implement `run_program`.
 #pragma once
 
 #include <chrono>
@@ -10,10 +11,10 @@ namespace wheelmill::agent {
 
 Result<Exit> execute(const Execute& request, Channel& channel);
 
-// How long output may go on after the program has ended, as it does through `> >(tee log)`.
+// How long to keep reading output after the program exits. `> >(tee log)`, for example, can write late.
 inline constexpr std::chrono::seconds output_grace(1);
 
-// Each system's part of `execute`: sends the program's output until it has ended, and returns its status.
+// The system-specific part of `execute`. Streams output until the program exits, and returns its exit status.
 Result<int> run_program(const Execute& request, Channel& channel);
 
 }  // namespace wheelmill::agent

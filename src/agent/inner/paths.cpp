@@ -10,7 +10,7 @@ namespace {
 
 using PathSet = std::set<std::string>;
 
-// Follows no link below `path`, since one could lead back up.
+// Does not follow symbolic links below `path`, because they could form a loop.
 void add_descendants(const std::string& path, PathSet& found) {
   for (const auto& name : list_directory(path).value_or(Strings{})) {
     const auto child = join_path(path, name);

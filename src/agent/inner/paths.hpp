@@ -1,4 +1,5 @@
-// Expands patterns as the cache actions do: to the paths that they name, and not to what a directory holds.
+// Expands glob patterns as the cache actions do. Unlike `find_files`, a matching directory is returned itself
+// and is not replaced by its contents.
 #pragma once
 
 #include <vector>
@@ -7,7 +8,8 @@
 
 namespace wheelmill::agent {
 
-// Files, directories and links, sorted. A negated pattern takes back only the very paths that it names.
+// Returns sorted files, directories and links. A negated pattern removes only the exact paths that it
+// matches, and not their contents.
 Strings find_paths(const std::vector<Glob>& globs);
 
 }  // namespace wheelmill::agent

@@ -1,4 +1,5 @@
-// Carries the bytes of one connection to a tunnel, whatever the system's sockets are.
+// Copies bytes between one socket and one tunnel channel. `relay` is a template, so that POSIX and Windows
+// sockets share the code.
 #pragma once
 
 #include <array>
@@ -8,12 +9,13 @@
 
 namespace wheelmill::agent {
 
-// Each costs the engine a thread and a channel's window. Further ones wait in the kernel's queue.
+// Each connection costs the engine a thread and a channel's buffer. Further connections wait in the kernel's
+// listen queue.
 inline constexpr long most_connections = 64;
 inline constexpr int retry_accept_ms = 10;
 
-// `peer.read(buffer)` gives 0 at the end, `peer.write(bytes)` says whether all went, and `peer.shut()` ends a
-// read that waits.
+// `peer.read(buffer)` returns 0 at the end of the data. `peer.write(bytes)` returns whether all bytes were
+// written. `peer.shut()` interrupts a blocked read.
 void relay(const auto& peer, Channel channel) {
   const std::jthread to_engine([&] {
     std::array<char, 65536> buffer;

@@ -89,7 +89,7 @@ Reply answer(const MakeDirectory& request, Channel& /*channel*/) {
 Reply answer(const Lock& request, Channel& channel) {
   TRY(make_directories(parent_path(request.path)));
   const Fd file = TRY(open_file(request.path, O_RDWR | O_CREAT));
-  // Polled, since a wait for a lock could not be stopped.
+  // Poll, because a blocking wait for the lock could not be cancelled.
   while (!TRY(try_to_lock(file, LockMode::exclusive, request.path))) {
     if (channel.stop_token().stop_requested()) return fail("stopped waiting for {}", request.path);
     std::this_thread::sleep_for(std::chrono::milliseconds(50));

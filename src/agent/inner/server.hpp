@@ -1,15 +1,15 @@
-// The inner agent: serves the engine's requests from inside a job.
+// The inner agent. It runs inside the job's sandbox or container and serves the engine's requests there, so
+// the engine needs no access to the job's files or processes.
 #pragma once
 
 #include "agent/protocol/stream.hpp"
 
 namespace wheelmill::agent {
 
-// Serves each request on a thread of its own, and returns when the engine hangs up.
-// Returns the agent's exit status.
+// Serves each request on its own thread until the engine disconnects. Returns the agent's exit status.
 int serve(Connection& connection);
 
-// Calls `end`, on a thread of its own, once no Heartbeat has come for so long.
+// Calls `end` on a separate thread when no Heartbeat has arrived for `seconds`.
 void after_silence(int seconds, std::function<void()> end);
 
 }  // namespace wheelmill::agent

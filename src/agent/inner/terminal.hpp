@@ -1,4 +1,5 @@
-// Runs a program for a person: with their input, and on a terminal if they have one.
+// Runs an interactive program in a job, for `wheelmill shell`. The program gets the user's input, and a
+// pseudo-terminal if the user has a terminal.
 #pragma once
 
 #include "agent/protocol/protocol.hpp"
@@ -6,7 +7,7 @@
 
 namespace wheelmill::agent {
 
-// Returns the program's status.
+// Returns the program's exit status.
 Result<int> interact(const Interact& request, Channel& channel);
 void resize_terminal(const TerminalSize& size);
 

@@ -14,7 +14,7 @@ constexpr size_t nowhere = std::string_view::npos;
 // A key that ends in one of these holds a credential: `_authToken`, `UV_INDEX_MAIN_PASSWORD`.
 constexpr auto credential_keys = std::to_array<std::string_view>(
     {"token", "password", "passwd", "_auth", "authident", "secret", "api_key", "api-key", "apikey"});
-// A query parameter whose name contains one of these does.
+// A URL query parameter whose name contains one of these words holds a credential.
 constexpr auto credential_parameters =
     std::to_array<std::string_view>({"token", "key", "sig", "secret", "pass", "auth", "credential"});
 // The path segment after one of these is a token. The first is conda's form.
@@ -26,8 +26,8 @@ std::string_view up_to_any(std::string_view text, std::string_view ends) {
   return text.substr(0, text.find_first_of(ends));
 }
 
-// Whether the word between these two parts of a line ends the name of a setting. In a sentence, or as the
-// user name of an address, it does not.
+// Whether the word between `before` and `after` is the end of a setting's name. A word in a sentence or in a
+// URL's user name is not.
 bool is_setting_name(std::string_view before, std::string_view after) {
   const auto words = split_words(before);
   if (!words.empty() && words.back().contains("://") && !before.ends_with(' ')) return false;
@@ -37,14 +37,14 @@ bool is_setting_name(std::string_view before, std::string_view after) {
   return others == 0 || (others == 1 && !before.ends_with(' '));
 }
 
-// Every view that the methods pass around points into the text.
+// Every string_view that is passed to a method must point into the text, because `cut` uses its position.
 class CredentialSearch {
  public:
   explicit CredentialSearch(std::string_view text) : text_(text), is_cut_(text.size()) {}
 
   void search_line(std::string_view line, bool is_proxy) {
     for (size_t at = 0; (at = line.find("://", at)) != nowhere; at += 3) {
-      // The user name of an SSH address is no credential.
+      // The user name in an SSH URL is not a credential.
       if (!line.substr(0, at).ends_with("ssh") && !line.substr(0, at).ends_with("file"))
         search_address(line.substr(at + 1));
     }
@@ -59,7 +59,7 @@ class CredentialSearch {
     }
   }
 
-  // The whole file consists of credentials.
+  // A netrc file holds only credentials, so all of its text is removed.
   void search_netrc() {
     std::string_view key;
     std::string_view login;
@@ -92,7 +92,7 @@ class CredentialSearch {
   }
 
   void add_secret(std::string_view secret) {
-    if (secret.empty() || secret.starts_with('$')) return;  // "${TOKEN}" only names one.
+    if (secret.empty() || secret.starts_with('$')) return;  // "${TOKEN}" is a reference, not a secret.
     for (const auto& form : {std::string(secret), from_percent_encoded(secret)}) {
       if (std::ranges::count(secrets_, form) == 0) secrets_.push_back(form);
     }
@@ -109,7 +109,7 @@ class CredentialSearch {
     cut(authority.substr(0, sign + 1));
   }
 
-  // `rest` starts at the two slashes.
+  // `rest` is a URL from its "//" onwards.
   void search_address(std::string_view rest) {
     const auto authority = up_to_any(rest.substr(2), "/ \t\"");
     search_login(authority);
@@ -122,7 +122,7 @@ class CredentialSearch {
       const auto token = up_to_any(address.substr(at + prefix.size()), "/?#");
       if (std::ranges::count(not_tokens, token) > 0) continue;
       add_secret(token);
-      // The host's name stays, and a prefix in the path goes.
+      // Keep the host name, and remove the token together with its prefix in the path.
       const size_t start = address.find('/', std::max(at, host));
       cut(address.substr(start, at + prefix.size() + token.size() - start));
     }
@@ -130,7 +130,8 @@ class CredentialSearch {
     if (!query.empty()) search_query(query);
   }
 
-  // A signature covers the other parameters, so they go with it.
+  // Removes the whole query if any parameter is a credential, because a signature covers the other
+  // parameters.
   void search_query(std::string_view query) {
     for (const auto parameter : split(query.substr(1), '&')) {
       const auto name = to_lower(up_to_any(parameter, "="));
@@ -142,7 +143,7 @@ class CredentialSearch {
     }
   }
 
-  // A proxy may be written without its scheme.
+  // Finds logins in proxy addresses that have no scheme, such as "user:password@host:3128".
   void search_bare_proxies(std::string_view line) {
     for (auto word : split_words(line)) {
       if (word.contains("://")) continue;
@@ -156,7 +157,7 @@ class CredentialSearch {
     }
   }
 
-  // `rest` follows a key such as "password".
+  // `rest` is the text after a key such as "password".
   void search_value(std::string_view rest) {
     const auto skip = [&](std::string_view signs) {
       rest.remove_prefix(std::min(rest.find_first_not_of(signs), rest.size()));

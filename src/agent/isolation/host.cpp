@@ -51,7 +51,7 @@ Result<Command> prepare_host(const JobSpec& spec, const Surroundings& around) {
   place.environment.merge(visibility_variables(around.gpus));
   const auto toolchains = find_toolchains(user);
   auto network = TRY(read_network_settings(user, spec.share_credentials));
-  // No file can be hidden from this job, so the credentials in these files are masked.
+  // Files cannot be hidden from a job on the host, so mask the credentials in these files instead.
   for (const auto& file : find_settings_files(toolchains))
     network.admit(file, read_settings_file(file), true);
   auto arguments = TRY(furnish(spec, layout, toolchains, network, std::move(place)));

@@ -29,8 +29,8 @@ bool listed(std::string_view list, std::string_view word) {
   return std::ranges::count(split(list, ' '), word) > 0;
 }
 
-// Keeps the network's keys of an INI, TOML or YAML file. In all three a key starts at the margin, and its
-// value goes on over lines that do not.
+// Keeps only the network-related keys of an INI, TOML or YAML file. In all three formats a key starts in the
+// first column, and its value continues on indented lines.
 std::string network_keys(std::string_view text) {
   std::string kept;
   bool keeping = false;
@@ -54,7 +54,7 @@ struct Reader {
     auto words = replace_all(text, "file://", " ");
     std::ranges::replace_if(words, [](char c) { return std::string_view("=\"',[]").contains(c); }, ' ');
     auto candidates = split_words(words);
-    candidates.emplace_back(text);  // A lone path may hold spaces.
+    candidates.emplace_back(text);  // The whole value may be one path that contains spaces.
     for (const auto word : candidates) {
       if (word.starts_with('/') && file_info(std::string(word))) settings.paths.push_back(normal_path(word));
     }

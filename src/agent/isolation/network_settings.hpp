@@ -1,4 +1,5 @@
-// The user's proxy, package index and certificate settings, which jobs need to reach the network.
+// Copies the user's proxy, package index and certificate settings into a job. A job starts with an empty home
+// and a clean environment, and on many machines could not download anything without these settings.
 #pragma once
 
 #include "base/error.hpp"
@@ -8,17 +9,18 @@ namespace wheelmill::agent {
 
 struct NetworkSettings {
   StringMap environment;
-  StringMap home_files;  // Path under the job's HOME, to contents.
-  Strings paths;         // The certificates and local indexes that they name.
-  Strings secrets;       // The credentials that they hold.
-  Strings stripped;      // The settings whose credentials were taken out.
+  StringMap home_files;  // Maps a path relative to the job's HOME to the file's contents.
+  Strings paths;         // The certificates and local indexes that the settings refer to.
+  Strings secrets;       // The credentials in the settings, to be masked in logs.
+  Strings stripped;      // The environment variables and files from which credentials were removed.
 
-  // Returns the text as a job gets it. Its credentials are either removed, or added to the secrets.
+  // Returns the text that the job gets. With `with_credentials`, credentials stay and are added to `secrets`.
+  // Otherwise they are removed.
   std::string admit(const std::string& origin, std::string text, bool with_credentials);
 };
 
-// Reads the user's variables and pip's, uv's, conda's and npm's files, keeping only what concerns the
-// network. Credentials stay only with `share_credentials`.
+// Reads the user's environment and the configuration files of pip, uv, conda and npm. Keeps only network
+// settings, and keeps credentials only with `share_credentials`.
 Result<NetworkSettings> read_network_settings(const StringMap& user, bool share_credentials);
 
 }  // namespace wheelmill::agent

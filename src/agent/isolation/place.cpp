@@ -25,9 +25,10 @@ StringMap base_environment(const JobSpec& spec, const Layout& layout, const Tool
       {"PIP_CACHE_DIR", layout.downloads + "/pip"},
       {"UV_CACHE_DIR", layout.downloads + "/uv"},
       {"CONDA_PKGS_DIRS", layout.downloads + "/conda"},
-      // Hard links cannot leave a sandbox's mount, and elsewhere would let a job edit the shared cache.
+      // Hard links cannot cross a sandbox's mounts. Without a sandbox they would let a job edit the shared
+      // cache.
       {"UV_LINK_MODE", "copy"},
-      // A job is root only because its user is.
+      // Silence pip's warning about root. A job is root only because the user is root.
       {"PIP_ROOT_USER_ACTION", "ignore"},
   };
   environment.insert(toolchains.environment.begin(), toolchains.environment.end());
@@ -42,7 +43,7 @@ StringMap base_environment(const JobSpec& spec, const Layout& layout, const Tool
   return environment;
 }
 
-// Puts wheelmill's sudo, touch and docker first on the job's PATH, where it is to have them.
+// Puts wheelmill's sudo, touch and docker first on the job's PATH. The isolation decides which are needed.
 Result<> link_shims(const JobSpec& spec, const Layout& layout) {
   Strings names;
   if (spec.isolation != Isolation::none || !spec.allow_docker) names = {"docker", "podman"};
@@ -56,7 +57,7 @@ Result<> link_shims(const JobSpec& spec, const Layout& layout) {
   return {};
 }
 
-// In a container, the image's variables and programs are the job's too.
+// Adds the container image's environment variables, PATH and Python installations to the job.
 void take_in_image(JobPlace& place) {
   auto image = current_environment();
   auto& path = place.environment["PATH"];
@@ -67,7 +68,7 @@ void take_in_image(JobPlace& place) {
   place.environment.merge(image);
 }
 
-// What a script for Windows counts on most.
+// For a Windows job that runs on another system: provides what Windows scripts most often rely on.
 void take_after_windows(JobPlace& place) {
   auto& environment = place.environment;
   environment.insert({{"USERPROFILE", place.home()}, {"TEMP", place.temp}, {"TMP", place.temp}});
@@ -130,7 +131,7 @@ Result<Strings> furnish(const JobSpec& spec, const Layout& layout, const Toolcha
   place.os = os::name();
   place.arch = runner_arch();
   place.isolation = spec.isolation;
-  // GitHub does not count on an image's having bash.
+  // GitHub uses sh in a `container`, because the image may have no bash.
   if (spec.isolation == Isolation::container) place.usual_shell = "sh";
   place.rehearses_windows = spec.asks_for_windows && !spec.under_wine && !spec.is_in_container();
   place.patience_seconds = spec.patience_seconds;
@@ -173,7 +174,8 @@ Result<JobPlace> load_place(const std::string& path) {
   if (!place->container.empty()) take_in_image(*place);
   if (place->rehearses_windows) take_after_windows(*place);
 
-  // One program tells the C library's version, and whether the hook loads. An image may lack it.
+  // One call of getconf reports the glibc version and tests that the hook loads. If the image has no getconf,
+  // sh tests the hook.
   auto asked = capture({{"getconf", "GNU_LIBC_VERSION"}, place->environment});
   if (!asked) asked = capture({{"sh", "-c", ":"}, place->environment});
   const auto probe = asked.value_or(Captured{});

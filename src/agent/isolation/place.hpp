@@ -1,4 +1,5 @@
-// What jobs get with or without a sandbox: a home, a workspace, an environment and the shared caches.
+// Sets up what every job gets: a home, a workspace, an environment and the shared caches. The sandbox,
+// container and host back ends differ only in their Layout, so they share this code.
 #pragma once
 
 #include "agent/isolation/network_settings.hpp"
@@ -11,31 +12,31 @@ namespace wheelmill::agent {
 
 inline constexpr std::string_view hook_name = "libwheelmill-hook.so";
 
-// `programs` is the directory of this system's agent.
+// Returns the path of the Windows agent. `programs` is the directory of this system's agent.
 Result<std::string> find_windows_agent(const std::string& programs);
 
-// With --allow-docker: where the job finds the socket, and the variable that holds its Layout's `root`.
+// For --allow-docker: the socket's path in the job, and the environment variable that holds `Layout::root`.
 inline constexpr std::string_view job_docker_socket = "/run/docker.sock";
 inline constexpr const char* docker_root_variable = "WHEELMILL_DOCKER_ROOT";
 
-// What the outer agent has got for the job before it builds its isolation. Paths are the machine's.
+// What the outer agent has acquired for a job before it isolates the job. Paths are on the machine.
 struct Surroundings {
-  std::string directory;  // The job's.
+  std::string directory;  // The job's directory.
   std::string ledger;
-  std::string skeleton;  // For an ordinary user's sandbox.
+  std::string skeleton;  // Set only for the sandbox of a non-root user. See skeleton.hpp.
   std::vector<Gpu> gpus;
   std::string docker_socket;
-  JobPlace place;  // As far as it is known.
+  JobPlace place;  // The fields that are known so far.
 };
 
-// Paths as the job will see them.
+// The job's directories, as the job sees them.
 struct Layout {
-  std::string root;  // Put before them, it gives the paths as the outer agent sees them.
+  std::string root;  // The prefix that turns the paths below into paths on the machine.
   std::string home;
-  std::string work;  // Holds the workspace and the temporary directory.
+  std::string work;  // Contains the workspace and the temporary directory.
   std::string tool_cache;
-  std::string own;       // For the agent's files. Its `bin` comes first on the PATH.
-  std::string programs;  // Holds the agent and the hook.
+  std::string own;       // The agent's own files. Its `bin` comes first on the PATH.
+  std::string programs;  // Contains the agent and the hook.
   std::string objects;
   std::string ledger;
   std::string downloads;
@@ -47,21 +48,21 @@ struct Layout {
   }
 };
 
-// Of a sandbox or a container.
+// Returns the layout of a sandbox or a container.
 Layout enclosed_layout(const JobSpec& spec, const std::string& job_directory);
 
-// As `runner.arch`: this machine's, or that of one which uname calls so.
+// Returns the value of `runner.arch` for this machine, or for a machine name from `uname -m`.
 std::string runner_arch();
 std::string runner_arch(std::string_view machine);
 
-// Shell code for a profile, which undoes the reset of PATH in /etc/profile.
+// Returns shell code for a login profile. The code restores the step's PATH, which /etc/profile resets.
 std::string login_path_script();
 
-// Makes the job's directories and files, and returns the command line that starts the inner agent among them.
+// Creates the job's directories and files, and returns the command line that starts the inner agent.
 Result<Strings> furnish(const JobSpec& spec, const Layout& layout, const Toolchains& toolchains,
                         const NetworkSettings& network, JobPlace place);
 
-// Reads what `furnish` left for the inner agent, and completes it with what can only be tried from inside.
+// Reads the JobPlace that `set_up_job` wrote, and adds the facts that can only be detected inside the job.
 Result<JobPlace> load_place(const std::string& path);
 
 }  // namespace wheelmill::agent

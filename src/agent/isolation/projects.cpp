@@ -7,11 +7,11 @@
 namespace wheelmill::agent {
 namespace {
 
-// The directories that `make install` fills, a cross compiler's own, and those of ROCm and of a JDK.
+// The directories that `make install` fills, and those of cross compilers, ROCm and JDKs.
 constexpr std::string_view installed_parts =
     "bin sbin lib lib32 lib64 libexec include share ssl *-linux-* *-none-* *-w64-* sysroot "
     "amdgcn llvm hip .info conf jmods release";
-// Only a toolchain has these.
+// An entry with one of these names proves that a directory is a toolchain.
 constexpr std::string_view toolchain_marks = "pyvenv.cfg conda-meta nvvm";
 
 bool has_any(const std::string& directory, std::string_view names) {
@@ -27,12 +27,13 @@ Strings entries_like(const std::string& directory, std::string_view patterns) {
   return names;
 }
 
-// These install themselves with `git clone`: pyenv, rbenv, asdf, mise and Homebrew.
+// Detects pyenv, rbenv, asdf, mise and Homebrew. They are installed with `git clone`, so they look like
+// projects.
 bool is_version_manager(const std::string& prefix) {
   return (has_any(prefix, "shims") && has_any(prefix, "versions installs")) || has_any(prefix, "Cellar");
 }
 
-// As opposed to a `lib` directory that holds source code.
+// Whether `lib` holds built libraries rather than source code.
 bool has_built_libraries(const std::string& prefix) {
   return has_any(prefix, "lib64") ||
          !entries_like(prefix + "/lib", "*.so *.so.* *.a *.dylib gcc clang python[23]* node_modules").empty();
@@ -53,11 +54,11 @@ Strings toolchain_parts(const std::string& prefix, bool in_checkout) {
   const bool project = is_project(prefix);
   if (has_any(prefix, toolchain_marks) || has_any(prefix, "pkg/tool")) {
     if (!project) return {""};
-    // As after `python -m venv .` in a project.
+    // The toolchain and the project share a directory, as after `python -m venv .`. Show only the toolchain.
     return entries_like(prefix, fmt::format("bin lib lib64 libexec include share {}", toolchain_marks));
   }
   if (project || (in_checkout && !has_built_libraries(prefix))) return {};
-  // Nothing proves that the directory is a toolchain, so its other files stay hidden.
+  // Nothing proves that the directory is a toolchain, so show only the usual installation directories.
   return has_any(prefix, "lib lib64 libexec") ? entries_like(prefix, installed_parts) : Strings{};
 }
 

@@ -12,11 +12,11 @@
 namespace wheelmill::agent {
 namespace {
 
-// Beyond these, a directory or file is mounted read-only instead of being rebuilt.
+// A directory with more entries, or a larger file, is mounted read-only instead of being rebuilt or copied.
 constexpr size_t most_pieces = 400;
 constexpr uint64_t largest_copy = uint64_t{1} << 20;
 
-// Mounts deep in /var are containers' and services' data, which count as other disks.
+// Mounts deep in /var hold the data of containers and services. They are hidden, like other data disks.
 bool is_other_disk(const std::string& point) {
   return is_within(point, "/var") && std::ranges::count(point, '/') > 2;
 }
@@ -30,8 +30,8 @@ RootTree::RootTree(std::string directory, std::string skeleton, bool user_namesp
       user_namespace_(user_namespace),
       machine_mounts_(os::mount_points()) {}
 
-// The path in the tree, with its directories made. An absolute link among them would lead back to the
-// machine.
+// Returns where `path` is on the machine, and creates its parent directories. Fails if a parent is a symbolic
+// link that leads out to the machine's own files.
 Result<std::string> RootTree::locate(const std::string& path) const {
   const auto directory = normal_path(root_ + parent_path(path));
   auto existing = directory;
@@ -43,12 +43,12 @@ Result<std::string> RootTree::locate(const std::string& path) const {
   return root_ + path;
 }
 
-// Named after the path, so that a job's directory that is opened again has its changes in the same places.
+// The name depends only on `path`, so that a reopened job finds its earlier changes.
 std::string RootTree::piece_directory(std::string_view kind, const std::string& path) const {
   return fmt::format("{}/{}/{:x}", directory_, kind, std::hash<std::string>()(path));
 }
 
-// The nearest ones: those inside them are their business.
+// Returns only the outermost mounts below `path`. Nested mounts are handled when their parent is shown.
 Strings RootTree::mounts_below(const std::string& path) const {
   Strings below;
   for (const auto& point : machine_mounts_) {
@@ -59,7 +59,8 @@ Strings RootTree::mounts_below(const std::string& path) const {
   return below;
 }
 
-// Not every file system can hold an overlay's changes: NFS cannot, nor a container's own overlay.
+// Falls back to tmpfs if the disk cannot store an overlay's changes. NFS cannot, and neither can a
+// container's own overlay. Returns whether the fallback was made now.
 bool RootTree::move_layers_to_memory() {
   const auto layers = directory_ + "/layers";
   const auto trial = layers + "/trial";
@@ -81,7 +82,8 @@ Result<> RootTree::overlay(const std::string& path) {
   Strings lower{path};
   if (!skeleton_.empty() && is_directory(skeleton_ + path)) lower.insert(lower.begin(), skeleton_ + path);
   const auto scratch = piece_directory("layers", path);
-  // Left by an earlier visit. A volatile overlay is not mounted again over it.
+  // A reopened job still has the old work directory, and the kernel refuses to reuse it for a volatile
+  // overlay.
   TRY(remove_tree(scratch + "/work"));
   const auto mounted = os::mount_overlay(lower, scratch, target, user_namespace_);
   return !mounted && move_layers_to_memory() ? overlay(path) : mounted;
@@ -94,18 +96,18 @@ Result<> RootTree::show(const std::string& path) {
     const auto contents = info->size <= largest_copy ? read_file(path) : Result<std::string>(fail("large"));
     return contents ? put_file(path, *contents, info->mode) : bind(path, path, false);
   }
-  if (info->kind != FileKind::directory) return {};  // Never a socket.
+  if (info->kind != FileKind::directory) return {};  // Never expose a socket or a device.
 
   const auto overlaid = overlay(path);
   const auto below = mounts_below(path);
   if (overlaid) {
-    // An overlay hides the mounts in it, and a GPU driver may be one.
+    // An overlay hides the mounts below it, such as a GPU driver, so show those separately.
     for (const auto& point : below) {
       if (!is_other_disk(point)) TRY(show(point));
     }
     return {};
   }
-  // A user namespace may not overlay a directory that has mounts in it.
+  // In a user namespace, a directory that contains mounts cannot be overlaid. Show each entry separately.
   const auto names = list_directory(path);
   if (!names) return {};
   if (!below.empty() && names->size() <= most_pieces) return show_piecewise(path);

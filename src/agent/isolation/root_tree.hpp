@@ -1,4 +1,5 @@
-// The tree of mounts that becomes a sandbox's `/`.
+// Builds the tree of mounts that becomes a sandbox's `/`. The machine's directories are mounted as overlays,
+// so a job can install or delete packages without changing the machine.
 #pragma once
 
 #include <string>
@@ -8,30 +9,31 @@
 
 namespace wheelmill::agent {
 
-// Used inside a mount namespace of its own. Paths are as the job will see them.
+// Must be used inside a private mount namespace. Paths are as the job will see them.
 class RootTree {
  public:
-  // `directory` is the job's. `skeleton` may be empty.
+  // `directory` is the job's directory. `skeleton` may be empty.
   RootTree(std::string directory, std::string skeleton, bool user_namespace);
 
-  // Where the tree lies until the sandbox starts.
+  // The tree's path on the machine, before the sandbox starts.
   const std::string& root() const { return root_; }
-  // What fell short of a writable overlay on disk.
+  // Notes for the user about directories that could not get a writable overlay on disk.
   const Strings& notes() const { return notes_; }
 
-  // Shows a file or directory of the machine so that the job's changes to it are thrown away.
+  // Makes a file or directory of the machine visible. The job's changes to it are discarded.
   Result<> show(const std::string& path);
-  // Shows the machine's `source` itself at `path`.
+  // Bind-mounts the machine's `source` at `path`. If it is writable, the job changes the real files.
   Result<> bind(const std::string& source, const std::string& path, bool writable);
-  // Puts an empty directory of the job's at `path`, over whatever is there.
+  // Hides whatever is at `path` behind an empty directory that belongs to the job.
   Result<> cover(const std::string& path, uint32_t mode);
   Result<> cover_with_memory(const std::string& path);
-  // Adds or replaces a file or a link.
+  // These two methods add or replace a file or a symbolic link.
   Result<> put_file(const std::string& path, std::string_view contents, uint32_t mode = 0666);
   Result<> put_link(const std::string& path, const std::string& target);
-  // Whether a regular file is at `path`, and no link leads out of the tree on the way to it.
+  // Whether `path` is a regular file that is reached without a symbolic link out of the tree.
   bool has_file(const std::string& path) const;
-  // Gives such a file other contents, even in a read-only directory. The machine's file stays as it is.
+  // Replaces the contents of a file that `has_file` accepts, even in a read-only directory. The machine's
+  // file is not changed.
   Result<> replace_file(const std::string& path, std::string_view contents);
 
  private:

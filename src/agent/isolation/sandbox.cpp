@@ -15,7 +15,7 @@
 namespace wheelmill::agent {
 namespace {
 
-// What package managers need of root's powers. Mounts, swap, devices and the network's set-up are not here.
+// The capabilities that package managers need. Those for mounts, swap, devices and network setup are dropped.
 constexpr std::array kept_capabilities{"CHOWN",       "DAC_OVERRIDE",    "FOWNER", "FSETID",
                                        "KILL",        "SETGID",          "SETUID", "SETFCAP",
                                        "AUDIT_WRITE", "NET_BIND_SERVICE"};
@@ -24,7 +24,7 @@ bool within_any(const std::string& path, const Strings& directories) {
   return std::ranges::any_of(directories, [&](const auto& directory) { return is_within(path, directory); });
 }
 
-// Returns the directories in it that stay hidden.
+// Mounts the system directories. Returns the private directories inside them that were hidden.
 Result<Strings> show_system(RootTree& tree, Strings private_directories) {
   for (const auto name : system_directories) {
     const std::string directory(name);
@@ -49,8 +49,8 @@ Result<Strings> show_system(RootTree& tree, Strings private_directories) {
   return hidden;
 }
 
-// Shows what lies outside the system's directories, under its real name and under the name that the user gave
-// it.
+// Shows paths that the system directories do not make visible. A path through a symbolic link is shown under
+// both the given name and the real name.
 Result<> show_extras(RootTree& tree, const Strings& paths, const Strings& hidden) {
   Strings names = paths;
   for (const auto& path : paths) names.push_back(real_path(path).value_or(path));
@@ -84,7 +84,7 @@ Result<> guard_settings_files(RootTree& tree, const Toolchains& toolchains, cons
   return {};
 }
 
-// The file's lines, with `entry` in place of those that have its name or its id.
+// Returns the text of a passwd or group file, with `entry` replacing any line that has the same name or id.
 std::string with_account(const std::string& file, const std::string& entry) {
   const auto own = split(entry, ':');
   const auto others = read_file(file).value_or("");
@@ -96,13 +96,14 @@ std::string with_account(const std::string& file, const std::string& entry) {
   return text;
 }
 
-// Each of these can fail only where a directory is read-only, which the tree has noted.
+// Adjusts system files for the job. A write can fail only in a read-only directory. The tree already has a
+// note about that, so errors are ignored.
 void adapt_system(RootTree& tree, const Layout& layout, bool user_namespace) {
   const auto account = fmt::format("{}:x:{}:{}::{}:/bin/bash", layout.user, getuid(), getgid(), layout.home);
   best_effort(tree.put_file("/etc/passwd", with_account("/etc/passwd", account), 0644));
   best_effort(tree.put_file("/etc/profile.d/00-wheelmill.sh", login_path_script(), 0644));
   best_effort(tree.put_link("/usr/bin/sudo", layout.programs + "/wheelmill-agent"));
-  // Often a link into /run.
+  // /etc/resolv.conf is often a symbolic link into /run, which the sandbox hides.
   if (const auto resolver = read_file("/etc/resolv.conf"); resolver && read_link("/etc/resolv.conf")) {
     best_effort(tree.put_file("/etc/resolv.conf", *resolver, 0644));
   }
@@ -119,7 +120,7 @@ Result<Layout> share_directories(RootTree& tree, const JobSpec& spec, const Surr
   auto layout = enclosed_layout(spec, around.directory);
   if (!make_directories(tree.root() + layout.tool_cache))
     layout.tool_cache = layout.home + "/hostedtoolcache";
-  // Installed tools remember where they lie, so those seen from a sandbox are kept apart from the host's.
+  // Installed tools record their own path, so sandboxed jobs and host jobs have separate tool directories.
   const StringMap shared{{layout.objects, cache.objects()},
                          {layout.ledger, around.ledger},
                          {layout.downloads, cache.downloads()},
@@ -141,7 +142,7 @@ Strings bubblewrap_options(const JobSpec& spec, const std::string& root, const s
   for (const auto& node : device_nodes(gpus)) options.insert(options.end(), {"--dev-bind", node, node});
   if (spec.offline) options.emplace_back("--unshare-net");
   if (getuid() == 0) {
-    // Root needs no capability to change the kernel's settings here.
+    // Root can change kernel settings through these paths without any capability, so make them read-only.
     for (const char* path : {"/proc/sys", "/proc/sysrq-trigger", "/proc/irq", "/proc/bus", "/proc/fs"}) {
       options.insert(options.end(), {"--ro-bind-try", path, path});
     }
@@ -185,7 +186,7 @@ Result<Command> prepare_sandbox(const JobSpec& spec, const Surroundings& around)
   for (const auto& [path, target] : toolchains.links) {
     if (!link_info(tree.root() + path)) TRY(tree.put_link(path, target));
   }
-  // This must come before the writable mounts, through which it would change the user's real files.
+  // This must run before the writable mounts are added, or it would change the user's real files.
   TRY(guard_settings_files(tree, toolchains, spec, network));
   for (const auto& mount : spec.mounts) {
     if (mount.writable) TRY(tree.bind(mount.path, mount.path, true));
@@ -201,7 +202,7 @@ Result<Command> prepare_sandbox(const JobSpec& spec, const Surroundings& around)
   auto arguments = bubblewrap_options(spec, tree.root(), around.gpus);
   arguments.insert(arguments.begin(), *bubblewrap);
   arguments.insert(arguments.end(), inner.begin(), inner.end());
-  // An empty environment, since a job can read bubblewrap's in /proc.
+  // Pass an empty environment, because a job can read bubblewrap's environment in /proc.
   return Command{std::move(arguments), StringMap{}};
 }
 

@@ -1,7 +1,7 @@
-// A job in a bubblewrap sandbox.
+// Runs a job in a bubblewrap sandbox, so that a workflow cannot change the machine or read the user's files.
 //
-// The agent makes the mounts itself and leaves bubblewrap the other namespaces and the dropping of
-// privileges: bubblewrap's own overlays are recent, take no options, and cannot fall back.
+// The agent creates the mounts itself. bubblewrap only creates the other namespaces and drops privileges,
+// because its own overlay support is recent, takes no mount options and has no fallback.
 #pragma once
 
 #include "agent/isolation/place.hpp"
@@ -12,8 +12,8 @@ namespace wheelmill::agent {
 // The agent's own directory inside a sandbox.
 inline constexpr std::string_view sandbox_agent_directory = "/run/wheelmill";
 
-// Moves this process into a mount namespace that holds the job's tree, and returns the command that starts
-// the inner agent in it.
+// Moves this process into a mount namespace that holds the job's root tree. Returns the command that starts
+// the inner agent there.
 Result<Command> prepare_sandbox(const JobSpec& spec, const Surroundings& around);
 
 }  // namespace wheelmill::agent

@@ -7,7 +7,7 @@
 namespace wheelmill::agent {
 namespace {
 
-// A directory stands for the files in it.
+// A directory in this list means all files directly in it.
 constexpr std::string_view system_settings =
     "etc/pip.conf etc/pip etc/xdg/pip etc/uv etc/xdg/uv etc/npmrc etc/yarnrc etc/netrc "
     "etc/conda etc/conda/condarc.d var/lib/conda var/lib/conda/condarc.d etc/pixi "
@@ -17,7 +17,7 @@ constexpr std::string_view system_settings =
     "etc/environment etc/environment.d etc/profile etc/profile.d etc/bash.bashrc etc/bashrc "
     "etc/sysconfig/proxy etc/default/docker etc/docker/daemon.json etc/systemd/system/docker.service.d";
 
-// Besides their settings, installers record the addresses and command lines that they were given.
+// Paths relative to a toolchain. These include the files in which installers record URLs and command lines.
 constexpr std::string_view prefix_settings =
     "pip.conf uv.toml uv-receipt.toml pipx_metadata.json pyvenv.cfg bin/activate bin/activate.csh "
     "bin/activate.fish bin/postactivate .condarc condarc condarc.d .mambarc conda-meta/history "
@@ -44,9 +44,9 @@ Strings find_settings_files(const Toolchains& toolchains) {
   std::set<std::string> prefixes{"/usr", "/usr/local"};
   prefixes.insert(toolchains.prefixes.begin(), toolchains.prefixes.end());
   prefixes.insert(toolchains.python_prefixes.begin(), toolchains.python_prefixes.end());
-  // A job sees all of /opt, whether it is on the PATH or not.
+  // A job sees all of /opt, including toolchains that are not on the PATH.
   for (const auto& name : list_directory("/opt").value_or(Strings{})) prefixes.insert("/opt/" + name);
-  // conda's environments, and the installations of version managers such as pyenv and asdf.
+  // Add conda environments, and the installations of version managers such as pyenv and asdf.
   for (const auto& prefix : Strings(prefixes.begin(), prefixes.end())) {
     auto collections = subdirectories(prefix + "/installs");
     collections.insert(collections.end(), {prefix + "/envs", prefix + "/versions"});

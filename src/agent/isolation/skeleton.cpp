@@ -11,8 +11,8 @@
 namespace wheelmill::agent {
 namespace {
 
-// Changes when the system's directories are likely to have. A directory that the skeleton lacks is still
-// visible, only not writable.
+// Returns a value that changes when the system's directories have probably changed. A missed change does
+// little harm: a directory that is not in the skeleton is still visible, but read-only.
 std::string system_stamp() {
   int64_t newest = 0;
   for (const char* path :
@@ -29,7 +29,7 @@ Result<> copy_directories(const std::string& directory, const std::string& into,
     return fail_errno("make the directory", into + directory);
   if (std::ranges::count(left_out, directory) > 0) return {};
   const auto names = list_directory(directory);
-  // What the user may not read shows as an empty directory of the user's, such as apt's `partial`.
+  // A directory that the user cannot read, such as apt's `partial`, appears empty and owned by the user.
   if (!names) os::make_opaque(into + directory);
   for (const auto& name : names.value_or(Strings{}))
     TRY(copy_directories(join_path(directory, name), into, left_out));
@@ -42,7 +42,7 @@ Result<Skeleton> hold_skeleton(const CacheDirectory& cache) {
   const auto parent = cache.skeletons();
   const auto path = join_path(parent, system_stamp());
   TRY(make_directories(parent));
-  // Without locks, two jobs may both build the skeleton, and only one can rename its copy.
+  // Without this lock, two jobs could both build the skeleton, and only one could rename its copy.
   const auto turn = DirectoryLock::exclusive(parent);
   if (!is_directory(path)) {
     remove_unheld_directories(parent);

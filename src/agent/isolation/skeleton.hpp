@@ -1,7 +1,8 @@
-// A copy of the system's directories, without their files, that an ordinary user owns.
+// Lets the sandbox of a non-root user write to system directories.
 //
-// An overlay cannot copy up a directory whose owner is unknown to its user namespace. With the skeleton laid
-// over the system, every directory is the user's, so that a job can add and delete files anywhere.
+// An overlay cannot copy up a directory whose owner is not mapped in the user namespace. The skeleton is a
+// copy of the system's directory tree, without files, that the user owns. With the skeleton layered over the
+// system, the user owns every directory, so a job can add and delete files anywhere.
 #pragma once
 
 #include "agent/outer/cache_directory.hpp"
@@ -14,7 +15,7 @@ struct Skeleton {
   DirectoryLock hold;
 };
 
-// Reuses the skeleton until packages are installed or removed.
+// Returns the skeleton, locked against removal. It is rebuilt only after packages are installed or removed.
 Result<Skeleton> hold_skeleton(const CacheDirectory& cache);
 
 }  // namespace wheelmill::agent

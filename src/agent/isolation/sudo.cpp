@@ -53,7 +53,8 @@ Result<Call> parse_call(const Strings& arguments) {
   return call;
 }
 
-// A static program has no name service, and the sandbox's users are all in this file.
+// Reads /etc/passwd directly. A static program cannot use NSS, and this file lists all of the sandbox's
+// users.
 Result<std::pair<uid_t, gid_t>> find_user(const std::string& name) {
   const auto accounts = TRY(read_file("/etc/passwd"));
   for (const auto line : split_lines(accounts)) {
@@ -65,8 +66,8 @@ Result<std::pair<uid_t, gid_t>> find_user(const std::string& name) {
   return fail("unknown user {}", name);
 }
 
-// An ordinary user's sandbox can replace root's files and cannot edit them. So the first sudo replaces, with
-// copies, those that package managers and scripts edit in place.
+// In the sandbox of a non-root user, root's files can be replaced but not edited. So the first sudo call
+// makes user-owned copies of the files that package managers and scripts edit in place.
 void take_over_system_files() {
   constexpr uint64_t largest = uint64_t{32} << 20;
   const auto marker = open_file(join_path(sandbox_agent_directory, "taken-over"), O_RDWR | O_CREAT);
@@ -99,7 +100,7 @@ Result<> become(uid_t user, gid_t group) {
     if (setgid(group) != 0 || setuid(user) != 0) return fail_errno("change", "the user");
     return {};
   }
-  // There is only one real user here, so it gets another name.
+  // The sandbox has only one real user id, so map that id to the requested user in a new user namespace.
   take_over_system_files();
   TRY(os::enter_user_namespace(user, group));
   return os::ignore_changes_of_owner();

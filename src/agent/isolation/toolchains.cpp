@@ -24,7 +24,7 @@ class Finder {
   explicit Finder(const std::string& home)
       : home_(normal_path(home)), real_home_(real_path(home).value_or(home_)) {}
 
-  // Whether showing this directory would show the user's own files, or cover a directory that is the job's.
+  // Whether showing this directory would expose the user's home or hide one of the job's own directories.
   bool too_wide(const std::string& directory) const {
     const auto real = real_path(directory).value_or(directory);
     return is_within(home_, directory) || is_within(real_home_, real) || directory == "/tmp" ||
@@ -37,7 +37,8 @@ class Finder {
     directories_.insert(real_path(directory).value_or(directory));
   }
 
-  // Programs need the toolchain around them, and so do the programs that they are links to.
+  // Adds a directory of programs and the toolchain that contains it. Does the same for the targets of its
+  // symbolic links.
   void add_programs(const std::string& directory) {
     if (directory.starts_with("/usr/") && !directory.starts_with("/usr/local/")) return;
     if (directory == "/bin" || directory == "/sbin" || !visited_.insert(directory).second) return;
@@ -79,7 +80,7 @@ class Finder {
     return info && info->kind == FileKind::file && (info->mode & 0111) != 0;
   }
 
-  // The search ends below the home directory, which may be a checkout of the user's dotfiles.
+  // The search stops below the home directory, because the home may be a checkout of the user's dotfiles.
   bool is_in_checkout(const std::string& directory) const {
     for (auto above = parent_path(real_path(directory).value_or(directory)); !too_wide(above);
          above = parent_path(above)) {
@@ -95,7 +96,7 @@ class Finder {
            (!is_program_directory(directory) && std::ranges::any_of(subdirectories(directory), is_project));
   }
 
-  // Returns whether the directory of programs belongs to a toolchain.
+  // Adds the toolchain that contains this directory of programs. Returns false if there is none.
   bool add_toolchain_around(const std::string& directory) {
     const auto prefix = parent_path(directory);
     if (!is_program_directory(directory) || too_wide(prefix)) return false;
@@ -112,7 +113,7 @@ class Finder {
     return !parts.empty();
   }
 
-  // A link to a program outside any toolchain shows that file, and not its neighbours.
+  // If the link's target is not in a toolchain, only that one file is shown.
   void add_linked_program(const std::string& program) {
     if (!is_file(program)) return;
     if (const size_t packages = program.find("/node_modules/"); packages != std::string::npos)

@@ -1,4 +1,5 @@
-// Finds the user's toolchains, which jobs may use although the rest of the user's files are out of sight.
+// Finds the user's toolchains from the PATH. A sandbox hides the user's files, but jobs still need the
+// compilers and Python installations among them.
 #pragma once
 
 #include <array>
@@ -8,21 +9,24 @@
 
 namespace wheelmill::agent {
 
-// What a sandbox shows of the machine in any case.
+// The directories of the machine that a sandbox always shows.
 inline constexpr std::array<std::string_view, 10> system_directories{
     "/usr", "/etc", "/var", "/opt", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"};
 
 bool in_system_directory(std::string_view path);
-// The paths of the directories in `directory`.
+// Returns the full paths of the subdirectories of `directory`.
 Strings subdirectories(const std::string& directory);
 
 struct Toolchains {
-  Strings path;         // The usable entries of the user's PATH.
-  Strings directories;  // The directories and files that their programs need, sorted, none inside another.
-  StringMap links;      // Links to programs, in directories that stay hidden: path to target.
-  Strings prefixes;     // The top directories of the toolchains.
+  Strings path;  // The usable entries of the user's PATH.
+  // The directories and files that those programs need. Sorted, and none is inside another.
+  Strings directories;
+  // Symbolic links to programs, in directories that stay hidden. Maps each link to its target.
+  StringMap links;
+  Strings prefixes;  // The root directory of each toolchain.
   Strings python_prefixes;
-  StringMap environment;  // What version managers need, since the job has another HOME.
+  // Environment variables that version managers need, because the job has a different HOME.
+  StringMap environment;
 };
 
 // `user` is the user's environment.

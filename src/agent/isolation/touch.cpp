@@ -11,7 +11,7 @@
 namespace wheelmill::agent {
 namespace {
 
-// A call that names this many files is a sweep, even when it names no time.
+// A call with this many files counts as a bulk call, even if it sets no explicit time.
 constexpr size_t sweep_size = 64;
 
 struct Touch {
@@ -21,7 +21,7 @@ struct Touch {
   bool follows_links = true;
 };
 
-// GNU's options, which may follow the files, and whose long names may be cut short.
+// Parses the options of GNU touch. Options may follow the files, and long options may be abbreviated.
 Touch parse_touch(const Strings& arguments) {
   Touch call;
   bool only_files = false;
@@ -56,7 +56,8 @@ auto time_of_change(const struct stat& status) {
   return std::pair(changed.tv_sec, changed.tv_nsec);
 }
 
-// What has not changed since the job began is the machine's.
+// Whether the file belongs to the machine: it is in a shared directory, or is unchanged since the job
+// started.
 bool is_the_machines(const std::string& file, bool follows_links, const struct stat& beginning) {
   const auto is_shared = [](std::string_view path) {
     return is_within(path, sandbox_agent_directory) || is_within(path, "/proc") || is_within(path, "/sys") ||
@@ -66,7 +67,7 @@ bool is_the_machines(const std::string& file, bool follows_links, const struct s
   struct stat status{};
   if (lstat(file.c_str(), &status) != 0) return false;
   const bool stops_here = S_ISLNK(status.st_mode) && !follows_links;
-  // Through a broken link, touch would make a file wherever that leads.
+  // Skip a broken link, because touch would create its target, which could be anywhere.
   if (!stops_here && S_ISLNK(status.st_mode) && stat(file.c_str(), &status) != 0) return true;
   return time_of_change(status) < time_of_change(beginning) ||
          is_shared(real_path(stops_here ? parent_path(file) : file).value_or(""));

@@ -12,16 +12,17 @@ Result<Command> prepare_wine(const JobPlace& place) {
   auto environment = place.environment;
   if (!find_program("wine", environment["PATH"]))
     return fail("wine is not on the PATH").help("install the packages wine and wine64");
-  // Without Mono and Gecko, wine would ask whether to download them.
+  // Disable Mono and Gecko, or wine would ask whether to download them.
   environment.insert({{"WINEDEBUG", "-all"}, {"WINEDLLOVERRIDES", "mscoree,mshtml="}});
 
-  // The first program starts wine's services, which would keep the stream open. wine's own choice, Windows 7,
-  // is too old for node and Python.
+  // The first wine program starts wine's services. Run it on /dev/null, or the services would keep the
+  // agent's stream open. It selects Windows 10, because wine's default, Windows 7, is too old for node and
+  // Python.
   const Fd nothing = TRY(open_file("/dev/null", O_RDWR));
   const int status = TRY(wait_for(TRY(spawn({{"wine", "winecfg", "-v", "win10"}, environment},
                                             {nothing.get(), nothing.get(), nothing.get()}))));
   if (status != 0) return fail("winecfg ended with status {}", status).help("try `wine cmd` by itself");
-  // .NET needs mscoree. After a crash, the debugger would wait for a click.
+  // Enable mscoree again for .NET. Disable the debugger, which would wait for a click after a crash.
   environment["WINEDLLOVERRIDES"] = "winedbg.exe=";
   return Command{{"wine", agent, "inner", file_name(place.workspace)}, std::move(environment)};
 }

@@ -1,4 +1,4 @@
-// Rehearses a Windows job: inside a sandbox, the agent of Windows takes the inner agent's place, under wine.
+// Runs a Windows job on Linux. Inside a sandbox, the Windows agent runs under wine as the inner agent.
 #pragma once
 
 #include "agent/protocol/job_spec.hpp"
@@ -6,8 +6,8 @@
 
 namespace wheelmill::agent {
 
-// Makes the job a Windows of its own, and returns the command that starts the agent in it. `place` is the
-// sandbox's.
+// Creates a wine prefix for the job, and returns the command that starts the Windows agent in it. `place`
+// describes the surrounding sandbox.
 Result<Command> prepare_wine(const JobPlace& place);
 
 }  // namespace wheelmill::agent

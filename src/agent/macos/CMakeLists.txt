@@ -1,4 +1,4 @@
-# The agent for macOS: a project of its own, since it needs none of the others' libraries but fmt's headers.
+# The macOS agent is a separate CMake project, because its only dependency is fmt's headers.
 cmake_minimum_required(VERSION 3.22)
 project(wheelmill-agent-macos LANGUAGES CXX)
 
@@ -14,9 +14,9 @@ set_target_properties(wheelmill-agent PROPERTIES UNITY_BUILD ON)
 include(${src}/../cmake/Unity.cmake)
 wheelmill_unity_units(wheelmill-agent ${src}/base ${src}/agent)
 
-# fmt alone, since its neighbours may be the headers of another system.
+# Copy only fmt, because the headers next to it may belong to another system.
 file(COPY ${FMT_HEADERS}/fmt DESTINATION include)
 target_include_directories(wheelmill-agent SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_include_directories(wheelmill-agent PRIVATE ${src})
-# macOS deprecates vfork, and makes it a fork.
+# macOS deprecates vfork and implements it as fork.
 target_compile_options(wheelmill-agent PRIVATE -fexperimental-library -Wno-deprecated-declarations)

@@ -1,4 +1,4 @@
-// base/os.hpp, for macOS.
+// Implements base/os.hpp for macOS.
 #include "base/os.hpp"
 
 #include <fcntl.h>
@@ -16,7 +16,7 @@
 namespace wheelmill::os {
 namespace {
 
-// macOS has no call that makes a descriptor so at once.
+// macOS cannot set close-on-exec when it creates a pipe or a socket, so the flag is set afterwards.
 Fd closing_on_exec(int fd) {
   if (fd >= 0) fcntl(fd, F_SETFD, FD_CLOEXEC);
   return Fd(fd);
@@ -58,7 +58,7 @@ Fd open_socket(int family) { return closing_on_exec(socket(family, SOCK_STREAM, 
 
 Fd accept_connection(const Fd& listener) {
   Fd peer = closing_on_exec(accept(listener.get(), nullptr, nullptr));
-  if (peer) fcntl(peer.get(), F_SETFL, 0);  // It has taken over the listener's O_NONBLOCK.
+  if (peer) fcntl(peer.get(), F_SETFL, 0);  // Clear O_NONBLOCK, which is inherited from the listener.
   return peer;
 }
 
@@ -78,7 +78,7 @@ int16_t hang_up_event() { return POLLHUP; }
 
 bool grant_terminal(const Fd& terminal) { return grantpt(terminal.get()) == 0; }
 
-// Orphans go to launchd, and no process can give up sudo.
+// These do nothing on macOS: launchd adopts all orphans, and a process cannot give up the use of sudo.
 void adopt_orphans() {}
 void end_children() {}
 void die_with_parent() {}

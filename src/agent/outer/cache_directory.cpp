@@ -12,7 +12,7 @@
 namespace wheelmill::agent {
 namespace {
 
-// A new directory is not held for its first moment.
+// Newer directories are never removed, because a directory is unlocked for a moment after it is created.
 constexpr int64_t young_seconds = 60;
 
 std::string mark_of(const std::string& job_directory) { return job_directory + "/left"; }

@@ -1,5 +1,5 @@
-// The layout of a machine's cache directory. All of it can be made again, so any part may be deleted between
-// runs.
+// Defines the layout of a machine's cache directory in one place, for both the engine and the agent.
+// Everything in the directory can be recreated, so any part may be deleted between runs.
 #pragma once
 
 #include <string>
@@ -10,33 +10,36 @@
 namespace wheelmill::agent {
 
 struct CacheDirectory {
-  std::string
-      root;  // The directory of this user. In a shared cache, some parts lie outside: see privacy.hpp.
+  // This user's directory. In a shared cache, the shared parts are outside it: see privacy.hpp.
+  std::string root;
 
   std::string objects() const;
-  // pip's, uv's and conda's caches.
+  // The download caches of pip, uv and conda.
   std::string downloads() const { return root + "/downloads"; }
-  // Programs that actions install once.
+  // Programs that actions install once and reuse.
   std::string tools() const { return root + "/tools"; }
-  // The engine's: fetched actions, what actions/cache keeps, and concurrency groups.
+  // The engine uses the next three: for fetched actions, the entries of actions/cache, and concurrency
+  // groups.
   std::string actions() const { return root + "/actions"; }
   std::string action_caches() const { return root + "/action-caches"; }
   std::string concurrency() const;
-  // How much disk each job took.
+  // Records of how much disk space each job used.
   std::string footprints() const { return root + "/footprints"; }
-  // These have a directory for each machine, since a cluster's machines may share a home.
+  // The next four are separate for each machine, because the machines of a cluster may share a home
+  // directory.
   std::string ledger() const;
   std::string claims() const;
   std::string jobs() const;
   std::string skeletons() const;
 };
 
-// Removes the directories in `parent` whose DirectoryLock nobody holds. A power cut or an upgrade left them.
+// Removes the directories in `parent` that nobody has locked. A power failure or an upgrade leaves them
+// behind.
 void remove_unheld_directories(const std::string& parent);
 
-// A failed job's directory may be left for `wheelmill shell`, and is then no leftover.
+// Marks a failed job's directory as kept for `wheelmill shell`, so that cleanup skips it.
 Result<> mark_as_left(const std::string& job_directory);
-// Those in `jobs`, the latest first.
+// Returns the marked directories in `jobs`, newest first.
 Strings left_directories(const std::string& jobs);
 
 }  // namespace wheelmill::agent

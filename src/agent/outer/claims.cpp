@@ -53,7 +53,7 @@ Result<bool> try_lock(const std::string& path, Claims& claims) {
   return true;
 }
 
-// Returns what is taken, or nothing when `claims` is complete.
+// Returns a description of the resource that is busy, or "" if everything was claimed.
 Result<std::string> try_claims(const JobSpec& spec, const Needs& needs, Claims& claims) {
   const auto directory = CacheDirectory{spec.cache_directory}.claims();
   for (const int port : needs.ports) {

@@ -1,5 +1,5 @@
-// Gives a job its GPUs, and the fixed ports of its services, to itself. The claims are file locks, so they
-// hold among all runs that share the cache directory, and end with their holder.
+// Gives a job exclusive use of its GPUs and of the fixed ports of its containers. Each claim is a file lock,
+// so it applies to all runs that share the cache directory, and is released even if its holder is killed.
 #pragma once
 
 #include <functional>
@@ -15,7 +15,8 @@ struct Claims {
   std::vector<Fd> locks;
 };
 
-// Takes all or nothing, so that two jobs cannot hold each other up. `tell` hears what it waits for.
+// Claims everything or nothing, so that two jobs cannot deadlock. Calls `tell` with what the job is waiting
+// for.
 Result<Claims> wait_for_claims(const JobSpec& spec, const std::function<void(const std::string&)>& tell,
                                const std::stop_token& stop);
 

@@ -28,7 +28,7 @@ std::vector<Gpu> find_nvidia_gpus() {
       ask({"--query"}));
 }
 
-// Each item of such a list is an index, or the start of an id.
+// Each item in CUDA_VISIBLE_DEVICES or ROCR_VISIBLE_DEVICES is an index or a prefix of a GPU id.
 bool is_visible(const Gpu& gpu, const StringMap& environment) {
   const auto list =
       environment.find(gpu.vendor == Vendor::nvidia ? "CUDA_VISIBLE_DEVICES" : "ROCR_VISIBLE_DEVICES");
@@ -76,7 +76,7 @@ std::vector<Gpu> read_amd_gpus(const std::string& sys) {
     for (const auto line : split_lines(text)) {
       if (const auto words = split_words(line); words.size() == 2) properties.emplace(words[0], words[1]);
     }
-    // A CPU's node has no such version. 90010 is gfx90a.
+    // A CPU node has no gfx version. The version 90010 means gfx90a.
     const auto version = parse_integer(value_or(properties, "gfx_target_version")).value_or(0);
     if (version <= 0) continue;
     const auto render = "renderD" + value_or(properties, "drm_render_minor");
@@ -114,7 +114,7 @@ Strings words_of_name(std::string_view name) {
 bool is_model(std::string_view name, std::string_view model) {
   const auto words = words_of_name(name);
   return std::ranges::all_of(words_of_name(model), [&](const std::string& word) {
-    // People call an MI300X an MI300, while an A10G is no A10.
+    // "MI300" is commonly used for the MI300X, so it matches. But "A10" must not match the A10G.
     return std::ranges::count(words, word) > 0 ||
            (word.starts_with("mi") && std::ranges::count(words, word + "x") > 0);
   });
@@ -160,7 +160,7 @@ StringMap visibility_variables(const std::vector<Gpu>& gpus) {
     if (gpu.vendor == Vendor::nvidia) nvidia.push_back(gpu.id);
     if (gpu.vendor == Vendor::amd) amd.push_back(std::to_string(gpu.index));
   }
-  // ROCm reads CUDA's variable too, and counts it among those that its own leaves.
+  // ROCm also reads CUDA_VISIBLE_DEVICES, as indexes into the GPUs that ROCR_VISIBLE_DEVICES selects.
   if (nvidia.empty()) {
     for (size_t i = 0; i < amd.size(); ++i) nvidia.push_back(std::to_string(i));
   }

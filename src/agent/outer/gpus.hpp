@@ -1,4 +1,5 @@
-// Finds a machine's NVIDIA and AMD GPUs, and what a job needs to use them.
+// Finds a machine's NVIDIA and AMD GPUs, and the device nodes and drivers that a job needs to use them. It
+// uses nvidia-smi and sysfs, because the static agent cannot load the vendors' libraries.
 #pragma once
 
 #include <vector>
@@ -12,35 +13,37 @@ enum class Vendor { nvidia, amd };
 
 struct Gpu {
   Vendor vendor = Vendor::nvidia;
-  int index = 0;   // Among its vendor's.
-  std::string id;  // The same on every boot.
+  int index = 0;   // The index among the GPUs of the same vendor.
+  std::string id;  // Stays the same after a reboot.
   std::string name;
   std::string arch;  // "9.0" or "gfx90a".
   uint64_t memory_bytes = 0;
-  std::string device;  // Its own node under /dev.
+  std::string device;  // The GPU's device node under /dev.
 };
 
-// Those that this process may use, going by the nodes in /dev and by CUDA_VISIBLE_DEVICES and its kin.
+// Returns the GPUs that this process may use, according to /dev, CUDA_VISIBLE_DEVICES and
+// ROCR_VISIBLE_DEVICES.
 std::vector<Gpu> find_gpus();
 
-// From the two forms of nvidia-smi's output: a line for each GPU, and the long report.
+// `table` is the CSV output of `nvidia-smi --query-gpu`. `report` is the output of `nvidia-smi --query`.
 std::vector<Gpu> parse_nvidia_gpus(std::string_view table, std::string_view report);
-// `sys` is where sysfs lies.
+// `sys` is the mount point of sysfs.
 std::vector<Gpu> read_amd_gpus(const std::string& sys);
 
-// The name's letters and digits, in lower case, as words.
+// Splits a name into lower-case words of letters and digits.
 Strings words_of_name(std::string_view name);
 bool is_model(std::string_view name, std::string_view model);
 bool fits(const Gpu& gpu, const GpuWish& wish);
-// "2 x NVIDIA H100 80GB HBM3", or "no GPU".
+// Returns text such as "2 x NVIDIA H100 80GB HBM3" or "no GPU".
 std::string describe_gpus(const Strings& names);
 Strings names_of(const std::vector<Gpu>& gpus);
 
-// Their own nodes, and those that the drivers need besides.
+// Returns the GPUs' device nodes, and the control nodes that their drivers need.
 Strings device_nodes(const std::vector<Gpu>& gpus);
-// For a job that can open every node: these hide the other GPUs from CUDA and ROCm.
+// Returns environment variables that hide all other GPUs from CUDA and ROCm, for a job that can open every
+// device node.
 StringMap visibility_variables(const std::vector<Gpu>& gpus);
-// The directories on the user's LD_LIBRARY_PATH that hold NVIDIA's driver.
+// Returns the directories on the user's LD_LIBRARY_PATH that contain NVIDIA's driver.
 Strings driver_directories(const std::vector<Gpu>& gpus);
 
 }  // namespace wheelmill::agent

@@ -1,4 +1,4 @@
-// Notices that the engine has hung up, without reading what it has sent.
+// Detects that the engine has disconnected. It reads nothing, because the data is meant for the inner agent.
 #pragma once
 
 #include <memory>
@@ -10,7 +10,7 @@
 
 namespace wheelmill::agent {
 
-// Watches standard input, on a thread that ends with it.
+// Watches standard input on a thread that runs until this object is destroyed.
 class HangUpWatch {
  public:
   static Result<std::unique_ptr<HangUpWatch>> start();

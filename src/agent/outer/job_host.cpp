@@ -24,7 +24,7 @@ namespace {
 void tell_work(std::string_view text) { tell(Progress::Kind::working, text); }
 
 Result<Skeleton> wait_for_skeleton(const CacheDirectory& cache) {
-  // Earlier than the engine, which could only say that the sandbox is starting.
+  // Report the wait before the engine does, because the engine could only say that the sandbox is starting.
   constexpr double seconds = 2;
   const auto wait = tell_if_slow(
       [] {
@@ -41,7 +41,7 @@ std::string machine_name(const JobSpec& spec) {
                            : names.nodename;
 }
 
-// The stream is the child's from here on.
+// Runs `work` in a child process, which takes over the stream to the engine. Returns the child's pid.
 Result<int> fork_with_stream(const std::function<Result<int>()>& work) {
   const pid_t child = fork();
   if (child < 0) return fail_errno("start", "the job");
@@ -50,13 +50,15 @@ Result<int> fork_with_stream(const std::function<Result<int>()>& work) {
     if (!status) best_effort(write_all(STDERR_FILENO, render(status.error())));
     _exit(status.value_or(1));
   }
-  // They stay open, or the next files to be opened would be taken for them.
+  // Redirect stdin and stdout instead of closing them, or the next opened files would get descriptors 0 and
+  // 1.
   const Fd nothing = TRY(open_file("/dev/null", O_RDWR));
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO}) dup2(nothing.get(), stream);
   return child;
 }
 
-// In a child of its own, whose mounts go with it and leave the job's directory plain to remove.
+// Runs the job in a child process. The mounts disappear with the child, so the job's directory can then be
+// removed normally.
 Result<int> run_enclosed(const JobSpec& spec, const Surroundings& around) {
   os::adopt_orphans();
   const int inner = TRY(fork_with_stream([&]() -> Result<int> {
@@ -69,7 +71,8 @@ Result<int> run_enclosed(const JobSpec& spec, const Surroundings& around) {
   return status;
 }
 
-// A Docker action shares the job's loopback, where the forge listens, and knows its services by name.
+// A Docker action shares the job's loopback, where the forge listens, and can reach the job's services by
+// name.
 Result<ContainerStepServer::Job> job_for_steps(const JobSpec& spec, const Surroundings& around,
                                                const Services& services, const ContainerGroup& group) {
   const auto layout = spec.isolation == Isolation::none ? TRY(host_layout(spec, around))
@@ -85,7 +88,8 @@ Result<ContainerStepServer::Job> job_for_steps(const JobSpec& spec, const Surrou
   return job;
 }
 
-// podman leaves helpers running that other containers share, so this process adopts no orphans.
+// This process must not adopt and kill orphans, because podman leaves helper processes that other containers
+// share.
 Result<int> run_with_containers(const JobSpec& spec, Surroundings& around,
                                 std::unique_ptr<HangUpWatch> watch) {
   ContainerGroup group(spec, around.directory);
@@ -124,7 +128,7 @@ Result<int> host_job(const JobSpec& spec, const std::string& directory) {
   const CacheDirectory cache{spec.cache_directory};
   const bool needs_skeleton = spec.isolation == Isolation::sandbox && getuid() != 0;
   const auto skeleton = needs_skeleton ? TRY(wait_for_skeleton(cache)) : Skeleton{};
-  // A scheduler has already divided the machine among its jobs.
+  // A cluster scheduler has already divided the machine's resources, so a scheduled job gets its own ledger.
   Surroundings around{directory, spec.is_scheduled ? directory + "/ledger" : cache.ledger(), skeleton.path,
                       claims.gpus};
   around.place.job_directory = directory;

@@ -1,5 +1,5 @@
-// What the outer agent does between making a job's directory and removing it: it gets the job its GPUs,
-// services and isolation, starts the inner agent, and ends all of that when the inner agent ends.
+// Runs one job in a directory that already exists. Acquires the job's GPUs, starts its services, isolates it
+// and starts the inner agent. Releases all of these when the inner agent exits.
 #pragma once
 
 #include "agent/protocol/job_spec.hpp"
@@ -7,7 +7,7 @@
 
 namespace wheelmill::agent {
 
-// Returns the inner agent's status.
+// Returns the inner agent's exit status.
 Result<int> host_job(const JobSpec& spec, const std::string& directory);
 
 }  // namespace wheelmill::agent

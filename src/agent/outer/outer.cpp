@@ -17,8 +17,8 @@
 namespace wheelmill::agent {
 namespace {
 
-// Begins the file in which a failed job's Shape is stored. Change it only when that struct's encoding
-// changes.
+// The format marker of the file that stores a failed job's SavedSpec. Change the marker only when the
+// encoding of that struct changes.
 constexpr std::string_view shape_format = "wheelmill-agent protocol 8";
 
 Result<> remove_job_directory(const std::string& directory, DirectoryLock& lock) {
@@ -34,7 +34,8 @@ void keep_latest_left(const std::string& jobs, size_t most) {
   }
 }
 
-// What a left job is opened again with. Its variables and credentials may be secrets, and stay out.
+// The part of a JobSpec that is needed to reopen a failed job. Environment variables and credentials are not
+// saved, because they may be secrets.
 struct Shape {
   Isolation isolation = Isolation::sandbox;
   GpuWish gpus;
@@ -71,7 +72,7 @@ Result<std::string> make_jobs_directory(const JobSpec& spec) {
   if (file_info(jobs).value_or(FileInfo{}).owner != getuid() && !spec.scratch_directory.empty())
     return fail("{} is another user's", jobs);
   close_to_others(jobs);
-  // `cache gc` does not reach another machine, where a job that was killed may have left its directory.
+  // `cache gc` does not run on remote machines, so remove the directories of killed jobs here.
   if (spec.is_scheduled || spec.patience_seconds > 0) remove_unheld_directories(jobs);
   return real_path(jobs);
 }
@@ -92,8 +93,8 @@ Result<int> run_outer_agent() {
   TRY(reopens ? restore_shape(spec) : make_directories(directory, 0700));
   auto lock = TRY(reopens ? DirectoryLock::try_exclusive(directory) : DirectoryLock::shared(directory));
 
-  // Whatever ends the engine or the inner agent, this process stays to clean up. Unlike SIG_IGN, a handler
-  // does not pass to the programs that it starts.
+  // This process must survive to clean up, whatever ends the engine or the inner agent. Use an empty handler,
+  // because child programs would inherit SIG_IGN.
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) std::signal(signal, [](int) {});
   const auto status = host_job(spec, directory);
   if (status == leave_files_status && save_shape(spec, directory) && mark_as_left(directory)) {

@@ -1,12 +1,12 @@
-// The outer agent: builds a job's isolation on its machine, starts the inner agent, and cleans up after it.
+// The outer agent. It isolates a job, starts the inner agent and cleans up afterwards. It is a separate
+// process on the job's machine, so that cleanup happens even when the engine is killed or disconnected.
 #pragma once
 
 #include "base/error.hpp"
 
 namespace wheelmill::agent {
 
-// Speaks to the engine on standard input and output. Returns once no process or file of the job is left,
-// even when the engine was killed.
+// Talks to the engine on standard input and output. Returns after the job's processes and files are removed.
 Result<int> run_outer_agent();
 
 }  // namespace wheelmill::agent

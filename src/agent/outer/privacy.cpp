@@ -27,7 +27,7 @@ void make_private(const std::string& directory) {
   close_to_others(directory);
 }
 
-// Without the setgid bit that it inherits: a sandbox's overlay cannot use directories of another group.
+// Clears the inherited setgid bit, because a sandbox's overlay cannot use directories of another group.
 std::string make_user_directory(const std::string& shared) {
   auto directory = join_path(shared, user_directory_name());
   best_effort(make_directories(directory, 0700));
@@ -36,8 +36,8 @@ std::string make_user_directory(const std::string& shared) {
   return directory;
 }
 
-// Returns false when the mode is not ours to change: the directory is another user's, the user's home, or a
-// public one such as /tmp.
+// Makes the directory private. Returns false if its mode must not be changed: it belongs to another user,
+// contains the user's home, or is public like /tmp.
 bool close_top_directory(const std::string& directory) {
   best_effort(make_directories(directory, 0700));
   const bool is_public = (file_info(directory).value_or(FileInfo{}).mode & S_ISVTX) != 0;
@@ -48,8 +48,8 @@ bool close_top_directory(const std::string& directory) {
   return true;
 }
 
-// On clusters, a directory often inherits the setgid bit from a project's directory, and write access from
-// the umask. If it holds one user's files in the private layout, nobody has set it up to be shared.
+// On clusters, a directory often inherits the setgid bit from its parent and group write access from the
+// umask. If it holds only one user's files in the private layout, it was not meant to be shared.
 void close_if_shared_by_accident(const std::string& directory) {
   if (!is_shared_cache(directory) ||
       (file_info(parent_path(directory)).value_or(FileInfo{}).mode & S_ISGID) == 0)
@@ -66,7 +66,7 @@ void close_if_shared_by_accident(const std::string& directory) {
     close_to_others(directory);
 }
 
-// A link leads out of the top directory, whose mode then does not protect the part.
+// A part needs its own protection if the top directory is open, or if the part is a symbolic link out of it.
 void secure_part(const std::string& part, bool top_is_closed) {
   if (!top_is_closed || read_link(part)) make_private(part);
 }
@@ -75,7 +75,7 @@ Strings private_parts(const CacheDirectory& cache) {
   return {cache.downloads(), cache.tools(), cache.actions(), cache.action_caches(), cache.footprints()};
 }
 
-// The default ACL overrides the umask, which jobs and builds must keep as it is.
+// Uses a default ACL to share new files, because the umask of jobs and builds must not change.
 void open_to_group(const std::string& directory) {
   constexpr uint32_t mode = S_ISGID | 0770;
   best_effort(make_directories(directory, 0770));
@@ -115,13 +115,13 @@ std::string secure_cache_directory(const std::string& directory) {
     return top;
   }
 
-  // These exist if the directory was used before it was shared.
+  // These parts exist if the directory was used before it was shared.
   for (const auto& part : private_parts({top})) close_to_others(part);
   const CacheDirectory cache{make_user_directory(top)};
   for (const auto& part : {cache.objects(), cache.concurrency(), top + "/machines",
                            parent_path(cache.ledger()), cache.ledger(), cache.claims()})
     open_to_group(part);
-  // The agents that the SSH back end has sent.
+  // `programs` holds the agents that the SSH back end has uploaded.
   if (is_directory(top + "/programs")) open_to_group(top + "/programs");
   return cache.root;
 }
@@ -134,7 +134,8 @@ std::string secure_state_directory(const std::string& directory, const std::stri
     close_to_others(path);
     return path;
   }
-  // What this user stored before the directory was shared stays in place, since the history holds its paths.
+  // Files that this user stored before the directory was shared stay in place, because the history records
+  // their paths.
   if (is_own_directory(path)) {
     close_to_others(path);
     return path;

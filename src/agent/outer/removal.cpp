@@ -25,7 +25,7 @@ void for_each_path(const Strings& paths, const std::function<void(const std::str
   take_paths();
 }
 
-// Goes down one level at a time, so that the threads share the work wherever in the tree the files are.
+// Works breadth-first, so that the threads share the work wherever in the tree the files are.
 void remove_level(const Strings& paths) {
   std::mutex mutex;
   Strings directories;

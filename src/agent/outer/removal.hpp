@@ -9,8 +9,8 @@
 
 namespace wheelmill::agent {
 
-// The files directly in `directory` stay, such as its lock. So do read-only directories and whatever cannot
-// be removed: the caller finishes with `remove_tree`, which reports errors.
+// Does not remove the files directly in `directory`, such as its lock, or read-only directories. Errors are
+// ignored. The caller finishes with `remove_tree`, which reports them.
 void remove_subdirectories_quickly(const std::string& directory);
 
 }  // namespace wheelmill::agent

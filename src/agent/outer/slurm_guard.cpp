@@ -21,13 +21,14 @@ Result<int> guard_slurm_job(const std::string& job_name, const Strings& command)
   bool ended = false;
   const auto watch = TRY(HangUpWatch::start());
   const std::stop_callback on_hang_up(watch->token(), [&] {
-    // A running job ends by itself, once it has removed its files. A queued one may not yet be submitted.
+    // Cancel only a pending job: a running job removes its files and then exits by itself. Keep trying,
+    // because srun may not have submitted the job yet.
     const auto deadline = std::chrono::steady_clock::now() + 2min;
     std::unique_lock lock(mutex);
     for (auto pause = 500ms; !changed.wait_for(lock, pause, [&] { return ended; });
          pause = std::min(pause * 2, 8000ms)) {
       const bool gives_up = std::chrono::steady_clock::now() >= deadline;
-      // Slurm may be out of reach. It ends a job whose srun has gone.
+      // The Slurm controller may be unreachable. Kill srun, and Slurm will end the job later.
       if (gives_up) kill(process, SIGKILL);
       best_effort(capture({{"scancel", "--name=" + job_name, gives_up ? "--quiet" : "--state=PENDING"}}));
     }

@@ -1,4 +1,5 @@
-// Runs srun, and cancels its job when the engine goes away, since a job that is still queued cannot notice.
+// Runs srun, and cancels the Slurm job when the engine disconnects. A queued job has no agent yet, so it
+// cannot notice the disconnection by itself.
 #pragma once
 
 #include "base/error.hpp"
@@ -6,7 +7,7 @@
 
 namespace wheelmill::agent {
 
-// `command` gets this process's streams. Returns its status.
+// Runs `command` with this process's standard streams, and returns its exit status.
 Result<int> guard_slurm_job(const std::string& job_name, const Strings& command);
 
 }  // namespace wheelmill::agent

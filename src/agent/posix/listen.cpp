@@ -26,7 +26,7 @@ struct Port {
   uint16_t number = 0;
 };
 
-// It does not block, since a connection that poll has announced may be gone again.
+// The socket is non-blocking, because a connection may be gone between poll and accept.
 Fd listen_at(int family, const void* address, socklen_t size) {
   Fd listener = os::open_socket(family);
   const bool works = listener && fcntl(listener.get(), F_SETFL, O_NONBLOCK) == 0 &&
@@ -72,7 +72,7 @@ Result<> listen_for_engine(const Listen& request, Channel& channel, const Connec
   const std::stop_callback on_stop(channel.stop_token(), [&] { stopped.write.close(); });
   channel.send(codec::encode(Listening{port.number, name}));
 
-  // Each relay holds a copy, so the count of its owners is one more than that of the relays.
+  // Each relay thread holds a copy of this pointer, so `use_count` is the number of relays plus one.
   const auto relays = std::make_shared<char>();
   bool pause = false;
   while (!channel.stop_token().stop_requested()) {
@@ -84,8 +84,8 @@ Result<> listen_for_engine(const Listen& request, Channel& channel, const Connec
     const Listen arrival{request.tunnel, watched[2].revents != 0};
     if (watched[1].revents == 0 && !arrival.by_socket) continue;
     Fd peer = os::accept_connection(arrival.by_socket ? local : port.socket);
-    pause = !peer;  // Descriptors may have run out.
-    // An abstract name has no permissions of its own.
+    pause = !peer;  // Back off: the process may be out of file descriptors.
+    // An abstract socket has no file permissions, so check the peer's user id.
     if (!peer || (arrival.by_socket && !os::is_own_user(peer))) continue;
     const int on = 1;
     setsockopt(peer.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);

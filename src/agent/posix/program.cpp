@@ -20,7 +20,7 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-// GitHub's signals and patience when it cancels a step.
+// The signals that GitHub sends to cancel a step, and how long it waits after each.
 constexpr std::array<std::pair<int, std::chrono::milliseconds>, 3> escalation{
     {{SIGINT, 7500ms}, {SIGTERM, 2500ms}, {SIGKILL, 1h}}};
 
@@ -32,7 +32,7 @@ int milliseconds_until(std::optional<Clock::time_point> deadline) {
   return static_cast<int>(std::max(left, 0ms).count());
 }
 
-// Sends one piece and returns its size. Closes `output` at its end.
+// Forwards one chunk of output and returns its size. Closes `output` at end of file.
 size_t forward(Fd& output, Channel& channel) {
   Buffer buffer;
   const size_t count = read_some(output.get(), buffer).value_or(0);
@@ -41,7 +41,7 @@ size_t forward(Fd& output, Channel& channel) {
   return count;
 }
 
-// Forwards output until the program ends, and returns its status.
+// Forwards output until the program exits, and returns its exit status.
 Result<int> supervise(int process, Fd& output, Channel& channel) {
   const Pipe wake = TRY(make_pipe());
   const auto wake_up = [&] { best_effort(write_all(wake.write.get(), "!")); };
@@ -74,7 +74,8 @@ Result<int> supervise(int process, Fd& output, Channel& channel) {
   return status;
 }
 
-// Sends all that the program wrote, however slowly the engine reads, and what follows within the grace.
+// Forwards everything that the program wrote, even if the engine reads slowly. Then forwards any output that
+// arrives within `output_grace`.
 void drain(Fd output, Channel& channel) {
   int written = 0;
   if (output) ioctl(output.get(), FIONREAD, &written);
@@ -85,7 +86,7 @@ void drain(Fd output, Channel& channel) {
     if (poll(&watched, 1, milliseconds_until(deadline)) > 0) forward(output, channel);
   }
   if (!output) return;
-  // A process left in the background would die of SIGPIPE with nobody reading.
+  // Keep reading and discarding output, or a background process would be killed by SIGPIPE.
   std::thread([output = std::move(output)] {
     for (Buffer buffer; read_some(output.get(), buffer).value_or(0) > 0;) {
     }

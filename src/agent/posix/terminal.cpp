@@ -16,10 +16,10 @@
 namespace wheelmill::agent {
 namespace {
 
-// A job has one at a time.
+// The descriptor of the open terminal, or -1. A job has at most one terminal at a time.
 std::atomic<int> open_terminal = -1;
 
-// The program's ends and ours. A terminal's two directions are one device.
+// The program's input and output. With a terminal, both pipes are the same device.
 struct Plumbing {
   Pipe input;
   Pipe output;
@@ -47,7 +47,7 @@ Result<int> interact(const Interact& request, Channel& channel) {
     open_terminal = input.write.get();
     resize_terminal(*request.size);
   }
-  // A shell that leads a session takes the terminal for its own.
+  // Start a new session, so that the shell makes the terminal its controlling terminal.
   const auto process = spawn(
       {request.arguments, request.environment, is_directory(request.directory) ? request.directory : "/"},
       {input.read.get(), output.write.get(), output.write.get()}, Session::own);
@@ -58,7 +58,7 @@ Result<int> interact(const Interact& request, Channel& channel) {
     open_terminal = -1;
   });
   auto status = process ? forward_until_end(*process, std::move(output.read), channel) : process;
-  // The engine answers by ending the input, and with it the feeder.
+  // The engine responds by ending its input, which ends the feeder thread.
   channel.end();
   return status;
 }

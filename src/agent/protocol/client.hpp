@@ -1,4 +1,5 @@
-// The engine's end of the protocol: everything that it can do inside a job.
+// The engine's end of the protocol. Everything that the engine does inside a job goes through this class, so
+// the same code works for sandboxes, containers and remote machines.
 #pragma once
 
 #include <functional>
@@ -12,7 +13,7 @@
 
 namespace wheelmill::agent {
 
-// Paths are the job's, except those called `local`. Any thread may call any method.
+// Paths are in the job, except for parameters named `local`. All methods are thread-safe.
 class Client {
  public:
   using Sink = std::function<void(std::string_view)>;
@@ -20,33 +21,33 @@ class Client {
   Client(Fd input, Fd output);
   ~Client() { hang_up(); }
 
-  // After `stop`, the program is interrupted, then terminated, then killed.
+  // When `stop` is requested, the program is interrupted, then terminated, then killed.
   Result<Exit> execute(const Execute& request, const Sink& output, const std::stop_token& stop);
 
   Result<> write_file(const std::string& path, std::string_view contents, uint32_t mode = 0666);
   Result<> send_file(const std::string& local, const std::string& path, const std::stop_token& stop);
   Result<> stream_file(const std::string& path, const Sink& contents, const std::stop_token& stop);
-  // `watch`, if given, sees the contents too.
+  // If `watch` is given, it also receives the file's contents.
   Result<> fetch_file(const std::string& path, const std::string& local, const std::stop_token& stop,
                       const Sink& watch = {});
   Result<std::string> read_file(const std::string& path);
   Result<Strings> find_files(const FindFiles& request);
   Result<Strings> find_paths(const FindPaths& request);
   Result<> make_directory(const MakeDirectory& request);
-  // The lock is held as long as the channel lives.
+  // The lock is held until the returned channel is destroyed.
   Result<Channel> lock(const std::string& path, const std::stop_token& stop);
 
   Result<> leave_files();
-  // For the requests that are a conversation.
+  // Opens a raw channel, for requests that exchange data in both directions.
   Channel open(const Request& request);
 
-  // Ends the job at once. Calls under way fail.
+  // Ends the job immediately. Calls that are in progress fail.
   void hang_up() { connection_.hang_up(); }
 
  private:
   friend class Tunnel;
 
-  // `take` gets the tunnel's connections, on the reading thread, until `remove_tunnel` returns.
+  // `take` is called on the reader thread for each connection to the tunnel, until `remove_tunnel` returns.
   uint32_t add_tunnel(std::function<void(Channel, const Listen&)> take);
   void remove_tunnel(uint32_t tunnel);
   void accept(Channel channel, const std::string& request);

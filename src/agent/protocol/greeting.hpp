@@ -1,4 +1,5 @@
-// The agent's side of what precedes the channels, on its standard streams.
+// The agent's side of the handshake. Before channels are in use, the agent reads the JobSpec from standard
+// input and reports progress on standard output. See protocol.hpp.
 #pragma once
 
 #include "agent/protocol/protocol.hpp"
@@ -8,7 +9,7 @@ namespace wheelmill::agent {
 
 Result<JobSpec> read_spec();
 void tell(Progress::Kind kind, std::string_view text);
-// The last word before the channels.
+// Sends the last message of the handshake.
 Result<> tell_place(const JobPlace& place);
 
 }  // namespace wheelmill::agent

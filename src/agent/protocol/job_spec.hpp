@@ -1,4 +1,5 @@
-// What the engine asks of a machine for one job, and what the job gets.
+// JobSpec is what the engine requests for one job, and JobPlace describes what the job got. Both are plain
+// serializable data, because the agent may run on another machine.
 #pragma once
 
 #include <cstdint>
@@ -16,14 +17,14 @@ namespace wheelmill::agent {
 enum class Isolation {
   sandbox,
   none,
-  container,  // A job's `container`, laid out as GitHub does that.
-  image,      // A container that stands for the whole machine, laid out as a sandbox.
+  container,  // A job's `container`, with the same directory layout as on GitHub.
+  image,      // A container that replaces the whole runner, with the directory layout of a sandbox.
 };
 
 // A file or directory of the machine that a job sees at the same path.
 struct Mount {
   std::string path;
-  bool writable = false;  // Otherwise the job's changes are thrown away, or in a container refused.
+  bool writable = false;  // If false, a sandbox discards the job's changes and a container refuses them.
 
   static auto fields(auto& self) { return std::tie(self.path, self.writable); }
 };
@@ -32,34 +33,34 @@ inline constexpr int every_gpu = -1;
 
 struct GpuWish {
   int count = 0;
-  std::string model;     // Words of its name; empty for any.
+  std::string model;     // Words that the GPU's name must contain. Empty for any model.
   std::string arch;      // "9.0", "sm_90" or "gfx90a"; empty for any.
-  bool required = true;  // Otherwise the job runs with none where too few fit.
+  bool required = true;  // If false, the job runs without GPUs when too few of them match.
 
   bool operator==(const GpuWish&) const = default;
   static auto fields(auto& self) { return std::tie(self.count, self.model, self.arch, self.required); }
 };
 
-// A port of a container that the machine's loopback shows.
+// A container port that is published on the machine's loopback address.
 struct PortMapping {
-  int outer = 0;      // 0 for any that is free.
+  int outer = 0;      // The port on the machine, or 0 for any free port.
   std::string inner;  // "6379" or "53/udp".
 
   static auto fields(auto& self) { return std::tie(self.outer, self.inner); }
 };
 
 struct Container {
-  std::string name;  // A service's id.
+  std::string name;  // For a service, its key under `services`.
   std::string image;
-  Strings options;  // For `create`, each as one word.
+  Strings options;  // Options for `create`, each as a single "--name=value" argument.
   StringMap environment;
   std::vector<PortMapping> ports;
-  Strings volumes;  // A source that is no path names a volume of this job's.
+  Strings volumes;  // A source that is not a path is the name of a volume private to this job.
   std::string entrypoint;
   Strings command;
   std::string username;
   std::string password;
-  bool brings_devices = false;  // The options name its GPUs' devices.
+  bool brings_devices = false;  // Whether `options` already lists the GPU device nodes.
 
   static auto fields(auto& self) {
     return std::tie(self.name, self.image, self.options, self.environment, self.ports, self.volumes,
@@ -69,29 +70,31 @@ struct Container {
 
 struct JobSpec {
   Isolation isolation = Isolation::sandbox;
-  std::string cache_directory;    // On the job's machine: see cache_directory.hpp.
-  std::string scratch_directory;  // Holds the job's directory, in place of the cache directory.
-  std::string repository_name;    // Without its owner. It names the workspace.
+  std::string cache_directory;    // A path on the job's machine. See cache_directory.hpp.
+  std::string scratch_directory;  // If set, the job's directory is created here instead of in the cache.
+  std::string repository_name;    // Without the owner. The workspace is named after it.
   std::vector<Mount> mounts;
-  Strings hidden;  // Directories to keep out of sight even when they lie in a system directory.
+  Strings hidden;  // Directories to hide even when they are inside a system directory.
   bool offline = false;
-  bool allow_root = false;         // Without isolation: the job may be root, or use sudo.
+  bool allow_root = false;         // Lets a job without isolation run as root or use sudo.
   bool allow_docker = false;       // Steps may use the machine's docker or podman.
-  bool share_credentials = false;  // Passwords in proxy and index addresses reach the job.
+  bool share_credentials = false;  // Lets the job see passwords in proxy and index URLs.
   bool share_compiles = true;
   compile::Options compile_options;
-  size_t most_left = 0;        // How many jobs' files may be left on the machine.
-  std::string left_directory;  // Opens that job's files again, in place of new ones.
+  size_t most_left = 0;        // The maximum number of failed jobs whose files are kept on the machine.
+  std::string left_directory;  // If set, reopens this kept job directory instead of creating a new one.
 
-  int patience_seconds = 0;   // Over a network, where a lost engine need not close the stream.
-  bool is_scheduled = false;  // A cluster's scheduler has given the job its CPUs, memory and GPUs.
+  // If not 0, the job ends after this long without a Heartbeat. A broken network connection may never close
+  // the stream.
+  int patience_seconds = 0;
+  bool is_scheduled = false;  // Whether a cluster scheduler has allocated the job's CPUs, memory and GPUs.
   GpuWish gpus;
-  std::string container_engine;  // By default podman, or else docker.
-  Container container;           // The job's own, if its isolation is one.
+  std::string container_engine;  // If empty, podman is tried first and then docker.
+  Container container;           // Used only when `is_in_container()` is true.
   std::vector<Container> services;
-  bool container_steps = false;   // It may come to run a Docker action.
-  bool under_wine = false;        // The inner agent is that of Windows.
-  bool asks_for_windows = false;  // By its labels.
+  bool container_steps = false;   // Whether the job may run a Docker action.
+  bool under_wine = false;        // Whether the inner agent is the Windows agent, run by wine.
+  bool asks_for_windows = false;  // Whether the job's runner labels ask for Windows.
 
   bool is_in_container() const { return isolation == Isolation::container || isolation == Isolation::image; }
 
@@ -108,49 +111,50 @@ struct JobSpec {
 struct Service {
   std::string name;
   std::string id;
-  StringMap ports;  // The container's, to the machine's.
+  StringMap ports;  // Maps a container port to its port on the machine.
 
   static auto fields(auto& self) { return std::tie(self.name, self.id, self.ports); }
 };
 
-// Where a job finds itself. Paths are as the job sees them, and on Windows in base/windows_text.hpp's form.
+// Describes a job that has started. Paths are as the job sees them. Windows paths have the form "/C:/a/b":
+// see base/windows_text.hpp.
 struct JobPlace {
-  std::string os;    // As `runner.os`.
-  std::string arch;  // As `runner.arch`.
+  std::string os;    // The value of `runner.os`.
+  std::string arch;  // The value of `runner.arch`.
   std::string glibc;
-  std::string usual_shell;  // Empty for bash.
+  std::string usual_shell;  // The default shell for steps. Empty means bash.
   std::string workspace;
   std::string temp;
-  std::string tool_cache;     // The job's own.
-  std::string shared_tools;   // Outlives the job, for what is installed once.
-  std::string compile_log;    // Empty when compiles are not shared.
-  std::string job_directory;  // Holds its files, as the machine sees it.
-  std::string agent;          // The program.
-  Strings python_prefixes;    // Where the machine may have a Python.
+  std::string tool_cache;     // The value of `runner.tool_cache`.
+  std::string shared_tools;   // A directory that outlives the job, for tools that are installed once.
+  std::string compile_log;    // Empty when the compile cache is not used.
+  std::string job_directory;  // The directory with the job's files, as a path on the machine.
+  std::string agent;          // The path of the agent program.
+  Strings python_prefixes;    // Directories that may contain a Python installation.
   StringMap environment;
-  Strings secrets;  // Parts of the environment that no log may show.
-  Strings notes;    // What the user should know about this place.
+  Strings secrets;  // Values from the environment that must be masked in logs.
+  Strings notes;    // Notes for the user about how the job was set up.
 
   Isolation isolation = Isolation::sandbox;
   int patience_seconds = 0;
-  Strings gpus;               // Their names.
-  std::string lent_programs;  // In a container: a directory with the machine's node, uv and micromamba.
-  std::string container;      // Its id or name.
-  std::string network;        // That of its services.
+  Strings gpus;               // The names of the job's GPUs.
+  std::string lent_programs;  // In a container, the directory with the machine's node, uv and micromamba.
+  std::string container;      // The id or name of the job's container.
+  std::string network;        // The name of the services' network.
   std::vector<Service> services;
-  bool rehearses_windows = false;  // It is another system, in Windows' place.
+  bool rehearses_windows = false;  // Whether a Windows job is running on another system.
 
   bool is_windows() const { return os == "Windows"; }
   std::string home() const { return from_workflow(value_or(environment, "HOME")); }
-  // A path as a workflow is to see it.
+  // Converts a path to the form that a workflow expects on this system.
   std::string for_workflow(const std::string& path) const {
     return is_windows() ? to_windows_path(path) : path;
   }
-  // A path, or lines of patterns, that a workflow wrote.
+  // Converts a path, or lines of glob patterns, from a workflow's form to the engine's form.
   std::string from_workflow(const std::string& text) const {
     return is_windows() ? from_windows_paths(text) : rehearses_windows ? replace_all(text, "\\", "/") : text;
   }
-  // Such a path, from the workspace.
+  // Converts a workflow's path like `from_workflow`, and resolves it relative to the workspace.
   std::string resolve(const std::string& path) const { return join_path(workspace, from_workflow(path)); }
 
   static auto fields(auto& self) {

@@ -1,9 +1,10 @@
-// What the engine and an agent say to each other.
+// The messages between the engine and an agent. They all use one byte stream, so a job can run wherever a
+// command's standard input and output can reach: locally, in a container, or through srun or ssh.
 //
-// The engine sends `protocol_name` and a JobSpec. The outer agent tells of its Progress, builds the job's
-// isolation and starts the inner agent, which answers with a JobPlace. Then each Request gets a channel of
-// its own; the agent opens channels only for the connections to a tunnel. When the engine hangs up, the job's
-// processes and files go. An agent that cannot start says why on standard error.
+// The engine sends `protocol_name` and a JobSpec. The outer agent reports Progress, isolates the job and
+// starts the inner agent, which replies with a JobPlace. After that, each Request gets its own channel. The
+// agent opens channels only for connections to a tunnel. When the engine disconnects, the job's processes and
+// files are removed. An agent that cannot start prints the reason on standard error.
 #pragma once
 
 #include <cstdint>
@@ -19,15 +20,15 @@
 
 namespace wheelmill::agent {
 
-// Raise the number with any change to the types of this file and of job_spec.hpp.
+// Increase the number whenever a type in this file or in job_spec.hpp changes.
 inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 10";
 
-// What the outer agent says while the job is not yet ready.
+// A status report that the outer agent sends while the job is starting.
 struct Progress {
   enum class Kind {
-    waiting,   // For what the text names.
-    admitted,  // To the machine that the text names. It comes once, when the job leaves its queue.
-    working,   // The text is lines for the log.
+    waiting,   // `text` says what the job is waiting for.
+    admitted,  // Sent once, when the job leaves its queue. `text` is the machine's name.
+    working,   // `text` holds lines for the log.
   };
   Kind kind = Kind::working;
   std::string text;
@@ -37,19 +38,21 @@ struct Progress {
 
 using Greeting = std::variant<Progress, JobPlace>;
 
-// Set to a step's PATH, which the job's profile restores in login shells.
+// The environment variable that holds a copy of a step's PATH. The job's profile restores PATH from it in
+// login shells.
 inline constexpr std::string_view login_path_variable = "WHEELMILL_PATH";
 
-// Runs a program. The channel carries its output and errors, mixed as they were written. Files travel in
-// the same request, so that a step costs one round trip. An argument or a variable that is one path of
-// JobPlace's form reaches the program as its system spells it.
+// Runs a program. The channel carries its standard output and standard error, interleaved. Files are sent in
+// the same request, so that a step costs one round trip. If an argument or an environment variable is a
+// single path in JobPlace's form, the agent converts it to the system's native form.
 struct Execute {
   Strings arguments;
   StringMap environment;
   std::string directory;
-  StringMap write_before;  // Path to contents.
-  Strings take_after;      // Files to read and remove; a missing one reads as empty.
-  // On Windows, where each program splits its own command line: what follows `arguments` there, as it is.
+  StringMap write_before;  // Files to write before the program starts: maps a path to its contents.
+  Strings take_after;      // Files to read and remove afterwards. A missing file reads as empty.
+  // Windows only: text to append to the command line without quoting. Each Windows program splits its own
+  // command line, and some use different rules.
   std::string unquoted;
 
   static auto fields(auto& self) {
@@ -74,31 +77,32 @@ struct TerminalSize {
   static auto fields(auto& self) { return std::tie(self.rows, self.columns); }
 };
 
-// Runs a program for a person. The channel carries its input and output, and the result is its status in
-// decimal. When the agent ends its data, so must the engine. A TerminalSize by itself resizes the terminal.
+// Runs an interactive program. The channel carries its input and output, and the result is its exit status as
+// decimal text. When the agent ends its data, the engine must end its own. A separate TerminalSize request
+// resizes the terminal.
 struct Interact {
   Strings arguments;
   StringMap environment;
   std::string directory;
-  std::optional<TerminalSize> size;  // Without it, there is no terminal.
+  std::optional<TerminalSize> size;  // If not set, the program gets pipes instead of a terminal.
 
   static auto fields(auto& self) {
     return std::tie(self.arguments, self.environment, self.directory, self.size);
   }
 };
 
-// The job's files are to stay when it ends. The inner agent tells the outer one by its exit status.
+// Keeps the job's files when it ends. The inner agent passes this to the outer agent through its exit status.
 struct LeaveFiles {
   static auto fields(auto& /*self*/) { return std::tie(); }
 };
 inline constexpr int leave_files_status = 75;
 
-// The engine is still there. With a JobSpec's `patience_seconds`, a job that hears none for so long ends.
+// Tells the agent that the engine is still connected. See `JobSpec::connection_timeout_seconds`.
 struct Heartbeat {
   static auto fields(auto& /*self*/) { return std::tie(); }
 };
 
-// Makes a file, and its directories, from the channel's data.
+// Writes the channel's data to a file, and creates the file's parent directories.
 struct WriteFile {
   std::string path;
   uint32_t mode = 0666;
@@ -113,7 +117,7 @@ struct ReadFile {
   static auto fields(auto& self) { return std::tie(self.path); }
 };
 
-// Gives the Strings of base/glob.hpp's find_files.
+// Returns the Strings from `find_files` in base/glob.hpp.
 struct FindFiles {
   std::string patterns;
   std::string directory;
@@ -123,7 +127,7 @@ struct FindFiles {
   static auto fields(auto& self) { return std::tie(self.patterns, self.directory, self.home, self.hidden); }
 };
 
-// Gives the Strings of paths.hpp's find_paths.
+// Returns the Strings from `find_paths` in agent/inner/paths.hpp.
 struct FindPaths {
   std::string patterns;
   std::string directory;
@@ -132,7 +136,7 @@ struct FindPaths {
   static auto fields(auto& self) { return std::tie(self.patterns, self.directory, self.home); }
 };
 
-// Makes a directory; with `empty`, removes what it holds.
+// Creates a directory. If `empty` is set, also removes its contents.
 struct MakeDirectory {
   std::string path;
   bool empty = false;
@@ -140,34 +144,36 @@ struct MakeDirectory {
   static auto fields(auto& self) { return std::tie(self.path, self.empty); }
 };
 
-// Takes a lock that other jobs respect, sends one byte, and holds it as long as the channel lives.
+// Locks a file against other jobs, and sends one byte once it has the lock. The lock is held as long as the
+// channel exists.
 struct Lock {
   std::string path;
 
   static auto fields(auto& self) { return std::tie(self.path); }
 };
 
-// Listens on a free port of the job's 127.0.0.1, and on a Unix socket, as long as the channel lives, and
-// sends a Listening. For each connection the agent opens a channel whose request is this same Listen. It
-// carries the bytes both ways, and the engine closes it.
+// Listens on a free port of the job's 127.0.0.1 and on a Unix socket, and replies with a Listening. The agent
+// listens as long as the channel exists. For each connection, the agent opens a new channel with a Listen as
+// its request. That channel carries bytes in both directions, and the engine closes it.
 struct Listen {
-  uint32_t tunnel = 0;     // Chosen by the engine, to tell its tunnels apart.
-  bool by_socket = false;  // Of a connection: it came to the Unix socket, which admits only the job's user.
+  uint32_t tunnel = 0;  // Chosen by the engine, to tell its tunnels apart.
+  // Set by the agent for a connection to the Unix socket, which accepts only the job's user.
+  bool by_socket = false;
 
   static auto fields(auto& self) { return std::tie(self.tunnel, self.by_socket); }
 };
 
 struct Listening {
   uint16_t port = 0;
-  std::string socket;  // Its path, or "@" and its name in the abstract namespace.
+  std::string socket;  // The socket's path, or "@" and its name in the abstract namespace.
 
   static auto fields(auto& self) { return std::tie(self.port, self.socket); }
 };
 
-// Gives a compile::Activity: the job's compiles and memory at this moment.
+// Returns a compile::Activity: the job's current compiles and memory use.
 struct ReadActivity {
   std::string compile_log;
-  uint64_t offset = 0;  // How much of the log the engine already has.
+  uint64_t offset = 0;  // How many bytes of the log the engine has already read.
 
   static auto fields(auto& self) { return std::tie(self.compile_log, self.offset); }
 };

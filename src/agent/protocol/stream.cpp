@@ -39,14 +39,14 @@ Result<std::string> read_exactly(int fd, size_t size) {
 
 }  // namespace
 
-// Guarded by Wire::mutex, but for `number` and `stop`.
+// Wire::mutex guards all fields except `number` and `stop`.
 struct ChannelState {
   uint32_t number = 0;
   std::stop_source stop;
   std::condition_variable changed;
   std::deque<std::string> unread;
-  size_t credit = window;  // What we may still send.
-  size_t owed = 0;         // What we have read and not yet credited back.
+  size_t credit = window;  // How many more bytes this side may send.
+  size_t owed = 0;         // Bytes that were read but not yet credited back to the sender.
   bool ended = false;
   std::optional<Result<std::string>> result;
 };
@@ -61,7 +61,7 @@ struct Wire {
   uint32_t next_number = 0;
   bool lost = false;
 
-  // A failed write needs no handling: the reading thread sees the connection end.
+  // Write errors are ignored, because the reader thread detects the lost connection.
   void write(uint32_t channel, Kind kind, std::string_view payload = {}) {
     std::string frame;
     frame.reserve(header_size + payload.size());
@@ -120,7 +120,8 @@ Channel::~Channel() {
 bool Channel::send(std::string_view data) {
   while (!data.empty()) {
     std::unique_lock lock(wire_->mutex);
-    // Output goes on after a request to stop, as long as it is read: a step says why it ends.
+    // Keep sending after a stop request while there is credit, so that a cancelled step's last output
+    // arrives.
     state_->changed.wait(
         lock, [&] { return state_->credit > 0 || state_->result || state_->stop.stop_requested(); });
     if (state_->result || state_->credit == 0) return false;

@@ -1,4 +1,5 @@
-// The engine's end of a tunnel: a port on a job's loopback whose connections arrive as channels.
+// The engine's end of a tunnel. A tunnel is a port on the job's loopback whose connections reach the engine
+// as channels. This lets an offline or remote job use the engine's services.
 #pragma once
 
 #include <atomic>
@@ -14,10 +15,10 @@ namespace wheelmill::agent {
 
 class Tunnel {
  public:
-  // Runs on a thread of its own for each connection, which ends when it returns.
+  // Called on a new thread for each connection. The connection is closed when the function returns.
   using Serve = std::function<void(Channel&, const Listen& arrival, const std::stop_token&)>;
 
-  // `job` must outlive the result.
+  // `job` must outlive the tunnel.
   static Result<std::unique_ptr<Tunnel>> open(Client& job, Serve serve);
   // Closes the port and the connections, and waits for their threads.
   ~Tunnel();
@@ -35,7 +36,7 @@ class Tunnel {
 
   Client& job_;
   Serve serve_;
-  std::list<Visit> visits_;  // Only the client's reading thread uses it, until the destructor.
+  std::list<Visit> visits_;  // Only the client's reader thread uses this list, until the destructor runs.
   uint32_t number_;
   Channel listener_;
   Listening address_;

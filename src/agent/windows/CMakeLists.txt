@@ -1,4 +1,4 @@
-# The agent for Windows: a project of its own, since it takes another compiler, mingw-w64's.
+# The Windows agent is a separate CMake project, because it is built with another compiler, mingw-w64.
 cmake_minimum_required(VERSION 3.22)
 project(wheelmill-agent-windows LANGUAGES CXX)
 
@@ -14,7 +14,7 @@ set(agent inner/execute inner/paths inner/server isolation/credentials isolation
 list(TRANSFORM agent REPLACE .+ ${src}/agent/\\0.cpp)
 file(GLOB own CONFIGURE_DEPENDS *.cpp)
 
-# Two units, so that the macros of windows.h stay out of the portable files.
+# Two targets keep the macros of windows.h out of the portable files in a unity build.
 add_library(portable OBJECT ${base} ${agent})
 add_executable(wheelmill-agent ${own})
 set_source_files_properties(${src}/base/format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -28,7 +28,7 @@ target_include_directories(portable SYSTEM PUBLIC ${FMT_HEADERS})
 target_include_directories(portable PUBLIC ${src})
 target_compile_options(portable PUBLIC -Wall -Wextra -Wno-missing-field-initializers -Wno-restrict
                                        -Wno-maybe-uninitialized -ffunction-sections -fdata-sections)
-# With C++23, g++ 12's static library defines the comparison of types a second time.
+# With C++23 and RTTI, g++ 12's static library causes a duplicate definition of type_info's operator==.
 target_compile_options(portable PUBLIC -fno-rtti)
 target_link_libraries(wheelmill-agent PRIVATE portable ws2_32)
 target_link_options(wheelmill-agent PRIVATE -static -municode -s LINKER:--gc-sections LINKER:--no-insert-timestamp)

@@ -1,4 +1,4 @@
-// As much of base/files.hpp as the agent uses, made of Windows' calls. Modes mean nothing here.
+// Implements the part of base/files.hpp that the agent uses, with the Windows API. File modes are ignored.
 #include "base/files.hpp"
 
 #include <fcntl.h>
@@ -18,7 +18,7 @@ using win32::long_path;
 
 constexpr DWORD share_all = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
 
-// Also a directory, and with no right to its contents.
+// Opens a file or a directory only to read its attributes.
 win32::Handle open_to_ask(const std::string& path, DWORD flags = 0) {
   return win32::own(CreateFileW(long_path(path).c_str(), FILE_READ_ATTRIBUTES, share_all, nullptr,
                                 OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS | flags, nullptr));
@@ -78,7 +78,7 @@ Result<Fd> open_file(const std::string& path, int flags, uint32_t /*mode*/) {
   const DWORD creation = !has(O_CREAT) ? OPEN_EXISTING : has(O_EXCL) ? CREATE_NEW : OPEN_ALWAYS;
   auto file =
       win32::own(CreateFileW(long_path(path).c_str(), access, share_all, nullptr, creation, 0, nullptr));
-  // CREATE_ALWAYS would refuse a hidden file.
+  // Truncate separately, because CREATE_ALWAYS fails on a hidden file.
   if (!file || (has(O_TRUNC) && SetEndOfFile(file.get()) == 0))
     return fail_last(access == GENERIC_READ ? "read" : "write", path);
   return Fd(_open_osfhandle(reinterpret_cast<intptr_t>(file.release()), O_BINARY | (flags & O_APPEND)));
@@ -114,7 +114,7 @@ Result<> remove_tree(const std::string& path) {
   const DWORD attributes = GetFileAttributesW(name.c_str());
   if (attributes == INVALID_FILE_ATTRIBUTES) return {};
   const auto is = [&](DWORD attribute) { return (attributes & attribute) != 0; };
-  // As git's objects are.
+  // Windows refuses to delete read-only files, such as git's objects.
   if (is(FILE_ATTRIBUTE_READONLY)) SetFileAttributesW(name.c_str(), FILE_ATTRIBUTE_NORMAL);
   if (is(FILE_ATTRIBUTE_DIRECTORY) && !is(FILE_ATTRIBUTE_REPARSE_POINT)) {
     for (const auto& child : TRY(list_directory(path))) TRY(remove_tree(join_path(path, child)));

@@ -7,7 +7,8 @@
 namespace wheelmill::agent {
 namespace {
 
-// gh is sent to a Unix socket, which this agent does not open. It then fails, and so cannot reach GitHub.
+// gh is pointed at this Unix socket, which the Windows agent never opens. So gh fails instead of reaching the
+// real GitHub.
 constexpr std::string_view no_socket = "wheelmill-does-not-serve-gh-on-Windows";
 
 class Socket {
@@ -49,7 +50,7 @@ Result<> listen_for_engine(const Listen& request, Channel& channel, const Connec
   }
   channel.send(codec::encode(Listening{ntohs(address.sin_port), std::string(no_socket)}));
 
-  // Each relay holds a copy, so the count of its owners is one more than that of the relays.
+  // Each relay thread holds a copy of this pointer, so `use_count` is the number of relays plus one.
   const auto relays = std::make_shared<char>();
   while (!channel.stop_token().stop_requested()) {
     constexpr int look_for_stop_ms = 200;

@@ -1,5 +1,5 @@
-// wheelmill-agent.exe. Windows has no isolation to build, so one process is both the outer and the inner
-// agent.
+// The entry point of wheelmill-agent.exe. There is no sandbox on Windows, so one process is both the outer
+// and the inner agent.
 #include <fcntl.h>
 #include <io.h>
 #include <unistd.h>
@@ -42,21 +42,21 @@ Result<> check_wishes(const JobSpec& spec) {
   return {};
 }
 
-// A job's directory is in use while the file of that name and ".lock" is locked.
+// Marks a job's directory as in use by locking the file DIRECTORY.lock.
 Result<Fd> hold_job_directory(const std::string& directory) {
   Fd file = TRY(open_file(directory + ".lock", O_RDWR | O_CREAT));
   if (!TRY(try_to_lock(file, LockMode::exclusive, directory))) return fail("{} is in use", directory);
   return file;
 }
 
-// Killed processes let go of their files a moment later.
+// Retries for a while, because killed processes release their files with a short delay.
 Result<> remove_job_directory(const std::string& directory) {
   for (int tries = 0; tries < 50 && !remove_tree(directory); ++tries) Sleep(100);
   TRY(remove_tree(directory));
   return remove_tree(directory + ".lock");
 }
 
-// sshd may kill the agent when its connection breaks.
+// Removes the directories of earlier jobs. sshd may kill the agent before cleanup when its connection breaks.
 void remove_abandoned_directories(const std::string& jobs) {
   for (const auto& name : list_directory(jobs).value_or(Strings{})) {
     const auto directory = join_path(jobs, name);
@@ -66,7 +66,7 @@ void remove_abandoned_directories(const std::string& jobs) {
   }
 }
 
-// Without waiting for requests under way, or for the threads that they hold.
+// Exits without waiting for running requests or their threads.
 [[noreturn]] void leave(const Result<>& result) {
   if (!result) best_effort(write_all(STDERR_FILENO, render(result.error())));
   TerminateProcess(GetCurrentProcess(), result ? 0 : 1);
@@ -81,7 +81,7 @@ Result<> serve_in(const JobPlace& place) {
 }
 
 Result<> run_on_host() {
-  // The engine passes over whatever the login shell has printed before this line.
+  // The engine ignores anything that the login shell printed before this line.
   TRY(write_all(STDOUT_FILENO, "\nwheelmill: ready\n"));
   const auto spec = TRY(read_spec());
   TRY(check_wishes(spec));
@@ -89,7 +89,7 @@ Result<> run_on_host() {
   const auto root = normal_path(from_windows_paths(spec.cache_directory.empty()
                                                        ? variable_in(user, "LOCALAPPDATA") + "/wheelmill"
                                                        : spec.cache_directory));
-  // Short, since many compilers stop at paths of 260 characters.
+  // Keep the path short, because many compilers fail on paths longer than 260 characters.
   const auto directory = root + "/jobs/" + random_name(6);
   TRY(make_directories(parent_path(directory)));
   remove_abandoned_directories(parent_path(directory));
@@ -109,7 +109,7 @@ Result<> run_on_host() {
   return {};
 }
 
-// The sandbox around it has seen to credentials, and takes its files away.
+// The surrounding sandbox has already handled credentials, and removes the job's files afterwards.
 Result<> run_under_wine(const std::string& repository_name) {
   return serve_in(TRY(furnish_on_windows({.repository_name = repository_name, .share_credentials = true},
                                          "/C:/a", "/C:/hostedtoolcache/windows")));
@@ -118,7 +118,7 @@ Result<> run_under_wine(const std::string& repository_name) {
 Result<> dispatch(const Strings& arguments) {
   if (arguments == Strings{"outer"}) return run_on_host();
   if (arguments.size() == 2 && arguments[0] == "inner") return run_under_wine(arguments[1]);
-  // It shows that the file has arrived whole.
+  // The engine runs this command to check that the agent was uploaded completely.
   if (arguments == Strings{"ready"}) return {};
   return fail("this program is started by wheelmill").help("see `wheelmill --help`");
 }
@@ -128,7 +128,7 @@ Result<> dispatch(const Strings& arguments) {
 
 int wmain(int count, wchar_t** arguments) {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) _setmode(stream, O_BINARY);
-  // As on GitHub, programs then write UTF-8, and a crash opens no window that waits for a click.
+  // As on GitHub, make programs write UTF-8, and keep a crash from opening a dialog that waits for a click.
   SetConsoleCP(CP_UTF8);
   SetConsoleOutputCP(CP_UTF8);
   SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);

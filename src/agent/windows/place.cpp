@@ -9,7 +9,8 @@
 namespace wheelmill::agent {
 namespace {
 
-// Those that describe the machine and its compilers. The user's others may hold credentials.
+// Only environment variables that describe the machine and its compilers are passed. Others may hold
+// credentials.
 constexpr std::string_view passed_variables =
     "ALLUSERSPROFILE ChocolateyInstall CommonProgram* COMPUTERNAME ComSpec CUDA_PATH* HIP_PATH* "
     "NUMBER_OF_PROCESSORS OS PATHEXT PROCESSOR_* ProgramData ProgramFiles* ProgramW6432 PSModulePath PUBLIC "
@@ -24,7 +25,8 @@ StringMap machine_variables(StringMap user) {
   return user;
 }
 
-// wine's cmd ends its search at an empty directory, and wine's powershell runs nothing. Both report success.
+// Removes the PATH entries that break under wine. Its cmd stops searching at an empty entry, and its
+// powershell runs nothing. Both still report success.
 std::string usable_path(const StringMap& user) {
   const auto path = variable_in(user, "PATH");
   Strings directories;
@@ -44,7 +46,7 @@ StringMap user_environment() {
   StringMap variables;
   for (const wchar_t* entry = block.get(); *entry != L'\0'; entry += wcslen(entry) + 1) {
     const auto text = win32::narrow(entry);
-    // Each drive's current directory has a name that starts with "=".
+    // Skip names that start with "=". They hold the current directory of each drive.
     const size_t equals = text.find('=');
     if (equals != 0 && equals != std::string::npos)
       variables.emplace(text.substr(0, equals), text.substr(equals + 1));

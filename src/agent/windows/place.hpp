@@ -1,4 +1,5 @@
-// What a job gets on Windows: a home, a workspace and an environment.
+// Sets up a job's home, workspace and environment on Windows. This is the counterpart of isolation/place.hpp,
+// which uses POSIX calls.
 #pragma once
 
 #include "agent/protocol/job_spec.hpp"
@@ -6,11 +7,11 @@
 
 namespace wheelmill::agent {
 
-// This process's variables.
+// Returns this process's environment variables.
 StringMap user_environment();
 
-// Makes the job's directories in `directory`, and its tool cache, which as on a runner of one's own outlasts
-// it.
+// Creates the job's directories in `directory`. Also creates the tool cache, which outlives the job as it
+// does on a self-hosted runner.
 Result<JobPlace> furnish_on_windows(const JobSpec& spec, const std::string& directory,
                                     const std::string& tool_cache);
 

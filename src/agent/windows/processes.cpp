@@ -11,7 +11,7 @@ namespace {
 using win32::fail_last;
 using win32::wide;
 
-// The job object around all the others.
+// The job object that contains the job objects of all process trees.
 struct Forest {
   Forest() {
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
@@ -29,7 +29,7 @@ Forest& forest() {
   return the_one;
 }
 
-// Windows wants each name once, and in the order of its upper case.
+// Windows requires unique names, sorted by their upper-case form.
 std::wstring environment_block(const StringMap& environment) {
   StringMap entries;
   for (const auto& [name, value] : environment)
@@ -43,7 +43,8 @@ Result<std::wstring> command_line(const Execute& request) {
   if (request.arguments.empty()) return fail("cannot run an empty command");
   Strings arguments;
   for (const auto& argument : request.arguments) arguments.push_back(to_windows_path(argument));
-  // cmd reads a batch file's arguments by rules of its own, so only a line written for it may start one.
+  // cmd parses a batch file's arguments by its own rules. So a batch file is started only if the caller wrote
+  // the command line for cmd, in `unquoted`.
   const auto program = request.unquoted.empty()
                            ? find_on_path(arguments[0], request.environment)
                            : find_on_path(arguments[0], request.environment, ".COM;.EXE;.BAT;.CMD");
@@ -56,7 +57,7 @@ Result<std::wstring> command_line(const Execute& request) {
   return wide(windows_command_line(arguments) + (request.unquoted.empty() ? "" : " " + request.unquoted));
 }
 
-// Suspended, and with no handle of ours but these two.
+// Creates the process suspended. It inherits only the two given handles.
 Result<PROCESS_INFORMATION> create_process(const Execute& request, std::array<HANDLE, 2> input_and_output) {
   auto line = TRY(command_line(request));
   auto environment = environment_block(request.environment);
@@ -124,7 +125,7 @@ Result<ProcessTree> start_tree(const Execute& request, HANDLE output) {
   const win32::Handle thread(made.hThread);
   ProcessTree tree{win32::own(made.hProcess), made.dwProcessId,
                    win32::own(CreateJobObjectW(nullptr, nullptr))};
-  // The outer one first, which makes the other a part of it.
+  // Assign the outer job object first, so that the tree's job object is nested in it.
   for (auto* job : {forest().all.get(), tree.all.get()}) {
     if (AssignProcessToJobObject(job, made.hProcess) != 0) continue;
     auto failure = fail_last("keep hold of", request.arguments[0]);

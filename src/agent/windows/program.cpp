@@ -1,4 +1,4 @@
-// Watches over a program of a job on Windows.
+// Supervises a job's process on Windows.
 #include <array>
 #include <thread>
 
@@ -12,7 +12,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// GitHub's, after its first signal. A process group is deaf to Ctrl-C, so ours is Ctrl-Break.
+// How long GitHub waits after its first signal. A new process group ignores Ctrl-C, so Ctrl-Break is sent.
 constexpr std::chrono::milliseconds patience_after_break(7500);
 constexpr DWORD pipe_size = 65536;
 
@@ -21,10 +21,11 @@ DWORD milliseconds_until(std::optional<Clock::time_point> deadline) {
   return std::max<int64_t>(std::chrono::ceil<std::chrono::milliseconds>(*deadline - Clock::now()).count(), 0);
 }
 
-// A pipe with a read always under way. It has a name, since only such a pipe can be waited for.
+// A pipe that always has an overlapped read pending. It is a named pipe, because anonymous pipes do not
+// support overlapped reads.
 class OutputPipe {
  public:
-  // Returns the program's end.
+  // Returns the write end, for the program.
   Result<win32::Handle> open() {
     const auto name = win32::wide(R"(\\.\pipe\wheelmill-)" + random_name());
     pipe_ = win32::own(CreateNamedPipeW(
@@ -46,7 +47,8 @@ class OutputPipe {
       close();
   }
 
-  // Waits for the read. The next begins when `take` has had its bytes, whose count is returned.
+  // Waits for the pending read, passes its bytes to `take` and starts the next read. Returns the number of
+  // bytes.
   size_t pass_on(const auto& take) {
     DWORD count = 0;
     if (GetOverlappedResult(pipe_.get(), &read_, &count, TRUE) == 0) {
@@ -70,7 +72,7 @@ class OutputPipe {
   std::array<char, pipe_size> buffer_{};
 };
 
-// Forwards output until the first process ends.
+// Forwards output until the tree's first process exits.
 void supervise(const ProcessTree& tree, OutputPipe& output, Channel& channel) {
   const win32::Handle stopped(CreateEventW(nullptr, FALSE, FALSE, nullptr));
   const std::stop_callback on_stop(channel.stop_token(), [&] { SetEvent(stopped.get()); });
@@ -92,7 +94,8 @@ void supervise(const ProcessTree& tree, OutputPipe& output, Channel& channel) {
   WaitForSingleObject(tree.first.get(), INFINITE);
 }
 
-// Sends all that the program wrote, however slowly the engine reads, and what follows within the grace.
+// Forwards everything that the program wrote, even if the engine reads slowly. Then forwards any output that
+// arrives within `output_grace`.
 void drain(std::unique_ptr<OutputPipe> output, Channel& channel) {
   const auto deadline = Clock::now() + output_grace;
   size_t sent = 0;
@@ -101,7 +104,7 @@ void drain(std::unique_ptr<OutputPipe> output, Channel& channel) {
     sent += output->pass_on([&](std::string_view piece) { channel.send(piece); });
   }
   if (!output->is_open()) return;
-  // A process left in the background would block with nobody reading.
+  // Keep reading and discarding output, or a background process would block on the full pipe.
   std::thread([output = std::move(output)] {
     while (output->is_open()) output->pass_on([](std::string_view /*piece*/) {});
   }).detach();

@@ -1,4 +1,5 @@
-// The Windows API, with handles that close themselves, UTF-8 text and errors as values.
+// Adapts the Windows API to this project's conventions: handles that close themselves, UTF-8 text, and errors
+// as values.
 #pragma once
 
 // clang-format off: winsock2.h must come first.
@@ -19,15 +20,15 @@ struct Close {
 };
 using Handle = std::unique_ptr<void, Close>;
 
-// Empty for both of the values with which Windows says that there is none.
+// Windows uses both null and INVALID_HANDLE_VALUE for "no handle". Both give an empty Handle.
 inline Handle own(HANDLE handle) { return Handle(handle == INVALID_HANDLE_VALUE ? nullptr : handle); }
 
 std::wstring wide(std::string_view text);
 std::string narrow(std::wstring_view text);
-// A path of either spelling, in the form that may be longer than 260 characters.
+// Converts "/C:/a" or "C:\a" to the extended form, which may be longer than 260 characters.
 std::wstring long_path(const std::string& path);
 
-// "cannot ACTION SUBJECT: " and the text of the last error.
+// Returns the error "cannot ACTION SUBJECT: " followed by the message for GetLastError().
 Failure fail_last(std::string_view action, const std::string& subject);
 
 bool is_wine();

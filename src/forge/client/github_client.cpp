@@ -16,7 +16,7 @@ bool is_loopback(std::string_view origin) {
                              [&](const auto& own) { return origin == own || origin.starts_with(own + ":"); });
 }
 
-// The token goes to the API's host, and to the one that takes its uploads.
+// The token may be sent only to the API host and to its upload host.
 bool may_see_token(const std::string& api, const std::string& origin) {
   return origin == api || origin == replace_all(api, "://api.", "://uploads.") ||
          origin == replace_all(api, "://", "://uploads.");

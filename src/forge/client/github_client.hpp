@@ -1,4 +1,5 @@
-// Calls the real GitHub's REST API about one repository, and keeps within its rate limits.
+// A client for the real GitHub REST API, for one repository. It waits for rate limits, retries transient
+// failures, and sends the token only to GitHub's own hosts.
 #pragma once
 
 #include <chrono>
@@ -12,25 +13,27 @@ struct ApiReply {
   int status = 0;
   json::Value json;
   bool has_next_page = false;
-  bool passing = false;  // It failed in a way that another try may mend, perhaps after the work was done.
-  std::string problem;   // Empty on success.
+  bool passing = false;  // A retry may succeed. The server may have done the work despite the failure.
+  std::string problem;   // The error message. Empty on success.
 };
 
 class GitHubClient {
  public:
-  // `patience` must outlive it.
+  // `retry_policy` must outlive the client.
   static Result<GitHubClient> create(std::string api_url, const std::string& repository, std::string token,
                                      const http::RetryPolicy& patience);
 
-  // `path` follows the repository's own address, and starts with a slash.
+  // `path` starts with a slash and is relative to the repository's API URL.
   std::string url(const std::string& path) const { return repository_url_ + path; }
   const http::RetryPolicy& patience() const { return patience_; }
 
-  // One try, which only a rate limit repeats. The caller must find out what a passing failure has done.
+  // Sends the request once, and retries only after a rate limit. After a transient failure, the caller must
+  // check whether the request took effect.
   Result<ApiReply> once(http::Transfer request);
-  // For a request that is safe to repeat. The status `also_fine` is no error.
+  // Retries transient failures, so the request must be safe to repeat. The HTTP status `also_fine` counts as
+  // success.
   Result<ApiReply> repeated(const http::Transfer& request, int also_fine = 0);
-  // The items of all pages.
+  // Returns the items of all pages.
   Result<json::Array> list(const std::string& path);
 
  private:
@@ -40,11 +43,11 @@ class GitHubClient {
   std::string repository_url_;
   std::string token_;
   const http::RetryPolicy& patience_;
-  double owed_seconds_ = 0;  // The last answer used up the limit.
+  double owed_seconds_ = 0;  // The wait before the next request, if the last one used up the rate limit.
   std::chrono::steady_clock::time_point next_write_;
 };
 
-// A reply's lasting problem, with what to do about it.
+// Turns a permanent failure into an error with a hint.
 Failure refusal_by_github(const ApiReply& reply);
 
 }  // namespace wheelmill::forge

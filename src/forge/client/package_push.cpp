@@ -13,7 +13,7 @@ namespace {
 
 enum class Upshot { sent, exists, passing, refused };
 
-// twine has one exit status for every failure. `said` is in lower case.
+// Classifies twine's output, because its exit status is the same for every failure. `said` is in lower case.
 Upshot twine_upshot(int status, const std::string& said) {
   if (status == 0) return Upshot::sent;
   if (said.contains("already exist") || said.contains("httperror: 409")) return Upshot::exists;
@@ -23,7 +23,7 @@ Upshot twine_upshot(int status, const std::string& said) {
   return passing ? Upshot::passing : Upshot::refused;
 }
 
-// Its own message, or the end of a traceback.
+// Returns twine's error message, or the last line of a Python traceback.
 std::string twine_complaint(const Captured& result) {
   const auto output = without_escapes(result.output);
   const auto errors = split_lines(trim(result.error));
@@ -57,7 +57,7 @@ std::string Twine::record_of(const store::Asset& file) const {
 bool Twine::has_sent(const store::Asset& file) const { return read_file(record_of(file)) == "done\n"; }
 
 Result<> Twine::find_program() {
-  // Isolated, since the present directory may hold anything.
+  // -I keeps Python from importing modules from the current directory, which is not trusted.
   for (const auto& program : {Strings{"twine"}, Strings{"python3", "-I", "-m", "twine"}}) {
     auto command = program;
     command.emplace_back("--version");
@@ -74,7 +74,7 @@ Result<> Twine::send(const store::Asset& file, const http::RetryPolicy& patience
   arguments.insert(arguments.end(), {"upload", "--non-interactive", "--disable-progress-bar", file.file});
   auto environment = current_environment();
   environment["COLUMNS"] = "10000";
-  // Not an argument, which other users could read, since it may hold a password.
+  // The URL may contain a password, so keep it off the command line, which other users can read.
   if (!url_.empty()) environment["TWINE_REPOSITORY_URL"] = url_;
 
   const auto record = record_of(file);
@@ -85,7 +85,7 @@ Result<> Twine::send(const store::Asset& file, const http::RetryPolicy& patience
     const auto result = TRY(capture({arguments, environment}));
     const auto complaint = twine_complaint(result);
     const auto upshot = twine_upshot(result.status, to_lower(complaint));
-    // twine itself tries again after a server's error.
+    // twine itself retries after a server error, so one of its earlier attempts may have succeeded.
     may_have_arrived |= upshot == Upshot::passing || result.output.contains("appears to have failed");
     if (upshot == Upshot::passing) {
       TRY(retries.after(fmt::format("twine could not send {}: {}", file.name, complaint)));

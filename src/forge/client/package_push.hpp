@@ -1,4 +1,5 @@
-// Sends local packages to a real index through the user's own twine, which holds the credentials.
+// Uploads local packages to a real index. It runs the user's own twine, so wheelmill needs no credentials for
+// the index.
 #pragma once
 
 #include "http/retries.hpp"
@@ -6,22 +7,22 @@
 
 namespace wheelmill::forge {
 
-// An index does not say what bytes it has under a name, so a small file for each upload remembers whether it
-// was begun or done.
+// An index does not report the contents of an existing file. So a small local file for each upload records
+// whether the upload was started or finished.
 class Twine {
  public:
-  // `url` is empty for the index of twine's own settings. `releases` is the store's directory.
+  // If `url` is empty, twine's own settings choose the index. `releases` is the release store's directory.
   Twine(const std::string& url, const std::string& releases);
 
-  // For showing.
+  // A description of the index, for display.
   const std::string& destination() const { return destination_; }
-  // PyPI or TestPyPI, as far as its address or its name in twine's settings tells.
+  // Whether the index is PyPI or TestPyPI, judging by its URL or by its name in twine's settings.
   bool is_pypi() const { return is_pypi_; }
   // Whether the user chose the index. Otherwise it is twine's default, PyPI.
   bool is_chosen() const { return is_chosen_; }
   bool has_sent(const store::Asset& file) const;
 
-  // An error when there is no twine. Call it before `send`.
+  // Fails if twine is not installed. Call this before `send`.
   Result<> find_program();
   Result<> send(const store::Asset& file, const http::RetryPolicy& patience) const;
 

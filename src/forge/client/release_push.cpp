@@ -10,7 +10,7 @@
 namespace wheelmill::forge {
 namespace {
 
-// In the notes of a draft, it tells one that a push has yet to finish from one that is meant to be a draft.
+// This marker in a draft's notes tells an unfinished push from a release that is meant to be a draft.
 constexpr std::string_view unfinished_mark = "<!-- wheelmill release push has not finished -->";
 
 std::string release_path(const json::Value& release) { return "/releases/" + json::to_text(release["id"]); }
@@ -19,7 +19,7 @@ std::string asset_url(const GitHubClient& github, const json::Value& asset) {
   return github.url("/releases/assets/" + json::to_text(asset["id"]));
 }
 
-// A draft cannot be had by its tag.
+// GitHub cannot look up a draft by its tag, so this falls back to listing all releases.
 Result<json::Value> find_remote_release(GitHubClient& github, const std::string& tag) {
   const auto published =
       TRY(github.repeated({.url = github.url("/releases/tags/" + http::encode_path(tag))}, 404));
@@ -47,7 +47,8 @@ json::Value remote_asset(const json::Array& assets, const std::string& name) {
   return found == assets.end() ? json::Value() : *found;
 }
 
-// What an upload that broke off leaves behind counts as absent. Older assets have no digest, and are fetched.
+// The remains of an interrupted upload count as absent. Older assets have no digest, so they are downloaded
+// and hashed.
 Result<Presence> compare_asset(GitHubClient& github, const json::Value& remote, const store::Asset& asset) {
   if (remote["state"].string() != "uploaded") return Presence::absent;
   if (remote["size"].number() != static_cast<double>(asset.size)) return Presence::different;
@@ -63,7 +64,8 @@ Result<Presence> compare_asset(GitHubClient& github, const json::Value& remote, 
   return digest == "sha256:" + asset.sha256 ? Presence::same : Presence::different;
 }
 
-// GitHub lets drafts share a tag, so after a failure it looks before it tries again.
+// GitHub allows several drafts with the same tag. So before a retry, check whether the failed request created
+// one.
 Result<json::Value> create_draft(GitHubClient& github, const store::Release& release,
                                  const std::string& commit) {
   json::Object fields{{"tag_name", release.tag},
@@ -95,7 +97,8 @@ http::Transfer upload_of(const json::Value& release, const store::Asset& asset) 
           .file = asset.file};
 }
 
-// `remote` is what the release has under the asset's name, or null. A whole one goes only if `may_replace`.
+// `remote` is the existing asset with the same name, or null. A complete asset with different contents is
+// deleted only if `may_replace` is set.
 Result<> send_asset(GitHubClient& github, const json::Value& release, const store::Asset& asset,
                     json::Value remote, bool may_replace) {
   for (http::Retries retries(github.patience());;) {
@@ -125,7 +128,7 @@ Result<> send_asset(GitHubClient& github, const json::Value& release, const stor
 
 Result<json::Value> finish_draft(GitHubClient& github, const store::Release& release,
                                  const json::Value& remote) {
-  // A draft whose update names no tag can lose it.
+  // Send the tag again, because a draft can lose its tag in an update that omits it.
   json::Object fields{{"tag_name", release.tag},
                       {"draft", release.draft},
                       {"body", trim(replace_all(remote["body"].string(), unfinished_mark, ""))}};
@@ -150,7 +153,7 @@ Result<Survey> survey_release(GitHubClient& github, const store::Release& releas
 
 Result<std::string> push_release(GitHubClient& github, const store::Release& release, const Survey& survey,
                                  const std::string& commit) {
-  // The survey is as old as the user's wait before saying yes.
+  // Look the release up again. It may have changed while the user was asked to confirm.
   auto remote = TRY(find_remote_release(github, release.tag));
   if (remote.is(json::Kind::null))
     remote = TRY(create_draft(github, release, survey.tag_commit.empty() ? commit : ""));

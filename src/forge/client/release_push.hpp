@@ -1,4 +1,5 @@
-// Sends a local release to GitHub. It goes by what is there, so a push that broke off can simply be repeated.
+// Uploads a local release to GitHub. It first checks what GitHub already has, so an interrupted push can
+// simply be repeated.
 #pragma once
 
 #include <vector>
@@ -10,18 +11,19 @@ namespace wheelmill::forge {
 
 enum class Presence { absent, same, different };
 
-// What GitHub has of a release.
+// The state of a release on GitHub.
 struct Survey {
-  json::Value release;           // Null when it has none of that tag.
-  std::string tag_commit;        // Empty when it has no such tag.
-  std::vector<Presence> assets;  // One for each local asset.
+  json::Value release;           // Null if GitHub has no release for the tag.
+  std::string tag_commit;        // Empty if GitHub does not have the tag.
+  std::vector<Presence> assets;  // One entry for each local asset.
 };
 
-// Only reads.
+// Changes nothing on GitHub.
 Result<Survey> survey_release(GitHubClient& github, const store::Release& release);
 
-// A new release is a draft until it has all its assets, and `commit`, if given, is where its tag is then
-// made. An existing one only gains assets, which replace those that differ. Returns the address of its page.
+// A new release stays a draft until all its assets are uploaded. Its tag is then created at `commit`, if that
+// is given. For an existing release, missing assets are added and different ones are replaced. Returns the
+// URL of the release's page.
 Result<std::string> push_release(GitHubClient& github, const store::Release& release, const Survey& survey,
                                  const std::string& commit);
 

@@ -11,8 +11,8 @@ namespace {
 constexpr size_t secret_length = 32;
 constexpr size_t key_length = 16;
 
-// It has a JWT's shape because @actions/artifact reads the ids of the run and the job from its scope. The
-// forge only compares it whole, so random bytes stand in for the signature.
+// The token has the form of a JWT, because @actions/artifact reads the run and job ids from its scope. The
+// forge only compares the whole token, so the signature is random bytes.
 std::string make_token() {
   const json::Value header = json::Object{{"typ", "JWT"}, {"alg", "HS256"}};
   const json::Value claims =
@@ -27,8 +27,9 @@ std::string make_token() {
 struct Access::Server {
   Server(Grant granted, Publishing publishing) : grant(std::move(granted)), hub{"", std::move(publishing)} {}
 
-  // The hub's address holds a key, since git, twine and downloads send no token of ours. gh leaves the key
-  // out when it calls what it takes for GitHub, and only the job's user can reach its socket.
+  // The server's URL contains a secret key, because git, twine and downloads do not send the job's token. gh
+  // omits the key when it believes that it is calling GitHub. That is safe, because only the job's user can
+  // connect to gh's socket.
   http::Response answer(http::Request request, bool by_socket) const {
     const bool keyed = same_secret(std::string_view(request.path).substr(0, key.size()), key);
     if (!keyed && !by_socket) return site.answer(request);
@@ -41,7 +42,8 @@ struct Access::Server {
   std::string key = "/" + random_name(key_length);
   Site site{.token = make_token(), .signature = random_name(secret_length)};
   Uploads uploads{site};
-  std::unique_ptr<agent::Tunnel> tunnel;  // Last, so that its threads end first.
+  // Declared last, so that its threads end before the other members are destroyed.
+  std::unique_ptr<agent::Tunnel> tunnel;
 };
 
 Access::Access() = default;
@@ -65,7 +67,7 @@ Result<std::unique_ptr<Access>> Access::open(agent::Client& job, const std::stri
   };
   server.tunnel = TRY(agent::Tunnel::open(job, serve));
   const auto& address = server.tunnel->address();
-  // No request can read these yet, since nobody has the token, the key or the socket's name.
+  // No request can read these fields yet, because no client has the token, the key or the socket's name.
   site.origin = fmt::format("http://127.0.0.1:{}", address.port);
   server.hub.url = site.origin + server.key;
   access->steering_ = {server.hub.url, directory};
@@ -76,7 +78,7 @@ Result<std::unique_ptr<Access>> Access::open(agent::Client& job, const std::stri
       {"ACTIONS_RUNTIME_TOKEN", site.token},
       {"ACTIONS_RESULTS_URL", site.origin + "/"},
       {"ACTIONS_CACHE_SERVICE_V2", "True"},
-      // Of the retired services. Their clients are then told that wheelmill does not serve them.
+      // These two are for retired services. Setting them gives old clients a clear "not served" error.
       {"ACTIONS_RUNTIME_URL", site.origin + "/"},
       {"ACTIONS_CACHE_URL", site.origin + "/"},
   };

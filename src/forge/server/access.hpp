@@ -1,4 +1,5 @@
-// One job's way to the forge: a tunnel from the job's loopback, and the token that opens it.
+// Connects one job to the forge, the local replacement for GitHub's and PyPI's services. Each job gets its
+// own tunnel from its loopback and its own token, so other jobs and users cannot act in its name.
 #pragma once
 
 #include <functional>
@@ -13,28 +14,29 @@
 
 namespace wheelmill::forge {
 
-// What the job may reach.
+// The stores that the job may use.
 struct Grant {
   store::Artifacts& artifacts;
   store::Caches& caches;
   std::string scratch;     // A directory on the same file system as the artifacts.
-  std::string cache_mode;  // Empty when the job has none.
-  std::function<void(const store::Artifact&)> on_artifact;  // Called on a thread of the forge.
+  std::string cache_mode;  // The job's `cache-mode`. Empty if it sets none.
+  std::function<void(const store::Artifact&)> on_artifact;  // Called on a forge thread.
 };
 
 class Access {
  public:
-  // `job` must outlive the result. `directory` is a place in the job for the settings of its programs.
+  // `job` must outlive the result. `directory` is a directory in the job for the settings of gh and twine.
   static Result<std::unique_ptr<Access>> open(agent::Client& job, const std::string& directory, Grant grant,
                                               Publishing publishing);
-  // Breaks off the requests under way, and drops unfinished uploads.
+  // Aborts running requests and discards unfinished uploads.
   ~Access();
 
-  // What GitHub's runner gives a JavaScript action: ACTIONS_RUNTIME_TOKEN, ACTIONS_RESULTS_URL and so on.
+  // The environment variables that GitHub's runner gives a JavaScript action, such as ACTIONS_RUNTIME_TOKEN
+  // and ACTIONS_RESULTS_URL.
   const StringMap& variables() const { return variables_; }
   const std::string& token() const { return token_; }
   const ServiceRedirects& steering() const { return steering_; }
-  // The built-in actions ask it directly.
+  // Built-in actions call the server directly, without HTTP.
   const ForgeServer& hub() const;
 
  private:

@@ -14,7 +14,7 @@ namespace {
 
 constexpr uint16_t zip_from_unix = 3 << 8;
 
-// Zero where the zip's maker gave none.
+// Returns the Unix file type, or 0 if the zip does not record one.
 uint32_t file_type_of(const zip::Member& member) { return (member.attributes >> 16) & S_IFMT; }
 
 Result<> unpack_member(const zip::Zip& zip, const zip::Member& member, const std::string& path,
@@ -60,7 +60,7 @@ Result<Strings> unpack_zip(const std::string& path, const std::string& directory
 }
 
 Result<> write_zip(const store::Artifact& artifact, const Sink& sink) {
-  // Headers and small files go in one piece, since a piece may be a packet.
+  // Buffer headers and small files, because each write to `sink` may become a packet.
   constexpr size_t least_piece = 65536;
   std::string held;
   zip::ZipWriter writer([&](std::string_view bytes) -> Result<> {

@@ -55,7 +55,7 @@ bool match_route(std::string_view pattern, ForgeCall& call) {
   return at == parts.size();
 }
 
-// Whether one of the forms of the Authorization header holds this token.
+// Whether an Authorization header contains `token`, either directly or in Basic authentication.
 bool shows_token(std::string_view header, std::string_view token) {
   const auto words = split_words(header);
   if (words.size() != 2 || token.empty()) return false;
@@ -91,7 +91,7 @@ http::Response ForgeServer::answer(const http::Request& request, bool from_gh) c
     if (route.method != method || !match_route(route.pattern, call)) continue;
     if (auto refusal = refusal_of(publishing, route, request, from_gh)) return *std::move(refusal);
     auto response = route.answer(call);
-    // Never a 5xx, which clients would try again.
+    // Never return a 5xx status, because clients would retry.
     return response ? *std::move(response) : api_error(422, response.error().message);
   }
   return api_error(404, fmt::format("Not Found: a run is a rehearsal, and wheelmill does not serve {} {}",

@@ -1,4 +1,5 @@
-// One job's stand-in for GitHub's API, its git remotes and PyPI's upload API.
+// A local replacement for GitHub's API, its git remotes and PyPI's upload API. It lets a job run its real
+// publishing steps while nothing leaves the machine. Each file in forge/services adds a group of routes.
 #pragma once
 
 #include <functional>
@@ -13,30 +14,30 @@
 
 namespace wheelmill::forge {
 
-// Stands for the hub's address outside jobs, each of which has its own. No such host can exist.
+// A placeholder for the forge's URL outside of jobs, because each job has its own URL. The host cannot exist.
 inline constexpr std::string_view any_hub = "http://forge.invalid";
 
-// What the job may publish, and who is told. The functions are called on threads of the forge.
+// Where a job publishes, with which permissions, and who is notified. The callbacks run on forge threads.
 struct Publishing {
   store::Publisher& publisher;
   Remotes& remotes;
   std::string token;      // GITHUB_TOKEN.
-  bool may_write = true;  // What the job's `permissions` say of that token and `contents`.
-  Strings other_tokens;   // The run's other secrets, any of which may be a personal token.
+  bool may_write = true;  // Whether the job's `permissions` give that token `contents: write`.
+  Strings other_tokens;   // The run's other secrets. Any of them is accepted as a personal access token.
   std::function<void(store::Published)> on_published;
   std::function<void(const std::string&)> on_note;
 };
 
 struct ForgeServer {
-  std::string url;  // Without a final slash.
+  std::string url;  // Has no trailing slash.
   Publishing publishing;
 
-  // The request's path is relative to `url`. gh sends no token to the addresses that it is handed, so a
-  // request `from_gh` needs none.
+  // The request's path is relative to `url`. A request with `from_gh` needs no token, because gh sends none
+  // to the URLs that it finds in responses.
   http::Response answer(const http::Request& request, bool from_gh = false) const;
 };
 
-// A request that has found its route.
+// A request that has been matched to a route.
 struct ForgeCall {
   const ForgeServer& hub;
   const http::Request& request;
@@ -45,7 +46,7 @@ struct ForgeCall {
   std::string rest;
 
   store::Publisher& publisher() const { return hub.publishing.publisher; }
-  // The body, which must be a JSON object.
+  // Parses the body, which must be a JSON object.
   Result<json::Value> json() const;
 };
 
@@ -53,13 +54,13 @@ enum class Needs { nothing, token, write };
 
 struct ForgeRoute {
   std::string_view method;
-  // `@` stands for the repository, `#` for the id, and a final `*` for the rest.
+  // `@` matches the repository, `#` matches the id, and a final `*` matches the rest of the path.
   std::string_view pattern;
   Needs needs = Needs::nothing;
   Result<http::Response> (*answer)(const ForgeCall&) = nullptr;
 };
 
-// One file each.
+// Each of these functions is defined in its own file in forge/services.
 std::vector<ForgeRoute> asset_routes();
 std::vector<ForgeRoute> git_routes();
 std::vector<ForgeRoute> graphql_routes();
@@ -67,11 +68,11 @@ std::vector<ForgeRoute> package_routes();
 std::vector<ForgeRoute> release_routes();
 std::vector<ForgeRoute> repository_routes();
 
-// Replies in GitHub's forms.
+// Error responses in GitHub's format.
 http::Response api_error(int status, std::string_view message);
 http::Response not_found();
 http::Response validation_failed(std::string_view resource, std::string_view field, std::string_view code);
-// The page that the query asks for of `count` items, with its Link header.
+// Returns the requested page of a list of `count` items, with its Link header.
 Result<http::Response> paged(const ForgeCall& call, size_t count,
                              const std::function<Result<json::Value>(size_t)>& item);
 

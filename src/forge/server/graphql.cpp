@@ -11,7 +11,7 @@ namespace {
 constexpr int deepest_query = 20;
 
 struct Selection {
-  std::string key;  // Its alias, or else its name.
+  std::string key;  // The alias, or the field's name if there is no alias.
   std::string field;
   json::Value arguments;
   std::vector<Selection> inner;
@@ -21,7 +21,7 @@ class QueryParser {
  public:
   QueryParser(std::string_view text, const json::Value& variables) : text_(text), variables_(variables) {}
 
-  // The operation's name and its variables' types say nothing that is needed.
+  // Skips the operation's name and its variable declarations, which are not needed.
   Result<std::vector<Selection>> query() {
     if (const auto kind = word(); !kind.empty() && kind != "query")
       return fail("wheelmill serves no {}", kind);
@@ -56,7 +56,7 @@ class QueryParser {
     return part;
   }
 
-  // A name or a whole number.
+  // Reads a name or an integer.
   std::string word() {
     skip_space();
     return cut(text_.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"));
@@ -92,7 +92,7 @@ class QueryParser {
     }
     const auto bare = word();
     if (bare.empty()) return unexpected();
-    return json::from_json(bare).value_or(bare);  // An enum's value is no JSON.
+    return json::from_json(bare).value_or(bare);  // An enum value is not JSON, so keep it as a string.
   }
 
   Result<std::vector<Selection>> selections(int depth) {

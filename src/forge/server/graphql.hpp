@@ -1,4 +1,5 @@
-// Answers a GraphQL query of the plain kind that gh sends: fields, aliases, arguments and variables.
+// A minimal GraphQL interpreter. It supports only what gh's queries use: fields, aliases, arguments and
+// variables.
 #pragma once
 
 #include <functional>
@@ -9,11 +10,11 @@
 
 namespace wheelmill::forge {
 
-// The value of a field of `parent`, which is null for the query itself.
+// Returns the value of a field of `parent`. For a top-level field, `parent` is null.
 using Resolver = std::function<Result<json::Value>(const json::Value& parent, const std::string& field,
                                                    const json::Value& arguments)>;
 
-// The reply's `data`. Mutations, fragments and directives are errors.
+// Returns the `data` of the response. Mutations, fragments and directives are errors.
 Result<json::Value> run_graphql(std::string_view query, const json::Value& variables,
                                 const Resolver& resolve);
 

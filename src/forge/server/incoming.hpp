@@ -1,4 +1,5 @@
-// A file on its way into a release or the package index.
+// Receives an upload for a release or the package index. The file is hashed while it is written to a staging
+// directory, so an incomplete upload is never published.
 #pragma once
 
 #include "hash/sha256.hpp"
@@ -6,13 +7,13 @@
 
 namespace wheelmill::forge {
 
-// What the publisher has not taken is removed with this object.
+// The destructor removes the file, unless the publisher has taken it.
 class Incoming {
  public:
   static Result<Incoming> open(store::Publisher& publisher);
 
   Result<> add(std::string_view bytes);
-  // With its size, hash and file.
+  // Returns an asset with its size, hash and file path filled in.
   store::Asset asset(std::string name) const;
 
  private:

@@ -1,4 +1,5 @@
-// Where a run's pushes go: repositories in its scratch directory, which end with it.
+// Keeps a workflow's `git push` away from real remotes. Pushes go to bare repositories in the run's scratch
+// directory. Later jobs can fetch from them, and they are removed when the run ends.
 #pragma once
 
 #include <atomic>
@@ -9,7 +10,7 @@
 
 namespace wheelmill::forge {
 
-// Safe to use from several threads. Each repository is made on first use.
+// Thread-safe. Each repository is created on first use.
 class Remotes {
  public:
   Remotes(store::Snapshot& snapshot, std::string scratch)
@@ -21,17 +22,17 @@ class Remotes {
     return equal_ignoring_case(repository, source().repository);
   }
 
-  // The run's own repository, which starts as a copy of the snapshot. That stays as it is, for the jobs
-  // that check out the run's commit.
+  // Returns the run's own repository, which starts as a copy of the snapshot. The snapshot itself never
+  // changes, because jobs check out the run's commit from it.
   Result<store::Git> own() { return at("github.com/" + source().repository); }
-  // `address` is "host/path". Any but the run's own starts empty.
+  // `address` is "host/path". Every repository except the run's own starts empty.
   Result<store::Git> at(const std::string& address);
   bool has(const std::string& address) const;
 
-  // Leaves a tag that exists alone. A target that the repository lacks stands for the run's commit.
+  // Does nothing if the tag exists. If the repository does not have `target`, the run's commit is tagged.
   Result<> add_tag(const std::string& tag, const std::string& target);
 
-  // How often refs have changed.
+  // The number of times that refs have changed.
   int changes() const { return changes_; }
   void count_change() { ++changes_; }
 
@@ -45,7 +46,7 @@ class Remotes {
   std::atomic<int> changes_ = 0;
 };
 
-// Whole names to object ids. `prefix` is such as "refs/tags".
+// Maps full ref names to object ids. An example of `prefix` is "refs/tags".
 Result<StringMap> list_refs(const store::Git& git, const std::string& prefix = "refs");
 
 }  // namespace wheelmill::forge

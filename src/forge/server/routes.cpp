@@ -18,7 +18,7 @@ bool leads_to(const http::Request& request, const Route& route) {
 
 }  // namespace
 
-// By hashes, so that the time taken tells nothing of the secret.
+// Compares hashes, so that the timing reveals nothing about the secret.
 bool same_secret(std::string_view shown, std::string_view secret) {
   return hash::Sha256().add(shown).bytes() == hash::Sha256().add(secret).bytes();
 }
@@ -34,7 +34,7 @@ http::Response Site::answer(const http::Request& request) const {
                           fmt::format("wheelmill does not serve {} {}", request.method, request.path));
   }
   auto response = route->answer(request);
-  // Never a 5xx, which clients try again for a minute: nothing that fails here mends itself.
+  // Never return a 5xx status. Clients would retry for a minute, and no failure here is transient.
   return response ? *std::move(response) : error_response(400, "invalid_argument", response.error().message);
 }
 

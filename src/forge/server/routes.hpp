@@ -1,4 +1,5 @@
-// Which handler answers a request, and whether the request may be answered at all.
+// Routes and authenticates requests to the artifact and cache services. These services have their own token
+// and error format, so they are separate from forge_server.hpp.
 #pragma once
 
 #include <functional>
@@ -10,20 +11,20 @@
 
 namespace wheelmill::forge {
 
-// What a request must show.
+// How a request must authenticate.
 enum class Guard {
-  token,      // The job's token, as a bearer.
-  signature,  // The query's `sig`: clients send no token to the addresses that a service hands out.
+  token,      // The job's token, as a bearer token.
+  signature,  // The `sig` query parameter. Clients send no token to the signed URLs that a service returns.
 };
 
 struct Route {
   std::string method;
-  std::string path;  // With a final slash, every path below it.
+  std::string path;  // A path with a trailing slash matches every path below it.
   Guard guard = Guard::token;
   std::function<Result<http::Response>(const http::Request&)> answer;
 };
 
-// One job's view of the forge.
+// The routes and secrets of one job.
 struct Site {
   std::string origin;  // "http://127.0.0.1:PORT"
   std::string token;
@@ -37,10 +38,10 @@ struct Site {
 bool same_secret(std::string_view shown, std::string_view secret);
 
 http::Response json_response(const json::Value& value, int status = 200);
-// An error in the form of Twirp, the protocol of GitHub's results services.
+// Returns an error in the format of Twirp, the protocol of GitHub's results services.
 http::Response error_response(int status, std::string_view code, std::string_view message);
 
-// A method of one of those services, which takes a JSON object.
+// Returns the route for a Twirp method whose request is a JSON object.
 Route twirp_route(std::string_view service, std::string_view method,
                   std::function<Result<http::Response>(const json::Value&, const http::Request&)> answer);
 

@@ -18,8 +18,8 @@ void extend_list(std::string& list, std::string_view separator, std::string_view
   list += item;
 }
 
-// In the form in which git hands its `-c` options to its children. git runs the helper of `vcs = wheelmill`
-// as one of its commands, which an alias can be.
+// Returns a value for GIT_CONFIG_PARAMETERS, in which git passes `-c` options to its children. For `vcs =
+// wheelmill`, git runs the command `git remote-wheelmill`, which is defined here as an alias.
 std::string git_steering(const std::string& hub) {
   return fmt::format(
       R"('url.{0}.pushInsteadOf=https://' 'url.{0}.pushInsteadOf=ssh://' )"
@@ -29,7 +29,8 @@ std::string git_steering(const std::string& hub) {
       hub + "/-/git/");
 }
 
-// Clients would send even their requests for the loopback to a proxy. They differ in which case they read.
+// Adds 127.0.0.1 to NO_PROXY, or clients would send requests for the forge to the proxy. Some clients read
+// the upper-case name and others the lower-case name.
 void exempt_loopback(StringMap& environment) {
   const auto is_set = [&](std::string_view name) {
     return !value_or(environment, name).empty() || !value_or(environment, to_lower(name)).empty();
@@ -52,7 +53,8 @@ std::string ServiceRedirects::gh_settings(const std::string& socket) {
 
 void ServiceRedirects::apply(StringMap& environment) const {
   environment["GH_CONFIG_DIR"] = directory + "/gh";
-  // The path tells the forge when the workflow meant another index, so that the files never go to PyPI.
+  // The URL's path tells the forge that the workflow meant another index, so those files are never pushed to
+  // PyPI.
   const auto named = value_or(environment, "TWINE_REPOSITORY");
   for (const std::string name : {"TWINE_REPOSITORY_URL", "UV_PUBLISH_URL"}) {
     auto& url = environment[name];
@@ -60,7 +62,7 @@ void ServiceRedirects::apply(StringMap& environment) const {
         url.empty() ? name.starts_with("TWINE") && !named.empty() && named != "pypi" : is_other_index(url);
     url = hub + (is_other ? "/-/legacy/other-index/" : "/-/legacy/");
   }
-  // twine would ask for them, and secrets that were not given are empty.
+  // A secret that was not given is empty, and twine would then prompt for a login.
   for (const char* name : {"TWINE_USERNAME", "TWINE_PASSWORD"}) {
     if (auto& value = environment[name]; value.empty()) value = "rehearsal";
   }

@@ -12,7 +12,7 @@ import sys
 def is_twine_upload() -> bool:
     program = sys.argv[0]
     if program == "-m":
-        # Before Python 3.10 the module's name cannot be had this early.
+        # Before Python 3.10, the name of the module is not available this early.
         program = getattr(sys, "orig_argv", ["twine", *sys.argv[1:]])[-len(sys.argv)]
     return os.path.basename(program) in ("twine", "-mtwine") and "upload" in sys.argv[1:3]
 

@@ -8,9 +8,9 @@
 namespace wheelmill::forge {
 namespace {
 
-// Azure's client reads such a path as an account, a container and a blob.
+// Azure's client expects three path segments: an account, a container and a blob.
 constexpr std::string_view uploads_path = "/blobs/uploads/";
-// CellAdmission for Azure's most: 50,000 blocks.
+// Large enough for Azure's maximum of 50,000 blocks.
 constexpr size_t largest_block_list = size_t{8} << 20;
 
 std::string upload_id(const Strings& subject) { return hash::Sha256().add(codec::encode(subject)).hex(); }
@@ -19,7 +19,7 @@ std::string block_file(const Upload& upload, std::string_view block) {
   return join_path(upload.directory.path(), hash::Sha256().add(block).hex());
 }
 
-// The file appears whole or not at all.
+// Writes the file atomically.
 Result<> receive_file(const http::Source& source, const std::string& path, const std::stop_token& stop) {
   const auto partial = fmt::format("{}.{}", path, random_name());
   const Fd file = TRY(open_file(partial, O_WRONLY | O_CREAT | O_EXCL));
@@ -30,7 +30,7 @@ Result<> receive_file(const http::Source& source, const std::string& path, const
   return rename_path(partial, path);
 }
 
-// The list is XML, but flat, and its ids are base64, which needs no escapes.
+// The list is flat XML with base64 ids, which contain no escapes. So no XML parser is needed.
 Result<std::vector<std::string_view>> parse_block_list(std::string_view xml) {
   if (!xml.contains("<BlockList")) return fail("the request holds no list of blocks");
   std::vector<std::string_view> blocks;
@@ -42,7 +42,7 @@ Result<std::vector<std::string_view>> parse_block_list(std::string_view xml) {
   return blocks;
 }
 
-// Each block goes after its last use, so that the disk never holds the upload twice.
+// Deletes each block after its last use, so that the disk never holds the upload twice.
 Result<> join_blocks(const Upload& upload, const std::vector<std::string_view>& blocks, const Sink& sink) {
   std::map<std::string_view, size_t> uses;
   for (const auto block : blocks) {
@@ -79,7 +79,7 @@ Result<std::shared_ptr<Upload>> Uploads::finish(const Strings& subject, std::str
   if (!found) return fail("this job has begun no such upload");
   const auto info = file_info(found.mapped()->file());
   if (!info) return fail("nothing has been uploaded");
-  // JSON made from a protocol buffer leaves a zero out.
+  // The JSON form of a protocol buffer omits a field whose value is zero.
   const auto declared = size.empty() ? "0" : size;
   if (std::to_string(info->size) != declared) {
     return fail("{} bytes have been uploaded, and not {}", info->size, declared);

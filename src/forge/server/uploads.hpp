@@ -1,4 +1,5 @@
-// Files on their way in. Clients send them as to Azure's blob storage: whole, or in blocks and then a list.
+// Receives the uploads of artifacts and caches. GitHub's clients use the protocol of Azure Blob Storage: they
+// send a file either whole, or as blocks followed by a block list.
 #pragma once
 
 #include <map>
@@ -18,16 +19,16 @@ struct Upload {
   std::string file() const { return directory.path() + "/blob"; }
 };
 
-// Safe to use from several threads.
+// Thread-safe.
 class Uploads {
  public:
-  // Adds the route that takes the bytes.
+  // Adds the upload route to `site`.
   explicit Uploads(Site& site);
 
-  // Returns the address to send to. `subject` is the caller's name for the upload, and may be any text; an
-  // earlier upload of that name is dropped.
+  // Returns the URL to upload to. `subject` identifies the upload and may contain any text. An earlier upload
+  // with the same subject is discarded.
   std::string begin(const Strings& subject, Upload upload);
-  // Hands the upload over, provided that `size` bytes have arrived.
+  // Returns the finished upload. Fails unless exactly `size` bytes have arrived.
   Result<std::shared_ptr<Upload>> finish(const Strings& subject, std::string_view size);
 
  private:

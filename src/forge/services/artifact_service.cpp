@@ -1,4 +1,4 @@
-// GitHub's ArtifactService, over the same store as the built-in actions use.
+// Implements GitHub's ArtifactService. It uses the same store as the built-in actions.
 #include <fcntl.h>
 
 #include <array>
@@ -21,7 +21,7 @@ std::string timestamp(std::chrono::system_clock::time_point time) {
   return {text.data(), strftime(text.data(), text.size(), "%FT%TZ", gmtime_r(&seconds, &parts))};
 }
 
-// The hash, if the client gives one, is "sha256:HEX".
+// `declared` is "sha256:HEX", or empty if the client sent no hash.
 Result<> check_upload_hash(const Upload& upload, const std::string& declared, const std::stop_token& stop) {
   if (declared.empty()) return {};
   const Fd file = TRY(open_file(upload.file(), O_RDONLY));
@@ -45,7 +45,7 @@ struct ArtifactService {
   Uploads& uploads;
   const Grant& grant;
 
-  // GitHub's service does not see the artifacts of version 3.
+  // As on GitHub, this service does not see artifacts from version 3 of upload-artifact.
   std::optional<store::Artifact> find(const std::string& name) const {
     auto artifact = grant.artifacts.find(name);
     return artifact && !artifact->legacy ? artifact : std::nullopt;
@@ -68,8 +68,8 @@ struct ArtifactService {
     const auto upload = TRY(uploads.finish({"artifact", name}, json::to_text(call["size"])));
     TRY(check_upload_hash(*upload, call["hash"].string(), request.stop));
 
-    // Older clients name no type, and send only zips. A zip that is uploaded as a single file differs from
-    // the others by nothing but its name, and must come back byte for byte.
+    // Older clients send no content type and always send a zip. A zip that is uploaded as a single file can
+    // be recognized only by its name. It must not be unpacked, because it must be downloaded unchanged.
     const bool zipped =
         upload->content_type.empty() || (upload->content_type == "application/zip" && !is_zip_name(name));
     const auto staged = upload->directory.path() + "/files";
@@ -83,7 +83,8 @@ struct ArtifactService {
     return json_response(json::Object{{"ok", true}, {"artifact_id", std::to_string(artifact.id)}});
   }
 
-  // With no digest: a client would hold it against the zip that it downloads, which is made anew.
+  // The list has no digests. A client would compare a digest with the downloaded zip, which is rebuilt and
+  // differs.
   Result<http::Response> list(const json::Value& call, const http::Request& /*request*/) const {
     const auto passes = [&](std::string_view filter, const std::string& value) {
       return call[filter].is(json::Kind::null) || json::to_text(call[filter]) == value;

@@ -1,4 +1,4 @@
-// GitHub's API for the assets of releases.
+// Implements GitHub's REST API for release assets.
 #include <algorithm>
 
 #include "forge/server/forge_server.hpp"

@@ -1,4 +1,4 @@
-// GitHub's CacheService, over the same store as the built-in actions use.
+// Implements GitHub's CacheService. It uses the same store as the built-in actions.
 #include "forge/services/services.hpp"
 
 namespace wheelmill::forge {
@@ -6,7 +6,7 @@ namespace {
 
 constexpr std::string_view caches_path = "/blobs/caches/";
 
-// Clients show the message of a call that succeeds with `ok: false`, and hide that of an error.
+// Uses status 200 with `ok: false`, because clients show that message but hide the message of an HTTP error.
 http::Response declined(std::string_view message) {
   return json_response(json::Object{{"ok", false}, {"message", message}});
 }
@@ -62,7 +62,7 @@ class CacheService {
   }
 
  private:
-  // Clients know a denial by these first words.
+  // Clients recognize a denial by the first words of this message.
   std::string denial(std::string_view access) const {
     return fmt::format("cache {} denied: this job's cache-mode is \"{}\"", access, grant_.cache_mode);
   }
@@ -71,7 +71,7 @@ class CacheService {
   Uploads& uploads_;
   const Grant& grant_;
   std::mutex mutex_;
-  StringMap offered_;  // The path of an address to its archive.
+  StringMap offered_;  // Maps the path of a download URL to its archive file.
   int saved_ = 0;
 };
 

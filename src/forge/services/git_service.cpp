@@ -1,4 +1,4 @@
-// git's smart HTTP protocol, for which `git http-backend` does the work.
+// Serves git's smart HTTP protocol by running `git http-backend`.
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -17,7 +17,7 @@ struct GitRequest {
   bool greeting = false;
 };
 
-// `path` is what followed the scheme in the remote's address, and then the protocol's own part.
+// `path` is the remote's URL without its scheme, followed by the protocol's own suffix.
 std::optional<GitRequest> parse_git_request(std::string_view path, const StringMap& query) {
   constexpr std::string_view greeting = "/info/refs";
   GitRequest request{.greeting = path.ends_with(greeting)};
@@ -30,7 +30,7 @@ std::optional<GitRequest> parse_git_request(std::string_view path, const StringM
   return request;
 }
 
-// A CGI program's output: headers, an empty line and the body.
+// Parses a CGI program's output: headers, an empty line and the body.
 Result<http::Response> cgi_response(Fd output) {
   std::array<char, 4096> start{};
   const auto count = pread(output.get(), start.data(), start.size(), 0);
@@ -58,15 +58,15 @@ Result<http::Response> run_git_backend(const store::Git& git, const GitRequest& 
   auto output = TRY(open_file(directory.path() + "/out", O_RDWR | O_CREAT));
   const auto silence = TRY(open_file("/dev/null", O_WRONLY));
   TRY(request.body([&](std::string_view piece) { return write_all(input.get(), piece); }));
-  // Checkouts are shallow. But git 2.39 crashes if it accepts that in a push that only deletes, which ends
-  // with a flush where others have their pack.
+  // Checkouts are shallow, so pushes need receive.shallowUpdate. But with that setting, git 2.39 crashes on a
+  // push that only deletes refs. Such a push ends with a flush packet ("0000") instead of a pack.
   std::array<char, 4> last{};
   const auto count =
       pread(input.get(), last.data(), last.size(), lseek(input.get(), 0, SEEK_END) - std::ssize(last));
   const bool holds_pack = count > 0 && std::string_view(last.data(), last.size()) != "0000";
   lseek(input.get(), 0, SEEK_SET);
 
-  // Without HOME it reads none of the user's settings.
+  // HOME is not set, so that git reads none of the user's settings.
   const StringMap environment{
       {"PATH", environment_value("PATH")},
       {"GIT_CONFIG_NOSYSTEM", "1"},

@@ -1,4 +1,4 @@
-// The part of GitHub's GraphQL schema through which gh finds drafts and tags, and lists releases.
+// Implements the part of GitHub's GraphQL schema that gh uses to find drafts and tags and to list releases.
 #include <algorithm>
 
 #include "forge/server/forge_server.hpp"
@@ -27,7 +27,7 @@ Result<json::Array> release_nodes(const ForgeCall& call, const std::string& repo
   return nodes;
 }
 
-// A cursor is the count of the nodes up to it.
+// Returns one page of nodes. A cursor is the number of nodes before the next page.
 json::Value node_page(json::Array nodes, const json::Value& arguments) {
   if (arguments["orderBy"]["direction"].string() == "ASC") std::ranges::reverse(nodes);
   const auto total = std::ssize(nodes);
@@ -67,7 +67,7 @@ Result<json::Value> query_field(const ForgeCall& call, const std::string& field,
                         {"defaultBranchRef", json::Object{{"name", branch}}}};
   }
   if (field != "__type" || arguments["name"].string() != "Release") return no_field(field);
-  // gh asks which fields a release has before it lists any.
+  // gh asks for the fields of the Release type before it lists releases.
   const auto sample = release_node(call, {}, false);
   json::Array fields;
   for (const auto& [name, value] : sample.object()) fields.emplace_back(json::Object{{"name", name}});

@@ -1,4 +1,4 @@
-// PyPI's upload API, as twine and uv call it.
+// Implements PyPI's upload API, as twine and uv use it.
 #include "forge/server/incoming.hpp"
 #include "forge/services/packages.hpp"
 #include "http/multipart.hpp"
@@ -10,7 +10,7 @@ namespace {
 constexpr size_t most_metadata = size_t{16} << 20;
 constexpr uint64_t usual_pypi_limit = uint64_t{100} << 20;
 
-// An sdist's name has no tags.
+// Parses the file name of a wheel or an sdist. For an sdist, the result has no tags.
 Result<wheel::Name> parse_package_name(const std::string& file) {
   constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyz0123456789-_.+!";
   if (to_lower(file).find_first_not_of(allowed) != std::string::npos || file.starts_with('.')) {
@@ -66,7 +66,7 @@ template <bool SkipExisting, bool ForOtherIndex>
 Result<http::Response> upload_package(const ForgeCall& call) {
   const auto taken = take_upload(call, SkipExisting, ForOtherIndex);
   if (taken) return http::text_response(200, "text/plain", "OK\n");
-  // twine shows the reason, and the body only when it is verbose.
+  // twine always prints the HTTP reason phrase, but prints the body only with --verbose.
   auto response = http::text_response(400, "text/plain", taken.error().message + "\n");
   response.reason = taken.error().message;
   return response;

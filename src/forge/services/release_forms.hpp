@@ -1,4 +1,5 @@
-// Releases and assets as GitHub's REST API shows them. `hub` starts every address.
+// Converts releases and assets to the JSON of GitHub's REST API. Every URL starts with `forge_url`, so that
+// clients that follow the URLs stay on the forge.
 #pragma once
 
 #include <string_view>
@@ -9,12 +10,12 @@
 
 namespace wheelmill::forge {
 
-// Who GITHUB_TOKEN is.
+// Returns the user that GITHUB_TOKEN belongs to.
 json::Value actions_user();
 json::Value release_form(std::string_view hub, const store::Release& release);
 json::Value asset_form(std::string_view hub, const store::Release& release, const store::Asset& asset);
 
-// The one that GitHub calls the latest, among releases that are newest first. Null when there is none.
+// Returns the release that GitHub would mark as latest, or null. `releases` must be sorted newest first.
 const store::Release* latest_release(const std::vector<store::Release>& releases);
 
 }  // namespace wheelmill::forge

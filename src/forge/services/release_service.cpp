@@ -1,4 +1,4 @@
-// GitHub's API for releases.
+// Implements GitHub's REST API for releases.
 #include <algorithm>
 
 #include "forge/server/forge_server.hpp"
@@ -8,7 +8,7 @@
 namespace wheelmill::forge {
 namespace {
 
-// GitHub's, in characters.
+// GitHub's limit for release notes, in characters.
 constexpr int64_t longest_body = 125'000;
 
 http::Response show_release(const ForgeCall& call, const std::optional<store::Release>& release,
@@ -55,14 +55,14 @@ void set_release_fields(const ForgeServer& hub, store::Release& release, const j
   text("make_latest", release.make_latest, false);
   text("name", release.name, true);
   text("body", release.body, true);
-  // Notes that link to assets must lead there once they are pushed.
+  // Links to assets must point to GitHub after the release is pushed.
   release.body = replace_all(release.body, hub.url, "https://github.com");
   flag("draft", release.draft);
   flag("prerelease", release.prerelease);
   flag("generate_release_notes", release.generate_notes);
 }
 
-// Publishing a release makes its tag.
+// As on GitHub, publishing a release creates its tag.
 Result<> make_release_tag(const ForgeCall& call, const store::Release& release) {
   auto& remotes = call.hub.publishing.remotes;
   return release.draft || !remotes.is_own(call.repository) ? Result<>()
@@ -136,7 +136,7 @@ Result<http::Response> delete_release(const ForgeCall& call) {
   return http::Response{.status = 204};
 }
 
-// GitHub's notes list pull requests, of which a rehearsal knows nothing. They end with this line.
+// GitHub's notes list pull requests, which are unknown locally. Only their last line is generated here.
 Result<http::Response> generate_notes(const ForgeCall& call) {
   const auto fields = TRY(call.json());
   const auto& tag = fields["tag_name"].string();

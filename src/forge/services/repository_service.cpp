@@ -1,4 +1,5 @@
-// The parts of GitHub's API that release tools call beside releases: the repository, its refs, the user.
+// Implements the other parts of GitHub's REST API that release tools call: the repository, its refs and the
+// user.
 #include "forge/server/forge_server.hpp"
 #include "forge/server/routes.hpp"
 #include "forge/services/release_forms.hpp"
@@ -6,7 +7,7 @@
 namespace wheelmill::forge {
 namespace {
 
-// Of any other repository, a rehearsal knows no refs.
+// Only the refs of the run's own repository are known. Other repositories appear to have none.
 Result<StringMap> refs_under(const ForgeCall& call, const std::string& prefix) {
   auto& remotes = call.hub.publishing.remotes;
   return remotes.is_own(call.repository) ? list_refs(TRY(remotes.own()), prefix) : StringMap{};
@@ -74,7 +75,7 @@ Result<http::Response> get_repository(const ForgeCall& call) {
 
 Result<http::Response> get_user(const ForgeCall& /*call*/) { return json_response(actions_user()); }
 
-// `gh auth` asks for it to try a token.
+// `gh auth` requests the API root to test a token.
 Result<http::Response> get_api_root(const ForgeCall& call) {
   return json_response(json::Object{{"current_user_url", call.hub.url + "/user"}});
 }

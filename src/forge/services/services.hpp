@@ -1,4 +1,5 @@
-// The services of the forge, one a file. Each adds its routes, which go on using these arguments.
+// Registers the artifact and cache services. Their routes keep references to the arguments, so the arguments
+// must outlive all requests.
 #pragma once
 
 #include "forge/server/access.hpp"
@@ -7,9 +8,9 @@
 
 namespace wheelmill::forge {
 
-// What @actions/artifact calls from its version 2 on.
+// The service that @actions/artifact uses in version 2 and later.
 void add_artifact_service(Site& site, Uploads& uploads, const Grant& grant);
-// What @actions/cache calls from its version 4 on.
+// The service that @actions/cache uses in version 4 and later.
 void add_cache_service(Site& site, Uploads& uploads, const Grant& grant);
 
 }  // namespace wheelmill::forge

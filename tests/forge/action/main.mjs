@@ -11,13 +11,13 @@ const {env} = process
 const helpers = {
   core,
   fs,
-  // Loaded when asked for, since each takes a second.
+  // These packages are loaded on demand, because each takes a second.
   loadArtifact: async () => (await import('@actions/artifact')).default,
   loadCache: () => import('@actions/cache'),
   loadGitHub: () => import('@actions/github'),
   mark: (...words) => console.log(`@@${words.join(' ')}`),
   sh: script => execSync(script, {encoding: 'utf8'}).trim(),
-  // A service's method without the packages, which would refuse a bad request before sending it.
+  // Calls a service method directly. The packages would reject a bad request before sending it.
   async call(method, body, token = env.ACTIONS_RUNTIME_TOKEN) {
     const response = await fetch(`${env.ACTIONS_RESULTS_URL}twirp/github.actions.results.api.v1.${method}`, {
       method: 'POST',
