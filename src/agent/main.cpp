@@ -21,12 +21,12 @@ namespace wheelmill::agent {
 namespace {
 
 // PID 1 in a container must reap orphaned processes. So PID 1 only reaps, and a child does the work.
-void leave_a_reaper() {
+void fork_init_process() {
   if (const pid_t worker = fork(); worker > 0) _exit(reap_until(worker));
 }
 
 Result<int> run_inner_agent(const std::string& place_file) {
-  if (getpid() == 1) leave_a_reaper();
+  if (getpid() == 1) fork_init_process();
   std::signal(SIGPIPE, SIG_IGN);
   const auto place = TRY(load_place(place_file));
   if (place.patience_seconds > 0) after_silence(place.patience_seconds, [] { _exit(1); });
@@ -55,10 +55,10 @@ Result<int> dispatch(const Strings& arguments) {
   if (mode == "container-step" && arguments.size() == 4)
     return request_container_step(arguments[2], arguments[3]);
   if (mode == "give-back" && arguments.size() == 3) {
-    give_back_files(arguments[2]);
+    restore_file_owners(arguments[2]);
     return 0;
   }
-  return fail("this program is started by wheelmill").help("see `wheelmill --help`");
+  return fail("this is an internal program that only wheelmill should start").help("see `wheelmill --help`");
 }
 
 }  // namespace

@@ -4,13 +4,13 @@
 namespace wheelmill::agent {
 
 void share_compiles(const JobSpec& /*spec*/, const Layout& /*layout*/, JobPlace& place) {
-  place.notes.push_back(fmt::format("compiles on {} are not shared", place.os));
+  place.notes.push_back(fmt::format("the compile cache is not available on {}", place.os));
 }
 
 Result<std::string> read_compiles(const ReadActivity& /*request*/) {
-  return fail("sharing compiles needs Linux");
+  return fail("the compile cache needs Linux");
 }
 
-Result<int> launch_compiler(const Strings& /*arguments*/) { return fail("sharing compiles needs Linux"); }
+Result<int> launch_compiler(const Strings& /*arguments*/) { return fail("the compile cache needs Linux"); }
 
 }  // namespace wheelmill::agent

@@ -9,9 +9,9 @@
 namespace wheelmill::backend {
 namespace {
 
-constexpr int most_ports = 100;
+constexpr int max_ports = 100;
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 16> other_names{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 16> option_aliases{
     {{"a", "attach"},
      {"c", "cpu-shares"},
      {"d", "detach"},
@@ -34,8 +34,8 @@ constexpr std::array<std::string_view, 10> switches{
     "read-only", "rm",   "tty"};
 
 std::string long_name(std::string_view name) {
-  const auto* found = std::ranges::find(other_names, name, [](const auto& pair) { return pair.first; });
-  return std::string(found == other_names.end() ? name : found->second);
+  const auto* found = std::ranges::find(option_aliases, name, [](const auto& pair) { return pair.first; });
+  return std::string(found == option_aliases.end() ? name : found->second);
 }
 
 bool is_switch(const std::string& name) { return std::ranges::count(switches, name) > 0; }
@@ -49,7 +49,7 @@ bool is_option(std::string_view word) {
 Result<> add_short_options(std::string_view word, std::vector<ContainerOption>& options) {
   for (size_t i = 1; i < word.size(); ++i) {
     auto& option = options.emplace_back(ContainerOption{long_name(word.substr(i, 1))});
-    if (option.name.size() == 1) return fail("a container has no option -{}", option.name);
+    if (option.name.size() == 1) return fail("unknown container option -{}", option.name);
     const auto rest = word.substr(i + 1);
     if (is_switch(option.name) && !rest.starts_with('=')) continue;
     if (!rest.empty()) option.value = rest.substr(rest.starts_with('=') ? 1 : 0);
@@ -77,8 +77,9 @@ Result<std::vector<ContainerOption>> parse_container_options(std::string_view te
   for (auto& word : split_arguments(replace_all(text, "\r", " "))) {
     if (!is_option(word) || word == "--") {
       if (options.empty() || options.back().value || is_switch(options.back().name)) {
-        return fail("the container's options hold \"{}\", which belongs to no option", word)
-            .help("as on GitHub, only double quotes hold a value together");
+        return fail("unexpected \"{}\" in the container's options: it belongs to no option", word)
+            .help(
+                "put a value that contains spaces in double quotes; as on GitHub, single quotes do not work");
       }
       options.back().value = std::move(word);
     } else if (!word.starts_with("--")) {
@@ -99,9 +100,9 @@ Result<std::vector<agent::PortMapping>> parse_ports(std::string_view text) {
   const auto outer_text = parts.size() > 1 ? parts[parts.size() - 2] : "";
   const auto outer = outer_text.empty() ? std::pair(0, 0) : port_range(outer_text);
   if (!inner || !outer || (outer->first != 0 && outer->second - outer->first != inner->second - inner->first))
-    return fail("\"{}\" is no port", text).help("write 6379, 8080:80 or 53:53/udp");
-  if (inner->second - inner->first >= most_ports)
-    return fail("the range {} has more than {} ports", text, most_ports);
+    return fail("invalid port \"{}\"", text).help("expected a form such as 6379, 8080:80 or 53:53/udp");
+  if (inner->second - inner->first >= max_ports)
+    return fail("the range {} has more than {} ports", text, max_ports);
 
   std::vector<agent::PortMapping> ports;
   for (int offset = 0; inner->first + offset <= inner->second; ++offset) {

@@ -52,7 +52,7 @@ bool is_harmless(const ContainerOption& option) {
   return is_listed(harmless_options, option.name);
 }
 
-bool is_ruled(const Strings& rules, const ContainerOption& option) {
+bool matches_rule(const Strings& rules, const ContainerOption& option) {
   return std::ranges::any_of(rules, [&](std::string_view rule) {
     rule.remove_prefix(std::min(rule.find_first_not_of('-'), rule.size()));
     if (!rule.starts_with(option.name + "=")) return rule == option.name;
@@ -88,7 +88,7 @@ Failure refusal(const std::vector<ContainerOption>& options) {
                                : option.word().substr(2));
   }
   return fail("the container's {} could open this machine to the workflow", join(words, " "))
-      .help("if you have read it, pass --allow-option {}; --drop-option leaves one out",
+      .help("if you have read the workflow, pass --allow-option {}; or use --drop-option to remove an option",
             join(rules, " --allow-option "));
 }
 
@@ -127,7 +127,7 @@ Result<ReviewedContainer> review_container(const ContainerWords& words, Role rol
   ReviewedContainer reviewed;
   std::vector<ContainerOption> refused;
   for (const auto& option : options) {
-    if (is_ruled(policy.dropped, option)) {
+    if (matches_rule(policy.dropped, option)) {
       reviewed.dropped.push_back(option.word());
       continue;
     }
@@ -139,7 +139,7 @@ Result<ReviewedContainer> review_container(const ContainerWords& words, Role rol
       if (has_gpus || option.name != "device") continue;
       reviewed.container.brings_devices = true;
     }
-    if (!is_harmless(option) && !is_ruled(policy.allowed, option)) refused.push_back(option);
+    if (!is_harmless(option) && !matches_rule(policy.allowed, option)) refused.push_back(option);
     TRY(take_option(option, reviewed.container));
   }
   if (!refused.empty()) return refusal(refused);

@@ -68,8 +68,8 @@ Strings differences(const Strings& labels, const agent::JobPlace& place) {
       if (!lower.starts_with(start) || minor <= promised || place.isolation == agent::Isolation::container)
         continue;
       notes.push_back(fmt::format(
-          "{} glibc {} is newer than the 2.{} of {}: what is built here may "
-          "not load on systems as old as that",
+          "{} glibc {} is newer than the 2.{} of {}: binaries built here may not load on systems with the "
+          "older glibc",
           place.container.empty() ? "this machine's" : "the image's", place.glibc, promised, label));
     }
   }

@@ -21,7 +21,7 @@ std::string_view name_of(Backend backend) { return backend_names.at(static_cast<
 Result<Backend> parse_backend(std::string_view name) {
   const auto* found = std::ranges::find(backend_names, name);
   if (found != backend_names.end()) return static_cast<Backend>(found - backend_names.begin());
-  return fail("there is no back end \"{}\"", name)
+  return fail("unknown back end \"{}\"", name)
       .help(R"(the back ends are "sandbox", "host", "slurm", "ssh" and "wine")");
 }
 
@@ -31,7 +31,7 @@ Result<Offer> with_backend(Offer offer, std::string_view choice) {
   const auto backend = TRY(parse_backend(choice.substr(0, colon)));
   if (backend != offer.backend) offer = {backend, offer.cpus, offer.memory_bytes, offer.gpus, offer.image};
   if (!where.empty() && !offer.is_remote())
-    return fail("the back end {} is on this machine", name_of(backend));
+    return fail("the back end {} runs on this machine, so it takes no host or partition", name_of(backend));
   if (!where.empty()) (backend == Backend::slurm ? offer.slurm.partition : offer.ssh.host) = where;
   if (backend == Backend::ssh && offer.ssh.host.empty())
     return fail("the ssh back end needs a host").help("write ssh:HOST");
@@ -47,15 +47,16 @@ bool means_this_machine(const std::string& label, const std::string& arch) {
 }
 
 Result<Runner> choose_runner(const Runners& runners, const Strings& labels) {
-  if (labels.empty()) return fail("`runs-on` names no label");
+  if (labels.empty()) return fail("`runs-on` is empty: expected at least one runner label");
   std::vector<const Runner*> candidates;
   for (const auto& label : labels) {
     const auto [first, last] = runners.mapped.equal_range(to_lower(label));
     for (auto item = first; item != last; ++item) candidates.push_back(&item->second);
     if (first != last || means_this_machine(label, runners.arch)) continue;
     return fail("no runner has the label \"{}\"; this machine is Linux on {}", label, runners.arch)
-        .help("run it here all the same with --runner {}=sandbox{}, or leave it out with --job or --matrix",
-              label, means_windows(label) ? " or =wine" : "");
+        .help(
+            "run the job here anyway with --runner {}=sandbox{}, or select other jobs with --job or --matrix",
+            label, means_windows(label) ? " or =wine" : "");
   }
   if (candidates.empty()) return Runner{.offer = runners.usual};
 

@@ -13,19 +13,21 @@ namespace {
 
 // Builds an error from the agent's error output, which is a rendered Error or a message from bubblewrap,
 // podman or srun.
-Failure start_failure(bool is_sandbox, std::string_view complaint) {
-  if (complaint.starts_with("error: ")) complaint.remove_prefix(7);
-  const size_t help = complaint.find("\nhelp: ");
-  const auto cause = complaint.empty() ? "the agent ended without a word" : trim(complaint.substr(0, help));
-  if (help != std::string_view::npos) return fail("{}", cause).help("{}", trim(complaint.substr(help + 7)));
+Failure start_failure(bool is_sandbox, std::string_view error_output) {
+  if (error_output.starts_with("error: ")) error_output.remove_prefix(7);
+  const size_t help = error_output.find("\nhelp: ");
+  const auto cause =
+      error_output.empty() ? "the agent exited without an error message" : trim(error_output.substr(0, help));
+  if (help != std::string_view::npos)
+    return fail("{}", cause).help("{}", trim(error_output.substr(help + 7)));
   if (!is_sandbox) return fail("the job cannot start: {}", cause);
   return fail("the sandbox cannot start: {}", cause)
       .help(
-          "it needs bubblewrap, and root's right to mount or unprivileged user namespaces. With `--backend "
-          "host` the workflow runs without a sandbox, so read it first");
+          "the sandbox needs bubblewrap, and either root with permission to mount or unprivileged user "
+          "namespaces. `--backend host` runs the workflow without a sandbox, so read the workflow first");
 }
 
-void beat(agent::Client& client, int patience_seconds, const std::stop_token& stop) {
+void send_heartbeats(agent::Client& client, int patience_seconds, const std::stop_token& stop) {
   while (sleep_unless_stopped(patience_seconds / 4.0, stop)) client.open(agent::Heartbeat{});
 }
 
@@ -42,24 +44,24 @@ class StartWatch {
     expect(std::move(first_wait));
   }
 
-  void hear(const agent::Progress& progress) {
+  void on_progress(const agent::Progress& progress) {
     timer_ = {};
     listener_(progress);
     // A `waiting` report already says what the job is waiting for, so no timer is needed.
-    if (progress.kind != agent::Progress::Kind::waiting && told_ != last_wait_) expect(last_wait_);
+    if (progress.kind != agent::Progress::Kind::waiting && reported_wait_ != last_wait_) expect(last_wait_);
   }
 
  private:
   void expect(std::string what) {
     timer_ = tell_if_slow([this, what = std::move(what)] {
-      told_ = what;
+      reported_wait_ = what;
       listener_({agent::Progress::Kind::waiting, what});
     });
   }
 
   const Listener& listener_;
   std::string last_wait_;
-  std::string told_;
+  std::string reported_wait_;
   std::jthread timer_;
 };
 
@@ -101,21 +103,21 @@ Result<> Session::open(const std::string& agent_program, agent::JobSpec spec, co
   errors_ = std::move(errors.read);
   for (auto* end : {&input.read, &output.write, &errors.write}) end->close();
 
-  auto place = greet(input.write, output.read, spec, std::bind_front(&StartWatch::hear, &watch), stop);
+  auto place = greet(input.write, output.read, spec, std::bind_front(&StartWatch::on_progress, &watch), stop);
   if (!place || !input.write) {
     input.write.close();
     output.read.close();
-    const auto complaint = close();
+    const auto error_output = close();
     if (!place && place.error().kind != Error::Kind::unexplained) return std::unexpected(place.error());
     return start_failure(
         spec.isolation == agent::Isolation::sandbox && spec.services.empty() && !machine().empty(),
-        complaint);
+        error_output);
   }
   place_ = *std::move(place);
   client_ = std::make_unique<agent::Client>(std::move(output.read), std::move(input.write));
-  if (const int patience = spec.patience_seconds; patience > 0)
-    heartbeat_ =
-        std::jthread([this, patience](const std::stop_token& ended) { beat(*client_, patience, ended); });
+  if (const int timeout = spec.patience_seconds; timeout > 0)
+    heartbeat_ = std::jthread(
+        [this, timeout](const std::stop_token& ended) { send_heartbeats(*client_, timeout, ended); });
   return {};
 }
 
@@ -134,7 +136,7 @@ Result<agent::JobPlace> Session::greet(Fd& input, const Fd& output, agent::JobSp
   while (auto greeting = codec::decode<agent::Greeting>(agent::read_message(output.get()).value_or(""))) {
     const auto* progress = std::get_if<agent::Progress>(&*greeting);
     if (progress == nullptr) return std::get<agent::JobPlace>(*std::move(greeting));
-    if (progress->kind == agent::Progress::Kind::admitted) departure_.machine = progress->text;
+    if (progress->kind == agent::Progress::Kind::admitted) command_exit_.machine = progress->text;
     listener(*progress);
   }
   return std::unexpected(Error{.kind = Error::Kind::unexplained});
@@ -144,10 +146,10 @@ std::string Session::close() {
   if (!errors_) return {};
   heartbeat_ = {};
   client_.reset();
-  departure_.complaint = read_all(errors_.get()).value_or("");
+  command_exit_.error_output = read_all(errors_.get()).value_or("");
   errors_.close();
-  departure_.status = wait_for(process_).value_or(1);
-  return transport_->complaint(departure_);
+  command_exit_.status = wait_for(process_).value_or(1);
+  return transport_->error_output(command_exit_);
 }
 
 }  // namespace wheelmill::backend

@@ -26,12 +26,12 @@ class Session {
   agent::Client& client() { return *client_; }
   const agent::JobPlace& place() const { return place_; }
   // The name of the job's machine. Empty until the job has left its queue.
-  const std::string& machine() const { return departure_.machine; }
+  const std::string& machine() const { return command_exit_.machine; }
 
   // Blocks until the job's processes and files are removed. Returns any error output from the agent.
   std::string close();
   // Says whether the machine or the connection ended the job. Call this only after `close`.
-  std::optional<Loss> loss() const { return process_ == 0 ? std::nullopt : transport_->loss(departure_); }
+  std::optional<Loss> loss() const { return process_ == 0 ? std::nullopt : transport_->loss(command_exit_); }
 
  private:
   Result<agent::JobPlace> greet(Fd& input, const Fd& output, agent::JobSpec& spec, const Listener& listener,
@@ -40,7 +40,7 @@ class Session {
   std::unique_ptr<Transport> transport_;
   int process_ = 0;
   Fd errors_;
-  Departure departure_;
+  CommandExit command_exit_;
   std::unique_ptr<agent::Client> client_;
   agent::JobPlace place_;
   std::jthread heartbeat_;

@@ -14,7 +14,7 @@ namespace wheelmill::backend {
 namespace {
 
 // Slurm's time limit is this much longer than the job's, so that post steps and cleanup can still run.
-constexpr int spare_minutes = 5;
+constexpr int extra_minutes = 5;
 
 struct Ending {
   std::string_view state;
@@ -51,7 +51,7 @@ class SlurmTransport final : public Transport {
 
   Result<Command> command(const std::string& agent_program) override {
     if (!find_program("srun", environment_value("PATH")))
-      return fail("the slurm back end needs srun, and it is not on the PATH")
+      return fail("the slurm back end needs srun, which is not on the PATH")
           .help("run wheelmill on a login node");
     auto arguments = srun_;
     arguments.insert(arguments.begin(), {agent_program, "slurm", name_});
@@ -63,24 +63,26 @@ class SlurmTransport final : public Transport {
 
   // Reports why the job is pending. The polling interval grows, to limit the load on Slurm.
   void watch_queue(int output, const Listener& listener) const override {
-    std::string told;
+    std::string reported;
     pollfd watched{output, POLLIN};
     for (int pause_ms = 2000; poll(&watched, 1, pause_ms) <= 0; pause_ms = std::min(pause_ms * 4, 600'000)) {
       const auto fields = ask_queue("%T|%i|%r");
-      if (fields.size() != 3 || fields[0] != "PENDING" || std::exchange(told, fields[2]) == fields[2])
+      if (fields.size() != 3 || fields[0] != "PENDING" || std::exchange(reported, fields[2]) == fields[2])
         continue;
       const bool is_stuck = fields[2].starts_with("Partition") || fields[2].starts_with("ReqNodeNotAvail") ||
                             fields[2].contains("DOWN");
       listener({agent::Progress::Kind::waiting,
-                fmt::format("Slurm job {} ({}){}", fields[1], fields[2],
-                            is_stuck ? ", which cannot start as things are; see `wheelmill doctor`" : "")});
+                fmt::format(
+                    "Slurm job {} ({}){}", fields[1], fields[2],
+                    is_stuck ? ", which cannot start in the cluster's current state; see `wheelmill doctor`"
+                             : "")});
     }
   }
 
   // Drops srun's own lines about how the agent exited.
-  std::string complaint(const Departure& departure) const override {
+  std::string error_output(const CommandExit& command_exit) const override {
     std::string kept;
-    for (const auto line : split_lines(departure.complaint)) {
+    for (const auto line : split_lines(command_exit.error_output)) {
       if (!line.starts_with("srun: ") || !line.contains(": task 0: ")) kept.append(line).append("\n");
     }
     return kept;
@@ -88,22 +90,22 @@ class SlurmTransport final : public Transport {
 
   // Uses squeue and srun's messages, because the exit status does not give the reason and sacct may be
   // unavailable.
-  std::optional<Loss> loss(const Departure& departure) const override {
+  std::optional<Loss> loss(const CommandExit& command_exit) const override {
     using namespace std::chrono_literals;
-    const auto said = to_lower(departure.complaint);
+    const auto text = to_lower(command_exit.error_output);
     // The state COMPLETING hides how the job ended. Wait for the final state only if srun printed an error.
     auto state = ask_queue("%T").front();
-    for (auto pause = 100ms; !said.empty() && pause < 20s && (state == "COMPLETING" || state == "RUNNING");
+    for (auto pause = 100ms; !text.empty() && pause < 20s && (state == "COMPLETING" || state == "RUNNING");
          pause *= 2) {
       std::this_thread::sleep_for(pause);
       state = ask_queue("%T").front();
     }
     const auto* ending = std::ranges::find(endings, state, &Ending::state);
     if (ending == endings.end())
-      ending = std::ranges::find_if(endings, [&](const Ending& one) { return said.contains(one.sign); });
+      ending = std::ranges::find_if(endings, [&](const Ending& one) { return text.contains(one.sign); });
     if (ending == endings.end()) return std::nullopt;
     return Loss{fmt::format("{} ({}{})", ending->words, ending->state,
-                            departure.machine.empty() ? "" : " on " + departure.machine),
+                            command_exit.machine.empty() ? "" : " on " + command_exit.machine),
                 ending->is_worth_retrying};
   }
 
@@ -138,7 +140,7 @@ Strings srun_arguments(const Offer& offer, const Booking& booking, const std::st
     arguments.push_back(fmt::format("--gres=gpu:{}{}", model.empty() ? "" : model + ":", offer.gpus->count));
   }
   int minutes =
-      booking.minutes > 0 ? static_cast<int>(std::ceil(std::min(booking.minutes, 1e7))) + spare_minutes : 0;
+      booking.minutes > 0 ? static_cast<int>(std::ceil(std::min(booking.minutes, 1e7))) + extra_minutes : 0;
   if (slurm.most_minutes > 0 && (minutes == 0 || minutes > slurm.most_minutes)) minutes = slurm.most_minutes;
   if (minutes > 0) arguments.push_back(fmt::format("--time={}", minutes));
   arguments.insert(arguments.end(), slurm.options.begin(), slurm.options.end());

@@ -12,7 +12,7 @@ namespace wheelmill::backend {
 namespace {
 
 constexpr int ssh_failure = 255;
-constexpr size_t most_chatter = size_t{1} << 20;
+constexpr size_t max_startup_output = size_t{1} << 20;
 
 // This script must pass through any login shell, so it is one line with no single quote, backslash or
 // exclamation mark. All user-supplied values arrive on standard input. The engine sends data only when the
@@ -26,11 +26,11 @@ constexpr std::string_view remote_script =
     R"sh(PATH=$path${path:+:}$PATH; say ready "$d"; exec "$p/wheelmill-agent" outer)sh";
 
 // Returns the next line that the script printed. Skips any output of the user's shell startup files.
-Result<std::string> hear_script(int output) {
+Result<std::string> read_script_line(int output) {
   constexpr std::string_view sign = "wheelmill: ";
   std::string line;
   std::array<char, 1> next{};
-  for (size_t count = 0; count < most_chatter && TRY(read_some(output, next)) == 1; ++count) {
+  for (size_t count = 0; count < max_startup_output && TRY(read_some(output, next)) == 1; ++count) {
     if (next[0] != '\n') {
       line += next[0];
     } else if (line.starts_with(sign)) {
@@ -53,7 +53,7 @@ Result<std::string> programs_for(const std::string& system, const std::string& o
               : join_path(own_directory, to_lower(replace_all(replace_all(system, " ", "-"), "/", "-")));
   if (is_file(directory + "/wheelmill-agent")) return directory;
   return fail("there is no agent for {}", system)
-      .help("it would lie in {}; docs/install.md and docs/windows.md say how to build one", directory);
+      .help("expected it in {}; docs/install.md and docs/windows.md explain how to build it", directory);
 }
 
 // A missing hook reads as empty, because only Linux has one.
@@ -99,31 +99,32 @@ class SshTransport : public Transport {
   std::string first_wait() const override { return "the SSH connection to " + settings_.host; }
 
   Result<> prepare(int input, int output, agent::JobSpec& spec) override {
-    const auto programs = TRY(programs_for(TRY(hear_script(output)), own_programs_));
+    const auto programs = TRY(programs_for(TRY(read_script_line(output)), own_programs_));
     TRY(write_all(input, fmt::format("{}\n{}\n{}\n", settings_.directory, join(settings_.path, ":"),
                                      TRY(version_of({join_path(programs, agent::hook_name),
                                                      programs + "/wheelmill-agent"})))));
-    auto said = TRY(hear_script(output));
-    for (; said.starts_with("send "); said = TRY(hear_script(output))) {
-      const auto program = TRY(read_program(join_path(programs, file_name(said.substr(5)))));
+    auto text = TRY(read_script_line(output));
+    for (; text.starts_with("send "); text = TRY(read_script_line(output))) {
+      const auto program = TRY(read_program(join_path(programs, file_name(text.substr(5)))));
       best_effort(write_all(input, fmt::format("{}\n{}", program.size(), program)));
     }
-    adapt(spec, said.substr(said.find(' ') + 1));
+    adapt(spec, text.substr(text.find(' ') + 1));
     return {};
   }
 
-  std::string complaint(const Departure& departure) const override {
+  std::string error_output(const CommandExit& command_exit) const override {
     // cmd and PowerShell print these words for an unknown command, if their language is English.
-    if (!settings_.is_windows && departure.complaint.contains("not recognize"))
-      return fmt::format("{} has no sh\nhelp: if it runs Windows, give its runner system = \"windows\"",
-                         settings_.host);
-    if (departure.status != ssh_failure || !departure.machine.empty()) return departure.complaint;
-    return fmt::format("cannot reach {0}: {1}\nhelp: `ssh {0}` must work without a question", settings_.host,
-                       trim(departure.complaint));
+    if (!settings_.is_windows && command_exit.error_output.contains("not recognize"))
+      return fmt::format(
+          "{} has no sh\nhelp: if the host runs Windows, set system = \"windows\" for its runner",
+          settings_.host);
+    if (command_exit.status != ssh_failure || !command_exit.machine.empty()) return command_exit.error_output;
+    return fmt::format("cannot reach {0}: {1}\nhelp: `ssh {0}` must work without any prompt", settings_.host,
+                       trim(command_exit.error_output));
   }
 
-  std::optional<Loss> loss(const Departure& departure) const override {
-    if (departure.machine.empty() || departure.status < 128) return std::nullopt;
+  std::optional<Loss> loss(const CommandExit& command_exit) const override {
+    if (command_exit.machine.empty() || command_exit.status < 128) return std::nullopt;
     return Loss{fmt::format("the connection to {} was lost", settings_.host)};
   }
 
@@ -166,7 +167,7 @@ class WindowsSshTransport final : public SshTransport {
   }
 
   Result<> prepare(int /*input*/, int output, agent::JobSpec& spec) override {
-    TRY(hear_script(output));
+    TRY(read_script_line(output));
     adapt(spec, settings_.directory);
     return {};
   }
@@ -178,9 +179,9 @@ class WindowsSshTransport final : public SshTransport {
         fmt::format("D0755 0 .wheelmill\nC0755 {} {}\n{}{}E\n", program.size(), name, program, '\0');
     const auto sent = TRY(capture(ssh_command(settings_, "scp -r -t ."), records));
     if (sent.status == 0) return {};
-    auto said = sent.error + sent.output;
-    std::erase_if(said, [](char c) { return c == '\0' || c == '\1' || c == '\2'; });
-    return fail("cannot copy the agent to {}: {}", settings_.host, trim(said));
+    auto text = sent.error + sent.output;
+    std::erase_if(text, [](char c) { return c == '\0' || c == '\1' || c == '\2'; });
+    return fail("cannot copy the agent to {}: {}", settings_.host, trim(text));
   }
 };
 

@@ -25,10 +25,10 @@ struct Loss {
 };
 
 // How the transport's command exited.
-struct Departure {
+struct CommandExit {
   std::string machine;  // Empty if the job never left its queue.
   int status = 0;
-  std::string complaint;
+  std::string error_output;
 };
 
 using Listener = std::function<void(const agent::Progress&)>;
@@ -48,8 +48,10 @@ class Transport {
   // Reports the job's state in the queue, and returns when the agent has output to read.
   virtual void watch_queue(int /*output*/, const Listener& /*listener*/) const {}
   // Returns the part of the command's error output that the user should see.
-  virtual std::string complaint(const Departure& departure) const { return departure.complaint; }
-  virtual std::optional<Loss> loss(const Departure& /*departure*/) const { return std::nullopt; }
+  virtual std::string error_output(const CommandExit& command_exit) const {
+    return command_exit.error_output;
+  }
+  virtual std::optional<Loss> loss(const CommandExit& /*departure*/) const { return std::nullopt; }
 };
 
 }  // namespace wheelmill::backend

@@ -102,10 +102,12 @@ Cataloguer::Known Cataloguer::read(const File& file) const {
   if (!entry) warn_(fail("{}; it is left out", entry.error().message).error());
   if (!entry || !*entry) return {file};
   if ((*entry)->misnamed) {
-    warn_(fail("pip will refuse {} from an index, since its METADATA has another name or version", file.name)
-              .help("`wheelmill wheel retag FILE` mends it; a workflow should rename with that, not with mv")
-              .in(file.path)
-              .error());
+    warn_(
+        fail("pip will refuse {} from an index, because its METADATA has a different name or version",
+             file.name)
+            .help("`wheelmill wheel retag FILE` fixes the file; rename wheels with that command, not with mv")
+            .in(file.path)
+            .error());
   }
   return {file, std::make_shared<const Entry>(**entry)};
 }

@@ -16,7 +16,7 @@ Result<Paths> read_manifest(const std::string& directory) {
   const auto text = TRY(read_file(path));
   const auto lines = split_lines(without_bom(text));
   if (lines.empty() || lines.front() != manifest_heading) {
-    return fail("{} is damaged, or of a newer wheelmill", path)
+    return fail("{} is damaged, or was written by a newer version of wheelmill", path)
         .help("write the index into an empty directory");
   }
   Paths paths;

@@ -39,13 +39,13 @@ std::string json_page(Object members) {
 
 // `root` is the relative path from the page to the top of the index.
 std::string file_url(const File& file, const Hosting& hosting, std::string_view root) {
-  auto url = outside_url(file, hosting);
+  auto url = external_url(file, hosting);
   return url.empty() ? fmt::format("{}files/{}", root, to_percent_encoded(file.name)) : url;
 }
 
 // Installers fetch metadata from the file's URL plus ".metadata", and fail if it is advertised but missing.
 bool offers_metadata(const Entry& entry, const Hosting& hosting) {
-  return entry.wheel && (entry.file.has_metadata || outside_url(entry.file, hosting).empty());
+  return entry.wheel && (entry.file.has_metadata || external_url(entry.file, hosting).empty());
 }
 
 std::string project_html(const std::string& project, const Entries& entries, const Hosting& hosting) {
@@ -112,7 +112,7 @@ Object picker_row(const Entry& entry, const Hosting& hosting, size_t age) {
 
 }  // namespace
 
-std::string outside_url(const File& file, const Hosting& hosting) {
+std::string external_url(const File& file, const Hosting& hosting) {
   auto base = hosting.base_url;
   if (hosting.github) base = fmt::format("https://github.com/{}/releases/download/{{tag}}", file.repository);
   if (base.empty() || (base.contains("{tag}") && file.tag.empty())) return {};

@@ -1,10 +1,10 @@
-// The pages of an index: PEP 503's HTML and PEP 691's JSON, with PEP 658's metadata and PEP 700's fields, and
-// the page for people. Links are relative, so the index can lie under any address.
+// Renders the pages of an index, for both `serve` and static indexes: PEP 503's HTML and PEP 691's JSON, with
+// PEP 658's metadata and PEP 700's fields. Links are relative, so the index can be hosted under any URL.
 //
-//   /                        The page for people.
-//   /INDEX/                  A sub-index's projects.
-//   /INDEX/PROJECT/          A project's files.
-//   /files/NAME[.metadata]   The files, unless they are published elsewhere.
+//   /                        The wheel picker, for browsers.
+//   /INDEX/                  The projects of a sub-index.
+//   /INDEX/PROJECT/          The files of a project.
+//   /files/NAME[.metadata]   The files, unless they are hosted elsewhere.
 #pragma once
 
 #include <string>
@@ -23,7 +23,7 @@ struct Hosting {
 };
 
 // Returns the URL of an externally hosted file, or "" if the file is published with the index.
-std::string outside_url(const File& file, const Hosting& hosting);
+std::string external_url(const File& file, const Hosting& hosting);
 
 enum class PageFormat { html, json };
 

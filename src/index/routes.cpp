@@ -14,7 +14,7 @@ using http::Response;
 
 constexpr const char* html_type = "text/html; charset=utf-8";
 
-Response refusal(int status, const std::string& message) {
+Response error_page(int status, const std::string& message) {
   return http::text_response(status, "text/plain; charset=utf-8", message + "\n");
 }
 
@@ -60,7 +60,7 @@ Response negotiated_page(const http::Request& request, const std::function<std::
     best_acceptance = offered;
   }
   if (best == nullptr)
-    return refusal(406, "this page comes as text/html and as application/vnd.pypi.simple.v1+json");
+    return error_page(406, "this page is available only as text/html or application/vnd.pypi.simple.v1+json");
   auto response = http::text_response(200, best == page_types.data() ? html_type : std::string(best->name),
                                       page(best->format));
   response.headers["Vary"] = "Accept";
@@ -71,7 +71,7 @@ Result<Response> file_or_metadata(const Catalog& catalog, const http::Request& r
                                   std::string_view name) {
   const bool metadata = name.ends_with(".whl.metadata");
   const auto found = catalog.files.find(metadata ? name.substr(0, name.rfind('.')) : name);
-  if (found == catalog.files.end()) return refusal(404, "there is no such file");
+  if (found == catalog.files.end()) return error_page(404, "there is no such file");
   const auto& entry = *found->second;
   const auto tag = fmt::format("\"{}\"", metadata ? entry.metadata_sha256 : entry.sha256);
   auto response = metadata ? http::text_response(200, "text/plain; charset=utf-8",
@@ -87,7 +87,7 @@ Result<Response> file_or_metadata(const Catalog& catalog, const http::Request& r
 
 Response route(const Catalog& catalog, const http::Request& request, bool link_to_runs) {
   if (request.method != "GET" && request.method != "HEAD") {
-    auto response = refusal(405, "this index can only be read");
+    auto response = error_page(405, "this index is read-only");
     response.headers["Allow"] = "GET, HEAD";
     return response;
   }
@@ -96,17 +96,19 @@ Response route(const Catalog& catalog, const http::Request& request, bool link_t
     return http::text_response(200, html_type, picker_page(catalog, {.has_runs = link_to_runs}));
   if (wheel::take_prefix(path, "/files/")) {
     auto response = file_or_metadata(catalog, request, path);
-    return response ? *std::move(response) : refusal(500, "the file cannot be read");
+    return response ? *std::move(response) : error_page(500, "the file cannot be read");
   }
 
   if (path.ends_with('/')) path.remove_suffix(1);
   const auto parts = split(path, '/');
   const auto index =
       parts.size() == 2 || parts.size() == 3 ? catalog.indexes.find(parts[1]) : catalog.indexes.end();
-  if (index == catalog.indexes.end()) return refusal(404, "there is no such index; the page at / lists them");
+  if (index == catalog.indexes.end())
+    return error_page(404, "there is no such index; the page at / lists them");
   const auto& projects = index->second;
   const auto project = parts.size() == 3 ? projects.find(wheel::normal_project(parts[2])) : projects.end();
-  if (parts.size() == 3 && project == projects.end()) return refusal(404, "this index has no such project");
+  if (parts.size() == 3 && project == projects.end())
+    return error_page(404, "this index has no such project");
 
   // Redirect to the normalized URL. The pages' relative links need the trailing slash.
   const auto normal = fmt::format("/{}/{}", index->first, parts.size() == 3 ? project->first + "/" : "");

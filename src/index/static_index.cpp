@@ -41,7 +41,7 @@ std::vector<std::pair<std::string, FileMaker>> plan_files(const Catalog& catalog
         path, [text = std::move(text)](const std::string& to) { return write_file_atomically(to, text); });
   };
   for (const auto& [name, entry] : catalog.files) {
-    if (!outside_url(entry->file, hosting).empty()) continue;
+    if (!external_url(entry->file, hosting).empty()) continue;
     const auto path = "files/" + name;
     // If the user already put this wheel here, leave it out of the manifest, so that it is never deleted.
     if (ours.contains(path) || !holds_entry(join_path(directory, path), *entry)) {
@@ -84,7 +84,9 @@ Result<> write_index(const Catalog& catalog, const Hosting& hosting, const std::
   for (const auto& [path, make] : files) {
     if (!earlier.contains(path) && link_info(join_path(directory, path))) {
       return fail("{} is in the way", join_path(directory, path))
-          .help("wheelmill did not write it; move it, or choose another directory");
+          .help(
+              "wheelmill does not overwrite a file that it did not write; move the file, or choose another "
+              "directory");
     }
     written.insert(path);
   }

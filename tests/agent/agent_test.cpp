@@ -32,7 +32,7 @@ struct Ends {
   Channel accept(size_t index) { return accepted.at(index).get_future().get(); }
 };
 
-TEST(Stream, AChannelThatNobodyReadsHoldsUpNoOther) {
+TEST(Stream, AnUnreadChannelDoesNotBlockOthers) {
   Ends ends;
   auto flooded = ends.near.open("first");
   const std::string flood(5'000'000, 'x');

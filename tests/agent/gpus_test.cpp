@@ -7,7 +7,7 @@
 namespace wheelmill::agent {
 namespace {
 
-TEST(Gpus, ReadsAmdsFromSysfs) {
+TEST(Gpus, ReadsAmdGpusFromSysfs) {
   const auto sys = must(TemporaryDirectory::create());
   const StringMap files{
       {"class/kfd/kfd/topology/nodes/0/properties", "cpu_cores_count 64\ngfx_target_version 0\n"},
@@ -27,20 +27,20 @@ TEST(Gpus, ReadsAmdsFromSysfs) {
   EXPECT_FALSE(fits(gpus.at(0), {.arch = "9.0a"}));
 }
 
-TEST(Gpus, AModelIsWholeWordsOfTheName) {
+TEST(Gpus, AModelMatchesOnlyWholeWords) {
   const Gpu a100{.name = "NVIDIA A100-SXM4-80GB", .arch = "8.0"};
   EXPECT_TRUE(fits(a100, {.model = "a100 80gb", .arch = "sm_80"}));
   EXPECT_FALSE(fits(a100, {.model = "a10"}));
   EXPECT_FALSE(is_model("NVIDIA A10G", "a10"));
 }
 
-RC_GTEST_PROP(Gpus, AnyAnswerOfNvidiaSmiNamesOnlyItsOwnNodes, (const std::string& noise)) {
+RC_GTEST_PROP(Gpus, AnyNvidiaSmiOutputGivesValidDeviceNodes, (const std::string& noise)) {
   for (const auto& gpu :
        parse_nvidia_gpus("GPU-1, 9.0, 1, X\n" + noise, "GPU UUID : GPU-1\nMinor Number : " + noise))
     RC_ASSERT(parse_integer(gpu.device.substr(std::string_view("/dev/nvidia").size())).has_value());
 }
 
-TEST(Images, ANameWithoutARegistryIsDockerHubs) {
+TEST(Images, TheDefaultRegistryIsDockerHub) {
   EXPECT_EQ(qualified_image("redis:7"), "docker.io/library/redis:7");
   EXPECT_EQ(qualified_image("rocm/pytorch:6.1"), "docker.io/rocm/pytorch:6.1");
   EXPECT_EQ(qualified_image("nvcr.io/nvidia/pytorch"), "nvcr.io/nvidia/pytorch");

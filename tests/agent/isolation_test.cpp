@@ -10,7 +10,7 @@ using testing::Contains;
 using testing::ElementsAre;
 using testing::Not;
 
-TEST(NetworkSettings, KeepsOnlyTheNetworksKeysOfEachFormat) {
+TEST(NetworkSettings, KeepsOnlyNetworkKeysInEachFormat) {
   const auto home = must(TemporaryDirectory::create());
   must(make_directories(home.path() + "/.config/uv"));
   must(write_file(

@@ -10,7 +10,7 @@ SOURCE = Path(__file__).parents[2] / "src/agent/macos"
 MACH_O_FOR_ARM = bytes.fromhex("cffaedfe 0c000001")
 
 
-def test_the_agent_has_no_call_that_macos_lacks(tmp_path, need, build):
+def test_the_agent_builds_for_macos(tmp_path, need, build):
     need(importlib.util.find_spec("ziglang"), "the package ziglang")
     settings = [
         f"-DCMAKE_CXX_COMPILER={sys.executable};-m;ziglang;c++;-target;aarch64-macos",

@@ -65,7 +65,7 @@ def test_other_users_can_read_nothing(open_project, command, place):
     assert readable_by(OUTSIDER, project, project.home) == [f"{project.home}/.gitconfig"]
 
 
-def test_a_home_that_was_left_open_is_closed(open_project):
+def test_a_world_readable_home_is_made_private(open_project):
     project = open_project
     project.call("run")
     subprocess.run(["chmod", "-R", "go+rX", project.state], check=True)
@@ -74,7 +74,7 @@ def test_a_home_that_was_left_open_is_closed(open_project):
     assert readable_by(OUTSIDER, project, project.state) == []
 
 
-def test_a_home_that_only_inherited_its_groups_access_is_closed(open_project):
+def test_a_home_with_inherited_group_access_is_made_private(open_project):
     project = open_project
     project.call("run")
     subprocess.run(["chgrp", "-R", str(GROUP), project.folder], check=True)

@@ -26,7 +26,7 @@ TEST(Runners, EveryLabelMustFitTheMachineOrTheRunner) {
   EXPECT_FALSE(choose_runner(arm, {"ubuntu-latest"}));
 }
 
-TEST(Runners, SaysHowThePlaceDiffersFromTheLabel) {
+TEST(Runners, NotesHowTheMachineDiffersFromTheRunnerLabel) {
   const agent::JobPlace place{.os = "Linux", .arch = "X64", .glibc = "2.36", .gpus = {"NVIDIA A10G (8.6)"}};
   EXPECT_THAT(differences({"ubuntu-22.04"}, place), ElementsAre(HasSubstr("2.36 is newer than the 2.35")));
   EXPECT_THAT(differences({"ubuntu-latest", "linux.g5.nvidia.gpu", "a10g"}, place), ElementsAre());
@@ -34,7 +34,7 @@ TEST(Runners, SaysHowThePlaceDiffersFromTheLabel) {
   EXPECT_THAT(differences({"4-core-ubuntu-gpu-t4"}, place), ElementsAre(HasSubstr("ran with NVIDIA A10G")));
 }
 
-TEST(Slurm, TheRunnersTimeLimitCapsTheJobs) {
+TEST(Slurm, TheRunnerTimeLimitCapsTheJobTimeLimit) {
   const Offer offer{.backend = Backend::slurm, .slurm = {.most_minutes = 360}};
   EXPECT_THAT(srun_arguments(offer, {}, "n"), Contains("--time=360"));
   EXPECT_THAT(srun_arguments(offer, {360}, "n"), Contains("--time=360"));
@@ -46,7 +46,7 @@ Result<ReviewedContainer> review(const std::string& options, const ContainerPoli
   return review_container({options}, Role::job, has_gpus, policy);
 }
 
-TEST(ContainerPolicy, HarmlessOptionsPassInOneForm) {
+TEST(ContainerPolicy, HarmlessOptionsAreNormalized) {
   const auto container =
       must(review(R"( -ite A=1 -u0 --health-cmd "a b" --memory-swap -1 -v data:/d -p 80-81:90-91/udp)"))
           .container;
@@ -57,10 +57,10 @@ TEST(ContainerPolicy, HarmlessOptionsPassInOneForm) {
   EXPECT_EQ(std::pair(container.ports[1].outer, container.ports[1].inner),
             std::pair(81, std::string("91/udp")));
   EXPECT_THAT(error_of(review("--health-cmd 'a b'")), HasSubstr("belongs to no option"));
-  EXPECT_THAT(error_of(review("-p http")), HasSubstr("no port"));
+  EXPECT_THAT(error_of(review("-p http")), HasSubstr("invalid port"));
 }
 
-TEST(ContainerPolicy, WhatOpensTheMachineNeedsConsentInEverySpelling) {
+TEST(ContainerPolicy, DangerousOptionsNeedConsentInEverySpelling) {
   for (const char* options :
        {"--privileged", "--privileged=true", "-v /:/host", "-itv/etc:/e", "--volume=./x:/x", "-v ~:/h",
         "--pid=host", "--net host", "--device /dev/sda", "--device=/dev/dri/../sda", "--cap-add sys_admin",
@@ -74,7 +74,7 @@ TEST(ContainerPolicy, WhatOpensTheMachineNeedsConsentInEverySpelling) {
   EXPECT_FALSE(review("-v /database:/d", policy));
 }
 
-TEST(ContainerPolicy, OneErrorNamesAllThatNeedsConsent) {
+TEST(ContainerPolicy, OneErrorListsAllRefusedOptions) {
   EXPECT_THAT(error_of(review("--privileged --pid host")), HasSubstr("--privileged --pid=host"));
 }
 
@@ -94,7 +94,7 @@ TEST(ContainerPolicy, OptionsThatNameGpusClaimThem) {
   EXPECT_THAT(must(review("--device=/dev/dri --gpus all", {}, true)).container.options, ElementsAre());
 }
 
-RC_GTEST_PROP(ContainerOptions, WhatIsPassedOnReadsBackTheSame, ()) {
+RC_GTEST_PROP(ContainerOptions, NormalizedOptionsRoundTrip, ()) {
   const Strings pieces{"-", "--", " ", "=", "v", "it", "e", "rm", "user", "/a:b", "1"};
   const auto text = join(*rc::gen::container<Strings>(rc::gen::elementOf(pieces)), "");
   const auto options = parse_container_options(text).value_or(std::vector<ContainerOption>{});

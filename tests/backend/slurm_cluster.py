@@ -33,7 +33,7 @@ GresTypes=gpu
 PreemptType=preempt/partition_prio
 PreemptMode=CANCEL
 ReturnToService=2
-SlurmdTimeout={patience}
+SlurmdTimeout={node_timeout}
 MessageTimeout=2
 NodeName=n1 NodeHostname={host} NodeAddr=127.0.0.1 Port=17001 CPUs={cpus} RealMemory=16000 Gres=gpu:h100:1
 NodeName=n2 NodeHostname={host} NodeAddr=127.0.0.1 Port=17002 CPUs={cpus} RealMemory=16000
@@ -45,7 +45,7 @@ PartitionName=urgent Nodes=ALL PriorityTier=2
 def wait_until(condition, what):
     deadline = time.monotonic() + 90
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"waited in vain for {what}"
+        assert time.monotonic() < deadline, f"timed out waiting for {what}"
         time.sleep(0.1)
     return value
 
@@ -53,10 +53,10 @@ def wait_until(condition, what):
 class Cluster:
     """Slurm marks a node as down after it has not responded for `node_timeout` seconds."""
 
-    def __init__(self, folder, cpus=2, patience=6):
+    def __init__(self, folder, cpus=2, node_timeout=6):
         self.folder = Path(folder)
         host = os.uname().nodename.partition(".")[0]
-        settings = SETTINGS.format(folder=folder, host=host, cpus=cpus, patience=patience)
+        settings = SETTINGS.format(folder=folder, host=host, cpus=cpus, node_timeout=node_timeout)
         (self.folder / "slurm.conf").write_text(settings)
         (self.folder / "gres.conf").write_text("NodeName=n1 Name=gpu Type=h100 File=/dev/nvidia3\n")
         for name in ("state", *NODES):

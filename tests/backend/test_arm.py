@@ -1,7 +1,7 @@
 """The Arm agent, copied through a real sshd and run by qemu-user.
 
-Each login enters a user namespace with a binfmt_misc of its own, in which the kernel hands Arm's programs to
-qemu. The rest of the machine sees nothing of that. It takes Linux 6.7.
+Each login enters a user namespace with its own binfmt_misc, where the kernel runs Arm programs through qemu.
+The rest of the machine is not affected. This needs Linux 6.7 or later.
 """
 
 import shutil

@@ -156,7 +156,7 @@ def test_the_user_may_swap_the_image_drop_options_and_allow_a_mount(project):
     assert (project.folder / "data/user").read_text() == "1234\n"
 
 
-def test_a_label_may_stand_for_an_image_and_a_failed_job_opens_again(project):
+def test_a_runner_label_can_map_to_an_image_and_a_failed_job_reopens(project):
     project.configure(f'[runners."ubuntu-22.04"]\nimage = "{TOOLS}"')
     project.commit_steps(
         """
@@ -169,7 +169,7 @@ def test_a_label_may_stand_for_an_image_and_a_failed_job_opens_again(project):
     assert project.call("shell", "-c", "echo $NAME $FROM_IMAGE $(cat file)").strip() == "value yes left"
 
 
-def test_an_image_without_git_gets_the_files_and_one_without_a_device_a_hint(project):
+def test_checkout_works_without_git_and_a_missing_device_gives_a_hint(project):
     steps = "- uses: actions/checkout@v4\n- run: echo @@$(ls -A); false"
     project.commit_steps(steps, {"file": ""}, job=f"container: {SMALL}")
     assert project.marks(status=1) == [".github file"]
@@ -275,7 +275,7 @@ def test_a_docker_action_is_built_and_shares_the_jobs_files(project, place):
     ]
 
 
-def test_a_docker_action_fails_times_out_and_gets_no_folder_of_the_machine(project):
+def test_a_docker_action_fails_times_out_and_cannot_mount_host_directories(project):
     project.commit_steps(f"""
         - {{id: fails, uses: "docker://{SMALL}", with: {{entrypoint: "false"}}, continue-on-error: true}}
         - id: slow
@@ -290,7 +290,7 @@ def test_a_docker_action_fails_times_out_and_gets_no_folder_of_the_machine(proje
     """)
     output = project.call("run", status=1)
     assert marks_in(output) == ["failure failure"]
-    assert "lies outside the job's directories" in output
+    assert "is outside the job's directories" in output
 
 
 def test_nothing_outlives_a_killed_engine(project, podman):

@@ -33,7 +33,7 @@ def test_a_job_sees_only_the_gpus_that_it_asked_for(machine):
     assert sorted(machine.marks()) == ["", COMMON.format(0), "nvidia-uvm nvidia1 nvidia3 nvidiactl"]
 
 
-def test_on_the_host_variables_hide_the_others(machine):
+def test_on_the_host_environment_variables_hide_other_gpus(machine):
     machine.commit_steps(
         "- run: echo @@${CUDA_VISIBLE_DEVICES-unset}",
         job="strategy: {matrix: {on: [linux, t4]}}",
@@ -42,7 +42,7 @@ def test_on_the_host_variables_hide_the_others(machine):
     assert sorted(machine.marks("--backend=host", "--runner=t4=host", "--allow-root")) == ["", "GPU-cccc"]
 
 
-def test_the_users_own_choice_of_gpus_holds(machine):
+def test_cuda_visible_devices_is_respected(machine):
     machine.env["CUDA_VISIBLE_DEVICES"] = "1,2"
     machine.commit_steps(f"- run: {SHOW}", runs_on="h100")
     assert machine.marks("--runner=h100=sandbox") == [COMMON.format(1)]
@@ -65,7 +65,7 @@ def test_jobs_wait_for_a_gpu_across_runs_and_can_be_cancelled_there(machine):
             assert marks_in(patient.communicate(timeout=60)[0]) == ["got"]
 
 
-def test_another_gpu_never_serves_a_label_silently(machine):
+def test_a_gpu_that_does_not_match_the_runner_label_is_reported(machine):
     machine.commit_steps(f"- run: {SHOW}", runs_on="linux.a100")
     output = machine.call("run", "--runner=linux.a100=sandbox")
     assert marks_in(output) == [""]
@@ -99,7 +99,7 @@ def test_what_doctor_suggests_runs_the_workflow(machine):
     ]
 
 
-def test_doctor_says_what_is_broken_and_how_to_mend_it(project):
+def test_doctor_says_what_is_broken_and_how_to_fix_it(project):
     project.configure('[containers]\nengine = "no-such-engine"')
     states = {check["subject"]: check for check in project.json("doctor", status=1)["checks"]}
     assert states["sandbox"]["state"] == states["shared compiles"]["state"] == "ok"
@@ -119,6 +119,6 @@ def test_doctor_says_what_is_broken_and_how_to_mend_it(project):
         ("memory = '8'", "no size"),
     ],
 )
-def test_a_bad_runner_is_named_with_its_place(project, text, complaint):
+def test_an_invalid_runner_setting_is_reported(project, text, complaint):
     project.configure(f"[runners.x]\n{text}")
     assert complaint in project.call("doctor", status=2)

@@ -77,7 +77,7 @@ jobs:
     assert not list(project.state.glob("machines/*/jobs/*"))
 
 
-def test_slurm_is_told_what_the_job_needs_and_a_failed_job_opens_again(project, cluster):
+def test_slurm_is_told_what_the_job_needs_and_a_failed_job_reopens(project, cluster):
     project.env["PATH"] += f":{install_nvidia_smi(project.folder / 'bin')}"
     project.configure(f"""
         [runners.gpu]
@@ -113,7 +113,7 @@ def test_ending_the_engine_ends_queued_and_running_jobs(project, cluster, how):
 
 
 @pytest.mark.parametrize("fate", ["NODE_FAIL", "PREEMPTED"])
-def test_a_lost_job_is_named_and_starts_again_with_its_compiles(project, cluster, fate):
+def test_a_lost_job_is_reported_and_retried_with_cache_hits(project, cluster, fate):
     wait, opened = gate(project)
     project.commit_steps(f"""
         - run: echo 'int x;' > x.c; gcc -c x.c

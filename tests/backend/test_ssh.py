@@ -60,7 +60,7 @@ def host(project, need):
             server.kill()
 
 
-def test_source_artifacts_and_the_forge_travel_and_the_host_keeps_its_compiles(project, host):
+def test_checkout_artifacts_releases_and_the_compile_cache_work_over_ssh(project, host):
     project.commit_steps(
         """
         - uses: actions/checkout@v4
@@ -83,7 +83,7 @@ def test_source_artifacts_and_the_forge_travel_and_the_host_keeps_its_compiles(p
     assert not list(host.glob("cache dir/machines/*/jobs/*"))
 
 
-def test_a_failed_job_opens_again_there(project, host):
+def test_a_failed_job_reopens_on_its_host(project, host):
     project.commit_steps("- run: echo left > file; false", runs_on="box")
     project.call("run", status=1)
     assert project.call("shell", "-c", "cat file") == "left\n"
@@ -114,7 +114,7 @@ def test_a_quiet_job_outlasts_the_timeout(project, host):
     assert marks_in(project.call("run")) == ["done"]
 
 
-def test_a_host_that_cannot_serve_is_named(project, host):
+def test_an_unsupported_or_unreachable_host_is_reported(project, host):
     project.commit_steps("- run: echo @@ran", runs_on="box")
     assert "ssh far: Linux on" in project.call("doctor")
     project.write({"bin/uname": "#!/bin/sh\necho Plan9 mips"}, host)

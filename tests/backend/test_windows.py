@@ -204,7 +204,7 @@ def test_a_windows_host(project, windows_host):
         ('system = "windows"\npath = ["/bin"]', "not for Windows"),
     ],
 )
-def test_a_wrong_setting_is_named(project, setting, message):
+def test_an_invalid_setting_is_reported(project, setting, message):
     project.configure(f'[runners.box]\nbackend = "ssh"\nhost = "far"\n{setting}')
     project.commit_steps("- run: echo", runs_on="box")
     assert message in project.call("run", status=2)

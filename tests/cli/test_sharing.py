@@ -62,4 +62,4 @@ def test_an_ordinary_user_shares_too_and_hears_when_the_hook_cannot_load(ordinar
     for part in ("bin", "libexec"):
         shutil.copytree(build / part, project.folder / "broken" / part, ignore=shutil.ignore_patterns("*.so"))
     project.binary = project.folder / "broken/bin/wheelmill"
-    assert "note: no compile is shared" in project.call("run")
+    assert "note: the compile cache is disabled" in project.call("run")

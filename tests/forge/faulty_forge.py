@@ -1,6 +1,7 @@
-"""A second forge on the loopback, written apart from wheelmill's, that fails when a test tells it to.
+"""A fake server on the loopback that fails when a test tells it to.
 
-It stands for GitHub's releases and for a package index that refuses every name it already has.
+It simulates GitHub's releases API, and a package index that rejects every file name it already has.
+It shares no code with wheelmill's forge, so that the two cannot share a mistake.
 """
 
 import email

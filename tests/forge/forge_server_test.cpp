@@ -30,7 +30,7 @@ auto texts_of(const Strings& pieces) {
                       [](const Strings& chosen) { return join(chosen, ""); });
 }
 
-RC_GTEST_PROP(Form, ComesOutTheSameHoweverItIsCut, ()) {
+RC_GTEST_PROP(Form, ParsesTheSameForAnyChunkSize, ()) {
   const auto value = *texts_of({"\r\n", "\r", "--", "b-", "x", "\r\n--b"});
   RC_PRE(!value.contains("\r\n--b-b"));
   const auto form = fmt::format(
@@ -55,7 +55,7 @@ TEST(GraphQl, ReadsAliasesArgumentsAndVariables) {
   const auto data = must(echo_query(R"q(query Q($v: Int!) { a: inner { # note
     f(n: $v, s: "x\")", o: {e: DESC, l: [1, true]}) } })q"));
   EXPECT_EQ(data["a"].array().at(0)["f"].string(), R"j({"n":7,"s":"x\")","o":{"e":"DESC","l":[1,true]}})j");
-  EXPECT_THAT(error_of(echo_query("mutation { f }")), testing::HasSubstr("no mutation"));
+  EXPECT_THAT(error_of(echo_query("mutation { f }")), testing::HasSubstr("not \"mutation\""));
   EXPECT_THAT(error_of(echo_query("{f(a:" + std::string(100'000, '['))), testing::HasSubstr("deep"));
 }
 
@@ -77,12 +77,13 @@ struct Published : testing::Test {
   store::Publisher publisher{directory.path(), {.run = "1"}};
   store::Snapshot snapshot{{}, "", ""};
   Remotes remotes{snapshot, directory.path()};
-  ForgeServer hub{"http://hub", {publisher, remotes, "t", true, {}, [](const auto&) {}, [](const auto&) {}}};
+  ForgeServer server{"http://hub",
+                     {publisher, remotes, "t", true, {}, [](const auto&) {}, [](const auto&) {}}};
   int64_t id = must(publisher.create({.repository = "o/r", .tag = "v1"}))->release.id;
 
   int upload(const std::string& name, const http::Source& body, const std::string& length = "") const {
     const StringMap headers{{"authorization", "token t"}, {"content-length", length}};
-    return hub
+    return server
         .answer({"POST", fmt::format("/repos/O/R/releases/{}/assets", id), {{"name", name}}, headers, body})
         .status;
   }
@@ -101,7 +102,7 @@ TEST_F(Published, ARefusedUploadLeavesNothing) {
   EXPECT_EQ(upload("a", in_pieces("whole", 2)), 201);
 }
 
-TEST(RateLimit, GoesByTheServicesOwnClock) {
+TEST(RateLimit, UsesTheServerClock) {
   const auto wait = [](int status, StringMap headers) {
     headers["date"] = "Thu, 01 Jan 1970 00:01:40 GMT";
     return http::rate_limit_wait({status, headers}, 5000);

@@ -40,7 +40,7 @@ struct Zip : testing::Test {
   }
 };
 
-TEST_F(Zip, KeepsNamesAndBytesThoughAnotherZipLiesInside) {
+TEST_F(Zip, RoundTripsFilesIncludingANestedZip) {
   const StringMap files{{"empty", ""}, {"sub/grüß 日本", "text"}, {"x.whl", zip_of({{"inner", "wheel"}})}};
   EXPECT_THAT(must(unpack(zip_of(files))), ElementsAre("empty", "sub/grüß 日本", "x.whl"));
   for (const auto& [name, contents] : files) EXPECT_EQ(must(read_file(join_path(out, name))), contents);
@@ -141,13 +141,13 @@ TEST(CacheKeys, FollowGitHubsLimits) {
 }
 
 TEST(ServiceRedirects, ExemptsTheLoopbackOnlyBehindAProxy) {
-  const auto steered = [](StringMap environment) {
+  const auto redirected = [](StringMap environment) {
     ServiceRedirects{"http://127.0.0.1:1/key", "/f"}.apply(environment);
     return value_or(environment, "NO_PROXY") + " " + value_or(environment, "no_proxy");
   };
-  EXPECT_EQ(steered({{"NO_PROXY", "a"}}), "a ");
-  EXPECT_EQ(steered({{"HTTP_PROXY", "p"}}), "127.0.0.1 127.0.0.1");
-  EXPECT_EQ(steered({{"https_proxy", "p"}, {"no_proxy", "a"}}), "a,127.0.0.1 a,127.0.0.1");
+  EXPECT_EQ(redirected({{"NO_PROXY", "a"}}), "a ");
+  EXPECT_EQ(redirected({{"HTTP_PROXY", "p"}}), "127.0.0.1 127.0.0.1");
+  EXPECT_EQ(redirected({{"https_proxy", "p"}, {"no_proxy", "a"}}), "a,127.0.0.1 a,127.0.0.1");
 }
 
 // A forge whose job is an agent running in this process.

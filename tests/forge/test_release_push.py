@@ -47,7 +47,7 @@ def push(project, *arguments, status=0):
     return output
 
 
-def test_a_failed_runs_release_goes_only_after_a_rerun_has_succeeded(project, remote):
+def test_a_failed_runs_release_is_pushed_only_after_a_rerun_has_succeeded(project, remote):
     rehearse(project, job(CHECKOUT, BUILD, RELEASE, "test $GITHUB_RUN_ATTEMPT = 2"), status=1)
     assert "run 1 did not succeed" in push(project, "--yes", status=1)
     assert not remote.releases
@@ -57,7 +57,7 @@ def test_a_failed_runs_release_goes_only_after_a_rerun_has_succeeded(project, re
     assert 'did you mean "v1"' in project.call("release", "push", "V1", status=2)
 
 
-def test_what_pypi_would_refuse_is_found_before_anything_goes(project, remote):
+def test_what_pypi_would_refuse_is_found_before_anything_is_sent(project, remote):
     rehearse(project, job(CHECKOUT, "python3 make_dist.py 1.0+cu128", PUBLISH))
     push(project, "--dry-run")
     del project.env["TWINE_REPOSITORY_URL"]
@@ -85,7 +85,7 @@ def test_packages_for_another_index_do_not_go_to_pypi_by_default(project, remote
     assert ("to another index than PyPI" in output) != for_pypi
 
 
-def test_a_new_release_is_published_once_it_is_whole(project, remote, rehearsed):
+def test_a_new_release_is_published_after_all_assets_are_uploaded(project, remote, rehearsed):
     commit = project.git("rev-parse", "HEAD")
     assert f"commit {commit[:12]}" in push(project, "--dry-run")
     assert "pass --yes" in push(project, status=2)
@@ -102,7 +102,7 @@ def test_a_new_release_is_published_once_it_is_whole(project, remote, rehearsed)
     assert remote.count("GET") == len(remote.requests)
 
 
-def test_it_outlasts_every_passing_fault_without_a_duplicate(project, remote, rehearsed):
+def test_transient_failures_are_retried_without_duplicates(project, remote, rehearsed):
     for number in range(3):
         remote.add_release(tag_name=f"other{number}")
     remote.inject("GET /releases/tags", 500, "hang up")
@@ -120,7 +120,7 @@ def test_it_outlasts_every_passing_fault_without_a_duplicate(project, remote, re
     assert remote.too_early == []
 
 
-def test_a_push_that_gave_up_goes_on_where_it_was(project, remote, rehearsed):
+def test_a_failed_push_can_be_resumed(project, remote, rehearsed):
     project.env["http_proxy"] = "http://127.0.0.1:9"
     remote.inject("POST /up", None, None, 500, 500, "half done")
     assert "after 3 tries" in push(project, "--yes", "--retries", "2", status=1)
@@ -170,7 +170,7 @@ def test_it_shows_its_sources_and_refuses_a_faulty_wheel(project, remote):
     assert remote.releases[1]["target_commitish"] == project.git("rev-parse", "HEAD")
 
 
-def test_lasting_faults_are_not_tried_again(project, remote, rehearsed):
+def test_permanent_failures_are_not_retried(project, remote, rehearsed):
     project.env["GH_TOKEN"] = "wrong"
     assert "Bad credentials" in push(project, "--yes", status=2)
     assert len(remote.requests) == 1
@@ -184,7 +184,7 @@ def test_lasting_faults_are_not_tried_again(project, remote, rehearsed):
 
     with FaultyForge() as stranger:
         remote.upload_url = stranger.url
-        assert "the token must not go" in push(project, "--yes", status=1)
+        assert "the token must not be sent" in push(project, "--yes", status=1)
         stranger.shutdown()
     assert stranger.requests == []
 

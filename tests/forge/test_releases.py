@@ -121,7 +121,7 @@ def test_the_api_pages_and_refuses_as_github_does(project, gh):
     assert "send %2B" in output
 
 
-def test_permissions_bind_the_jobs_token_but_no_personal_one(project, gh):
+def test_permissions_limit_the_job_token_but_not_a_personal_token(project, gh):
     script = (
         API
         + """

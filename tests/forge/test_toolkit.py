@@ -125,7 +125,7 @@ def test_the_package_and_the_builtins_share_caches_across_runs(run):
     assert marks_in(second) == ["big big/f: OK", "k-builtin new", "old"], second
 
 
-def test_the_service_itself_holds_to_the_cache_mode(run):
+def test_the_service_enforces_the_cache_mode(run):
     attempt = """
         const entry = {key: 'k', version: 'v'}
         const write = await call('CacheService/CreateCacheEntry', entry)
@@ -196,7 +196,7 @@ def test_a_bad_upload_is_refused_and_leaves_nothing(run, project):
         "leaves the artifact",
         "only plain files",
         "read the zip",
-        "and not 1",
+        "but expected 1",
         "the hash",
     ]
     for reason, mark in zip(reasons, marks, strict=True):
@@ -221,7 +221,7 @@ def test_core_sets_outputs_variables_paths_and_masks(run, project):
     assert "<h1>Summed up</h1>" in summary.read_text()
 
 
-def test_uploads_pass_a_proxy_by_and_a_deleted_artifact_leaves_the_summary(run, project):
+def test_uploads_bypass_a_proxy_and_a_deleted_artifact_leaves_the_summary(run, project):
     # Nothing listens on this port in the job's network, so any request through the proxy fails.
     project.env |= {"HTTPS_PROXY": "http://127.0.0.1:9", "HTTP_PROXY": "http://127.0.0.1:9"}
     upload = """

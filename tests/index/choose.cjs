@@ -1,5 +1,5 @@
 // usage: choose.cjs PAGE [FIELD=VALUE]...
-// Opens the index's page, makes those choices in turn, and prints what it then shows.
+// Opens the wheel picker, makes the choices in order, and prints what the page shows.
 const { readFileSync } = require("node:fs");
 const { JSDOM } = require("jsdom");
 

@@ -102,7 +102,7 @@ def test_installers_get_the_right_wheel_from_serve(mill, tmp_path, installer):
 
 
 @pytest.mark.parametrize("installer", ["pip", "uv"])
-def test_installers_get_it_from_the_static_index(mill, tmp_path, installer):
+def test_installers_get_the_right_wheel_from_the_static_index(mill, tmp_path, installer):
     mill("index", "dist", "-o", "www/under/a/path")
     shutil.rmtree(tmp_path / "dist")
     with plain_web_server(tmp_path / "www") as url:
@@ -113,7 +113,7 @@ def test_installers_get_it_from_the_static_index(mill, tmp_path, installer):
 
 
 @pytest.mark.parametrize("installer", ["pip", "uv"])
-def test_the_files_can_lie_elsewhere(mill, tmp_path, installer):
+def test_the_files_can_be_hosted_elsewhere(mill, tmp_path, installer):
     release = tmp_path / "assets/v1.1"
     release.mkdir(parents=True)
     for wheel in (tmp_path / "dist").rglob("*.whl"):
@@ -198,7 +198,7 @@ def test_negotiation_redirects_and_refusals(mill):
     idle.close()
 
 
-def test_serve_follows_its_folder(mill, tmp_path):
+def test_serve_notices_changes_in_its_directory(mill, tmp_path):
     def hashes():
         status, _, body = get(f"{url}cu130/demo/", Accept=JSON)
         return [file["hashes"]["sha256"] for file in json.loads(body)["files"]] if status == 200 else []

@@ -36,7 +36,7 @@ Result<std::unique_ptr<DockerSocket>> DockerSocket::open(const ContainerEngine& 
   if (!engine.is_podman) {
     const auto address = TRY(engine.ask({"context", "inspect", "--format={{.Endpoints.docker.Host}}"}));
     if (!address.starts_with("unix://"))
-      return fail("a job can be given only a docker on this machine, and not {}", address);
+      return fail("cannot give the job access to docker at {}: only a local docker is supported", address);
     socket->path_ = address.substr(7);
     return socket;
   }
@@ -48,7 +48,7 @@ Result<std::unique_ptr<DockerSocket>> DockerSocket::open(const ContainerEngine& 
     if (file_info(socket->path_)) return socket;
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
-  return fail("`podman system service` does not start");
+  return fail("`podman system service` did not start");
 }
 
 DockerSocket::~DockerSocket() {
@@ -61,10 +61,8 @@ Result<Command> prepare_docker(const Strings& arguments) {
   const auto name = file_name(arguments.front());
   const auto root = environment_value(docker_root_variable);
   if (root.empty()) {
-    return fail(
-               "{} is refused: it would reach this machine's images and containers, and through them its "
-               "files",
-               name)
+    return fail("{} is refused: it would give the job access to this machine's images, containers and files",
+                name)
         .help("pass --allow-docker if you have read the workflow, or replace the step in wheelmill.toml");
   }
   Strings directories;
@@ -76,7 +74,7 @@ Result<Command> prepare_docker(const Strings& arguments) {
   // If the job has no docker client, use podman's. podman's service accepts requests from both clients.
   const auto program = find_program(name, join(directories, ":"))
                            .value_or(find_program("podman", join(directories, ":")).value_or(""));
-  if (program.empty()) return fail("this job has no {} on its PATH", name);
+  if (program.empty()) return fail("cannot find {} on the job's PATH", name);
 
   Command command{{program}};
   if (file_name(program) == "podman")

@@ -20,7 +20,7 @@ Command engine_command(const std::string& program, Strings arguments, StringMap 
 }
 
 // Extracts the error message. Drops podman's log lines, which warn about systemd wherever it is missing.
-std::string complaint_in(std::string_view error) {
+std::string error_message_in(std::string_view error) {
   Strings lines;
   for (auto line : split_lines(error)) {
     if (line.starts_with("Error: ")) line.remove_prefix(7);
@@ -34,7 +34,8 @@ std::string complaint_in(std::string_view error) {
 Result<StringMap> write_credentials(const std::string& image, const Container& container,
                                     const std::string& directory) {
   const auto registry = image.substr(0, image.find('/'));
-  if (registry.find_first_of("\"\\") != std::string::npos) return fail("{} is no registry", registry);
+  if (registry.find_first_of("\"\\") != std::string::npos)
+    return fail("invalid registry name {}: it contains a quote or a backslash", registry);
   const auto file = directory + "/config.json";
   TRY(write_file(file,
                  fmt::format(R"({{"auths": {{"{}": {{"auth": "{}"}}}}}})",
@@ -51,7 +52,7 @@ Result<ContainerEngine> ContainerEngine::find(const std::string& wanted) {
     if (const auto program = find_program(name, environment_value("PATH")))
       return ContainerEngine{*program, file_name(name).starts_with("podman")};
   }
-  return fail("containers need {}, and it is not on the PATH", wanted.empty() ? "podman or docker" : wanted)
+  return fail("containers need {}, which is not on the PATH", wanted.empty() ? "podman or docker" : wanted)
       .help("install the package {}", wanted.empty() ? "podman" : file_name(wanted));
 }
 
@@ -59,11 +60,11 @@ Result<std::string> ContainerEngine::ask(const Strings& arguments, const std::st
                                          const StringMap& variables) const {
   const auto answer = TRY(capture(engine_command(program, arguments, variables), {}, stop));
   if (answer.status == 0) return std::string(trim(answer.output));
-  return fail("{} {} failed: {}", file_name(program), arguments.front(), complaint_in(answer.error));
+  return fail("{} {} failed: {}", file_name(program), arguments.front(), error_message_in(answer.error));
 }
 
-Result<int> ContainerEngine::show(const Strings& arguments, const Say& say, const std::stop_token& stop,
-                                  const StringMap& variables) const {
+Result<int> ContainerEngine::stream(const Strings& arguments, const OutputSink& print,
+                                    const std::stop_token& stop, const StringMap& variables) const {
   const Fd input = TRY(open_file("/dev/null", O_RDONLY));
   Pipe output = TRY(make_pipe());
   const int process = TRY(spawn(engine_command(program, arguments, variables),
@@ -72,19 +73,20 @@ Result<int> ContainerEngine::show(const Strings& arguments, const Say& say, cons
   {
     const std::stop_callback on_stop(stop, [process] { kill(-process, SIGKILL); });
     std::array<char, 65536> buffer;
-    while (const size_t count = read_some(output.read.get(), buffer).value_or(0)) say({buffer.data(), count});
+    while (const size_t count = read_some(output.read.get(), buffer).value_or(0))
+      print({buffer.data(), count});
   }
   return wait_for(process);
 }
 
 Result<std::string> ContainerEngine::obtain_image(const Container& container, bool offline,
-                                                  const std::string& scratch, const Say& say,
+                                                  const std::string& scratch, const OutputSink& print,
                                                   const std::stop_token& stop) const {
   const auto& image = container.image;
-  if (image.starts_with('-')) return fail("\"{}\" is no image", image);
+  if (image.starts_with('-')) return fail("invalid image name \"{}\": it must not start with a dash", image);
   if (ask({"image", "inspect", "--format={{.Id}}", image}, stop)) return image;
   TRY(ask({"info", "--format=works"}, stop));
-  const auto help = fmt::format("--image {}=OTHER uses another in its place", image);
+  const auto help = fmt::format("pass --image {}=OTHER to use another image instead", image);
   // podman names locally built or imported images "localhost/NAME". These cannot be pulled.
   if (offline || image.starts_with("localhost/"))
     return fail("the image {} is not on this machine{}", image, offline ? ", and the run is offline" : "")
@@ -94,8 +96,8 @@ Result<std::string> ContainerEngine::obtain_image(const Container& container, bo
   const auto directory = TRY(TemporaryDirectory::create(scratch));
   const auto variables =
       container.password.empty() ? StringMap{} : TRY(write_credentials(name, container, directory.path()));
-  say(fmt::format("Pulling {}\n", name));
-  if (TRY(show({"pull", name}, say, stop, variables)) == 0) return name;
+  print(fmt::format("Pulling {}\n", name));
+  if (TRY(stream({"pull", name}, print, stop, variables)) == 0) return name;
   return fail("cannot pull the image {}", name).help("{}", help);
 }
 

@@ -10,7 +10,7 @@
 namespace wheelmill::agent {
 
 // A callback that receives output as it is produced.
-using Say = std::function<void(std::string_view)>;
+using OutputSink = std::function<void(std::string_view)>;
 
 struct ContainerEngine {
   std::string program;
@@ -22,14 +22,14 @@ struct ContainerEngine {
   // Runs the engine and returns its trimmed output. If the engine fails, the error contains its message.
   Result<std::string> ask(const Strings& arguments, const std::stop_token& stop = {},
                           const StringMap& variables = {}) const;
-  // Runs the engine, streams its output to `say`, and returns its exit status.
-  Result<int> show(const Strings& arguments, const Say& say, const std::stop_token& stop,
-                   const StringMap& variables = {}) const;
+  // Runs the engine, streams its output to `print`, and returns its exit status.
+  Result<int> stream(const Strings& arguments, const OutputSink& print, const std::stop_token& stop,
+                     const StringMap& variables = {}) const;
 
   // Pulls the image if the machine does not have it, and returns the image name to use. Registry credentials
   // are written to a temporary directory under `scratch`.
   Result<std::string> obtain_image(const Container& container, bool offline, const std::string& scratch,
-                                   const Say& say, const std::stop_token& stop) const;
+                                   const OutputSink& print, const std::stop_token& stop) const;
   // Returns the --ulimit options for `create` and `build`.
   Strings limits() const;
 };

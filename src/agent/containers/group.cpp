@@ -79,9 +79,10 @@ Strings ContainerGroup::options_of(const Container& container) {
 }
 
 Result<std::string> ContainerGroup::create(const std::string& name, const Container& container,
-                                           Strings options, const Say& say, const std::stop_token& stop) {
+                                           Strings options, const OutputSink& print,
+                                           const std::stop_token& stop) {
   const auto engine = TRY(engine_);
-  const auto image = TRY(engine.obtain_image(container, offline_, job_directory_, say, stop));
+  const auto image = TRY(engine.obtain_image(container, offline_, job_directory_, print, stop));
 
   // Keep values off the command line, which every user can read. Most go into an env file. That file cannot
   // hold line breaks or very long values, so those are passed in the engine's own environment.
@@ -106,7 +107,7 @@ Result<std::string> ContainerGroup::create(const std::string& name, const Contai
   {
     const std::lock_guard lock(mutex_);
     containers_.insert(name);
-    some_image_ = image;
+    last_image_ = image;
   }
   // No stop token is passed, because an interrupted `create` could leave a half-created container.
   return engine.ask(arguments, {}, passed_on);
@@ -122,30 +123,30 @@ void ContainerGroup::remove(const std::string& name) {
 
 void ContainerGroup::reclaim_later(const Strings& directories) {
   const std::lock_guard lock(mutex_);
-  lent_directories_.insert(directories.begin(), directories.end());
+  mounted_directories_.insert(directories.begin(), directories.end());
 }
 
 void ContainerGroup::reclaim() {
   const auto program = own_program();
-  if (getuid() == 0 || lent_directories_.empty() || some_image_.empty() || !program) return;
+  if (getuid() == 0 || mounted_directories_.empty() || last_image_.empty() || !program) return;
   Strings arguments = engine_->limits();
   arguments.insert(arguments.begin(),
                    {"run", "--rm", "--label=wheelmill", "--security-opt=label=disable", "--network=none",
                     "--user=0:0", bind_option(parent_path(*program), container_programs, false).value_or(""),
                     fmt::format("--entrypoint={}/wheelmill-agent", container_programs)});
-  for (const auto& directory : lent_directories_)
+  for (const auto& directory : mounted_directories_)
     arguments.push_back(bind_option(directory, fmt::format("/run/lent/{}", arguments.size())).value_or(""));
-  arguments.insert(arguments.end(), {some_image_, "give-back", "/run/lent"});
+  arguments.insert(arguments.end(), {last_image_, "give-back", "/run/lent"});
   best_effort(engine_->ask(arguments));
 }
 
 Result<std::string> bind_option(const std::string& source, std::string_view target, bool writable) {
   if (source.contains(':'))
-    return fail("a container cannot be shown {}, since its path holds a colon", source);
+    return fail("cannot mount {} in a container, because its path contains a colon", source);
   return fmt::format("--volume={}:{}{}", source, target, writable ? "" : ":ro");
 }
 
-void give_back_files(const std::string& parent) {
+void restore_file_owners(const std::string& parent) {
   for (const auto& name : list_directory(parent).value_or(Strings{})) {
     const auto directory = join_path(parent, name);
     if (struct stat owner{}; stat(directory.c_str(), &owner) == 0) change_owner(directory, owner);

@@ -27,7 +27,7 @@ class ContainerGroup {
   // Pulls the image if needed, creates the container and returns its id. `options` are trusted, and are
   // passed before the container's own options.
   Result<std::string> create(const std::string& name, const Container& container, Strings options,
-                             const Say& say, const std::stop_token& stop);
+                             const OutputSink& print, const std::stop_token& stop);
   void remove(const std::string& name);
   // Registers directories in which a container may create files that the user cannot delete. When the job
   // ends, the user is made the owner of those files.
@@ -45,8 +45,8 @@ class ContainerGroup {
   std::mutex mutex_;
   std::set<std::string> containers_;
   std::set<std::string> volumes_;
-  std::set<std::string> lent_directories_;
-  std::string some_image_;
+  std::set<std::string> mounted_directories_;
+  std::string last_image_;
   bool has_network_ = false;
 };
 
@@ -55,6 +55,6 @@ Result<std::string> bind_option(const std::string& source, std::string_view targ
 
 // Runs inside a container. For each subdirectory of `parent`, changes the owner of all its contents to the
 // owner of that subdirectory.
-void give_back_files(const std::string& parent);
+void restore_file_owners(const std::string& parent);
 
 }  // namespace wheelmill::agent

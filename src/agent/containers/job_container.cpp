@@ -55,7 +55,7 @@ bool names_network(const Container& container) {
 
 void add_network_options(const JobSpec& spec, const Services& services, Strings& options) {
   if (names_network(spec.container)) return;
-  if (has_machines_network(spec)) {
+  if (uses_host_network(spec)) {
     options.emplace_back("--network=host");
   } else if (!services.network.empty()) {
     options.push_back("--network=" + services.network);
@@ -70,8 +70,8 @@ Result<> check_devices(const Container& container) {
     if (!option.starts_with("--device=/")) continue;
     const auto node = option.substr(0, option.find(':')).substr(option.find('/'));
     if (!file_info(node))
-      return fail("the container asks for {}, which this machine lacks", node)
-          .help("--drop-option device runs it without");
+      return fail("the container needs the device {}, which does not exist on this machine", node)
+          .help("pass --drop-option device to run the container without devices");
   }
   return {};
 }
@@ -79,12 +79,12 @@ Result<> check_devices(const Container& container) {
 // Mounts the machine's node, uv and micromamba. Actions need them to run and to install Python or a toolkit,
 // and few images have them. Each is a single file that runs on most Linux systems.
 void lend_programs(const std::string& directory, Binds& binds) {
-  constexpr uint64_t largest_script = 1'000'000;
+  constexpr uint64_t max_script_size = 1'000'000;
   if (const auto node = capture({{"node", "-p", "process.execPath"}}); node && node->status == 0)
     binds.read_only[directory + "/node"] = trim(node->output);
   for (const char* name : {"uv", "micromamba"}) {
     const auto program = real_path(find_program(name, environment_value("PATH")).value_or("/nonexistent"));
-    if (program && file_info(*program).value_or(FileInfo{}).size > largest_script)
+    if (program && file_info(*program).value_or(FileInfo{}).size > max_script_size)
       binds.read_only[join_path(directory, name)] = *program;
   }
 }
@@ -98,13 +98,13 @@ void open_to_all(const std::string& path) {
   for (const auto& name : list_directory(path).value_or(Strings{})) open_to_all(join_path(path, name));
 }
 
-Result<Binds> find_binds(const JobSpec& spec, const Layout& layout, const Surroundings& around) {
+Result<Binds> find_binds(const JobSpec& spec, const Layout& layout, const JobResources& resources) {
   const CacheDirectory cache{spec.cache_directory};
   // Each image gets its own download cache, because pip caches wheels that work only on the system that built
   // them.
   const auto image = to_percent_encoded(spec.container.image).substr(0, 200);
   Binds binds{{{layout.objects, cache.objects()},
-               {layout.ledger, around.ledger},
+               {layout.ledger, resources.ledger},
                {layout.downloads, fmt::format("{}/image-{}", cache.downloads(), image)},
                {layout.shared_tools, cache.tools() + "/containers"}},
               {{layout.programs, parent_path(TRY(own_program()))}}};
@@ -116,18 +116,19 @@ Result<Binds> find_binds(const JobSpec& spec, const Layout& layout, const Surrou
 
 }  // namespace
 
-bool has_machines_network(const JobSpec& spec) {
+bool uses_host_network(const JobSpec& spec) {
   return !spec.offline &&
          (spec.isolation != Isolation::container ||
           (spec.services.empty() && spec.container.ports.empty() && !names_network(spec.container)));
 }
 
-Result<Command> prepare_container(const JobSpec& spec, const Surroundings& around, const Services& services,
-                                  ContainerGroup& group, const Say& say, const std::stop_token& stop) {
+Result<Command> prepare_container(const JobSpec& spec, const JobResources& resources,
+                                  const Services& services, ContainerGroup& group, const OutputSink& print,
+                                  const std::stop_token& stop) {
   const auto engine = TRY(group.engine());
   TRY(check_devices(spec.container));
-  auto layout = enclosed_layout(spec, around.directory);
-  auto binds = TRY(find_binds(spec, layout, around));
+  auto layout = isolated_layout(spec, resources.directory);
+  auto binds = TRY(find_binds(spec, layout, resources));
   group.reclaim_later({layout.root});
   // Rootless podman maps the container's root to the user. docker's root is the real root, so its files must
   // be given back to the user.
@@ -137,9 +138,10 @@ Result<Command> prepare_container(const JobSpec& spec, const Surroundings& aroun
   }
   for (const auto& mount : spec.mounts)
     (mount.writable ? binds.writable : binds.read_only)[mount.path] = mount.path;
-  if (!around.docker_socket.empty()) binds.writable[std::string(job_docker_socket)] = around.docker_socket;
+  if (!resources.docker_socket.empty())
+    binds.writable[std::string(job_docker_socket)] = resources.docker_socket;
 
-  auto place = around.place;
+  auto place = resources.place;
   place.container = group.name_for("job");
   place.environment = spec.container.environment;
   place.lent_programs = layout.own + "/lent";
@@ -147,7 +149,7 @@ Result<Command> prepare_container(const JobSpec& spec, const Surroundings& aroun
   auto network = TRY(read_network_settings(current_environment(), spec.share_credentials));
   move_network_files(network, layout.own + "/network", binds);
 
-  const auto inner = TRY(furnish(spec, layout, {}, network, std::move(place)));
+  const auto inner = TRY(set_up_job(spec, layout, {}, network, std::move(place)));
   if (spec.left_directory.empty()) {
     if (spec.isolation == Isolation::image)
       TRY(write_file(layout.root + layout.home + "/.profile", login_path_script()));
@@ -158,15 +160,15 @@ Result<Command> prepare_container(const JobSpec& spec, const Surroundings& aroun
   Strings options{"--interactive", "--log-driver=none", "--no-healthcheck", "--workdir=/"};
   for (const auto& [path, source] : binds.writable) options.push_back(TRY(bind_option(source, path)));
   for (const auto& [path, source] : binds.read_only) options.push_back(TRY(bind_option(source, path, false)));
-  if (!spec.container.brings_devices) add_gpu_options(engine, around.gpus, options);
+  if (!spec.container.brings_devices) add_gpu_options(engine, resources.gpus, options);
   add_network_options(spec, services, options);
 
   auto container = spec.container;
   container.environment.clear();
   container.entrypoint = inner.front();
   container.command.assign(inner.begin() + 1, inner.end());
-  say(fmt::format("Starting the job's container from {}\n", container.image));
-  const auto id = TRY(group.create(group.name_for("job"), container, std::move(options), say, stop));
+  print(fmt::format("Starting the job's container from {}\n", container.image));
+  const auto id = TRY(group.create(group.name_for("job"), container, std::move(options), print, stop));
   Command start{{engine.program, "start", "--attach", "--interactive", id}};
   // Even without a terminal, podman would treat a certain two-byte sequence in the stream as "detach".
   if (engine.is_podman) start.arguments.insert(start.arguments.begin() + 2, "--detach-keys=");

@@ -10,10 +10,11 @@ namespace wheelmill::agent {
 
 // Whether the job uses the machine's network. Like a sandbox, a container does so unless it needs a network
 // of its own.
-bool has_machines_network(const JobSpec& spec);
+bool uses_host_network(const JobSpec& spec);
 
 // Creates the container, and returns the command that starts the inner agent in it.
-Result<Command> prepare_container(const JobSpec& spec, const Surroundings& around, const Services& services,
-                                  ContainerGroup& group, const Say& say, const std::stop_token& stop);
+Result<Command> prepare_container(const JobSpec& spec, const JobResources& resources,
+                                  const Services& services, ContainerGroup& group, const OutputSink& print,
+                                  const std::stop_token& stop);
 
 }  // namespace wheelmill::agent

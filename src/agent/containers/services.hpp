@@ -11,10 +11,10 @@ struct Services {
   Strings host_options;  // Options that let another container reach the services by name.
 };
 
-Result<Services> start_services(const JobSpec& spec, ContainerGroup& group, const Say& say,
+Result<Services> start_services(const JobSpec& spec, ContainerGroup& group, const OutputSink& print,
                                 const std::stop_token& stop);
 
 // Prints the last lines of the service's log.
-void show_service_log(const ContainerEngine& engine, const Service& service, const Say& say);
+void show_service_log(const ContainerEngine& engine, const Service& service, const OutputSink& print);
 
 }  // namespace wheelmill::agent

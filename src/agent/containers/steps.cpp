@@ -17,7 +17,7 @@ namespace wheelmill::agent {
 namespace {
 
 // A message from the server: a piece of output or, as the last message, the exit status.
-using StepNews = std::variant<std::string, int>;
+using StepMessage = std::variant<std::string, int>;
 
 // Reaches the socket through a descriptor of its directory, because a socket path is limited to 107 bytes.
 Result<Fd> open_step_socket(const std::string& directory, bool serves) {
@@ -42,9 +42,9 @@ Result<int> request_container_step(const std::string& work_directory, const std:
   TRY(remove_tree(file));
   const Fd outer = TRY(open_step_socket(work_directory, false));
   TRY(write_message(outer.get(), request));
-  while (const auto news = codec::decode<StepNews>(TRY(read_message(outer.get())))) {
-    if (const auto* status = std::get_if<int>(&*news)) return *status;
-    TRY(write_all(STDOUT_FILENO, std::get<std::string>(*news)));
+  while (const auto message = codec::decode<StepMessage>(TRY(read_message(outer.get())))) {
+    if (const auto* status = std::get_if<int>(&*message)) return *status;
+    TRY(write_all(STDOUT_FILENO, std::get<std::string>(*message)));
   }
   return fail("the outer agent sent a malformed reply");
 }
@@ -74,8 +74,8 @@ void ContainerStepServer::answer(const Fd& peer, const std::stop_token& closing)
     }
     stop.request_stop();
   });
-  const auto send = [&](const StepNews& news) {
-    best_effort(write_message(peer.get(), codec::encode(news)));
+  const auto send = [&](const StepMessage& message) {
+    best_effort(write_message(peer.get(), codec::encode(message)));
   };
   const auto status = run(*step, [&](std::string_view text) { send(std::string(text)); }, stop.get_token());
   if (!status) send(render(status.error()));
@@ -87,11 +87,11 @@ void ContainerStepServer::answer(const Fd& peer, const std::stop_token& closing)
 // directory, which would expose the machine's files to the container.
 Result<std::string> ContainerStepServer::on_machine(const std::string& path) const {
   auto real = TRY(real_path(job_.root + path));
-  if (!is_within(real, group_.job_directory())) return fail("{} lies outside the job's directories", path);
+  if (!is_within(real, group_.job_directory())) return fail("{} is outside the job's directories", path);
   return real;
 }
 
-Result<std::string> ContainerStepServer::build(const ContainerStep& step, const Say& say,
+Result<std::string> ContainerStepServer::build(const ContainerStep& step, const OutputSink& print,
                                                const std::stop_token& stop) {
   const auto engine = TRY(group_.engine());
   const auto directory = TRY(TemporaryDirectory::create(group_.job_directory()));
@@ -114,14 +114,16 @@ Result<std::string> ContainerStepServer::build(const ContainerStep& step, const 
       TRY(write_file(file, "unqualified-search-registries = [\"docker.io\"]\n" + settings));
     }
   }
-  if (TRY(engine.show(arguments, say, stop, variables)) != 0) return fail("cannot build {}", step.dockerfile);
+  if (TRY(engine.stream(arguments, print, stop, variables)) != 0)
+    return fail("cannot build {}", step.dockerfile);
   return std::string(trim(TRY(read_file(directory.path() + "/id"))));
 }
 
-Result<int> ContainerStepServer::run(const ContainerStep& step, const Say& say, const std::stop_token& stop) {
+Result<int> ContainerStepServer::run(const ContainerStep& step, const OutputSink& print,
+                                     const std::stop_token& stop) {
   const auto engine = TRY(group_.engine());
   if (step.shows_service_logs) {
-    for (const auto& service : services_.running) show_service_log(engine, service, say);
+    for (const auto& service : services_.running) show_service_log(engine, service, print);
     return 0;
   }
   auto options = job_.options;
@@ -131,13 +133,13 @@ Result<int> ContainerStepServer::run(const ContainerStep& step, const Say& say, 
     options.push_back(TRY(bind_option(TRY(on_machine(fmt::format("{}/_temp{}", job_.work, name))), target)));
   group_.reclaim_later({TRY(on_machine(job_.work))});
 
-  const Container container{.image = step.dockerfile.empty() ? step.image : TRY(build(step, say, stop)),
+  const Container container{.image = step.dockerfile.empty() ? step.image : TRY(build(step, print, stop)),
                             .environment = step.environment,
                             .entrypoint = step.entrypoint,
                             .command = step.arguments};
   const auto name = group_.name_for("step-" + random_name(6));
-  const auto id = group_.create(name, container, std::move(options), say, stop);
-  auto status = id ? engine.show({"start", "--attach", *id}, say, stop) : std::unexpected(id.error());
+  const auto id = group_.create(name, container, std::move(options), print, stop);
+  auto status = id ? engine.stream({"start", "--attach", *id}, print, stop) : std::unexpected(id.error());
   group_.remove(name);
   return status;
 }

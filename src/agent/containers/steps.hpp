@@ -61,9 +61,9 @@ class ContainerStepServer {
 
  private:
   void answer(const Fd& peer, const std::stop_token& closing);
-  Result<int> run(const ContainerStep& step, const Say& say, const std::stop_token& stop);
+  Result<int> run(const ContainerStep& step, const OutputSink& print, const std::stop_token& stop);
   Result<std::string> on_machine(const std::string& path) const;
-  Result<std::string> build(const ContainerStep& step, const Say& say, const std::stop_token& stop);
+  Result<std::string> build(const ContainerStep& step, const OutputSink& print, const std::stop_token& stop);
 
   Fd socket_;
   Job job_;

@@ -5,14 +5,14 @@
 namespace wheelmill::agent {
 namespace {
 
-constexpr uint64_t largest_taken_file = uint64_t{32} << 20;
+constexpr uint64_t max_taken_file_size = uint64_t{32} << 20;
 
 Result<std::string> take_file(const std::string& path) {
   const auto info = file_info(path);
   if (!info || info->kind != FileKind::file) return "";
-  if (info->size > largest_taken_file) {
-    return fail("{} holds {}, and the limit is {}", path, format_size(info->size),
-                format_size(largest_taken_file));
+  if (info->size > max_taken_file_size) {
+    return fail("{} is too large: its size is {}, and the limit is {}", path, format_size(info->size),
+                format_size(max_taken_file_size));
   }
   auto contents = info->size == 0 ? "" : read_file(path);
   best_effort(remove_tree(path));

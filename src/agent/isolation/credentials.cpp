@@ -9,7 +9,7 @@
 namespace wheelmill::agent {
 namespace {
 
-constexpr size_t nowhere = std::string_view::npos;
+constexpr size_t npos = std::string_view::npos;
 
 // A key that ends in one of these holds a credential: `_authToken`, `UV_INDEX_MAIN_PASSWORD`.
 constexpr auto credential_keys = std::to_array<std::string_view>(
@@ -43,7 +43,7 @@ class CredentialSearch {
   explicit CredentialSearch(std::string_view text) : text_(text), is_cut_(text.size()) {}
 
   void search_line(std::string_view line, bool is_proxy) {
-    for (size_t at = 0; (at = line.find("://", at)) != nowhere; at += 3) {
+    for (size_t at = 0; (at = line.find("://", at)) != npos; at += 3) {
       // The user name in an SSH URL is not a credential.
       if (!line.substr(0, at).ends_with("ssh") && !line.substr(0, at).ends_with("file"))
         search_address(line.substr(at + 1));
@@ -52,7 +52,7 @@ class CredentialSearch {
     // conda lists its proxies under the keys `http` and `https`.
     if (is_proxy || lower.contains("proxy") || trim(lower).starts_with("http")) search_bare_proxies(line);
     for (const auto key : credential_keys) {
-      for (size_t at = 0; (at = lower.find(key, at)) != nowhere; at += key.size()) {
+      for (size_t at = 0; (at = lower.find(key, at)) != npos; at += key.size()) {
         if (is_setting_name(std::string_view(lower).substr(0, at), line.substr(at + key.size())))
           search_value(line.substr(at + key.size()));
       }
@@ -101,7 +101,7 @@ class CredentialSearch {
   // `authority` is "user:password@host".
   void search_login(std::string_view authority) {
     const size_t sign = authority.rfind('@');
-    if (sign == nowhere || sign == 0) return;
+    if (sign == npos || sign == 0) return;
     const auto user = up_to_any(authority.substr(0, sign), ":");
     const auto password = authority.substr(0, sign).substr(std::min(sign, user.size() + 1));
     add_secret(password);
@@ -118,7 +118,7 @@ class CredentialSearch {
     const auto path = up_to_any(address.substr(host), "?#");
     for (const auto prefix : token_prefixes) {
       const size_t at = address.substr(0, host + path.size()).find(prefix);
-      if (at == nowhere) continue;
+      if (at == npos) continue;
       const auto token = up_to_any(address.substr(at + prefix.size()), "/?#");
       if (std::ranges::count(not_tokens, token) > 0) continue;
       add_secret(token);

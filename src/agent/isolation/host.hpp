@@ -8,8 +8,8 @@
 namespace wheelmill::agent {
 
 // Prepares this process and the job's directory, and returns the command that starts the inner agent.
-Result<Command> prepare_host(const JobSpec& spec, const Surroundings& around);
+Result<Command> prepare_host(const JobSpec& spec, const JobResources& resources);
 
-Result<Layout> host_layout(const JobSpec& spec, const Surroundings& around);
+Result<Layout> host_layout(const JobSpec& spec, const JobResources& resources);
 
 }  // namespace wheelmill::agent

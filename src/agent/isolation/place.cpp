@@ -58,7 +58,7 @@ Result<> link_shims(const JobSpec& spec, const Layout& layout) {
 }
 
 // Adds the container image's environment variables, PATH and Python installations to the job.
-void take_in_image(JobPlace& place) {
+void merge_image_environment(JobPlace& place) {
   auto image = current_environment();
   auto& path = place.environment["PATH"];
   if (path.ends_with(':')) path += value_or(image, "PATH");
@@ -69,7 +69,7 @@ void take_in_image(JobPlace& place) {
 }
 
 // For a Windows job that runs on another system: provides what Windows scripts most often rely on.
-void take_after_windows(JobPlace& place) {
+void imitate_windows(JobPlace& place) {
   auto& environment = place.environment;
   environment.insert({{"USERPROFILE", place.home()}, {"TEMP", place.temp}, {"TMP", place.temp}});
   if (find_program("pwsh", environment["PATH"])) {
@@ -86,7 +86,7 @@ Result<std::string> find_windows_agent(const std::string& programs) {
   auto path = programs + "/windows-x86_64/wheelmill-agent.exe";
   if (is_file(path)) return path;
   return fail("this wheelmill was built without the agent for Windows")
-      .help("install mingw-w64, and build it again: see docs/install.md");
+      .help("install mingw-w64 and rebuild wheelmill; see docs/install.md");
 }
 
 std::string runner_arch() {
@@ -105,7 +105,7 @@ std::string login_path_script() {
   return fmt::format("export PATH=\"${{{}:-$PATH}}\"\n", login_path_variable);
 }
 
-Layout enclosed_layout(const JobSpec& spec, const std::string& job_directory) {
+Layout isolated_layout(const JobSpec& spec, const std::string& job_directory) {
   const std::string own(sandbox_agent_directory);
   const bool as_container = spec.isolation == Isolation::container;
   return {
@@ -123,8 +123,8 @@ Layout enclosed_layout(const JobSpec& spec, const std::string& job_directory) {
   };
 }
 
-Result<Strings> furnish(const JobSpec& spec, const Layout& layout, const Toolchains& toolchains,
-                        const NetworkSettings& network, JobPlace place) {
+Result<Strings> set_up_job(const JobSpec& spec, const Layout& layout, const Toolchains& toolchains,
+                           const NetworkSettings& network, JobPlace place) {
   if (spec.under_wine && (spec.is_in_container() || !spec.services.empty()))
     return fail("containers and services need Linux").help("the wine back end runs a Windows job");
   const auto agent = place.agent = layout.programs + "/wheelmill-agent";
@@ -155,8 +155,9 @@ Result<Strings> furnish(const JobSpec& spec, const Layout& layout, const Toolcha
     if (spec.left_directory.empty()) TRY(write_file(path, contents));
   }
   if (!network.stripped.empty()) {
-    place.notes.push_back(fmt::format("jobs get {} without credentials; --share-credentials passes them",
-                                      join(network.stripped, " and ")));
+    place.notes.push_back(
+        fmt::format("jobs get {} without credentials; pass --share-credentials to include them",
+                    join(network.stripped, " and ")));
   }
 
   if (spec.share_compiles) share_compiles(spec, layout, place);
@@ -171,8 +172,8 @@ Result<JobPlace> load_place(const std::string& path) {
   if (!place) return fail("{} is damaged", path);
   TRY(remove_tree(path));
 
-  if (!place->container.empty()) take_in_image(*place);
-  if (place->rehearses_windows) take_after_windows(*place);
+  if (!place->container.empty()) merge_image_environment(*place);
+  if (place->rehearses_windows) imitate_windows(*place);
 
   // One call of getconf reports the glibc version and tests that the hook loads. If the image has no getconf,
   // sh tests the hook.
@@ -181,8 +182,8 @@ Result<JobPlace> load_place(const std::string& path) {
   const auto probe = asked.value_or(Captured{});
   if (const auto words = split_words(probe.output); words.size() == 2) place->glibc = words[1];
   if (!place->compile_log.empty() && !probe.error.empty()) {
-    place->notes.push_back(fmt::format("no compile is shared, since {} cannot be preloaded: {}", hook_name,
-                                       split_lines(probe.error).front()));
+    place->notes.push_back(fmt::format("the compile cache is disabled, because {} cannot be preloaded: {}",
+                                       hook_name, split_lines(probe.error).front()));
     place->environment.erase("LD_PRELOAD");
     place->compile_log.clear();
   }

@@ -20,7 +20,7 @@ inline constexpr std::string_view job_docker_socket = "/run/docker.sock";
 inline constexpr const char* docker_root_variable = "WHEELMILL_DOCKER_ROOT";
 
 // What the outer agent has acquired for a job before it isolates the job. Paths are on the machine.
-struct Surroundings {
+struct JobResources {
   std::string directory;  // The job's directory.
   std::string ledger;
   std::string skeleton;  // Set only for the sandbox of a non-root user. See skeleton.hpp.
@@ -49,7 +49,7 @@ struct Layout {
 };
 
 // Returns the layout of a sandbox or a container.
-Layout enclosed_layout(const JobSpec& spec, const std::string& job_directory);
+Layout isolated_layout(const JobSpec& spec, const std::string& job_directory);
 
 // Returns the value of `runner.arch` for this machine, or for a machine name from `uname -m`.
 std::string runner_arch();
@@ -59,8 +59,8 @@ std::string runner_arch(std::string_view machine);
 std::string login_path_script();
 
 // Creates the job's directories and files, and returns the command line that starts the inner agent.
-Result<Strings> furnish(const JobSpec& spec, const Layout& layout, const Toolchains& toolchains,
-                        const NetworkSettings& network, JobPlace place);
+Result<Strings> set_up_job(const JobSpec& spec, const Layout& layout, const Toolchains& toolchains,
+                           const NetworkSettings& network, JobPlace place);
 
 // Reads the JobPlace that `set_up_job` wrote, and adds the facts that can only be detected inside the job.
 Result<JobPlace> load_place(const std::string& path);

@@ -13,11 +13,11 @@ namespace wheelmill::agent {
 namespace {
 
 // A directory with more entries, or a larger file, is mounted read-only instead of being rebuilt or copied.
-constexpr size_t most_pieces = 400;
-constexpr uint64_t largest_copy = uint64_t{1} << 20;
+constexpr size_t max_entries = 400;
+constexpr uint64_t max_copy_size = uint64_t{1} << 20;
 
 // Mounts deep in /var hold the data of containers and services. They are hidden, like other data disks.
-bool is_other_disk(const std::string& point) {
+bool is_data_mount(const std::string& point) {
   return is_within(point, "/var") && std::ranges::count(point, '/') > 2;
 }
 
@@ -37,7 +37,7 @@ Result<std::string> RootTree::locate(const std::string& path) const {
   auto existing = directory;
   while (!link_info(existing)) existing = parent_path(existing);
   if (!is_within(TRY(real_path(existing)), directory_)) {
-    return fail("cannot put {} in the sandbox: a directory above it is a link", path);
+    return fail("cannot put {} in the sandbox: one of its parent directories is a symbolic link", path);
   }
   TRY(make_directories(directory, 0755));
   return root_ + path;
@@ -70,9 +70,8 @@ bool RootTree::move_layers_to_memory() {
     return false;
   }
   notes_.emplace_back(
-      "changes to system directories are held in memory, since the cache directory's file system cannot hold "
-      "an "
-      "overlay");
+      "changes to system directories are held in memory, because the cache directory's file system does not "
+      "support overlays");
   return true;
 }
 
@@ -93,7 +92,7 @@ Result<> RootTree::show(const std::string& path) {
   const auto info = file_info(path);
   if (!info) return {};
   if (info->kind == FileKind::file) {
-    const auto contents = info->size <= largest_copy ? read_file(path) : Result<std::string>(fail("large"));
+    const auto contents = info->size <= max_copy_size ? read_file(path) : Result<std::string>(fail("large"));
     return contents ? put_file(path, *contents, info->mode) : bind(path, path, false);
   }
   if (info->kind != FileKind::directory) return {};  // Never expose a socket or a device.
@@ -103,14 +102,14 @@ Result<> RootTree::show(const std::string& path) {
   if (overlaid) {
     // An overlay hides the mounts below it, such as a GPU driver, so show those separately.
     for (const auto& point : below) {
-      if (!is_other_disk(point)) TRY(show(point));
+      if (!is_data_mount(point)) TRY(show(point));
     }
     return {};
   }
   // In a user namespace, a directory that contains mounts cannot be overlaid. Show each entry separately.
   const auto names = list_directory(path);
   if (!names) return {};
-  if (!below.empty() && names->size() <= most_pieces) return show_piecewise(path);
+  if (!below.empty() && names->size() <= max_entries) return show_piecewise(path);
   notes_.push_back(fmt::format("{} is read-only in the sandbox: {}", path, overlaid.error().message));
   return bind(path, path, false);
 }
@@ -120,7 +119,7 @@ Result<> RootTree::show_piecewise(const std::string& path) {
     const auto piece = join_path(path, name);
     if (const auto target = read_link(piece)) {
       TRY(put_link(piece, *target));
-    } else if (!is_other_disk(piece) || !std::ranges::binary_search(machine_mounts_, piece)) {
+    } else if (!is_data_mount(piece) || !std::ranges::binary_search(machine_mounts_, piece)) {
       TRY(show(piece));
     }
   }

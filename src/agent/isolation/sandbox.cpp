@@ -115,14 +115,14 @@ void adapt_system(RootTree& tree, const Layout& layout, bool user_namespace) {
   }
 }
 
-Result<Layout> share_directories(RootTree& tree, const JobSpec& spec, const Surroundings& around) {
+Result<Layout> share_directories(RootTree& tree, const JobSpec& spec, const JobResources& resources) {
   const CacheDirectory cache{spec.cache_directory};
-  auto layout = enclosed_layout(spec, around.directory);
+  auto layout = isolated_layout(spec, resources.directory);
   if (!make_directories(tree.root() + layout.tool_cache))
     layout.tool_cache = layout.home + "/hostedtoolcache";
   // Installed tools record their own path, so sandboxed jobs and host jobs have separate tool directories.
   const StringMap shared{{layout.objects, cache.objects()},
-                         {layout.ledger, around.ledger},
+                         {layout.ledger, resources.ledger},
                          {layout.downloads, cache.downloads()},
                          {layout.shared_tools, cache.tools() + "/sandbox"}};
   for (const auto& [path, source] : shared) {
@@ -130,8 +130,8 @@ Result<Layout> share_directories(RootTree& tree, const JobSpec& spec, const Surr
     TRY(tree.bind(source, path, true));
   }
   TRY(tree.bind(parent_path(TRY(own_program())), layout.programs, false));
-  if (!around.docker_socket.empty())
-    TRY(tree.bind(around.docker_socket, std::string(job_docker_socket), true));
+  if (!resources.docker_socket.empty())
+    TRY(tree.bind(resources.docker_socket, std::string(job_docker_socket), true));
   return layout;
 }
 
@@ -155,7 +155,7 @@ Strings bubblewrap_options(const JobSpec& spec, const std::string& root, const s
 
 }  // namespace
 
-Result<Command> prepare_sandbox(const JobSpec& spec, const Surroundings& around) {
+Result<Command> prepare_sandbox(const JobSpec& spec, const JobResources& resources) {
   const auto user = current_environment();
   const auto toolchains = find_toolchains(user);
   auto network = TRY(read_network_settings(user, spec.share_credentials));
@@ -168,15 +168,15 @@ Result<Command> prepare_sandbox(const JobSpec& spec, const Surroundings& around)
   }
 
   const bool user_namespace = TRY(os::enter_mount_namespace());
-  RootTree tree(around.directory, around.skeleton, user_namespace);
+  RootTree tree(resources.directory, resources.skeleton, user_namespace);
   auto private_directories = spec.hidden;
   private_directories.insert(private_directories.end(),
                              {value_or(user, "HOME", "/"), common_directory_of(spec.cache_directory),
-                              parent_path(around.directory)});
+                              parent_path(resources.directory)});
   const auto hidden = TRY(show_system(tree, private_directories));
 
   auto extras = toolchains.directories;
-  for (const auto& paths : {network.paths, driver_directories(around.gpus)})
+  for (const auto& paths : {network.paths, driver_directories(resources.gpus)})
     extras.insert(extras.end(), paths.begin(), paths.end());
   for (const auto& mount : spec.mounts) {
     if (!file_info(mount.path)) return fail_errno("mount", mount.path);
@@ -192,14 +192,14 @@ Result<Command> prepare_sandbox(const JobSpec& spec, const Surroundings& around)
     if (mount.writable) TRY(tree.bind(mount.path, mount.path, true));
   }
 
-  const auto layout = TRY(share_directories(tree, spec, around));
+  const auto layout = TRY(share_directories(tree, spec, resources));
   adapt_system(tree, layout, user_namespace);
-  auto place = around.place;
+  auto place = resources.place;
   place.notes = tree.notes();
   if (spec.under_wine) place.environment["WINEPATH"] = value_or(user, "WINEPATH");
-  const auto inner = TRY(furnish(spec, layout, toolchains, network, std::move(place)));
+  const auto inner = TRY(set_up_job(spec, layout, toolchains, network, std::move(place)));
 
-  auto arguments = bubblewrap_options(spec, tree.root(), around.gpus);
+  auto arguments = bubblewrap_options(spec, tree.root(), resources.gpus);
   arguments.insert(arguments.begin(), *bubblewrap);
   arguments.insert(arguments.end(), inner.begin(), inner.end());
   // Pass an empty environment, because a job can read bubblewrap's environment in /proc.

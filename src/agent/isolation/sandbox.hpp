@@ -14,6 +14,6 @@ inline constexpr std::string_view sandbox_agent_directory = "/run/wheelmill";
 
 // Moves this process into a mount namespace that holds the job's root tree. Returns the command that starts
 // the inner agent there.
-Result<Command> prepare_sandbox(const JobSpec& spec, const Surroundings& around);
+Result<Command> prepare_sandbox(const JobSpec& spec, const JobResources& resources);
 
 }  // namespace wheelmill::agent

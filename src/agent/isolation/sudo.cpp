@@ -38,7 +38,7 @@ Result<Call> parse_call(const Strings& arguments) {
       const size_t user = option.find('u');
       const auto letters = option.substr(0, user).substr(1);
       if (letters.find_first_not_of("EHnSkKvis") != std::string_view::npos) {
-        return fail("the sandbox's sudo has no option {}", option);
+        return fail("the sandbox's sudo does not support the option {}", option);
       }
       call.through_shell |= letters.contains('i') || letters.contains('s');
       if (user == std::string_view::npos) continue;
@@ -68,7 +68,7 @@ Result<std::pair<uid_t, gid_t>> find_user(const std::string& name) {
 
 // In the sandbox of a non-root user, root's files can be replaced but not edited. So the first sudo call
 // makes user-owned copies of the files that package managers and scripts edit in place.
-void take_over_system_files() {
+void copy_root_owned_files() {
   constexpr uint64_t largest = uint64_t{32} << 20;
   const auto marker = open_file(join_path(sandbox_agent_directory, "taken-over"), O_RDWR | O_CREAT);
   if (!marker || !wait_for_lock(*marker, LockMode::exclusive, "the marker") ||
@@ -101,7 +101,7 @@ Result<> become(uid_t user, gid_t group) {
     return {};
   }
   // The sandbox has only one real user id, so map that id to the requested user in a new user namespace.
-  take_over_system_files();
+  copy_root_owned_files();
   TRY(os::enter_user_namespace(user, group));
   return os::ignore_changes_of_owner();
 }

@@ -25,14 +25,14 @@ class Finder {
       : home_(normal_path(home)), real_home_(real_path(home).value_or(home_)) {}
 
   // Whether showing this directory would expose the user's home or hide one of the job's own directories.
-  bool too_wide(const std::string& directory) const {
+  bool is_too_broad(const std::string& directory) const {
     const auto real = real_path(directory).value_or(directory);
     return is_within(home_, directory) || is_within(real_home_, real) || directory == "/tmp" ||
            directory == "/run" || is_within("/home/runner", directory);
   }
 
   void add_directory(const std::string& directory) {
-    if (!is_directory(directory) || too_wide(directory)) return;
+    if (!is_directory(directory) || is_too_broad(directory)) return;
     directories_.insert(directory);
     directories_.insert(real_path(directory).value_or(directory));
   }
@@ -82,7 +82,7 @@ class Finder {
 
   // The search stops below the home directory, because the home may be a checkout of the user's dotfiles.
   bool is_in_checkout(const std::string& directory) const {
-    for (auto above = parent_path(real_path(directory).value_or(directory)); !too_wide(above);
+    for (auto above = parent_path(real_path(directory).value_or(directory)); !is_too_broad(above);
          above = parent_path(above)) {
       if (is_checkout(above)) return true;
     }
@@ -92,14 +92,15 @@ class Finder {
   // Whether the directory is a project, is part of one, or has projects in it.
   bool has_project_files(const std::string& directory) const {
     const auto parent = parent_path(directory);
-    return is_project(directory) || (!too_wide(parent) && is_project(parent)) || is_in_checkout(directory) ||
+    return is_project(directory) || (!is_too_broad(parent) && is_project(parent)) ||
+           is_in_checkout(directory) ||
            (!is_program_directory(directory) && std::ranges::any_of(subdirectories(directory), is_project));
   }
 
   // Adds the toolchain that contains this directory of programs. Returns false if there is none.
   bool add_toolchain_around(const std::string& directory) {
     const auto prefix = parent_path(directory);
-    if (!is_program_directory(directory) || too_wide(prefix)) return false;
+    if (!is_program_directory(directory) || is_too_broad(prefix)) return false;
     // ~/.local is laid out like a toolchain, but its `share` holds the user's data.
     const bool is_local =
         prefix == real_path(home_ + "/.local").value_or("") || file_name(prefix) == ".local";
@@ -154,7 +155,7 @@ Toolchains find_toolchains(const StringMap& user) {
   Toolchains found;
   for (const auto entry : split(search_path, ':')) {
     const auto directory = normal_path(entry);
-    if (!directory.starts_with('/') || !is_directory(directory) || finder.too_wide(directory)) continue;
+    if (!directory.starts_with('/') || !is_directory(directory) || finder.is_too_broad(directory)) continue;
     add_once(found.path, directory);
     finder.add_programs(directory);
     if (const auto python = real_path(directory + "/python3")) {

@@ -12,7 +12,7 @@ namespace wheelmill::agent {
 namespace {
 
 // A call with this many files counts as a bulk call, even if it sets no explicit time.
-constexpr size_t sweep_size = 64;
+constexpr size_t bulk_file_count = 64;
 
 struct Touch {
   Strings options;
@@ -58,7 +58,7 @@ auto time_of_change(const struct stat& status) {
 
 // Whether the file belongs to the machine: it is in a shared directory, or is unchanged since the job
 // started.
-bool is_the_machines(const std::string& file, bool follows_links, const struct stat& beginning) {
+bool belongs_to_machine(const std::string& file, bool follows_links, const struct stat& job_start) {
   const auto is_shared = [](std::string_view path) {
     return is_within(path, sandbox_agent_directory) || is_within(path, "/proc") || is_within(path, "/sys") ||
            (is_within(path, "/dev") && !is_within(path, "/dev/shm"));
@@ -69,7 +69,7 @@ bool is_the_machines(const std::string& file, bool follows_links, const struct s
   const bool stops_here = S_ISLNK(status.st_mode) && !follows_links;
   // Skip a broken link, because touch would create its target, which could be anywhere.
   if (!stops_here && S_ISLNK(status.st_mode) && stat(file.c_str(), &status) != 0) return true;
-  return time_of_change(status) < time_of_change(beginning) ||
+  return time_of_change(status) < time_of_change(job_start) ||
          is_shared(real_path(stops_here ? parent_path(file) : file).value_or(""));
 }
 
@@ -86,14 +86,14 @@ Result<Command> prepare_touch(const Strings& arguments) {
                   .program = find_program("touch", join(directories, ":")).value_or("/bin/touch")};
 
   auto call = parse_touch(arguments);
-  struct stat beginning{};
-  if ((!call.names_time && call.files.size() < sweep_size) || call.files.empty() ||
-      lstat(own.c_str(), &beginning) != 0) {
+  struct stat job_start{};
+  if ((!call.names_time && call.files.size() < bulk_file_count) || call.files.empty() ||
+      lstat(own.c_str(), &job_start) != 0) {
     command.arguments.insert(command.arguments.end(), arguments.begin(), arguments.end());
     return command;
   }
   std::erase_if(call.files,
-                [&](const auto& file) { return is_the_machines(file, call.follows_links, beginning); });
+                [&](const auto& file) { return belongs_to_machine(file, call.follows_links, job_start); });
   if (call.files.empty()) return Command{{"/bin/true"}};
   command.arguments.insert(command.arguments.end(), call.options.begin(), call.options.end());
   command.arguments.emplace_back("--");

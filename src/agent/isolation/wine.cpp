@@ -21,7 +21,8 @@ Result<Command> prepare_wine(const JobPlace& place) {
   const Fd nothing = TRY(open_file("/dev/null", O_RDWR));
   const int status = TRY(wait_for(TRY(spawn({{"wine", "winecfg", "-v", "win10"}, environment},
                                             {nothing.get(), nothing.get(), nothing.get()}))));
-  if (status != 0) return fail("winecfg ended with status {}", status).help("try `wine cmd` by itself");
+  if (status != 0)
+    return fail("winecfg ended with status {}", status).help("check that `wine cmd` works outside wheelmill");
   // Enable mscoree again for .NET. Disable the debugger, which would wait for a click after a crash.
   environment["WINEDLLOVERRIDES"] = "winedbg.exe=";
   return Command{{"wine", agent, "inner", file_name(place.workspace)}, std::move(environment)};

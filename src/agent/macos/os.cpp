@@ -24,7 +24,7 @@ Fd closing_on_exec(int fd) {
 
 Failure no_sandbox() {
   return fail("macOS has no sandbox")
-      .help("if you have read the workflow, give the runner `sandbox = false`");
+      .help("if you have read the workflow, set `sandbox = false` for this runner");
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ namespace wheelmill::agent {
 namespace {
 
 // Newer directories are never removed, because a directory is unlocked for a moment after it is created.
-constexpr int64_t young_seconds = 60;
+constexpr int64_t min_age_seconds = 60;
 
 std::string mark_of(const std::string& job_directory) { return job_directory + "/left"; }
 
@@ -36,7 +36,7 @@ std::string CacheDirectory::claims() const {
 std::string CacheDirectory::jobs() const { return machine_directory(root) + "/jobs"; }
 std::string CacheDirectory::skeletons() const { return machine_directory(root) + "/skeletons"; }
 
-Result<> mark_as_left(const std::string& job_directory) { return write_file(mark_of(job_directory), ""); }
+Result<> mark_as_kept(const std::string& job_directory) { return write_file(mark_of(job_directory), ""); }
 
 Strings left_directories(const std::string& jobs) {
   std::vector<std::pair<int64_t, std::string>> dated;
@@ -54,7 +54,7 @@ void remove_unheld_directories(const std::string& parent) {
   for (const auto& name : list_directory(parent).value_or(Strings{})) {
     const auto path = join_path(parent, name);
     const auto info = link_info(path);
-    if (!info || info->modified_ns / 1'000'000'000 + young_seconds > std::time(nullptr)) continue;
+    if (!info || info->modified_ns / 1'000'000'000 + min_age_seconds > std::time(nullptr)) continue;
     if (auto lock = DirectoryLock::try_exclusive(path); lock && !link_info(mark_of(path)))
       best_effort(lock->remove_directory());
   }

@@ -36,13 +36,15 @@ Result<Needs> find_needs(const JobSpec& spec) {
   if (needs.gpu_count <= needs.candidates.size()) return needs;
   if (!wish.required) return Needs{.ports = needs.ports};
   const auto kind = join(words_of_name(wish.model), " ") + (wish.arch.empty() ? "" : " " + wish.arch);
-  return fail("the job needs {}{}, and {} has {}", count_of(needs.gpu_count, "GPU"),
-              kind.empty() ? "" : fmt::format(" ({})", trim(kind)),
-              spec.is_scheduled ? "its share of " + environment_value("SLURMD_NODENAME") : "this machine",
-              describe_gpus(names_of(all)))
-      .help("a runner's `gpus` may name another model, or be 0{}; `wheelmill doctor` shows what there is",
-            spec.isolation == Isolation::container ? ", and --drop-option gpus takes a container's wish away"
-                                                   : "");
+  return fail(
+             "the job needs {}{}, and {} has {}", count_of(needs.gpu_count, "GPU"),
+             kind.empty() ? "" : fmt::format(" ({})", trim(kind)),
+             spec.is_scheduled ? "its allocation on " + environment_value("SLURMD_NODENAME") : "this machine",
+             describe_gpus(names_of(all)))
+      .help("set the runner's `gpus` to another model or to 0{}; `wheelmill doctor` lists the available GPUs",
+            spec.isolation == Isolation::container
+                ? ", or pass --drop-option gpus to ignore the container's request"
+                : "");
 }
 
 Result<bool> try_lock(const std::string& path, Claims& claims) {
@@ -58,7 +60,7 @@ Result<std::string> try_claims(const JobSpec& spec, const Needs& needs, Claims& 
   const auto directory = CacheDirectory{spec.cache_directory}.claims();
   for (const int port : needs.ports) {
     if (!TRY(try_lock(fmt::format("{}/port-{}", directory, port), claims)))
-      return fmt::format("port {}, which another job's container has", port);
+      return fmt::format("port {}, which another job's container is using", port);
   }
   for (const auto& gpu : needs.candidates) {
     if (claims.gpus.size() < needs.gpu_count &&
@@ -75,10 +77,10 @@ Result<Claims> wait_for_claims(const JobSpec& spec, const std::function<void(con
   const auto needs = TRY(find_needs(spec));
   for (std::string told; !stop.stop_requested();) {
     Claims claims;
-    const auto obstacle = TRY(try_claims(spec, needs, claims));
-    if (obstacle.empty()) return claims;
+    const auto busy_resource = TRY(try_claims(spec, needs, claims));
+    if (busy_resource.empty()) return claims;
     claims = {};
-    if (std::exchange(told, obstacle) != obstacle) tell(obstacle);
+    if (std::exchange(told, busy_resource) != busy_resource) tell(busy_resource);
     std::this_thread::sleep_for(std::chrono::milliseconds(100));
   }
   return fail("the job was cancelled");

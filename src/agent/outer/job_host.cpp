@@ -59,12 +59,12 @@ Result<int> fork_with_stream(const std::function<Result<int>()>& work) {
 
 // Runs the job in a child process. The mounts disappear with the child, so the job's directory can then be
 // removed normally.
-Result<int> run_enclosed(const JobSpec& spec, const Surroundings& around) {
+Result<int> run_isolated(const JobSpec& spec, const JobResources& resources) {
   os::adopt_orphans();
   const int inner = TRY(fork_with_stream([&]() -> Result<int> {
     const bool sandboxed = spec.isolation == Isolation::sandbox;
     return std::unexpected(
-        replace_process(TRY(sandboxed ? prepare_sandbox(spec, around) : prepare_host(spec, around))));
+        replace_process(TRY(sandboxed ? prepare_sandbox(spec, resources) : prepare_host(spec, resources))));
   }));
   const int status = reap_until(inner);
   os::end_children();
@@ -73,13 +73,13 @@ Result<int> run_enclosed(const JobSpec& spec, const Surroundings& around) {
 
 // A Docker action shares the job's loopback, where the forge listens, and can reach the job's services by
 // name.
-Result<ContainerStepServer::Job> job_for_steps(const JobSpec& spec, const Surroundings& around,
+Result<ContainerStepServer::Job> job_for_steps(const JobSpec& spec, const JobResources& resources,
                                                const Services& services, const ContainerGroup& group) {
-  const auto layout = spec.isolation == Isolation::none ? TRY(host_layout(spec, around))
-                                                        : enclosed_layout(spec, around.directory);
+  const auto layout = spec.isolation == Isolation::none ? TRY(host_layout(spec, resources))
+                                                        : isolated_layout(spec, resources.directory);
   ContainerStepServer::Job job{layout.root, layout.work, layout.workspace(spec), services.host_options,
                                spec.offline};
-  if (has_machines_network(spec)) {
+  if (uses_host_network(spec)) {
     job.options.emplace_back("--network=host");
   } else {
     job.options = {spec.is_in_container() ? "--network=container:" + group.name_for("job")
@@ -90,25 +90,25 @@ Result<ContainerStepServer::Job> job_for_steps(const JobSpec& spec, const Surrou
 
 // This process must not adopt and kill orphans, because podman leaves helper processes that other containers
 // share.
-Result<int> run_with_containers(const JobSpec& spec, Surroundings& around,
+Result<int> run_with_containers(const JobSpec& spec, JobResources& resources,
                                 std::unique_ptr<HangUpWatch> watch) {
-  ContainerGroup group(spec, around.directory);
+  ContainerGroup group(spec, resources.directory);
   const auto services = TRY(start_services(spec, group, tell_work, watch->token()));
-  around.place.network = services.network;
-  around.place.services = services.running;
+  resources.place.network = services.network;
+  resources.place.services = services.running;
   const bool lends_docker = spec.allow_docker && spec.isolation != Isolation::none && group.engine();
   const auto docker = lends_docker ? TRY(DockerSocket::open(*group.engine())) : nullptr;
-  if (docker) around.docker_socket = docker->path();
+  if (docker) resources.docker_socket = docker->path();
   const auto start = spec.is_in_container()
-                         ? TRY(prepare_container(spec, around, services, group, tell_work, watch->token()))
+                         ? TRY(prepare_container(spec, resources, services, group, tell_work, watch->token()))
                          : Command{};
   watch.reset();
 
-  auto job = TRY(job_for_steps(spec, around, services, group));
+  auto job = TRY(job_for_steps(spec, resources, services, group));
   Fd socket = TRY(ContainerStepServer::listen(job));
   const int child = TRY(fork_with_stream([&]() -> Result<int> {
     if (spec.is_in_container()) return std::unexpected(replace_process(start));
-    return run_enclosed(spec, around);
+    return run_isolated(spec, resources);
   }));
   const ContainerStepServer server(std::move(socket), std::move(job), services, group);
   return wait_for(child);
@@ -129,16 +129,16 @@ Result<int> host_job(const JobSpec& spec, const std::string& directory) {
   const bool needs_skeleton = spec.isolation == Isolation::sandbox && getuid() != 0;
   const auto skeleton = needs_skeleton ? TRY(wait_for_skeleton(cache)) : Skeleton{};
   // A cluster scheduler has already divided the machine's resources, so a scheduled job gets its own ledger.
-  Surroundings around{directory, spec.is_scheduled ? directory + "/ledger" : cache.ledger(), skeleton.path,
-                      claims.gpus};
-  around.place.job_directory = directory;
-  around.place.gpus = names_of(claims.gpus);
+  JobResources resources{directory, spec.is_scheduled ? directory + "/ledger" : cache.ledger(), skeleton.path,
+                         claims.gpus};
+  resources.place.job_directory = directory;
+  resources.place.gpus = names_of(claims.gpus);
   if (const auto drivers = driver_directories(claims.gpus); !drivers.empty())
-    around.place.environment["LD_LIBRARY_PATH"] = join(drivers, ":");
+    resources.place.environment["LD_LIBRARY_PATH"] = join(drivers, ":");
 
-  if (has_containers) return run_with_containers(spec, around, std::move(watch));
+  if (has_containers) return run_with_containers(spec, resources, std::move(watch));
   watch.reset();
-  return run_enclosed(spec, around);
+  return run_isolated(spec, resources);
 }
 
 }  // namespace wheelmill::agent

@@ -19,14 +19,14 @@ namespace {
 
 // The format marker of the file that stores a failed job's SavedSpec. Change the marker only when the
 // encoding of that struct changes.
-constexpr std::string_view shape_format = "wheelmill-agent protocol 8";
+constexpr std::string_view saved_spec_format = "wheelmill-agent protocol 8";
 
 Result<> remove_job_directory(const std::string& directory, DirectoryLock& lock) {
   remove_subdirectories_quickly(directory);
   return lock.remove_directory();
 }
 
-void keep_latest_left(const std::string& jobs, size_t most) {
+void trim_kept_directories(const std::string& jobs, size_t most) {
   const auto directories = left_directories(jobs);
   for (size_t i = most; i < directories.size(); ++i) {
     if (auto lock = DirectoryLock::try_exclusive(directories[i]))
@@ -36,7 +36,7 @@ void keep_latest_left(const std::string& jobs, size_t most) {
 
 // The part of a JobSpec that is needed to reopen a failed job. Environment variables and credentials are not
 // saved, because they may be secrets.
-struct Shape {
+struct SavedSpec {
   Isolation isolation = Isolation::sandbox;
   GpuWish gpus;
   Container container;
@@ -44,23 +44,25 @@ struct Shape {
   static auto fields(auto& self) { return std::tie(self.isolation, self.gpus, self.container); }
 };
 
-Result<> save_shape(const JobSpec& spec, const std::string& directory) {
+Result<> save_spec(const JobSpec& spec, const std::string& directory) {
   const auto& container = spec.container;
-  Shape shape{spec.isolation,
-              spec.gpus,
-              {.image = container.image,
-               .options = container.options,
-               .volumes = container.volumes,
-               .brings_devices = container.brings_devices}};
-  std::erase_if(shape.container.options, [](const auto& option) { return option.starts_with("--env="); });
-  return write_file(directory + "/shape", codec::encode(std::pair(std::string(shape_format), shape)), 0600);
+  SavedSpec saved{spec.isolation,
+                  spec.gpus,
+                  {.image = container.image,
+                   .options = container.options,
+                   .volumes = container.volumes,
+                   .brings_devices = container.brings_devices}};
+  std::erase_if(saved.container.options, [](const auto& option) { return option.starts_with("--env="); });
+  return write_file(directory + "/shape", codec::encode(std::pair(std::string(saved_spec_format), saved)),
+                    0600);
 }
 
-Result<> restore_shape(JobSpec& spec) {
-  auto saved = codec::decode<std::pair<std::string, Shape>>(TRY(read_file(spec.left_directory + "/shape")));
-  if (!saved || saved->first != shape_format)
-    return fail("another version of wheelmill left the job's files");
-  std::tie(spec.isolation, spec.gpus, spec.container) = Shape::fields(saved->second);
+Result<> restore_spec(JobSpec& spec) {
+  auto saved =
+      codec::decode<std::pair<std::string, SavedSpec>>(TRY(read_file(spec.left_directory + "/shape")));
+  if (!saved || saved->first != saved_spec_format)
+    return fail("cannot reopen the job: its files were saved by another version of wheelmill");
+  std::tie(spec.isolation, spec.gpus, spec.container) = SavedSpec::fields(saved->second);
   return {};
 }
 
@@ -70,7 +72,7 @@ Result<std::string> make_jobs_directory(const JobSpec& spec) {
                         : fmt::format("{}/wheelmill-{}", spec.scratch_directory, getuid());
   TRY(make_directories(jobs, 0700));
   if (file_info(jobs).value_or(FileInfo{}).owner != getuid() && !spec.scratch_directory.empty())
-    return fail("{} is another user's", jobs);
+    return fail("{} belongs to another user", jobs);
   close_to_others(jobs);
   // `cache gc` does not run on remote machines, so remove the directories of killed jobs here.
   if (spec.is_scheduled || spec.patience_seconds > 0) remove_unheld_directories(jobs);
@@ -89,16 +91,16 @@ Result<int> run_outer_agent() {
   const bool reopens = !spec.left_directory.empty();
   const auto directory = reopens ? spec.left_directory : join_path(jobs, random_name());
   if (reopens && !is_directory(directory))
-    return fail("the job's files are gone").help("`wheelmill rerun --failed` makes them again");
-  TRY(reopens ? restore_shape(spec) : make_directories(directory, 0700));
+    return fail("the job's files are gone").help("run `wheelmill rerun --failed` to recreate them");
+  TRY(reopens ? restore_spec(spec) : make_directories(directory, 0700));
   auto lock = TRY(reopens ? DirectoryLock::try_exclusive(directory) : DirectoryLock::shared(directory));
 
   // This process must survive to clean up, whatever ends the engine or the inner agent. Use an empty handler,
   // because child programs would inherit SIG_IGN.
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) std::signal(signal, [](int) {});
   const auto status = host_job(spec, directory);
-  if (status == leave_files_status && save_shape(spec, directory) && mark_as_left(directory)) {
-    keep_latest_left(jobs, spec.most_left);
+  if (status == leave_files_status && save_spec(spec, directory) && mark_as_kept(directory)) {
+    trim_kept_directories(jobs, spec.most_left);
     return 0;
   }
   const auto removed = reopens ? Result<>() : remove_job_directory(directory, lock);

@@ -14,13 +14,13 @@ namespace wheelmill::agent {
 namespace {
 
 void for_each_path(const Strings& paths, const std::function<void(const std::string&)>& work) {
-  constexpr size_t most_threads = 32;
+  constexpr size_t max_threads = 32;
   constexpr size_t paths_per_thread = 4;
   std::atomic<size_t> next = 0;
   const auto take_paths = [&] {
     for (size_t i = next++; i < paths.size(); i = next++) work(paths[i]);
   };
-  std::vector<std::jthread> threads(std::min(most_threads, paths.size() / paths_per_thread));
+  std::vector<std::jthread> threads(std::min(max_threads, paths.size() / paths_per_thread));
   for (auto& thread : threads) thread = std::jthread(take_paths);
   take_paths();
 }

@@ -76,7 +76,7 @@ Result<> listen_for_engine(const Listen& request, Channel& channel, const Connec
   const auto relays = std::make_shared<char>();
   bool pause = false;
   while (!channel.stop_token().stop_requested()) {
-    pause = pause || relays.use_count() > most_connections;
+    pause = pause || relays.use_count() > max_connections;
     std::array<pollfd, 3> watched{
         {{stopped.read.get(), POLLIN}, {port.socket.get(), POLLIN}, {local.get(), POLLIN}}};
     poll(watched.data(), pause ? 1 : watched.size(), pause ? retry_accept_ms : -1);

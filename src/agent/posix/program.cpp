@@ -59,9 +59,9 @@ Result<int> supervise(int process, Fd& output, Channel& channel) {
   std::optional<Clock::time_point> next_signal;
   while (!ended) {
     if (stop.stop_requested() && (!next_signal || Clock::now() >= *next_signal)) {
-      const auto [signal, patience] = escalation.at(std::min(signals_sent++, escalation.size() - 1));
+      const auto [signal, grace] = escalation.at(std::min(signals_sent++, escalation.size() - 1));
       kill(-process, signal);
-      next_signal = Clock::now() + patience;
+      next_signal = Clock::now() + grace;
     }
     std::array<pollfd, 2> watched{{{output.get(), POLLIN, 0}, {wake.read.get(), POLLIN, 0}}};
     poll(watched.data(), watched.size(), milliseconds_until(next_signal));

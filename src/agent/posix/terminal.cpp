@@ -20,18 +20,18 @@ namespace {
 std::atomic<int> open_terminal = -1;
 
 // The program's input and output. With a terminal, both pipes are the same device.
-struct Plumbing {
+struct ProgramPipes {
   Pipe input;
   Pipe output;
 };
 
-Result<Plumbing> make_terminal() {
+Result<ProgramPipes> make_terminal() {
   Fd ours(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC));
   if (!ours || !os::grant_terminal(ours) || unlockpt(ours.get()) != 0)
     return fail_errno("open", "a terminal");
   Fd theirs = TRY(open_file(ptsname(ours.get()), O_RDWR | O_NOCTTY));
-  const auto twin = [](const Fd& fd) { return Fd(fcntl(fd.get(), F_DUPFD_CLOEXEC, 0)); };
-  return Plumbing{{twin(theirs), twin(ours)}, {std::move(ours), std::move(theirs)}};
+  const auto duplicate = [](const Fd& fd) { return Fd(fcntl(fd.get(), F_DUPFD_CLOEXEC, 0)); };
+  return ProgramPipes{{duplicate(theirs), duplicate(ours)}, {std::move(ours), std::move(theirs)}};
 }
 
 }  // namespace
@@ -42,7 +42,8 @@ void resize_terminal(const TerminalSize& size) {
 }
 
 Result<int> interact(const Interact& request, Channel& channel) {
-  auto [input, output] = request.size ? TRY(make_terminal()) : Plumbing{TRY(make_pipe()), TRY(make_pipe())};
+  auto [input, output] =
+      request.size ? TRY(make_terminal()) : ProgramPipes{TRY(make_pipe()), TRY(make_pipe())};
   if (request.size) {
     open_terminal = input.write.get();
     resize_terminal(*request.size);

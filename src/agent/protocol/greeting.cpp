@@ -10,7 +10,7 @@ namespace wheelmill::agent {
 Result<JobSpec> read_spec() {
   const auto name = TRY(read_message(STDIN_FILENO));
   if (name != protocol_name) {
-    return fail("the engine speaks \"{}\" and this agent \"{}\"", name, protocol_name)
+    return fail("protocol mismatch: wheelmill uses \"{}\", but its agent uses \"{}\"", name, protocol_name)
         .help("install both from the same release");
   }
   auto spec = codec::decode<JobSpec>(TRY(read_message(STDIN_FILENO)));

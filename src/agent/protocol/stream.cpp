@@ -13,8 +13,8 @@ enum class Kind : char { open, data, credit, end, stop, succeeded, failed };
 
 constexpr size_t header_size = 9;
 constexpr size_t window = size_t{512} << 10;
-constexpr size_t largest_piece = size_t{64} << 10;
-constexpr size_t largest_message = size_t{256} << 20;
+constexpr size_t max_chunk_size = size_t{64} << 10;
+constexpr size_t max_message_size = size_t{256} << 20;
 
 void put_u32(std::string& out, size_t number) {
   for (int shift = 0; shift < 32; shift += 8) out += static_cast<char>(number >> shift);
@@ -27,11 +27,11 @@ uint32_t get_u32(std::string_view in) {
 }
 
 Result<std::string> read_exactly(int fd, size_t size) {
-  if (size > largest_message) return fail("the other side does not speak wheelmill's protocol");
+  if (size > max_message_size) return fail("received data that is not in wheelmill's protocol");
   std::string data(size, '\0');
   for (std::span<char> rest = data; !rest.empty();) {
     const size_t count = TRY(read_some(fd, rest));
-    if (count == 0) return fail("the other side hung up");
+    if (count == 0) return fail("the connection was closed by the other side");
     rest = rest.subspan(count);
   }
   return data;
@@ -125,7 +125,7 @@ bool Channel::send(std::string_view data) {
     state_->changed.wait(
         lock, [&] { return state_->credit > 0 || state_->result || state_->stop.stop_requested(); });
     if (state_->result || state_->credit == 0) return false;
-    const auto piece = data.substr(0, std::min(state_->credit, largest_piece));
+    const auto piece = data.substr(0, std::min(state_->credit, max_chunk_size));
     state_->credit -= piece.size();
     lock.unlock();
     wire_->write(state_->number, Kind::data, piece);

@@ -23,18 +23,18 @@ Result<std::unique_ptr<Tunnel>> Tunnel::open(Client& job, Serve serve) {
 
 Tunnel::~Tunnel() {
   job_.remove_tunnel(number_);
-  for (auto& visit : visits_) visit.thread.request_stop();
+  for (auto& worker : workers_) worker.thread.request_stop();
 }
 
 void Tunnel::take(Channel channel, const Listen& arrival) {
-  visits_.remove_if([](const Visit& visit) { return visit.over.load(); });
-  auto& visit = visits_.emplace_back();
-  visit.thread = std::jthread(
-      [this, &visit, arrival, channel = std::move(channel)](const std::stop_token& stop) mutable {
+  workers_.remove_if([](const Worker& worker) { return worker.over.load(); });
+  auto& worker = workers_.emplace_back();
+  worker.thread = std::jthread(
+      [this, &worker, arrival, channel = std::move(channel)](const std::stop_token& stop) mutable {
         const std::stop_callback on_stop(stop, [&] { channel.close(""); });
         serve_(channel, arrival, stop);
         channel.close("");
-        visit.over = true;
+        worker.over = true;
       });
 }
 

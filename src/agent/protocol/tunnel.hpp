@@ -26,7 +26,7 @@ class Tunnel {
   const Listening& address() const { return address_; }
 
  private:
-  struct Visit {
+  struct Worker {
     std::atomic<bool> over = false;
     std::jthread thread;
   };
@@ -36,7 +36,7 @@ class Tunnel {
 
   Client& job_;
   Serve serve_;
-  std::list<Visit> visits_;  // Only the client's reader thread uses this list, until the destructor runs.
+  std::list<Worker> workers_;  // Only the client's reader thread uses this list, until the destructor runs.
   uint32_t number_;
   Channel listener_;
   Listening address_;

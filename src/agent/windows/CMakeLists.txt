@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.22)
 project(wheelmill-agent-windows LANGUAGES CXX)
 
-set(FMT_HEADERS "" CACHE PATH "A folder that holds fmt/ and no other system's headers")
+set(FMT_HEADERS "" CACHE PATH "A directory that contains fmt/ and no other system's headers")
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(src ${CMAKE_CURRENT_SOURCE_DIR}/../..)

@@ -19,13 +19,13 @@ using win32::long_path;
 constexpr DWORD share_all = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
 
 // Opens a file or a directory only to read its attributes.
-win32::Handle open_to_ask(const std::string& path, DWORD flags = 0) {
+win32::Handle open_for_attributes(const std::string& path, DWORD flags = 0) {
   return win32::own(CreateFileW(long_path(path).c_str(), FILE_READ_ATTRIBUTES, share_all, nullptr,
                                 OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS | flags, nullptr));
 }
 
 std::optional<FileInfo> describe(const std::string& path, DWORD flags) {
-  const auto file = open_to_ask(path, flags);
+  const auto file = open_for_attributes(path, flags);
   BY_HANDLE_FILE_INFORMATION facts{};
   if (!file || GetFileInformationByHandle(file.get(), &facts) == 0) return std::nullopt;
   const bool is_link = flags != 0 && (facts.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0;
@@ -49,7 +49,7 @@ std::optional<FileInfo> link_info(const std::string& path) {
 }
 
 Result<std::string> real_path(const std::string& path) {
-  const auto file = open_to_ask(path);
+  const auto file = open_for_attributes(path);
   std::wstring name(file ? GetFinalPathNameByHandleW(file.get(), nullptr, 0, 0) + 1 : 0, L'\0');
   if (file) name.resize(GetFinalPathNameByHandleW(file.get(), name.data(), name.size(), 0));
   if (!name.starts_with(LR"(\\?\)")) return fail_last("find", path);

@@ -26,17 +26,17 @@ bool is_administrator() {
          elevation.TokenIsElevated != 0;
 }
 
-Result<> check_wishes(const JobSpec& spec) {
+Result<> check_supported(const JobSpec& spec) {
   if (spec.is_in_container() || !spec.services.empty()) return fail("containers and services need Linux");
   if (spec.isolation != Isolation::none)
     return fail("Windows has no sandbox")
-        .help("if you have read the workflow, give the runner `sandbox = false`");
-  if (spec.offline) return fail("the network of a Windows job cannot be cut").help("drop --offline");
+        .help("if you have read the workflow, set `sandbox = false` for this runner");
+  if (spec.offline) return fail("cannot block network access for a Windows job").help("remove --offline");
   if (spec.gpus.required && spec.gpus.count != 0)
-    return fail("GPUs are not handed out on Windows")
-        .help("drop the runner's `gpus`: each job sees them all");
+    return fail("GPUs cannot be assigned to jobs on Windows")
+        .help("remove the runner's `gpus` setting; every job sees all GPUs");
   if (is_administrator() && !spec.allow_root) {
-    return fail("the workflow would run as an administrator of that system")
+    return fail("the workflow would run as an administrator on the Windows host")
         .help("log in as an ordinary user, or pass --allow-root if you have read the workflow");
   }
   return {};
@@ -84,7 +84,7 @@ Result<> run_on_host() {
   // The engine ignores anything that the login shell printed before this line.
   TRY(write_all(STDOUT_FILENO, "\nwheelmill: ready\n"));
   const auto spec = TRY(read_spec());
-  TRY(check_wishes(spec));
+  TRY(check_supported(spec));
   const auto user = user_environment();
   const auto root = normal_path(from_windows_paths(spec.cache_directory.empty()
                                                        ? variable_in(user, "LOCALAPPDATA") + "/wheelmill"
@@ -103,7 +103,7 @@ Result<> run_on_host() {
     const auto removed = remove_job_directory(directory);
     leave(served ? removed : served);
   };
-  const auto place = furnish_on_windows(spec, directory, root + "/tools");
+  const auto place = set_up_windows_job(spec, directory, root + "/tools");
   if (place && spec.patience_seconds > 0) after_silence(spec.patience_seconds, [&] { finish({}); });
   finish(place ? serve_in(*place) : std::unexpected(place.error()));
   return {};
@@ -111,7 +111,7 @@ Result<> run_on_host() {
 
 // The surrounding sandbox has already handled credentials, and removes the job's files afterwards.
 Result<> run_under_wine(const std::string& repository_name) {
-  return serve_in(TRY(furnish_on_windows({.repository_name = repository_name, .share_credentials = true},
+  return serve_in(TRY(set_up_windows_job({.repository_name = repository_name, .share_credentials = true},
                                          "/C:/a", "/C:/hostedtoolcache/windows")));
 }
 
@@ -120,7 +120,7 @@ Result<> dispatch(const Strings& arguments) {
   if (arguments.size() == 2 && arguments[0] == "inner") return run_under_wine(arguments[1]);
   // The engine runs this command to check that the agent was uploaded completely.
   if (arguments == Strings{"ready"}) return {};
-  return fail("this program is started by wheelmill").help("see `wheelmill --help`");
+  return fail("this is an internal program that only wheelmill should start").help("see `wheelmill --help`");
 }
 
 }  // namespace

@@ -54,7 +54,7 @@ StringMap user_environment() {
   return variables;
 }
 
-Result<JobPlace> furnish_on_windows(const JobSpec& spec, const std::string& directory,
+Result<JobPlace> set_up_windows_job(const JobSpec& spec, const std::string& directory,
                                     const std::string& tool_cache) {
   const auto user = user_environment();
   const auto network = TRY(read_network_settings(user, spec.share_credentials));
@@ -66,7 +66,7 @@ Result<JobPlace> furnish_on_windows(const JobSpec& spec, const std::string& dire
                  .tool_cache = tool_cache,
                  .environment = machine_variables(user),
                  .secrets = network.secrets,
-                 .notes = {"compiles on Windows are not shared"},
+                 .notes = {"the compile cache is not available on Windows"},
                  .isolation = spec.isolation};
   for (const auto& path : {place.workspace, place.temp, place.tool_cache}) TRY(make_directories(path));
 

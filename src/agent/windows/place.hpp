@@ -12,7 +12,7 @@ StringMap user_environment();
 
 // Creates the job's directories in `directory`. Also creates the tool cache, which outlives the job as it
 // does on a self-hosted runner.
-Result<JobPlace> furnish_on_windows(const JobSpec& spec, const std::string& directory,
+Result<JobPlace> set_up_windows_job(const JobSpec& spec, const std::string& directory,
                                     const std::string& tool_cache);
 
 }  // namespace wheelmill::agent

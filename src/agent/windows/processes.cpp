@@ -12,8 +12,8 @@ using win32::fail_last;
 using win32::wide;
 
 // The job object that contains the job objects of all process trees.
-struct Forest {
-  Forest() {
+struct AllTrees {
+  AllTrees() {
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
     limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
     SetInformationJobObject(all.get(), JobObjectExtendedLimitInformation, &limits, sizeof limits);
@@ -24,9 +24,9 @@ struct Forest {
   bool ended = false;
 };
 
-Forest& forest() {
-  static Forest the_one;
-  return the_one;
+AllTrees& all_trees() {
+  static AllTrees instance;
+  return instance;
 }
 
 // Windows requires unique names, sorted by their upper-case form.
@@ -117,8 +117,8 @@ std::optional<std::string> find_on_path(const std::string& name, const StringMap
 }
 
 Result<ProcessTree> start_tree(const Execute& request, HANDLE output) {
-  const std::lock_guard lock(forest().mutex);
-  if (forest().ended) return fail("the job has ended");
+  const std::lock_guard lock(all_trees().mutex);
+  if (all_trees().ended) return fail("the job has ended");
   const auto input = win32::own(CreateFileW(L"NUL", GENERIC_READ, FILE_SHARE_READ | FILE_SHARE_WRITE, nullptr,
                                             OPEN_EXISTING, 0, nullptr));
   const auto made = TRY(create_process(request, {input.get(), output}));
@@ -126,9 +126,9 @@ Result<ProcessTree> start_tree(const Execute& request, HANDLE output) {
   ProcessTree tree{win32::own(made.hProcess), made.dwProcessId,
                    win32::own(CreateJobObjectW(nullptr, nullptr))};
   // Assign the outer job object first, so that the tree's job object is nested in it.
-  for (auto* job : {forest().all.get(), tree.all.get()}) {
+  for (auto* job : {all_trees().all.get(), tree.all.get()}) {
     if (AssignProcessToJobObject(job, made.hProcess) != 0) continue;
-    auto failure = fail_last("keep hold of", request.arguments[0]);
+    auto failure = fail_last("assign a job object to", request.arguments[0]);
     TerminateProcess(made.hProcess, 1);
     return failure;
   }
@@ -137,9 +137,9 @@ Result<ProcessTree> start_tree(const Execute& request, HANDLE output) {
 }
 
 void end_all_trees() {
-  const std::lock_guard lock(forest().mutex);
-  forest().ended = true;
-  TerminateJobObject(forest().all.get(), 1);
+  const std::lock_guard lock(all_trees().mutex);
+  all_trees().ended = true;
+  TerminateJobObject(all_trees().all.get(), 1);
 }
 
 }  // namespace wheelmill::agent

@@ -13,7 +13,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 // How long GitHub waits after its first signal. A new process group ignores Ctrl-C, so Ctrl-Break is sent.
-constexpr std::chrono::milliseconds patience_after_break(7500);
+constexpr std::chrono::milliseconds wait_after_break(7500);
 constexpr DWORD pipe_size = 65536;
 
 DWORD milliseconds_until(std::optional<Clock::time_point> deadline) {
@@ -38,10 +38,10 @@ class OutputPipe {
   }
 
   bool is_open() const { return pipe_ != nullptr; }
-  HANDLE has_news() const { return news_.get(); }
+  HANDLE read_event() const { return read_event_.get(); }
 
   void start_reading() {
-    read_ = {.hEvent = news_.get()};
+    read_ = {.hEvent = read_event_.get()};
     if (::ReadFile(pipe_.get(), buffer_.data(), pipe_size, nullptr, &read_) == 0 &&
         GetLastError() != ERROR_IO_PENDING)
       close();
@@ -63,11 +63,11 @@ class OutputPipe {
  private:
   void close() {
     pipe_.reset();
-    ResetEvent(news_.get());
+    ResetEvent(read_event_.get());
   }
 
   win32::Handle pipe_;
-  win32::Handle news_{CreateEventW(nullptr, TRUE, FALSE, nullptr)};
+  win32::Handle read_event_{CreateEventW(nullptr, TRUE, FALSE, nullptr)};
   OVERLAPPED read_{};
   std::array<char, pipe_size> buffer_{};
 };
@@ -76,14 +76,14 @@ class OutputPipe {
 void supervise(const ProcessTree& tree, OutputPipe& output, Channel& channel) {
   const win32::Handle stopped(CreateEventW(nullptr, FALSE, FALSE, nullptr));
   const std::stop_callback on_stop(channel.stop_token(), [&] { SetEvent(stopped.get()); });
-  const std::array watched{tree.first.get(), stopped.get(), output.has_news()};
+  const std::array watched{tree.first.get(), stopped.get(), output.read_event()};
   std::optional<Clock::time_point> last_moment;
   while (!last_moment || Clock::now() < *last_moment) {
     const DWORD which =
         WaitForMultipleObjects(watched.size(), watched.data(), FALSE, milliseconds_until(last_moment));
     if (which == WAIT_OBJECT_0 + 1) {
       const bool is_warned = GenerateConsoleCtrlEvent(CTRL_BREAK_EVENT, tree.group) != 0;
-      last_moment = is_warned ? Clock::now() + patience_after_break : Clock::now();
+      last_moment = is_warned ? Clock::now() + wait_after_break : Clock::now();
     } else if (which == WAIT_OBJECT_0 + 2) {
       output.pass_on([&](std::string_view piece) { channel.send(piece); });
     } else {
@@ -100,7 +100,7 @@ void drain(std::unique_ptr<OutputPipe> output, Channel& channel) {
   const auto deadline = Clock::now() + output_grace;
   size_t sent = 0;
   while (output->is_open() && (sent < size_t{2} * pipe_size || Clock::now() < deadline) &&
-         WaitForSingleObject(output->has_news(), milliseconds_until(deadline)) == WAIT_OBJECT_0) {
+         WaitForSingleObject(output->read_event(), milliseconds_until(deadline)) == WAIT_OBJECT_0) {
     sent += output->pass_on([&](std::string_view piece) { channel.send(piece); });
   }
   if (!output->is_open()) return;
@@ -126,7 +126,7 @@ Result<int> run_program(const Execute& request, Channel& channel) {
 }
 
 Result<int> interact(const Interact& /*request*/, Channel& /*channel*/) {
-  return fail("there is no shell into a Windows job");
+  return fail("`wheelmill shell` does not support Windows jobs");
 }
 
 void resize_terminal(const TerminalSize& /*size*/) {}

@@ -30,36 +30,37 @@ ApiReply read_reply(const http::Transfer& request, const http::Answer& answer) {
   if (success && (json || answer.status == 204 || request.sink)) return reply;
 
   auto why = answer.status == 0 ? answer.body : fmt::format("status {}", answer.status);
-  if (success) why += ", and no JSON";
+  if (success) why += ", but the response is not JSON";
   if (!reply.json["message"].string().empty()) why += ", " + reply.json["message"].string();
   for (const auto& error : reply.json["errors"].array()) {
     why += ": " + (error["message"].string().empty() ? error["field"].string() + " " + error["code"].string()
                                                      : error["message"].string());
   }
   reply.problem = fmt::format("{} {} failed: {}", request.method, http::without_login(request.url), why);
-  reply.passing = success || answer.status == 0 || answer.status == 408 || answer.status >= 500;
+  reply.transient = success || answer.status == 0 || answer.status == 408 || answer.status >= 500;
   return reply;
 }
 
 }  // namespace
 
 Result<GitHubClient> GitHubClient::create(std::string api_url, const std::string& repository,
-                                          std::string token, const http::RetryPolicy& patience) {
+                                          std::string token, const http::RetryPolicy& retry_policy) {
   if (!http::origin_of(api_url).starts_with("https://") && !is_loopback(http::origin_of(api_url))) {
-    return fail("the API's address, {}, must start with https://", http::without_login(api_url))
-        .help("only on this machine's loopback may a token travel unencrypted");
+    return fail("the API URL {} must start with https://", http::without_login(api_url))
+        .help("http:// is allowed only for localhost, because the token would be sent unencrypted");
   }
   if (std::ranges::any_of(token, [](char c) { return c <= ' ' || c > '~'; })) {
-    return fail("the token holds a space, a line break or another character that no token has");
+    return fail(
+        "invalid token: it contains a space, a line break or another character that is not printable ASCII");
   }
   while (api_url.ends_with('/')) api_url.pop_back();
-  return GitHubClient(api_url + "/repos/" + repository, std::move(token), patience);
+  return GitHubClient(api_url + "/repos/" + repository, std::move(token), retry_policy);
 }
 
 Result<ApiReply> GitHubClient::once(http::Transfer request) {
   if (!may_see_token(http::origin_of(repository_url_), http::origin_of(request.url))) {
-    return fail("{} names the address {}, to which the token must not go", http::origin_of(repository_url_),
-                http::without_login(request.url));
+    return fail("{} returned the URL {}, but the token must not be sent to that host",
+                http::origin_of(repository_url_), http::without_login(request.url));
   }
   if (!token_.empty()) request.headers.push_back("Authorization: Bearer " + token_);
   request.headers.insert(request.headers.end(), {"User-Agent: wheelmill", "X-GitHub-Api-Version: 2022-11-28",
@@ -67,18 +68,18 @@ Result<ApiReply> GitHubClient::once(http::Transfer request) {
                                                               : "Accept: application/vnd.github+json"});
   if (!request.body.empty()) request.headers.emplace_back("Content-Type: application/json");
 
-  http::Retries waits(patience_);
+  http::Retries waits(retry_policy_);
   while (true) {
-    if (owed_seconds_ > 0) TRY(waits.after_limit(std::exchange(owed_seconds_, 0)));
+    if (pending_wait_seconds_ > 0) TRY(waits.after_limit(std::exchange(pending_wait_seconds_, 0)));
     if (request.method != "GET") {
       // GitHub asks for a pause between requests that change something.
       std::this_thread::sleep_until(next_write_);
       next_write_ = std::chrono::steady_clock::now() +
-                    std::chrono::milliseconds(static_cast<int64_t>(patience_.pause * 1000));
+                    std::chrono::milliseconds(static_cast<int64_t>(retry_policy_.pause * 1000));
     }
     const auto answer = TRY(http::transfer(request));
     const auto wait = http::rate_limit_wait(answer, std::time(nullptr));
-    if (wait) owed_seconds_ = std::max(*wait, 0.001);
+    if (wait) pending_wait_seconds_ = std::max(*wait, 0.001);
     if (wait && (answer.status == 403 || answer.status == 429)) continue;
     auto reply = read_reply(request, answer);
     if (!token_.empty()) reply.problem = replace_all(reply.problem, token_, "***");
@@ -86,12 +87,12 @@ Result<ApiReply> GitHubClient::once(http::Transfer request) {
   }
 }
 
-Result<ApiReply> GitHubClient::repeated(const http::Transfer& request, int also_fine) {
-  http::Retries retries(patience_);
+Result<ApiReply> GitHubClient::repeated(const http::Transfer& request, int accepted_status) {
+  http::Retries retries(retry_policy_);
   while (true) {
     auto reply = TRY(once(request));
-    if (reply.problem.empty() || (also_fine != 0 && reply.status == also_fine)) return reply;
-    if (!reply.passing) return refusal_by_github(reply);
+    if (reply.problem.empty() || (accepted_status != 0 && reply.status == accepted_status)) return reply;
+    if (!reply.transient) return github_error(reply);
     TRY(retries.after(reply.problem));
   }
 }
@@ -106,11 +107,12 @@ Result<json::Array> GitHubClient::list(const std::string& path) {
   return fail("{} has more than {} pages", http::without_login(url(path)), most_pages);
 }
 
-Failure refusal_by_github(const ApiReply& reply) {
+Failure github_error(const ApiReply& reply) {
   auto failure = fail("{}", reply.problem);
   if (reply.status == 401) return std::move(failure).help("check the token in GH_TOKEN or GITHUB_TOKEN");
   if (reply.status == 403 || reply.status == 404) {
-    return std::move(failure).help("check the repository's name, and that the token may write its contents");
+    return std::move(failure).help(
+        "check the repository's name, and that the token has write access to the repository's contents");
   }
   if (reply.problem.contains("target_commitish"))
     return std::move(failure).help("push the commit or its tag first");

@@ -11,20 +11,23 @@
 namespace wheelmill::forge {
 namespace {
 
-enum class Upshot { sent, exists, passing, refused };
+enum class UploadOutcome { sent, exists, transient, refused };
 
-// Classifies twine's output, because its exit status is the same for every failure. `said` is in lower case.
-Upshot twine_upshot(int status, const std::string& said) {
-  if (status == 0) return Upshot::sent;
-  if (said.contains("already exist") || said.contains("httperror: 409")) return Upshot::exists;
+// Classifies twine's output, because its exit status is the same for every failure. `output_text` is in lower
+// case.
+UploadOutcome twine_outcome(int status, const std::string& output_text) {
+  if (status == 0) return UploadOutcome::sent;
+  if (output_text.contains("already exist") || output_text.contains("httperror: 409"))
+    return UploadOutcome::exists;
   constexpr std::array signs{"httperror: 5", "httperror: 429",       "httperror: 408", "connectionerror",
                              "timeout",      "chunkedencodingerror", "retryerror"};
-  const bool passing = std::ranges::any_of(signs, [&](const char* sign) { return said.contains(sign); });
-  return passing ? Upshot::passing : Upshot::refused;
+  const bool transient =
+      std::ranges::any_of(signs, [&](const char* sign) { return output_text.contains(sign); });
+  return transient ? UploadOutcome::transient : UploadOutcome::refused;
 }
 
 // Returns twine's error message, or the last line of a Python traceback.
-std::string twine_complaint(const Captured& result) {
+std::string twine_error(const Captured& result) {
   const auto output = without_escapes(result.output);
   const auto errors = split_lines(trim(result.error));
   const size_t start = output.find("ERROR");
@@ -65,11 +68,11 @@ Result<> Twine::find_program() {
     program_ = program;
     return {};
   }
-  return fail("packages are sent by twine, which is not on the PATH")
-      .help("install it, or pass --no-packages");
+  return fail("uploading packages needs twine, which is not on the PATH")
+      .help("install twine, or pass --no-packages");
 }
 
-Result<> Twine::send(const store::Asset& file, const http::RetryPolicy& patience) const {
+Result<> Twine::send(const store::Asset& file, const http::RetryPolicy& retry_policy) const {
   auto arguments = program_;
   arguments.insert(arguments.end(), {"upload", "--non-interactive", "--disable-progress-bar", file.file});
   auto environment = current_environment();
@@ -81,27 +84,29 @@ Result<> Twine::send(const store::Asset& file, const http::RetryPolicy& patience
   bool may_have_arrived = is_file(record);
   TRY(make_directories(records_));
   TRY(write_file_atomically(record, "begun\n"));
-  for (http::Retries retries(patience);;) {
+  for (http::Retries retries(retry_policy);;) {
     const auto result = TRY(capture({arguments, environment}));
-    const auto complaint = twine_complaint(result);
-    const auto upshot = twine_upshot(result.status, to_lower(complaint));
+    const auto message = twine_error(result);
+    const auto outcome = twine_outcome(result.status, to_lower(message));
     // twine itself retries after a server error, so one of its earlier attempts may have succeeded.
-    may_have_arrived |= upshot == Upshot::passing || result.output.contains("appears to have failed");
-    if (upshot == Upshot::passing) {
-      TRY(retries.after(fmt::format("twine could not send {}: {}", file.name, complaint)));
+    may_have_arrived |=
+        outcome == UploadOutcome::transient || result.output.contains("appears to have failed");
+    if (outcome == UploadOutcome::transient) {
+      TRY(retries.after(fmt::format("twine could not send {}: {}", file.name, message)));
       continue;
     }
-    if (upshot == Upshot::sent || (upshot == Upshot::exists && may_have_arrived)) {
-      patience.say(upshot == Upshot::sent
-                       ? fmt::format("Sent {} ({})", file.name, format_size(file.size))
-                       : fmt::format("The index has a {}, taken to be that of an earlier try", file.name));
+    if (outcome == UploadOutcome::sent || (outcome == UploadOutcome::exists && may_have_arrived)) {
+      retry_policy.say(
+          outcome == UploadOutcome::sent
+              ? fmt::format("Sent {} ({})", file.name, format_size(file.size))
+              : fmt::format("The index already has {}; assuming that an earlier try uploaded it", file.name));
       return write_file_atomically(record, "done\n");
     }
     if (!may_have_arrived) TRY(remove_tree(record));
-    return fail("twine could not send {}: {}", file.name, complaint)
-        .help("{}", upshot == Upshot::exists ? "an index never replaces a file: publish a new version"
-                    : complaint.contains("400")
-                        ? "the index refuses the file itself"
+    return fail("twine could not send {}: {}", file.name, message)
+        .help("{}", outcome == UploadOutcome::exists ? "an index never replaces a file: publish a new version"
+                    : message.contains("400")
+                        ? "the index rejected this file; the message above gives the reason"
                         : "twine takes its login from TWINE_USERNAME and TWINE_PASSWORD, or ~/.pypirc");
   }
 }

@@ -24,7 +24,7 @@ class Twine {
 
   // Fails if twine is not installed. Call this before `send`.
   Result<> find_program();
-  Result<> send(const store::Asset& file, const http::RetryPolicy& patience) const;
+  Result<> send(const store::Asset& file, const http::RetryPolicy& retry_policy) const;
 
  private:
   std::string record_of(const store::Asset& file) const;

@@ -53,13 +53,13 @@ Result<Presence> compare_asset(GitHubClient& github, const json::Value& remote, 
   if (remote["state"].string() != "uploaded") return Presence::absent;
   if (remote["size"].number() != static_cast<double>(asset.size)) return Presence::different;
   auto digest = remote["digest"].string();
-  for (http::Retries retries(github.patience()); !digest.starts_with("sha256:");) {
+  for (http::Retries retries(github.retry_policy()); !digest.starts_with("sha256:");) {
     hash::Sha256 hash;
     const auto reply =
         TRY(github.once({.url = asset_url(github, remote), .sink = [&](auto piece) { hash.add(piece); }}));
-    if (!reply.problem.empty() && !reply.passing) return refusal_by_github(reply);
-    if (reply.passing) TRY(retries.after(reply.problem));
-    if (!reply.passing) digest = "sha256:" + hash.hex();
+    if (!reply.problem.empty() && !reply.transient) return github_error(reply);
+    if (reply.transient) TRY(retries.after(reply.problem));
+    if (!reply.transient) digest = "sha256:" + hash.hex();
   }
   return digest == "sha256:" + asset.sha256 ? Presence::same : Presence::different;
 }
@@ -75,10 +75,10 @@ Result<json::Value> create_draft(GitHubClient& github, const store::Release& rel
                       {"prerelease", release.prerelease},
                       {"generate_release_notes", release.generate_notes}};
   if (!commit.empty()) fields.set("target_commitish", commit);
-  for (http::Retries retries(github.patience());;) {
+  for (http::Retries retries(github.retry_policy());;) {
     const auto reply = TRY(github.once({"POST", github.url("/releases"), {}, json::to_json(fields)}));
     if (reply.problem.empty()) return reply.json;
-    if (!reply.passing) return refusal_by_github(reply);
+    if (!reply.transient) return github_error(reply);
     TRY(retries.after(reply.problem));
     auto made = TRY(find_remote_release(github, release.tag));
     if (!made.is(json::Kind::null)) return made;
@@ -101,12 +101,13 @@ http::Transfer upload_of(const json::Value& release, const store::Asset& asset) 
 // deleted only if `may_replace` is set.
 Result<> send_asset(GitHubClient& github, const json::Value& release, const store::Asset& asset,
                     json::Value remote, bool may_replace) {
-  for (http::Retries retries(github.patience());;) {
+  for (http::Retries retries(github.retry_policy());;) {
     if (!remote.is(json::Kind::null)) {
       const auto presence = TRY(compare_asset(github, remote, asset));
       if (presence == Presence::same) return {};
       if (presence == Presence::different && !may_replace) {
-        return fail("the release has meanwhile gained another {}", asset.name).help("--clobber replaces it");
+        return fail("a different {} was added to the release during the push", asset.name)
+            .help("pass --clobber to replace it");
       }
       TRY(github.repeated({"DELETE", asset_url(github, remote)}, 404));
     }
@@ -118,9 +119,9 @@ Result<> send_asset(GitHubClient& github, const json::Value& release, const stor
         return {};
       }
       TRY(github.repeated({"DELETE", asset_url(github, reply.json)}, 404));
-      reply = {.passing = true, .problem = asset.name + " arrived damaged"};
+      reply = {.transient = true, .problem = asset.name + " arrived damaged"};
     }
-    if (!reply.passing && !reply.problem.contains("already_exists")) return refusal_by_github(reply);
+    if (!reply.transient && !reply.problem.contains("already_exists")) return github_error(reply);
     TRY(retries.after(reply.problem));
     remote = remote_asset(TRY(github.list(release_path(release) + "/assets")), asset.name);
   }
@@ -160,10 +161,10 @@ Result<std::string> push_release(GitHubClient& github, const store::Release& rel
   const auto assets = TRY(github.list(release_path(remote) + "/assets"));
   for (size_t i = 0; i < release.assets.size(); ++i) {
     const auto& asset = release.assets[i];
-    auto rival = remote_asset(assets, asset.name);
-    if (survey.assets[i] == Presence::same && !rival.is(json::Kind::null)) continue;
-    TRY(send_asset(github, remote, asset, std::move(rival), survey.assets[i] == Presence::different));
-    github.patience().say(fmt::format("Sent {} ({})", asset.name, format_size(asset.size)));
+    auto existing = remote_asset(assets, asset.name);
+    if (survey.assets[i] == Presence::same && !existing.is(json::Kind::null)) continue;
+    TRY(send_asset(github, remote, asset, std::move(existing), survey.assets[i] == Presence::different));
+    github.retry_policy().say(fmt::format("Sent {} ({})", asset.name, format_size(asset.size)));
   }
   if (remote["body"].string().contains(unfinished_mark)) remote = TRY(finish_draft(github, release, remote));
   return remote["html_url"].string();

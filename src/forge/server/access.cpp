@@ -25,7 +25,8 @@ std::string make_token() {
 }  // namespace
 
 struct Access::Server {
-  Server(Grant granted, Publishing publishing) : grant(std::move(granted)), hub{"", std::move(publishing)} {}
+  Server(Grant granted, Publishing publishing)
+      : grant(std::move(granted)), forge_server{"", std::move(publishing)} {}
 
   // The server's URL contains a secret key, because git, twine and downloads do not send the job's token. gh
   // omits the key when it believes that it is calling GitHub. That is safe, because only the job's user can
@@ -34,11 +35,11 @@ struct Access::Server {
     const bool keyed = same_secret(std::string_view(request.path).substr(0, key.size()), key);
     if (!keyed && !by_socket) return site.answer(request);
     if (keyed) request.path.erase(0, key.size());
-    return hub.answer(request, keyed && by_socket);
+    return forge_server.answer(request, keyed && by_socket);
   }
 
   Grant grant;
-  ForgeServer hub;
+  ForgeServer forge_server;
   std::string key = "/" + random_name(key_length);
   Site site{.token = make_token(), .signature = random_name(secret_length)};
   Uploads uploads{site};
@@ -69,9 +70,9 @@ Result<std::unique_ptr<Access>> Access::open(agent::Client& job, const std::stri
   const auto& address = server.tunnel->address();
   // No request can read these fields yet, because no client has the token, the key or the socket's name.
   site.origin = fmt::format("http://127.0.0.1:{}", address.port);
-  server.hub.url = site.origin + server.key;
-  access->steering_ = {server.hub.url, directory};
-  TRY(job.write_file(access->steering_.gh_settings_file(), ServiceRedirects::gh_settings(address.socket)));
+  server.forge_server.url = site.origin + server.key;
+  access->redirects_ = {server.forge_server.url, directory};
+  TRY(job.write_file(access->redirects_.gh_settings_file(), ServiceRedirects::gh_settings(address.socket)));
 
   access->token_ = site.token;
   access->variables_ = {
@@ -86,6 +87,6 @@ Result<std::unique_ptr<Access>> Access::open(agent::Client& job, const std::stri
   return access;
 }
 
-const ForgeServer& Access::hub() const { return server_->hub; }
+const ForgeServer& Access::hub() const { return server_->forge_server; }
 
 }  // namespace wheelmill::forge

@@ -35,7 +35,7 @@ class Access {
   // and ACTIONS_RESULTS_URL.
   const StringMap& variables() const { return variables_; }
   const std::string& token() const { return token_; }
-  const ServiceRedirects& steering() const { return steering_; }
+  const ServiceRedirects& steering() const { return redirects_; }
   // Built-in actions call the server directly, without HTTP.
   const ForgeServer& hub() const;
 
@@ -45,7 +45,7 @@ class Access {
 
   std::string token_;
   StringMap variables_;
-  ServiceRedirects steering_;
+  ServiceRedirects redirects_;
   std::unique_ptr<Server> server_;
 };
 

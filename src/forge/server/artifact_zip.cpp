@@ -47,7 +47,7 @@ Result<Strings> unpack_zip(const std::string& path, const std::string& directory
     const auto type = file_type_of(member);
     if (member.is_directory() || type == S_IFDIR) continue;
     if (type != 0 && type != S_IFREG) {
-      return fail("an artifact holds only plain files, and \"{}\" is none", member.name);
+      return fail("\"{}\" is not a regular file: an artifact can contain only plain files", member.name);
     }
     TRY(store::check_artifact_path(member.name));
     if (const auto done = unpack_member(*zip, member, join_path(directory, member.name), stop); !done) {

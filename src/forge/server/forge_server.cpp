@@ -10,10 +10,10 @@ namespace wheelmill::forge {
 namespace {
 
 constexpr size_t largest_json = size_t{1} << 20;
-constexpr int64_t usual_page = 30;
-constexpr int64_t largest_page = 100;
+constexpr int64_t default_page_size = 30;
+constexpr int64_t max_page_size = 100;
 
-const std::vector<ForgeRoute>& hub_routes() {
+const std::vector<ForgeRoute>& all_routes() {
   static const auto all = [] {
     std::vector<ForgeRoute> routes;
     for (const auto& more : {git_routes(), package_routes(), graphql_routes(), release_routes(),
@@ -56,7 +56,7 @@ bool match_route(std::string_view pattern, ForgeCall& call) {
 }
 
 // Whether an Authorization header contains `token`, either directly or in Basic authentication.
-bool shows_token(std::string_view header, std::string_view token) {
+bool contains_token(std::string_view header, std::string_view token) {
   const auto words = split_words(header);
   if (words.size() != 2 || token.empty()) return false;
   if (!equal_ignoring_case(words[0], "basic")) return same_secret(words[1], token);
@@ -72,7 +72,7 @@ std::optional<http::Response> refusal_of(const Publishing& rights, const ForgeRo
     return route.needs == Needs::write ? std::optional(api_error(401, "Requires authentication"))
                                        : std::nullopt;
   }
-  const auto shown = [&](const std::string& token) { return shows_token(header, token); };
+  const auto shown = [&](const std::string& token) { return contains_token(header, token); };
   if (!shown(rights.token)) {
     if (std::ranges::any_of(rights.other_tokens, shown)) return std::nullopt;
     return api_error(401, "Bad credentials: the token is neither GITHUB_TOKEN nor a secret given to the run");
@@ -86,7 +86,7 @@ std::optional<http::Response> refusal_of(const Publishing& rights, const ForgeRo
 
 http::Response ForgeServer::answer(const http::Request& request, bool from_gh) const {
   const auto method = request.method == "HEAD" ? "GET" : request.method;
-  for (const auto& route : hub_routes()) {
+  for (const auto& route : all_routes()) {
     ForgeCall call{*this, request};
     if (route.method != method || !match_route(route.pattern, call)) continue;
     if (auto refusal = refusal_of(publishing, route, request, from_gh)) return *std::move(refusal);
@@ -119,11 +119,11 @@ http::Response validation_failed(std::string_view resource, std::string_view fie
 
 Result<http::Response> paged(const ForgeCall& call, size_t count,
                              const std::function<Result<json::Value>(size_t)>& item) {
-  const auto asked = [&](std::string_view name, int64_t usual) {
+  const auto asked = [&](std::string_view name, int64_t fallback) {
     const auto number = parse_integer(value_or(call.request.query, name)).value_or(0);
-    return static_cast<size_t>(number > 0 ? number : usual);
+    return static_cast<size_t>(number > 0 ? number : fallback);
   };
-  const size_t size = std::min<size_t>(asked("per_page", usual_page), largest_page);
+  const size_t size = std::min<size_t>(asked("per_page", default_page_size), max_page_size);
   const size_t last = std::max<size_t>((count + size - 1) / size, 1);
   const size_t page = std::min(asked("page", 1), last + 1);
   json::Array items;
@@ -131,7 +131,7 @@ Result<http::Response> paged(const ForgeCall& call, size_t count,
 
   Strings links;
   const auto link = [&](size_t number, std::string_view relation) {
-    links.push_back(fmt::format(R"(<{}{}?per_page={}&page={}>; rel="{}")", call.hub.url,
+    links.push_back(fmt::format(R"(<{}{}?per_page={}&page={}>; rel="{}")", call.server.url,
                                 http::encode_path(call.request.path), size, number, relation));
   };
   if (page > 1) link(page - 1, "prev");

@@ -39,13 +39,13 @@ struct ForgeServer {
 
 // A request that has been matched to a route.
 struct ForgeCall {
-  const ForgeServer& hub;
+  const ForgeServer& server;
   const http::Request& request;
   std::string repository;  // "owner/name".
   int64_t id = 0;
   std::string rest;
 
-  store::Publisher& publisher() const { return hub.publishing.publisher; }
+  store::Publisher& publisher() const { return server.publishing.publisher; }
   // Parses the body, which must be a JSON object.
   Result<json::Value> json() const;
 };

@@ -24,7 +24,7 @@ class QueryParser {
   // Skips the operation's name and its variable declarations, which are not needed.
   Result<std::vector<Selection>> query() {
     if (const auto kind = word(); !kind.empty() && kind != "query")
-      return fail("wheelmill serves no {}", kind);
+      return fail("wheelmill supports only GraphQL queries, not \"{}\"", kind);
     word();
     if (take('(')) text_.remove_prefix(std::min(text_.find(')') + 1, text_.size()));
     return selections(0);
@@ -77,7 +77,7 @@ class QueryParser {
   }
 
   Result<json::Value> value(int depth) {
-    if (depth > deepest_query) return fail("the query nests more than {} deep", deepest_query);
+    if (depth > deepest_query) return fail("the query is nested more than {} levels deep", deepest_query);
     if (take('$')) return variables_[word()];
     if (take('{')) return pairs('}', depth);
     if (take('[')) {
@@ -96,7 +96,7 @@ class QueryParser {
   }
 
   Result<std::vector<Selection>> selections(int depth) {
-    if (depth > deepest_query) return fail("the query nests more than {} deep", deepest_query);
+    if (depth > deepest_query) return fail("the query is nested more than {} levels deep", deepest_query);
     if (!take('{')) return unexpected();
     std::vector<Selection> all;
     while (!take('}')) {

@@ -28,7 +28,7 @@ http::Response Site::answer(const http::Request& request) const {
   const bool allowed = route != routes.end() && route->guard == Guard::signature
                            ? same_secret(value_or(request.query, "sig"), signature)
                            : same_secret(value_or(request.headers, "authorization"), "Bearer " + token);
-  if (!allowed) return error_response(401, "unauthenticated", "the request lacks this job's token");
+  if (!allowed) return error_response(401, "unauthenticated", "the request does not have this job's token");
   if (route == routes.end()) {
     return error_response(404, "bad_route",
                           fmt::format("wheelmill does not serve {} {}", request.method, request.path));

@@ -20,13 +20,13 @@ void extend_list(std::string& list, std::string_view separator, std::string_view
 
 // Returns a value for GIT_CONFIG_PARAMETERS, in which git passes `-c` options to its children. For `vcs =
 // wheelmill`, git runs the command `git remote-wheelmill`, which is defined here as an alias.
-std::string git_steering(const std::string& hub) {
+std::string git_redirects(const std::string& forge_url) {
   return fmt::format(
       R"('url.{0}.pushInsteadOf=https://' 'url.{0}.pushInsteadOf=ssh://' )"
       R"('url.{0}github.com/.pushInsteadOf=git@github.com:' )"
       R"('alias.remote-wheelmill=!f() {{ case $2 in https://github.com/*|*@github.com[:/]*) )"
       R"(u=${{2#{0}}}; set -- "$1" "{0}${{u#*://}}";; esac; exec git remote-http "$@"; }}; f')",
-      hub + "/-/git/");
+      forge_url + "/-/git/");
 }
 
 // Adds 127.0.0.1 to NO_PROXY, or clients would send requests for the forge to the proxy. Some clients read
@@ -60,13 +60,13 @@ void ServiceRedirects::apply(StringMap& environment) const {
     auto& url = environment[name];
     const bool is_other =
         url.empty() ? name.starts_with("TWINE") && !named.empty() && named != "pypi" : is_other_index(url);
-    url = hub + (is_other ? "/-/legacy/other-index/" : "/-/legacy/");
+    url = forge_url + (is_other ? "/-/legacy/other-index/" : "/-/legacy/");
   }
   // A secret that was not given is empty, and twine would then prompt for a login.
   for (const char* name : {"TWINE_USERNAME", "TWINE_PASSWORD"}) {
     if (auto& value = environment[name]; value.empty()) value = "rehearsal";
   }
-  extend_list(environment["GIT_CONFIG_PARAMETERS"], " ", git_steering(hub));
+  extend_list(environment["GIT_CONFIG_PARAMETERS"], " ", git_redirects(forge_url));
   exempt_loopback(environment);
 }
 

@@ -9,7 +9,7 @@
 namespace wheelmill::forge {
 
 struct ServiceRedirects {
-  std::string hub;        // The forge's URL for this job.
+  std::string forge_url;  // The forge's URL for this job.
   std::string directory;  // A directory in the job, for the settings files.
 
   // This file makes gh send all requests, for any host, as plain HTTP to a Unix socket.

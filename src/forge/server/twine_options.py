@@ -1,7 +1,7 @@
-"""Is `sitecustomize` in a step that gives twine an option which the local index cannot meet as it is.
+"""Keeps `twine upload` on the forge. A step that passes these options loads this file as `sitecustomize`.
 
---repository-url would send the upload past it, and twine refuses --skip-existing for any address but PyPI's.
-The forge must also learn when --repository or --repository-url names another index than PyPI.
+--repository-url would bypass the forge, and twine rejects --skip-existing for any URL except PyPI's.
+The forge must also be told when --repository or --repository-url names an index other than PyPI.
 """
 
 import argparse
@@ -37,9 +37,9 @@ def keep_upload_local() -> None:
     os.environ["TWINE_REPOSITORY_URL"] = url + ("skip-existing/" if options.skip_existing else "")
 
 
-def run_the_hidden_sitecustomize() -> None:
+def run_shadowed_sitecustomize() -> None:
     here = os.path.dirname(os.path.abspath(__file__))
-    sys.path[:] = [folder for folder in sys.path if os.path.abspath(folder) != here]
+    sys.path[:] = [directory for directory in sys.path if os.path.abspath(directory) != here]
     own = sys.modules.pop(__name__)
     try:
         __import__(__name__)
@@ -49,4 +49,4 @@ def run_the_hidden_sitecustomize() -> None:
 
 if getattr(sys, "argv", None) and is_twine_upload():
     keep_upload_local()
-run_the_hidden_sitecustomize()
+run_shadowed_sitecustomize()

@@ -32,7 +32,7 @@ Result<> receive_file(const http::Source& source, const std::string& path, const
 
 // The list is flat XML with base64 ids, which contain no escapes. So no XML parser is needed.
 Result<std::vector<std::string_view>> parse_block_list(std::string_view xml) {
-  if (!xml.contains("<BlockList")) return fail("the request holds no list of blocks");
+  if (!xml.contains("<BlockList")) return fail("the request does not contain a block list");
   std::vector<std::string_view> blocks;
   for (const auto element : split(xml, '<')) {
     for (const std::string_view tag : {"Latest>", "Uncommitted>", "Committed>"}) {
@@ -76,13 +76,13 @@ Result<std::shared_ptr<Upload>> Uploads::finish(const Strings& subject, std::str
   std::unique_lock lock(mutex_);
   auto found = open_.extract(upload_id(subject));
   lock.unlock();
-  if (!found) return fail("this job has begun no such upload");
+  if (!found) return fail("unknown upload: this job did not start it");
   const auto info = file_info(found.mapped()->file());
   if (!info) return fail("nothing has been uploaded");
   // The JSON form of a protocol buffer omits a field whose value is zero.
   const auto declared = size.empty() ? "0" : size;
   if (std::to_string(info->size) != declared) {
-    return fail("{} bytes have been uploaded, and not {}", info->size, declared);
+    return fail("wrong upload size: received {} bytes, but expected {}", info->size, declared);
   }
   return std::move(found.mapped());
 }
@@ -90,7 +90,8 @@ Result<std::shared_ptr<Upload>> Uploads::finish(const Strings& subject, std::str
 Result<http::Response> Uploads::put(const http::Request& request) {
   std::unique_lock lock(mutex_);
   const auto found = open_.find(request.path.substr(uploads_path.size()));
-  if (found == open_.end()) return error_response(404, "not_found", "this job has begun no such upload");
+  if (found == open_.end())
+    return error_response(404, "not_found", "unknown upload: this job did not start it");
   const auto upload = found->second;
   lock.unlock();
 

@@ -32,7 +32,7 @@ Result<> check_upload_hash(const Upload& upload, const std::string& declared, co
     return {};
   }));
   if (declared != "sha256:" + digest.hex())
-    return fail("what was uploaded does not have the hash {}", declared);
+    return fail("the uploaded data does not match the hash {}", declared);
   return {};
 }
 

@@ -25,7 +25,7 @@ Result<std::optional<HeldAsset>> find_asset(const ForgeCall& call) {
 }
 
 void announce_asset(const ForgeCall& call, const store::Release& release, const store::Asset& asset) {
-  call.hub.publishing.on_published(
+  call.server.publishing.on_published(
       {.release = release.tag, .name = asset.name, .path = asset.file, .size = asset.size});
 }
 
@@ -33,7 +33,7 @@ Result<http::Response> list_assets(const ForgeCall& call) {
   const auto release = TRY(call.publisher().find(call.repository, call.id));
   if (!release) return not_found();
   return paged(call, release->assets.size(),
-               [&](size_t i) { return asset_form(call.hub.url, *release, release->assets[i]); });
+               [&](size_t i) { return asset_form(call.server.url, *release, release->assets[i]); });
 }
 
 Result<http::Response> upload_asset(const ForgeCall& call) {
@@ -63,12 +63,12 @@ Result<http::Response> upload_asset(const ForgeCall& call) {
   const auto added = TRY(call.publisher().add_asset(call.id, std::move(asset)));
   if (!added) return validation_failed("ReleaseAsset", "name", "already_exists");
   if (added->name != wanted) {
-    call.hub.publishing.on_note(
-        fmt::format("the asset \"{}\" became {}, as it would on GitHub{}", wanted, added->name,
-                    wanted.contains(' ') ? "; if a space was meant as +, send %2B" : ""));
+    call.server.publishing.on_note(fmt::format(
+        "the asset \"{}\" was renamed to {}, as it would be on GitHub{}", wanted, added->name,
+        wanted.contains(' ') ? "; a + in the URL means a space, so send %2B for a plus sign" : ""));
   }
   announce_asset(call, *release, *added);
-  return json_response(asset_form(call.hub.url, *release, *added), 201);
+  return json_response(asset_form(call.server.url, *release, *added), 201);
 }
 
 Result<http::Response> get_asset(const ForgeCall& call) {
@@ -77,7 +77,7 @@ Result<http::Response> get_asset(const ForgeCall& call) {
   if (value_or(call.request.headers, "accept").contains("application/octet-stream")) {
     return http::file_response("application/octet-stream", held->asset.file);
   }
-  return json_response(asset_form(call.hub.url, held->release, held->asset));
+  return json_response(asset_form(call.server.url, held->release, held->asset));
 }
 
 Result<http::Response> update_asset(const ForgeCall& call) {
@@ -92,17 +92,17 @@ Result<http::Response> update_asset(const ForgeCall& call) {
                                                        given_or("label", before.label)));
   if (!asset) return validation_failed("ReleaseAsset", "name", "already_exists");
   if (asset->name != before.name) {
-    call.hub.publishing.on_published({.release = release.tag, .name = before.name});
+    call.server.publishing.on_published({.release = release.tag, .name = before.name});
     announce_asset(call, release, *asset);
   }
-  return json_response(asset_form(call.hub.url, release, *asset));
+  return json_response(asset_form(call.server.url, release, *asset));
 }
 
 Result<http::Response> delete_asset(const ForgeCall& call) {
   const auto held = TRY(find_asset(call));
   if (!held) return not_found();
   TRY(call.publisher().remove_asset(held->release.id, call.id));
-  call.hub.publishing.on_published({.release = held->release.tag, .name = held->asset.name});
+  call.server.publishing.on_published({.release = held->release.tag, .name = held->asset.name});
   return http::Response{.status = 204};
 }
 

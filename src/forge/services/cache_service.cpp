@@ -34,7 +34,7 @@ class CacheService {
     const auto upload = TRY(uploads_.finish({"cache", key, version}, json::to_text(call["size_bytes"])));
     const auto added = grant_.caches.add(key, version, upload->file());
     if (!added) return declined(added.error().message);
-    if (!*added) return declined(fmt::format("another job has saved the cache \"{}\" meanwhile", key));
+    if (!*added) return declined(fmt::format("another job has already saved the cache \"{}\"", key));
     const std::lock_guard lock(mutex_);
     return json_response(json::Object{{"ok", true}, {"entry_id", std::to_string(++saved_)}});
   }
@@ -57,7 +57,8 @@ class CacheService {
   Result<http::Response> download(const http::Request& request) {
     const std::lock_guard lock(mutex_);
     const auto archive = value_or(offered_, request.path);
-    if (archive.empty()) return error_response(404, "not_found", "this job has been offered no such cache");
+    if (archive.empty())
+      return error_response(404, "not_found", "unknown cache: this job did not look it up");
     return http::file_response("application/octet-stream", archive);
   }
 

@@ -14,16 +14,16 @@ namespace {
 struct GitRequest {
   std::string address;  // "host/owner/name".
   std::string service;  // "git-upload-pack" or "git-receive-pack".
-  bool greeting = false;
+  bool is_discovery = false;
 };
 
 // `path` is the remote's URL without its scheme, followed by the protocol's own suffix.
 std::optional<GitRequest> parse_git_request(std::string_view path, const StringMap& query) {
-  constexpr std::string_view greeting = "/info/refs";
-  GitRequest request{.greeting = path.ends_with(greeting)};
-  request.service = request.greeting ? value_or(query, "service") : file_name(path);
+  constexpr std::string_view discovery_suffix = "/info/refs";
+  GitRequest request{.is_discovery = path.ends_with(discovery_suffix)};
+  request.service = request.is_discovery ? value_or(query, "service") : file_name(path);
   if (request.service != "git-upload-pack" && request.service != "git-receive-pack") return std::nullopt;
-  path = path.substr(0, request.greeting ? path.size() - greeting.size() : path.rfind('/'));
+  path = path.substr(0, request.is_discovery ? path.size() - discovery_suffix.size() : path.rfind('/'));
   if (const size_t user = path.rfind('@'); user != std::string_view::npos) path.remove_prefix(user + 1);
   if (path.ends_with(".git")) path.remove_suffix(4);
   request.address = replace_all(path, "github.com:", "github.com/");
@@ -36,7 +36,7 @@ Result<http::Response> cgi_response(Fd output) {
   const auto count = pread(output.get(), start.data(), start.size(), 0);
   const std::string_view text(start.data(), std::max<ssize_t>(count, 0));
   const size_t end = text.find("\r\n\r\n");
-  if (end == std::string_view::npos) return fail("git http-backend gave no answer");
+  if (end == std::string_view::npos) return fail("git http-backend did not return a response");
   http::Response response;
   for (const auto line : split_lines(text.substr(0, end))) {
     const auto name = line.substr(0, line.find(':'));
@@ -73,7 +73,7 @@ Result<http::Response> run_git_backend(const store::Git& git, const GitRequest& 
       {"GIT_HTTP_EXPORT_ALL", "1"},
       {"GIT_PROJECT_ROOT", git.directory},
       {"GIT_PROTOCOL", value_or(request.headers, "git-protocol")},
-      {"PATH_INFO", asked.greeting ? "/info/refs" : "/" + asked.service},
+      {"PATH_INFO", asked.is_discovery ? "/info/refs" : "/" + asked.service},
       {"QUERY_STRING", "service=" + asked.service},
       {"REQUEST_METHOD", request.method},
       {"CONTENT_TYPE", value_or(request.headers, "content-type")},
@@ -93,7 +93,7 @@ Result<http::Response> run_git_backend(const store::Git& git, const GitRequest& 
 }
 
 Result<http::Response> serve_git(const ForgeCall& call) {
-  auto& remotes = call.hub.publishing.remotes;
+  auto& remotes = call.server.publishing.remotes;
   const auto asked = parse_git_request(call.rest, call.request.query);
   if (!asked) return not_found();
   const bool push = asked->service == "git-receive-pack";
@@ -102,14 +102,14 @@ Result<http::Response> serve_git(const ForgeCall& call) {
                                "in a run, `origin` can fetch only the run's own repository\n");
   }
   const auto git = TRY(remotes.at(asked->address));
-  if (!push || asked->greeting) return run_git_backend(git, *asked, call.request);
+  if (!push || asked->is_discovery) return run_git_backend(git, *asked, call.request);
 
   const auto before = TRY(list_refs(git));
   auto response = run_git_backend(git, *asked, call.request);
   if (TRY(list_refs(git)) != before) {
     remotes.count_change();
-    call.hub.publishing.on_note(
-        fmt::format("what was pushed to {} stayed on this machine, and ended with the run", asked->address));
+    call.server.publishing.on_note(fmt::format(
+        "what was pushed to {} stayed on this machine, and is discarded when the run ends", asked->address));
   }
   return response;
 }

@@ -10,7 +10,7 @@ namespace wheelmill::forge {
 namespace {
 
 json::Value release_node(const ForgeCall& call, const store::Release& release, bool latest) {
-  const auto form = release_form(call.hub.url, release);
+  const auto form = release_form(call.server.url, release);
   return json::Object{{"id", form["node_id"]},        {"databaseId", release.id},
                       {"name", release.name},         {"tagName", release.tag},
                       {"description", release.body},  {"url", form["html_url"]},
@@ -41,7 +41,7 @@ json::Value node_page(json::Array nodes, const json::Value& arguments) {
 }
 
 Result<json::Value> ref_node(const ForgeCall& call, const std::string& repository, const std::string& name) {
-  auto& remotes = call.hub.publishing.remotes;
+  auto& remotes = call.server.publishing.remotes;
   if (!remotes.is_own(repository)) return json::Value();
   const auto commit = TRY(remotes.own()).find_commit(name);
   if (commit.empty()) return json::Value();
@@ -58,7 +58,7 @@ Result<json::Value> query_field(const ForgeCall& call, const std::string& field,
   if (field == "viewer") return actions_user();
   if (field == "repository") {
     const auto& owner = arguments["owner"].string();
-    const auto& branch = call.hub.publishing.remotes.source().default_branch;
+    const auto& branch = call.server.publishing.remotes.source().default_branch;
     return json::Object{{"__typename", "Repository"},
                         {"id", "R_1"},
                         {"name", arguments["name"]},

@@ -7,8 +7,8 @@
 namespace wheelmill::forge {
 namespace {
 
-constexpr size_t most_metadata = size_t{16} << 20;
-constexpr uint64_t usual_pypi_limit = uint64_t{100} << 20;
+constexpr size_t max_metadata_size = size_t{16} << 20;
+constexpr uint64_t default_pypi_limit = uint64_t{100} << 20;
 
 // Parses the file name of a wheel or an sdist. For an sdist, the result has no tags.
 Result<wheel::Name> parse_package_name(const std::string& file) {
@@ -39,7 +39,8 @@ Result<> take_upload(const ForgeCall& call, bool skip_existing, bool for_other_i
     metadata += part.name.size() + 1;
     return [&, &value = fields[part.name]](std::string_view piece) -> Result<> {
       metadata += piece.size();
-      if (metadata > most_metadata) return fail("The metadata is over {}", format_size(most_metadata));
+      if (metadata > max_metadata_size)
+        return fail("The metadata is over {}", format_size(max_metadata_size));
       value += piece;
       return {};
     };
@@ -58,7 +59,7 @@ Result<> take_upload(const ForgeCall& call, bool skip_existing, bool for_other_i
   const auto digest = to_lower(fields["sha256_digest"]);
   if (!digest.empty() && digest != package.asset.sha256)
     return fail("The sha256_digest does not match the file");
-  if (TRY(publish_package(call.hub.publishing, std::move(package))) || skip_existing) return {};
+  if (TRY(publish_package(call.server.publishing, std::move(package))) || skip_existing) return {};
   return fail("File already exists ('{}'), with other contents", *name);
 }
 
@@ -86,7 +87,7 @@ Strings pypi_objections(const std::string& file, uint64_t size) {
     if (platform == "linux_x86_64" || platform == "linux_aarch64")
       reasons.push_back("the platform " + platform);
   }
-  if (size > usual_pypi_limit) reasons.emplace_back("over 100 MiB, unless the project's limit was raised");
+  if (size > default_pypi_limit) reasons.emplace_back("over 100 MiB, unless the project's limit was raised");
   return reasons;
 }
 

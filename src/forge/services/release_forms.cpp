@@ -10,9 +10,9 @@ json::Value actions_user() {
   return json::Object{{"login", "github-actions[bot]"}, {"id", 1}, {"node_id", "U_1"}, {"type", "Bot"}};
 }
 
-json::Value asset_form(std::string_view hub, const store::Release& release, const store::Asset& asset) {
+json::Value asset_form(std::string_view forge_url, const store::Release& release, const store::Asset& asset) {
   return json::Object{
-      {"url", fmt::format("{}/repos/{}/releases/assets/{}", hub, release.repository, asset.id)},
+      {"url", fmt::format("{}/repos/{}/releases/assets/{}", forge_url, release.repository, asset.id)},
       {"id", asset.id},
       {"node_id", fmt::format("RA_{}", asset.id)},
       {"name", asset.name},
@@ -25,21 +25,21 @@ json::Value asset_form(std::string_view hub, const store::Release& release, cons
       {"download_count", 0},
       {"created_at", asset.created},
       {"updated_at", asset.created},
-      {"browser_download_url", fmt::format("{}/{}/releases/download/{}/{}", hub, release.repository,
+      {"browser_download_url", fmt::format("{}/{}/releases/download/{}/{}", forge_url, release.repository,
                                            http::encode_path(release.tag), http::encode_path(asset.name))},
   };
 }
 
-json::Value release_form(std::string_view hub, const store::Release& release) {
-  const auto url = fmt::format("{}/repos/{}/releases/{}", hub, release.repository, release.id);
+json::Value release_form(std::string_view forge_url, const store::Release& release) {
+  const auto url = fmt::format("{}/repos/{}/releases/{}", forge_url, release.repository, release.id);
   json::Array assets;
-  for (const auto& asset : release.assets) assets.push_back(asset_form(hub, release, asset));
+  for (const auto& asset : release.assets) assets.push_back(asset_form(forge_url, release, asset));
   return json::Object{
       {"url", url},
       {"assets_url", url + "/assets"},
       {"upload_url", url + "/assets{?name,label}"},
       {"html_url",
-       fmt::format("{}/{}/releases/tag/{}", hub, release.repository, http::encode_path(release.tag))},
+       fmt::format("{}/{}/releases/tag/{}", forge_url, release.repository, http::encode_path(release.tag))},
       {"id", release.id},
       {"author", actions_user()},
       {"node_id", fmt::format("RE_{}", release.id)},

@@ -9,11 +9,11 @@ namespace wheelmill::forge {
 namespace {
 
 // GitHub's limit for release notes, in characters.
-constexpr int64_t longest_body = 125'000;
+constexpr int64_t max_body_length = 125'000;
 
 http::Response show_release(const ForgeCall& call, const std::optional<store::Release>& release,
                             int status = 200) {
-  return release ? json_response(release_form(call.hub.url, *release), status) : not_found();
+  return release ? json_response(release_form(call.server.url, *release), status) : not_found();
 }
 
 std::optional<http::Response> check_release_fields(const json::Value& fields) {
@@ -35,14 +35,14 @@ std::optional<http::Response> check_release_fields(const json::Value& fields) {
   const auto& tag = fields["tag_name"].string();
   if (!tag.empty() && !store::is_tag_name(tag)) return validation_failed("Release", "tag_name", "invalid");
   if (std::ranges::count_if(fields["body"].string(), [](char c) { return (c & 0xC0) != 0x80; }) >
-      longest_body) {
+      max_body_length) {
     return api_error(
-        422, fmt::format("Validation Failed: body is too long (maximum is {} characters)", longest_body));
+        422, fmt::format("Validation Failed: body is too long (maximum is {} characters)", max_body_length));
   }
   return std::nullopt;
 }
 
-void set_release_fields(const ForgeServer& hub, store::Release& release, const json::Value& fields) {
+void set_release_fields(const ForgeServer& server, store::Release& release, const json::Value& fields) {
   const auto text = [&](std::string_view name, std::string& target, bool may_be_empty) {
     const auto& value = fields[name];
     if (value.is(json::Kind::string) && (may_be_empty || !value.string().empty())) target = value.string();
@@ -56,7 +56,7 @@ void set_release_fields(const ForgeServer& hub, store::Release& release, const j
   text("name", release.name, true);
   text("body", release.body, true);
   // Links to assets must point to GitHub after the release is pushed.
-  release.body = replace_all(release.body, hub.url, "https://github.com");
+  release.body = replace_all(release.body, server.url, "https://github.com");
   flag("draft", release.draft);
   flag("prerelease", release.prerelease);
   flag("generate_release_notes", release.generate_notes);
@@ -64,7 +64,7 @@ void set_release_fields(const ForgeServer& hub, store::Release& release, const j
 
 // As on GitHub, publishing a release creates its tag.
 Result<> make_release_tag(const ForgeCall& call, const store::Release& release) {
-  auto& remotes = call.hub.publishing.remotes;
+  auto& remotes = call.server.publishing.remotes;
   return release.draft || !remotes.is_own(call.repository) ? Result<>()
                                                            : remotes.add_tag(release.tag, release.target);
 }
@@ -73,7 +73,7 @@ Result<http::Response> list_releases(const ForgeCall& call) {
   const auto releases = TRY(call.publisher().list(call.repository));
   return paged(call, releases.size(), [&](size_t i) -> Result<json::Value> {
     const auto whole = TRY(call.publisher().find(call.repository, releases[i].id));
-    return release_form(call.hub.url, whole.value_or(releases[i]));
+    return release_form(call.server.url, whole.value_or(releases[i]));
   });
 }
 
@@ -81,14 +81,14 @@ Result<http::Response> create_release(const ForgeCall& call) {
   const auto fields = TRY(call.json());
   if (auto refusal = check_release_fields(fields)) return *std::move(refusal);
   store::Release release{.repository = call.repository,
-                         .target = call.hub.publishing.remotes.source().default_branch};
-  set_release_fields(call.hub, release, fields);
+                         .target = call.server.publishing.remotes.source().default_branch};
+  set_release_fields(call.server, release, fields);
   if (release.tag.empty() && !release.draft) return validation_failed("Release", "tag_name", "missing_field");
   if (release.tag.empty()) release.tag = "untagged-" + random_name();
   const auto created = TRY(call.publisher().create(std::move(release)));
   if (!created) return validation_failed("Release", "tag_name", "already_exists");
   if (!created->earlier_run.empty()) {
-    call.hub.publishing.on_note(fmt::format(
+    call.server.publishing.on_note(fmt::format(
         "if this run succeeds, its release {} supersedes that of run {}, which is kept{}",
         created->release.tag, created->earlier_run,
         created->other_assets == 0
@@ -120,7 +120,7 @@ Result<http::Response> update_release(const ForgeCall& call) {
   if (auto refusal = check_release_fields(fields)) return *std::move(refusal);
   if (!TRY(call.publisher().find(call.repository, call.id))) return not_found();
   const auto release = TRY(call.publisher().update(
-      call.id, [&](store::Release& stored) { set_release_fields(call.hub, stored, fields); }));
+      call.id, [&](store::Release& stored) { set_release_fields(call.server, stored, fields); }));
   if (!release) return validation_failed("Release", "tag_name", "already_exists");
   TRY(make_release_tag(call, *release));
   return show_release(call, release);
@@ -131,7 +131,7 @@ Result<http::Response> delete_release(const ForgeCall& call) {
   if (!release) return not_found();
   TRY(call.publisher().remove(call.id));
   for (const auto& asset : release->assets) {
-    call.hub.publishing.on_published({.release = release->tag, .name = asset.name});
+    call.server.publishing.on_published({.release = release->tag, .name = asset.name});
   }
   return http::Response{.status = 204};
 }

@@ -9,14 +9,15 @@ namespace {
 
 // Only the refs of the run's own repository are known. Other repositories appear to have none.
 Result<StringMap> refs_under(const ForgeCall& call, const std::string& prefix) {
-  auto& remotes = call.hub.publishing.remotes;
+  auto& remotes = call.server.publishing.remotes;
   return remotes.is_own(call.repository) ? list_refs(TRY(remotes.own()), prefix) : StringMap{};
 }
 
 Result<http::Response> show_ref(const ForgeCall& call, const std::string& ref, int status = 200) {
   if (!store::is_tag_name(ref) || !TRY(refs_under(call, ref)).contains(ref)) return not_found();
-  const auto commit = TRY(call.hub.publishing.remotes.own()).find_commit(ref);
-  const auto url = fmt::format("{}/repos/{}/git/{}", call.hub.url, call.repository, http::encode_path(ref));
+  const auto commit = TRY(call.server.publishing.remotes.own()).find_commit(ref);
+  const auto url =
+      fmt::format("{}/repos/{}/git/{}", call.server.url, call.repository, http::encode_path(ref));
   return json_response(
       json::Object{{"ref", ref}, {"url", url}, {"object", json::Object{{"sha", commit}, {"type", "commit"}}}},
       status);
@@ -27,7 +28,7 @@ Result<http::Response> get_ref(const ForgeCall& call) { return show_ref(call, "r
 Result<http::Response> create_ref(const ForgeCall& call) {
   const auto fields = TRY(call.json());
   const auto& ref = fields["ref"].string();
-  auto& remotes = call.hub.publishing.remotes;
+  auto& remotes = call.server.publishing.remotes;
   if (!remotes.is_own(call.repository)) return not_found();
   if (!ref.starts_with("refs/") || !store::is_tag_name(ref)) return fail("{} is not a valid ref name", ref);
   if (TRY(refs_under(call, ref)).contains(ref)) return fail("Reference already exists");
@@ -41,7 +42,7 @@ Result<http::Response> create_ref(const ForgeCall& call) {
 
 Result<http::Response> delete_ref(const ForgeCall& call) {
   const auto ref = "refs/" + call.rest;
-  auto& remotes = call.hub.publishing.remotes;
+  auto& remotes = call.server.publishing.remotes;
   if (!store::is_tag_name(ref) || !TRY(refs_under(call, ref)).contains(ref))
     return fail("Reference does not exist");
   TRY(TRY(remotes.own())({"update-ref", "-d", ref}));
@@ -55,13 +56,13 @@ Result<http::Response> list_tags(const ForgeCall& call) {
   for (const auto& [ref, object] : TRY(refs_under(call, std::string(prefix)))) refs.push_back(ref);
   return paged(call, refs.size(), [&](size_t i) -> Result<json::Value> {
     const auto& ref = refs[refs.size() - 1 - i];
-    const auto commit = TRY(call.hub.publishing.remotes.own()).find_commit(ref);
+    const auto commit = TRY(call.server.publishing.remotes.own()).find_commit(ref);
     return json::Object{{"name", ref.substr(prefix.size())}, {"commit", json::Object{{"sha", commit}}}};
   });
 }
 
 Result<http::Response> get_repository(const ForgeCall& call) {
-  const auto& remotes = call.hub.publishing.remotes;
+  const auto& remotes = call.server.publishing.remotes;
   if (!remotes.is_own(call.repository)) return not_found();
   const auto parts = split(call.repository, '/');
   return json_response(json::Object{{"id", 1},
@@ -77,7 +78,7 @@ Result<http::Response> get_user(const ForgeCall& /*call*/) { return json_respons
 
 // `gh auth` requests the API root to test a token.
 Result<http::Response> get_api_root(const ForgeCall& call) {
-  return json_response(json::Object{{"current_user_url", call.hub.url + "/user"}});
+  return json_response(json::Object{{"current_user_url", call.server.url + "/user"}});
 }
 
 }  // namespace
