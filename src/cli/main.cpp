@@ -3,17 +3,17 @@
 #include <csignal>
 
 #include "base/suggestions.hpp"
-#include "cli/examples.hpp"
-#include "cli/options/command.hpp"
+#include "cli/program.hpp"
+#include "cli/terminal/output.hpp"
 
 namespace wheelmill::cli {
 namespace {
 
 // Not the parser's footer, which it would wrap.
-std::string examples_text(std::string_view path) {
+std::string examples_text(const std::string& path, const Command& command) {
   std::string text = "Examples:\n";
-  for (const auto& example : examples_of(path))
-    text += fmt::format("  # {}\n  {}\n", example.purpose, example.line());
+  for (const auto& example : examples_of(path, command))
+    text += fmt::format("  # {}\n  {}\n", example.purpose, example.line);
   return text;
 }
 
@@ -23,18 +23,18 @@ struct Chosen {
   std::string path;
 };
 
-std::string help_text(const CLI::App& app, const Chosen& chosen) {
-  return fmt::format("{}\n\n{}", trim(app.help()), examples_text(chosen.path));
+std::string help_text(const CLI::App& parser, const Chosen& chosen) {
+  return fmt::format("{}\n\n{}", trim(parser.help()), examples_text(chosen.path, *chosen.command));
 }
 
 // `strays` are the arguments that nothing took.
-std::string usage_help(const Command& command, const Strings& strays) {
+std::string usage_help(const Command& command, const Strings& unused_arguments) {
   Strings known;
   for (const auto& subcommand : command.subcommands) known.push_back(subcommand.name);
   for (const auto& option : command.options) {
     if (!option.is_positional()) known.push_back(option.spellings().back());
   }
-  for (const auto& stray : strays) {
+  for (const auto& stray : unused_arguments) {
     if (const auto* meant = closest(stray.substr(0, stray.find('=')), known))
       return fmt::format("did you mean {}?", quote(*meant));
   }
@@ -42,70 +42,47 @@ std::string usage_help(const Command& command, const Strings& strays) {
                                     : command.usage_hint;
 }
 
-void declare(CLI::App* app, const std::string& path, const Command& command, Chosen& chosen) {
-  app->preparse_callback([&, path](size_t /*left*/) { chosen = {&command, path}; });
+void declare(CLI::App* parser, const std::string& path, const Command& command, Chosen& chosen) {
+  parser->preparse_callback([&, path](size_t /*left*/) { chosen = {&command, path}; });
   for (const auto& option : command.options) {
     CLI::Option* added = nullptr;
     if (auto* const* flag = std::get_if<bool*>(&option.target)) {
-      added = app->add_flag(option.names, **flag, option.help);
+      added = parser->add_flag(option.names, **flag, option.help);
     } else if (auto* const* text = std::get_if<std::string*>(&option.target)) {
-      added = app->add_option(option.names, **text, option.help)
+      added = parser->add_option(option.names, **text, option.help)
                   ->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
     } else {
-      added = app->add_option(option.names, *std::get<Strings*>(option.target), option.help)
+      added = parser->add_option(option.names, *std::get<Strings*>(option.target), option.help)
                   ->allow_extra_args(option.is_positional());
     }
     added->option_text(option.value_name)->required(option.required);
   }
   for (const auto& subcommand : command.subcommands) {
-    declare(app->add_subcommand(subcommand.name, subcommand.description),
+    declare(parser->add_subcommand(subcommand.name, subcommand.description),
             path.empty() ? subcommand.name : path + " " + subcommand.name, subcommand, chosen);
   }
-  if (!command.run) app->require_subcommand(path.empty() ? 0 : 1, 1);
+  if (!command.run) parser->require_subcommand(path.empty() ? 0 : 1, 1);
 }
 
 int run(int count, char** arguments) {
-  Command program{
-      "wheelmill",
-      "Runs GitHub Actions workflows on this machine, and shares compiled kernels across their matrices."};
-  program.subcommands = {init_command(),
-                         matrix_command(),
-                         check_command(),
-                         plan_command(),
-                         run_command(),
-                         runs_command(),
-                         logs_command(),
-                         report_command(),
-                         artifacts_command(),
-                         rerun_command(),
-                         shell_command(),
-                         eval_command(),
-                         exec_command(),
-                         wheel_command(),
-                         release_command(),
-                         index_command(),
-                         serve_command(),
-                         cache_command(),
-                         doctor_command(),
-                         completions_command(program),
-                         manual_command(program, WHEELMILL_VERSION)};
-  CLI::App app(program.description, program.name);
-  app.set_version_flag("--version", "wheelmill " WHEELMILL_VERSION);
-  app.get_formatter()->column_width(34);
+  const auto& program = root_command();
+  CLI::App parser(program.description, program.name);
+  parser.set_version_flag("--version", fmt::format("wheelmill {}", program_version()));
+  parser.get_formatter()->column_width(34);
   Chosen chosen{&program};
-  declare(&app, "", program, chosen);
+  declare(&parser, "", program, chosen);
 
   try {
-    app.parse(count, arguments);
+    parser.parse(count, arguments);
   } catch (const CLI::CallForHelp&) {
-    return print(help_text(app, chosen)) ? exit_success : exit_cannot_start;
+    return print(help_text(parser, chosen)) ? exit_success : exit_cannot_start;
   } catch (const CLI::ParseError& error) {
-    if (error.get_exit_code() == 0) return app.exit(error);
-    print_to_stderr(render({error.what(), usage_help(*chosen.command, app.remaining(true))}));
+    if (error.get_exit_code() == 0) return parser.exit(error);
+    print_to_stderr(render({error.what(), usage_help(*chosen.command, parser.remaining(true))}));
     return exit_cannot_start;
   }
   if (!chosen.command->run) {
-    print_to_stderr(help_text(app, chosen));
+    print_to_stderr(help_text(parser, chosen));
     return exit_cannot_start;
   }
   const auto status = chosen.command->run();

@@ -78,7 +78,7 @@ def test_every_command_has_examples_that_parse(project, helps):
     assert ("release", "push") in helps
     for words, text in helps.items():
         examples = re.findall(r"^  wheelmill (.*)", text.partition("Examples:")[2], re.M)
-        assert examples, f"{words} has no example in src/cli/examples.cpp"
+        assert examples, f"{words} has no example"
         for example in examples:
             arguments = shlex.split(re.split(r" [|>]+ ", example)[0])
             assert tuple(arguments[: len(words)]) == words

@@ -1,7 +1,9 @@
 // `wheelmill artifacts`: lists a run's artifacts, and copies them out.
+#include "app/runs/past_run.hpp"
 #include "base/files.hpp"
 #include "base/suggestions.hpp"
-#include "cli/past_run.hpp"
+#include "cli/options/command.hpp"
+#include "cli/terminal/output.hpp"
 #include "report/terminal/summary.hpp"
 #include "report/terminal/table.hpp"
 #include "store/trees.hpp"
@@ -28,7 +30,7 @@ Result<> keep_only(report::Tally& tally, const std::string& name) {
 }
 
 Result<int> show_artifacts(const ArtifactsArguments& arguments) {
-  auto run = TRY(open_run(arguments.run));
+  auto run = TRY(app::open_run(arguments.run));
   if (!arguments.name.empty()) TRY(keep_only(run.tally, arguments.name));
   std::vector<Strings> rows;
   for (auto& [name, artifact] : run.tally.artifacts) {
@@ -54,14 +56,17 @@ Result<int> show_artifacts(const ArtifactsArguments& arguments) {
 
 Command artifacts_command() {
   const auto arguments = std::make_shared<ArtifactsArguments>();
-  return {"artifacts",
-          "List a run's artifacts, or copy them out",
-          {{"run", "RUN", "A run's number; by default the latest", &arguments->run},
-           {"--name", "NAME", "Only this artifact", &arguments->name},
-           {"-o,--output", "DIRECTORY", "Copy each into DIRECTORY/NAME, or with --name into DIRECTORY itself",
-            &arguments->output},
-           {"--json", "", "Print JSON", &arguments->json}},
-          [arguments] { return show_artifacts(*arguments); }};
+  return {
+      .name = "artifacts",
+      .description = "List a run's artifacts, or copy them to a directory",
+      .options = {{"run", "RUN", "A run's number; by default the latest", &arguments->run},
+                  {"--name", "NAME", "Only this artifact", &arguments->name},
+                  {"-o,--output", "DIRECTORY",
+                   "Copy each into DIRECTORY/NAME, or with --name into DIRECTORY itself", &arguments->output},
+                  {"--json", "", "Print JSON", &arguments->json}},
+      .examples = {{"Copy the latest run's artifacts into dist", "--output dist"}},
+      .run = [arguments] { return show_artifacts(*arguments); },
+  };
 }
 
 }  // namespace wheelmill::cli

@@ -3,11 +3,11 @@
 #include <memory>
 
 #include "agent/outer/cache_directory.hpp"
+#include "app/config/settings.hpp"
+#include "app/gc.hpp"
 #include "base/files.hpp"
-#include "cli/config/settings.hpp"
-#include "cli/gc.hpp"
 #include "cli/options/command.hpp"
-#include "cli/terminal/waiting.hpp"
+#include "cli/terminal/output.hpp"
 #include "compile/storage/eviction.hpp"
 #include "compile/storage/export.hpp"
 #include "compile/storage/history.hpp"
@@ -16,11 +16,11 @@ namespace wheelmill::cli {
 namespace {
 
 Result<int> show_stats(bool json) {
-  const auto settings = TRY(load_settings());
+  const auto settings = TRY(app::load_settings());
   const auto objects = agent::CacheDirectory{settings.cache_directory}.objects();
   const auto wait = waiting_for("the objects to be counted");
   const auto [entries, bytes] = TRY(compile::stats(objects));
-  const uint64_t limit = settings.object_cache_bytes == no_size_limit ? 0 : settings.object_cache_bytes;
+  const uint64_t limit = settings.object_cache_bytes == app::no_size_limit ? 0 : settings.object_cache_bytes;
   if (json) {
     const json::Object stats{
         {"folder", objects}, {"objects", entries}, {"bytes", bytes}, {"max_bytes", limit}};
@@ -58,23 +58,23 @@ std::string describe_objects(const compile::CacheStats& stats) {
 }
 
 Result<int> collect_garbage(const CacheArguments& arguments) {
-  const auto settings = TRY(load_settings());
+  const auto settings = TRY(app::load_settings());
   const agent::CacheDirectory cache{settings.cache_directory};
   const auto limit =
-      arguments.max_size.empty() ? settings.object_cache_bytes : TRY(parse_size(arguments.max_size));
+      arguments.max_size.empty() ? settings.object_cache_bytes : TRY(app::parse_size(arguments.max_size));
   const auto age = TRY(parse_age(arguments.max_age));
   const auto wait = waiting_for("old files to be found and removed");
   TRY(print(fmt::format("Removed {}\n", describe_objects(TRY(compile::evict(cache.objects(), limit, age))))));
-  TRY(print(TRY(collect_other_garbage(settings, {limit, age, arguments.delete_wheels}))));
+  TRY(print(TRY(app::collect_other_garbage(settings, {limit, age, arguments.delete_wheels}))));
   return exit_success;
 }
 
 Result<std::string> objects_directory() {
-  return agent::CacheDirectory{TRY(load_settings()).cache_directory}.objects();
+  return agent::CacheDirectory{TRY(app::load_settings()).cache_directory}.objects();
 }
 
 Result<int> export_objects(const CacheArguments& arguments) {
-  const auto limit = arguments.max_size.empty() ? UINT64_MAX : TRY(parse_size(arguments.max_size));
+  const auto limit = arguments.max_size.empty() ? UINT64_MAX : TRY(app::parse_size(arguments.max_size));
   const auto age = TRY(parse_age(arguments.max_age));
   const auto wait = waiting_for("the objects to be exported");
   const auto written = TRY(compile::export_cache(TRY(objects_directory()), arguments.path, limit, age));
@@ -133,31 +133,54 @@ Command cache_command() {
       .name = "cache",
       .description = "Look after the object cache",
       .subcommands = {
-          {"stats", "Show what it holds", {json}, [a] { return show_stats(a->json); }},
-          {"gc",
-           "Remove the objects used longest ago, and what killed runs left behind",
-           {{"--max-size", "SIZE", "How much to keep, such as 5G; 0 empties the cache", &a->max_size},
-            {"--max-age", "AGE", "Also remove what has not been used for this long, such as 30d",
-             &a->max_age},
-            {"--delete-wheels", "", "Also remove runs whose artifacts hold the only copy of a wheel",
-             &a->delete_wheels}},
-           [a] { return collect_garbage(*a); }},
-          {"explain",
-           "Say why a file was last compiled, and not reused",
-           {{"source", "FILE", "A source file, or the end of its path; by default the latest 20", &a->path},
-            json},
-           [a] { return explain_compiles(*a); }},
-          {"export",
-           "Write the objects to one file",
-           {{"file", "FILE", "The file to write", &a->path, true},
-            {"--max-size", "SIZE", "At most this much, of what was used last", &a->max_size},
-            {"--max-age", "AGE", "Only what was used within this time, such as 12h", &a->max_age}},
-           [a] { return export_objects(*a); }},
-          {"import",
-           "Add the objects of a file that export wrote",
-           {{"file", "FILE", "The file to read", &a->path, true},
-            {"--if-present", "", "Succeed when there is no such file", &a->if_present}},
-           [a] { return import_objects(*a); }},
+          {
+              .name = "stats",
+              .description = "Show the number and size of the cached objects",
+              .options = {json},
+              .examples = {{"Show the size of the object cache", ""}},
+              .run = [a] { return show_stats(a->json); },
+          },
+          {
+              .name = "gc",
+              .description = "Remove the least recently used cache entries, old runs and leftover files",
+              .options =
+                  {{"--max-size", "SIZE", "How much to keep, such as 5G; 0 empties the cache", &a->max_size},
+                   {"--max-age", "AGE", "Also remove what has not been used for this long, such as 30d",
+                    &a->max_age},
+                   {"--delete-wheels", "", "Also remove runs whose artifacts hold the only copy of a wheel",
+                    &a->delete_wheels}},
+              .examples = {{"Keep at most 5 GB, and remove what was not used for 30 days",
+                            "--max-size 5G --max-age 30d"}},
+              .run = [a] { return collect_garbage(*a); },
+          },
+          {
+              .name = "explain",
+              .description = "Explain why a file's last compile was a cache miss",
+              .options = {{"source", "FILE",
+                           "A source file, or the end of its path; by default the latest 20", &a->path},
+                          json},
+              .examples = {{"Show why a file was a cache miss", "csrc/attention.cu"}},
+              .run = [a] { return explain_compiles(*a); },
+          },
+          {
+              .name = "export",
+              .description = "Write the cached objects to one file",
+              .options = {{"file", "FILE", "The file to write", &a->path, true},
+                          {"--max-size", "SIZE", "At most this much, of what was used last", &a->max_size},
+                          {"--max-age", "AGE", "Only what was used within this time, such as 12h",
+                           &a->max_age}},
+              .examples = {{"Export the objects used in the last 12 hours, for another machine",
+                            "objects.cache --max-age 12h"}},
+              .run = [a] { return export_objects(*a); },
+          },
+          {
+              .name = "import",
+              .description = "Add the objects from a file that `cache export` wrote",
+              .options = {{"file", "FILE", "The file to read", &a->path, true},
+                          {"--if-present", "", "Succeed when there is no such file", &a->if_present}},
+              .examples = {{"Import the objects that another machine exported", "objects.cache"}},
+              .run = [a] { return import_objects(*a); },
+          },
       }};
 }
 

@@ -6,6 +6,9 @@
 #include <atomic>
 #include <thread>
 
+#include "app/config/check_settings.hpp"
+#include "app/config/project_settings.hpp"
+#include "app/prepare/workflow_file.hpp"
 #include "base/files.hpp"
 #include "base/optional_file.hpp"
 #include "base/process.hpp"
@@ -14,11 +17,9 @@
 #include "check/output/fix.hpp"
 #include "check/output/formats.hpp"
 #include "check/rules.hpp"
-#include "cli/config/check_settings.hpp"
-#include "cli/config/project_settings.hpp"
 #include "cli/options/check_targets.hpp"
 #include "cli/options/command.hpp"
-#include "cli/options/workflow_file.hpp"
+#include "cli/terminal/output.hpp"
 
 namespace wheelmill::cli {
 namespace {
@@ -35,20 +36,20 @@ struct CheckArguments {
 struct CheckedRepository {
   explicit CheckedRepository(const std::string& root) : files(root) {}
   check::Repository files;
-  CheckSettings settings;
+  app::CheckSettings settings;
 };
 
 // A file that is in no repository takes the settings of the current directory's.
-Result<CheckSettings> settings_for(const CheckArguments& arguments, std::string root, const Settings& user,
-                                   const std::string& here) {
-  if (root.empty()) root = root_around(here);
+Result<app::CheckSettings> settings_for(const CheckArguments& arguments, std::string root,
+                                        const app::Settings& user, const std::string& here) {
+  if (root.empty()) root = app::root_around(here);
   if (root.empty()) root = here;
   const auto file = join_path(root, run::project_settings_file);
   const auto text = TRY(optional_file_exists(file)) ? TRY(check::read_source(file)) : "";
-  auto settings = [&]() -> Result<CheckSettings> {
+  auto settings = [&]() -> Result<app::CheckSettings> {
     run::Replacements unused;
-    TRY(read_replacements(text, unused));
-    return read_check_settings(text, root, user);
+    TRY(app::read_replacements(text, unused));
+    return app::read_check_settings(text, root, user);
   }();
   if (!settings) {
     auto& error = settings.error();
@@ -69,17 +70,17 @@ check::FileReport check_bytes(const CheckTarget& target, std::string_view bytes,
 }
 
 // Returns the file's new bytes.
-Result<std::string> repair_file(const CheckTarget& target, std::string bytes, check::Repository& files,
-                                check::Options options) {
+Result<std::string> fix_file(const CheckTarget& target, std::string bytes, check::Repository& files,
+                             check::Options options) {
   options.search_path.clear();
   const auto before = check_bytes(target, bytes, files, options).findings;
-  auto repaired = check::apply_fixes(bytes, before);
-  if (repaired == bytes) return bytes;
+  auto fixed = check::apply_fixes(bytes, before);
+  if (fixed == bytes) return bytes;
   const auto rejections = [](const std::vector<check::Finding>& findings) {
     return std::ranges::count_if(
         findings, [](const auto& finding) { return finding.is_from_reader && finding.fix.empty(); });
   };
-  if (rejections(check_bytes(target, repaired, files, options).findings) > rejections(before)) {
+  if (rejections(check_bytes(target, fixed, files, options).findings) > rejections(before)) {
     print_to_stderr(fmt::format("{}: not repaired, as that would make it invalid\n", target.name));
     return bytes;
   }
@@ -88,18 +89,18 @@ Result<std::string> repair_file(const CheckTarget& target, std::string bytes, ch
   const auto info = file_info(path);
   if (!info || info->kind != FileKind::file)
     return fail("cannot repair {}, which is no regular file", target.name);
-  TRY(write_file_atomically(path, repaired, info->mode));
+  TRY(write_file_atomically(path, fixed, info->mode));
   ::chmod(path.c_str(), info->mode);  // The umask may have taken bits away.
   const auto count = std::ranges::count_if(before, [](const auto& finding) { return !finding.fix.empty(); });
   print_to_stderr(fmt::format("{}: repaired {}\n", target.name, count_of(count, "finding")));
-  return repaired;
+  return fixed;
 }
 
 Result<check::FileReport> check_target(const CheckTarget& target, CheckedRepository& repository, bool fix) {
   const auto relative = target.root.empty() ? target.name : target.path.substr(target.root.size() + 1);
   const auto options = repository.settings.options_for(relative);
   auto bytes = TRY(check::read_source(target.path));
-  if (fix) bytes = TRY(repair_file(target, std::move(bytes), repository.files, options));
+  if (fix) bytes = TRY(fix_file(target, std::move(bytes), repository.files, options));
   return check_bytes(target, bytes, repository.files, options);
 }
 
@@ -107,12 +108,12 @@ void for_each_in_parallel(size_t count, const std::function<void(size_t)>& work)
   cpu_set_t cpus;
   const size_t cores = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
   std::atomic<size_t> next = 0;
-  const auto take_turns = [&] {
+  const auto work_until_done = [&] {
     for (size_t index = next++; index < count; index = next++) work(index);
   };
   std::vector<std::jthread> helpers;
-  while (helpers.size() + 1 < std::min(cores, count)) helpers.emplace_back(take_turns);
-  take_turns();
+  while (helpers.size() + 1 < std::min(cores, count)) helpers.emplace_back(work_until_done);
+  work_until_done();
 }
 
 Result<std::vector<check::FileReport>> check_all(const CheckArguments& arguments) {
@@ -120,7 +121,7 @@ Result<std::vector<check::FileReport>> check_all(const CheckArguments& arguments
   const auto targets = TRY(find_check_targets(arguments.paths, here));
   // A hook may be run without a home, and then has no runners of its own.
   const bool has_home = !(environment_value("HOME") + environment_value("WHEELMILL_HOME")).empty();
-  const auto user = has_home ? TRY(read_settings()) : Settings();
+  const auto user = has_home ? TRY(app::read_settings()) : app::Settings();
   std::map<std::string, CheckedRepository> repositories;
   for (const auto& target : targets) {
     const auto [entry, is_new] = repositories.try_emplace(target.root, target.root);
@@ -165,8 +166,10 @@ Result<int> run_check(const CheckArguments& arguments) {
 
 Command check_command() {
   const auto arguments = std::make_shared<CheckArguments>();
-  return {"check",
-          "Find mistakes without running anything",
+  return {
+      .name = "check",
+      .description = "Find mistakes in workflows and actions without running them",
+      .options =
           {
               {"paths", "PATH...", "Workflows, actions or directories; by default, this repository",
                &arguments->paths},
@@ -177,7 +180,10 @@ Command check_command() {
               {"--ignore", "RULE", "Leave a rule out, such as shellcheck", &arguments->ignored},
               {"--facts", "DIRECTORY", "Take torch.csv and cuda.csv from here", &arguments->facts},
           },
-          [arguments] { return run_check(*arguments); }};
+      .examples = {{"Check this repository's workflows and actions", ""},
+                   {"Check one file, and apply the safe fixes", ".github/workflows/wheels.yml --fix"}},
+      .run = [arguments] { return run_check(*arguments); },
+  };
 }
 
 }  // namespace wheelmill::cli

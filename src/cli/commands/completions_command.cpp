@@ -4,21 +4,22 @@
 #include <memory>
 
 #include "base/suggestions.hpp"
-#include "cli/options/command.hpp"
+#include "cli/program.hpp"
+#include "cli/terminal/output.hpp"
 
 namespace wheelmill::cli {
 namespace {
 
-enum class Offering { nothing, files, directories, workflows };
+enum class Completion { nothing, files, directories, workflows };
 
 // The name of an option's value says what it is.
-Offering offering_for(const Option& option) {
-  if (option.names == "workflow") return Offering::workflows;
-  if (option.value_name == "DIRECTORY") return Offering::directories;
+Completion completion_for(const Option& option) {
+  if (option.names == "workflow") return Completion::workflows;
+  if (option.value_name == "DIRECTORY") return Completion::directories;
   const auto names_it = [&](const char* word) { return option.value_name.starts_with(word); };
   const bool is_path =
       std::ranges::any_of(std::array{"FILE", "PATH", "WHEEL", "SOURCE", "PYTHON", "COMMAND"}, names_it);
-  return is_path ? Offering::files : Offering::nothing;
+  return is_path ? Completion::files : Completion::nothing;
 }
 
 // With --help, and for the program --version, which the parser adds.
@@ -39,12 +40,12 @@ std::string quoted_paths(const Command& program, std::string_view separator) {
   return join(paths, separator);
 }
 
-std::string bash_offer(const Option& option) {
+std::string bash_completion(const Option& option) {
   if (!option.choices.empty()) return "words=" + single_quoted(join(option.choices, " "));
-  switch (offering_for(option)) {
-    case Offering::files: return "paths=default";
-    case Offering::directories: return "paths=dirnames";
-    case Offering::workflows: return "paths=default words=$(command ls .github/workflows 2>/dev/null)";
+  switch (completion_for(option)) {
+    case Completion::files: return "paths=default";
+    case Completion::directories: return "paths=dirnames";
+    case Completion::workflows: return "paths=default words=$(command ls .github/workflows 2>/dev/null)";
     default: return ":";
   }
 }
@@ -56,12 +57,13 @@ std::string bash_completions(const Command& program) {
     Strings names;
     Strings subcommands;
     for (const auto& subcommand : command->subcommands) subcommands.push_back(subcommand.name);
-    auto bare = bash_offer({.choices = subcommands});
+    auto bare = bash_completion({.choices = subcommands});
     for (const auto& option : completed_options(path, *command)) {
-      if (option.is_positional() && bare == ":") bare = bash_offer(option);
+      if (option.is_positional() && bare == ":") bare = bash_completion(option);
       for (const auto& name : option.spellings()) {
         names.push_back(name);
-        if (!option.is_flag()) values += fmt::format("    '{} {}') {} ;;\n", path, name, bash_offer(option));
+        if (!option.is_flag())
+          values += fmt::format("    '{} {}') {} ;;\n", path, name, bash_completion(option));
       }
     }
     commands += fmt::format("      '{}') if [[ $current == -* ]]; then words='{}'; else {}; fi ;;\n", path,
@@ -97,10 +99,10 @@ complete -F _wheelmill wheelmill
 std::string zsh_value(const Option& option) {
   const auto start = fmt::format(":{}:", option.value_name);
   if (!option.choices.empty()) return fmt::format("{}({})", start, join(option.choices, " "));
-  switch (offering_for(option)) {
-    case Offering::files: return start + "_files";
-    case Offering::directories: return start + "_files -/";
-    case Offering::workflows: return start + "_wheelmill-workflows";
+  switch (completion_for(option)) {
+    case Completion::files: return start + "_files";
+    case Completion::directories: return start + "_files -/";
+    case Completion::workflows: return start + "_wheelmill-workflows";
     default: return start + " ";
   }
 }
@@ -155,12 +157,12 @@ if [[ $funcstack[1] == _wheelmill && $zsh_eval_context[-1] != file ]]; then _whe
 )sh";
 }
 
-std::string fish_offer(const Option& option) {
+std::string fish_completion(const Option& option) {
   if (!option.choices.empty()) return " -f -a " + single_quoted(join(option.choices, " "));
-  switch (offering_for(option)) {
-    case Offering::files: return " -F";
-    case Offering::directories: return " -f -a '(__fish_complete_directories)'";
-    case Offering::workflows: return " -F -a '(command ls .github/workflows 2>/dev/null)'";
+  switch (completion_for(option)) {
+    case Completion::files: return " -F";
+    case Completion::directories: return " -f -a '(__fish_complete_directories)'";
+    case Completion::workflows: return " -F -a '(command ls .github/workflows 2>/dev/null)'";
     default: return " -f";
   }
 }
@@ -186,7 +188,7 @@ complete -c wheelmill -f
       text += start;
       for (const auto& name : option.spellings())
         text += name.size() > 2 ? " -l " + name.substr(2) : " -s " + name.substr(1);
-      if (!option.is_flag()) text += (option.is_positional() ? "" : " -r") + fish_offer(option);
+      if (!option.is_flag()) text += (option.is_positional() ? "" : " -r") + fish_completion(option);
       text += option.is_positional() ? "\n" : " -d " + single_quoted(option.help) + "\n";
     }
   }
@@ -195,22 +197,26 @@ complete -c wheelmill -f
 
 }  // namespace
 
-Command completions_command(const Command& program) {
+Command completions_command() {
   const auto shell = std::make_shared<std::string>();
   const Strings shells{"bash", "zsh", "fish"};
-  return {"completions",
-          "Print a shell's completions",
-          {{"shell", "SHELL", "bash, zsh or fish", shell.get(), true, shells}},
-          [&program, shell, shells]() -> Result<int> {
-            if (std::ranges::count(shells, *shell) == 0) {
-              return fail("there are no completions for {}", quote(*shell))
-                  .help("{}", offer_choices(*shell, shells, "shells"));
-            }
-            TRY(print((*shell == "bash"  ? bash_completions
-                       : *shell == "zsh" ? zsh_completions
-                                         : fish_completions)(program)));
-            return exit_success;
-          }};
+  return {
+      .name = "completions",
+      .description = "Print the tab completion script for a shell",
+      .options = {{"shell", "SHELL", "bash, zsh or fish", shell.get(), true, shells}},
+      .examples = {{"Install for bash; this needs the bash-completion package", "bash >> ~/.bash_completion"},
+                   {"Load into the current fish session", "fish | source"}},
+      .run = [shell, shells]() -> Result<int> {
+        if (std::ranges::count(shells, *shell) == 0) {
+          return fail("there are no completions for {}", quote(*shell))
+              .help("{}", offer_choices(*shell, shells, "shells"));
+        }
+        TRY(print((*shell == "bash"  ? bash_completions
+                   : *shell == "zsh" ? zsh_completions
+                                     : fish_completions)(root_command())));
+        return exit_success;
+      },
+  };
 }
 
 }  // namespace wheelmill::cli

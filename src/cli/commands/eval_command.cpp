@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <memory>
 
-#include "cli/options/arguments.hpp"
+#include "app/prepare/arguments.hpp"
+#include "cli/options/command.hpp"
+#include "cli/terminal/output.hpp"
 #include "json/json.hpp"
 
 namespace wheelmill::cli {
@@ -17,7 +19,7 @@ struct EvalArguments {
 Result<int> evaluate(const EvalArguments& arguments) {
   expr::Scope scope;
   auto allowed = expr::allow_everything();
-  for (const auto& [name, text] : TRY(parse_pairs(arguments.contexts, "--context"))) {
+  for (const auto& [name, text] : TRY(app::parse_pairs(arguments.contexts, "--context"))) {
     const auto value = json::from_json(text);
     if (!value) return fail("the context {} is not JSON: {}", name, value.error().message);
     scope.contexts.set(name, *value);
@@ -41,12 +43,18 @@ Result<int> evaluate(const EvalArguments& arguments) {
 
 Command eval_command() {
   const auto arguments = std::make_shared<EvalArguments>();
-  return {"eval",
-          "Evaluate one expression",
-          {{"expression", "TEXT", "With or without ${{ }}", &arguments->expression, true},
-           {"--context", "NAME=JSON", "The value of a context; the others are null", &arguments->contexts},
-           {"--json", "", "Print the value as JSON, even when it is text", &arguments->json}},
-          [arguments] { return evaluate(*arguments); }};
+  return {
+      .name = "eval",
+      .description = "Evaluate a workflow expression",
+      .options = {{"expression", "TEXT", "With or without ${{ }}", &arguments->expression, true},
+                  {"--context", "NAME=JSON", "The value of a context; the others are null",
+                   &arguments->contexts},
+                  {"--json", "", "Print the value as JSON, even when it is text", &arguments->json}},
+      .examples =
+          {{"Evaluate an expression that reads the github context",
+            R"x("startsWith(github.ref, 'refs/tags/')" --context 'github={"ref": "refs/tags/v1"}')x"}},
+      .run = [arguments] { return evaluate(*arguments); },
+  };
 }
 
 }  // namespace wheelmill::cli

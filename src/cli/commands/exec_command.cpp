@@ -7,12 +7,12 @@
 #include <memory>
 
 #include "agent/outer/cache_directory.hpp"
+#include "app/config/installation.hpp"
+#include "app/config/settings.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
-#include "cli/config/installation.hpp"
-#include "cli/config/settings.hpp"
-#include "cli/options/command.hpp"
-#include "cli/options/compile_flags.hpp"
+#include "cli/options/run_options.hpp"
+#include "cli/terminal/output.hpp"
 #include "compile/admission/cgroup.hpp"
 #include "compile/admission/wait_notice.hpp"
 #include "compile/record.hpp"
@@ -23,14 +23,14 @@ namespace {
 
 struct ExecArguments {
   Strings command;
-  CompileFlags compile_flags;
+  app::CompileFlags compile_flags;
   bool quiet = false;
 };
 
 Result<compile::Settings> exec_settings(const ExecArguments& arguments, const std::string& log) {
-  const auto settings = TRY(load_settings());
+  const auto settings = TRY(app::load_settings());
   const agent::CacheDirectory cache{settings.cache_directory};
-  const auto programs = TRY(agent_directory());
+  const auto programs = TRY(app::agent_directory());
   // Within one of our own jobs, the machine's ledger is the job's.
   const auto outer = compile::read_settings(current_environment());
   const bool is_nested = !outer.ledger.empty();
@@ -43,7 +43,7 @@ Result<compile::Settings> exec_settings(const ExecArguments& arguments, const st
       .objects = cache.objects(),
       .ledger = is_nested ? outer.ledger : cache.ledger(),
       .log = log,
-      .options = compile::fit_to_machine(TRY(parse_compile_flags(arguments.compile_flags, defaults))),
+      .options = compile::fit_to_machine(TRY(app::parse_compile_flags(arguments.compile_flags, defaults))),
   };
   for (const auto& file : {sharing.hook, sharing.launcher}) {
     if (!is_file(file))
@@ -69,7 +69,7 @@ StringMap exec_environment(const compile::Settings& sharing) {
 }
 
 // Forwards signals to the command, and returns its exit status. Calls `watch` about twice a second meanwhile.
-Result<int> run_passing_signals(const wheelmill::Command& command, const std::function<void()>& watch) {
+Result<int> run_forwarding_signals(const wheelmill::Command& command, const std::function<void()>& watch) {
   sigset_t awaited;
   sigemptyset(&awaited);
   for (const int number : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM}) sigaddset(&awaited, number);
@@ -132,7 +132,7 @@ Result<int> exec_build(const ExecArguments& arguments) {
   // This process has no hook, and the command may itself be a compiler. The launcher passes any other on.
   words.insert(words.begin(), {sharing.launcher, "compile", *program});
   compile::WaitNotice wait_notice;
-  const int status = TRY(run_passing_signals({words, exec_environment(sharing)}, [&] {
+  const int status = TRY(run_forwarding_signals({words, exec_environment(sharing)}, [&] {
     const auto activity = compile::read_launchers(sharing.log);
     if (const auto notice = wait_notice.observe(activity, std::chrono::steady_clock::now()))
       print_to_stderr(fmt::format("wheelmill: {}\n", *notice));
@@ -149,14 +149,17 @@ Result<int> exec_build(const ExecArguments& arguments) {
 Command exec_command() {
   const auto a = std::make_shared<ExecArguments>();
   auto options = compile_flag_options(a->compile_flags);
-  options.insert(options.begin(), {"command", "COMMAND...", "The build, after --", &a->command, true});
-  options.push_back({"-q,--quiet", "", "Print no summary", &a->quiet});
-  return {"exec",
-          "Run a build with shared compilation, and no workflow",
-          std::move(options),
-          [a] { return exec_build(*a); },
-          {},
-          "put -- before the command to run"};
+  options.insert(options.begin(),
+                 {"command", "COMMAND...", "The build command; put -- before it", &a->command, true});
+  options.push_back({"-q,--quiet", "", "Do not print the summary of compiles", &a->quiet});
+  return {
+      .name = "exec",
+      .description = "Run any build command with the compile cache, without a workflow",
+      .options = std::move(options),
+      .examples = {{"Build a wheel with the compile cache", "-- pip wheel --no-build-isolation ."}},
+      .run = [a] { return exec_build(*a); },
+      .usage_hint = "put -- before the command to run",
+  };
 }
 
 }  // namespace wheelmill::cli

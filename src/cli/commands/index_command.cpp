@@ -2,7 +2,7 @@
 #include <memory>
 
 #include "cli/options/wheel_sources.hpp"
-#include "cli/terminal/waiting.hpp"
+#include "cli/terminal/output.hpp"
 #include "index/static_index.hpp"
 
 namespace wheelmill::cli {
@@ -54,15 +54,19 @@ Result<int> write_static_index(const IndexArguments& arguments) {
 
 Command index_command() {
   const auto arguments = std::make_shared<IndexArguments>();
-  return {"index", "Write a pip index, with a sub-index for each CUDA and torch pair",
-          with_source_options(
-              arguments->sources,
-              {{"-o,--output", "DIRECTORY", "Where to write it; by default ./index", &arguments->directory},
-               {"--github", "", "Link to the releases' assets on GitHub, and do not copy them",
-                &arguments->hosting.github},
-               {"--base-url", "URL", "Link to files under this address; {tag} is a file's release",
-                &arguments->hosting.base_url}}),
-          [arguments] { return write_static_index(*arguments); }};
+  return {
+      .name = "index",
+      .description = "Write a pip index, with a sub-index for each CUDA and torch pair",
+      .options = with_source_options(
+          arguments->sources,
+          {{"-o,--output", "DIRECTORY", "Where to write it; by default ./index", &arguments->directory},
+           {"--github", "", "Link to the releases' assets on GitHub, and do not copy them",
+            &arguments->hosting.github},
+           {"--base-url", "URL", "Link to files under this address; {tag} is a file's release",
+            &arguments->hosting.base_url}}),
+      .examples = {{"Write an index that links to the releases on GitHub", "--github --output site"}},
+      .run = [arguments] { return write_static_index(*arguments); },
+  };
 }
 
 }  // namespace wheelmill::cli

@@ -2,11 +2,13 @@
 #include <algorithm>
 #include <memory>
 
+#include "app/config/pyproject.hpp"
+#include "app/config/settings.hpp"
+#include "app/prepare/workflow_file.hpp"
 #include "base/files.hpp"
 #include "base/suggestions.hpp"
-#include "cli/config/settings.hpp"
 #include "cli/options/cell_options.hpp"
-#include "cli/options/workflow_file.hpp"
+#include "cli/terminal/output.hpp"
 #include "scaffold/workflow_text.hpp"
 #include "wheel/packaging/scanning.hpp"
 
@@ -104,10 +106,10 @@ std::string describe_cells(const scaffold::Cells& cells) {
 Result<int> initialise(const InitArguments& arguments) {
   const auto here = TRY(current_directory());
   const auto directory =
-      normal_path(absolute_path(arguments.directory.empty() ? "." : arguments.directory, here));
+      normal_path(app::absolute_path(arguments.directory.empty() ? "." : arguments.directory, here));
   if (!is_directory(directory)) return fail("there is no directory {}", arguments.directory);
-  const auto root = root_around(directory).empty() ? directory : root_around(directory);
-  scaffold::Blueprint blueprint{.extension = TRY(extension_in(directory)),
+  const auto root = app::root_around(directory).empty() ? directory : app::root_around(directory);
+  scaffold::Blueprint blueprint{.extension = TRY(app::extension_in(directory)),
                                 .directory = directory == root ? "." : directory.substr(root.size() + 1),
                                 .arch_was_chosen = !arguments.cells.selection.arch.empty()};
   if (blueprint.directory.contains("${{") || wheel::harmless(blueprint.directory) != blueprint.directory)
@@ -138,7 +140,7 @@ Result<int> initialise(const InitArguments& arguments) {
   }
 
   const auto path = arguments.output.empty() ? root + "/.github/workflows/wheels.yml"
-                                             : absolute_path(arguments.output, here);
+                                             : app::absolute_path(arguments.output, here);
   const auto shown = here != "/" && path.starts_with(here + "/") ? path.substr(here.size() + 1) : path;
   if (link_info(path) && !arguments.force && read_file(path).value_or("") != text) {
     return fail("{} exists already", shown).help("--force replaces it, and --output names another file");
@@ -155,17 +157,23 @@ Result<int> initialise(const InitArguments& arguments) {
 
 Command init_command() {
   const auto arguments = std::make_shared<InitArguments>();
-  return {"init", "Write a workflow that builds, imports and releases an extension's wheels",
-          with_cell_options(
-              arguments->cells,
-              {{"folder", "DIRECTORY", "The one with setup.py or pyproject.toml; by default this one",
-                &arguments->directory},
-               {"--import", "MODULE", "What the test imports; by default the project's package",
-                &arguments->modules},
-               {"-o,--output", "FILE", "By default .github/workflows/wheels.yml; - prints it",
-                &arguments->output},
-               {"--force", "", "Replace the file if it exists", &arguments->force}}),
-          [arguments] { return initialise(*arguments); }};
+  return {
+      .name = "init",
+      .description = "Write a workflow that builds, tests and releases an extension's wheels",
+      .options = with_cell_options(
+          arguments->cells,
+          {{"folder", "DIRECTORY", "The one with setup.py or pyproject.toml; by default this one",
+            &arguments->directory},
+           {"--import", "MODULE", "What the test imports; by default the project's package",
+            &arguments->modules},
+           {"-o,--output", "FILE", "By default .github/workflows/wheels.yml; - prints it",
+            &arguments->output},
+           {"--force", "", "Replace the file if it exists", &arguments->force}}),
+      .examples = {{"Build for the three newest releases of torch", ""},
+                   {"Build for one environment and one GPU architecture",
+                    "--torch 2.11 --cuda 13.0 --python 3.12 --arch 9.0"}},
+      .run = [arguments] { return initialise(*arguments); },
+  };
 }
 
 }  // namespace wheelmill::cli

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "base/files.hpp"
-#include "cli/past_run.hpp"
+#include "cli/options/run_and_job.hpp"
 #include "report/terminal/table.hpp"
 
 namespace wheelmill::cli {
@@ -42,8 +42,8 @@ Result<bool> print_new_lines(const std::string& path, const std::string& prefix,
 }
 
 Result<int> show_logs(const LogsArguments& arguments) {
-  const auto choice = arguments.choice.sorted();
-  auto run = TRY(open_run(choice.run));
+  const auto choice = arguments.choice.resolved();
+  auto run = TRY(app::open_run(choice.run));
   std::map<store::JobNumber, off_t> offsets;
   while (true) {
     for (const auto& job : run.tally.jobs) {
@@ -69,7 +69,14 @@ Command logs_command() {
   auto options = arguments->choice.options();
   options.push_back({"-f,--follow", "", "Go on printing until the run ends", &arguments->follow});
   options.push_back({"--failed", "", "Only the cells that failed or were cancelled", &arguments->failed});
-  return {"logs", "Print a run's logs", std::move(options), [arguments] { return show_logs(*arguments); }};
+  return {
+      .name = "logs",
+      .description = "Print a run's logs",
+      .options = std::move(options),
+      .examples = {{"Show the logs of the jobs that failed in the latest run", "--failed"},
+                   {"Follow one job of run 7 while it runs", "7 build --follow"}},
+      .run = [arguments] { return show_logs(*arguments); },
+  };
 }
 
 }  // namespace wheelmill::cli

@@ -1,6 +1,6 @@
 // `wheelmill manual`: prints the man page, made from the commands' tables.
-#include "cli/examples.hpp"
-#include "cli/options/command.hpp"
+#include "cli/program.hpp"
+#include "cli/terminal/output.hpp"
 
 namespace wheelmill::cli {
 namespace {
@@ -54,11 +54,11 @@ std::string roff(std::string_view text) {
   return escaped;
 }
 
-std::string roff_examples(std::string_view path) {
+std::string roff_examples(const std::string& path, const Command& command) {
   std::string text;
-  for (const auto& example : examples_of(path))
+  for (const auto& example : examples_of(path, command))
     text +=
-        fmt::format(".PP\n{}\n.RS\n.nf\n\\fB{}\\fR\n.fi\n.RE\n", roff(example.purpose), roff(example.line()));
+        fmt::format(".PP\n{}\n.RS\n.nf\n\\fB{}\\fR\n.fi\n.RE\n", roff(example.purpose), roff(example.line));
   return text;
 }
 
@@ -76,7 +76,7 @@ std::string roff_section(const std::string& path, const Command& command) {
                            roff(option.help));
   }
   return fmt::format(".SS \"wheelmill {}{}\"\n{}.\n{}{}", roff(path), usage, roff(command.description),
-                     options, roff_examples(path));
+                     options, roff_examples(path, command));
 }
 
 std::string manual_of(const Command& program, std::string_view version) {
@@ -95,7 +95,7 @@ wheelmill \- run GitHub Actions workflows that build GPU wheels on your own mach
 {}
 {}.SH COMMANDS
 )",
-                          version, roff(program.description), roff_examples(""));
+                          version, roff(program.description), roff_examples("", program));
   for (const auto& [path, command] : all_commands(program)) {
     if (command->run) text += roff_section(path, *command);
   }
@@ -104,11 +104,16 @@ wheelmill \- run GitHub Actions workflows that build GPU wheels on your own mach
 
 }  // namespace
 
-Command manual_command(const Command& program, std::string_view version) {
-  return {"manual", "Print the man page", {}, [&program, version]() -> Result<int> {
-            TRY(print(manual_of(program, version)));
-            return exit_success;
-          }};
+Command manual_command() {
+  return {
+      .name = "manual",
+      .description = "Print the man page",
+      .examples = {{"Read the man page without installing it", "| man -l -"}},
+      .run = []() -> Result<int> {
+        TRY(print(manual_of(root_command(), program_version())));
+        return exit_success;
+      },
+  };
 }
 
 }  // namespace wheelmill::cli

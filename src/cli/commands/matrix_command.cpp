@@ -1,13 +1,14 @@
 // `wheelmill matrix`: prints the cells that exist, or those of them that have no wheel yet.
 #include <memory>
 
+#include "app/config/pyproject.hpp"
+#include "app/config/settings.hpp"
 #include "base/encoding.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
-#include "cli/config/settings.hpp"
 #include "cli/options/cell_options.hpp"
 #include "cli/options/wheel_sources.hpp"
-#include "cli/terminal/waiting.hpp"
+#include "cli/terminal/output.hpp"
 #include "http/http.hpp"
 #include "json/json.hpp"
 #include "scaffold/built.hpp"
@@ -33,17 +34,17 @@ Result<Strings> local_wheel_names(const index::Sources& sources) {
 }
 
 Result<Strings> wheel_names_in(const std::string& source, const std::string& project) {
-  const http::RetryPolicy patience{.retries = 2,
-                                   .say = [](const auto& text) { print_to_stderr(text + "\n"); }};
+  const http::RetryPolicy retry_policy{.retries = 2,
+                                       .say = [](const auto& text) { print_to_stderr(text + "\n"); }};
   if (const auto release = scaffold::parse_github_release(source)) {
-    TRY(check_repository_name(release->repository));
+    TRY(app::check_repository_name(release->repository));
     const auto api = environment_value("GITHUB_API_URL");
     const auto token = environment_value(environment_value("GH_TOKEN").empty() ? "GITHUB_TOKEN" : "GH_TOKEN");
     return wheels_on_github(*release, api.empty() ? "https://api.github.com" : api, std::string(trim(token)),
-                            patience);
+                            retry_policy);
   }
   if (source.starts_with("http://") || source.starts_with("https://"))
-    return scaffold::wheels_at(source, project, patience);
+    return scaffold::wheels_at(source, project, retry_policy);
 
   std::string_view rest = source;
   if (wheel::take_prefix(rest, "release:"))
@@ -69,7 +70,7 @@ Result<Strings> wheel_names_in(const std::string& source, const std::string& pro
 
 // The extension in this directory, unless the options name another.
 scaffold::Target target_here(scaffold::Target target) {
-  const auto extension = extension_in(current_directory().value_or("/"));
+  const auto extension = app::extension_in(current_directory().value_or("/"));
   if (target.project.empty() && extension) target.project = extension->name;
   target.project = wheel::normal_project(target.project);
   if (target.version.empty() && extension && wheel::normal_project(extension->name) == target.project)
@@ -119,8 +120,9 @@ Result<int> print_matrix(const MatrixArguments& arguments) {
 Command matrix_command() {
   const auto arguments = std::make_shared<MatrixArguments>();
   return {
-      "matrix", "Print the cells for which torch has a build, as JSON for fromJSON",
-      with_cell_options(
+      .name = "matrix",
+      .description = "Print a build matrix of torch, CUDA and Python versions, as JSON",
+      .options = with_cell_options(
           arguments->cells,
           {{"--missing-from", "SOURCE",
             "Only those without a wheel in a directory, an index, release:TAG or github:OWNER/NAME@TAG",
@@ -131,7 +133,11 @@ Command matrix_command() {
             "Which version counts; by default this directory's, or the newest", &arguments->target.version},
            {"--limit", "N", "Only the newest N cells", &arguments->limit},
            {"--json", "", "Print JSON, as it does anyway", &arguments->json}}),
-      [arguments] { return print_matrix(*arguments); }};
+      .examples = {{"List every combination that torch has a build for", "--torch '>=2.7' --python '>=3.10'"},
+                   {"List the combinations that have no wheel in a release",
+                    "--torch '>=2.9' --missing-from github:OWNER/NAME@v1.0"}},
+      .run = [arguments] { return print_matrix(*arguments); },
+  };
 }
 
 }  // namespace wheelmill::cli

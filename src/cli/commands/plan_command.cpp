@@ -1,6 +1,8 @@
 // `wheelmill plan`: shows the jobs and cells that would run, and why others would not.
+#include "app/prepare/preparation.hpp"
 #include "check/cells/kernel_groups.hpp"
-#include "cli/preparation.hpp"
+#include "cli/options/run_options.hpp"
+#include "cli/terminal/output.hpp"
 #include "cli/terminal/show_findings.hpp"
 #include "report/terminal/plan_view.hpp"
 #include "report/terminal/table.hpp"
@@ -8,11 +10,11 @@
 namespace wheelmill::cli {
 namespace {
 
-Result<int> show_plan(const Arguments& arguments) {
-  const auto prepared = prepare(arguments);
+Result<int> show_plan(const app::Arguments& arguments) {
+  const auto prepared = app::prepare(arguments, print_to_stderr);
   if (!prepared) return exit_cannot_start;
   const auto& workflow = prepared->loaded.workflow;
-  const auto& event = prepared->occasion.event.name;
+  const auto& event = prepared->trigger_context.event.name;
   auto obstacles = prepared->obstacles();
   const auto settings = arguments.no_compile_cache ? std::nullopt : check_settings_of(*prepared);
   const auto groups = settings ? check::kernel_groups(prepared->plan, settings->options.axes)
@@ -37,9 +39,15 @@ Result<int> show_plan(const Arguments& arguments) {
 }  // namespace
 
 Command plan_command() {
-  const auto arguments = std::make_shared<Arguments>();
-  return {"plan", "Show the jobs and cells that would run, and why others would not", options_for(*arguments),
-          [arguments] { return show_plan(*arguments); }};
+  const auto arguments = std::make_shared<app::Arguments>();
+  return {
+      .name = "plan",
+      .description = "Show which jobs would run, and why the others would be skipped",
+      .options = plan_options_for(*arguments),
+      .examples = {{"Show the jobs that pushing a tag would start",
+                    "wheels --event push --ref refs/tags/v1.0"}},
+      .run = [arguments] { return show_plan(*arguments); },
+  };
 }
 
 }  // namespace wheelmill::cli

@@ -2,10 +2,11 @@
 #include <algorithm>
 #include <memory>
 
+#include "app/config/settings.hpp"
+#include "app/releases/rehearsed.hpp"
 #include "cli/commands/release_push.hpp"
-#include "cli/config/settings.hpp"
 #include "cli/options/command.hpp"
-#include "cli/rehearsed.hpp"
+#include "cli/terminal/output.hpp"
 #include "report/terminal/table.hpp"
 #include "store/releases/publisher.hpp"
 #include "store/releases/rehearsals.hpp"
@@ -13,13 +14,13 @@
 namespace wheelmill::cli {
 namespace {
 
-struct ReleaseArguments : RehearsalChoice {
+struct ReleaseArguments : app::RehearsalChoice {
   bool json = false;
 };
 
 json::Value with_provenance(json::Object object, const store::Provenance& from) {
   object.set("run", from.run);
-  object.set("result", result_name(from));
+  object.set("result", app::result_name(from));
   object.set("directory", from.directory);
   object.set("ref", from.ref);
   object.set("commit", from.base_commit);
@@ -68,13 +69,14 @@ json::Value packages_json(const std::vector<store::Package>& packages) {
 }
 
 std::string describe_rehearsal(const std::string& repository, const store::Provenance& run) {
-  auto text = describe_source(run);
+  auto text = app::describe_source(run);
   // The repository's name does not identify a project that has no origin.
   if (repository.starts_with("local/") && !run.directory.empty()) text += ", in " + run.directory;
-  return report::printable(store::has_succeeded(run) ? text : fmt::format("{} ({})", text, result_name(run)));
+  return report::printable(store::has_succeeded(run) ? text
+                                                     : fmt::format("{} ({})", text, app::result_name(run)));
 }
 
-std::string releases_text(const ReleaseStore& listed) {
+std::string releases_text(const app::ReleaseStore& listed) {
   std::string text;
   for (const auto& release : listed.releases) {
     const auto* kind = release.draft ? "Draft" : release.prerelease ? "Pre-release" : "Release";
@@ -96,12 +98,12 @@ std::string releases_text(const ReleaseStore& listed) {
 }
 
 Result<int> list_rehearsed(const ReleaseArguments& arguments) {
-  const auto all = TRY(read_release_store(TRY(load_settings())));
+  const auto all = TRY(app::read_release_store(TRY(app::load_settings())));
   const auto is_wanted = [&](const auto& item) {
     return arguments.repository.empty() || equal_ignoring_case(item.repository, arguments.repository);
   };
-  ReleaseStore current;
-  ReleaseStore others;
+  app::ReleaseStore current;
+  app::ReleaseStore others;
   for (const auto& release : store::fill_releases(all.releases)) {
     if (is_wanted(release))
       (store::is_current(release, all.releases) ? current : others).releases.push_back(release);
@@ -128,9 +130,9 @@ Result<int> list_rehearsed(const ReleaseArguments& arguments) {
 }
 
 Result<int> remove_rehearsed(const ReleaseArguments& arguments) {
-  const auto settings = TRY(load_settings());
-  const auto found = TRY(find_rehearsals(settings, arguments));
-  const auto named = find_run(found, arguments.run);
+  const auto settings = TRY(app::load_settings());
+  const auto found = TRY(app::find_rehearsals(settings, arguments));
+  const auto named = app::find_run(found, arguments.run);
   const auto is_meant = [&](const store::Provenance& run) {
     return !named || store::is_same_run(run, *named);
   };
@@ -157,17 +159,23 @@ Command release_command() {
   return {.name = "release",
           .description = "List and publish local releases",
           .subcommands = {
-              {"list",
-               "Show the releases and packages that runs have made",
-               {repository, {"--json", "", "Print JSON", &arguments->json}},
-               [arguments] { return list_rehearsed(*arguments); }},
+              {
+                  .name = "list",
+                  .description = "List the local releases and packages that runs have made",
+                  .options = {repository, {"--json", "", "Print JSON", &arguments->json}},
+                  .examples = {{"List the local releases and packages of all repositories", ""}},
+                  .run = [arguments] { return list_rehearsed(*arguments); },
+              },
               release_push_command(),
-              {"remove",
-               "Delete a tag's local releases and packages",
-               {{"tag", "TAG", "The tag that was rehearsed", &arguments->tag, true},
-                repository,
-                {"--run", "RUN", "Delete only this run's rehearsal", &arguments->run}},
-               [arguments] { return remove_rehearsed(*arguments); }},
+              {
+                  .name = "remove",
+                  .description = "Delete a tag's local releases and packages",
+                  .options = {{"tag", "TAG", "The tag that was rehearsed", &arguments->tag, true},
+                              repository,
+                              {"--run", "RUN", "Delete only this run's rehearsal", &arguments->run}},
+                  .examples = {{"Delete the rehearsals of a tag", "v1.0"}},
+                  .run = [arguments] { return remove_rehearsed(*arguments); },
+              },
           }};
 }
 

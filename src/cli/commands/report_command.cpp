@@ -2,8 +2,10 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "app/runs/past_run.hpp"
 #include "base/files.hpp"
-#include "cli/past_run.hpp"
+#include "cli/options/command.hpp"
+#include "cli/terminal/output.hpp"
 
 namespace wheelmill::cli {
 namespace {
@@ -13,14 +15,14 @@ struct ReportArguments {
   std::string output;
 };
 
-Result<> write_report_to(const OpenRun& run, int file, const std::string& name) {
-  return write_report(run, false, [&](std::string_view piece) {
+Result<> write_report_to(const app::OpenRun& run, int file, const std::string& name) {
+  return app::write_report(run, false, [&](std::string_view piece) {
     return write_all(file, piece) ? Result<>() : fail_errno("write", name);
   });
 }
 
 // An earlier file stays as it is unless the whole report can be written.
-Result<> write_report_file(const OpenRun& run, const std::string& name) {
+Result<> write_report_file(const app::OpenRun& run, const std::string& name) {
   const auto info = file_info(name);
   if (name.ends_with('/') || (info && info->kind == FileKind::directory))
     return fail("{} is a directory", name)
@@ -40,9 +42,9 @@ Result<> write_report_file(const OpenRun& run, const std::string& name) {
 }
 
 Result<int> make_report(const ReportArguments& arguments) {
-  const auto run = TRY(open_run(arguments.run));
+  const auto run = TRY(app::open_run(arguments.run));
   if (arguments.output == "-" || arguments.output == "/dev/stdout") {
-    TRY(write_report(run, false, print));
+    TRY(app::write_report(run, false, print));
     return exit_success;
   }
   const auto name = arguments.output.empty() ? fmt::format("wheelmill-report-{}.html", run.directory.id())
@@ -56,12 +58,15 @@ Result<int> make_report(const ReportArguments& arguments) {
 
 Command report_command() {
   const auto arguments = std::make_shared<ReportArguments>();
-  return {"report",
-          "Write a run's report as one HTML file",
-          {{"run", "RUN", "A run's number; by default the latest", &arguments->run},
-           {"-o,--output", "FILE", "By default wheelmill-report-RUN.html; - is standard output",
-            &arguments->output}},
-          [arguments] { return make_report(*arguments); }};
+  return {
+      .name = "report",
+      .description = "Write a run's report as one HTML file",
+      .options = {{"run", "RUN", "A run's number; by default the latest", &arguments->run},
+                  {"-o,--output", "FILE", "By default wheelmill-report-RUN.html; - is standard output",
+                   &arguments->output}},
+      .examples = {{"Write the latest run's report to a file that you can send", "--output report.html"}},
+      .run = [arguments] { return make_report(*arguments); },
+  };
 }
 
 }  // namespace wheelmill::cli

@@ -1,17 +1,17 @@
 // `wheelmill rerun`: runs a past run's workflow again on the same source, all of it or what is left.
-#include "cli/recipes.hpp"
-#include "cli/running.hpp"
+#include "cli/options/saved_options.hpp"
+#include "cli/terminal/terminal_run.hpp"
 
 namespace wheelmill::cli {
 namespace {
 
-struct RerunArguments : Arguments {
+struct RerunArguments : app::Arguments {
   std::string run;
   bool failed = false;
 };
 
 Result<int> run_again(RerunArguments& arguments) {
-  const auto run = TRY(open_run(arguments.run));
+  const auto run = TRY(app::open_run(arguments.run));
   const auto& id = run.directory.id();
   if (run.tally.is_running)
     return fail("run {} is still going on", id).help("`wheelmill logs {} --follow` shows it", id);
@@ -20,8 +20,8 @@ Result<int> run_again(RerunArguments& arguments) {
   }
   const auto recipe = TRY(store::load_recipe(run.directory.recipe()));
   TRY(follow_recipe(recipe, arguments));
-  const Rerun rerun{run, recipe, arguments.failed};
-  return run_workflow(arguments, &rerun);
+  const app::Rerun rerun{run, recipe, arguments.failed};
+  return run_in_terminal(arguments, &rerun);
 }
 
 }  // namespace
@@ -33,8 +33,13 @@ Command rerun_command() {
       {"--failed", "", "Keep the cells that succeeded, with their outputs and artifacts",
        &arguments->failed}};
   for (auto& option : rerun_options_for(*arguments)) options.push_back(std::move(option));
-  return {"rerun", "Run a past run again, on the same source", std::move(options),
-          [arguments] { return run_again(*arguments); }};
+  return {
+      .name = "rerun",
+      .description = "Repeat or resume a past run, on the same source",
+      .options = std::move(options),
+      .examples = {{"Resume the latest run, with fewer parallel compiles", "--failed --cpus 4"}},
+      .run = [arguments] { return run_again(*arguments); },
+  };
 }
 
 }  // namespace wheelmill::cli

@@ -1,5 +1,7 @@
 // `wheelmill runs`: lists the history, or sums up one run.
-#include "cli/past_run.hpp"
+#include "app/runs/past_run.hpp"
+#include "cli/options/command.hpp"
+#include "cli/terminal/output.hpp"
 #include "report/terminal/history_view.hpp"
 #include "report/terminal/summary.hpp"
 
@@ -13,7 +15,7 @@ struct RunsArguments {
 };
 
 Result<int> show_run(const RunsArguments& arguments) {
-  const auto run = TRY(open_run(arguments.run));
+  const auto run = TRY(app::open_run(arguments.run));
   TRY(arguments.json
           ? print_json(report::summary_json(run.tally))
           : print(report::format_start(run.tally.start) + report::format_summary(run.tally, run.directory)));
@@ -23,7 +25,7 @@ Result<int> show_run(const RunsArguments& arguments) {
 Result<int> list_runs(const RunsArguments& arguments) {
   const auto limit = parse_integer(arguments.limit).value_or(0);
   if (limit < 1) return fail("--limit takes a number from 1, and got \"{}\"", arguments.limit);
-  const auto runs = TRY(listed_runs(limit));
+  const auto runs = TRY(app::listed_runs(limit));
   TRY(arguments.json ? print_json(report::runs_json(runs)) : print(report::format_runs(runs)));
   return exit_success;
 }
@@ -32,12 +34,16 @@ Result<int> list_runs(const RunsArguments& arguments) {
 
 Command runs_command() {
   const auto arguments = std::make_shared<RunsArguments>();
-  return {"runs",
-          "List the runs, or sum up one",
-          {{"run", "RUN", "A run's number, or latest", &arguments->run},
-           {"--limit", "N", "How many to list; by default 20", &arguments->limit},
-           {"--json", "", "Print JSON", &arguments->json}},
-          [arguments] { return arguments->run.empty() ? list_runs(*arguments) : show_run(*arguments); }};
+  return {
+      .name = "runs",
+      .description = "List past runs, or show the summary of one",
+      .options = {{"run", "RUN", "A run's number, or latest", &arguments->run},
+                  {"--limit", "N", "How many to list; by default 20", &arguments->limit},
+                  {"--json", "", "Print JSON", &arguments->json}},
+      .examples = {{"List the last five runs", "--limit 5"},
+                   {"Show the summary of the latest run", "latest"}},
+      .run = [arguments] { return arguments->run.empty() ? list_runs(*arguments) : show_run(*arguments); },
+  };
 }
 
 }  // namespace wheelmill::cli

@@ -4,8 +4,8 @@
 
 #include "cli/commands/served_runs.hpp"
 #include "cli/options/wheel_sources.hpp"
+#include "cli/terminal/output.hpp"
 #include "cli/terminal/signals.hpp"
-#include "cli/terminal/waiting.hpp"
 #include "http/server.hpp"
 #include "index/routes.hpp"
 
@@ -59,16 +59,21 @@ Result<int> serve_index(const ServeArguments& arguments) {
 
 Command serve_command() {
   const auto arguments = std::make_shared<ServeArguments>();
-  return {"serve", "Serve a pip index for each CUDA and torch pair, and the runs' reports",
-          with_source_options(
-              arguments->sources,
-              {{"--host", "ADDRESS", "Where to listen; by default 127.0.0.1", &arguments->host},
-               {"--port", "PORT", "By default 8080; 0 takes any that is free", &arguments->port},
-               {"--runs-for", "WHO", "Who may read runs and logs: me (the default), anyone or nobody",
-                &arguments->runs_for},
-               {"--allow-host", "NAME", "Show runs under this host name too; can be repeated",
-                &arguments->host_names}}),
-          [arguments] { return serve_index(*arguments); }};
+  return {
+      .name = "serve",
+      .description = "Serve the reports of runs, and a pip index for each CUDA and torch pair",
+      .options = with_source_options(
+          arguments->sources,
+          {{"--host", "ADDRESS", "Where to listen; by default 127.0.0.1", &arguments->host},
+           {"--port", "PORT", "By default 8080; 0 takes any that is free", &arguments->port},
+           {"--runs-for", "WHO", "Who may read runs and logs: me (the default), anyone or nobody",
+            &arguments->runs_for},
+           {"--allow-host", "NAME", "Show runs under this host name too; can be repeated",
+            &arguments->host_names}}),
+      .examples = {{"Serve the wheels of the local releases", ""},
+                   {"Serve a directory of wheels, to other machines too", "dist --host 0.0.0.0 --port 8000"}},
+      .run = [arguments] { return serve_index(*arguments); },
+  };
 }
 
 }  // namespace wheelmill::cli

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
+#include "app/runs/past_run.hpp"
 #include "cli/options/wheel_sources.hpp"
-#include "cli/past_run.hpp"
+#include "cli/terminal/output.hpp"
 #include "index/peer_identity.hpp"
 #include "report/html/history_page.hpp"
 
@@ -32,7 +33,7 @@ http::Response streamed_page(http::Source page) {
 
 http::Response history_response(const http::Request& request) {
   const size_t limit = std::max<int64_t>(parse_integer(value_or(request.query, "limit")).value_or(200), 1);
-  auto runs = listed_runs(limit + 1);
+  auto runs = app::listed_runs(limit + 1);
   if (!runs) return error_page(503, runs.error());
   const bool has_older = runs->size() > limit;
   if (has_older) runs->pop_back();
@@ -42,10 +43,10 @@ http::Response history_response(const http::Request& request) {
 }
 
 http::Response report_response(const std::string& id) {
-  auto opened = open_run(id);
+  auto opened = app::open_run(id);
   if (!opened) return error_page(404, opened.error());
-  const auto run = std::make_shared<OpenRun>(*std::move(opened));
-  return streamed_page([run](const Sink& sink) { return write_report(*run, true, sink); });
+  const auto run = std::make_shared<app::OpenRun>(*std::move(opened));
+  return streamed_page([run](const Sink& sink) { return app::write_report(*run, true, sink); });
 }
 
 http::Response route_runs(const http::Request& request) {

@@ -2,12 +2,13 @@
 #include <unistd.h>
 
 #include "agent/outer/cache_directory.hpp"
+#include "app/gc.hpp"
+#include "app/prepare/argument_files.hpp"
 #include "backend/session.hpp"
 #include "base/files.hpp"
-#include "cli/gc.hpp"
-#include "cli/options/argument_files.hpp"
-#include "cli/past_run.hpp"
-#include "cli/recipes.hpp"
+#include "cli/options/run_and_job.hpp"
+#include "cli/options/saved_options.hpp"
+#include "cli/terminal/output.hpp"
 #include "cli/terminal/signals.hpp"
 #include "cli/terminal/terminal.hpp"
 #include "report/terminal/table.hpp"
@@ -21,7 +22,7 @@ struct ShellArguments {
   std::string script;
 };
 
-Result<const report::JobTally*> choose_left_job(const OpenRun& run, const std::string& choice) {
+Result<const report::JobTally*> choose_failed_job(const app::OpenRun& run, const std::string& choice) {
   size_t chosen = 0;
   size_t failed = 0;
   bool any_left_files = false;
@@ -71,20 +72,21 @@ Result<backend::Offer> offer_of(const backend::Runners& runners, const std::stri
 
 Result<int> enter_job(const ShellArguments& arguments) {
   const Signals signals;
-  const auto choice = arguments.choice.sorted();
-  const auto run = TRY(open_run(choice.run));
-  const auto& job = *TRY(choose_left_job(run, choice.job));
+  const auto choice = arguments.choice.resolved();
+  const auto run = TRY(app::open_run(choice.run));
+  const auto& job = *TRY(choose_failed_job(run, choice.job));
 
   const auto recipe = TRY(store::load_recipe(run.directory.recipe()));
-  Arguments earlier;
+  app::Arguments earlier;
   TRY(follow_recipe(recipe, earlier));
-  std::vector<Error> told_by_the_run;
-  auto options = TRY(make_run_options(TRY(with_argument_files(earlier, told_by_the_run)), run.settings));
+  std::vector<Error> ignored_warnings;
+  auto options =
+      TRY(app::make_run_options(TRY(app::with_argument_files(earlier, ignored_warnings)), run.settings));
   options.job_spec.repository_name = file_name(recipe.source.repository);
   options.job_spec.hidden.push_back(recipe.source.directory);
   options.job_spec.left_directory = job.finished->left_directory;
 
-  const auto hold = TRY(protect_cache_from_gc(run.settings));
+  const auto hold = TRY(app::protect_cache_from_gc(run.settings, print_to_stderr));
   const auto offer = TRY(offer_of(options.runners, job.finished->runner));
   const auto show = [](const agent::Progress& progress) {
     if (progress.kind == agent::Progress::Kind::waiting)
@@ -93,13 +95,14 @@ Result<int> enter_job(const ShellArguments& arguments) {
   backend::Session session(offer, {.node = job.finished->machine});
   TRY(session.open(options.agent_program, backend::spec_for(offer, options.job_spec), show,
                    signals.interruption().cancel));
-  const auto scene = TRY(run::find_scene(session.client(), session.place()));
+  const auto context = TRY(run::find_scene(session.client(), session.place()));
   if (arguments.script.empty()) {
     print_to_stderr(fmt::format("In {} of run {}, where {}. Its secrets are left out.\n",
                                 report::printable(job.cell.name), run.directory.id(),
                                 report::printable(job.finished->reason)));
   }
-  return open_shell(session.client(), scene, arguments.script, STDOUT_FILENO, signals.interruption().cancel);
+  return open_shell(session.client(), context, arguments.script, STDOUT_FILENO,
+                    signals.interruption().cancel);
 }
 
 }  // namespace
@@ -108,8 +111,14 @@ Command shell_command() {
   const auto arguments = std::make_shared<ShellArguments>();
   auto options = arguments->choice.options();
   options.push_back({"-c,--command", "SCRIPT", "Run this in place of a prompt", &arguments->script});
-  return {"shell", "Open a shell among a failed job's files", std::move(options),
-          [arguments] { return enter_job(*arguments); }};
+  return {
+      .name = "shell",
+      .description = "Open a shell in the directory of a failed job",
+      .options = std::move(options),
+      .examples = {{"Open a shell in the latest run's failed job", ""},
+                   {"Run one command in a job of run 7", "7 build -c 'ls build'"}},
+      .run = [arguments] { return enter_job(*arguments); },
+  };
 }
 
 }  // namespace wheelmill::cli

@@ -5,7 +5,7 @@
 #include "base/files.hpp"
 #include "cli/commands/wheel_pick.hpp"
 #include "cli/options/wheel_sources.hpp"
-#include "cli/terminal/waiting.hpp"
+#include "cli/terminal/output.hpp"
 #include "wheel/audit/audit.hpp"
 #include "wheel/audit/inspect.hpp"
 #include "wheel/audit/torch.hpp"
@@ -35,13 +35,19 @@ struct WheelFormat {
 Command wheel_inspect_command() {
   const auto path = std::make_shared<std::string>();
   const auto format = std::make_shared<WheelFormat>();
-  return {"inspect", "Tell what a wheel really is",
-          format->after({{"wheel", "WHEEL", "The file", path.get(), true}}), [path, format]() -> Result<int> {
-            const bool json = TRY(format->is_json());
-            const auto inspection = TRY(wheel::inspect(*path));
-            TRY(json ? print_json(inspection) : print(wheel::inspection_text(inspection)));
-            return exit_success;
-          }};
+  return {
+      .name = "inspect",
+      .description = "Show what a wheel contains and requires",
+      .options = format->after({{"wheel", "WHEEL", "The file", path.get(), true}}),
+      .examples = {{"Show a wheel's tags, libraries and GPU code",
+                    "dist/demo-1.0-cp312-cp312-linux_x86_64.whl"}},
+      .run = [path, format]() -> Result<int> {
+        const bool json = TRY(format->is_json());
+        const auto inspection = TRY(wheel::inspect(*path));
+        TRY(json ? print_json(inspection) : print(wheel::inspection_text(inspection)));
+        return exit_success;
+      },
+  };
 }
 
 struct AuditArguments {
@@ -109,15 +115,20 @@ Result<int> audit_wheels(AuditArguments arguments) {
 
 Command wheel_audit_command() {
   const auto arguments = std::make_shared<AuditArguments>();
-  return {"audit", "Find what is wrong with wheels",
-          arguments->format.after(
-              {{"wheels", "WHEEL...", "Wheels, and directories of them", &arguments->paths, true},
-               {"--arch", "LIST", "GPUs that they must run on, such as \"8.0;9.0+PTX\" or gfx942",
-                &arguments->options.architectures},
-               {"--torch", "WHEEL_OR_DIRECTORY", "A torch that they must load against", &arguments->torch},
-               {"--glibc", "VERSION", "The oldest glibc that they must run on", &arguments->options.glibc},
-               {"--strict", "", "Fail on warnings too", &arguments->strict}}),
-          [arguments] { return audit_wheels(*arguments); }};
+  return {
+      .name = "audit",
+      .description = "Find problems in wheels",
+      .options = arguments->format.after(
+          {{"wheels", "WHEEL...", "Wheels, and directories of them", &arguments->paths, true},
+           {"--arch", "LIST", "GPUs that they must run on, such as \"8.0;9.0+PTX\" or gfx942",
+            &arguments->options.architectures},
+           {"--torch", "WHEEL_OR_DIRECTORY", "A torch that they must load against", &arguments->torch},
+           {"--glibc", "VERSION", "The oldest glibc that they must run on", &arguments->options.glibc},
+           {"--strict", "", "Fail on warnings too", &arguments->strict}}),
+      .examples = {{"Check that wheels load with the torch in .venv, and run on these GPUs",
+                    "dist --torch .venv --arch '8.0;9.0'"}},
+      .run = [arguments] { return audit_wheels(*arguments); },
+  };
 }
 
 struct RetagArguments {
@@ -147,21 +158,29 @@ Result<int> retag_wheels(RetagArguments arguments) {
 Command wheel_retag_command() {
   const auto arguments = std::make_shared<RetagArguments>();
   auto& options = arguments->options;
-  return {"retag",
-          "Rename wheels correctly; with no option, make their contents match their names",
-          {{"wheels", "WHEEL...", "Wheels, and directories of them", &arguments->paths, true},
-           {"--local", "LABEL", "The version's local label, such as cu128torch2.9; \"\" removes it",
-            &arguments->local},
-           {"--python-tag", "TAG", "Such as cp312", &options.pythons},
-           {"--abi-tag", "TAG", "Such as abi3", &options.abis},
-           {"--platform-tag", "TAG", "Such as manylinux_2_28_x86_64", &options.platforms},
-           {"--build", "TAG", "The build tag; \"\" removes it", &arguments->build},
-           {"--pin-torch", "", "Require the torch series that the label names", &options.pin_torch},
-           {"--pin-torch-to", "VERSION", "Require this torch series, such as 2.11", &options.torch_version},
-           {"-o,--output", "DIRECTORY", "Where to write; by default beside the original", &options.directory},
-           {"--remove", "", "Remove the original", &options.remove},
-           {"--force", "", "Replace another file that has the new name", &options.force}},
-          [arguments] { return retag_wheels(*arguments); }};
+  return {
+      .name = "retag",
+      .description = "Change the tags of wheels; with no option, make their metadata match their file names",
+      .options = {{"wheels", "WHEEL...", "Wheels, and directories of them", &arguments->paths, true},
+                  {"--local", "LABEL", "The version's local label, such as cu128torch2.9; \"\" removes it",
+                   &arguments->local},
+                  {"--python-tag", "TAG", "Such as cp312", &options.pythons},
+                  {"--abi-tag", "TAG", "Such as abi3", &options.abis},
+                  {"--platform-tag", "TAG", "Such as manylinux_2_28_x86_64", &options.platforms},
+                  {"--build", "TAG", "The build tag; \"\" removes it", &arguments->build},
+                  {"--pin-torch", "", "Require the torch series that the label names", &options.pin_torch},
+                  {"--pin-torch-to", "VERSION", "Require this torch series, such as 2.11",
+                   &options.torch_version},
+                  {"-o,--output", "DIRECTORY", "Where to write; by default beside the original",
+                   &options.directory},
+                  {"--remove", "", "Remove the original", &options.remove},
+                  {"--force", "", "Replace another file that has the new name", &options.force}},
+      .examples = {{"Add a local version label to the file names and the metadata",
+                    "dist --local cu128torch2.9 --remove"},
+                   {"Make wheels require the torch version in their local version labels",
+                    "dist --pin-torch"}},
+      .run = [arguments] { return retag_wheels(*arguments); },
+  };
 }
 
 }  // namespace

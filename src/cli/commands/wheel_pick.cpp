@@ -6,6 +6,7 @@
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "cli/options/wheel_sources.hpp"
+#include "cli/terminal/output.hpp"
 #include "wheel/packaging/pick.hpp"
 #include "wheel/packaging/scanning.hpp"
 
@@ -84,15 +85,19 @@ Result<int> pick_wheel(const PickArguments& arguments) {
 
 Command wheel_pick_command() {
   const auto arguments = std::make_shared<PickArguments>();
-  return {"pick", "Name the wheel that fits a Python environment, or say why none does",
-          with_source_options(
-              arguments->sources,
-              {{"--python", "PYTHON", "A Python or a virtual environment; by default the active one",
-                &arguments->python},
-               {"--project", "NAME", "Which project, where there are several", &arguments->project},
-               {"--arch", "LIST", "GPUs that it must run on, such as 9.0", &arguments->architectures},
-               {"--json", "", "Print JSON", &arguments->json}}),
-          [arguments] { return pick_wheel(*arguments); }};
+  return {
+      .name = "pick",
+      .description = "Print the wheel that fits a Python environment, or explain why none does",
+      .options = with_source_options(
+          arguments->sources,
+          {{"--python", "PYTHON", "A Python or a virtual environment; by default the active one",
+            &arguments->python},
+           {"--project", "NAME", "Which project, where there are several", &arguments->project},
+           {"--arch", "LIST", "GPUs that it must run on, such as 9.0", &arguments->architectures},
+           {"--json", "", "Print JSON", &arguments->json}}),
+      .examples = {{"Find the wheel in dist that fits a virtual environment", "dist --python .venv"}},
+      .run = [arguments] { return pick_wheel(*arguments); },
+  };
 }
 
 }  // namespace wheelmill::cli

@@ -3,7 +3,6 @@
 
 #include "cli/options/command.hpp"
 #include "scaffold/cells.hpp"
-#include "scaffold/extension.hpp"
 
 namespace wheelmill::cli {
 
@@ -16,8 +15,5 @@ struct CellArguments {
 std::vector<Option> with_cell_options(CellArguments& arguments, const std::vector<Option>& others);
 Result<scaffold::Cells> chosen_cells(const CellArguments& arguments);
 Failure too_many_cells(size_t count, std::string_view other_way);
-
-// `directory` is absolute.
-Result<scaffold::Extension> extension_in(const std::string& directory);
 
 }  // namespace wheelmill::cli

@@ -3,15 +3,15 @@
 #include <map>
 #include <set>
 
+#include "app/prepare/workflow_file.hpp"
 #include "base/files.hpp"
 #include "check/check.hpp"
-#include "cli/options/workflow_file.hpp"
 
 namespace wheelmill::cli {
 namespace {
 
 void add_yaml_files(const std::string& directory, Strings& files) {
-  for (const auto& name : yaml_names_in(directory)) files.push_back(join_path(directory, name));
+  for (const auto& name : app::yaml_names_in(directory)) files.push_back(join_path(directory, name));
 }
 
 void add_action_files(const std::string& directory, int depth, Strings& files) {
@@ -41,7 +41,7 @@ Strings files_in_directory(const std::string& directory) {
 }  // namespace
 
 Result<std::vector<CheckTarget>> find_check_targets(const Strings& paths, const std::string& here) {
-  const auto around = paths.empty() ? root_around(here) : "";
+  const auto around = paths.empty() ? app::root_around(here) : "";
   if (paths.empty() && around.empty()) {
     return fail("there is no workflow in {}/.github/workflows", here).help("name the workflow's file");
   }
@@ -56,7 +56,7 @@ Result<std::vector<CheckTarget>> find_check_targets(const Strings& paths, const 
     for (const auto& file : files) {
       if (!seen.insert(file).second) continue;
       const auto [root, is_new] = roots.try_emplace(parent_path(file));
-      if (is_new) root->second = root_around(root->first);
+      if (is_new) root->second = app::root_around(root->first);
       const bool is_below = !given.starts_with('/') || paths.empty();
       const auto name = is_below && here != "/" && is_within(file, here)
                             ? file.substr(here.size() + 1)

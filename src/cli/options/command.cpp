@@ -1,12 +1,5 @@
 #include "cli/options/command.hpp"
 
-#include <unistd.h>
-
-#include <cerrno>
-
-#include "base/fd.hpp"
-#include "json/json.hpp"
-
 namespace wheelmill::cli {
 
 Strings Option::spellings() const {
@@ -23,16 +16,19 @@ std::vector<std::pair<std::string, const Command*>> all_commands(const Command& 
   return all;
 }
 
-Result<> print(std::string_view text) {
-  auto written = write_all(STDOUT_FILENO, text, "to standard output");
-  if (!written && written.error().system_code == EPIPE) return {};
-  return written;
+std::vector<ExampleLine> examples_of(const std::string& path, const Command& command) {
+  std::vector<ExampleLine> lines;
+  for (const auto& [purpose, arguments] : command.examples) {
+    Strings words{"wheelmill", path, arguments};
+    std::erase(words, "");
+    lines.push_back({purpose, join(words, " ")});
+  }
+  if (!lines.empty()) return lines;
+  for (const auto& subcommand : command.subcommands) {
+    const auto own = examples_of(path + " " + subcommand.name, subcommand);
+    if (!own.empty()) lines.push_back(own.front());
+  }
+  return lines;
 }
-
-Result<> print_json(const json::Value& document) {
-  return print(json::to_json(document, json::JsonStyle::pretty) + "\n");
-}
-
-void print_to_stderr(std::string_view text) { best_effort(write_all(STDERR_FILENO, text)); }
 
 }  // namespace wheelmill::cli

@@ -8,7 +8,6 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "json/value.hpp"
 
 namespace wheelmill::cli {
 
@@ -28,10 +27,17 @@ struct Option {
   Strings spellings() const;
 };
 
+// Shown by --help and in the man page. A test checks that every command has an example, and that it parses.
+struct Example {
+  std::string purpose;
+  std::string arguments;  // What the user types after the command's name.
+};
+
 struct Command {
   std::string name;
   std::string description;
   std::vector<Option> options;
+  std::vector<Example> examples;
   // An error means that it could not start. It owns what the options point to.
   std::function<Result<int>()> run;
   std::vector<Command> subcommands;
@@ -41,33 +47,13 @@ struct Command {
 // The program and every command below it, each with its words, as in "wheel audit".
 std::vector<std::pair<std::string, const Command*>> all_commands(const Command& program);
 
-// One file each.
-Command artifacts_command();
-Command cache_command();
-Command check_command();
-Command doctor_command();
-Command eval_command();
-Command exec_command();
-Command index_command();
-Command init_command();
-Command logs_command();
-Command matrix_command();
-Command plan_command();
-Command release_command();
-Command report_command();
-Command rerun_command();
-Command run_command();
-Command runs_command();
-Command serve_command();
-Command shell_command();
-Command wheel_command();
-// These describe the program, which must outlive them.
-Command completions_command(const Command& program);
-Command manual_command(const Command& program, std::string_view version);
+struct ExampleLine {
+  std::string purpose;
+  std::string line;  // Starts with "wheelmill".
+};
 
-// A reader that has gone, as `head` does, is no error.
-Result<> print(std::string_view text);
-Result<> print_json(const json::Value& document);
-void print_to_stderr(std::string_view text);
+// The command's examples, as whole command lines. `path` is the command's name with its parents, such as
+// "wheel audit". A command without examples of its own gets the first example of each subcommand.
+std::vector<ExampleLine> examples_of(const std::string& path, const Command& command);
 
 }  // namespace wheelmill::cli

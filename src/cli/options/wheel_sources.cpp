@@ -1,6 +1,6 @@
 #include "cli/options/wheel_sources.hpp"
 
-#include "cli/config/settings.hpp"
+#include "app/config/settings.hpp"
 
 namespace wheelmill::cli {
 
@@ -16,8 +16,8 @@ std::vector<Option> with_source_options(index::Sources& sources, const std::vect
 }
 
 Result<index::Sources> complete_sources(index::Sources sources) {
-  if (!sources.repository.empty()) TRY(check_repository_name(sources.repository));
-  if (sources.paths.empty()) sources.releases_directory = TRY(load_settings()).releases_directory;
+  if (!sources.repository.empty()) TRY(app::check_repository_name(sources.repository));
+  if (sources.paths.empty()) sources.releases_directory = TRY(app::load_settings()).releases_directory;
   return sources;
 }
 
@@ -27,7 +27,5 @@ Failure no_wheels_in(const index::Sources& sources) {
   return fail("no run has published a wheel{}", all ? "" : " to that repository or release")
       .help("`wheelmill release list` shows what there is; or name a directory of wheels");
 }
-
-void print_warning(const Error& warning) { print_to_stderr(render(warning, {}, "warning")); }
 
 }  // namespace wheelmill::cli

@@ -12,6 +12,5 @@ std::vector<Option> with_source_options(index::Sources& sources, const std::vect
 Result<index::Sources> complete_sources(index::Sources sources);
 // Why a command that needs wheels cannot go on.
 Failure no_wheels_in(const index::Sources& sources);
-void print_warning(const Error& warning);
 
 }  // namespace wheelmill::cli

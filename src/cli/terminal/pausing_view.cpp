@@ -28,8 +28,8 @@ std::optional<std::string> read_answer(const std::stop_token& stop) {
 PausingView::PausingView(int screen, const std::string& scratch)
     : screen_(screen),
       spool_path_(scratch + "/held-back"),
-      outlet_(fcntl(screen, F_DUPFD_CLOEXEC, 0)),
-      plain_(report::plain_view(outlet_.get())) {}
+      output_(fcntl(screen, F_DUPFD_CLOEXEC, 0)),
+      plain_(report::plain_view(output_.get())) {}
 
 void PausingView::show(const store::Event& event) {
   const std::lock_guard lock(showing_);
@@ -37,7 +37,7 @@ void PausingView::show(const store::Event& event) {
   plain_->show(event);
 }
 
-bool PausingView::converse(const run::Pause& pause, const std::string& job) const {
+bool PausingView::prompt(const run::Pause& pause, const std::string& job) const {
   const auto say = [&](const std::string& text) { best_effort(write_all(screen_, text)); };
   while (!pause.stop.stop_requested()) {
     say(fmt::format("\n{} is paused, as \"{}\" failed.\n[s]hell in the job, [r]etry the step, or [f]ail? ",
@@ -58,13 +58,13 @@ bool PausingView::ask(const run::Pause& pause) {
   const auto spool = open_file(spool_path_, O_RDWR | O_CREAT | O_TRUNC);
   std::unique_lock lock(showing_);
   const auto job = names_.at(pause.job);
-  if (spool) dup3(spool->get(), outlet_.get(), O_CLOEXEC);
+  if (spool) dup3(spool->get(), output_.get(), O_CLOEXEC);
   lock.unlock();
 
-  const bool again = converse(pause, job);
+  const bool again = prompt(pause, job);
 
   lock.lock();
-  dup3(screen_, outlet_.get(), O_CLOEXEC);
+  dup3(screen_, output_.get(), O_CLOEXEC);
   if (!spool) return again;
   lseek(spool->get(), 0, SEEK_SET);
   std::array<char, 65536> buffer;

@@ -18,11 +18,11 @@ class PausingView final : public report::View {
   bool ask(const run::Pause& pause);
 
  private:
-  bool converse(const run::Pause& pause, const std::string& job) const;
+  bool prompt(const run::Pause& pause, const std::string& job) const;
 
   int screen_;
   std::string spool_path_;
-  Fd outlet_;  // The screen, or the spool.
+  Fd output_;  // The screen, or the spool.
   std::unique_ptr<report::View> plain_;
   Strings names_;
   std::mutex showing_;

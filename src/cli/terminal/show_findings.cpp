@@ -3,21 +3,22 @@
 #include "base/files.hpp"
 #include "check/check.hpp"
 #include "check/output/formats.hpp"
+#include "cli/terminal/output.hpp"
 #include "run/log/masker.hpp"
 
 namespace wheelmill::cli {
 
-std::optional<CheckSettings> check_settings_of(Preparation& prepared) {
+std::optional<app::CheckSettings> check_settings_of(app::Preparation& prepared) {
   const auto& file = prepared.file;
   const auto own = value_or(prepared.definition.files(), join_path(file.root, run::project_settings_file));
-  auto settings = read_check_settings(own, file.root, prepared.settings);
+  auto settings = app::read_check_settings(own, file.root, prepared.settings);
   if (settings) return std::move(*settings);
   settings.error().message = "the workflow is not checked: " + settings.error().message;
   prepared.report(settings.error(), "warning");
   return std::nullopt;
 }
 
-void show_findings(Preparation& prepared) {
+void show_findings(app::Preparation& prepared) {
   const auto& file = prepared.file;
   const auto settings = check_settings_of(prepared);
   if (!settings) return;

@@ -8,7 +8,7 @@ namespace wheelmill::cli {
 namespace {
 
 // Lets the signal do what it would have done: stop the process, or end it.
-void pass_on(int signal) {
+void raise_with_default_action(int signal) {
   sigset_t one;
   sigemptyset(&one);
   sigaddset(&one, signal);
@@ -32,7 +32,7 @@ Signals::Signals(std::function<void()> before_leaving) : before_leaving_(std::mo
     for (int signal = 0; sigwait(&watched, &signal) == 0 && !done.stop_requested();) {
       if (signal == SIGTSTP || signal == SIGQUIT) {
         before_leaving_();
-        pass_on(signal);
+        raise_with_default_action(signal);
       } else if (!cancel_.request_stop()) {
         abort_.request_stop();
       }

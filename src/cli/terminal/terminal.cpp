@@ -13,16 +13,16 @@ namespace wheelmill::cli {
 namespace {
 
 // While it lives, every key goes to the job's terminal as it is.
-class RawKeys {
+class RawMode {
  public:
-  RawKeys() {
+  RawMode() {
     tcgetattr(STDIN_FILENO, &usual_);
     auto raw = usual_;
     cfmakeraw(&raw);
     tcsetattr(STDIN_FILENO, TCSANOW, &raw);
   }
-  RawKeys(const RawKeys&) = delete;
-  ~RawKeys() { tcsetattr(STDIN_FILENO, TCSADRAIN, &usual_); }
+  RawMode(const RawMode&) = delete;
+  ~RawMode() { tcsetattr(STDIN_FILENO, TCSADRAIN, &usual_); }
 
  private:
   termios usual_{};
@@ -44,15 +44,15 @@ std::optional<std::string> poll_input(size_t most) {
   return text;
 }
 
-Result<int> open_shell(agent::Client& job, const run::FailureContext& scene, const std::string& script,
+Result<int> open_shell(agent::Client& job, const run::FailureContext& context, const std::string& script,
                        int screen, const std::stop_token& stop) {
   // An image may have no bash.
   const bool has_bash =
-      job.execute({{"bash", "-c", ":"}, scene.environment, "/"}, [](auto /*output*/) {}, stop).has_value();
+      job.execute({{"bash", "-c", ":"}, context.environment, "/"}, [](auto /*output*/) {}, stop).has_value();
   agent::Interact request{has_bash ? Strings{"bash", "--noprofile", "--norc"} : Strings{"sh"},
-                          scene.environment, scene.directory, size_of_terminal(screen)};
+                          context.environment, context.directory, size_of_terminal(screen)};
   if (!script.empty()) request.arguments.insert(request.arguments.end(), {"-c", script});
-  std::optional<RawKeys> raw;
+  std::optional<RawMode> raw;
   if (request.size) {
     request.environment.insert({{"TERM", environment_value("TERM")}, {"PS1", "(job) \\w\\$ "}});
     raw.emplace();

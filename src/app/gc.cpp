@@ -1,0 +1,231 @@
+#include "app/gc.hpp"
+
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <ctime>
+#include <set>
+
+#include "agent/outer/cache_directory.hpp"
+#include "app/releases/release_store.hpp"
+#include "base/files.hpp"
+#include "hash/sha256.hpp"
+#include "store/releases/publisher.hpp"
+#include "store/releases/rehearsals.hpp"
+#include "store/runs/history.hpp"
+#include "store/runs/run_directory.hpp"
+#include "store/trees.hpp"
+
+namespace wheelmill::app {
+namespace {
+
+constexpr std::string_view trash_name = "garbage";
+
+// Something that goes whole or not at all. `remove` fails when it must stay.
+struct RemovalUnit {
+  store::TreeUsage usage;
+  std::function<Result<>()> remove;
+};
+
+// The oldest go first.
+std::string sweep(std::vector<RemovalUnit> units, const GarbageLimits& limits, std::string_view plural) {
+  std::ranges::sort(units, {}, [](const RemovalUnit& unit) { return unit.usage.changed; });
+  uint64_t total = 0;
+  for (const auto& unit : units) total += unit.usage.bytes;
+  uint64_t count = 0;
+  uint64_t bytes = 0;
+  for (const auto& [usage, remove] : units) {
+    const bool old = limits.max_age_seconds && std::time(nullptr) - usage.changed >= *limits.max_age_seconds;
+    if ((!old && total - bytes <= limits.max_bytes) || !remove()) continue;
+    ++count;
+    bytes += usage.bytes;
+  }
+  return count == 0 ? "" : fmt::format("Removed {} of the {}, {}\n", count, plural, format_size(bytes));
+}
+
+// The path is renamed first, so that nobody finds half of it. `lock` is the path's own lock, if it has one.
+Result<> discard(const std::string& path, const std::string& top, DirectoryLock lock = {}) {
+  const auto trash = join_path(top, trash_name);
+  const auto in_trash = join_path(trash, random_name());
+  // A full disk may have no room for the bin.
+  if (!make_directories(trash) || !rename_path(path, in_trash))
+    return lock.is_held() ? lock.remove_directory() : remove_tree(path);
+  lock.release();
+  return remove_tree(in_trash);
+}
+
+// The caches of downloads and tools cannot be thinned from outside, or while any job may be reading them.
+void add_cache_units(const std::string& path, int depth, const std::string& root,
+                     std::vector<RemovalUnit>& units) {
+  if (depth == 0) return units.push_back({store::usage_of(path), [=] { return discard(path, root); }});
+  for (const auto& name : list_directory(path).value_or(Strings{}))
+    add_cache_units(join_path(path, name), depth - 1, root, units);
+}
+
+std::string sweep_caches(const agent::CacheDirectory& cache, const GarbageLimits& limits) {
+  std::string text;
+  for (const auto& [directory, depth, plural] : {std::tuple{cache.downloads(), 1, "download caches"},
+                                                 {cache.tools(), 2, "kinds of tools"},
+                                                 {cache.actions(), 1, "fetched actions"},
+                                                 {cache.action_caches(), 4, "entries of actions/cache"}}) {
+    std::vector<RemovalUnit> units;
+    add_cache_units(directory, depth, cache.root, units);
+    text += sweep(std::move(units), limits, plural);
+  }
+  return text;
+}
+
+std::string sweep_left_jobs(const agent::CacheDirectory& cache, const GarbageLimits& limits) {
+  std::vector<RemovalUnit> jobs;
+  for (const auto& directory : agent::left_directories(cache.jobs())) {
+    const auto remove = [&cache, directory]() -> Result<> {
+      auto lock = TRY(DirectoryLock::try_exclusive(directory));
+      return discard(directory, cache.root, std::move(lock));
+    };
+    jobs.push_back({store::usage_of(directory), remove});
+  }
+  return sweep(std::move(jobs), limits, "failed jobs' directories");
+}
+
+std::set<std::string> published_hashes(const ReleaseStore& published) {
+  std::set<std::string> hashes;
+  for (const auto& release : published.releases) {
+    for (const auto& asset : release.assets) hashes.insert(asset.sha256);
+  }
+  for (const auto& package : published.packages) hashes.insert(package.asset.sha256);
+  return hashes;
+}
+
+// Whether a wheel under `path` is neither in the release store nor hard-linked into a rerun.
+bool holds_only_copy(const std::string& path, const std::set<std::string>& published) {
+  struct stat status{};
+  if (lstat(path.c_str(), &status) != 0) return false;
+  if (S_ISDIR(status.st_mode)) {
+    const auto names = list_directory(path);
+    return !names || std::ranges::any_of(*names, [&](const auto& name) {
+      return holds_only_copy(join_path(path, name), published);
+    });
+  }
+  return path.ends_with(".whl") && status.st_nlink == 1 &&
+         !published.contains(hash::hash_file(path).value_or(""));
+}
+
+std::string sweep_runs(const std::string& directory, const ReleaseStore& published,
+                       const GarbageLimits& limits) {
+  std::map<int64_t, std::string> runs;
+  for (const auto& name : list_directory(directory).value_or(Strings{})) {
+    if (const auto number = parse_integer(name)) runs[*number] = name;
+  }
+  // The next run's number follows from the latest.
+  if (!runs.empty()) runs.erase(std::prev(runs.end()));
+  const auto hashes = published_hashes(published);
+  Strings kept;
+  const auto remove = [&](const std::string& id) -> Result<> {
+    const auto path = join_path(directory, id);
+    auto lock = TRY(DirectoryLock::try_exclusive(path));
+    if (!limits.delete_wheels && holds_only_copy(path + "/artifacts", hashes))
+      return fail("run {} holds the only copy of a wheel", kept.emplace_back(id));
+    TRY(discard(path, directory, std::move(lock)));
+    // On a full disk the rows stay, unseen.
+    if (auto history = store::History::open(directory)) best_effort(history->remove(id));
+    return {};
+  };
+  std::vector<RemovalUnit> units;
+  units.reserve(runs.size());
+  for (const auto& [number, name] : runs) {
+    auto usage = store::usage_of(join_path(directory, name));
+    // A live run's scratch space goes by itself, so older runs need not make room for it.
+    usage.bytes -= std::min(usage.bytes, store::usage_of(join_path(directory, name) + "/scratch").bytes);
+    units.push_back({usage, [&remove, id = name] { return remove(id); }});
+  }
+  auto text = sweep(std::move(units), limits, "runs");
+  if (kept.empty()) return text;
+  return text + fmt::format(
+                    "Kept {} whose artifacts hold the only copy of a wheel: {}. --delete-wheels removes such "
+                    "runs too\n",
+                    count_of(kept.size(), "run"), join(kept, ", "));
+}
+
+std::vector<store::Asset> stored_files(const store::Release& release) { return release.assets; }
+std::vector<store::Asset> stored_files(const store::Package& package) { return {package.asset}; }
+
+// All rehearsals of a tag or a package go together. Otherwise an older one would become the current one.
+template <class Item, class IsSame, class Remove>
+void add_published_units(const std::string& directory, std::vector<Item> items, IsSame is_same, Remove remove,
+                         std::vector<RemovalUnit>& units) {
+  while (!items.empty()) {
+    const auto first = items.front();
+    const auto same = std::ranges::partition(items, [&](const Item& item) { return !is_same(first, item); });
+    const std::vector<Item> group(same.begin(), same.end());
+    items.erase(same.begin(), same.end());
+
+    std::map<int64_t, store::Asset> files;
+    for (const auto& item : group) {
+      for (const auto& file : stored_files(item)) files.emplace(file.id, file);
+    }
+    store::TreeUsage usage;
+    bool is_pushed = !files.empty();
+    for (const auto& [id, file] : files) {
+      usage = {usage.bytes + file.size, std::max(usage.changed, file.provenance.started_ms / 1000)};
+      is_pushed = is_pushed && store::was_sent(directory, file);
+    }
+    units.push_back({usage, [=]() -> Result<> {
+                       for (const auto& item : group) TRY(remove(item, is_pushed));
+                       return {};
+                     }});
+  }
+}
+
+std::string sweep_published(const std::string& directory, const ReleaseStore& published,
+                            const GarbageLimits& limits) {
+  std::set<std::string> kept;
+  const auto remove_release = [&](const store::Release& release, bool is_pushed) -> Result<> {
+    if (is_pushed) return store::remove_release(directory, release.id);
+    kept.insert(fmt::format("{} of {}", release.tag, release.repository));
+    return fail("it has not been pushed");
+  };
+  const auto remove_package = [&](const store::Package& package, bool is_pushed) -> Result<> {
+    if (is_pushed) return store::remove_package(directory, package);
+    kept.insert(package.asset.name);
+    return fail("it has not been pushed");
+  };
+  std::vector<RemovalUnit> units;
+  add_published_units(directory, published.releases, store::is_same_tag, remove_release, units);
+  add_published_units(directory, published.packages, store::is_same_package, remove_package, units);
+  auto text = sweep(std::move(units), limits, "pushed releases and packages");
+  if (kept.empty()) return text;
+  return text + fmt::format("Kept what has not been pushed: {}. `wheelmill release remove TAG` deletes it\n",
+                            join({kept.begin(), kept.end()}, ", "));
+}
+
+}  // namespace
+
+Result<DirectoryLock> protect_cache_from_gc(const Settings& settings, const Notify& notify) {
+  return DirectoryLock::shared(settings.cache_directory,
+                               [&] { notify("Waiting for `wheelmill cache gc` to finish\n"); });
+}
+
+Result<std::string> collect_other_garbage(const Settings& settings, const GarbageLimits& limits) {
+  const agent::CacheDirectory cache{settings.cache_directory};
+  agent::remove_unheld_directories(cache.jobs());
+  store::remove_abandoned_scratch(settings.runs_directory);
+  for (const auto& top : {cache.root, settings.runs_directory})
+    best_effort(remove_tree(join_path(top, trash_name)));
+
+  const GarbageLimits results{settings.runs_bytes, limits.max_age_seconds, limits.delete_wheels};
+  auto text = sweep_left_jobs(cache, limits);
+  // Reading the store also copies into it the results that only the history has. A damaged store vouches for
+  // no wheel.
+  text += sweep_runs(settings.runs_directory, read_release_store(settings).value_or(ReleaseStore{}), results);
+
+  TRY(make_directories(cache.root, 0700));
+  const auto lock = DirectoryLock::try_exclusive(cache.root);
+  if (!lock)
+    return text +
+           fmt::format("Left the downloads, tools, actions and releases alone, as a run is going on ({})\n",
+                       lock.error().message);
+  text += sweep_caches(cache, limits);
+  return text + sweep_published(settings.releases_directory, TRY(read_release_store(settings)), results);
+}
+
+}  // namespace wheelmill::app

@@ -1,0 +1,193 @@
+#include "app/releases/rehearsed.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "app/prepare/workflow_file.hpp"
+#include "base/files.hpp"
+#include "base/suggestions.hpp"
+#include "run/prepare/payload.hpp"
+#include "store/releases/rehearsals.hpp"
+#include "store/source/source.hpp"
+
+namespace wheelmill::app {
+namespace {
+
+// One entry for each rehearsal, newest first.
+std::vector<store::Provenance> rehearsal_runs(const ReleaseStore& rehearsals) {
+  std::vector<store::Provenance> runs;
+  const auto add = [&](const store::Provenance& run) {
+    if (std::ranges::none_of(runs, [&](const auto& other) { return store::is_same_run(run, other); }))
+      runs.push_back(run);
+  };
+  for (const auto& release : rehearsals.releases) add(store::last_run_of(release));
+  for (const auto& package : rehearsals.packages) add(package.asset.provenance);
+  std::ranges::stable_sort(runs, std::greater(), &store::Provenance::started_ms);
+  return runs;
+}
+
+ReleaseStore rehearsals_of_tag(ReleaseStore all, const std::string& repository, const std::string& tag) {
+  std::erase_if(all.releases, [&](const store::Release& release) {
+    return release.tag != tag || !equal_ignoring_case(release.repository, repository);
+  });
+  std::erase_if(all.packages, [&](const store::Package& package) {
+    const auto& run = package.asset.provenance;
+    const auto is_from_run = [&](const store::Release& release) {
+      return store::is_same_run(run, release.provenance);
+    };
+    return !equal_ignoring_case(package.repository, repository) ||
+           (run::short_ref(run.ref) != tag && std::ranges::none_of(all.releases, is_from_run));
+  });
+  return all;
+}
+
+Result<std::string> choose_repository(const ReleaseStore& all, const RehearsalChoice& choice,
+                                      const store::Source& here) {
+  const auto& tag = choice.tag;
+  std::map<std::string, std::set<std::string>> tags;
+  for (const auto& release : all.releases) tags[to_lower(release.repository)].insert(release.tag);
+  for (const auto& package : all.packages)
+    tags[to_lower(package.repository)].insert(run::short_ref(package.asset.provenance.ref));
+  auto repository = choice.repository;
+  if (repository.empty() && tags.contains(to_lower(here.repository))) repository = here.repository;
+
+  Strings fitting;
+  Strings known;
+  for (const auto& [name, held] : tags) {
+    if (!repository.empty() && !equal_ignoring_case(name, repository)) continue;
+    if (held.contains(tag)) fitting.push_back(name);
+    known.insert(known.end(), held.begin(), held.end());
+  }
+  if (fitting.empty()) {
+    return fail("nothing has been rehearsed for the tag {}{}", tag,
+                repository.empty() ? "" : " of " + repository)
+        .help("{}`wheelmill run --ref refs/tags/{}` rehearses it",
+              known.empty() ? "" : offer_choices(tag, known, "rehearsed tags") + ". ", tag);
+  }
+  if (fitting.size() > 1) {
+    return fail("the tag {} has been rehearsed for {}", tag, join(fitting, " and "))
+        .help("choose one with --repository");
+  }
+  return fitting.front();
+}
+
+// The directory of the project that is meant, where several may have the repository's name.
+Result<std::string> choose_project(const ReleaseStore& rehearsals, const std::string& repository,
+                                   const RehearsalChoice& choice, const store::Source& here) {
+  const auto runs = rehearsal_runs(rehearsals);
+  if (!choice.run.empty()) {
+    if (const auto run = find_run(rehearsals, choice.run)) return run->directory;
+    Strings numbers;
+    for (const auto& run : runs) numbers.push_back(run.run);
+    return fail("run {} has no rehearsal of the tag {}", choice.run, choice.tag)
+        .help("these runs have one: {}", join(numbers, ", "));
+  }
+  std::set<std::string> directories;
+  for (const auto& run : runs) {
+    if (store::is_same_project(repository, run.directory, here.directory)) return here.directory;
+    directories.insert(run.directory);
+  }
+  // A project of the same name is another project, unless the first one has moved.
+  const bool is_other_project =
+      equal_ignoring_case(repository, here.repository) && is_directory(*directories.begin());
+  if (directories.size() == 1 && !is_other_project) return *directories.begin();
+  return fail("the tag {} has been rehearsed in {}, and not in this directory", choice.tag,
+              join({directories.begin(), directories.end()}, " and "))
+      .help("change to that project's directory, or choose a rehearsal with --run");
+}
+
+// The packages that go with the rehearsal by the run `chosen`: for each name the best one of the same source.
+void add_packages(const ReleaseStore& rehearsals, const store::Provenance& chosen, bool is_explicit,
+                  Rehearsed& found) {
+  const auto runs = rehearsal_runs(rehearsals);
+  // A later run of another workflow is no rehearsal of the same work, so its failure must stop the push.
+  const auto is_skipped = [&](const store::Provenance& run) {
+    const auto replaces_it = [&](const auto& other) {
+      return other.workflow == run.workflow && store::has_succeeded(other);
+    };
+    return run.started_ms > chosen.started_ms && (is_explicit || std::ranges::any_of(runs, replaces_it));
+  };
+  std::vector<store::Package> fitting;
+  std::set<std::string> other_names;
+  for (const auto& package : rehearsals.packages) {
+    const auto& run = package.asset.provenance;
+    if (is_skipped(run)) continue;
+    if (store::is_same_source(run, chosen)) {
+      fitting.push_back(package);
+    } else {
+      other_names.insert(package.asset.name);
+    }
+  }
+  for (const auto& package : fitting) {
+    const auto is_chosen_version = [&](const store::Package& other) {
+      return store::is_same_package(package, other) && store::is_same_run(other.asset.provenance, chosen);
+    };
+    other_names.erase(package.asset.name);
+    if (is_chosen_version(package) ||
+        (std::ranges::none_of(fitting, is_chosen_version) && store::is_current(package, fitting)))
+      found.packages.push_back(package);
+  }
+  found.outdated_packages = other_names.size();
+  std::ranges::sort(found.packages, {}, [](const store::Package& package) { return package.asset.id; });
+  std::ranges::copy_if(runs, std::back_inserter(found.later_runs), is_skipped);
+}
+
+}  // namespace
+
+Result<ReleaseStore> find_rehearsals(const Settings& settings, const RehearsalChoice& choice) {
+  const RehearsalChoice wanted{run::short_ref(choice.tag), choice.repository, choice.run};
+  auto all = TRY(read_release_store(settings));
+  const auto directory = TRY(current_directory());
+  const auto root = root_around(directory);
+  const auto here = store::inspect_source(root.empty() ? directory : root, "")
+                        .value_or(store::Source{.directory = directory});
+  const auto repository = TRY(choose_repository(all, wanted, here));
+  auto found = rehearsals_of_tag(std::move(all), repository, wanted.tag);
+  const auto project = TRY(choose_project(found, repository, wanted, here));
+  const auto is_other = [&](const store::Provenance& run) {
+    return !store::is_same_project(repository, run.directory, project);
+  };
+  std::erase_if(found.releases, [&](const auto& release) { return is_other(release.provenance); });
+  std::erase_if(found.packages, [&](const auto& package) { return is_other(package.asset.provenance); });
+  return found;
+}
+
+std::optional<store::Provenance> find_run(const ReleaseStore& rehearsals, const std::string& number) {
+  const auto runs = rehearsal_runs(rehearsals);
+  const auto run = std::ranges::find(runs, number, &store::Provenance::run);
+  return run == runs.end() ? std::nullopt : std::optional(*run);
+}
+
+Result<Rehearsed> find_rehearsed(const Settings& settings, const RehearsalChoice& choice) {
+  const auto rehearsals = TRY(find_rehearsals(settings, choice));
+  const auto& releases = rehearsals.releases;
+  const auto runs = rehearsal_runs(rehearsals);
+  if (runs.empty()) return fail("nothing has been rehearsed for the tag {} in this project", choice.tag);
+  const auto named = find_run(rehearsals, choice.run);
+  const auto release = std::ranges::find_if(releases, [&](const store::Release& one) {
+    return named ? store::is_same_run(store::last_run_of(one), *named) : store::is_current(one, releases);
+  });
+
+  Rehearsed found{releases.empty() ? rehearsals.packages.front().repository : releases.front().repository};
+  if (release != releases.end()) {
+    found.release = *release;
+    found.release->assets = store::filled_assets(*release, releases);
+  }
+  add_packages(rehearsals, named.value_or(runs[store::choose_current(runs)]), named.has_value(), found);
+  if (found.release || !found.packages.empty()) return found;
+  return fail("a later run deleted the release {}", choice.tag)
+      .help("its files are kept: pass --run {} to send them", runs.front().run);
+}
+
+std::string result_name(const store::Provenance& provenance) {
+  return provenance.result.empty() ? "in_progress" : provenance.result;
+}
+
+std::string describe_source(const store::Provenance& provenance) {
+  if (provenance.base_commit.empty())
+    return fmt::format("run {}, files that were never committed", provenance.run);
+  return fmt::format("run {}, commit {}{}", provenance.run, provenance.base_commit.substr(0, 12),
+                     provenance.uncommitted_changes ? " with uncommitted changes" : "");
+}
+
+}  // namespace wheelmill::app

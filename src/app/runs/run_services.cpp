@@ -1,0 +1,80 @@
+#include "app/runs/run_services.hpp"
+
+#include "agent/outer/cache_directory.hpp"
+#include "forge/server/forge_server.hpp"
+#include "forge/services/release_forms.hpp"
+
+namespace wheelmill::app {
+namespace {
+
+// A run saves caches under its own ref, and also restores those of the branches that it could be merged into.
+Strings cache_refs(const Preparation& prepared) {
+  return {(*prepared.scope().contexts.find("github"))["ref"].string(),
+          "refs/heads/" + prepared.trigger_context.base_branch,
+          "refs/heads/" + prepared.source.default_branch};
+}
+
+store::Provenance provenance_of(const Preparation& prepared) {
+  const auto& source = prepared.source;
+  store::Provenance provenance{.run = prepared.trigger_context.run_id,
+                               .started_ms = prepared.started_ms,
+                               .workflow = prepared.loaded.workflow.file,
+                               .ref = source.ref,
+                               .commit = source.commit,
+                               .base_commit = source.uncommitted_changes ? source.parent : source.commit,
+                               .uncommitted_changes = source.uncommitted_changes,
+                               .directory = source.directory,
+                               .commit_without_logs = source.commit_without_logs};
+  for (const auto& step : prepared.replacements.applied())
+    provenance.replaced_steps.push_back(store::describe(step));
+  return provenance;
+}
+
+// On GitHub the release exists before the run that it starts.
+Result<> make_event_release(Preparation& prepared, store::Publisher& publisher) {
+  const auto& repository = prepared.source.repository;
+  const auto event_release = (*prepared.scope().contexts.find("github"))["event"]["release"];
+  const auto& tag = event_release["tag_name"].string();
+  auto release = TRY(publisher.find_tag(repository, tag));
+  if (!release) {
+    auto created = TRY(publisher.create({.repository = repository,
+                                         .tag = tag,
+                                         .target = event_release["target_commitish"].string(),
+                                         .name = event_release["name"].string(),
+                                         .body = event_release["body"].string(),
+                                         .draft = event_release["draft"].boolean(),
+                                         .prerelease = event_release["prerelease"].boolean()}));
+    if (!created) return fail("the release {} exists", tag);
+    release = std::move(created->release);
+  }
+  // A payload that was saved from GitHub must not keep the real release's id and addresses.
+  auto payload = prepared.trigger_context.given_payload.object();
+  auto members = event_release.object();
+  const auto local = forge::release_form(forge::any_hub, *release);
+  for (const auto* name : {"id", "node_id", "url", "assets_url", "upload_url"})
+    members.set(name, local[name]);
+  payload.set("release", std::move(members));
+  prepared.trigger_context.given_payload = std::move(payload);
+  return {};
+}
+
+}  // namespace
+
+RunServices::RunServices(Preparation& prepared, const store::RunDirectory& directory,
+                         store::Snapshot& snapshot)
+    : artifacts(directory.artifacts()),
+      caches(agent::CacheDirectory{prepared.settings.cache_directory}.action_caches(),
+             prepared.source.repository, cache_refs(prepared)),
+      repositories(snapshot, prepared.mirrors, directory.scratch(), prepared.options.job_spec.offline),
+      archives(repositories, agent::CacheDirectory{prepared.settings.cache_directory}.actions()),
+      publisher(prepared.settings.releases_directory, provenance_of(prepared),
+                prepared.source.untracked_files),
+      remotes(snapshot, directory.scratch()),
+      services{artifacts, caches,  repositories,        archives,
+               publisher, remotes, directory.scratch(), prepared.options.job_spec.offline} {
+  if (prepared.trigger_context.event.name != "release") return;
+  const auto made = make_event_release(prepared, publisher);
+  if (!made) prepared.notify(render(made.error(), {}, "warning"));
+}
+
+}  // namespace wheelmill::app
