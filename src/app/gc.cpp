@@ -21,13 +21,13 @@ namespace {
 
 constexpr std::string_view trash_name = "garbage";
 
-// Something that goes whole or not at all. `remove` fails when it must stay.
+// Files that are removed together or not at all. `remove` fails if they must be kept.
 struct RemovalUnit {
   store::TreeUsage usage;
   std::function<Result<>()> remove;
 };
 
-// The oldest go first.
+// Removes units, oldest first, until the limits are met. Returns a line that says what was removed.
 std::string sweep(std::vector<RemovalUnit> units, const GarbageLimits& limits, std::string_view plural) {
   std::ranges::sort(units, {}, [](const RemovalUnit& unit) { return unit.usage.changed; });
   uint64_t total = 0;
@@ -43,18 +43,20 @@ std::string sweep(std::vector<RemovalUnit> units, const GarbageLimits& limits, s
   return count == 0 ? "" : fmt::format("Removed {} of the {}, {}\n", count, plural, format_size(bytes));
 }
 
-// The path is renamed first, so that nobody finds half of it. `lock` is the path's own lock, if it has one.
+// Moves the path to the trash before deleting it, so that no other process sees it half deleted. `lock` is
+// the path's own lock, if it has one.
 Result<> discard(const std::string& path, const std::string& top, DirectoryLock lock = {}) {
   const auto trash = join_path(top, trash_name);
   const auto in_trash = join_path(trash, random_name());
-  // A full disk may have no room for the bin.
+  // On a full disk, the trash directory may be impossible to create.
   if (!make_directories(trash) || !rename_path(path, in_trash))
     return lock.is_held() ? lock.remove_directory() : remove_tree(path);
   lock.release();
   return remove_tree(in_trash);
 }
 
-// The caches of downloads and tools cannot be thinned from outside, or while any job may be reading them.
+// Each directory at `depth` is one unit. The caches of downloads and tools belong to other programs, so it is
+// not safe to remove only a part of one, or to remove one while a job may read it.
 void add_cache_units(const std::string& path, int depth, const std::string& root,
                      std::vector<RemovalUnit>& units) {
   if (depth == 0) return units.push_back({store::usage_of(path), [=] { return discard(path, root); }});
@@ -116,7 +118,7 @@ std::string sweep_runs(const std::string& directory, const ReleaseStore& publish
   for (const auto& name : list_directory(directory).value_or(Strings{})) {
     if (const auto number = parse_integer(name)) runs[*number] = name;
   }
-  // The next run's number follows from the latest.
+  // The latest run is always kept, because the next run number is derived from it.
   if (!runs.empty()) runs.erase(std::prev(runs.end()));
   const auto hashes = published_hashes(published);
   Strings kept;
@@ -126,7 +128,7 @@ std::string sweep_runs(const std::string& directory, const ReleaseStore& publish
     if (!limits.delete_wheels && holds_only_copy(path + "/artifacts", hashes))
       return fail("run {} holds the only copy of a wheel", kept.emplace_back(id));
     TRY(discard(path, directory, std::move(lock)));
-    // On a full disk the rows stay, unseen.
+    // On a full disk, the rows may stay in the history. They are not shown.
     if (auto history = store::History::open(directory)) best_effort(history->remove(id));
     return {};
   };
@@ -134,7 +136,7 @@ std::string sweep_runs(const std::string& directory, const ReleaseStore& publish
   units.reserve(runs.size());
   for (const auto& [number, name] : runs) {
     auto usage = store::usage_of(join_path(directory, name));
-    // A live run's scratch space goes by itself, so older runs need not make room for it.
+    // A running run deletes its own scratch directory, so that space does not count against older runs.
     usage.bytes -= std::min(usage.bytes, store::usage_of(join_path(directory, name) + "/scratch").bytes);
     units.push_back({usage, [&remove, id = name] { return remove(id); }});
   }
@@ -149,7 +151,8 @@ std::string sweep_runs(const std::string& directory, const ReleaseStore& publish
 std::vector<store::Asset> stored_files(const store::Release& release) { return release.assets; }
 std::vector<store::Asset> stored_files(const store::Package& package) { return {package.asset}; }
 
-// All rehearsals of a tag or a package go together. Otherwise an older one would become the current one.
+// All rehearsals of a tag or a package are removed together. Otherwise an older rehearsal would become the
+// current one.
 template <class Item, class IsSame, class Remove>
 void add_published_units(const std::string& directory, std::vector<Item> items, IsSame is_same, Remove remove,
                          std::vector<RemovalUnit>& units) {
@@ -214,16 +217,17 @@ Result<std::string> collect_other_garbage(const Settings& settings, const Garbag
 
   const GarbageLimits results{settings.runs_bytes, limits.max_age_seconds, limits.delete_wheels};
   auto text = sweep_left_jobs(cache, limits);
-  // Reading the store also copies into it the results that only the history has. A damaged store vouches for
-  // no wheel.
+  // Reading the store also copies into it the results that only the history has. If the store is damaged, no
+  // wheel counts as having a copy there.
   text += sweep_runs(settings.runs_directory, read_release_store(settings).value_or(ReleaseStore{}), results);
 
   TRY(make_directories(cache.root, 0700));
   const auto lock = DirectoryLock::try_exclusive(cache.root);
   if (!lock)
-    return text +
-           fmt::format("Left the downloads, tools, actions and releases alone, as a run is going on ({})\n",
-                       lock.error().message);
+    return text + fmt::format(
+                      "Did not clean the downloads, tools, actions and releases, because a run is in "
+                      "progress ({})\n",
+                      lock.error().message);
   text += sweep_caches(cache, limits);
   return text + sweep_published(settings.releases_directory, TRY(read_release_store(settings)), results);
 }

@@ -1,4 +1,7 @@
-// What `cache gc` does to all but the object cache.
+// Frees disk space for `cache gc`: old runs, pushed releases, failed jobs' directories, and every cache
+// except the object cache, which the `compile` library trims.
+//
+// Runs may be active at the same time, so locks protect whatever is in use.
 #pragma once
 
 #include <optional>
@@ -10,17 +13,18 @@
 namespace wheelmill::app {
 
 struct GarbageLimits {
-  uint64_t max_bytes = 0;  // Of each cache. Runs and releases have the setting `runs_bytes`.
+  // The limit for each cache. Runs and releases use the setting `runs_bytes` instead.
+  uint64_t max_bytes = 0;
   std::optional<int64_t> max_age_seconds;
   bool delete_wheels = false;  // Also remove runs whose artifacts hold the only copy of a wheel.
 };
 
-// Keeps `cache gc` away from the downloads, tools, actions and releases while the lock is held. If `cache gc`
-// is running, this says so and waits.
+// While the returned lock is held, `cache gc` does not remove downloads, tools, actions or releases. If
+// `cache gc` is running, this tells the user and waits.
 Result<DirectoryLock> protect_cache_from_gc(const Settings& settings, const Notify& notify);
 
-// Removes nothing that is in use, and no release or package that has not been pushed. Returns a line for each
-// kind of thing that it removed or had to leave.
+// Never removes files that are in use, or a release or package that has not been pushed. Returns one line for
+// each kind of item that was removed or had to be kept.
 Result<std::string> collect_other_garbage(const Settings& settings, const GarbageLimits& limits);
 
 }  // namespace wheelmill::app

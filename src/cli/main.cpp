@@ -1,4 +1,5 @@
-// wheelmill: reads the command line and runs the command that it names.
+// The entry point of wheelmill: parses the command line and runs the command. Only this file includes the
+// CLI11 parser, which is slow to compile.
 #include <CLI/CLI.hpp>
 #include <csignal>
 
@@ -9,7 +10,7 @@
 namespace wheelmill::cli {
 namespace {
 
-// Not the parser's footer, which it would wrap.
+// CLI11's footer is not used for the examples, because CLI11 would wrap their lines.
 std::string examples_text(const std::string& path, const Command& command) {
   std::string text = "Examples:\n";
   for (const auto& example : examples_of(path, command))
@@ -17,7 +18,7 @@ std::string examples_text(const std::string& path, const Command& command) {
   return text;
 }
 
-// The last command that the arguments name, even if the rest of them is wrong.
+// The innermost command that the arguments name. It is set even if the other arguments are invalid.
 struct Chosen {
   const Command* command = nullptr;
   std::string path;
@@ -27,7 +28,7 @@ std::string help_text(const CLI::App& parser, const Chosen& chosen) {
   return fmt::format("{}\n\n{}", trim(parser.help()), examples_text(chosen.path, *chosen.command));
 }
 
-// `strays` are the arguments that nothing took.
+// Suggests a command or option for an argument that the parser did not recognise.
 std::string usage_help(const Command& command, const Strings& unused_arguments) {
   Strings known;
   for (const auto& subcommand : command.subcommands) known.push_back(subcommand.name);

@@ -20,13 +20,13 @@ TEST(EnvFile, ReadsEachFormOfValue) {
   }
 }
 
-RC_GTEST_PROP(EnvFile, AQuotedValueComesBackWhole, ()) {
+RC_GTEST_PROP(EnvFile, QuotedValuesRoundTrip, ()) {
   const auto value = *rc::gen::container<std::string>(rc::gen::elementOf(std::string("an\\\"'\n #=")));
   const auto quoted = replace_all(replace_all(value, "\\", "\\\\"), "\"", "\\\"");
   RC_ASSERT(must(parse_env_file("A=\"" + quoted + "\"\nB=1")).at("A") == value);
 }
 
-TEST(EnvFile, InActsDialectRefersToEarlierValues) {
+TEST(EnvFile, ActDialectExpandsEarlierValues) {
   const auto* text = "A: x\t# c\nB=\"$A${A}$NONE\\$A\\r\"\nC='$A'\nD=$a$";
   EXPECT_THAT(must(parse_env_file(text, EnvDialect::act)),
               ElementsAre(Pair("A", "x"), Pair("B", "xx$A\r"), Pair("C", "$A"), Pair("D", "$a$")));
@@ -51,7 +51,7 @@ RC_GTEST_PROP(Actrc, AnyTextIsRead, ()) {
   RC_ASSERT(values || values.error().span.line > 0);
 }
 
-TEST(Platforms, ARepositorysGetAnImageButNoGpuAndNoConfiguredRunner) {
+TEST(Platforms, RepositoryCanSetAnImageButNotAGpuOrAConfiguredRunner) {
   backend::Runners runners{.mapped = {{"mine", {"mine"}}}};
   const auto repository = Platform::Source::repository;
   must(map_platforms({{"gpu", "a", repository},
@@ -67,7 +67,7 @@ TEST(Platforms, ARepositorysGetAnImageButNoGpuAndNoConfiguredRunner) {
   EXPECT_FALSE(runners.mapped.contains("gone"));
 }
 
-TEST(Settings, ARepositoryIsToldWhichKeysAreTheUsers) {
+TEST(Settings, RepositoryCannotSetUserKeys) {
   for (const std::string key : {"runners", "containers", "mounts", "mirrors", "aliases", "cache", "runs"}) {
     run::Replacements replacements;
     EXPECT_EQ(error_of(read_replacements("[" + key + "]", replacements)),

@@ -116,7 +116,7 @@ def test_doctor_says_what_is_broken_and_how_to_fix_it(project):
         ("backend = 'slurm'\ngpus = {arch = '9.0'}", "--constraint"),
         ("backend = 'ssh'", "host"),
         ("labels = 'x'", "expected a list"),
-        ("memory = '8'", "no size"),
+        ("memory = '8'", "invalid size"),
     ],
 )
 def test_an_invalid_runner_setting_is_reported(project, text, complaint):

@@ -201,7 +201,7 @@ def test_a_windows_host(project, windows_host):
     [
         ('system = "plan9"', 'can only be "windows"'),
         ('system = "windows"\nfolder = "/w"', "must start with a drive"),
-        ('system = "windows"\npath = ["/bin"]', "not for Windows"),
+        ('system = "windows"\npath = ["/bin"]', "not supported on Windows"),
     ],
 )
 def test_an_invalid_setting_is_reported(project, setting, message):

@@ -1,4 +1,4 @@
-"""A scratch repository in which to run wheelmill, as the present user or as an ordinary one."""
+"""A scratch repository in which to run wheelmill, as the current user or as an unprivileged user."""
 
 import contextlib
 import json
@@ -77,7 +77,7 @@ class Project:
 
     @contextlib.contextmanager
     def running(self, *arguments, **streams):
-        """Like `start`, and it is killed on the way out."""
+        """Like `start`, but kills the process when the block ends."""
         with self.start(*arguments, **streams) as process:
             try:
                 yield process
@@ -85,7 +85,7 @@ class Project:
                 process.kill()
 
     def call(self, *arguments, status=0, stderr=subprocess.STDOUT):
-        """wheelmill's output. `status` is the one expected, or None for any but 0."""
+        """Run wheelmill and return its output. `status` is the expected exit status; None means nonzero."""
         with self.running(*arguments, stderr=stderr) as process:
             output, errors = process.communicate(timeout=300)
         assert process.returncode > 0 if status is None else process.returncode == status, output + (

@@ -1,4 +1,4 @@
-"""act's flags and files."""
+"""Compatibility with act's flags and configuration files."""
 
 import json
 import os
@@ -26,7 +26,7 @@ def test_files_are_read_only_when_asked_and_flags_win(project):
     project.write(files)
     assert project.marks() == ["|||"]
     output = project.call("run", "--act")
-    assert marks_in(output) == ["rc|files|var|hsuh"] and 'passes over "--reuse"' in output
+    assert marks_in(output) == ["rc|files|var|hsuh"] and 'ignores "--reuse"' in output
     project.write({"other.yml": "V: |-\n  0x10", "other.env": "B=$A"})
     project.env["S"] = "mine"
     flags = ["--env", "A=flag", "--var-file", "other.yml", "-s", "s"]
@@ -37,7 +37,7 @@ def test_files_are_read_only_when_asked_and_flags_win(project):
     assert b"other.env" in stored and b"hush" not in stored
 
 
-def test_the_three_places_count_in_act_s_order(project):
+def test_the_three_actrc_files_are_read_in_acts_order(project):
     project.commit_steps(SHOW)
     project.env["MINE"] = "expanded"
     project.write(
@@ -51,7 +51,7 @@ def test_the_three_places_count_in_act_s_order(project):
     assert project.marks("--act") == ["home|a b|xdg|dednapxe"]
 
 
-def test_a_repository_gets_nothing_of_the_user_s(project):
+def test_a_repository_cannot_read_the_users_variables_or_files(project):
     project.env["S"] = "private"
     project.write({"private.env": "B=private"}, project.home)
     rc = "-s S\n--env A=$S\n--env-file ../home/private.env\n--privileged\n-b\n-P ubuntu-latest=--privileged"
@@ -60,7 +60,7 @@ def test_a_repository_gets_nothing_of_the_user_s(project):
     assert marks_in(output) == ["|||"]
     assert all(f".actrc:{line}" in output for line in (1, 2, 3, 6))
     (project.repo / ".env").symlink_to(project.home / "private.env")
-    assert '".env" leads out of this directory' in project.call("run", "--act", status=2)
+    assert '".env" points outside this directory' in project.call("run", "--act", status=2)
     assert project.marks("--act", "--env-file", ".env") == ["|private||"]
 
 
@@ -76,7 +76,7 @@ def test_only_the_user_chooses_the_host(project, label):
     assert project.marks("--act", "--allow-root") == ["sandbox"]
 
 
-def test_w_e_and_matrix(project):
+def test_acts_workflow_event_and_matrix_flags(project):
     jobs = {
         "a": {
             "runs-on": "ubuntu-latest",
@@ -92,7 +92,7 @@ def test_w_e_and_matrix(project):
         assert (cell["name"], cell["matrix"]) == ("given", {"n": 2})
     project.write({"ci/two.yml": text})
     assert '"one.yml" or "two.yml"' in project.call("plan", "-W", "ci", status=2)
-    assert "an event goes after --event" in project.call("plan", "push", "-W", "ci/one.yml", status=2)
+    assert "to choose an event, use --event" in project.call("plan", "push", "-W", "ci/one.yml", status=2)
     assert "-P takes LABEL=IMAGE" in project.call("plan", "ci/one.yml", "-P", "ubuntu-latest", status=2)
 
 
@@ -120,7 +120,7 @@ def test_inputs_of_files_count_only_where_the_event_declares_them(project):
 
 
 @pytest.mark.parametrize("flag", ["--backend=sandbox", "--runner=Ubuntu-Latest=sandbox"])
-def test_a_flag_takes_the_place_of_an_actrc_s_image(project, flag):
+def test_a_flag_overrides_the_image_in_actrc(project, flag):
     project.commit_steps(WHERE)
     project.write({".actrc": "-P ubuntu-latest=localhost/no-such-image"}, project.home)
     assert project.marks("--act", "--offline", flag) == ["sandbox"]

@@ -107,7 +107,7 @@ def test_what_cannot_start_exits_with_2(project, arguments, message):
     assert message in project.call(*arguments, status=2)
 
 
-def test_all_that_a_workflow_requires_is_asked_for_at_once(project):
+def test_all_missing_inputs_or_secrets_are_reported_together(project):
     three = "{a: {required: true}, b: {required: true}, c: {required: true}}"
     inputs = three.replace("true", "true, type: string")
     project.commit(
@@ -118,7 +118,7 @@ def test_all_that_a_workflow_requires_is_asked_for_at_once(project):
     assert "pass --secret a=VALUE --secret c=VALUE" in project.call("plan", *given, "-s", "B=1", status=2)
 
 
-def test_output_that_cannot_be_written_is_no_success(project):
+def test_output_that_cannot_be_written_is_an_error(project):
     with open("/dev/full", "w") as full:
         assert (
             subprocess.run([project.binary, "eval", "1"], stdout=full, stderr=subprocess.DEVNULL).returncode
@@ -148,7 +148,7 @@ def test_the_configuration_maps_labels_and_reports_its_mistakes(project):
     assert 'did you mean "backend"' in output
 
 
-def test_every_log_line_is_printed_once_behind_its_job(project):
+def test_every_log_line_is_printed_once_with_its_jobs_name(project):
     project.commit_steps("- run: seq 200000", job="strategy: {matrix: {n: [1, 2]}}")
     lines = project.call("run").splitlines()
     for prefix in ("[a (1)] ", "[a (2)] "):

@@ -62,7 +62,7 @@ COMPLETED = {
 
 @pytest.fixture(scope="module")
 def helps(build):
-    """Each command's --help, by its words."""
+    """Each command's --help, by the command's full name."""
 
     def walk(*words):
         text = subprocess.check_output([build / "bin/wheelmill", *words, "--help"], text=True)
@@ -82,7 +82,7 @@ def test_every_command_has_examples_that_parse(project, helps):
         for example in examples:
             arguments = shlex.split(re.split(r" [|>]+ ", example)[0])
             assert tuple(arguments[: len(words)]) == words
-            # What is left over is reported last, and keeps the command from running.
+            # An extra argument is reported after any other mistake, and keeps the command from running.
             arguments.insert([*arguments, "--"].index("--"), "--left-over")
             assert re.search("not expected: (-- )?--left-over\n", project.call(*arguments, status=2)), example
 
@@ -123,12 +123,12 @@ def test_completions(project, need, shell, driver):
     *found, workflows, files = [
         {word.rstrip("/") for word in line.split()} for line in done.stdout.splitlines()
     ]
-    # Shells differ on whether they offer hidden folders.
+    # Shells differ on whether they offer hidden directories.
     assert [words - {".github"} for words in found] == [words - {".github"} for words in COMPLETED.values()]
     assert "wheels.yml" in workflows and "capture.zsh" in files
 
 
-def test_json_is_the_format_of_that_name(project):
+def test_json_flag_equals_format_json(project):
     project.commit_steps("- run: echo ${{ steps.no.outputs.x }}")
     project.write({"a-1-py3-none-any.whl": "no zip"})
     for command in (["check"], ["wheel", "audit", "."]):

@@ -1,4 +1,4 @@
-"""Shared compilation as a run shows it."""
+"""The compile cache, as seen in a run's output."""
 
 import shutil
 import sysconfig
@@ -54,7 +54,7 @@ def test_a_max_size_of_zero_means_no_limit(project):
     assert (stats["objects"], stats["max_bytes"], len(project.json("runs")["runs"])) == (1, 0, 2)
 
 
-def test_an_ordinary_user_shares_too_and_hears_when_the_hook_cannot_load(ordinary_project, build):
+def test_an_ordinary_user_gets_cache_hits_or_a_note_if_the_hook_is_missing(ordinary_project, build):
     project = ordinary_project
     project.commit_steps("- run: echo 'int x;' > x.c; cc -c x.c", job="strategy: {matrix: {n: [1, 2]}}")
     assert project.json("run")["compiles"] == {"compiled": 1, "reused": 1, "uncached": 0}

@@ -338,7 +338,7 @@ def test_a_million_lines_take_few_elements(project, page):
 
 
 def test_where_the_file_goes(project):
-    assert "there has been no run" in project.call("report", status=2)
+    assert "there are no runs yet" in project.call("report", status=2)
     project.commit_steps("- run: echo ${{ secrets.S }}")
     project.call("run", "--secret", "S=hidden-value")
     assert project.call("report") == "wheelmill-report-1.html\n"

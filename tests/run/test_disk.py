@@ -44,7 +44,7 @@ def test_gc_bounds_everything_and_spares_what_is_in_use(project):
         read_until(going, "@@uploaded")
         project.call("run")
         project.write({".config/wheelmill/config.toml": '[runs]\nmax_size = "800K"\n'}, project.home)
-        assert "as a run is going on" in project.call("cache", "gc", "--max-size", "0")
+        assert "because a run is in progress" in project.call("cache", "gc", "--max-size", "0")
         assert ids(project) == ["4", "3", "2"]
         assert len(list(project.state.glob("machines/*/jobs/*"))) == 1
         project.call("cache", "gc", "--max-age", "0")
@@ -112,7 +112,7 @@ def test_a_run_that_succeeds_on_a_full_disk_is_listed_as_a_success(project, smal
         project.write({"cache/wheelmill/downloads/pip/go": ""}, project.home)
         output = run.communicate()[0]
         assert run.returncode == 0, output
-    assert ("the history of this run is not whole" in output) != has_reserve
+    assert ("the history of this run is incomplete" in output) != has_reserve
     (project.state / "filler").unlink()
     assert project.json("runs")["runs"][0]["result"] == "success"
     assert project.json("runs", "1")["result"] == "success"

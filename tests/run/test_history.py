@@ -130,7 +130,7 @@ def test_a_run_is_seen_as_it_goes_and_goes_on_after_a_signal(project, ending):
         with project.running("logs", "--follow") as follower:
             assert marks_in(read_until(follower, "@@second")) == ["first", "second"]
             assert project.json("runs")["runs"][0]["result"] == "in_progress"
-            assert "still going on" in project.call("rerun", status=2)
+            assert "is still running" in project.call("rerun", status=2)
             run.send_signal(ending)
             run.communicate()
             follower.communicate()
@@ -143,7 +143,7 @@ def test_several_processes_share_a_new_home(project):
     project.commit_steps("- run: echo $GITHUB_RUN_ID")
     for process in [project.start("run") for _ in range(6)]:
         output = process.communicate()[0]
-        assert process.returncode == 0 and "not whole" not in output, output
+        assert process.returncode == 0 and "incomplete" not in output, output
     assert [(run["id"], run["result"]) for run in project.json("runs")["runs"]] == [
         (n, "success") for n in "654321"
     ]
@@ -155,5 +155,5 @@ def test_several_processes_share_a_new_home(project):
 def test_a_damaged_history_does_not_stop_a_run(project):
     project.commit_steps("- run: echo @@ran")
     project.write({"runs/history.db": "no database" * 100}, project.state)
-    assert "the history of this run is not whole" in project.call("run")
+    assert "the history of this run is incomplete" in project.call("run")
     assert "history.db" in project.call("runs", status=2)

@@ -27,7 +27,7 @@ def test_gc_spares_all_files_of_a_live_run(on_nfs):
         project.call("run")
         [job] = project.state.glob("machines/*/jobs/*")
         os.utime(job, (0, 0))
-        assert "as a run is going on" in project.call("cache", "gc", "--max-age", "0")
+        assert "because a run is in progress" in project.call("cache", "gc", "--max-age", "0")
         assert [run["result"] for run in project.json("runs")["runs"]] == ["success", "in_progress"]
         for path in (job, project.state / "runs/1/scratch", project.state / "downloads/pip"):
             assert path.exists()

@@ -72,7 +72,7 @@ def test_by_default_three_releases_of_torch_come_from_pypi(project):
 
 def test_no_file_is_replaced_unasked(project):
     project.write(KERNELS | {WRITTEN: "mine"})
-    assert "exists already" in project.call("init", status=2)
+    assert "already exists" in project.call("init", status=2)
     printed = project.call("init", "--output", "-", stderr=subprocess.PIPE)
     assert (project.repo / WRITTEN).read_text() == "mine"
     project.call("init", "--force")
@@ -85,7 +85,7 @@ def test_no_file_is_replaced_unasked(project):
         ({}, [], "neither a setup.py nor a pyproject.toml"),
         ({"pyproject.toml": "[project]\nname = "}, [], "pyproject.toml:2"),
         ({"setup.py": "setup()"}, [], "name it with --import"),
-        ({"setup.py": "setup()"}, ["--import", "a; b"], "takes a module's name"),
+        ({"setup.py": "setup()"}, ["--import", "a; b"], "takes a Python module name"),
         ({"setup.py": "CUDAExtension('a')"}, ["--import", "a", "--cuda", "cpu"], "no build for the CPU"),
         ({"setup.py": "setup(setup_requires=['${{ github.token }}'])"}, [], "is malformed"),
     ],

@@ -66,7 +66,7 @@ def test_a_workflow_takes_the_cells_and_the_documented_condition_skips_none(proj
 
 
 def test_github_s_limit(project):
-    assert "and GitHub takes 256" in project.call("matrix", "--cuda", "all,cpu", status=2)
+    assert "but GitHub allows at most 256" in project.call("matrix", "--cuda", "all,cpu", status=2)
     assert len(project.json("matrix", "--cuda", "all,cpu", "--limit", "256")["include"]) == 256
     assert "from 1 to 256" in project.call("matrix", "--limit", "-1", status=2)
 

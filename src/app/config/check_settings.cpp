@@ -9,7 +9,7 @@
 namespace wheelmill::app {
 namespace {
 
-// One string, or a list of them.
+// Accepts one string or a list of strings.
 Result<> add_strings(const toml::node* node, Strings& into,
                      Result<> (*validate)(std::string_view) = nullptr) {
   if (node == nullptr) return {};

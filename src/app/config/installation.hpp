@@ -1,4 +1,4 @@
-// Where the parts of this installation lie.
+// Finds the other programs of this installation. No path is compiled in, so the installation can be moved.
 #pragma once
 
 #include <string>
@@ -7,8 +7,8 @@
 
 namespace wheelmill::app {
 
-// The directory of the agent and the preloaded library. It is found from the engine's real path, so a link to
-// the engine, as pipx makes, may lie anywhere.
+// The directory of the agent and the preloaded library. The search starts from the real path of `wheelmill`,
+// so a symbolic link to it, such as pipx makes, can be anywhere.
 Result<std::string> agent_directory();
 
 }  // namespace wheelmill::app

@@ -46,7 +46,7 @@ Result<> read_replacements(std::string_view text, run::Replacements& replacement
       if (!root.contains(key)) continue;
       return fail("a repository cannot set \"{}\"", key)
           .at(span_of(root.get(key)->source()))
-          .help("that belongs in your own ~/.config/wheelmill/config.toml");
+          .help("move this setting to your own ~/.config/wheelmill/config.toml");
     }
     TRY(table_of(root, {"check", "replace"}));
     if (!root.contains("replace")) return {};

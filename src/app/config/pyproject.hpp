@@ -6,7 +6,7 @@
 
 namespace wheelmill::app {
 
-// `directory` is absolute.
+// `directory` must be an absolute path.
 Result<scaffold::Extension> extension_in(const std::string& directory);
 
 }  // namespace wheelmill::app

@@ -24,7 +24,7 @@ Result<Strings> list_in(const toml::table& table, std::string_view key) {
   const auto* node = table.get(key);
   if (node == nullptr) return texts;
   if (!node->is_array())
-    return fail("expected a list of texts").at(span_of(node->source())).help(R"(write {} = ["..."])", key);
+    return fail("expected a list of strings").at(span_of(node->source())).help(R"(write {} = ["..."])", key);
   for (const auto& item : *node->as_array()) texts.push_back(TRY(text_of(item)));
   return texts;
 }
@@ -35,7 +35,7 @@ Result<agent::GpuWish> read_gpus(const toml::node& node, backend::Backend backen
   agent::GpuWish wish{1, TRY(text_in(table, "model")), TRY(text_in(table, "arch"))};
   TRY(read_count(table, "count", 0, wish.count));
   if (backend == backend::Backend::slurm && !wish.arch.empty()) {
-    return fail("Slurm knows no GPU's architecture")
+    return fail("Slurm cannot select a GPU by architecture")
         .at(span_of(node.source()))
         .help(R"(give its GRES type as `model`, or a feature as in srun_options = ["--constraint=sm90"])");
   }
@@ -45,7 +45,7 @@ Result<agent::GpuWish> read_gpus(const toml::node& node, backend::Backend backen
 Result<std::string> remote_directory(const toml::node& node) {
   auto directory = TRY(text_of(node));
   if (directory.starts_with('/') && !directory.contains('\n')) return directory;
-  return fail("another machine's directory must start with /").at(span_of(node.source()));
+  return fail("a directory on another machine must start with /").at(span_of(node.source()));
 }
 
 Result<std::string> remote_directory_in(const toml::table& table, std::string_view key) {
@@ -58,12 +58,14 @@ Result<backend::SshSettings> read_windows_host(const toml::table& table, backend
   if (!ssh.is_windows)
     return fail(R"(`system` can only be "windows")")
         .at(at_key("system"))
-        .help("a host with sh tells its own");
+        .help("remove `system`: the system of a host that has sh is detected automatically");
   if (table.contains("path"))
-    return fail("`path` is not for Windows").at(at_key("path")).help("set the PATH of the account there");
+    return fail("`path` is not supported on Windows")
+        .at(at_key("path"))
+        .help("set the PATH of the account on that host");
   ssh.directory = TRY(text_in(table, "folder"));
   if (const auto ours = from_windows_paths(ssh.directory); !ours.empty() && to_windows_path(ours) == ours)
-    return fail(R"(a folder on Windows must start with a drive, as in 'D:\w')").at(at_key("folder"));
+    return fail(R"(a directory on Windows must start with a drive, as in 'D:\w')").at(at_key("folder"));
   return ssh;
 }
 
@@ -130,7 +132,7 @@ Result<> read_runners(const toml::node& node, Settings& settings) {
     const auto& table = *TRY(table_of(runner));
     for (const auto& [key, value] : table) {
       if (!value.is_table() || key == "gpus") continue;
-      return fail("a label with a dot needs quotes")
+      return fail("a runner label with a dot needs quotes")
           .at(span_of(name.source()))
           .help("write [runners.\"{}.{}\"]", name.str(), key.str());
     }

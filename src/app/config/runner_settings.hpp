@@ -1,4 +1,4 @@
-// The tables `[runners]` and `[containers]` of the user's configuration.
+// Reads the `[runners]` and `[containers]` tables of the user's configuration file.
 #pragma once
 
 #include "app/config/settings.hpp"

@@ -30,9 +30,9 @@ Result<> read_aliases(const toml::node& node, Settings& settings) {
     TRY(at(value, check_repository_name(fork.str())));
     const auto& original = settings.aliases[to_lower(fork.str())] = TRY(text_of(value));
     if (workflow::find_builtin_action(original) == nullptr) {
-      return fail("{} is no built-in action", original)
+      return fail("{} is not a built-in action", original)
           .at(span_of(value.source()))
-          .help("[mirrors] takes any other action from a local copy");
+          .help("to take any other action from a local copy, use [mirrors]");
     }
   }
   return {};
@@ -131,7 +131,8 @@ Result<uint64_t> parse_size(std::string_view text) {
   if (number >= 0 && number < 1e19 && (unit.empty() || (power > 0 && (binary || unit.size() == 1)))) {
     return static_cast<uint64_t>(number);
   }
-  return fail("\"{}\" is no size", text).help("write it as 500M or 20G");
+  return fail("invalid size \"{}\": expected a number and a unit", text)
+      .help("for example, write 500M or 20G");
 }
 
 std::string absolute_path(std::string_view path, const std::string& directory) {

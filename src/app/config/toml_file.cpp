@@ -38,7 +38,7 @@ Result<const toml::table*> table_of(const toml::node& node, const Strings& keys)
 
 Result<const toml::array*> tables_of(const toml::node& node, std::string_view name) {
   if (node.is_array()) return node.as_array();
-  return fail("expected a list").at(span_of(node.source())).help("write each as [[{}]]", name);
+  return fail("expected a list").at(span_of(node.source())).help("write each item as [[{}]]", name);
 }
 
 Result<std::string> text_of(const toml::node& node) {

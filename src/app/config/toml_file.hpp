@@ -1,4 +1,6 @@
-// Typed reading of TOML, with errors that have a place. It is heavy: only the readers of settings include it.
+// Reads typed values from TOML, with errors that give the line and column.
+//
+// toml++ is slow to compile, so only the files that parse TOML include this header.
 #pragma once
 
 #include <toml++/toml.h>
@@ -10,7 +12,7 @@
 
 namespace wheelmill::app {
 
-// Parses `text` and gives it to `read`. Any error comes back with the name `file`.
+// Parses `text` and passes the root table to `read`. Any error gets `file` as its file name.
 Result<> read_toml(const std::string& file, std::string_view text,
                    const std::function<Result<>(const toml::table&)>& read);
 
@@ -22,13 +24,13 @@ Result<T> at(const toml::node& node, Result<T> result) {
   return result;
 }
 
-// With `keys`, the table may have no others.
+// If `keys` is not empty, any other key in the table is an error.
 Result<const toml::table*> table_of(const toml::node& node, const Strings& keys = {});
-// What `[[name]]` makes.
+// Reads an array of tables, which is written as `[[name]]`.
 Result<const toml::array*> tables_of(const toml::node& node, std::string_view name);
 Result<std::string> text_of(const toml::node& node);
 Result<const toml::node*> member(const toml::table& table, std::string_view key);
-// Empty or false when the key is absent.
+// These return an empty string or false if the key is absent.
 Result<std::string> text_in(const toml::table& table, std::string_view key);
 Result<bool> flag_in(const toml::table& table, std::string_view key);
 

@@ -18,13 +18,13 @@ DoctorCheck broken(std::string subject, const Error& error) {
   return {std::move(subject), "broken", error.message, error.help};
 }
 
-// Opens a job, and ends it.
+// Opens a job and closes it again, without running a step.
 Result<agent::JobPlace> open_trial_job(backend::Offer offer, const run::Options& options,
                                        const Notify& notify) {
   offer.image.clear();
   auto spec = backend::spec_for(offer, options.job_spec);
   spec.repository_name = "doctor";
-  spec.allow_root = true;  // No step runs.
+  spec.allow_root = true;  // Safe, because no step runs.
   backend::Session session(offer, {});
   const auto show = [&](const agent::Progress& progress) {
     if (progress.kind == agent::Progress::Kind::waiting)
@@ -66,7 +66,7 @@ DoctorCheck examine_containers(const Settings& settings) {
     return {"containers", "ok", fmt::format("{} {}", file_name(engine->program), *version)};
   return {"containers", settings.container_engine.empty() ? "absent" : "broken",
           version ? "docker's daemon does not answer" : version.error().message,
-          "mend or start it; podman needs no daemon"};
+          "fix or start the container engine, or use podman, which needs no daemon"};
 }
 
 DoctorCheck examine_host(const std::string& subject, const backend::Offer& offer, const run::Options& options,
@@ -77,7 +77,7 @@ DoctorCheck examine_host(const std::string& subject, const backend::Offer& offer
                         offer.is_remote() ? fmt::format("ssh {}: ", offer.ssh.host) : "wine: ", *place);
 }
 
-// Slurm says whether it would take such a job, and submits none.
+// With --test-only, Slurm says whether it would accept the job, and does not submit it.
 DoctorCheck examine_partition(const std::string& subject, const backend::Offer& offer,
                               const Result<Strings>& partitions) {
   if (!partitions) return broken(subject, partitions.error());
@@ -86,7 +86,7 @@ DoctorCheck examine_partition(const std::string& subject, const backend::Offer& 
   const auto answer = capture({arguments}).value_or(Captured{1, "", "srun is not on the PATH"});
   if (answer.status == 0) return {subject, "ok", "slurm " + offer.slurm.partition};
   const auto lines = split_lines(answer.error);
-  return {subject, "broken", std::string(lines.empty() ? "srun refuses it" : lines.front()),
+  return {subject, "broken", std::string(lines.empty() ? "srun rejected the test job" : lines.front()),
           "`sinfo -Nl` shows the nodes"};
 }
 
@@ -101,22 +101,23 @@ DoctorCheck examine_runner(const backend::Runner& runner, const std::vector<agen
     const bool is_here = engine->ask({"image", "inspect", offer.image}).has_value();
     if (!is_here && offer.image.starts_with("localhost/"))
       return {subject, "broken", "there is no image " + offer.image};
-    detail = fmt::format("the image {}{}", offer.image, is_here ? "" : ", which is yet to be pulled");
+    detail = fmt::format("the image {}{}", offer.image, is_here ? "" : ", which has not been pulled yet");
   }
   const auto wish = backend::gpus_for(offer, {runner.name});
   const auto fitting = std::ranges::count_if(gpus, [&](const auto& gpu) { return agent::fits(gpu, wish); });
   if (fitting >= wish.count) return {subject, "ok", detail};
-  if (!wish.required) return {subject, "ok", detail + ", without the GPU that its name speaks of"};
+  if (!wish.required) return {subject, "ok", detail + ", without the GPU that its name suggests"};
   return {subject, "broken",
-          fmt::format("it needs {}, and {} here fit", count_of(wish.count, "GPU"), fitting),
-          "change its `gpus` in the configuration"};
+          fmt::format("the runner needs {}, and this machine has {} of that kind",
+                      count_of(wish.count, "GPU"), fitting),
+          "change the runner's `gpus` in the configuration file"};
 }
 
 }  // namespace
 
 Result<Strings> slurm_partitions() {
   if (!find_program("sinfo", environment_value("PATH"))) return fail("sinfo is not on the PATH");
-  // It would try for a minute to find a cluster that is not configured.
+  // Without the timeout, sinfo tries for a minute to reach a cluster that is not configured.
   const auto answer = TRY(capture({{"timeout", "5", "sinfo", "--noheader", "--format=%R %G"}}));
   if (answer.status != 0) return fail("no cluster answers");
   Strings lines;
@@ -135,9 +136,12 @@ std::vector<DoctorCheck> examine_machine(const Settings& settings, const run::Op
   found.push_back(
       {"disk", free < little_disk ? "broken" : "ok",
        fmt::format("{} free for {}", format_size(free), settings.cache_directory),
-       free < little_disk ? "`wheelmill cache gc` makes room, and WHEELMILL_HOME chooses another disk" : ""});
-  found.push_back({"GPUs", gpus.empty() ? "absent" : "ok", agent::describe_gpus(agent::names_of(gpus)),
-                   gpus.empty() ? "building wheels needs none. NVIDIA's are found through nvidia-smi" : ""});
+       free < little_disk
+           ? "free space with `wheelmill cache gc`, or set WHEELMILL_HOME to a directory on another disk"
+           : ""});
+  found.push_back(
+      {"GPUs", gpus.empty() ? "absent" : "ok", agent::describe_gpus(agent::names_of(gpus)),
+       gpus.empty() ? "building wheels needs no GPU. NVIDIA GPUs are detected with nvidia-smi" : ""});
   found.push_back(examine_containers(settings));
   found.push_back({"Slurm", partitions ? "ok" : "absent",
                    partitions ? "partitions: " + join(*partitions, ", ") : partitions.error().message});

@@ -1,4 +1,6 @@
-// What this machine can run: the findings of `wheelmill doctor`.
+// Checks what this machine can run, for `wheelmill doctor`.
+//
+// The checks use the real sandbox, hosts and programs, so they find the same problems that a run would.
 #pragma once
 
 #include "agent/outer/gpus.hpp"
@@ -9,16 +11,16 @@ namespace wheelmill::app {
 
 struct DoctorCheck {
   std::string subject;
-  std::string state;  // "ok", "absent" for what is optional, or "broken".
+  std::string state;  // "ok", "broken", or "absent" if an optional part is missing.
   std::string detail;
   std::string help;
 };
 
-// Lines of "NAME GRES".
+// One "NAME GRES" line for each partition. GRES is Slurm's list of resources, such as GPUs.
 Result<Strings> slurm_partitions();
 
-// Starts a real sandbox, here and on each SSH host, and asks podman and Slurm. It starts no container and
-// submits no job.
+// Starts a real sandbox on this machine and on each SSH host, and queries podman and Slurm. It does not start
+// a container or submit a Slurm job.
 std::vector<DoctorCheck> examine_machine(const Settings& settings, const run::Options& options,
                                          const std::vector<agent::Gpu>& gpus,
                                          const Result<Strings>& partitions, const Notify& notify);

@@ -22,7 +22,7 @@ Result<Strings> workflows_to_read(const std::string& given) {
   return paths;
 }
 
-// Those that can be known without an event. Inputs have their defaults.
+// Adds the runner labels that are known without an event. Inputs have their default values.
 void add_labels(const workflow::Workflow& workflow, std::set<std::string>& labels) {
   json::Object inputs;
   for (const auto& trigger : workflow.triggers) {
@@ -39,7 +39,8 @@ void add_labels(const workflow::Workflow& workflow, std::set<std::string>& label
   }
 }
 
-// Empty when no partition has such a GPU. Its GRES is a list of "gpu:TYPE:COUNT" or "gpu:COUNT".
+// Returns an empty string if no partition has such a GPU. A partition's GRES is a list of "gpu:TYPE:COUNT" or
+// "gpu:COUNT".
 std::string suggest_partition(const agent::GpuWish& wish, const Strings& partitions) {
   for (const auto& line : partitions) {
     const auto words = split(line, ' ');
@@ -70,8 +71,11 @@ std::string suggest_runner(const std::string& label, const std::vector<agent::Gp
   const auto is_arm = label.contains("arm") || label.contains("aarch64");
   const bool is_foreign = label.contains("windows") || label.contains("macos") || (is_arm && arch != "ARM64");
   if (!is_foreign) return head;
-  return head + fmt::format("# Its jobs would run on Linux on {}, which is not what it stands for.\n", arch) +
-         (backend::means_windows(label) ? "# The back ends \"wine\" and \"ssh\" can give it Windows.\n" : "");
+  return head +
+         fmt::format("# These jobs would run on Linux on {}, which is not the system that the label names.\n",
+                     arch) +
+         (backend::means_windows(label) ? "# The back ends \"wine\" and \"ssh\" can run Windows jobs.\n"
+                                        : "");
 }
 
 }  // namespace
@@ -84,7 +88,8 @@ Result<std::vector<LabelAdvice>> advise_on_labels(const std::string& given, cons
     const auto loaded = workflow::load_workflow(file_name(path), TRY(read_file(path)));
     if (loaded.errors.empty()) add_labels(loaded.workflow, labels);
     if (!loaded.errors.empty())
-      notify(render({path + " is invalid, and is left out", "`wheelmill check` says why"}, {}, "warning"));
+      notify(render({path + " is invalid, and is skipped", "`wheelmill check` shows the errors"}, {},
+                    "warning"));
   }
   std::vector<LabelAdvice> advice;
   for (const auto& label : labels) {

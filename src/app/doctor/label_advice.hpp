@@ -10,8 +10,8 @@ namespace wheelmill::app {
 
 struct LabelAdvice {
   std::string label;
-  std::string runner;      // Empty when it has none.
-  std::string suggestion;  // Configuration.
+  std::string runner;      // Empty if the label has no runner.
+  std::string suggestion;  // Lines to add to the configuration file.
 };
 
 // `given` names one workflow or a repository. If it is empty, all workflows of the current repository are

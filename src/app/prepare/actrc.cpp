@@ -12,7 +12,7 @@ std::vector<ActOption> parse_actrc(std::string_view text) {
     ++number;
     const auto line = trim(whole);
     if (!line.starts_with('-')) continue;
-    // A short option's value may follow it at once.
+    // The value of a short option may follow without a space, as in -Pa=b.
     const auto name = line.substr(0, line.starts_with("--") ? line.find_first_of("= \t") : 2);
     auto value = line.substr(name.size());
     if (value.starts_with('=')) value.remove_prefix(1);

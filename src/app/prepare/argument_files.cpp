@@ -14,7 +14,7 @@ namespace wheelmill::app {
 namespace {
 
 struct ValueKind {
-  std::string_view option;  // With "-file" after it, it names a file.
+  std::string_view option;  // The option that reads a file has this name plus "-file".
   std::string_view act_file;
   Strings Arguments::* values;
   Strings Arguments::* files;
@@ -29,7 +29,7 @@ constexpr auto value_kinds = std::to_array<ValueKind>({
     {"--input", ".input", &Arguments::inputs, &Arguments::input_files},
 });
 
-// Takes act's files in their order. A later one wins.
+// Reads act's files in act's order. A later file overrides an earlier one.
 class ActReader {
  public:
   ActReader(std::string here, std::vector<Error>& warnings) : here_(std::move(here)), warnings_(warnings) {}
@@ -46,11 +46,11 @@ class ActReader {
       if (taken && !*taken) unknown.push_back(option.name);
     }
     if (!unknown.empty())
-      warnings_.push_back(fail("wheelmill passes over {}", list_of(unknown)).in(file).error());
+      warnings_.push_back(fail("wheelmill ignores {}", list_of(unknown)).in(file).error());
     return {};
   }
 
-  // With the files that act reads unless it is told of others.
+  // Adds act's default files, such as .env, unless an option names other files.
   Result<Arguments> finish(const Arguments& given) {
     for (const auto& kind : value_kinds) {
       if (kind.is_private()) found_.private_files.emplace_back(kind.act_file);
@@ -73,10 +73,10 @@ class ActReader {
  private:
   Result<> check_is_inside(const std::string& file) const {
     if (is_within(real_path(file).value_or(normal_path(join_path(here_, file))), here_)) return {};
-    return fail("{} leads out of this directory", quote(file));
+    return fail("{} points outside this directory", quote(file));
   }
 
-  // False for an option that means nothing here.
+  // Returns false for an option that wheelmill does not support.
   Result<bool> take(const std::string& name, const std::string& value, bool is_user_file, bool is_withheld) {
     const auto* kind = std::ranges::find_if(value_kinds, [&](const ValueKind& one) {
       return name == one.option || name == std::string(one.option) + "-file";
@@ -84,8 +84,8 @@ class ActReader {
     if (kind == value_kinds.end() && name != "--platform") return false;
     const bool is_bare = name == "--secret" && !value.contains('=');
     if (is_withheld || (is_bare && !is_user_file)) {
-      return fail("this line is passed over: a repository cannot read your variables")
-          .help("pass it as a flag");
+      return fail("this line is ignored: a repository cannot read your environment variables")
+          .help("pass the option on the command line");
     }
     if (name == "--platform") {
       auto platform = TRY(parse_platform(value));
@@ -94,7 +94,7 @@ class ActReader {
       found_.act_platforms.push_back(std::move(platform));
       if (is_refused)
         return fail("these jobs run in the sandbox: a repository cannot choose the host back end")
-            .help("pass the same -P as a flag");
+            .help("to run them on the host, pass the same -P on the command line");
     } else if (name != kind->option) {
       if (!is_user_file) TRY(check_is_inside(value));
       found_.*kind->files = {value};
@@ -102,7 +102,7 @@ class ActReader {
     } else if (is_bare || (value.contains('=') && !value.starts_with('='))) {
       (found_.*kind->values).push_back(value);
     } else {
-      return fail("this line is passed over: {} takes KEY=VALUE", name);
+      return fail("this line is ignored: {} takes KEY=VALUE", name);
     }
     return true;
   }
@@ -123,7 +123,7 @@ Result<Arguments> read_act_files(const Arguments& given, std::vector<Error>& war
   return reader.finish(given);
 }
 
-// As K=V, of which the last wins.
+// Returns KEY=VALUE items. If a key is repeated, its last value counts.
 Result<Strings> values_of(const Arguments& arguments, const ValueKind& kind, EnvDialect dialect) {
   Strings values;
   for (const auto& file : arguments.*kind.files) {
@@ -141,7 +141,7 @@ Result<Arguments> with_argument_files(Arguments arguments, std::vector<Error>& w
   const auto dialect = arguments.act ? EnvDialect::act : EnvDialect::plain;
   arguments.act_platforms = act.act_platforms;
   arguments.private_files = act.private_files;
-  // The name says what it holds, even when this run does not read it.
+  // A file with this name holds secrets, even if this run does not read it.
   arguments.private_files.emplace_back(".secrets");
   for (const auto& kind : value_kinds) {
     if (kind.is_private())

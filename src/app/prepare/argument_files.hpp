@@ -1,15 +1,17 @@
-// Brings in the files that stand for arguments: those of --env-file and its like, and with --act, act's own.
+// Reads the files that hold arguments: --env-file, --secret-file, --var-file, --input-file and, with --act,
+// act's own files.
 //
-// The .actrc of the current directory comes with the repository, as the workflow does. So it gets nothing
-// from the user's variables or from files outside that directory, and chooses neither the host back end nor a
-// GPU.
+// The .actrc in the current directory comes with the repository, so it is no more trusted than the workflow.
+// It cannot read the user's environment variables or files outside that directory, and it cannot choose the
+// host back end or a GPU.
 #pragma once
 
 #include "app/prepare/arguments.hpp"
 
 namespace wheelmill::app {
 
-// The files' values come before those of the flags, which win. `warnings` tell of what was not followed.
+// Returns the arguments with the files' values added. Flags take priority over files. Each line that is
+// ignored adds to `warnings`.
 Result<Arguments> with_argument_files(Arguments arguments, std::vector<Error>& warnings);
 
 }  // namespace wheelmill::app

@@ -16,26 +16,27 @@ Result<int> parse_count(const std::string& text, std::string_view option, int fa
   if (text.empty()) return fallback;
   const auto count = parse_integer(text).value_or(0);
   if (count < 1 || count > 4096)
-    return fail("{} takes a number from 1 to 4096, and got \"{}\"", option, text);
+    return fail("invalid {} \"{}\": expected a number from 1 to 4096", option, text);
   return static_cast<int>(count);
 }
 
 namespace {
 
-// A bare name takes its value from the environment or the terminal, and so stays out of the shell's history.
+// `--secret NAME` reads the value from the environment or the terminal, which keeps it out of the shell's
+// history.
 Result<std::string> value_of_secret(const std::string& name) {
   const auto environment = current_environment();
   for (const auto& spelled : {name, to_upper(name)}) {
     if (environment.contains(spelled)) return environment.at(spelled);
   }
-  // Anything else may be the secret itself, given without its name.
+  // Text that does not look like a name may be the secret itself, so it must not be printed.
   const bool is_name =
       !name.empty() && name.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == std::string::npos;
   if (is_name && isatty(STDIN_FILENO) == 1) {
     const char* typed = getpass(fmt::format("The secret {}: ", name).c_str());
     if (typed != nullptr && *typed != '\0') return typed;
   }
-  return fail("{} has no value, and names no variable of the environment",
+  return fail("{} has no value, and no environment variable has that name",
               is_name ? "--secret " + name : "a --secret")
       .help("write --secret NAME=VALUE");
 }
@@ -46,7 +47,7 @@ Result<StringMap> read_secrets(Strings items) {
   }
   StringMap secrets;
   for (auto& [name, value] : TRY(parse_pairs(items, "--secret"))) secrets[to_upper(name)] = std::move(value);
-  // It opens nothing, but workflows expect one.
+  // This token is not valid on GitHub, but workflows expect to have one.
   secrets.emplace("GITHUB_TOKEN", "ghs_" + random_name(36));
   return secrets;
 }
@@ -96,7 +97,7 @@ Result<backend::ContainerPolicy> make_policy(const Arguments& arguments, backend
   return policy;
 }
 
-// The flag changes the back end of a label's runner, and leaves the rest of what it offers.
+// --runner changes only the back end of the label's runner. The runner's other settings stay.
 Result<> map_label(const std::string& label, std::string_view choice, backend::RunnersByLabel& runners) {
   const auto known = runners.find(label);
   backend::Runner runner{
@@ -113,8 +114,8 @@ Result<workflow::Pairs> parse_pairs(const Strings& items, std::string_view optio
   workflow::Pairs pairs;
   for (const auto& item : items) {
     const size_t equals = item.find('=');
-    if (equals == 0) return fail("{} takes KEY=VALUE, and got no key", option);
-    if (equals == std::string::npos) return fail("{} takes KEY=VALUE, and got \"{}\"", option, item);
+    if (equals == 0) return fail("{} takes KEY=VALUE, but the key is empty", option);
+    if (equals == std::string::npos) return fail("{} takes KEY=VALUE, but got \"{}\"", option, item);
     pairs.emplace_back(item.substr(0, equals), item.substr(equals + 1));
   }
   return pairs;
@@ -126,7 +127,7 @@ Result<StringMap> parse_map(const Strings& items, std::string_view option) {
 }
 
 Result<run::Options> make_run_options(const Arguments& arguments, const Settings& settings) {
-  // Cells mostly wait for the network or for each other's compiles, so even a small machine takes several.
+  // Cells mostly wait for the network or for each other's compiles, so even a small machine runs several.
   const int usual_parallel = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 4, 16);
   run::Options options{
       .runners = {settings.runners,
@@ -161,7 +162,7 @@ Result<StringMap> find_mirrors(const Arguments& arguments, const Settings& setti
   for (const auto& [name, path] : TRY(parse_pairs(arguments.mirrors, "--mirror"))) {
     TRY(check_repository_name(name));
     const auto& directory = mirrors[to_lower(name)] = absolute_path(path, TRY(current_directory()));
-    if (!is_directory(directory)) return fail("the mirror of {} is no directory: {}", name, directory);
+    if (!is_directory(directory)) return fail("the mirror of {} is not a directory: {}", name, directory);
   }
   return mirrors;
 }

@@ -1,4 +1,7 @@
-// The options that `plan` and `run` share.
+// The arguments of `plan` and `run`, and their conversion to the engine's options.
+//
+// The values are kept as the user typed them, so that a run's recipe can save them for `rerun`.
+// cli/options/run_options.cpp defines the flag for each field.
 #pragma once
 
 #include "app/config/settings.hpp"
@@ -24,14 +27,14 @@ struct Arguments {
   Strings secrets;
   Strings variables;
   Strings environment;
-  Strings act_inputs;  // Those of act's files, which count only for an event that declares them.
-  // `with_argument_files` adds what these hold to the lists above.
+  Strings act_inputs;  // Inputs from act's files. They apply only if the event declares them.
+  // `with_argument_files` adds the contents of these files to the lists above.
   Strings input_files;
   Strings secret_files;
   Strings variable_files;
   Strings environment_files;
-  // `with_argument_files` lists here the files that may hold secrets or variables. They stay out of the
-  // snapshot.
+  // The files that may hold secrets or variables, which stay out of the source snapshot. Set by
+  // `with_argument_files`.
   Strings private_files;
 
   Strings jobs;
@@ -39,7 +42,7 @@ struct Arguments {
 
   Strings runners;
   Strings platforms;
-  std::vector<Platform> act_platforms;  // Those of .actrc files.
+  std::vector<Platform> act_platforms;  // From .actrc files.
   std::string backend;
   std::string parallel;
   CompileFlags compile_flags;
@@ -55,21 +58,21 @@ struct Arguments {
   bool allow_root = false;
   bool share_credentials = false;
 
-  // Not `plan`'s.
+  // `plan` does not have these options.
   bool logs = false;
   bool strict = false;
   bool pause_on_failure = false;
 };
 
-// The value of an option such as --cpus. An empty text gives the fallback.
+// Parses the value of an option such as --cpus. Returns `fallback` if the text is empty.
 Result<int> parse_count(const std::string& text, std::string_view option, int fallback);
 
-// The `KEY=VALUE`s of one option, in their order.
+// Parses the KEY=VALUE items of one option, and keeps their order.
 Result<workflow::Pairs> parse_pairs(const Strings& items, std::string_view option);
-// The same as a map, in which the last wins.
+// Like `parse_pairs`, but returns a map. If a key is repeated, its last value counts.
 Result<StringMap> parse_map(const Strings& items, std::string_view option);
 
-// Flags win over the configuration.
+// Flags override the configuration file.
 Result<run::Options> make_run_options(const Arguments& arguments, const Settings& settings);
 Result<StringMap> find_mirrors(const Arguments& arguments, const Settings& settings);
 

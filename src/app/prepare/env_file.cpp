@@ -10,7 +10,7 @@
 namespace wheelmill::app {
 namespace {
 
-// References to earlier values could double a text's size with each line.
+// Without a limit, references to earlier values could double the size with each line.
 constexpr size_t most_expanded_bytes = size_t{16} << 20;
 
 std::string_view take_line(std::string_view& rest) {
@@ -19,8 +19,8 @@ std::string_view take_line(std::string_view& rest) {
   return line;
 }
 
-// `rest` starts at the opening quote, and is left after the closing one. In act's dialect `\$` is left as it
-// is.
+// `rest` must start at the opening quote, and is moved past the closing quote. In act's dialect, `\$` is kept
+// for `with_earlier_values`.
 std::optional<std::string> take_quoted(std::string_view& rest, EnvDialect dialect) {
   const char quote = rest.front();
   std::string value;
@@ -38,7 +38,7 @@ std::optional<std::string> take_quoted(std::string_view& rest, EnvDialect dialec
   return std::nullopt;
 }
 
-// Nothing once `allowance` is used up.
+// Replaces each `$NAME` by its value. Returns nullopt if the values need more than `bytes_left`.
 std::optional<std::string> with_earlier_values(std::string_view text, const StringMap& values,
                                                size_t& bytes_left) {
   std::string result;
@@ -108,7 +108,7 @@ Result<StringMap> parse_env_file(std::string_view text, EnvDialect dialect) {
       if (!value) return mistake("the quote that opens on this line is never closed");
       const auto after = trim(take_line(rest));
       if (!after.empty() && !after.starts_with('#'))
-        return mistake("text follows the value that starts on this line");
+        return mistake("unexpected text after the quoted value that starts on this line");
     }
     if (dialect == EnvDialect::act && !written.starts_with('\''))
       value = with_earlier_values(*value, values, bytes_left);
@@ -124,7 +124,7 @@ Result<StringMap> read_env_file(const std::string& file, EnvDialect dialect) {
   if (auto values = is_yaml ? parse_yaml_values(text) : std::nullopt) return *std::move(values);
   auto values = parse_env_file(text, dialect);
   if (values && is_yaml && !values->empty() && !text.contains('='))
-    values = fail("this is not a mapping of names to texts");
+    values = fail("expected a YAML mapping of names to strings");
   if (!values) values.error().file = file;
   return values;
 }

@@ -1,4 +1,6 @@
-// Files of NAME=VALUE lines, as `.env` files are written.
+// Parses files of NAME=VALUE lines, in the style of `.env` files.
+//
+// These files often hold secrets, so an error gives the line number but never the text of the line.
 #pragma once
 
 #include "base/error.hpp"
@@ -6,19 +8,18 @@
 
 namespace wheelmill::app {
 
-// act also replaces `$NAME` outside single quotes by an earlier value of the file, and drops a backslash that
-// escapes nothing.
+// act's dialect also replaces `$NAME` outside single quotes by an earlier value from the file, and drops a
+// backslash that escapes nothing.
 enum class EnvDialect { plain, act };
 
-// Takes `#` comments, `export`, `NAME: VALUE`, and values in quotes, which may span lines. Within double
-// quotes a backslash escapes `n`, a quote or itself. An error gives a line's number and none of its text,
-// which may be secret.
+// Accepts `#` comments, `export`, `NAME: VALUE`, and quoted values, which may span lines. Inside double
+// quotes, a backslash escapes `n`, a quote or another backslash.
 Result<StringMap> parse_env_file(std::string_view text, EnvDialect dialect = EnvDialect::plain);
 
-// The same from a file, which may also be a YAML mapping if it is named so.
+// Reads and parses a file. A file whose name ends in .yml or .yaml may also be a YAML mapping.
 Result<StringMap> read_env_file(const std::string& file, EnvDialect dialect);
 
-// As UTF-8 with LF line endings, however it was saved.
+// Returns the file's text as UTF-8 with LF line endings, even if it was saved as UTF-16 or with CRLF.
 Result<std::string> read_text_file(const std::string& file);
 
 }  // namespace wheelmill::app

@@ -17,7 +17,7 @@ Result<Platform> parse_platform(std::string_view text) {
         (is_image || platform.is_host()))
       return platform;
   }
-  return fail("-P takes LABEL=IMAGE or LABEL=-self-hosted, and got {}", quote(text));
+  return fail("-P takes LABEL=IMAGE or LABEL=-self-hosted, but got {}", quote(text));
 }
 
 Result<> map_platforms(const std::vector<Platform>& platforms, backend::Runners& runners) {

@@ -31,7 +31,7 @@ Result<> load(const Arguments& arguments, Preparation& prepared) {
     prepared.file = TRY(find_workflow_at(arguments.workflow_path, TRY(current_directory())));
   } else {
     return fail("both -W and \"{}\" name the workflow", arguments.workflow)
-        .help("an event goes after --event");
+        .help("to choose an event, use --event");
   }
   prepared.loaded =
       workflow::load_workflow(prepared.file.name, TRY(prepared.definition.read(prepared.file.path)));
@@ -69,12 +69,14 @@ Result<> find_source(const Arguments& arguments, Preparation& prepared) {
 Result<json::Value> read_payload(store::Definition& definition, const std::string& file) {
   const auto text = TRY(definition.read(file));
   auto payload = json::from_json(without_bom(text));
-  if (payload && !payload->is(json::Kind::object)) payload = fail("an event's payload is a JSON object");
+  if (payload && !payload->is(json::Kind::object))
+    payload = fail("the event's payload must be a JSON object");
   if (!payload) payload.error().file = file;
   return payload;
 }
 
-// act's files serve all of a repository's workflows and events.
+// act's files apply to all workflows and events of a repository, so only the inputs that this trigger
+// declares are used.
 Result<> add_act_inputs(const Arguments& arguments, const workflow::Trigger& trigger, StringMap& inputs) {
   const auto offered = json::object_of(TRY(parse_map(arguments.act_inputs, "--input")));
   const auto given = json::object_of(inputs);
@@ -90,7 +92,7 @@ Result<> find_trigger_context(const Arguments& arguments, Preparation& prepared)
   auto& trigger_context = prepared.trigger_context;
   const auto& workflow = prepared.loaded.workflow;
   if (arguments.event.empty() && !(arguments.activity + arguments.base).empty()) {
-    return fail("--activity and --base describe an event").help("name it too, as in --event pull_request");
+    return fail("--activity and --base need --event").help("add the event, such as --event pull_request");
   }
   if (!arguments.event_file.empty())
     trigger_context.given_payload = TRY(read_payload(prepared.definition, arguments.event_file));
@@ -161,17 +163,18 @@ std::vector<Error> Preparation::obstacles() {
   std::ranges::move(run::find_refusals_in_calls(plan, scope(), *callees, options),
                     std::back_inserter(errors));
   if (file.root.empty()) {
-    errors.push_back({"there is no source to run the workflow on", "run it from inside its repository"});
+    errors.push_back(
+        {"there is no source to run the workflow on", "run wheelmill from inside the workflow's repository"});
   }
   if (!is_file(options.agent_program)) {
     errors.push_back({fmt::format("the agent is missing: {}", options.agent_program),
-                      "keep the directories bin and libexec side by side"});
+                      "the installation's bin and libexec must be in the same directory"});
   }
   const auto is_skipped = [](const plan::PlannedJob& job) { return job.outlook == plan::Outlook::skipped; };
   if (std::ranges::all_of(plan.jobs, is_skipped)) {
     Strings reasons;
     for (const auto& job : plan.jobs)
-      reasons.push_back(fmt::format("{} is skipped, as {}", job.job->id, job.reason));
+      reasons.push_back(fmt::format("{} is skipped, because {}", job.job->id, job.reason));
     errors.push_back({"no job would run", join(reasons, "; ")});
   }
   return errors;

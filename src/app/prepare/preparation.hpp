@@ -1,4 +1,7 @@
-// From the command line to a plan: what `plan` and `run` both do first.
+// Turns the arguments into a plan: loads the settings and the workflow, inspects the source, chooses the
+// event, and expands the jobs.
+//
+// `plan` and `run` both start here, so `plan` shows exactly what `run` would do.
 #pragma once
 
 #include <memory>
@@ -12,7 +15,7 @@
 
 namespace wheelmill::app {
 
-// Its parts point into each other, so it stays where it is made.
+// The members refer to each other, so a Preparation must not be copied or moved.
 struct Preparation {
   const store::Recipe* earlier = nullptr;
   Notify notify;
@@ -22,24 +25,26 @@ struct Preparation {
   WorkflowFile file;
   store::Definition definition;
   run::Replacements replacements;
-  workflow::LoadedWorkflow loaded;  // With the replacements made.
+  workflow::LoadedWorkflow loaded;  // With the replacements from wheelmill.toml applied.
   store::Source source;
-  Strings private_files;  // They stay out of the snapshot.
+  Strings private_files;  // These files stay out of the source snapshot.
   run::TriggerContext trigger_context{loaded.workflow, source};
-  int64_t started_ms = 0;  // Of the first attempt.
+  int64_t started_ms = 0;  // When the run's first attempt started.
   json::Value variables;
   plan::Plan plan;
   std::optional<run::Callees> callees;
 
-  // With `github`, `inputs` and `vars`, from the source and the occasion as they now are.
+  // The `github`, `inputs` and `vars` contexts, from the current values of the members.
   expr::Scope scope() const;
-  // What would keep `run` from starting.
+  // The problems that would prevent `run` from starting.
   std::vector<Error> obstacles();
-  // Prints an error or warning, with its line when it is the workflow's or wheelmill.toml's.
+  // Sends an error or warning to `notify`, with secrets masked. It quotes the line if the error is in the
+  // workflow or in wheelmill.toml.
   void report(const Error& error, std::string_view severity = "error") const;
 };
 
-// Null after it has printed what is wrong. With `earlier`, the source and the files are that run's.
+// Returns null after it has sent the errors to `notify`. With `earlier`, it uses the source and the files of
+// that run.
 std::unique_ptr<Preparation> prepare(const Arguments& given, const Notify& notify,
                                      const store::Recipe* earlier = nullptr);
 

@@ -23,7 +23,7 @@ Result<std::string> find_path(const std::string& given, const std::string& here)
 
   if (names.empty() && names_directory) {
     return fail("there is no workflow in {}{}", root.empty() ? path : root, workflows)
-        .help("name the workflow's file");
+        .help("pass the path of a workflow file");
   }
   if (names.empty()) return fail("there is no file {}", given);
   if (names_directory)
@@ -65,7 +65,7 @@ Result<WorkflowFile> find_workflow_at(const std::string& given, const std::strin
   const auto names = yaml_names_in(path);
   if (names.size() == 1) return find_workflow_file(join_path(given, names.front()), here);
   if (names.empty()) return fail("there is no workflow in {}", given);
-  return fail("{} has several workflows, and a run takes one", given)
+  return fail("{} has several workflows, but only one can run", given)
       .help("name one of {}", list_of(names, "or"));
 }
 

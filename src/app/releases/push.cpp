@@ -38,7 +38,7 @@ Failure refuse_failed_runs(const std::vector<store::Provenance>& runs, const std
           numbers.back(), tag);
 }
 
-// PyPI is public and never takes a file back, so --force does not override this.
+// PyPI is public and an upload cannot be undone, so --force does not override this check.
 Result<> check_index(const Push& push) {
   for (const auto& package : push.rehearsed.packages) {
     if (!package.for_other_index || push.twine.is_chosen()) continue;
@@ -49,7 +49,7 @@ Result<> check_index(const Push& push) {
   return {};
 }
 
-// Found before the release goes, since the packages go last.
+// Packages are sent last. This check finds their problems before the release is published.
 Result<> check_packages(const Push& push) {
   if (!push.twine.is_pypi()) return {};
   for (const auto& package : push.rehearsed.packages) {
@@ -140,21 +140,22 @@ Result<> Push::check(bool has_audit_errors, const std::string& tag) const {
   TRY(check_index(*this));
   if (!options.force) TRY(check_packages(*this));
   if (has_audit_errors && !options.force) {
-    return fail("nothing was sent, since the audit found errors").help("mend the workflow, or pass --force");
+    return fail("nothing was sent, since the audit found errors").help("fix the workflow, or pass --force");
   }
   if (std::ranges::count(survey.assets, forge::Presence::different) > 0 && !options.clobber) {
-    return fail("nothing was sent, since the release has other files of the same names")
+    return fail("nothing was sent, since the release already has different files with the same names")
         .help("--clobber replaces them");
   }
   return {};
 }
 
-// The index comes last: it never takes a file back, and an sdist may fetch its wheels from the release.
+// Packages are sent last, because an upload to an index cannot be undone, and because an sdist may download
+// its wheels from the release.
 Result<> Push::send(const std::string& releases_directory,
                     const std::function<void(const std::string&)>& on_release) {
   if (rehearsed.release) {
     on_release(TRY(forge::push_release(*github, *rehearsed.release, survey, commit())));
-    // Without the mark, `cache gc` only keeps the file longer.
+    // If the mark cannot be written, the only effect is that `cache gc` keeps the file.
     for (const auto& asset : rehearsed.release->assets)
       best_effort(store::mark_as_sent(releases_directory, asset));
   }

@@ -71,7 +71,7 @@ Result<std::string> choose_repository(const ReleaseStore& all, const RehearsalCh
   return fitting.front();
 }
 
-// The directory of the project that is meant, where several may have the repository's name.
+// Returns the project's directory. Several projects can have the same repository name.
 Result<std::string> choose_project(const ReleaseStore& rehearsals, const std::string& repository,
                                    const RehearsalChoice& choice, const store::Source& here) {
   const auto runs = rehearsal_runs(rehearsals);
@@ -87,7 +87,8 @@ Result<std::string> choose_project(const ReleaseStore& rehearsals, const std::st
     if (store::is_same_project(repository, run.directory, here.directory)) return here.directory;
     directories.insert(run.directory);
   }
-  // A project of the same name is another project, unless the first one has moved.
+  // A project of the same name in another directory is a different project. But if that directory no longer
+  // exists, the project has probably moved here.
   const bool is_other_project =
       equal_ignoring_case(repository, here.repository) && is_directory(*directories.begin());
   if (directories.size() == 1 && !is_other_project) return *directories.begin();
@@ -96,11 +97,13 @@ Result<std::string> choose_project(const ReleaseStore& rehearsals, const std::st
       .help("change to that project's directory, or choose a rehearsal with --run");
 }
 
-// The packages that go with the rehearsal by the run `chosen`: for each name the best one of the same source.
+// Adds the packages that belong to the rehearsal by the run `chosen`: for each file name, the best package
+// that was built from the same source.
 void add_packages(const ReleaseStore& rehearsals, const store::Provenance& chosen, bool is_explicit,
                   Rehearsed& found) {
   const auto runs = rehearsal_runs(rehearsals);
-  // A later run of another workflow is no rehearsal of the same work, so its failure must stop the push.
+  // A later run of another workflow does different work, so it is not skipped, and its failure stops the
+  // push.
   const auto is_skipped = [&](const store::Provenance& run) {
     const auto replaces_it = [&](const auto& other) {
       return other.workflow == run.workflow && store::has_succeeded(other);

@@ -1,4 +1,7 @@
-// What `release push` and `release remove` act on: the releases and packages that were rehearsed for a tag.
+// Selects the releases and packages that `release push` and `release remove` act on.
+//
+// A run publishes only to the local release store, which is called a rehearsal. One tag can have many
+// rehearsals, from different runs and projects, and files from different sources must not be mixed.
 #pragma once
 
 #include <optional>
@@ -8,31 +11,33 @@
 namespace wheelmill::app {
 
 struct RehearsalChoice {
-  std::string tag;         // Packages that a run of a branch uploaded go by the branch's name.
-  std::string repository;  // By default the current directory's, or else the only one with this tag.
+  std::string tag;         // For packages that were uploaded by a run on a branch, this is the branch's name.
+  std::string repository;  // By default, the current repository, or else the only one with this tag.
   std::string run;         // A run's number. By default the current rehearsal.
 };
 
-// Every rehearsal of the tag in one project, newest first. With a run, the project is that run's.
+// Every rehearsal of the tag in one project, newest first. If `choice` names a run, the project of that run
+// is used.
 Result<ReleaseStore> find_rehearsals(const Settings& settings, const RehearsalChoice& choice);
 
-// The newest of those runs that has this number.
+// Finds the newest run with this number among the rehearsals.
 std::optional<store::Provenance> find_run(const ReleaseStore& rehearsals, const std::string& number);
 
-// What a push sends.
+// The files that a push sends.
 struct Rehearsed {
   std::string repository;
-  std::optional<store::Release> release;  // With the assets that it takes from earlier rehearsals.
+  std::optional<store::Release> release;  // Includes the assets from earlier rehearsals that it needs.
   std::vector<store::Package> packages;
-  size_t outdated_packages = 0;               // Of the same tag, and another source.
+  // Packages of the same tag but another source. They are not sent.
+  size_t outdated_packages = 0;
   std::vector<store::Provenance> later_runs;  // Later rehearsals, which are not sent.
 };
 
 Result<Rehearsed> find_rehearsed(const Settings& settings, const RehearsalChoice& choice);
 
-// "run 3, commit 0123456789ab with uncommitted changes".
+// For example, "run 3, commit 0123456789ab with uncommitted changes".
 std::string describe_source(const store::Provenance& provenance);
-// A conclusion's name, "unknown" or "in_progress".
+// The name of the run's conclusion, "unknown" or "in_progress".
 std::string result_name(const store::Provenance& provenance);
 
 }  // namespace wheelmill::app

@@ -31,7 +31,7 @@ void look_up_result(const std::string& runs_directory, const std::vector<store::
     if (past.start.id != run.run && past.start.resumes.empty()) continue;
     const auto directory = store::RunDirectory::open(runs_directory, past.start.id);
     if (!directory) continue;
-    // Run numbers start again when the history is deleted, so the time of the start must match too.
+    // Run numbers start again at 1 when the history is deleted, so the start time must match too.
     const auto recipe = store::load_recipe(directory->recipe());
     if (!recipe || recipe->first_run != run.run || recipe->first_started_ms != run.started_ms) continue;
     run.directory = recipe->source.directory;

@@ -1,7 +1,8 @@
 // Opens the release store for a command, with the result of every run in it.
 //
-// A run records its own result there when it ends. The result is missing if the run was killed, if the disk
-// was full, or if the store is from before results were recorded. It is then copied from the history, once.
+// A run records its own result in the store when it ends. The result is missing if the run was killed, if the
+// disk was full, or if an older version of wheelmill wrote the store. A missing result is copied from the
+// history, once.
 #pragma once
 
 #include "app/config/settings.hpp"
@@ -18,7 +19,7 @@ struct ReleaseStore {
 // Works on a full or read-only disk too: results that cannot be written are still returned.
 Result<ReleaseStore> read_release_store(const Settings& settings);
 
-// Only brings the store up to date, as a run needs before it publishes.
+// Only copies the missing results into the store. A run needs this before it publishes.
 Result<> copy_results_from_history(const Settings& settings);
 
 }  // namespace wheelmill::app

@@ -10,7 +10,7 @@ namespace {
 
 struct SecretFinder {
   run::Callees& callees;
-  std::set<std::string> names;  // In upper case, since the names of secrets ignore case.
+  std::set<std::string> names;  // In upper case, because secret names are not case-sensitive.
   std::set<const workflow::LoadedWorkflow*> seen;
 
   void search(const workflow::LoadedWorkflow& loaded) {

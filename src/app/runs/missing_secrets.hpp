@@ -1,5 +1,7 @@
-// Tells the user of secrets that a workflow reads but that were not given. Such a secret is empty, as on
-// GitHub, but forgetting --secret is a likelier mistake here than a missing secret is there.
+// Tells the user about secrets that a workflow reads but that were not given.
+//
+// Such a secret is empty, as on GitHub. GitHub does not warn about it, but here it is easy to forget
+// --secret.
 #pragma once
 
 #include <optional>
@@ -9,7 +11,7 @@
 
 namespace wheelmill::app {
 
-// It also looks into the repository's own workflows that are called with `secrets: inherit`.
+// Also searches the repository's own workflows that are called with `secrets: inherit`.
 std::optional<store::Note> missing_secrets(const Preparation& prepared, run::Callees& callees);
 
 }  // namespace wheelmill::app

@@ -10,14 +10,14 @@ namespace {
 Result<std::string> latest_run(store::History& history) {
   auto runs = TRY(history.list(root_around(TRY(current_directory())), 1));
   if (runs.empty()) runs = TRY(history.list("", 1));
-  if (runs.empty()) return fail("there has been no run").help("`wheelmill run` starts one");
+  if (runs.empty()) return fail("there are no runs yet").help("`wheelmill run` starts one");
   return runs.front().start.id;
 }
 
 }  // namespace
 
 Result<> OpenRun::refresh() {
-  // Asked first: once it has ended, all its events are there.
+  // Check this before reading the events: if the run has ended, the history then has all of them.
   tally.is_running = directory.is_running();
   for (auto& past : TRY(history.events(directory.id(), events.empty() ? 0 : events.back().number))) {
     tally.add(past.event);
@@ -33,7 +33,7 @@ Result<OpenRun> open_run(const std::string& id) {
   auto settings = TRY(load_settings());
   auto history = TRY(store::History::open(settings.runs_directory));
   const auto chosen = id.empty() || id == "latest" ? TRY(latest_run(history)) : id;
-  const auto unknown = [&] { return fail("there is no run {}", id).help("`wheelmill runs` lists them"); };
+  const auto unknown = [&] { return fail("there is no run {}", id).help("`wheelmill runs` lists the runs"); };
   if (!parse_integer(chosen) || !is_directory(join_path(settings.runs_directory, chosen))) return unknown();
   auto directory = TRY(store::RunDirectory::open(settings.runs_directory, chosen));
   OpenRun run{{std::move(directory)}, std::move(settings), std::move(history)};

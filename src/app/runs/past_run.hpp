@@ -1,4 +1,5 @@
-// A run from the history, and the choice of its jobs: what the commands that look back have in common.
+// Opens a run from the history, for the commands that show or repeat runs. The run may still be running in
+// another process.
 #pragma once
 
 #include "app/config/settings.hpp"
@@ -12,15 +13,16 @@ struct OpenRun : report::StoredRun {
   Settings settings;
   store::History history;
 
-  // Takes in the events since the last call.
+  // Reads the events that were recorded since the last call.
   Result<> refresh();
 };
 
-// `id` is a number, or empty or "latest" for the latest run of the repository here, or else of any.
+// `id` is a run number. Empty or "latest" means the latest run of the current repository or, if that has
+// none, of any repository.
 Result<OpenRun> open_run(const std::string& id);
-// The newest first.
+// Lists at most `most` runs, newest first.
 Result<std::vector<report::ListedRun>> listed_runs(size_t most);
-// As in write_run_page.
+// Writes the run's HTML report. See report::write_run_page.
 Result<> write_report(const OpenRun& run, bool is_served, report::PageSink sink);
 
 }  // namespace wheelmill::app

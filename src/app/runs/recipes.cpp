@@ -57,7 +57,7 @@ Result<SavedOptions> enter_past_run(const store::Recipe& recipe, Arguments& argu
     return fail_errno("enter the run's repository,", recipe.source.directory);
   }
   auto stored = recipe.options;
-  // Secrets are read again from where they came, if they are still there.
+  // Secrets are read again from their files and environment variables, if those still exist.
   std::erase_if(stored["--secret-file"],
                 [](const auto& file) { return !is_file(file) || file.starts_with("/dev/"); });
   std::erase_if(stored["--secret"], [](const auto& name) {
@@ -93,7 +93,7 @@ Result<> check_withheld(const store::Recipe& recipe, const Arguments& arguments,
     }
   }
   if (missing.empty()) return {};
-  return fail("the run had secrets, and they are not stored").help("pass them again: {}", join(missing, " "));
+  return fail("the run used secrets, which are not stored").help("pass them again: {}", join(missing, " "));
 }
 
 }  // namespace wheelmill::app

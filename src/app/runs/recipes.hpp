@@ -1,4 +1,7 @@
-// A run's command line, to its recipe and back.
+// Makes and follows recipes. A recipe records how a run was started, so that `rerun` and `shell` can repeat
+// it.
+//
+// Secrets are never saved. The recipe holds only their names, and a rerun must get their values again.
 #pragma once
 
 #include "app/prepare/preparation.hpp"
@@ -18,10 +21,10 @@ store::Recipe make_recipe(Arguments arguments, const Preparation& prepared, cons
 // secrets that no longer exist.
 Result<SavedOptions> enter_past_run(const store::Recipe& recipe, Arguments& arguments);
 
-// An error for a secret that the run had and that has not been given again.
+// Fails if the past run had a secret that has not been given again.
 Result<> check_withheld(const store::Recipe& recipe, const Arguments& arguments, const StringMap& secrets);
 
-// Those whose values a rerun can read from nowhere, as `--secret K=...`.
+// The options that the user must type again for a rerun, such as `--secret K=...`.
 Strings options_to_repeat(const store::Recipe& recipe, const Arguments& arguments);
 
 }  // namespace wheelmill::app

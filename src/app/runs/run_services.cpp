@@ -30,7 +30,7 @@ store::Provenance provenance_of(const Preparation& prepared) {
   return provenance;
 }
 
-// On GitHub the release exists before the run that it starts.
+// On GitHub, the release already exists when its event starts the run.
 Result<> make_event_release(Preparation& prepared, store::Publisher& publisher) {
   const auto& repository = prepared.source.repository;
   const auto event_release = (*prepared.scope().contexts.find("github"))["event"]["release"];
@@ -44,10 +44,10 @@ Result<> make_event_release(Preparation& prepared, store::Publisher& publisher) 
                                          .body = event_release["body"].string(),
                                          .draft = event_release["draft"].boolean(),
                                          .prerelease = event_release["prerelease"].boolean()}));
-    if (!created) return fail("the release {} exists", tag);
+    if (!created) return fail("the release {} already exists", tag);
     release = std::move(created->release);
   }
-  // A payload that was saved from GitHub must not keep the real release's id and addresses.
+  // A payload that was saved from GitHub must not keep the real release's id and URLs.
   auto payload = prepared.trigger_context.given_payload.object();
   auto members = event_release.object();
   const auto local = forge::release_form(forge::any_hub, *release);

@@ -1,4 +1,4 @@
-// The stores that the jobs of one run share.
+// Owns the stores and services that all jobs of one run share: artifacts, caches, repositories and releases.
 #pragma once
 
 #include "actions/checkout/action_archives.hpp"
@@ -10,9 +10,9 @@
 
 namespace wheelmill::app {
 
-// Its parts point into each other, so it stays where it is made.
+// The members refer to each other, so this object must not be copied or moved.
 struct RunServices {
-  // For a `release` event it makes the release, and puts that into the occasion's payload.
+  // For a `release` event, this also creates the local release and adds it to the event's payload.
   RunServices(Preparation& prepared, const store::RunDirectory& directory, store::Snapshot& snapshot);
 
   store::Artifacts artifacts;

@@ -17,7 +17,7 @@
 namespace wheelmill::app {
 namespace {
 
-// A pull request from the base branch to itself must leave that branch where it was.
+// For a pull request from the base branch to itself, the snapshot must not move that branch.
 std::string ref_of_snapshot(const Preparation& prepared) {
   const auto& trigger_context = prepared.trigger_context;
   const bool from_base = prepared.source.ref == "refs/heads/" + trigger_context.base_branch;
@@ -59,12 +59,15 @@ Result<> check_disk(const Settings& settings) {
   for (const auto& directory : {settings.runs_directory, settings.cache_directory}) {
     if (run::free_bytes(directory) >= least) continue;
     return fail("the disk that holds {} is full", directory)
-        .help("`wheelmill cache gc --max-size SIZE` makes room, and WHEELMILL_HOME chooses another disk");
+        .help(
+            "free space with `wheelmill cache gc --max-size SIZE`, or set WHEELMILL_HOME to a directory on "
+            "another disk");
   }
   return {};
 }
 
-// Only uncommitted changes need keeping: the rest is in the user's repository.
+// The snapshot is kept after the run only if it has uncommitted changes. A commit can be read again from the
+// user's repository.
 Result<std::string> place_snapshot(const Preparation& prepared, const store::RunDirectory& directory,
                                    const Rerun* rerun) {
   if (!prepared.source.uncommitted_changes) return directory.scratch() + "/source";
@@ -82,19 +85,20 @@ void number_the_run(Preparation& prepared, const store::RunDirectory& directory,
                                 : std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
 }
 
-// Runs the workflow, with all that is said before and after.
+// Runs the workflow, adds the notes that come before and after it, and applies --strict.
 Result<store::Conclusion> run_with_notes(const Arguments& arguments, const Preparation& prepared,
                                          const run::Request& request, const report::Tally& tally,
                                          const store::EventSink& sink) {
   if (const auto note = missing_secrets(prepared, request.callees)) sink(*note);
   if (prepared.trigger_context.event.name == "release" && !prepared.source.ref.starts_with("refs/tags/")) {
-    sink(store::Note{"on GitHub a release has a tag; --ref refs/tags/NAME rehearses one"});
+    sink(store::Note{
+        "on GitHub, a release always has a tag; pass --ref refs/tags/NAME to rehearse with a tag"});
   }
   const auto conclusion = TRY(run::run_workflow(request, sink));
   for (const auto& replaced : prepared.replacements.applied()) sink(replaced);
   if (conclusion != store::Conclusion::success || !arguments.strict || !tally.has_audit_errors())
     return conclusion;
-  sink(store::Note{"the run fails, as the audit found an error and --strict is on"});
+  sink(store::Note{"the run fails, because the wheel audit found an error and --strict is on"});
   return store::Conclusion::failure;
 }
 
@@ -140,12 +144,12 @@ Result<RunOutcome> run_prepared(const Arguments& arguments, Preparation& prepare
   if (const auto again = options_to_repeat(recipe, arguments);
       !again.empty() && conclusion != store::Conclusion::success)
     sink(store::Note{"secrets are not stored, so `rerun` needs these again: " + join(again, " ")});
-  if (!recorded) sink(store::Note{"the stored logs are not whole: " + recorded.error().message});
+  if (!recorded) sink(store::Note{"the stored logs are incomplete: " + recorded.error().message});
   sink(store::RunFinished{conclusion.value_or(store::Conclusion::failure), run::seconds_since(start)});
   view.reset();
   wait = notify_if_slow("the history and the release store to be written", prepared.notify);
   if (const auto written = history.finish(); !written)
-    tally.notes.push_back("the history of this run is not whole: " + written.error().message);
+    tally.notes.push_back("the history of this run is incomplete: " + written.error().message);
   if (const auto written = stores.publisher.finish(std::string(name_of(tally.end->conclusion))); !written)
     tally.notes.push_back("cannot record this run's result in the release store: " + written.error().message);
   wait = {};

@@ -1,4 +1,7 @@
-// From a command line to a finished run: shows its progress, records it, and sums it up.
+// Runs a prepared workflow and records it: takes a snapshot of the source, saves the recipe, starts the
+// scheduler, and writes the events to the history.
+//
+// The caller shows the progress through a `RunFrontEnd`, so this code does not depend on a terminal.
 #pragma once
 
 #include "app/runs/past_run.hpp"
@@ -11,7 +14,8 @@ namespace wheelmill::app {
 struct Rerun {
   const OpenRun& run;
   const store::Recipe& recipe;
-  bool resumes = false;  // It is then a further attempt at the same run, as on GitHub.
+  // Keep the cells that succeeded. The rerun is then a new attempt of the same run, as on GitHub.
+  bool resumes = false;
 };
 
 // The parts of a run that depend on the user interface.

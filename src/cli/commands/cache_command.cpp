@@ -1,4 +1,4 @@
-// `wheelmill cache`: looks after the object cache.
+// `wheelmill cache`: inspects, trims, exports and imports the object cache.
 #include <ctime>
 #include <memory>
 
@@ -41,7 +41,7 @@ struct CacheArguments {
   std::string path;
 };
 
-// "90m", "12h", "30d" or "0"; nothing for no text.
+// Parses "90m", "12h", "30d" or "0" into seconds. Returns nullopt if the text is empty.
 Result<std::optional<int64_t>> parse_age(const std::string& text) {
   if (text.empty()) return std::nullopt;
   if (text == "0") return 0;
@@ -49,7 +49,8 @@ Result<std::optional<int64_t>> parse_age(const std::string& text) {
   const auto unit = units.find(text.back());
   const auto count = parse_integer(trim(std::string_view(text).substr(0, text.size() - 1))).value_or(-1);
   if (unit == units.end() || count < 0 || count > 1'000'000'000)
-    return fail("\"{}\" is not an age", text).help("write a whole number and s, m, h, d or w, such as 30d");
+    return fail("invalid age \"{}\": expected a whole number and a unit", text)
+        .help("the units are s, m, h, d and w, as in 30d");
   return count * unit->second;
 }
 
@@ -109,11 +110,11 @@ Result<int> explain_compiles(const CacheArguments& arguments) {
   const auto& name = arguments.path;
   const auto found = TRY(compile::explain(TRY(objects_directory()), name, name.empty() ? latest : SIZE_MAX));
   if (found.empty() && !name.empty()) {
-    return fail("the cache knows no compile of {}", name)
-        .help("without a file, `cache explain` lists the latest");
+    return fail("the cache has no record of a compile of {}", name)
+        .help("without a file, `cache explain` lists the latest compiles");
   }
   json::Array files;
-  std::string text = found.empty() ? "The cache knows no compile\n" : "";
+  std::string text = found.empty() ? "The cache has no record of any compile\n" : "";
   for (const auto& explanation : found) {
     const auto& [source, time, reasons] = explanation;
     files.emplace_back(json::Object{
@@ -131,7 +132,7 @@ Command cache_command() {
   const Option json{"--json", "", "Print JSON", &a->json};
   return {
       .name = "cache",
-      .description = "Look after the object cache",
+      .description = "Manage the cache of compiled objects",
       .subcommands = {
           {
               .name = "stats",
@@ -144,8 +145,8 @@ Command cache_command() {
               .name = "gc",
               .description = "Remove the least recently used cache entries, old runs and leftover files",
               .options =
-                  {{"--max-size", "SIZE", "How much to keep, such as 5G; 0 empties the cache", &a->max_size},
-                   {"--max-age", "AGE", "Also remove what has not been used for this long, such as 30d",
+                  {{"--max-size", "SIZE", "The size to keep, such as 5G; 0 empties the cache", &a->max_size},
+                   {"--max-age", "AGE", "Also remove entries that were not used for this long, such as 30d",
                     &a->max_age},
                    {"--delete-wheels", "", "Also remove runs whose artifacts hold the only copy of a wheel",
                     &a->delete_wheels}},
@@ -157,7 +158,7 @@ Command cache_command() {
               .name = "explain",
               .description = "Explain why a file's last compile was a cache miss",
               .options = {{"source", "FILE",
-                           "A source file, or the end of its path; by default the latest 20", &a->path},
+                           "A source file, or the end of its path; by default the last 20 files", &a->path},
                           json},
               .examples = {{"Show why a file was a cache miss", "csrc/attention.cu"}},
               .run = [a] { return explain_compiles(*a); },
@@ -166,8 +167,9 @@ Command cache_command() {
               .name = "export",
               .description = "Write the cached objects to one file",
               .options = {{"file", "FILE", "The file to write", &a->path, true},
-                          {"--max-size", "SIZE", "At most this much, of what was used last", &a->max_size},
-                          {"--max-age", "AGE", "Only what was used within this time, such as 12h",
+                          {"--max-size", "SIZE", "Export at most this size, most recently used first",
+                           &a->max_size},
+                          {"--max-age", "AGE", "Export only the objects used within this time, such as 12h",
                            &a->max_age}},
               .examples = {{"Export the objects used in the last 12 hours, for another machine",
                             "objects.cache --max-age 12h"}},
@@ -177,7 +179,7 @@ Command cache_command() {
               .name = "import",
               .description = "Add the objects from a file that `cache export` wrote",
               .options = {{"file", "FILE", "The file to read", &a->path, true},
-                          {"--if-present", "", "Succeed when there is no such file", &a->if_present}},
+                          {"--if-present", "", "Do not fail if the file does not exist", &a->if_present}},
               .examples = {{"Import the objects that another machine exported", "objects.cache"}},
               .run = [a] { return import_objects(*a); },
           },

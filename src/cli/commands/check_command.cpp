@@ -39,7 +39,7 @@ struct CheckedRepository {
   app::CheckSettings settings;
 };
 
-// A file that is in no repository takes the settings of the current directory's.
+// A file outside any repository uses the settings of the current directory's repository.
 Result<app::CheckSettings> settings_for(const CheckArguments& arguments, std::string root,
                                         const app::Settings& user, const std::string& here) {
   if (root.empty()) root = app::root_around(here);
@@ -81,18 +81,19 @@ Result<std::string> fix_file(const CheckTarget& target, std::string bytes, check
         findings, [](const auto& finding) { return finding.is_from_reader && finding.fix.empty(); });
   };
   if (rejections(check_bytes(target, fixed, files, options).findings) > rejections(before)) {
-    print_to_stderr(fmt::format("{}: not repaired, as that would make it invalid\n", target.name));
+    print_to_stderr(
+        fmt::format("{}: not fixed, because the fixes would make the file invalid\n", target.name));
     return bytes;
   }
-  // Through a link, the file is written and the link stays.
+  // If the path is a symbolic link, write to its target and keep the link.
   const auto path = TRY(real_path(target.path));
   const auto info = file_info(path);
   if (!info || info->kind != FileKind::file)
-    return fail("cannot repair {}, which is no regular file", target.name);
+    return fail("cannot fix {}: it is not a regular file", target.name);
   TRY(write_file_atomically(path, fixed, info->mode));
-  ::chmod(path.c_str(), info->mode);  // The umask may have taken bits away.
+  ::chmod(path.c_str(), info->mode);  // The umask may have cleared some permission bits.
   const auto count = std::ranges::count_if(before, [](const auto& finding) { return !finding.fix.empty(); });
-  print_to_stderr(fmt::format("{}: repaired {}\n", target.name, count_of(count, "finding")));
+  print_to_stderr(fmt::format("{}: fixed {}\n", target.name, count_of(count, "finding")));
   return fixed;
 }
 
@@ -119,7 +120,7 @@ void for_each_in_parallel(size_t count, const std::function<void(size_t)>& work)
 Result<std::vector<check::FileReport>> check_all(const CheckArguments& arguments) {
   const auto here = TRY(current_directory());
   const auto targets = TRY(find_check_targets(arguments.paths, here));
-  // A hook may be run without a home, and then has no runners of its own.
+  // A pre-commit hook may run without a home directory. There are then no user settings.
   const bool has_home = !(environment_value("HOME") + environment_value("WHEELMILL_HOME")).empty();
   const auto user = has_home ? TRY(app::read_settings()) : app::Settings();
   std::map<std::string, CheckedRepository> repositories;
@@ -176,9 +177,10 @@ Command check_command() {
               {"--format", "FORMAT", "text (the default), json, sarif or github", &arguments->format, false,
                check_formats()},
               {"--json", "", "The same as --format json", &arguments->json},
-              {"--fix", "", "Make the repairs that are safe", &arguments->fix},
-              {"--ignore", "RULE", "Leave a rule out, such as shellcheck", &arguments->ignored},
-              {"--facts", "DIRECTORY", "Take torch.csv and cuda.csv from here", &arguments->facts},
+              {"--fix", "", "Apply the fixes that are safe", &arguments->fix},
+              {"--ignore", "RULE", "Disable a rule, such as shellcheck", &arguments->ignored},
+              {"--facts", "DIRECTORY", "Read the version tables torch.csv and cuda.csv from this directory",
+               &arguments->facts},
           },
       .examples = {{"Check this repository's workflows and actions", ""},
                    {"Check one file, and apply the safe fixes", ".github/workflows/wheels.yml --fix"}},

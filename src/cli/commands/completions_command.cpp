@@ -1,4 +1,5 @@
-// `wheelmill completions`: prints a shell's completions, made from the commands' tables.
+// `wheelmill completions`: prints a tab completion script. The script is generated from the commands'
+// options, so it cannot get out of date.
 #include <algorithm>
 #include <array>
 #include <memory>
@@ -12,7 +13,7 @@ namespace {
 
 enum class Completion { nothing, files, directories, workflows };
 
-// The name of an option's value says what it is.
+// The name of the option's value, such as FILE, decides what to complete.
 Completion completion_for(const Option& option) {
   if (option.names == "workflow") return Completion::workflows;
   if (option.value_name == "DIRECTORY") return Completion::directories;
@@ -22,7 +23,7 @@ Completion completion_for(const Option& option) {
   return is_path ? Completion::files : Completion::nothing;
 }
 
-// With --help, and for the program --version, which the parser adds.
+// Includes the options that the parser adds: --help, and --version for the program itself.
 std::vector<Option> completed_options(const std::string& path, const Command& command) {
   auto options = command.options;
   options.push_back({"-h,--help", "", "Print the help"});
@@ -79,14 +80,14 @@ _wheelmill() {{
       *' --') compopt -o bashdefault -o default; return ;;
     esac
   done
-  # bash takes the sign in --format=json for a word.
+  # bash treats the = in --format=json as a separate word.
   if [[ $previous == = ]]; then previous=${{COMP_WORDS[COMP_CWORD - 2]}}; fi
   case "$command $previous" in
 {}    *) case $command in
 {}    esac ;;
   esac
   if [[ $paths ]]; then compopt -o "$paths"; fi
-  # Not compgen, which would expand a file's name.
+  # compgen is not used, because it would run shell expansions in file names.
   for word in $words; do
     if [[ $word == "$current"* && $word != *[^[:alnum:]_.:-]* ]]; then COMPREPLY+=("$word"); fi
   done
@@ -152,7 +153,7 @@ _wheelmill-workflows() {
 
 )sh";
   for (const auto& [path, command] : all_commands(program)) text += zsh_function(path, *command);
-  return text + R"sh(# It is either loaded from fpath for a completion, or sourced.
+  return text + R"sh(# This file is either loaded from fpath during a completion, or sourced.
 if [[ $funcstack[1] == _wheelmill && $zsh_eval_context[-1] != file ]]; then _wheelmill "$@"; else compdef _wheelmill wheelmill; fi
 )sh";
 }

@@ -1,4 +1,4 @@
-// `wheelmill doctor`: what this machine can run, and how to give a workflow's labels a runner.
+// `wheelmill doctor`: shows what this machine can run, and suggests runners for the workflows' runner labels.
 #include <algorithm>
 
 #include "app/doctor/doctor.hpp"
@@ -29,7 +29,7 @@ std::string doctor_text(const std::vector<app::DoctorCheck>& found,
     rows.push_back({label, runner.empty() ? "no runner" : runner});
     if (!suggestion.empty()) suggestions += "\n" + suggestion;
   }
-  if (!rows.empty()) text += "\nThe workflows' labels:\n" + report::format_table(rows);
+  if (!rows.empty()) text += "\nThe workflows' runner labels:\n" + report::format_table(rows);
   return suggestions.empty()
              ? text
              : text + fmt::format("\nTo run their jobs here, add to {}:\n{}", file, suggestions);
@@ -77,9 +77,9 @@ Command doctor_command() {
       .name = "doctor",
       .description = "Check what this machine can run, and suggest fixes",
       .options = {{"workflow", "FILE",
-                   "Whose labels to look at; by default all of the repository's workflows",
+                   "The workflow whose runner labels to check; by default all workflows of the repository",
                    &arguments->workflow},
-                  {"--json", "", "Print one JSON document", &arguments->json}},
+                  {"--json", "", "Print JSON", &arguments->json}},
       .examples = {{"Check this machine, and the runner labels of this repository's workflows", ""}},
       .run = [arguments] { return run_doctor(*arguments); },
   };

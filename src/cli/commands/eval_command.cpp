@@ -21,7 +21,7 @@ Result<int> evaluate(const EvalArguments& arguments) {
   auto allowed = expr::allow_everything();
   for (const auto& [name, text] : TRY(app::parse_pairs(arguments.contexts, "--context"))) {
     const auto value = json::from_json(text);
-    if (!value) return fail("the context {} is not JSON: {}", name, value.error().message);
+    if (!value) return fail("the context {} is not valid JSON: {}", name, value.error().message);
     scope.contexts.set(name, *value);
     if (std::ranges::count(allowed.contexts, name) == 0) allowed.contexts.push_back(name);
   }
@@ -46,10 +46,11 @@ Command eval_command() {
   return {
       .name = "eval",
       .description = "Evaluate a workflow expression",
-      .options = {{"expression", "TEXT", "With or without ${{ }}", &arguments->expression, true},
-                  {"--context", "NAME=JSON", "The value of a context; the others are null",
+      .options = {{"expression", "TEXT", "The expression, with or without ${{ }}", &arguments->expression,
+                   true},
+                  {"--context", "NAME=JSON", "Set the value of a context; the other contexts are null",
                    &arguments->contexts},
-                  {"--json", "", "Print the value as JSON, even when it is text", &arguments->json}},
+                  {"--json", "", "Print the value as JSON, even if it is a string", &arguments->json}},
       .examples =
           {{"Evaluate an expression that reads the github context",
             R"x("startsWith(github.ref, 'refs/tags/')" --context 'github={"ref": "refs/tags/v1"}')x"}},

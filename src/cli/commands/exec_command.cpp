@@ -1,4 +1,4 @@
-// `wheelmill exec`: runs any build with shared compilation, and no workflow.
+// `wheelmill exec`: runs any build command with the compile cache, without a workflow.
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,7 +31,8 @@ Result<compile::Settings> exec_settings(const ExecArguments& arguments, const st
   const auto settings = TRY(app::load_settings());
   const agent::CacheDirectory cache{settings.cache_directory};
   const auto programs = TRY(app::agent_directory());
-  // Within one of our own jobs, the machine's ledger is the job's.
+  // Inside a wheelmill job, use that job's ledger, so that all compiles on the machine share the same CPU and
+  // memory limits.
   const auto outer = compile::read_settings(current_environment());
   const bool is_nested = !outer.ledger.empty();
   auto defaults = outer.options;
@@ -47,7 +48,8 @@ Result<compile::Settings> exec_settings(const ExecArguments& arguments, const st
   };
   for (const auto& file : {sharing.hook, sharing.launcher}) {
     if (!is_file(file))
-      return fail("{} is missing", file).help("keep the directories bin and libexec side by side");
+      return fail("{} is missing", file)
+          .help("the installation's bin and libexec must be in the same directory");
   }
   if (sharing.hook.find_first_of(" :") != std::string::npos) {
     return fail("{} cannot be preloaded, since its path has a space or a colon", sharing.hook)
@@ -73,7 +75,7 @@ Result<int> run_forwarding_signals(const wheelmill::Command& command, const std:
   sigset_t awaited;
   sigemptyset(&awaited);
   for (const int number : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM}) sigaddset(&awaited, number);
-  std::signal(SIGCHLD, SIG_DFL);  // Were it ignored, the status would be lost.
+  std::signal(SIGCHLD, SIG_DFL);  // If SIGCHLD were ignored, the child's exit status would be lost.
   sigprocmask(SIG_BLOCK, &awaited, nullptr);
   const int child = TRY(spawn(command));
   for (;;) {
@@ -81,7 +83,7 @@ Result<int> run_forwarding_signals(const wheelmill::Command& command, const std:
     constexpr timespec half_a_second{0, 500'000'000};
     const int number = sigtimedwait(&awaited, &received, &half_a_second);
     watch();
-    // What a terminal sends reaches the command by itself.
+    // The terminal sends its signals to the command too, so those are not forwarded.
     if (number > 0 && number != SIGCHLD && received.si_code != SI_KERNEL) kill(child, number);
     siginfo_t ending{};
     if (waitid(P_PID, child, &ending, WEXITED | WNOHANG | WNOWAIT) != 0 || ending.si_pid != 0)
@@ -113,7 +115,7 @@ std::string describe_compiles(const std::vector<compile::Record>& records) {
   return text;
 }
 
-// The option parser takes words such as "[a,b]" for lists of its own.
+// CLI11 splits arguments such as "[a,b]" into lists, so the command is read from the original command line.
 Strings command_as_typed(const Strings& parsed) {
   const auto line = read_file("/proc/self/cmdline").value_or("");
   const auto words = split(line, '\0');
@@ -129,7 +131,8 @@ Result<int> exec_build(const ExecArguments& arguments) {
   if (!program || !is_file(*program)) return fail("there is no program called {}", words.front());
   const auto directory = TRY(TemporaryDirectory::create());
   const auto sharing = TRY(exec_settings(arguments, TRY(real_path(directory.path())) + "/compiles"));
-  // This process has no hook, and the command may itself be a compiler. The launcher passes any other on.
+  // The command may itself be a compiler, and this process has no hook to catch that. So the command goes
+  // through the launcher, which runs any other program unchanged.
   words.insert(words.begin(), {sharing.launcher, "compile", *program});
   compile::WaitNotice wait_notice;
   const int status = TRY(run_forwarding_signals({words, exec_environment(sharing)}, [&] {
@@ -139,7 +142,8 @@ Result<int> exec_build(const ExecArguments& arguments) {
   }));
   const auto records = compile::parse_records(read_file(sharing.log).value_or(""));
   if (!arguments.quiet) print_to_stderr(describe_compiles(records));
-  // A build may shrug off a failed compile, as it does when it probes for a feature.
+  // A build may ignore a failed compile, as when it probes for a feature. A failed verification must still
+  // fail the command.
   const bool found_difference = std::ranges::any_of(records, &compile::Record::failed_verification);
   return status == 0 && found_difference ? exit_failure : status;
 }

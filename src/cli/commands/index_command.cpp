@@ -16,19 +16,19 @@ struct IndexArguments {
 
 Result<> check_hosting(const index::Hosting& hosting, const index::Sources& sources) {
   const auto& url = hosting.base_url;
-  if (hosting.github && !url.empty()) return fail("--github and --base-url exclude each other");
+  if (hosting.github && !url.empty()) return fail("--github and --base-url cannot be used together");
   if (!url.empty() &&
       ((!url.starts_with("https://") && !url.starts_with("http://") && !url.starts_with("file://")) ||
        url.find_first_of("?# \t\r\n") != std::string::npos)) {
-    return fail("\"{}\" is not the address of a directory", url)
-        .help("give one such as https://example.org/wheels/");
+    return fail("invalid --base-url \"{}\": expected the URL of a directory", url)
+        .help("for example, https://example.org/wheels/");
   }
   if (sources.paths.empty()) return {};
   if ((hosting.github || url.contains("{tag}")) && sources.tags.size() != 1) {
-    return fail("it is not known which release these files belong to").help("name one with --release TAG");
+    return fail("cannot tell which release these files belong to").help("name one with --release TAG");
   }
   if (hosting.github && sources.repository.empty()) {
-    return fail("it is not known which repository these files belong to")
+    return fail("cannot tell which repository these files belong to")
         .help("name it with --repository OWNER/NAME");
   }
   return {};
@@ -59,10 +59,11 @@ Command index_command() {
       .description = "Write a pip index, with a sub-index for each CUDA and torch pair",
       .options = with_source_options(
           arguments->sources,
-          {{"-o,--output", "DIRECTORY", "Where to write it; by default ./index", &arguments->directory},
-           {"--github", "", "Link to the releases' assets on GitHub, and do not copy them",
+          {{"-o,--output", "DIRECTORY", "The directory for the index; by default ./index",
+            &arguments->directory},
+           {"--github", "", "Link to the release assets on GitHub instead of copying the wheels",
             &arguments->hosting.github},
-           {"--base-url", "URL", "Link to files under this address; {tag} is a file's release",
+           {"--base-url", "URL", "Link to the files under this URL; {tag} becomes each file's release tag",
             &arguments->hosting.base_url}}),
       .examples = {{"Write an index that links to the releases on GitHub", "--github --output site"}},
       .run = [arguments] { return write_static_index(*arguments); },

@@ -30,7 +30,8 @@ Result<scaffold::Cells> cells_to_build(CellArguments arguments, const scaffold::
   auto& selection = arguments.selection;
   const bool usual_builds = selection.cuda.empty();
   if (usual_builds && extension.has_cuda)
-    notes.emplace_back("each torch has the CUDA of its build on PyPI; --cuda chooses others");
+    notes.emplace_back(
+        "each torch version uses the CUDA version of its build on PyPI; --cuda chooses others");
   if (usual_builds) selection.cuda = extension.has_cuda ? "pypi" : "cpu";
   auto cells = TRY(chosen_cells(arguments));
 
@@ -82,12 +83,13 @@ void note_findings(const scaffold::Blueprint& blueprint, Strings& notes) {
     notes.emplace_back("setup.py looks for a GPU; if it builds no GPU code without one, the cell fails");
   const auto elsewhere = std::ranges::count(blueprint.cells, false, &scaffold::Cell::on_pypi);
   if (elsewhere > 0)
-    notes.push_back(fmt::format("download.pytorch.org must be in reach for {}", count_of(elsewhere, "cell")));
+    notes.push_back(
+        fmt::format("download.pytorch.org must be reachable for {}", count_of(elsewhere, "cell")));
   if (std::ranges::any_of(blueprint.cells,
                           [](const auto& cell) { return cell.cuda && cell.cuda->first < 13; }))
     notes.emplace_back(
-        "PyPI has no nvcc before CUDA 13: a run here takes this machine's toolkit, or conda-forge's from "
-        "12.0 on");
+        "PyPI has no nvcc before CUDA 13: a local run uses this machine's CUDA toolkit or, for CUDA 12.0 and "
+        "later, conda-forge's");
 }
 
 std::string describe_cells(const scaffold::Cells& cells) {
@@ -121,7 +123,7 @@ Result<int> initialise(const InitArguments& arguments) {
     return fail("cannot tell which module the wheel will hold").help("name it with --import");
   for (const auto& module : modules) {
     if (!scaffold::is_module_name(module))
-      return fail("--import takes a module's name, and got {}", quote(module));
+      return fail("--import takes a Python module name, but got {}", quote(module));
   }
 
   Strings notes;
@@ -143,7 +145,7 @@ Result<int> initialise(const InitArguments& arguments) {
                                              : app::absolute_path(arguments.output, here);
   const auto shown = here != "/" && path.starts_with(here + "/") ? path.substr(here.size() + 1) : path;
   if (link_info(path) && !arguments.force && read_file(path).value_or("") != text) {
-    return fail("{} exists already", shown).help("--force replaces it, and --output names another file");
+    return fail("{} already exists", shown).help("--force replaces it, and --output names another file");
   }
   TRY(make_directories(parent_path(path)));
   TRY(write_file_atomically(path, text));
@@ -162,11 +164,14 @@ Command init_command() {
       .description = "Write a workflow that builds, tests and releases an extension's wheels",
       .options = with_cell_options(
           arguments->cells,
-          {{"folder", "DIRECTORY", "The one with setup.py or pyproject.toml; by default this one",
+          {{"folder", "DIRECTORY",
+            "The directory with setup.py or pyproject.toml; by default the current directory",
             &arguments->directory},
-           {"--import", "MODULE", "What the test imports; by default the project's package",
+           {"--import", "MODULE",
+            "The module that the workflow's test imports; by default the project's package",
             &arguments->modules},
-           {"-o,--output", "FILE", "By default .github/workflows/wheels.yml; - prints it",
+           {"-o,--output", "FILE",
+            "The file to write; by default .github/workflows/wheels.yml; - is standard output",
             &arguments->output},
            {"--force", "", "Replace the file if it exists", &arguments->force}}),
       .examples = {{"Build for the three newest releases of torch", ""},

@@ -1,4 +1,4 @@
-// `wheelmill logs`: prints a run's logs, and follows them while it goes on.
+// `wheelmill logs`: prints a run's logs, and can follow them while the run is in progress.
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -18,7 +18,8 @@ struct LogsArguments {
   bool failed = false;
 };
 
-// Prints the whole lines from `offset` on, and moves it past them. False when nobody reads any more.
+// Prints the complete lines after `offset`, and advances `offset`. Returns false if the reader has closed the
+// pipe.
 Result<bool> print_new_lines(const std::string& path, const std::string& prefix, off_t& offset) {
   if (!is_file(path)) return true;
   const Fd file = TRY(open_file(path, O_RDONLY));
@@ -67,8 +68,9 @@ Result<int> show_logs(const LogsArguments& arguments) {
 Command logs_command() {
   const auto arguments = std::make_shared<LogsArguments>();
   auto options = arguments->choice.options();
-  options.push_back({"-f,--follow", "", "Go on printing until the run ends", &arguments->follow});
-  options.push_back({"--failed", "", "Only the cells that failed or were cancelled", &arguments->failed});
+  options.push_back({"-f,--follow", "", "Keep printing new lines until the run ends", &arguments->follow});
+  options.push_back(
+      {"--failed", "", "Show only the cells that failed or were cancelled", &arguments->failed});
   return {
       .name = "logs",
       .description = "Print a run's logs",

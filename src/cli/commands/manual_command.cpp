@@ -1,4 +1,5 @@
-// `wheelmill manual`: prints the man page, made from the commands' tables.
+// `wheelmill manual`: prints the man page. The page is generated from the commands' options and examples, so
+// it always agrees with --help.
 #include "cli/program.hpp"
 #include "cli/terminal/output.hpp"
 
@@ -14,22 +15,22 @@ Success.
 A job failed, or a finding is an error.
 .TP
 .B 2
-It could not start.
+The command could not start.
 .TP
 .B 130
-It was interrupted.
+The command was interrupted.
 .SH ENVIRONMENT
 .TP
 .B WHEELMILL_HOME
-The folder for runs, releases and caches, in place of the two below.
+The directory for runs, releases and caches. It replaces the state and cache directories under FILES.
 .TP
 .B WHEELMILL_CONFIG
-The configuration file.
+The path of the configuration file.
 .TP
 .BR GH_TOKEN ", " GITHUB_TOKEN ", " GITHUB_API_URL
-How \fBrelease push\fR and \fBmatrix\fR reach GitHub.
+The token and the API URL that \fBrelease push\fR and \fBmatrix\fR use for GitHub.
 .SH FILES
-The XDG variables move the first three.
+XDG_CONFIG_HOME, XDG_STATE_HOME and XDG_CACHE_HOME change the first three paths.
 .TP
 .I \(ti/.config/wheelmill/config.toml
 Your runners, mounts and mirrors.
@@ -44,7 +45,8 @@ Compiled objects, downloads and tools.
 A repository's settings for \fBcheck\fR, and its replaced steps.
 )";
 
-// Stays text at the start of a line too, and can be copied into a shell.
+// Escapes text so that roff does not read it as a request, and so that it can be copied from the page into a
+// shell.
 std::string roff(std::string_view text) {
   static const std::map<char, std::string_view> escapes{{'\\', "\\e"},  {'-', "\\-"},   {'\'', "\\(aq"},
                                                         {'"', "\\(dq"}, {'`', "\\(ga"}, {'~', "\\(ti"},

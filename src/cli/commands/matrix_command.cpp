@@ -1,4 +1,5 @@
-// `wheelmill matrix`: prints the cells that exist, or those of them that have no wheel yet.
+// `wheelmill matrix`: prints the torch, CUDA and Python combinations that torch has builds for, or only those
+// that have no wheel yet.
 #include <memory>
 
 #include "app/config/pyproject.hpp"
@@ -53,7 +54,7 @@ Result<Strings> wheel_names_in(const std::string& source, const std::string& pro
   if (is_file(path) && !path.ends_with(".whl"))
     return TRY(scaffold::parse_listing(TRY(read_file(path)))).wheels;
   if (is_directory(path) && is_file(path + "/index.html")) {
-    // A static index may only link to its wheels.
+    // A static index may link to its wheels without containing them.
     auto names = TRY(local_wheel_names({.paths = {path}}));
     for (const auto& page : {path, join_path(path, project), join_path(path + "/simple", project)}) {
       auto listing = TRY(scaffold::parse_listing(read_file(page + "/index.html").value_or("")));
@@ -65,10 +66,10 @@ Result<Strings> wheel_names_in(const std::string& source, const std::string& pro
   auto names = TRY(local_wheel_names({.tags = {source}}));
   if (!names.empty()) return names;
   return fail("{} is neither a directory nor a local release with wheels", http::without_login(source))
-      .help("--missing-from takes a directory, an index's address, release:TAG or github:OWNER/NAME@TAG");
+      .help("--missing-from takes a directory, the URL of an index, release:TAG or github:OWNER/NAME@TAG");
 }
 
-// The extension in this directory, unless the options name another.
+// Fills in the project and version from the extension in the current directory, unless the options give them.
 scaffold::Target target_here(scaffold::Target target) {
   const auto extension = app::extension_in(current_directory().value_or("/"));
   if (target.project.empty() && extension) target.project = extension->name;
@@ -97,7 +98,8 @@ Result<scaffold::Cells> cells_without_wheels(const scaffold::Cells& cells, const
 Result<int> print_matrix(const MatrixArguments& arguments) {
   const auto limit = static_cast<size_t>(parse_integer(arguments.limit).value_or(0));
   if (!arguments.limit.empty() && (limit < 1 || limit > scaffold::most_cells))
-    return fail("--limit takes a number from 1 to {}, and got \"{}\"", scaffold::most_cells, arguments.limit);
+    return fail("invalid --limit \"{}\": expected a number from 1 to {}", arguments.limit,
+                scaffold::most_cells);
   if (arguments.sources.empty() && !(arguments.target.project + arguments.target.version).empty())
     return fail("--project and --project-version need --missing-from");
 
@@ -110,7 +112,7 @@ Result<int> print_matrix(const MatrixArguments& arguments) {
   }
   if (cells.size() > scaffold::most_cells)
     return too_many_cells(cells.size(), "take the newest with --limit 256");
-  // One line, as GITHUB_OUTPUT wants it.
+  // The JSON is one line, so that a step can write it to GITHUB_OUTPUT.
   TRY(print(json::to_json(to_matrix(cells)) + "\n"));
   return exit_success;
 }
@@ -125,14 +127,17 @@ Command matrix_command() {
       .options = with_cell_options(
           arguments->cells,
           {{"--missing-from", "SOURCE",
-            "Only those without a wheel in a directory, an index, release:TAG or github:OWNER/NAME@TAG",
+            "Print only the cells with no wheel in a directory, an index, release:TAG or "
+            "github:OWNER/NAME@TAG",
             &arguments->sources},
-           {"--project", "NAME", "Whose wheels count; by default this directory's, or the only one's",
+           {"--project", "NAME",
+            "The project to look for; by default the current directory's, or the only one in SOURCE",
             &arguments->target.project},
            {"--project-version", "VERSION",
-            "Which version counts; by default this directory's, or the newest", &arguments->target.version},
-           {"--limit", "N", "Only the newest N cells", &arguments->limit},
-           {"--json", "", "Print JSON, as it does anyway", &arguments->json}}),
+            "The version to look for; by default the current directory's, or the newest in SOURCE",
+            &arguments->target.version},
+           {"--limit", "N", "Print only the newest N cells", &arguments->limit},
+           {"--json", "", "No effect: the output is always JSON", &arguments->json}}),
       .examples = {{"List every combination that torch has a build for", "--torch '>=2.7' --python '>=3.10'"},
                    {"List the combinations that have no wheel in a release",
                     "--torch '>=2.9' --missing-from github:OWNER/NAME@v1.0"}},

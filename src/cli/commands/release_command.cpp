@@ -1,4 +1,4 @@
-// `wheelmill release`: lists and removes what runs have published. release_push.cpp sends it on.
+// `wheelmill release`: lists and removes local releases and packages. `release push` is in release_push.cpp.
 #include <algorithm>
 #include <memory>
 
@@ -121,10 +121,7 @@ Result<int> list_rehearsed(const ReleaseArguments& arguments) {
   }
   auto text = releases_text(current);
   if (const auto kept = releases_text(others); !kept.empty())
-    text +=
-        "\nSuperseded or unsuccessful rehearsals. `release push` and `release remove` take them with "
-        "--run:\n" +
-        kept;
+    text += "\nSuperseded or unsuccessful rehearsals. To push or remove one, select it with --run:\n" + kept;
   TRY(print(text.empty() ? "No run has made a release or uploaded a package.\n" : text));
   return exit_success;
 }
@@ -155,9 +152,10 @@ Result<int> remove_rehearsed(const ReleaseArguments& arguments) {
 
 Command release_command() {
   const auto arguments = std::make_shared<ReleaseArguments>();
-  const Option repository{"--repository", "OWNER/NAME", "Whose releases are meant", &arguments->repository};
+  const Option repository{"--repository", "OWNER/NAME", "Use only the releases of this repository",
+                          &arguments->repository};
   return {.name = "release",
-          .description = "List and publish local releases",
+          .description = "List, publish or remove local releases",
           .subcommands = {
               {
                   .name = "list",

@@ -9,6 +9,7 @@
 #include "app/releases/push.hpp"
 #include "base/files.hpp"
 #include "cli/terminal/output.hpp"
+#include "forge/client/release_push.hpp"
 #include "http/http.hpp"
 #include "report/terminal/table.hpp"
 #include "store/releases/rehearsals.hpp"
@@ -31,12 +32,12 @@ Result<http::RetryPolicy> retry_policy_of(const PushArguments& arguments) {
   const auto retries = parse_integer(arguments.retries).value_or(-1);
   const double pause = json::to_number(arguments.pause);
   if (retries < 0 || retries > 100)
-    return fail("--retries is \"{}\", and must be from 0 to 100", arguments.retries);
+    return fail("invalid --retries \"{}\": expected a number from 0 to 100", arguments.retries);
   if (pause >= 0 && pause <= 60) return http::RetryPolicy{static_cast<int>(retries), pause, print_line};
-  return fail("--pause is \"{}\", and must be from 0 to 60 seconds", arguments.pause);
+  return fail("invalid --pause \"{}\": expected a number from 0 to 60 seconds", arguments.pause);
 }
 
-// They are not in the commit, and may have gone into an sdist or a wheel.
+// Untracked files are not in the commit, but the build may have put them into an sdist or a wheel.
 void show_untracked_files(const Strings& files, const std::string& run) {
   constexpr size_t most_in_directory = 10;
   const auto top_of = [](const std::string& file) { return file.substr(0, file.find('/')); };
@@ -85,12 +86,12 @@ Result<> show_release(const app::Push& push) {
     rows.push_back({release.assets[i].name, format_size(release.assets[i].size),
                     presence == forge::Presence::absent ? ""
                     : presence == forge::Presence::same ? "is there already"
-                    : push.options.clobber              ? "replaces another of its name"
+                    : push.options.clobber              ? "replaces a different file"
                                                         : "differs from the one there"});
   }
   TRY(print(rows.empty() ? "  no assets\n" : report::format_table(rows)));
   if (!survey.tag_commit.empty() && !push.commit().empty() && survey.tag_commit != push.commit()) {
-    print_line(fmt::format("warning: there the tag {} is at another commit, {}", release.tag,
+    print_line(fmt::format("warning: on GitHub, the tag {} is at another commit, {}", release.tag,
                            survey.tag_commit.substr(0, 12)));
   }
   return {};
@@ -112,7 +113,7 @@ Result<> show_destinations(const app::Push& push) {
 
 Result<bool> user_agrees() {
   if (isatty(STDIN_FILENO) != 1)
-    return fail("nothing was sent, since there is no terminal to ask").help("pass --yes");
+    return fail("nothing was sent, since there is no terminal to ask for confirmation").help("pass --yes");
   print_to_stderr("Publish this? [y/N] ");
   std::array<char, 64> line{};
   const auto answer = to_lower(trim({line.data(), TRY(read_some(STDIN_FILENO, line))}));
@@ -143,7 +144,7 @@ Result<int> push_rehearsed(const PushArguments& arguments) {
         arguments.yes || TRY(user_agrees()) ? push.send(directory, show_address) : fail("nothing was sent");
   }
   if (outcome) return exit_success;
-  // A service's words may be among these.
+  // The message may contain text from a server, so control characters are removed.
   print_to_stderr(render({report::printable(outcome.error().message), outcome.error().help}));
   return exit_failure;
 }
@@ -159,20 +160,22 @@ Command release_push_command() {
       .options =
           {
               {"tag", "TAG", "The tag that was rehearsed", &a.tag, true},
-              {"--repository", "OWNER/NAME", "Whose release is meant", &a.repository},
+              {"--repository", "OWNER/NAME", "The repository for which the tag was rehearsed", &a.repository},
               {"--run", "RUN", "Send this run's rehearsal instead of the current one", &a.run},
-              {"--to", "OWNER/NAME", "Send it to another repository", &a.to},
-              {"--api-url", "URL", "GitHub's API; by default GITHUB_API_URL, or api.github.com", &a.api_url},
-              {"--upload-url", "URL", "The index's address for uploads; by default twine's own",
+              {"--to", "OWNER/NAME", "Publish the release in another repository", &a.to},
+              {"--api-url", "URL", "The URL of GitHub's API; by default GITHUB_API_URL, or api.github.com",
+               &a.api_url},
+              {"--upload-url", "URL", "The upload URL of the package index; by default from twine's settings",
                &a.upload_url},
               {"--no-release", "", "Send only the packages", &a.no_release},
               {"--no-packages", "", "Send only the release", &a.no_packages},
               {"--dry-run", "", "Show and check what would be sent", &a.dry_run},
-              {"-y,--yes", "", "Do not ask", &a.yes},
-              {"--force", "", "Send it despite audit errors, a failed run or PyPI's rules", &a.force},
+              {"-y,--yes", "", "Do not ask for confirmation", &a.yes},
+              {"--force", "", "Publish despite audit errors, a failed run or PyPI's rules", &a.force},
               {"--clobber", "", "Replace assets that differ, and send packages again", &a.clobber},
-              {"--retries", "N", "How often to try a request again (6)", &a.retries},
-              {"--pause", "SECONDS", "The wait between changes, and before a first retry (1)", &a.pause},
+              {"--retries", "N", "How many times to retry a request; by default 6", &a.retries},
+              {"--pause", "SECONDS",
+               "The delay between changes on GitHub, and before the first retry; by default 1", &a.pause},
           },
       .examples = {{"Show and audit the files, and send nothing", "v1.0 --dry-run"},
                    {"Publish the release in a fork", "v1.0 --to OWNER/NAME"},

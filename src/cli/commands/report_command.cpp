@@ -21,7 +21,7 @@ Result<> write_report_to(const app::OpenRun& run, int file, const std::string& n
   });
 }
 
-// An earlier file stays as it is unless the whole report can be written.
+// An existing file is replaced only when the whole report has been written.
 Result<> write_report_file(const app::OpenRun& run, const std::string& name) {
   const auto info = file_info(name);
   if (name.ends_with('/') || (info && info->kind == FileKind::directory))
@@ -61,8 +61,9 @@ Command report_command() {
   return {
       .name = "report",
       .description = "Write a run's report as one HTML file",
-      .options = {{"run", "RUN", "A run's number; by default the latest", &arguments->run},
-                  {"-o,--output", "FILE", "By default wheelmill-report-RUN.html; - is standard output",
+      .options = {{"run", "RUN", "A run number; by default the latest run", &arguments->run},
+                  {"-o,--output", "FILE",
+                   "The file to write; by default wheelmill-report-RUN.html; - is standard output",
                    &arguments->output}},
       .examples = {{"Write the latest run's report to a file that you can send", "--output report.html"}},
       .run = [arguments] { return make_report(*arguments); },

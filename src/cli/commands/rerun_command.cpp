@@ -1,4 +1,5 @@
-// `wheelmill rerun`: runs a past run's workflow again on the same source, all of it or what is left.
+// `wheelmill rerun`: runs a past run's workflow again on the same source. With --failed, it resumes the run
+// and keeps the cells that succeeded.
 #include "cli/options/saved_options.hpp"
 #include "cli/terminal/terminal_run.hpp"
 
@@ -14,9 +15,9 @@ Result<int> run_again(RerunArguments& arguments) {
   const auto run = TRY(app::open_run(arguments.run));
   const auto& id = run.directory.id();
   if (run.tally.is_running)
-    return fail("run {} is still going on", id).help("`wheelmill logs {} --follow` shows it", id);
+    return fail("run {} is still running", id).help("`wheelmill logs {} --follow` shows its progress", id);
   if (arguments.failed && !run.tally.has_work_left()) {
-    return fail("no job of run {} failed or was cancelled", id).help("without --failed, all run again");
+    return fail("no job of run {} failed or was cancelled", id).help("omit --failed to run all jobs again");
   }
   const auto recipe = TRY(store::load_recipe(run.directory.recipe()));
   TRY(follow_recipe(recipe, arguments));
@@ -29,8 +30,8 @@ Result<int> run_again(RerunArguments& arguments) {
 Command rerun_command() {
   const auto arguments = std::make_shared<RerunArguments>();
   std::vector<Option> options{
-      {"run", "RUN", "A run's number; by default the latest", &arguments->run},
-      {"--failed", "", "Keep the cells that succeeded, with their outputs and artifacts",
+      {"run", "RUN", "A run number; by default the latest run", &arguments->run},
+      {"--failed", "", "Resume the run: keep the cells that succeeded, with their outputs and artifacts",
        &arguments->failed}};
   for (auto& option : rerun_options_for(*arguments)) options.push_back(std::move(option));
   return {

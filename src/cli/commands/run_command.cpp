@@ -1,4 +1,4 @@
-// `wheelmill run`.
+// `wheelmill run`: runs a workflow.
 #include "cli/options/run_options.hpp"
 #include "cli/terminal/terminal_run.hpp"
 

@@ -1,4 +1,4 @@
-// `wheelmill runs`: lists the history, or sums up one run.
+// `wheelmill runs`: lists past runs, or shows the summary of one.
 #include "app/runs/past_run.hpp"
 #include "cli/options/command.hpp"
 #include "cli/terminal/output.hpp"
@@ -24,7 +24,7 @@ Result<int> show_run(const RunsArguments& arguments) {
 
 Result<int> list_runs(const RunsArguments& arguments) {
   const auto limit = parse_integer(arguments.limit).value_or(0);
-  if (limit < 1) return fail("--limit takes a number from 1, and got \"{}\"", arguments.limit);
+  if (limit < 1) return fail("invalid --limit \"{}\": expected a number, 1 or more", arguments.limit);
   const auto runs = TRY(app::listed_runs(limit));
   TRY(arguments.json ? print_json(report::runs_json(runs)) : print(report::format_runs(runs)));
   return exit_success;
@@ -37,8 +37,8 @@ Command runs_command() {
   return {
       .name = "runs",
       .description = "List past runs, or show the summary of one",
-      .options = {{"run", "RUN", "A run's number, or latest", &arguments->run},
-                  {"--limit", "N", "How many to list; by default 20", &arguments->limit},
+      .options = {{"run", "RUN", "A run number, or latest", &arguments->run},
+                  {"--limit", "N", "How many runs to list; by default 20", &arguments->limit},
                   {"--json", "", "Print JSON", &arguments->json}},
       .examples = {{"List the last five runs", "--limit 5"},
                    {"Show the summary of the latest run", "latest"}},

@@ -44,7 +44,8 @@ Result<int> serve_index(const ServeArguments& arguments) {
                 if (is_for_runs(request)) return respond_with_runs(audience, request, connection);
                 const bool link_to_runs =
                     index::is_for_people(request) && admit(audience, request, connection).has_value();
-                // For each request, so that a wheel is there as soon as a run has published it.
+                // The catalog is loaded for each request, so that a wheel appears as soon as a run has
+                // published it.
                 std::unique_lock lock(mutex);
                 const auto catalog = cataloguer.load();
                 lock.unlock();
@@ -64,11 +65,12 @@ Command serve_command() {
       .description = "Serve the reports of runs, and a pip index for each CUDA and torch pair",
       .options = with_source_options(
           arguments->sources,
-          {{"--host", "ADDRESS", "Where to listen; by default 127.0.0.1", &arguments->host},
-           {"--port", "PORT", "By default 8080; 0 takes any that is free", &arguments->port},
+          {{"--host", "ADDRESS", "The address to listen on; by default 127.0.0.1", &arguments->host},
+           {"--port", "PORT", "The port to listen on; by default 8080; 0 picks a free port",
+            &arguments->port},
            {"--runs-for", "WHO", "Who may read runs and logs: me (the default), anyone or nobody",
             &arguments->runs_for},
-           {"--allow-host", "NAME", "Show runs under this host name too; can be repeated",
+           {"--allow-host", "NAME", "Also serve runs to requests for this host name; can be repeated",
             &arguments->host_names}}),
       .examples = {{"Serve the wheels of the local releases", ""},
                    {"Serve a directory of wheels, to other machines too", "dist --host 0.0.0.0 --port 8000"}},

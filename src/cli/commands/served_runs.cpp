@@ -67,7 +67,7 @@ Result<RunsAudience::Who> parse_audience(std::string_view text) {
   if (text == "me") return RunsAudience::Who::me;
   if (text == "anyone") return RunsAudience::Who::anyone;
   if (text == "nobody") return RunsAudience::Who::nobody;
-  return fail("--runs-for takes me, anyone or nobody, and got \"{}\"", text);
+  return fail("invalid --runs-for \"{}\": expected me, anyone or nobody", text);
 }
 
 Result<> admit(const RunsAudience& audience, const http::Request& request, const Fd& connection) {
@@ -76,7 +76,7 @@ Result<> admit(const RunsAudience& audience, const http::Request& request, const
       request.headers.contains("forwarded") || request.headers.contains("x-forwarded-for");
   if (audience.who == RunsAudience::Who::me && (is_forwarded || !index::comes_from_this_user(connection))) {
     return fail("runs are shown only to the user who started this server, on its machine")
-        .help("come through `ssh -L`, or start it with --runs-for anyone");
+        .help("connect through `ssh -L`, or start the server with --runs-for anyone");
   }
   if (!index::names_this_machine(value_or(request.headers, "host"), connection, audience.host_names))
     return fail("runs are not shown under this host name")

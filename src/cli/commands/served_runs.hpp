@@ -1,4 +1,7 @@
-// The part of `serve` that shows runs: their list at /runs/, and each one's report at /runs/RUN.
+// The part of `serve` that shows runs: the list at /runs/, and each run's report at /runs/RUN.
+//
+// Wheels are served to anyone who can connect. Logs can hold private data, so runs have their own access
+// check.
 #pragma once
 
 #include "base/fd.hpp"
@@ -6,16 +9,16 @@
 
 namespace wheelmill::cli {
 
-// Logs can be private, where wheels are there to be fetched.
+// Who may see the runs.
 struct RunsAudience {
   enum class Who { me, anyone, nobody };
   Who who = Who::me;
-  Strings host_names;  // Beside those that always mean this machine.
+  Strings host_names;  // Accepted in addition to this machine's own host names.
 };
 
-// The value of --runs-for.
+// Parses the value of --runs-for.
 Result<RunsAudience::Who> parse_audience(std::string_view text);
-// An error says why not, in words for the visitor.
+// Fails if this request may not see runs. The error is shown to the client.
 Result<> admit(const RunsAudience& audience, const http::Request& request, const Fd& connection);
 
 bool is_for_runs(const http::Request& request);

@@ -1,4 +1,5 @@
-// `wheelmill shell`: opens the files that a failed job left, with the failed step's environment.
+// `wheelmill shell`: opens a shell in the directory that a failed job left, with the failed step's
+// environment.
 #include <unistd.h>
 
 #include "agent/outer/cache_directory.hpp"
@@ -44,17 +45,18 @@ Result<const report::JobTally*> choose_failed_job(const app::OpenRun& run, const
   if (chosen == 0) return no_such_job(run.tally, choice);
   if (failed == 0) {
     return fail("no step {}failed in run {}", choice.empty() ? "" : fmt::format("of \"{}\" ", choice), id)
-        .help("only a job that fails leaves its files");
+        .help("a job's files are kept only if the job fails");
   }
   if (left.empty() && !any_left_files) {
     return fail("the job left no files")
-        .help("a job leaves them when a step fails, unless it runs on Windows or `failed_jobs` is 0");
+        .help(
+            "a job's files are kept when a step fails, unless the job runs on Windows or `failed_jobs` is 0");
   }
   if (left.empty()) {
     return fail("the job's files are gone")
         .help(
-            "those of the last {} to fail in a step are left, until `cache gc`. `wheelmill rerun {} "
-            "--failed` makes them again",
+            "only the files of the last {} with a failed step are kept, until `cache gc`. `wheelmill rerun "
+            "{} --failed` creates them again",
             count_of(run.settings.failed_jobs, "job"), id);
   }
   return fail("several cells failed")
@@ -97,9 +99,9 @@ Result<int> enter_job(const ShellArguments& arguments) {
                    signals.interruption().cancel));
   const auto context = TRY(run::find_scene(session.client(), session.place()));
   if (arguments.script.empty()) {
-    print_to_stderr(fmt::format("In {} of run {}, where {}. Its secrets are left out.\n",
-                                report::printable(job.cell.name), run.directory.id(),
-                                report::printable(job.finished->reason)));
+    print_to_stderr(fmt::format(
+        "In {} of run {}, where {}. The job's secrets are not available in this shell.\n",
+        report::printable(job.cell.name), run.directory.id(), report::printable(job.finished->reason)));
   }
   return open_shell(session.client(), context, arguments.script, STDOUT_FILENO,
                     signals.interruption().cancel);
@@ -110,7 +112,8 @@ Result<int> enter_job(const ShellArguments& arguments) {
 Command shell_command() {
   const auto arguments = std::make_shared<ShellArguments>();
   auto options = arguments->choice.options();
-  options.push_back({"-c,--command", "SCRIPT", "Run this in place of a prompt", &arguments->script});
+  options.push_back(
+      {"-c,--command", "SCRIPT", "Run this script instead of an interactive shell", &arguments->script});
   return {
       .name = "shell",
       .description = "Open a shell in the directory of a failed job",

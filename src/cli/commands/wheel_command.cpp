@@ -1,4 +1,4 @@
-// `wheelmill wheel`: looks inside, judges and renames wheels.
+// `wheelmill wheel`: inspects, audits and retags wheels. `wheel pick` is in wheel_pick.cpp.
 #include <algorithm>
 #include <memory>
 
@@ -19,7 +19,7 @@ struct WheelFormat {
   std::string name = "text";
   bool json = false;
 
-  // The command's own options, and then those of the format.
+  // Returns `options`, followed by --format and --json.
   std::vector<Option> after(std::vector<Option> options) {
     options.push_back({"--format", "FORMAT", "text or json", &name, false, {"text", "json"}});
     options.push_back({"--json", "", "The same as --format json", &json});
@@ -38,7 +38,7 @@ Command wheel_inspect_command() {
   return {
       .name = "inspect",
       .description = "Show what a wheel contains and requires",
-      .options = format->after({{"wheel", "WHEEL", "The file", path.get(), true}}),
+      .options = format->after({{"wheel", "WHEEL", "The wheel file", path.get(), true}}),
       .examples = {{"Show a wheel's tags, libraries and GPU code",
                     "dist/demo-1.0-cp312-cp312-linux_x86_64.whl"}},
       .run = [path, format]() -> Result<int> {
@@ -58,7 +58,7 @@ struct AuditArguments {
   wheel::AuditOptions options;
 };
 
-// A directory stands for the wheels under it.
+// Expands each directory to the wheels under it.
 Result<Strings> wheels_at(const Strings& paths) {
   Strings wheels;
   for (const auto& path : paths) {
@@ -119,11 +119,13 @@ Command wheel_audit_command() {
       .name = "audit",
       .description = "Find problems in wheels",
       .options = arguments->format.after(
-          {{"wheels", "WHEEL...", "Wheels, and directories of them", &arguments->paths, true},
-           {"--arch", "LIST", "GPUs that they must run on, such as \"8.0;9.0+PTX\" or gfx942",
+          {{"wheels", "WHEEL...", "Wheel files, or directories that contain wheels", &arguments->paths, true},
+           {"--arch", "LIST",
+            "The GPU architectures that the wheels must support, such as \"8.0;9.0+PTX\" or gfx942",
             &arguments->options.architectures},
-           {"--torch", "WHEEL_OR_DIRECTORY", "A torch that they must load against", &arguments->torch},
-           {"--glibc", "VERSION", "The oldest glibc that they must run on", &arguments->options.glibc},
+           {"--torch", "WHEEL_OR_DIRECTORY", "A torch wheel or installation that the wheels must load with",
+            &arguments->torch},
+           {"--glibc", "VERSION", "The oldest glibc that the wheels must run on", &arguments->options.glibc},
            {"--strict", "", "Fail on warnings too", &arguments->strict}}),
       .examples = {{"Check that wheels load with the torch in .venv, and run on these GPUs",
                     "dist --torch .venv --arch '8.0;9.0'"}},
@@ -133,7 +135,7 @@ Command wheel_audit_command() {
 
 struct RetagArguments {
   Strings paths;
-  // Lists, to tell an empty value from none.
+  // These are lists, so that an empty value differs from an absent option.
   Strings local;
   Strings build;
   wheel::RetagOptions options;
@@ -161,20 +163,20 @@ Command wheel_retag_command() {
   return {
       .name = "retag",
       .description = "Change the tags of wheels; with no option, make their metadata match their file names",
-      .options = {{"wheels", "WHEEL...", "Wheels, and directories of them", &arguments->paths, true},
-                  {"--local", "LABEL", "The version's local label, such as cu128torch2.9; \"\" removes it",
-                   &arguments->local},
-                  {"--python-tag", "TAG", "Such as cp312", &options.pythons},
-                  {"--abi-tag", "TAG", "Such as abi3", &options.abis},
-                  {"--platform-tag", "TAG", "Such as manylinux_2_28_x86_64", &options.platforms},
-                  {"--build", "TAG", "The build tag; \"\" removes it", &arguments->build},
-                  {"--pin-torch", "", "Require the torch series that the label names", &options.pin_torch},
-                  {"--pin-torch-to", "VERSION", "Require this torch series, such as 2.11",
-                   &options.torch_version},
-                  {"-o,--output", "DIRECTORY", "Where to write; by default beside the original",
-                   &options.directory},
-                  {"--remove", "", "Remove the original", &options.remove},
-                  {"--force", "", "Replace another file that has the new name", &options.force}},
+      .options =
+          {{"wheels", "WHEEL...", "Wheel files, or directories that contain wheels", &arguments->paths, true},
+           {"--local", "LABEL", "The local version label, such as cu128torch2.9; \"\" removes it",
+            &arguments->local},
+           {"--python-tag", "TAG", "The Python tag, such as cp312", &options.pythons},
+           {"--abi-tag", "TAG", "The ABI tag, such as abi3", &options.abis},
+           {"--platform-tag", "TAG", "The platform tag, such as manylinux_2_28_x86_64", &options.platforms},
+           {"--build", "TAG", "The build tag; \"\" removes it", &arguments->build},
+           {"--pin-torch", "", "Require the torch series in the local version label", &options.pin_torch},
+           {"--pin-torch-to", "VERSION", "Require this torch series, such as 2.11", &options.torch_version},
+           {"-o,--output", "DIRECTORY", "The directory to write to; by default the directory of the original",
+            &options.directory},
+           {"--remove", "", "Remove the original", &options.remove},
+           {"--force", "", "Overwrite an existing file that has the new name", &options.force}},
       .examples = {{"Add a local version label to the file names and the metadata",
                     "dist --local cu128torch2.9 --remove"},
                    {"Make wheels require the torch version in their local version labels",
@@ -187,7 +189,7 @@ Command wheel_retag_command() {
 
 Command wheel_command() {
   return {.name = "wheel",
-          .description = "Look inside, judge, rename or choose a wheel",
+          .description = "Inspect, audit, retag or pick wheels",
           .subcommands = {wheel_inspect_command(), wheel_audit_command(), wheel_retag_command(),
                           wheel_pick_command()}};
 }

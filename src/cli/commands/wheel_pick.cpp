@@ -45,7 +45,7 @@ Result<Strings> wheels_of_one_project(const index::Sources& sources, const std::
 }
 
 std::string why_none_fits(const wheel::Choice& choice, const wheel::Environment& environment) {
-  std::vector<std::pair<std::string, Strings>> reasons;  // With their files, the nearest first.
+  std::vector<std::pair<std::string, Strings>> reasons;  // Each reason with its files, closest match first.
   for (const auto& [path, reason] : choice.rejected) {
     auto found = std::ranges::find(reasons, reason, &decltype(reasons)::value_type::first);
     (found == reasons.end() ? reasons.emplace_back(reason, Strings()) : *found)
@@ -90,10 +90,12 @@ Command wheel_pick_command() {
       .description = "Print the wheel that fits a Python environment, or explain why none does",
       .options = with_source_options(
           arguments->sources,
-          {{"--python", "PYTHON", "A Python or a virtual environment; by default the active one",
+          {{"--python", "PYTHON", "A Python interpreter or a virtual environment; by default the active one",
             &arguments->python},
-           {"--project", "NAME", "Which project, where there are several", &arguments->project},
-           {"--arch", "LIST", "GPUs that it must run on, such as 9.0", &arguments->architectures},
+           {"--project", "NAME", "The project to pick from, if there are wheels of several",
+            &arguments->project},
+           {"--arch", "LIST", "The GPU architectures that the wheel must support, such as 9.0",
+            &arguments->architectures},
            {"--json", "", "Print JSON", &arguments->json}}),
       .examples = {{"Find the wheel in dist that fits a virtual environment", "dist --python .venv"}},
       .run = [arguments] { return pick_wheel(*arguments); },

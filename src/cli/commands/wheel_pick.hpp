@@ -1,4 +1,5 @@
-// `wheelmill wheel pick`: names the wheel that fits a Python environment.
+// `wheelmill wheel pick`: prints the wheel that fits a Python environment. pip cannot choose it, because
+// wheel tags do not include the torch or CUDA version.
 #pragma once
 
 #include "cli/options/command.hpp"

@@ -5,13 +5,15 @@ namespace wheelmill::cli {
 std::vector<Option> with_cell_options(CellArguments& arguments, const std::vector<Option>& others) {
   auto& selection = arguments.selection;
   std::vector<Option> options{
-      {"--torch", "VERSIONS", "Such as '>=2.7' or 2.8,2.9", &selection.torch},
-      {"--python", "VERSIONS", "Such as '>=3.10' or 3.12", &selection.python},
-      {"--cuda", "VERSIONS", "Such as '>=12.6' or 12.8; also cpu, all, and pypi for the build that PyPI has",
+      {"--torch", "VERSIONS", "The torch versions, such as '>=2.7' or 2.8,2.9", &selection.torch},
+      {"--python", "VERSIONS", "The Python versions, such as '>=3.10' or 3.12", &selection.python},
+      {"--cuda", "VERSIONS",
+       "The CUDA versions, such as '>=12.6' or 12.8; or cpu, all, or pypi for torch's build on PyPI",
        &selection.cuda},
-      {"--arch", "LIST", "The GPUs, such as '8.0;9.0+PTX'; by default 8.0, 9.0, 10.0 and 12.0",
+      {"--arch", "LIST", "The GPU architectures, such as '8.0;9.0+PTX'; by default 8.0, 9.0, 10.0 and 12.0",
        &selection.arch},
-      {"--facts", "DIRECTORY", "Take torch.csv and cuda.csv from here", &arguments.facts},
+      {"--facts", "DIRECTORY", "Read the version tables torch.csv and cuda.csv from this directory",
+       &arguments.facts},
   };
   options.insert(options.end(), others.begin(), others.end());
   return options;
@@ -24,7 +26,7 @@ Result<scaffold::Cells> chosen_cells(const CellArguments& arguments) {
 }
 
 Failure too_many_cells(size_t count, std::string_view other_way) {
-  return fail("that is {} cells, and GitHub takes {}", count, scaffold::most_cells)
+  return fail("the matrix has {} cells, but GitHub allows at most {}", count, scaffold::most_cells)
       .help("narrow --torch, --python or --cuda, or {}", other_way);
 }
 

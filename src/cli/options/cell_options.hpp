@@ -1,4 +1,5 @@
-// What `init` and `matrix` share: the options that choose cells, and reading the extension in a directory.
+// The options that select torch, CUDA and Python versions. `init` and `matrix` share them, so that both
+// select the same cells.
 #pragma once
 
 #include "cli/options/command.hpp"
@@ -11,7 +12,7 @@ struct CellArguments {
   std::string facts;
 };
 
-// Those options, and then the command's own.
+// Returns the shared options, followed by `others`.
 std::vector<Option> with_cell_options(CellArguments& arguments, const std::vector<Option>& others);
 Result<scaffold::Cells> chosen_cells(const CellArguments& arguments);
 Failure too_many_cells(size_t count, std::string_view other_way);

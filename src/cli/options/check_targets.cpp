@@ -43,7 +43,8 @@ Strings files_in_directory(const std::string& directory) {
 Result<std::vector<CheckTarget>> find_check_targets(const Strings& paths, const std::string& here) {
   const auto around = paths.empty() ? app::root_around(here) : "";
   if (paths.empty() && around.empty()) {
-    return fail("there is no workflow in {}/.github/workflows", here).help("name the workflow's file");
+    return fail("there is no workflow in {}/.github/workflows", here)
+        .help("pass the path of a workflow file");
   }
   std::vector<CheckTarget> targets;
   std::set<std::string> seen;
@@ -52,7 +53,8 @@ Result<std::vector<CheckTarget>> find_check_targets(const Strings& paths, const 
     const auto path = normal_path(join_path(here, given));
     if (given.empty() || !file_info(path)) return fail("there is no file \"{}\"", given);
     const auto files = is_directory(path) ? files_in_directory(path) : Strings{path};
-    if (files.empty()) return fail("there is no workflow in {}", given).help("name the workflow's file");
+    if (files.empty())
+      return fail("there is no workflow in {}", given).help("pass the path of a workflow file");
     for (const auto& file : files) {
       if (!seen.insert(file).second) continue;
       const auto [root, is_new] = roots.try_emplace(parent_path(file));

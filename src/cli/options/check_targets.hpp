@@ -1,4 +1,5 @@
-// Finds the files that `check` is to look at, and the repository of each.
+// Turns the paths given to `check` into a list of files. Each file gets its own repository, because the paths
+// may be in different repositories with different settings.
 #pragma once
 
 #include <string>
@@ -11,12 +12,12 @@ namespace wheelmill::cli {
 
 struct CheckTarget {
   std::string path;  // Absolute.
-  std::string name;  // As findings show it.
-  std::string root;  // Empty when it is in no repository.
+  std::string name;  // The name that findings show.
+  std::string root;  // Empty if the file is not in a repository.
 };
 
-// A repository stands for its workflows and actions, and any other directory for the YAML files in it. No
-// path means the repository around `here`. Each file comes once.
+// A repository expands to its workflows and actions, and any other directory to its YAML files. If `paths` is
+// empty, the repository that contains `here` is used. No file is listed twice.
 Result<std::vector<CheckTarget>> find_check_targets(const Strings& paths, const std::string& here);
 
 }  // namespace wheelmill::cli

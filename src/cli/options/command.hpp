@@ -1,4 +1,7 @@
-// A command as a table of its options, which keeps the option parser out of the commands' files.
+// Describes a command as plain data: its options, its examples and the function that runs it.
+//
+// The parser, --help, the man page and the shell completions all use this description, and no command depends
+// on the parser's library.
 #pragma once
 
 #include <functional>
@@ -19,11 +22,11 @@ struct Option {
   std::string help;
   std::variant<bool*, std::string*, Strings*> target;
   bool required = false;
-  Strings choices;  // What a shell offers for its value.
+  Strings choices;  // The values that tab completion offers.
 
   bool is_positional() const { return !names.starts_with('-'); }
   bool is_flag() const { return std::holds_alternative<bool*>(target); }
-  // "-j" and "--job"; none for a positional argument.
+  // For example, "-j" and "--job". Empty for a positional argument.
   Strings spellings() const;
 };
 
@@ -38,13 +41,14 @@ struct Command {
   std::string description;
   std::vector<Option> options;
   std::vector<Example> examples;
-  // An error means that it could not start. It owns what the options point to.
+  // Returns the exit status. An error is printed, and gives `exit_cannot_start`. The function must own the
+  // variables that the options point to.
   std::function<Result<int>()> run;
   std::vector<Command> subcommands;
-  std::string usage_hint;  // The help for a mistake in its arguments, where --help would not explain it.
+  std::string usage_hint;  // Shown after invalid arguments, instead of the general hint about --help.
 };
 
-// The program and every command below it, each with its words, as in "wheel audit".
+// The program and all commands below it, each with its full name, such as "wheel audit".
 std::vector<std::pair<std::string, const Command*>> all_commands(const Command& program);
 
 struct ExampleLine {

@@ -5,8 +5,8 @@
 namespace wheelmill::cli {
 
 std::vector<Option> RunAndJob::options() {
-  return {{"run", "RUN", "A run's number; by default the latest", &run},
-          {"job,-j,--job", "JOB", "A job's id, a cell's name, or after RUN a cell's number", &job}};
+  return {{"run", "RUN", "A run number; by default the latest run", &run},
+          {"job,-j,--job", "JOB", "A job id or a cell name; after RUN, also a cell number", &job}};
 }
 
 RunAndJob RunAndJob::resolved() const {

@@ -6,19 +6,20 @@
 
 namespace wheelmill::cli {
 
-// The arguments `[RUN] [JOB]`. A job's id does not start with a digit, so RUN may be left out before it.
+// The arguments `[RUN] [JOB]`. A job id never starts with a digit, so RUN can be omitted.
 struct RunAndJob {
   std::string run;
   std::string job;
 
   std::vector<Option> options();
+  // Moves a single argument to `job`, unless it names a run.
   RunAndJob resolved() const;
 };
 
-// `choice` is a job's id, a cell's name, or a cell's number from 1. Empty fits all.
+// `choice` is a job id, a cell name, or a cell number counted from 1. An empty choice matches every cell.
 bool is_chosen(const store::JobQueued& cell, const std::string& choice);
 Failure no_such_job(const report::Tally& tally, const std::string& choice);
-// `2 "build (3.12)"`, between commas.
+// Formats the cells as a list, such as `1 "build (3.12)", 2 "build (3.13)"`.
 std::string list_cells(const std::vector<const report::JobTally*>& cells);
 
 }  // namespace wheelmill::cli

@@ -15,7 +15,7 @@ constexpr std::array further_rerun_options{
     "--secret",       "--secret-file", "--parallel",     "--mount",  "--runner", "--backend", "--image",
     "--allow-option", "--drop-option", "--allow-docker", "--strict", "--env",    "--var",     "--input"};
 
-// "--job" of "-j,--job".
+// Returns "--job" for "-j,--job".
 std::string long_name(const Option& option) { return option.names.substr(option.names.rfind(',') + 1); }
 
 bool is_among(const auto& names, const Option& option) {

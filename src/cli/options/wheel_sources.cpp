@@ -6,10 +6,11 @@ namespace wheelmill::cli {
 
 std::vector<Option> with_source_options(index::Sources& sources, const std::vector<Option>& others) {
   std::vector<Option> options{
-      {"paths", "PATH...", "Wheels and directories of them; by default, what runs have published",
+      {"paths", "PATH...", "Wheel files or directories; by default the local releases and packages",
        &sources.paths},
-      {"--repository", "OWNER/NAME", "Only what this repository published", &sources.repository},
-      {"--release", "TAG", "Only this release; can be repeated", &sources.tags},
+      {"--repository", "OWNER/NAME", "Use only the wheels that this repository published",
+       &sources.repository},
+      {"--release", "TAG", "Use only this release; can be repeated", &sources.tags},
   };
   options.insert(options.end(), others.begin(), others.end());
   return options;
@@ -25,7 +26,7 @@ Failure no_wheels_in(const index::Sources& sources) {
   if (!sources.paths.empty()) return fail("there are no wheels in {}", join(sources.paths, ", "));
   const bool all = sources.repository.empty() && sources.tags.empty();
   return fail("no run has published a wheel{}", all ? "" : " to that repository or release")
-      .help("`wheelmill release list` shows what there is; or name a directory of wheels");
+      .help("see `wheelmill release list`, or pass a directory of wheels");
 }
 
 }  // namespace wheelmill::cli

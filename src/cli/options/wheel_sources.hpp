@@ -1,4 +1,5 @@
-// The options by which `index`, `serve` and `wheel pick` are told where wheels are.
+// The options that tell `index`, `serve` and `wheel pick` where to find wheels: in given paths, or in the
+// local release store.
 #pragma once
 
 #include "cli/options/command.hpp"
@@ -6,11 +7,11 @@
 
 namespace wheelmill::cli {
 
-// Those options, and then the command's own.
+// Returns the shared options, followed by `others`.
 std::vector<Option> with_source_options(index::Sources& sources, const std::vector<Option>& others);
-// Checks them, and adds where the local releases are.
+// Validates the options, and adds the release store's directory if no path was given.
 Result<index::Sources> complete_sources(index::Sources sources);
-// Why a command that needs wheels cannot go on.
+// The error for sources that contain no wheel.
 Failure no_wheels_in(const index::Sources& sources);
 
 }  // namespace wheelmill::cli

@@ -12,7 +12,8 @@
 namespace wheelmill::cli {
 namespace {
 
-// Byte by byte, so that what follows is left for the shell. Nothing at the end of the input, or when stopped.
+// Reads one byte at a time, so that later input is left for the shell. Returns nullopt at the end of the
+// input, or when stopped.
 std::optional<std::string> read_answer(const std::stop_token& stop) {
   std::string line;
   while (!line.ends_with('\n')) {

@@ -1,4 +1,8 @@
-// The view of `run --pause-on-failure`: plain logs, which are held back while the user deals with a failure.
+// The view for `run --pause-on-failure`. It prints plain logs, and asks the user what to do when a step
+// fails.
+//
+// Other jobs keep running during the pause. Their output is held back, so that it does not disturb the prompt
+// or the shell.
 #pragma once
 
 #include <mutex>
@@ -10,11 +14,11 @@ namespace wheelmill::cli {
 
 class PausingView final : public report::View {
  public:
-  // What is held back waits in a file under `scratch`.
+  // Output that is held back is stored in a file under `scratch`.
   PausingView(int screen, const std::string& scratch);
 
   void show(const store::Event& event) override;
-  // Whether the user wants the step run again. One job is dealt with at a time.
+  // Returns true if the user wants to retry the step. Only one job prompts at a time.
   bool ask(const run::Pause& pause);
 
  private:
@@ -22,7 +26,7 @@ class PausingView final : public report::View {
 
   int screen_;
   std::string spool_path_;
-  Fd output_;  // The screen, or the spool.
+  Fd output_;  // Points to the screen, or to the spool file during a pause.
   std::unique_ptr<report::View> plain_;
   Strings names_;
   std::mutex showing_;

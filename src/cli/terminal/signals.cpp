@@ -7,7 +7,7 @@
 namespace wheelmill::cli {
 namespace {
 
-// Lets the signal do what it would have done: stop the process, or end it.
+// The default action suspends or ends the process.
 void raise_with_default_action(int signal) {
   sigset_t one;
   sigemptyset(&one);
@@ -23,7 +23,7 @@ Signals::Signals(std::function<void()> before_leaving) : before_leaving_(std::mo
   sigset_t watched;
   sigemptyset(&watched);
   for (const int signal : {SIGINT, SIGTERM, SIGTSTP, SIGQUIT}) sigaddset(&watched, signal);
-  // Under nohup it is ignored, and must stay so.
+  // Under nohup, SIGHUP is ignored, and it must stay ignored.
   struct sigaction hangup{};
   if (sigaction(SIGHUP, nullptr, &hangup) == 0 && hangup.sa_handler != SIG_IGN) sigaddset(&watched, SIGHUP);
   pthread_sigmask(SIG_BLOCK, &watched, nullptr);

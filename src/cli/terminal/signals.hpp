@@ -1,4 +1,5 @@
-// Turns Ctrl-C and its kin into a run's interruption.
+// Turns Ctrl-C, SIGTERM and SIGHUP into stop tokens. A thread waits for the signals, so no code runs in a
+// signal handler.
 #pragma once
 
 #include <thread>
@@ -7,7 +8,8 @@
 
 namespace wheelmill::cli {
 
-// The first signal cancels and the second aborts. Make it before any other thread.
+// The first signal cancels the run, and the second aborts it. Create this object before any other thread,
+// because new threads inherit the signal mask.
 class Signals {
  public:
   // `before_leaving` is called when Ctrl-Z or Ctrl-\ is about to give the terminal back to the shell.

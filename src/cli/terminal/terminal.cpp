@@ -12,7 +12,7 @@
 namespace wheelmill::cli {
 namespace {
 
-// While it lives, every key goes to the job's terminal as it is.
+// Keeps the user's terminal in raw mode, so that every key reaches the job's terminal unchanged.
 class RawMode {
  public:
   RawMode() {
@@ -46,7 +46,7 @@ std::optional<std::string> poll_input(size_t most) {
 
 Result<int> open_shell(agent::Client& job, const run::FailureContext& context, const std::string& script,
                        int screen, const std::stop_token& stop) {
-  // An image may have no bash.
+  // A container image may not have bash.
   const bool has_bash =
       job.execute({{"bash", "-c", ":"}, context.environment, "/"}, [](auto /*output*/) {}, stop).has_value();
   agent::Interact request{has_bash ? Strings{"bash", "--noprofile", "--norc"} : Strings{"sh"},
