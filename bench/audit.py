@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time `wheel audit` against `auditwheel show`, and compare what it reads with auditwheel and cuobjdump."""
+"""Time `wheel audit` against `auditwheel show`, and compare its results with auditwheel and cuobjdump."""
 
 import argparse
 import base64
@@ -29,7 +29,7 @@ class Sample:
 
 
 def measure(command: list[str]) -> Sample:
-    """By GNU time, since a child of this process would start with this one's peak memory."""
+    """Measure with GNU time, because a direct child would inherit this process's peak memory."""
     with tempfile.NamedTemporaryFile("r") as usage:
         start = time.monotonic()
         done = subprocess.run(
@@ -59,7 +59,7 @@ def glibc_of_auditwheel(output: str) -> str | None:
 
 
 def architectures_of_cuobjdump(programs: list[str], library: Path) -> set[str]:
-    """By the first that can read it, or else the last one's complaint."""
+    """Return the architectures from the first cuobjdump that can read the library, or else the last error."""
     for program in programs:
         done = subprocess.run([program, "--all-fatbin", library], capture_output=True, text=True)
         if "fatal" not in done.stderr:
@@ -69,7 +69,10 @@ def architectures_of_cuobjdump(programs: list[str], library: Path) -> set[str]:
 
 
 def keep_only_fatbins(library: Path) -> None:
-    """cuobjdump looks only in nvcc's sections, and some libraries keep their fatbins as plain data."""
+    """Reduce the library to its fatbins.
+
+    cuobjdump looks only in nvcc's sections, but some libraries store their fatbins as plain data.
+    """
     data = library.read_bytes()
     with library.open("wb") as fatbins:
         for header in re.finditer(rb"\x50\xed\x55\xba\x01\x00\x10\x00(.{8})", data, re.DOTALL):
@@ -79,7 +82,7 @@ def keep_only_fatbins(library: Path) -> None:
 def compare_architectures(
     cuobjdump: list[str], wheel: Path, binaries: list[dict[str, Any]]
 ) -> tuple[int, list[str]]:
-    """How many libraries have NVIDIA code, and each on which the two differ."""
+    """Return the number of libraries with NVIDIA code, and a message for each where the tools disagree."""
     count, differences = 0, []
     with zipfile.ZipFile(wheel) as archive, tempfile.TemporaryDirectory() as folder:
         for binary in binaries:
@@ -98,7 +101,7 @@ def compare_architectures(
 
 
 def report(wheel: Path, options: argparse.Namespace) -> list[str]:
-    """Print the wheel's row, and return where the tools differ."""
+    """Print the wheel's table row, and return the differences between the tools."""
     audit = [options.wheelmill, "wheel", "audit", "--format", "json", str(wheel)]
     pairs = [(measure(audit), measure([options.auditwheel, "show", str(wheel)])) for _ in range(options.runs)]
     ours, theirs = (median(list(samples)) for samples in zip(*pairs, strict=True))
@@ -113,7 +116,7 @@ def report(wheel: Path, options: argparse.Namespace) -> list[str]:
     agreed = f"{libraries - len(differences)} of {libraries}" if options.cuobjdump else "-"
     glibc = glibc_of_auditwheel(theirs.output)
     if glibc != facts["glibc"]:
-        # It also counts what this machine's copies of other libraries need, unless it finds none.
+        # auditwheel also counts the needs of external libraries installed here, so hide those from it.
         alone = measure([options.auditwheel, "show", "--ldpaths", "/nonexistent", str(wheel)])
         glibc = glibc_of_auditwheel(alone.output)
     if glibc != facts["glibc"]:
@@ -135,7 +138,10 @@ def report(wheel: Path, options: argparse.Namespace) -> list[str]:
 
 
 def make_huge_wheel(folder: Path) -> Path:
-    """One library of 4.4 GB, which deflates to half of that: this Python's program, and then padding."""
+    """Make a wheel with one 4.4 GB library.
+
+    The library is this Python's executable plus padding, and compresses to half its size.
+    """
     wheel = folder / f"huge-1.0-py3-none-linux_{platform.machine()}.whl"
     padding = os.urandom(500_000) + bytes(500_000)
     members = {

@@ -13,7 +13,7 @@ from pathlib import Path
 
 
 def run(command: list[str]) -> subprocess.CompletedProcess[str]:
-    """Both tools exit with 1 when they have found something."""
+    """Accept exit status 1, which both tools use when they have findings."""
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode not in (0, 1):
         sys.exit(f"error: {command[0]} failed:\n{done.stderr}")
@@ -21,7 +21,7 @@ def run(command: list[str]) -> subprocess.CompletedProcess[str]:
 
 
 def seconds(command: list[str]) -> tuple[float, float]:
-    """Wall and CPU time."""
+    """Return the wall time and the CPU time."""
 
     def clocks() -> tuple[float, float]:
         usage = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -34,7 +34,7 @@ def seconds(command: list[str]) -> tuple[float, float]:
 
 
 def megabytes(command: list[str]) -> float:
-    """By GNU time, since a child of this process would start with this one's peak memory."""
+    """Measure with GNU time, because a direct child would inherit this process's peak memory."""
     return int(run(["time", "--quiet", "--format=%M", *command]).stderr.split()[-1]) * 1024 / 1e6
 
 
@@ -81,7 +81,8 @@ def main() -> None:
     ours = [options.wheelmill, "check", "--ignore", "shellcheck", "--ignore", "pyflakes"]
     theirs = [options.actionlint, "-shellcheck=", "-pyflakes=", *map(str, files)]
     if options.findings:
-        # actionlint reports on a local action where it is used, and `check` in its own file.
+        # Pass whole repositories. actionlint reports a local action's problems where the action is used, but
+        # `check` reports them in the action's own file.
         print_findings([*ours, *map(str, options.repositories)], theirs)
     else:
         print_times([*ours, *map(str, files)], theirs, options.runs)

@@ -20,7 +20,7 @@ class Trial:
     workload: Workload
     repository: Path
     folder: Path
-    """Empty at the start, and this contestant's alone."""
+    """Empty at the start, and used only by this contestant."""
     env: dict[str, str]
 
     def run(self, command: list[str], stdout: Path | None = None) -> bool:
@@ -53,8 +53,8 @@ def run_wheelmill(trial: Trial, binary: Path) -> Result:
 
 
 def through_cache(trial: Trial, cache: str) -> dict[str, str]:
-    """The variables that make torch call both compilers through the cache."""
-    # torch takes CXX for one file name, so it has to be a script.
+    """Return the environment variables that make torch call both compilers through the cache."""
+    # torch treats CXX as a single file name, so a wrapper script is needed.
     compiler = shutil.which("c++", path=trial.env["PATH"]) or "c++"
     wrapper = trial.folder / "c++"
     wrapper.write_text(f'#!/bin/sh\nexec {cache} {shlex.quote(compiler)} "$@"\n')
@@ -62,13 +62,13 @@ def through_cache(trial: Trial, cache: str) -> dict[str, str]:
     return {
         "CXX": str(wrapper),
         "PYTORCH_NVCC": shlex.join([cache, str(trial.workload.cuda_home / "bin/nvcc")]),
-        # torch's own switch for compile caches, which stumble over nvcc's dependency options.
+        # torch's own option for compile caches, which cannot handle nvcc's dependency options.
         "TORCH_EXTENSION_SKIP_NVCC_GEN_DEPENDENCIES": "1",
     }
 
 
 def act_command(workflow: str, cache: Path) -> list[str]:
-    """act in host mode, with no use of the network."""
+    """Return the command that runs act in host mode, without using the network."""
     return [
         "act",
         "push",
@@ -83,7 +83,7 @@ def act_command(workflow: str, cache: Path) -> list[str]:
 
 
 def act(trial: Trial, job_env: dict[str, str], batches: list[list[str]]) -> Callable[[], bool]:
-    """Work that runs the batches of Python versions in turn, and the cells of a batch at once."""
+    """Return a function that runs the batches of Python versions in turn, each batch's cells in parallel."""
     command = act_command(WORKFLOW_PATH, trial.folder / "act")
     command += [f"--env={name}={value}" for name, value in job_env.items()]
     return lambda: all(
@@ -92,7 +92,7 @@ def act(trial: Trial, job_env: dict[str, str], batches: list[list[str]]) -> Call
 
 
 def one_per_core(versions: list[str]) -> list[list[str]]:
-    """More cells at once would end no sooner, and could run out of memory."""
+    """Split into batches of one cell per core. More would be no faster, and could run out of memory."""
     return [versions[start : start + CORES] for start in range(0, len(versions), CORES)]
 
 
@@ -100,13 +100,14 @@ def run_ccache(trial: Trial) -> Result:
     settings = {
         "CCACHE_DIR": str(trial.folder / "cache"),
         "CCACHE_CONFIGPATH": "/dev/null",
-        # act gives each cell a random folder; paths below this one are made relative.
+        # act gives each cell a random directory. ccache makes the paths below this one relative.
         "CCACHE_BASEDIR": str(trial.folder),
         "CCACHE_NOHASHDIR": "1",
         "CCACHE_SLOPPINESS": "include_file_ctime,include_file_mtime,locale,system_headers,time_macros",
     }
     versions = list(trial.workload.pythons)
-    # A cell cannot wait for another's compile, so where hits are possible the first one goes ahead.
+    # With ccache, a cell cannot wait for another cell's compile. So if cache hits are possible, the first
+    # cell runs alone.
     batches = [versions[:1], versions[1:]] if trial.workload.fixed_torch_path else one_per_core(versions)
     timing = timed(act(trial, settings | through_cache(trial, "ccache"), batches))
 
@@ -120,7 +121,7 @@ def run_ccache(trial: Trial) -> Result:
     return Result("act+ccache", timing, counts, {name: value for name, value in stats.items() if value})
 
 
-# Version queries and links count under other names.
+# The counters for compiles that ccache cannot cache. Version queries and links have other counters.
 CCACHE_REFUSALS = (
     "bad_compiler_arguments",
     "multiple_source_files",
@@ -133,7 +134,7 @@ CCACHE_REFUSALS = (
 
 @contextmanager
 def sccache_server(trial: Trial) -> Iterator[dict[str, str]]:
-    """A private server on a Unix socket. Yields the variables that lead to it."""
+    """Start a private server on a Unix socket, and yield the environment variables that select it."""
     with tempfile.TemporaryDirectory() as short_path, (trial.folder / "server.log").open("wb") as log:
         socket = Path(short_path) / "socket"
         settings = {
@@ -158,7 +159,7 @@ def run_sccache(trial: Trial) -> Result:
     job_env = through_cache(trial, "sccache")
     batches = one_per_core(versions)
     if trial.workload.fixed_torch_path:
-        # sccache needs equal absolute paths, so the cells take turns in one folder.
+        # sccache needs identical absolute paths, so the cells run one after another in the same directory.
         job_env["CELL_FOLDER"] = str(trial.folder / "cell")
         batches = [[version] for version in versions]
     with sccache_server(trial) as settings:

@@ -54,7 +54,10 @@ def run_in_bash(load: Load, folder: Path) -> None:
 
 
 def peak_memory(command: list[str], folder: Path) -> float:
-    """In MB, of the program's own process. It is sampled, since rusage would count this one's too."""
+    """Return the peak memory of the program's own process, in MB.
+
+    It is sampled, because rusage would include this process's memory.
+    """
     peak = 0
     with subprocess.Popen(
         command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
@@ -76,7 +79,10 @@ def commit_load(load: Load, folder: Path) -> None:
 
 
 def median_times(load: Load, commands: list[list[str]], folder: Path, runs: int) -> list[float]:
-    """Of each command and then of bash, in ms. They take turns, and the first round only warms up."""
+    """Return the median time in ms of each command, and then of bash.
+
+    The commands take turns, and the first round is only a warm-up.
+    """
     times: list[list[float]] = [[] for _ in range(len(commands) + 1)]
     for _ in range(runs + 1):
         for samples, command in zip(times, [*commands, None], strict=True):

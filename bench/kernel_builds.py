@@ -1,4 +1,4 @@
-"""Builds of flash-attention's kernel files, with each nvcc call timed and their processes sampled."""
+"""Builds flash-attention's kernel files, times each nvcc call, and samples the processes."""
 
 import contextlib
 import hashlib
@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-# The project's own flags. Its binding file is left out: every cell compiles that, with or without sharing.
+# These are flash-attention's own flags. Its binding file is left out, because every cell compiles that file
+# with or without the cache.
 SETUP = """\
 import os
 from setuptools import setup
@@ -28,7 +29,7 @@ extension = CUDAExtension(
 )
 setup(name="kernels", packages=[], ext_modules=[extension], cmdclass={{"build_ext": BuildExtension}})
 """
-# It stands before nvcc, and notes the CPU time of the call and of all that the call starts.
+# A wrapper for nvcc that records the CPU time of the call and of all its child processes.
 TIMER = """\
 import os, sys
 _, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
@@ -49,7 +50,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class Project:
-    """As in the sandbox, all cells see the source in one place."""
+    """The project to build. All cells see the source at the same path, as they do in the sandbox."""
 
     work: Path
     wheelmill: Path
@@ -100,7 +101,7 @@ class Sample:
     all_bytes: int
     compile_bytes: int
     running: int
-    """Those of the compiles that have a CPU or are ready for one."""
+    """The number of compile processes that are running or ready to run."""
 
 
 @dataclass(frozen=True)
@@ -109,13 +110,13 @@ class Round:
     samples: list[Sample]
 
     def share_busy(self, cores: int) -> float:
-        """Over the time in which there was any compile."""
+        """Return the fraction of the cores that were busy, while at least one compile was in progress."""
         busy = [min(sample.running, cores) for sample in self.samples if sample.compile_bytes]
         return round(sum(busy) / (cores * len(busy)), 3)
 
 
 def process_tree(process: int, in_compile: bool = False) -> Iterator[tuple[bool, bool, int]]:
-    """For a process and each below it: whether it is part of a compile, whether it runs, and its bytes."""
+    """Yield (is part of a compile, is running, resident bytes) for a process and each descendant."""
     with contextlib.suppress(OSError):
         folder = Path(f"/proc/{process}")
         fields = (folder / "stat").read_text().rpartition(")")[2].split()
@@ -168,7 +169,7 @@ def read_usage(project: Project, build: Build) -> Usage:
 
 
 def run_builds(project: Project, builds: list[Build]) -> Round:
-    """Runs them all at once, from a clean build folder."""
+    """Run all the builds in parallel, starting from a clean build directory."""
     print("Building:", *(build.name for build in builds), flush=True)
     shutil.rmtree(project.source / "build", ignore_errors=True)
     started = [(build, start(project, build)) for build in builds]

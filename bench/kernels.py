@@ -68,7 +68,10 @@ def check_gpu_code(plain: Usage, *shared: Usage) -> None:
 
 
 def measure_miss(project: Project, cells: list[list[Cell]]) -> Figures:
-    """Both compile one file at once and on one CPU, so that whatever slows one slows the other."""
+    """Compare a cache miss with a plain compile.
+
+    Both compile one file at the same time on one CPU, so that other load slows them equally.
+    """
     project.empty_cache()
     files, cell = project.files[:1], cells[0][0]
     pinned = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
@@ -90,13 +93,14 @@ def measure_matrix(project: Project, cells: list[list[Cell]]) -> Figures:
         return [Build(f"{name}-{i}", cell, project.files, command, jobs) for i, cell in enumerate(row)]
 
     project.empty_cache()
-    # The plain cell runs meanwhile, under the same load. With 144 CPUs, only memory holds compiles back.
+    # The uncached cell runs at the same time, under the same load. With --cpus=144, only memory limits the
+    # number of parallel compiles.
     one_cell = Build("plain", cells[0][0], project.files, [], CORES, shared=False)
     cold = run_builds(project, [one_cell, *builds("cold", cells[0], 144, "--cpus=144", f"--memory={MEMORY}")])
     plain, *first = cold.usages
     [warm] = run_builds(project, builds("warm", cells[0][-1:], CORES)).usages
     check_gpu_code(plain, *first, warm)
-    # One cell alone, since four would keep the cores busy by themselves.
+    # Run one cell alone, because four cells would keep the cores busy even with MAX_JOBS=1.
     lone = run_builds(project, builds("lone", cells[1][:1], 1))
     second = lone.usages + run_builds(project, builds("second", cells[1][1:], CORES)).usages
     return {
@@ -130,7 +134,7 @@ def main() -> None:
     work = arguments.work.resolve()
     cells = [[make_cell(work, python, torch) for python in arguments.python] for torch in arguments.torch]
     flags = [f"-DFLASHATTENTION_DISABLE_{feature}" for feature in arguments.disable]
-    # Without a seed, plain nvcc puts its process id into names, and no two objects could be compared.
+    # Without a seed, nvcc puts its process id into symbol names, and objects could not be compared.
     flags += [
         "--frandom-seed=1",
         "-gencode",

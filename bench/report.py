@@ -17,7 +17,7 @@ from engine import Load, commit_load, peak_memory, run_to_file
 
 HERE = Path(__file__).parent
 NEEDLE = "undefined reference to last_of_all"
-# Lines of a build's kind, with figures that keep them from compressing too well.
+# Prints lines like those of a real build. Random numbers keep them from compressing too well.
 PRINT_LOG = r"""
 BEGIN {
   srand(1)
@@ -34,7 +34,7 @@ BEGIN {
 
 
 def open_in_chromium(chromium: str, kind: str, page: Path, line: int) -> dict[str, float]:
-    """Each time in a new browser."""
+    """Measure the page in a newly started browser."""
     command = [
         "node",
         str(HERE / "report_page.cjs"),

@@ -1,5 +1,7 @@
 // usage: report_page.cjs CHROMIUM report|pre URL NEEDLE
-// Opens the page at its last line, which holds NEEDLE, searches for that, and prints the times and the memory.
+//
+// Opens the page at its last line, which contains NEEDLE, and searches for NEEDLE. Prints the times and the
+// peak memory.
 const { readFileSync } = require("node:fs");
 const { chromium } = require("playwright-core");
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 @dataclass(frozen=True)
 class Counts:
-    """Source files, by what the cache did with them."""
+    """The number of source files for each cache outcome."""
 
     compiled: int
     reused: int
@@ -30,11 +30,14 @@ class Result:
     timing: Timing
     counts: Counts | None
     statistics: object
-    """The contestant's own report, as it gave it."""
+    """The contestant's own statistics, unchanged."""
 
 
 def machine_cpu_seconds() -> float:
-    """Busy time of the whole machine: getrusage would miss daemons and orphans in a sandbox."""
+    """Return the busy time of the whole machine.
+
+    getrusage would miss daemons, and orphaned processes in a sandbox.
+    """
     user, nice, system, _idle, _iowait, irq, softirq = map(int, Path("/proc/stat").read_text().split()[1:8])
     return (user + nice + system + irq + softirq) / os.sysconf("SC_CLK_TCK")
 
@@ -46,7 +49,7 @@ def timed(work: Callable[[], bool]) -> Timing:
 
 
 def wall_ratio(result: Result, results: list[Result]) -> float | None:
-    """How many times as long as wheelmill it took. A failed run has no ratio."""
+    """Return the wall time divided by wheelmill's, or None if either run failed."""
     for baseline in results:
         if baseline.contestant == "wheelmill" and baseline.timing.succeeded and result.timing.succeeded:
             return round(result.timing.wall_seconds / baseline.timing.wall_seconds, 2)

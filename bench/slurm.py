@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Time jobs on the Slurm cluster that `srun` reaches, against plain srun. The work folder must be shared."""
+"""Time jobs on the Slurm cluster that `srun` uses, against plain srun.
+
+The work directory must be shared with the nodes.
+"""
 
 import argparse
 import os
@@ -15,7 +18,7 @@ from pathlib import Path
 
 from engine import Load, commit_load, run_to_file
 
-MOST_JOBS = 64  # A runner's default.
+MOST_JOBS = 64  # The default limit of a runner.
 
 
 @dataclass

@@ -78,7 +78,7 @@ def tool_version(tool: str | Path, env: dict[str, str]) -> str:
 
 
 def shared_environment(workload: Workload, home: Path) -> dict[str, str]:
-    # These would reach act's jobs, which inherit everything, but not wheelmill's.
+    # Remove the environment variables that act's jobs would inherit but wheelmill's jobs would not.
     one_sided = ("PYTHON", "CCACHE_", "SCCACHE_")
     env = {name: value for name, value in os.environ.items() if not name.startswith(one_sided)}
     # A toolchain has to be on PATH to be visible in wheelmill's sandbox.

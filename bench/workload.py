@@ -73,9 +73,9 @@ class Workload:
     """Interpreters by version, such as "3.12"."""
     env: dict[str, str]
     fixed_torch_path: bool
-    """Install torch in a folder whose name does not hold the Python version."""
+    """Install torch in a directory whose path does not contain the Python version."""
     architectures: list[str]
-    """Compile for these alone, such as "90". Empty for all that the project asks for."""
+    """Compile only for these architectures, such as "90". If empty, use the project's own list."""
 
 
 def python_version(interpreter: Path) -> str:

@@ -1,4 +1,4 @@
-# Archives, which no run has to wait for the loading of.
+# Link cmark statically, so that wheelmill does not spend time loading it at every start.
 find_library(WHEELMILL_cmark_ARCHIVE libcmark-gfm.a REQUIRED)
 find_library(WHEELMILL_cmark_extensions_ARCHIVE libcmark-gfm-extensions.a REQUIRED)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
@@ -7,7 +7,8 @@ wheelmill_library(report USES base hash json plan check store
                   PRIVATE ${WHEELMILL_cmark_extensions_ARCHIVE} ${WHEELMILL_cmark_ARCHIVE} PkgConfig::isal)
 target_include_directories(wheelmill-report-lib PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-# join_web_files(NAME FILE...): html/page.cpp includes NAME.inc, the text of these files of html/web as one string.
+# join_web_files(NAME FILE...) joins files of html/web into one string literal in NAME.inc, which
+# html/page.cpp includes.
 function(join_web_files name)
   set(joined)
   foreach(file ${ARGN})

@@ -28,7 +28,7 @@ bool tag_serves(std::string_view tag, wheel::MinorVersion python) {
 
 bool label_serves(const wheel::Label& label, const Cell& cell) {
   if (!label.torch || !admits_torch(label, {cell.torch.first, cell.torch.second})) return false;
-  // From 2.7 on, no build of PyTorch's has the old ABI.
+  // From 2.7 on, no official PyTorch build uses the old C++ ABI.
   if (label.cxx11_abi == false && cell.torch >= wheel::MinorVersion{2, 7}) return false;
   const auto& [runtime, version] = label.compute;
   if (!cell.cuda) return runtime == wheel::Runtime::cpu;

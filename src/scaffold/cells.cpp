@@ -12,7 +12,7 @@ namespace {
 using wheel::MinorVersion;
 using Versions = std::set<MinorVersion>;
 
-// Code for 8.0 runs on 8.6 and 8.9 too. Many kernels use bfloat16, which nothing older has.
+// Code for 8.0 also runs on 8.6 and 8.9. Older GPUs are left out, because many kernels need bfloat16.
 constexpr std::string_view usual_architectures = "8.0;9.0;10.0;12.0";
 
 struct CudaChoice {
@@ -64,7 +64,7 @@ bool can_target(const wheel::CudaFacts* toolkit, int sm) {
   return !toolkit || (sm >= toolkit->oldest_sm.value_or(0) && sm <= toolkit->newest_sm.value_or(sm));
 }
 
-// With `last_as_ptx`, later GPUs can compile the newest one's code.
+// `last_as_ptx` adds PTX for the newest architecture, so that the driver can compile it for later GPUs.
 std::string architectures_for(const wheel::CudaFacts* toolkit, const wheel::GpuTargets& wanted,
                               bool last_as_ptx) {
   std::map<std::pair<int, std::string>, bool> has_ptx;
@@ -86,7 +86,7 @@ Cells cells_of_release(const wheel::TorchFacts& release) {
   for (const auto& cuda : builds) {
     for (auto python = *release.oldest_python; python.second <= release.newest_python->second;
          ++python.second) {
-      // An extension without GPU code is the same whichever build of torch it is compiled against.
+      // Any torch build will do for a CPU cell, because an extension without GPU code comes out the same.
       const bool on_pypi = release.pypi_cuda && (!cuda || cuda == release.pypi_cuda) &&
                            python <= release.newest_pypi_python.value_or(python);
       cells.push_back({release.torch, cuda, python, on_pypi});

@@ -16,7 +16,7 @@ namespace {
 
 using wheel::parse_requirement;
 
-// A key's value, and the indented lines below it.
+// Returns the value of a key in setup.cfg, and the indented lines that continue it.
 Strings setup_cfg_values(std::string_view text, std::string_view section, std::string_view key) {
   Strings values;
   bool in_section = false;
@@ -64,7 +64,8 @@ Result<Range> required_torch(const Declared& declared) {
   return required_range("torch", specifiers);
 }
 
-// The project's own, what its setup.py imports without saying so, and what torch's builder wants.
+// Returns the declared build requirements, the packages that setup.py imports without declaring them, and the
+// packages that torch's extension builder needs.
 Result<Strings> build_requirements_of(const Declared& declared, const SetupScript& script) {
   bool setuptools = declared.backend.empty() || declared.backend.starts_with("setuptools");
   Strings implied{"wheel", "ninja", "numpy"};
@@ -90,7 +91,7 @@ Result<Strings> build_requirements_of(const Declared& declared, const SetupScrip
     if (projects.insert(requirement.project).second || !requirement.specifiers.empty())
       all.emplace_back(trim(text));
   }
-  // An older one, as Python 3.11 comes with, cannot make wheels by itself.
+  // Older setuptools, such as the one that comes with Python 3.11, cannot build wheels by itself.
   if (setuptools) all.insert(all.begin(), "setuptools>=70.1");
   for (const auto& name : implied) {
     if (!projects.contains(wheel::normal_project(name))) all.push_back(name);
@@ -118,7 +119,8 @@ std::string version_of(const Declared& declared, const std::string& directory, c
 Strings modules_of(const Layout& layout, const SetupScript& script) {
   Strings modules;
   for (const auto& package : layout.packages) modules.push_back(file_name(package));
-  // Of several, some may not be built. One that only registers operators cannot be imported.
+  // Import the compiled module only if there is exactly one, because with several, some may not be built. A
+  // library that only registers operators cannot be imported.
   const auto compiled = script.extension_names();
   if (compiled.size() == 1 && layout.has_python_module && is_module_name(*compiled.begin()) &&
       !std::ranges::count(modules, *compiled.begin())) {

@@ -1,4 +1,5 @@
-// What an extension's sources say on how it is built. Nothing of them is run.
+// Finds out how a PyTorch extension is built, so that `init` can write a workflow for it. The sources are
+// only read and never run, because running setup.py would need torch and a CUDA toolkit.
 #pragma once
 
 #include <vector>
@@ -8,7 +9,8 @@
 
 namespace wheelmill::scaffold {
 
-// What pyproject.toml, setup.cfg and setup.py can each declare. Empty where they do not, or compute it.
+// Values that pyproject.toml, setup.cfg or setup.py can declare. A value is empty if it is missing or
+// computed.
 struct Declared {
   std::string name;
   std::string version;
@@ -18,7 +20,7 @@ struct Declared {
   Strings requirements;
 };
 
-// A variable that the build must be given.
+// An environment variable that must be set for the build.
 struct Switch {
   enum class Purpose { from_source, cuda, cpu };
 
@@ -30,29 +32,32 @@ struct Switch {
 struct Extension {
   std::string name;
   std::string version;
-  Range python;  // What it requires.
+  Range python;  // The versions that the project requires.
   Range torch;
-  Strings build_requirements;  // Without torch.
-  Strings modules;             // What shows that the wheel loads.
+  Strings build_requirements;  // Does not include torch.
+  Strings modules;             // The modules to import, to test that the wheel loads.
 
   bool has_cuda = false;
   bool builds_for_cpu = false;
-  bool looks_for_gpu = false;               // Without one, it may leave its GPU code out.
-  bool compiles_kernels = false;            // setup.py has a CUDAExtension, and there are CUDA files.
-  bool kernels_get_python_in_vain = false;  // Through <torch/torch.h>, which keeps cells from sharing them.
+  bool looks_for_gpu = false;     // The build may leave out its GPU code on a machine without a GPU.
+  bool compiles_kernels = false;  // setup.py has a CUDAExtension, and there are CUDA files.
+  // The kernels include Python.h through <torch/torch.h> but do not use it. That prevents cache hits between
+  // cells with different Python versions.
+  bool kernels_get_python_in_vain = false;
   bool has_submodules = false;
-  bool needs_history = false;  // Its version comes from git's tags.
+  bool needs_history = false;  // The version comes from git tags.
 
   std::vector<Switch> switches;
-  std::string label_variable;  // It takes the local part of the version.
-  std::string arch_variable;   // It takes architectures as in "80;90".
+  std::string label_variable;  // The environment variable that sets the local version label.
+  std::string arch_variable;   // The environment variable that takes architectures such as "80;90".
   bool fixes_architectures = false;
 };
 
-// `directory` lies in the repository `root`. `declared` is what its pyproject.toml says, which comes first.
+// `directory` is inside the repository `root`. `declared` has the values from pyproject.toml, which take
+// priority.
 Result<Extension> read_extension(const std::string& directory, const std::string& root, Declared declared);
 
-// Such as "torch_scatter._C".
+// True for a valid Python module name, such as "torch_scatter._C".
 bool is_module_name(std::string_view text);
 
 }  // namespace wheelmill::scaffold

@@ -33,7 +33,7 @@ void read_native_source(const std::string& path, Layout& layout) {
       !is_for_host && std::ranges::any_of(split_words("PYBIND11 pybind11 py:: PyObject Py_"), says);
 }
 
-// Follows no link, and enters no virtual environment or other repository.
+// Does not follow symbolic links, and skips virtual environments and nested repositories.
 void scan_sources(const std::string& directory, Layout& layout) {
   for (const auto& name : list_directory(directory).value_or(Strings())) {
     const auto path = join_path(directory, name);

@@ -1,4 +1,5 @@
-// Finds a project's Python package and the kinds of its native sources.
+// Finds a project's Python packages and the kinds of native sources that it has. It searches the directory
+// tree, because setup.py usually computes these lists.
 #pragma once
 
 #include "base/text.hpp"
@@ -9,9 +10,9 @@ struct Layout {
   Strings
       packages;  // Directories: the one that is named as the project is, or else all that seem to be shipped.
   bool has_cuda = false;
-  bool has_python_module = false;  // A source defines one, and not only operators.
+  bool has_python_module = false;  // A source file defines a Python module, and not only operators.
   bool includes_torch_h = false;
-  bool kernels_may_use_python = false;  // A CUDA file or a header speaks of Python's or pybind11's names.
+  bool kernels_may_use_python = false;  // A CUDA file or a header uses names from Python or pybind11.
 };
 
 Layout read_layout(const std::string& directory, const std::string& project);

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::string_view html_space = " \t\r\n";
 
-// Of the references to characters, a wheel's name can hold only those to ASCII.
+// Decodes HTML character references. Only ASCII is handled, because a wheel's name has no other characters.
 std::string without_references(std::string_view text) {
   std::string plain;
   while (!text.empty()) {
@@ -51,7 +51,7 @@ Strings links_in(std::string_view page) {
   return links;
 }
 
-// Nothing where there is no such page.
+// Returns nullopt if the page does not exist.
 Result<std::optional<Listing>> fetch_listing(const std::string& url, const http::RetryPolicy& patience) {
   for (http::Retries retries(patience);;) {
     const auto answer = TRY(
@@ -106,7 +106,7 @@ Result<Strings> wheels_at(const std::string& url, const std::string& project,
                           const http::RetryPolicy& patience) {
   auto top = TRY(fetch_listing(url, patience));
   if (top && !top->wheels.empty()) return std::move(top->wheels);
-  // The front page of wheelmill's own index lists its sub-indexes.
+  // The front page of wheelmill's own index lists sub-indexes, not projects, so continue in simple/.
   const auto below = url.ends_with('/') ? url : url + "/";
   if (top && std::ranges::count(top->directories, "simple") > 0 && !below.ends_with("/simple/"))
     return wheels_at(below + "simple/", project, patience);
@@ -118,7 +118,7 @@ Result<Strings> wheels_at(const std::string& url, const std::string& project,
   const auto own_url = below + to_percent_encoded(wheel::normal_project(name)) + "/";
   auto own = name.empty() ? std::nullopt : TRY(fetch_listing(own_url, patience));
   if (own) return std::move(own->wheels);
-  // A mistyped address must not pass for an empty index, or everything would be built again.
+  // Do not treat a mistyped URL as an empty index, or everything would be built again.
   if (!top) return fail("there is no page {}", shown);
   return Strings();
 }
@@ -152,7 +152,8 @@ Result<Strings> wheels_on_github(const GitHubRelease& release, const std::string
         TRY(github.repeated({.url = github.url("/releases/tags/" + to_percent_encoded(release.tag))}, 404));
     if (reply.status != 404) found.push_back(reply.json);
   }
-  // Only the list has drafts, and it tells a missing release from a missing repository.
+  // Fall back to the list of releases. Only the list includes drafts, and it distinguishes a missing release
+  // from a missing repository.
   if (found.empty()) {
     auto all = github.list("/releases");
     if (!all)
@@ -164,7 +165,7 @@ Result<Strings> wheels_on_github(const GitHubRelease& release, const std::string
   for (const auto& one : found) {
     if (!release.tag.empty() && one["tag_name"].string() != release.tag) continue;
     for (const auto& asset : one["assets"].array()) {
-      // An upload that broke off leaves an asset in another state.
+      // An interrupted upload leaves an asset in a state other than "uploaded".
       if (asset["state"].string() == "uploaded") wheels.push_back(asset["name"].string());
     }
   }

@@ -1,4 +1,5 @@
-// Cuts Python's source into tokens, well enough to find calls and literals in a setup.py without running it.
+// Splits Python source into tokens. This is not a complete tokenizer: it only has to find calls and literals
+// in a setup.py without running it.
 #pragma once
 
 #include <string>
@@ -8,17 +9,17 @@
 namespace wheelmill::scaffold {
 
 struct Token {
-  // A `word` is a name or a number, with its dots. An f-string with a field is a `pattern`, and no literal.
+  // A `word` is a name or a number, including any dots. An f-string with a replacement field is a `pattern`,
+  // not a `literal`.
   enum class Kind { word, literal, pattern, sign, line_end };
 
   Kind kind = Kind::line_end;
-  std::string text;  // A string's has no quotes, and keeps its escapes.
+  std::string text;  // For a string: without the quotes, and with its escapes not decoded.
 
   bool is(Kind wanted, std::string_view spelled) const { return kind == wanted && text == spelled; }
 };
 
-// Comments are dropped, and so are the line ends within brackets. Any text gives tokens, and a last
-// `line_end`.
+// Drops comments, and line ends inside brackets. Never fails. The last token is always a `line_end`.
 std::vector<Token> python_tokens(std::string_view source);
 
 }  // namespace wheelmill::scaffold

@@ -7,7 +7,7 @@ namespace {
 
 using TokenKind = Token::Kind;
 
-// A comparison follows a variable's name within so many tokens.
+// How many tokens after an environment variable's name to search for the value that it is compared with.
 constexpr size_t comparison_reach = 16;
 
 std::string_view last_name(std::string_view dotted) { return dotted.substr(dotted.rfind('.') + 1); }
@@ -17,7 +17,7 @@ bool is_variable_name(std::string_view text) {
          text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == std::string_view::npos;
 }
 
-// "TRUE" for "FALSE", "on" for "off".
+// Returns the matching "yes" value: "TRUE" for "FALSE", "on" for "off", and so on.
 std::string opposite_of(const std::string& no) {
   static const StringMap opposites{{"FALSE", "TRUE"}, {"False", "True"}, {"false", "true"}, {"OFF", "ON"},
                                    {"off", "on"},     {"NO", "YES"},     {"no", "yes"}};
@@ -70,7 +70,7 @@ Strings SetupScript::assigned(std::string_view name) const {
 }
 
 Strings SetupScript::argument(std::string_view keyword) const {
-  int depth = 0;  // Within a call of `setup`.
+  int depth = 0;  // The bracket depth inside a call of `setup`.
   for (size_t i = 0; i < tokens_.size(); ++i) {
     if (depth > 0 || (is_sign(i, "(") && last_name(at(i - 1).text) == "setup")) depth += nesting(i);
     if (depth == 1 && at(i).is(TokenKind::word, keyword) && is_sign(i + 1, "=")) return value_at(i + 2);
@@ -82,7 +82,7 @@ std::vector<Variable> SetupScript::variables() const {
   std::vector<Variable> found;
   for (size_t i = 0; i < tokens_.size(); ++i) {
     if (at(i).kind != TokenKind::literal || !is_variable_name(at(i).text)) continue;
-    // Such as os.getenv("A"), os.environ["A"], check_env_flag("A") and "A" in os.environ.
+    // Matches forms such as os.getenv("A"), os.environ["A"], check_env_flag("A") and "A" in os.environ.
     const bool is_argument =
         nesting(i - 1) > 0 && to_lower(at(i - 2).text).contains("env") && !is_sign(i + 2, "=");
     if (!is_argument && !(at(i + 1).is(TokenKind::word, "in") && at(i + 2).text.contains("environ")))

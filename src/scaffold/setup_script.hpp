@@ -1,4 +1,5 @@
-// What a setup.py says in so many words. It is read and never run, so what it computes stays unknown.
+// Finds the values that are written literally in a setup.py. The script is never run, because it would need
+// torch and could do anything. Values that the script computes therefore stay unknown.
 #pragma once
 
 #include <set>
@@ -8,34 +9,34 @@
 
 namespace wheelmill::scaffold {
 
-// A variable of the environment that the script reads.
+// An environment variable that the script reads.
 struct Variable {
   std::string name;
-  std::string fallback;  // What it takes when the variable is not set.
-  std::string on;        // The value that it compares it with to mean yes.
+  std::string fallback;  // The default, used when the variable is not set.
+  std::string on;        // The value that the script treats as "enabled".
 };
 
 class SetupScript {
  public:
   explicit SetupScript(std::string_view source);
 
-  // The string, or the list's strings, of one of `setup`'s arguments, also by way of a variable.
+  // Returns the string, or the list of strings, passed as an argument of `setup`. Follows a variable.
   Strings argument(std::string_view keyword) const;
-  // The same for the first assignment to a name.
+  // Returns the string, or the list of strings, in the first assignment to `name`.
   Strings assigned(std::string_view name) const;
 
   std::vector<Variable> variables() const;
-  // The top-level names of what it imports.
+  // Returns the top-level names of the imported modules.
   std::set<std::string> imports() const;
-  // Whether it uses the name outside its imports.
+  // Whether the script uses `name` outside its import statements.
   bool uses(std::string_view name) const;
-  // Whether one of its strings holds the text.
+  // Whether any string in the script contains `text`.
   bool says(std::string_view text) const;
-  // The first argument of each call of a `...Extension`; empty where that is computed.
+  // Returns the first argument of each `...Extension` call. A computed argument appears as "".
   std::set<std::string> extension_names() const;
 
  private:
-  // A `line_end` beyond either end.
+  // Returns a `line_end` token if the index is out of range.
   const Token& at(size_t index) const { return tokens_[std::min(index, tokens_.size() - 1)]; }
   bool is_sign(size_t index, std::string_view sign) const { return at(index).is(Token::Kind::sign, sign); }
   bool starts_line(size_t index) const { return at(index - 1).kind == Token::Kind::line_end; }
@@ -47,7 +48,7 @@ class SetupScript {
   std::vector<Token> tokens_;
 };
 
-// "1", "true", "ON" and their like.
+// True for "1", "true", "on" and "yes", in any case.
 bool means_yes(std::string_view value);
 
 }  // namespace wheelmill::scaffold

@@ -8,7 +8,7 @@ namespace {
 
 struct SwitchKind {
   Switch::Purpose purpose;
-  std::string_view endings;  // The first that a script has is taken.
+  std::string_view endings;  // Name suffixes. The first one that the script uses is chosen.
 };
 
 constexpr auto switch_kinds = std::to_array<SwitchKind>({
@@ -18,7 +18,8 @@ constexpr auto switch_kinds = std::to_array<SwitchKind>({
     {Switch::Purpose::cpu, "FORCE_ONLY_CPU FORCE_CPU CPU_ONLY NO_CUDA DISABLE_CUDA"},
 });
 
-// A project puts its own name before the ending. Another word there may turn the meaning round.
+// Projects put their own name before the suffix. A prefix with a word such as NO or SKIP reverses the
+// meaning, so it does not match.
 const Variable* variable_ending_in(const std::vector<Variable>& variables, std::string_view endings) {
   for (const auto ending : split_words(endings)) {
     for (const auto& variable : variables) {
@@ -41,7 +42,8 @@ void find_switches(const SetupScript& script, Extension& extension) {
     if (variable) extension.switches.push_back({purpose, variable->name, variable->on});
     if (variable && purpose == Switch::Purpose::cpu) extension.builds_for_cpu = true;
   }
-  // Unless the script writes the plus sign itself, it may want something else than a label.
+  // Use the variable only if the script adds the "+" itself. Otherwise it may expect something other than a
+  // plain local version label.
   const auto* label = variable_ending_in(variables, "LOCAL_VERSION");
   if (label && script.says("}+{")) extension.label_variable = label->name;
 

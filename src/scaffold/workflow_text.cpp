@@ -7,7 +7,8 @@
 namespace wheelmill::scaffold {
 namespace {
 
-// A line that starts with `WORD? ` is kept only if that condition holds, and `@WORD@` is replaced.
+// In the template, a line that starts with `WORD? ` is kept only if that condition is true, and `@WORD@` is
+// replaced with a value.
 constexpr std::string_view workflow_pattern =
 #include "workflow.yml.inc"
     ;
@@ -28,7 +29,7 @@ bool has_toolkit_on_pypi(const Cell& cell) { return cell.cuda && cell.cuda->firs
 bool needs_toolkit_action(const Cell& cell) { return cell.cuda && !has_toolkit_on_pypi(cell); }
 bool is_for_cpu(const Cell& cell) { return !cell.cuda; }
 
-// With a few fields of `to_matrix`'s, so that its output can take their place.
+// The rows use field names from `to_matrix`, so that users can replace them with the output of `matrix`.
 std::string matrix_rows(const Cells& cells, bool with_arch) {
   Strings rows;
   const auto matrix = to_matrix(cells);
@@ -43,7 +44,7 @@ std::string matrix_rows(const Cells& cells, bool with_arch) {
   return join(rows, "\n");
 }
 
-// The condition that a cell is one of those that `chosen` holds for; empty where all are.
+// Returns an `if:` expression that selects the cells for which `chosen` is true, or "" if that is all cells.
 std::string cuda_condition(const Cells& cells, bool (*chosen)(const Cell&)) {
   if (std::ranges::all_of(cells, chosen)) return {};
   std::set<std::string> tests;
@@ -73,7 +74,7 @@ std::string switch_lines(const Blueprint& blueprint) {
   return join(lines, "\n");
 }
 
-// A line on which something is replaced by nothing is dropped, and further lines keep the first one's indent.
+// A line is dropped if one of its values is empty. A value with several lines keeps the first line's indent.
 std::string fill_in(std::string_view pattern, const StringMap& values,
                     const std::map<std::string, bool, std::less<>>& conditions) {
   std::string text;

@@ -1,5 +1,5 @@
-// Writes the workflow that builds, tests and releases an extension's wheels. It has only the steps that its
-// cells need.
+// Generates the workflow that builds, tests and releases an extension's wheels, from the template
+// workflow.yml.in. Users will edit the result, so it contains only the steps that its cells need.
 #pragma once
 
 #include "scaffold/cells.hpp"
@@ -10,11 +10,11 @@ namespace wheelmill::scaffold {
 struct Blueprint {
   Extension extension;
   Cells cells;
-  std::string directory = ".";   // The extension's, from the top of the repository.
-  bool arch_was_chosen = false;  // The cells' architectures then replace any that the project names.
+  std::string directory = ".";   // The extension's directory, relative to the repository root.
+  bool arch_was_chosen = false;  // If true, the cells' architectures replace the project's own.
 };
 
-// Whether the runner that the workflow names can have the cell's toolkit, and uv its Python.
+// Whether the workflow's runner can install the cell's CUDA toolkit, and uv supports the cell's Python.
 bool is_buildable(const Cell& cell);
 
 std::string workflow_text(const Blueprint& blueprint);

@@ -29,7 +29,7 @@ class Page:
         self("goto", address.as_uri() if isinstance(address, Path) else address)
 
     def each(self, selector, expression):
-        """The expression's value for each element `e`."""
+        """Return the value of a JavaScript expression for each matching element `e`."""
         return self(
             "evaluate", f"[...document.querySelectorAll({json.dumps(selector)})].map((e) => {expression})"
         )
@@ -41,7 +41,7 @@ class Page:
         return " ".join(self.texts(selector))
 
     def shows(self, selector, text):
-        """Wait until the text is there."""
+        """Wait until the matching elements contain the text."""
         deadline = time.monotonic() + 30
         while text not in (shown := self.text(selector)):
             assert time.monotonic() < deadline, (

@@ -16,6 +16,6 @@ def chromium(need):
 
 @pytest.fixture
 def page(chromium):
-    """No page may throw, break its policy, open a dialog or load anything."""
+    """Fail the test if the page throws, violates its security policy, opens a dialog or loads a file."""
     yield chromium
     assert chromium("trouble") == []

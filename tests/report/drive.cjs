@@ -1,6 +1,8 @@
 // usage: drive.cjs CHROMIUM
-// Reads a call of Playwright's from each line, as ["keyboard.press", "End"], and answers each with a line.
-// "trouble" gives the errors, dialogs and requests for other files since it was last called.
+//
+// Reads one Playwright call from each input line, such as ["keyboard.press", "End"], and prints one line with
+// its result. The call "trouble" returns the errors, dialogs and requests for other files since the last such
+// call.
 const { createInterface } = require("node:readline");
 const { chromium } = require("playwright-core");
 

@@ -8,7 +8,7 @@ namespace {
 using enum FirstError::Kind;
 using testing::ElementsAre;
 
-// What surrounds an error, and is none.
+// Lines that look like errors but are not.
 const std::string harmless = R"(g++ -Werror -Wno-error=unused -c error.cpp
 a.cpp:1:2: warning: said "b.cpp:1: error: x" [-Wcpp]
     4 |   puts("a.c:1: error: undefined reference to x");
@@ -48,7 +48,7 @@ TEST(FirstError, KnowsEachToolsWords) {
   };
   for (const auto& [kind, line] : errors) {
     const auto log = join({harmless + line, aftermath}, "\n");
-    // Also as pip indents it, and as Windows ends lines.
+    // Also test the log with pip's indentation and Windows line endings.
     for (const auto& form : {log, "  " + replace_all(log, "\n", "\r\n  ")}) {
       const auto error = *first_error(form);
       EXPECT_THAT(error.lines, ElementsAre(line));

@@ -6,7 +6,7 @@
 namespace wheelmill::report {
 namespace {
 
-// "row axes|column axes", the columns' labels, and each row's label and places.
+// Describes a grid as text: "row axes|column axes", the column labels, and each row's label and cells.
 std::string sketch(std::string_view matrices, size_t most_columns = 16) {
   const auto grid = lay_out(must(json::from_json(matrices)).array(), most_columns);
   auto text = join(grid.rows.axes, ",") + "|" + join(grid.columns.axes, ",") + "\n";

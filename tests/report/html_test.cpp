@@ -12,7 +12,7 @@ using store::JobStarted;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-// Each event with its time in seconds.
+// `timed` has each event with its time in seconds.
 Timeline timeline_from(const std::vector<std::pair<int64_t, store::Event>>& timed, int64_t last_seen = 0) {
   std::vector<store::PastEvent> events{{1, 0, store::RunStarted{}}};
   for (const auto& [seconds, event] : timed) events.push_back({0, seconds * 1000, event});

@@ -1,4 +1,4 @@
-// Runs made up from events, for the tests of the views.
+// Builds sample runs from events, so that the views can be tested without running a workflow.
 #pragma once
 
 #include "report/terminal/frame.hpp"
@@ -21,7 +21,7 @@ inline void begin_step(JobTally& job, const std::string& name, int second) {
   job.step_started = at_second(second);
 }
 
-// A stored run whose cells ran one after another, each needing the job before its own.
+// A stored run whose cells ran one after another. Each job needs the previous job.
 class SampleHistory {
  public:
   SampleHistory& cell(const std::string& id, const json::Object& matrix,

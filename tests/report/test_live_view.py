@@ -11,7 +11,7 @@ from cli.scratch_project import WORKFLOW
 
 
 class Tmux:
-    """A server of its own, with one window."""
+    """A private tmux server with one window."""
 
     def __init__(self, project):
         self.project = project
@@ -23,7 +23,7 @@ class Tmux:
         return subprocess.run(command, env=self.env, check=check, stdout=subprocess.PIPE, text=True).stdout
 
     def run(self, width, height, *arguments):
-        """The window stays when wheelmill has ended."""
+        """Start `wheelmill run` in a window that stays open after wheelmill exits."""
         line = shlex.join([str(self.project.binary), "run", *arguments])
         script = f"trap : INT; {line}; echo status $?; read"
         self("new-session", "-d", "-x", width, "-y", height, "-c", self.project.repo, "bash", "-c", script)
@@ -33,7 +33,7 @@ class Tmux:
         self("resize-window", "-x", width, "-y", height)
 
     def wait_for(self, pattern):
-        """The screen, once it matches."""
+        """Wait until the screen matches the pattern, and return its text."""
         deadline = time.monotonic() + 120
         while not re.search(pattern, screen := self("capture-pane", "-p"), re.S):
             assert time.monotonic() < deadline, screen
@@ -111,7 +111,8 @@ def test_a_narrow_summary_names_a_job_that_can_be_entered_and_the_secrets_to_rep
 
 
 def test_compiles_and_a_failure_show_while_a_step_runs(project, tmux):
-    # One CPU, and a header that is a pipe: one compile of stuck.c runs for ever, and the other waits.
+    # There is one CPU, and the header is a named pipe. So one compile of stuck.c blocks forever, and the
+    # other waits for the CPU.
     script = "gcc -c ${{ matrix.file }}.c; gcc -c good.c; mkfifo pipe.h; gcc -c stuck.c & gcc -c stuck.c"
     files = {"good.c": "int a;\n", "bad.c": "int b = missing;\n", "stuck.c": '#include "pipe.h"\n'}
     project.commit({WORKFLOW: matrix_workflow({"file": ["bad", "good"]}, script), **files})
@@ -145,7 +146,8 @@ def test_the_summary_has_each_first_error_once(project):
     assert summary.count("error: ") == 1 and "OSError" not in summary
     assert summary.endswith("To go on: wheelmill rerun 1 --failed\n")
 
-    # A line that is only the last of its log is not printed twice, but is where the logs are not.
+    # The unrecognised last line of a log is not repeated in the summary of `run`, which has printed the logs.
+    # It does appear in the output of `runs`, which has not.
     assert "    last\n" not in summary
     assert '"Build" failed in wheel (fine):' in summary
     assert "    last\n" in project.call("runs", "1")

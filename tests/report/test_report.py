@@ -1,4 +1,4 @@
-"""`report`, as Chromium shows it."""
+"""Tests the output of `report` in Chromium."""
 
 import json
 import re
@@ -142,7 +142,7 @@ def test_search_goes_through_all_cells_and_through_colours(sample, page, tmp_pat
     assert page.text("#log-title") == title
 
 
-# WCAG's ratio between each text's colour and the colour behind it.
+# Computes the WCAG contrast ratio between each text's colour and its background.
 CONTRASTS = """(() => {
   const canvas = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
   const light = (colours) => {
@@ -293,10 +293,10 @@ def test_text_stays_text(project, page):
     assert page.texts(".row .text").count(MARKUP) == 2
     assert "link \ufffd" in page.texts(".row")
     assert page.each("img, svg, iframe, form, video, #rows a", "e.localName") == []
-    # Chromium complains of handlers and styles even where it only parses them.
+    # Chromium reports event handlers and styles as violations even in a document that it only parses.
     assert [line for line in page("trouble") if "Content Security Policy" not in line] == []
 
-    # The second guard: were markup to get in, the page's policy would stop it.
+    # The second line of defence: if markup did get into the page, the security policy would block it.
     page("evaluate", "document.body.insertAdjacentHTML('beforeend', '<img src=j.png onerror=alert(12)>')")
     page("waitForFunction", "() => document.images[0].complete")
     trouble = [line for line in page("trouble") if not line.startswith("request")]

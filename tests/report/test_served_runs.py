@@ -1,4 +1,4 @@
-"""The history and the reports that `serve` shows, and to whom."""
+"""Tests the run history and reports that `serve` shows, and who may see them."""
 
 import contextlib
 import http.client

@@ -1,4 +1,4 @@
-# A run with something for each part of the report. One cell fails until it is given FIXED.
+# A run that fills every section of the report. One cell fails unless FIXED is set.
 name: Wheels
 on: push
 jobs:

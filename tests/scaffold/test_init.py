@@ -131,7 +131,7 @@ def test_a_project_with_kernels_must_get_gpu_code(project, source, checked):
 
 
 def make_mirror(project):
-    """An index of the real build tools, as this environment has them, and of stand-ins for torch."""
+    """Make a package index with this environment's real build tools, and with stand-ins for torch."""
     folder = project.folder / "tools"
     for name in ("uv", "setuptools", "wheel", "packaging"):
         found, files = importlib.metadata.distribution(name), {}
@@ -165,7 +165,10 @@ def make_mirror(project):
 
 
 def init_extension(project, calls, status="PyModule_Create(&native)"):
-    """Its package loads none of its modules. Returns the arguments that run its workflow, for torch 2.8."""
+    """Create an extension whose package imports none of its modules, and run `init`.
+
+    Return the arguments that run its workflow for torch 2.8.
+    """
     if MACHINE != "x86_64":
         pytest.skip("the workflow is for x86-64")
     make_mirror(project)

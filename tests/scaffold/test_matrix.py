@@ -1,4 +1,4 @@
-"""`matrix`, with each kind of place in which wheels may be already."""
+"""Tests `matrix` with each kind of location that may already have wheels."""
 
 import json
 import subprocess
@@ -35,7 +35,7 @@ def wheels(project):
 
 @pytest.fixture
 def site(project):
-    """A server of `site.pages`, which notes the tokens that it is sent."""
+    """An HTTP server that serves `site.pages`, and records the tokens that it receives."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):

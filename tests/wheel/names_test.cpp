@@ -1,4 +1,4 @@
-// Names, versions, labels, metadata and GPU lists: the parts of the library that read text.
+// Tests the text parsers of the wheel library: names, versions, local version labels, metadata and GPU lists.
 #include <set>
 
 #include "support/support.hpp"

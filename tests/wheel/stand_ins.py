@@ -6,7 +6,8 @@ from pathlib import Path
 
 from wheel_maker import compile_library
 
-# Declared here, since <string> would take most of the compile time. The names mangle as the real ones do.
+# std::string is declared by hand, because <string> would take most of the compile time. The mangled names are
+# the same as the real ones.
 STRING = """
 namespace std {
 template <class> struct char_traits;

@@ -1,4 +1,4 @@
-"""Each rule of `wheel audit`, on libraries that g++ made."""
+"""Tests each rule of `wheel audit` on libraries compiled by g++."""
 
 import functools
 import json
@@ -23,7 +23,7 @@ from wheel_maker import (
 
 MODULE = f"demo/_C{SUFFIX}"
 NEEDS_GLIBC_2_25 = 'extern "C" { int getentropy(void*, long); int NAME() { return getentropy(0, 0); } }'
-# test_torch_pin.py has the wheels that do not require their torch.
+# These wheels pin torch. test_torch_pin.py tests wheels that do not.
 make_wheel = functools.partial(wheel_maker.make_wheel, headers="Requires-Dist: torch==2.9.*\n")
 
 

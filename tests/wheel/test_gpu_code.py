@@ -1,4 +1,4 @@
-"""GPU code as nvcc and clang's bundler really write it."""
+"""Tests reading GPU code that the real nvcc and clang-offload-bundler produce."""
 
 import os
 import shutil
@@ -20,7 +20,10 @@ def mill(build, tmp_path):
 
 
 def embed(folder, section, *blobs):
-    """A library with these containers, and before them megabytes of data and words that look like one."""
+    """Compile a library that contains these containers.
+
+    They follow megabytes of padding, and text that only looks like the start of a container.
+    """
     lines = [
         f'.section {section},"a"',
         '.ascii "CCOB"',
@@ -33,7 +36,7 @@ def embed(folder, section, *blobs):
 
 
 def fatbin(folder, name, sass, ptx=(), compress=False):
-    """By nvcc's own ptxas and fatbinary, which take far less time than all of nvcc."""
+    """Make a fatbin with ptxas and fatbinary directly, which is much faster than running nvcc."""
 
     def run(tool, *arguments):
         subprocess.run([Path(NVCC).parent / tool, *arguments], cwd=folder, check=True)

@@ -1,4 +1,4 @@
-"""Windows' and macOS's binaries, as clang and lld really make them."""
+"""Tests reading Windows and macOS binaries that the real clang and lld produce."""
 
 import random
 import shutil
@@ -15,7 +15,7 @@ def mill(build, tmp_path):
 
 @pytest.fixture(scope="module")
 def modules(need, tmp_path_factory):
-    """Each imports a library of its system's."""
+    """Build modules for Windows and macOS that each import one library."""
     folder = tmp_path_factory.mktemp("modules")
     tools = need(shutil.which("lld-link-19"), "lld-19") and "/usr/lib/llvm-19/bin"
     (folder / "lib.c").write_text("int given(void) { return 1; }")

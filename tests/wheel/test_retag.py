@@ -1,4 +1,4 @@
-"""`wheel retag`, judged by real pip, uv and zipfile."""
+"""Tests `wheel retag` by giving its output to the real pip, uv and zipfile."""
 
 import os
 import subprocess
@@ -112,14 +112,14 @@ def test_bad_names_are_refused(mill, tmp_path, option):
 
 
 def peak_megabytes(*command):
-    """From a fresh, small parent, since a child starts with its parent's peak."""
+    """Measure from a new, small parent process, because a child inherits its parent's peak memory."""
     return int(subprocess.check_output([sys.executable, "-Sc", PEAK, *command]).split()[-1]) / 1000
 
 
 def test_a_zip64_library_is_streamed(mill, tmp_path, monkeypatch):
     module = extension() + os.urandom(4096) * 30_000
     with monkeypatch.context() as patch:
-        # So zipfile puts every size and offset into zip64's fields.
+        # This makes zipfile store every size and offset in zip64 fields.
         patch.setattr(zipfile, "ZIP64_LIMIT", 0)
         wheel = make_wheel(tmp_path, {f"demo/_C{SUFFIX}": module})
     assert b"PK\6\6" in wheel.read_bytes()[-100:]

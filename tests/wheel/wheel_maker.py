@@ -38,7 +38,7 @@ def read_zip(path):
 
 
 def make_wheel(folder, files=None, *, project="demo", version="1.0", tag=TAG, headers="", algorithm="sha256"):
-    """Its package's VERSION tells which wheel an installer took."""
+    """Make a wheel. The VERSION in its package shows which wheel an installer chose."""
     info = f"{project}-{version}.dist-info"
     metadata = f"Metadata-Version: 2.1\nName: {project}\nVersion: {version}\n{headers}\nVersion: 0\n"
     contents = {
@@ -60,7 +60,7 @@ def compile_library(folder, source, *flags, name="lib.so"):
 
 
 def install(installer, target, *arguments):
-    """With no configuration, so it reaches no index but the one that it is given."""
+    """Run pip or uv without any configuration, so that it uses only the index in the arguments."""
     command = {
         "uv": [UV, "pip", "install", "--no-config", "--no-cache", "--python", sys.executable],
         "pip": [sys.executable, "-m", "pip", "install", "--no-cache-dir", "--disable-pip-version-check"],
@@ -86,7 +86,7 @@ class Wheelmill:
         return json.loads(self("wheel", "inspect", "--format", "json", wheel).stdout)
 
     def audit(self, wheel, *options):
-        """Each finding as "SEVERITY RULE: MESSAGE"."""
+        """Return each finding as "SEVERITY RULE: MESSAGE"."""
         done = self("wheel", "audit", "--format", "json", *options, wheel, status=None)
         findings = json.loads(done.stdout)["findings"]
         assert done.returncode == any(finding["severity"] == "error" for finding in findings)

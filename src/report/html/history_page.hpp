@@ -1,4 +1,5 @@
-// The list of runs as a page, in which each links to its report beside it.
+// Writes the list of runs as an HTML page. Each run has a relative link to its report, so the page works
+// under any URL.
 #pragma once
 
 #include "report/html/page.hpp"

@@ -7,7 +7,7 @@
 #include <memory>
 #include <mutex>
 
-// Its header includes a config.h that conda-forge's package lacks.
+// Declared here, because cmark's header includes a config.h that conda-forge's package lacks.
 extern "C" void cmark_gfm_core_extensions_ensure_registered();
 
 namespace wheelmill::report {
@@ -16,7 +16,8 @@ namespace {
 template <class T>
 using Owned = std::unique_ptr<T, void (*)(T*)>;
 
-// Safe mode leaves a comment for each piece of HTML, and so would lose <details> and whole tables.
+// Puts the raw HTML back. cmark's safe mode replaces each piece with a comment, which would lose <details>
+// and whole tables.
 std::string with_own_html(std::string_view rendered, cmark_node* document) {
   constexpr std::string_view gap = "<!-- raw HTML omitted -->";
   std::string html;
@@ -24,7 +25,7 @@ std::string with_own_html(std::string_view rendered, cmark_node* document) {
   while (cmark_iter_next(nodes.get()) != CMARK_EVENT_DONE) {
     auto* node = cmark_iter_get_node(nodes.get());
     const auto type = cmark_node_get_type(node);
-    // What an image holds becomes its plain description.
+    // Skip an image's children, because they are rendered as plain alt text.
     if (type == CMARK_NODE_IMAGE) cmark_iter_reset(nodes.get(), node, CMARK_EVENT_EXIT);
     if (type != CMARK_NODE_HTML_BLOCK && type != CMARK_NODE_HTML_INLINE) continue;
     const size_t at = rendered.find(gap);
@@ -38,7 +39,7 @@ std::string with_own_html(std::string_view rendered, cmark_node* document) {
 }  // namespace
 
 std::string markdown_to_html(std::string_view markdown) {
-  // The library keeps its extensions' characters in a global table while it parses.
+  // cmark is not thread-safe: it keeps its extensions' special characters in a global table while it parses.
   static std::mutex mutex;
   const std::lock_guard lock(mutex);
   cmark_gfm_core_extensions_ensure_registered();

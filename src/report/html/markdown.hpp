@@ -1,4 +1,4 @@
-// GitHub-flavoured Markdown as HTML.
+// Converts GitHub-flavoured Markdown to HTML for step summaries. It uses cmark-gfm, as GitHub does.
 #pragma once
 
 #include <string>
@@ -6,8 +6,8 @@
 
 namespace wheelmill::report {
 
-// Markdown's own links cannot hold scripts. The HTML that the text itself holds is still there, so the result
-// is for web/summaries.js to filter, and not for a page as it is.
+// The result is not safe to put into a page. Script URLs are removed from Markdown links, but raw HTML is
+// kept, so web/summaries.js must filter the result.
 std::string markdown_to_html(std::string_view markdown);
 
 }  // namespace wheelmill::report

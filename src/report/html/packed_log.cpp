@@ -7,7 +7,7 @@
 namespace wheelmill::report {
 namespace {
 
-// Calls `take` with whole lines. What a running cell adds meanwhile is left out.
+// Calls `take` with blocks of whole lines. Output that a running cell appends during the read is ignored.
 Result<> read_blocks(const std::string& path, const std::function<Result<>(std::string_view)>& take) {
   constexpr uint64_t block_bytes = 256 << 10;
   const auto info = file_info(path);
@@ -28,7 +28,7 @@ Result<> read_blocks(const std::string& path, const std::function<Result<>(std::
   return text.empty() ? Result<>() : take(text + "\n");
 }
 
-// The lines with which the steps start, and then the one with which the cell ends.
+// Returns the log line that starts each step, followed by the line that ends the cell.
 Strings headings_of(const JobTally& job, const std::vector<StepTimes>& steps) {
   Strings headings;
   const auto add = [&](const store::Event& event) {
@@ -51,7 +51,7 @@ Strings headings_of(const JobTally& job, const std::vector<StepTimes>& steps) {
 Result<json::Object> pack_log(Page& page, const std::string& path, const JobTally& job,
                               const std::vector<StepTimes>& steps, bool is_running) {
   const auto headings = headings_of(job, steps);
-  std::vector<size_t> starts;  // Of the headings that were found.
+  std::vector<size_t> starts;  // The line numbers of the headings found so far.
   json::Array blocks;
   size_t lines = 0;
   TRY(read_blocks(path, [&](std::string_view block) -> Result<> {

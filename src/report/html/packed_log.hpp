@@ -1,5 +1,5 @@
-// Puts a cell's log into a page in blocks of whole lines, which a browser can unpack one by one. Only one
-// block is in memory at a time.
+// Embeds a cell's log in a page. Logs can be very large, so the log is compressed in blocks of whole lines,
+// which the browser can decompress separately. Only one block is in memory at a time.
 #pragma once
 
 #include "report/html/page.hpp"
@@ -8,8 +8,8 @@
 
 namespace wheelmill::report {
 
-// What web/log.js needs to read it: its count of lines, its blocks, and a fold for each step. A missing file
-// is an empty log.
+// Returns the index that web/log.js needs: the line count, the blocks, and a fold for each step. A missing
+// file counts as an empty log.
 Result<json::Object> pack_log(Page& page, const std::string& path, const JobTally& job,
                               const std::vector<StepTimes>& steps, bool is_running);
 

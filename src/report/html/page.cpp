@@ -17,7 +17,7 @@ struct PageParts {
   std::string_view script;
 };
 
-// CMakeLists.txt joins each from its files.
+// CMakeLists.txt generates the .inc files from the files in web/.
 constexpr std::string_view page_frame =
 #include "page.html.inc"
     ;
@@ -57,7 +57,7 @@ Result<Page> Page::begin(PageKind kind, PageSink sink) {
 }
 
 Result<size_t> Page::pack(std::string_view text) {
-  // CellAdmission for text that does not compress, which is stored in blocks with a header each.
+  // Leave extra space for text that does not compress, which is stored in blocks that each have a header.
   std::string packed(text.size() + text.size() / 1000 + 64, '\0');
   workspace_.resize(ISAL_DEF_LVL2_DEFAULT);
   const auto stream = std::make_unique<isal_zstream>();
@@ -78,7 +78,7 @@ Result<size_t> Page::pack(std::string_view text) {
 }
 
 Result<> Page::finish(const json::Value& data) {
-  // No text within can then end the script element.
+  // Escape "<", so that no text in the data can close the script element.
   const auto json = replace_all(json::to_json(data), "<", "\\u003c");
   return sink_(fmt::format("<script id=\"data\" type=\"application/json\">{}</script>{}", json, ending_));
 }

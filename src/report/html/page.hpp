@@ -1,5 +1,6 @@
-// The frame of a page: its style and script from web/, its data, and a policy that lets nothing else run or
-// load. What a run said reaches a page only as that data and as packed texts, never as markup.
+// Writes a self-contained HTML page: the style and script from web/, the data, and a Content Security Policy
+// that blocks everything else. A run's output is untrusted, so it enters the page only as JSON data or as
+// compressed text, never as markup.
 #pragma once
 
 #include <functional>
@@ -9,7 +10,7 @@
 
 namespace wheelmill::report {
 
-// Takes a page's pieces in turn.
+// Receives the pieces of a page in order.
 using PageSink = std::function<Result<>(std::string_view)>;
 
 enum class PageKind { run, history };
@@ -18,7 +19,7 @@ class Page {
  public:
   static Result<Page> begin(PageKind kind, PageSink sink);
 
-  // Writes the text compressed, and gives the number under which web/packed.js finds it.
+  // Writes the text in compressed form, and returns the index by which web/packed.js finds it.
   Result<size_t> pack(std::string_view text);
   Result<> finish(const json::Value& data);
 

@@ -17,7 +17,8 @@ int64_t now_ms() {
   return std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
 }
 
-// Of a run that was killed, the logs may have been written long after its last event.
+// A killed run has no end time. Its logs may have been written long after its last event, so their
+// modification times are used.
 Timeline timeline_of(const StoredRun& run) {
   if (run.tally.end) return make_timeline(run.events);
   if (run.tally.is_running) return make_timeline(run.events, now_ms());
@@ -80,7 +81,7 @@ class RunPageWriter {
     Timeline timeline;
   };
 
-  // A cell in the run that has its log.
+  // A cell in the run that executed it, and so has its log. For a kept cell, that is an earlier run.
   struct Worker {
     const StoredRun& run;
     const JobTally& job;

@@ -1,4 +1,5 @@
-// A run's report: one page that needs no other file.
+// Writes a run's HTML report. It is a single file that includes the logs, so that it can be shared and opened
+// without a server.
 #pragma once
 
 #include "report/html/page.hpp"
@@ -6,10 +7,11 @@
 
 namespace wheelmill::report {
 
-// Nothing for a run that is gone.
+// Returns nullopt for a run that has been deleted.
 using FindRun = std::function<std::optional<StoredRun>(const std::string& id)>;
 
-// `find` gives the earlier runs that hold the logs of kept cells. A page that is served links to the others.
+// `find` looks up the earlier runs that have the logs of cells kept by `rerun`. With `is_served`, the page
+// links to the list of runs.
 Result<> write_run_page(const StoredRun& run, const FindRun& find, bool is_served, PageSink sink);
 
 }  // namespace wheelmill::report

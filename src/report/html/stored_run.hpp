@@ -1,4 +1,4 @@
-// All that is kept of a run.
+// Everything that is stored about a run, loaded together as the input of its HTML report.
 #pragma once
 
 #include "report/model/tally.hpp"

@@ -23,7 +23,7 @@ struct SourceTotals {
 
   void add(const compile::Record& record) {
     const bool was_reused = record.outcome == compile::Outcome::reused;
-    // Only a compile that went through the cache has a time of its own.
+    // `compile_milliseconds` is set only for a compile that went through the cache.
     milliseconds = std::max(
         milliseconds, record.compile_milliseconds > 0 ? record.compile_milliseconds : record.milliseconds);
     peak_bytes = std::max(peak_bytes, record.peak_bytes);

@@ -1,4 +1,5 @@
-// The lists of a run's page that its summary's JSON lacks.
+// Builds the data that a run's HTML report needs in addition to the JSON summary. It is separate because the
+// summary's fields are a public interface, and these are not.
 #pragma once
 
 #include "report/model/tally.hpp"
@@ -6,12 +7,14 @@
 
 namespace wheelmill::report {
 
-// Each job's cells in rows and columns.
+// Returns each job's cells, arranged in rows and columns.
 json::Value grids_data(const Tally& tally);
-// For each source file, its greatest time and sizes in any cell, and what reusing it saved.
+// Returns, for each source file, the largest compile time, peak memory and object size in any cell, and the
+// time that cache hits saved.
 json::Value sources_data(const std::vector<store::PastEvent>& events);
 json::Value costs_data(const std::map<std::string, Cost>& costs);
-// What is in artifacts and releases: every wheel, and an artifact's other files together.
+// Lists the files in artifacts and releases. Each wheel has its own entry, and an artifact's other files
+// share one.
 json::Value files_data(const Tally& tally);
 
 }  // namespace wheelmill::report

@@ -6,11 +6,11 @@
 namespace wheelmill::report {
 namespace {
 
-// Follows the events in their order, which tells what came first where their times are equal.
+// Processes the events in order. The order decides which came first when timestamps are equal.
 class TimelineMaker {
  public:
   void add(double time, const store::Event& event) {
-    now_ = std::max(now_, time);  // The clock may have been set back.
+    now_ = std::max(now_, time);  // The system clock may have been set back.
     const auto* job = store::job_of(event);
     if (job == nullptr || *job < cells_.size() || std::holds_alternative<store::JobQueued>(event))
       std::visit([&](const auto& typed) { take(typed); }, event);
@@ -32,7 +32,7 @@ class TimelineMaker {
       }
       timeline.cells.push_back(std::move(times));
     }
-    // The bound is for a damaged history, in which cells could wait for each other.
+    // Limit the path's length, because in a damaged history cells could wait for each other in a cycle.
     for (size_t left = cells_.size(); last && left > 0; last = cells_[*last].waited_for, --left) {
       if (timeline.cells[*last].start) timeline.critical_path.push_back(*last);
     }
@@ -44,11 +44,11 @@ class TimelineMaker {
   struct Cell {
     CellTimes times;
     size_t ends_before_queued = 0;
-    size_t end_order = 0;  // From 1.
+    size_t end_order = 0;  // Counts from 1. It is 0 if the cell has not ended.
     std::optional<store::JobNumber> waited_for;
   };
 
-  // The cell that has only just ended, if one that worked has.
+  // Returns the cell that ran and ended just now, if there is one.
   std::optional<store::JobNumber> just_ended() const {
     constexpr double handover_seconds = 2;
     return last_to_end_ && now_ - cells_[*last_to_end_].times.end <= handover_seconds ? last_to_end_
@@ -62,7 +62,8 @@ class TimelineMaker {
           (!cell.waited_for || cells_[need].end_order > cells_[*cell.waited_for].end_order))
         cell.waited_for = need;
     }
-    // Older runs have no needs stored, but a cell is queued as soon as they have ended.
+    // Older runs did not store `needs`. A cell is queued as soon as its needs end, so use the cell that has
+    // just ended.
     if (event.needs.empty()) cell.waited_for = just_ended();
     cells_.push_back(std::move(cell));
   }
@@ -83,7 +84,7 @@ class TimelineMaker {
 
   void take(const store::StepStarted& event) { cells_[event.job].times.steps.push_back({event.name, now_}); }
 
-  // Steps overlap inside composite actions, and in the background.
+  // Match the step by name, because steps overlap inside composite actions and in the background.
   void take(const store::StepFinished& event) {
     auto& steps = cells_[event.job].times.steps;
     if (event.conclusion == store::Conclusion::skipped) {

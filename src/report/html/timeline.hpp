@@ -1,4 +1,5 @@
-// When a run's cells and steps waited and worked, in seconds since it started, and its critical path.
+// Computes when each cell and step of a run waited and ran, and the run's critical path. It needs only the
+// stored events, so it works for any past run. All times are in seconds since the run started.
 #pragma once
 
 #include "store/runs/history.hpp"
@@ -9,25 +10,26 @@ struct StepTimes {
   std::string name;
   double start = 0;
   double seconds = 0;
-  std::optional<store::Conclusion> conclusion;  // None if it has not ended.
+  std::optional<store::Conclusion> conclusion;  // Not set if the step has not ended.
 };
 
 struct CellTimes {
   double queued = 0;
-  std::optional<double> start;  // None if it never got a machine in this run.
+  std::optional<double> start;  // Not set if the cell never got a machine in this run.
   double end = 0;
-  std::vector<StepTimes> steps;  // In the order of the log, with the skipped ones.
+  std::vector<StepTimes> steps;  // In log order, including skipped steps.
 };
 
 struct Timeline {
   double seconds = 0;
-  std::vector<CellTimes> cells;  // By number.
-  // Ends with the cell that ended last. Each is preceded by the one that it waited for longest: because it
-  // needs it, or for its turn.
+  std::vector<CellTimes> cells;  // Indexed by job number.
+  // The chain of cells that determined the run's duration. It ends with the cell that finished last. Before
+  // each cell comes the one that it waited for longest, either through `needs` or for a free slot.
   std::vector<store::JobNumber> critical_path;
 };
 
-// What has not ended is taken to last until `last_seen_ms`, or the last event if that is later.
+// Unfinished cells and steps are assumed to last until `last_seen_ms`, or until the last event if that is
+// later.
 Timeline make_timeline(const std::vector<store::PastEvent>& events, int64_t last_seen_ms = 0);
 
 }  // namespace wheelmill::report

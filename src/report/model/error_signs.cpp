@@ -17,10 +17,10 @@ bool opens_with_any(std::string_view line, Signs signs) {
   return std::ranges::any_of(signs, [&](auto sign) { return line.starts_with(sign); });
 }
 
-// Source code that a compiler quotes, and its remarks, may hold any words.
+// True for warnings, notes and source code quoted by a compiler. These lines may contain any words.
 bool is_remark(std::string_view line) { return holds_any(line, {" | ", ": warning", ": note:"}); }
 
-// "a.cpp:3:7", "a.cu(3)", "a.cpp(3,7)".
+// True for a source location such as "a.cpp:3:7", "a.cu(3)" or "a.cpp(3,7)".
 bool is_place(std::string_view text) {
   const size_t mark = text.find_last_not_of("0123456789,)");
   return mark != std::string_view::npos && mark > 0 && mark + 1 < text.size() &&
@@ -32,7 +32,7 @@ bool is_compiler_name(std::string_view text) {
          holds_any(text.substr(text.rfind('/') + 1), {"gcc", "g++", "c++", "cc1", "clang", "<command"});
 }
 
-// "/usr/bin/ld", "x86_64-conda-linux-gnu-ld", "ld.lld".
+// True for names such as "/usr/bin/ld", "x86_64-conda-linux-gnu-ld" or "ld.lld".
 bool is_linker_name(std::string_view text) {
   const auto name = text.substr(text.find_last_of("/-") + 1);
   return name == "ld" || name == "mold" || opens_with_any(name, {"ld.", "ld64."});
@@ -42,7 +42,7 @@ bool is_linker_name(std::string_view text) {
 
 bool is_out_of_memory(std::string_view line) {
   if (line.contains("Killed")) {
-    // The last is a shell's: "build.sh: line 3: 4711 Killed   python setup.py".
+    // The last pattern is the shell's message: "build.sh: line 3: 4711 Killed   python setup.py".
     return line == "Killed" || holds_any(line, {"Killed signal terminated", ": Killed"}) ||
            (line.contains(": line ") && line.contains(" Killed  "));
   }
@@ -95,7 +95,7 @@ bool is_tool_error(std::string_view line) {
 }
 
 bool may_be_error(std::string_view line) {
-  // These only say that something before them failed.
+  // These messages only report that something earlier failed.
   if (holds_any(line, {"the step ended with status", "subprocess-exited-with-error", "dependency resolver"}))
     return false;
   return holds_any(to_lower(line),

@@ -1,20 +1,23 @@
-// What one line of a log says about a failure, in the words of compilers, linkers and Python's tools.
+// Recognises the error messages of compilers, linkers and Python tools in one log line. The patterns are kept
+// here, apart from the logic in first_error.cpp, so that it is easy to add a tool.
 #pragma once
 
 #include <string_view>
 
 namespace wheelmill::report {
 
-// Each takes a line without colours or indentation.
+// Each function takes a line without colour codes or indentation.
 
 bool is_out_of_memory(std::string_view line);
 bool is_linker_error(std::string_view line);
 bool is_compiler_error(std::string_view line);
-// What a compiler or linker says before an error: "In file included from", "required from here".
+// True for the context that a compiler or linker prints before an error, such as "In file included from" or
+// "required from here".
 bool leads_to_error(std::string_view line);
-// What is a cause only if no compiler or test gave one: pip's and CMake's own errors.
+// True for pip's and CMake's own errors. These count as the cause only if no compiler or test reported an
+// error.
 bool is_tool_error(std::string_view line);
-// "error: ...", "command not found" and the like, which many a sound build prints too.
+// True for weak signs such as "error: ..." or "command not found", which many successful builds print too.
 bool may_be_error(std::string_view line);
 
 }  // namespace wheelmill::report

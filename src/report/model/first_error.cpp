@@ -18,12 +18,12 @@ constexpr size_t longest_log_line = 4096;
 constexpr size_t most_error_lines = 12;
 constexpr size_t most_recent_lines = 30;
 
-// A traceback, or pip's error, often only follows from a compiler's that is printed after it.
+// A traceback or a pip error is often only the result of a compiler error that is printed later.
 bool is_cause(const FirstError& error) { return error.kind < ErrorKind::python; }
 
 size_t indent_of(std::string_view line) { return std::min(line.find_first_not_of(" \t"), line.size()); }
 
-// As a terminal would leave it, and without the "#12 34.5 " of `docker build`.
+// Returns the line as a terminal would show it, without the "#12 34.5 " prefix of `docker build`.
 std::string cleaned(std::string_view raw) {
   raw = raw.substr(0, raw.find_last_not_of("\r \t") + 1);
   raw.remove_prefix(raw.rfind('\r') + 1);
@@ -35,7 +35,7 @@ std::string cleaned(std::string_view raw) {
   return without_escapes(raw);
 }
 
-// "____ test_name ____".
+// Matches "____ test_name ____".
 bool is_pytest_heading(std::string_view line) {
   return line.starts_with('_') && line.ends_with('_') && line.contains("_ ") && line.contains(" _") &&
          (line.starts_with("__") || line.starts_with("_ ")) &&
@@ -51,7 +51,7 @@ std::string FirstError::signature() const {
                                           : headline;
   std::string words;
   for (const auto word : split_words(text)) {
-    // Without addresses, and the linker's offsets.
+    // Remove directories, addresses and linker offsets.
     const auto name = word.substr(word.find_last_of("/\\") + 1);
     words.append(name.substr(0, name.find("0x"))).append(" ");
   }
@@ -75,7 +75,8 @@ void ErrorFinder::feed(std::string_view piece) {
   }
 }
 
-// Within a step it reads on, since a later step of the same name may be the one that failed.
+// When searching one step, continue after an error, because a later step with the same name may be the one
+// that failed.
 bool ErrorFinder::is_done() const { return step_start_.empty() ? best_ && is_cause(*best_) : is_past_step_; }
 
 std::optional<FirstError> ErrorFinder::finish() {
@@ -119,7 +120,7 @@ void ErrorFinder::look_for_start(std::string_view line) {
     begin(ErrorKind::memory, Reading::diagnostic);
   } else if (const bool links = is_linker_error(text); links || is_compiler_error(text)) {
     begin(links ? ErrorKind::linker : ErrorKind::compiler, Reading::diagnostic);
-    // With the lines that say how it came there, but without the source that they quote.
+    // Include the context lines before the error, but not the source code that they quote.
     size_t looked_at = 0;
     for (auto before = recent_.rbegin(); before != recent_.rend() && ++looked_at <= 5; ++before) {
       if (current_.lines.size() < 3 && leads_to_error(trim(before->text))) {
@@ -193,7 +194,7 @@ bool ErrorFinder::go_on_with_crash(std::string_view line) {
   return true;
 }
 
-// Keeps the statement that failed, the lines marked "E", and the place.
+// Keeps the statement that failed, the lines marked "E", and the source location.
 bool ErrorFinder::go_on_with_pytest(std::string_view line) {
   auto& lines = current_.lines;
   if (line.starts_with("E  ")) {
@@ -206,7 +207,7 @@ bool ErrorFinder::go_on_with_pytest(std::string_view line) {
     }
   } else if (current_.headline.empty()) {
     if (line.starts_with("> ")) lines = {lines.front(), std::string(line)};
-    // Other programs draw such lines too.
+    // Other programs also print lines of underscores, so give up if no "E" line follows.
     return !line.starts_with("==") && !is_pytest_heading(line) && !is_compiler_error(line) &&
            number_ < current_.line_number + 2000;
   } else if (!line.empty() && line != "E") {
@@ -218,12 +219,13 @@ bool ErrorFinder::go_on_with_pytest(std::string_view line) {
 
 void ErrorFinder::end_error() {
   if (std::exchange(reading_, Reading::nothing) == Reading::nothing || current_.headline.empty()) return;
-  // Of chained exceptions, the last is the one that nothing caught.
+  // In a chain of exceptions, report the last one, which was not caught.
   if (!best_ || is_cause(current_) || (current_.kind == ErrorKind::python && is_chained_))
     best_ = std::move(current_);
 }
 
-// A script stops at the command that fails, so what looks like an error counts only near the end.
+// The fallback when no known error was found. A script stops at the command that fails, so a line that only
+// looks like an error counts only near the end of the log.
 std::optional<FirstError> ErrorFinder::from_the_end() const {
   if (recent_.empty()) return std::nullopt;
   constexpr ptrdiff_t shown = 6;

@@ -1,5 +1,6 @@
-// Finds the first real error in a log: the compiler's or the test's, and not the reports of ninja, setuptools
-// and pip that follow from it. Memory does not grow with the log.
+// Finds the first real error in a log. A failed build ends with follow-up errors from ninja, setuptools and
+// pip, but the user needs the error of the compiler or the test. The log is streamed, so memory use does not
+// depend on its size.
 #pragma once
 
 #include <deque>
@@ -16,29 +17,29 @@ struct FirstError {
     memory,
     test,
     python,   // A traceback.
-    tool,     // pip's or CMake's.
+    tool,     // An error of pip or CMake.
     suspect,  // A line near the log's end that looks like an error.
-    unknown,  // Nothing was recognised: the lines are from the log's end.
+    unknown,  // Nothing was recognised, so `lines` has the end of the log.
   };
   Kind kind = Kind::unknown;
-  size_t line_number = 0;  // Of the headline in the log, from 1.
-  std::string headline;    // The one line that says most.
-  Strings lines;           // A dozen at most, with the headline and without colours.
+  size_t line_number = 0;  // The headline's line in the log, counting from 1.
+  std::string headline;    // The most informative line.
+  Strings lines;           // At most 12 lines, including the headline, without colour codes.
 
-  // Equal for the same error in different cells, whose directories may differ.
+  // Returns a key that is equal for the same error in different cells, even if their directories differ.
   std::string signature() const;
 };
 
 class ErrorFinder {
  public:
-  // With a step's name, it reads only that step's part of a stored log, if there is such a part.
+  // If `step` is given and the log has that step, only that step's part of the log is searched.
   explicit ErrorFinder(std::string_view step = {});
 
-  // The log, in pieces of any size.
+  // Takes the next piece of the log. Pieces can have any size.
   void feed(std::string_view piece);
-  // Whether more of the log would change nothing.
+  // True if the rest of the log cannot change the result.
   bool is_done() const;
-  // Nothing for a log without text.
+  // Returns nullopt if the log has no text.
   std::optional<FirstError> finish();
 
  private:
@@ -50,7 +51,7 @@ class ErrorFinder {
 
   void take_line(std::string_view raw);
   void look_for_start(std::string_view line);
-  // False if the line is no longer part of the error.
+  // These return false if the line is not part of the current error.
   bool go_on(std::string_view line);
   bool go_on_with_diagnostic(std::string_view line);
   bool go_on_with_traceback(std::string_view line);
@@ -67,14 +68,14 @@ class ErrorFinder {
   size_t number_ = 0;
   std::deque<Line> recent_;
   Reading reading_ = Reading::nothing;
-  size_t indent_ = 0;  // Of the error being read. pip indents a build's output.
+  size_t indent_ = 0;  // The indentation of the current error. pip indents a build's output.
   bool is_chained_ = false;
   FirstError current_;
   std::optional<FirstError> best_;
 };
 
 std::optional<FirstError> first_error(std::string_view log, std::string_view step = {});
-// Nothing, too, for a file that cannot be read.
+// Also returns nullopt if the file cannot be read.
 std::optional<FirstError> first_error_in_file(const std::string& path, std::string_view step = {});
 
 }  // namespace wheelmill::report

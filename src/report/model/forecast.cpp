@@ -8,7 +8,8 @@
 namespace wheelmill::report {
 namespace {
 
-// Unlike its key, this outlasts a change to the rest of the matrix.
+// Identifies a cell across runs. Unlike the cell's key, this stays the same when the rest of the matrix
+// changes.
 std::string identity_of(const store::JobQueued& cell) {
   return cell.id + json::to_json(store::join_matrices(cell.callers_matrix, cell.matrix));
 }
@@ -17,7 +18,7 @@ double seconds_between(Forecast::Time start, Forecast::Time end) {
   return std::chrono::duration<double>(end - start).count();
 }
 
-// "build" for "build/wheel".
+// Turns "build/wheel" into "build".
 std::string_view outermost_id(std::string_view id) { return id.substr(0, id.find('/')); }
 
 }  // namespace
@@ -74,7 +75,8 @@ void Forecast::learn(const std::vector<store::PastEvent>& events) {
 
 std::optional<double> Forecast::left_by(const PastCell& past, const JobTally& job, Time now) {
   if (!job.started) return past.seconds;
-  // Measured from the start of the present step, so that a slow download does not shorten the build.
+  // Measure from the start of the current step, so that a slow download does not reduce the estimate for the
+  // build.
   double begin = 0;
   double end = past.seconds;
   double spent = seconds_between(*job.started, now);
@@ -90,7 +92,8 @@ std::optional<double> Forecast::left_by(const PastCell& past, const JobTally& jo
   return std::max(past.seconds - end - std::min(overrun, 0.0), 0.0);
 }
 
-// A cell that outlasts its run on a warm cache goes on by an older one on a cold cache.
+// Uses the newest past run that still fits. If a cell takes longer than a run with a warm cache, the estimate
+// falls back to an older run with a cold cache.
 std::optional<double> Forecast::left_of(const JobTally& job, Time now) const {
   const auto found = cells_.find(identity_of(job.cell));
   if (found == cells_.end()) return std::nullopt;
@@ -100,7 +103,7 @@ std::optional<double> Forecast::left_of(const JobTally& job, Time now) const {
   return std::nullopt;
 }
 
-// Each waiting cell takes the place of the first of its job's running cells to end.
+// Assumes that each waiting cell starts when the next running cell of the same job ends.
 std::optional<std::map<std::string, double>> Forecast::left_of_queued_jobs(const Tally& tally,
                                                                            Time now) const {
   std::map<std::string, std::priority_queue<double, std::vector<double>, std::greater<>>> places;
@@ -113,7 +116,7 @@ std::optional<std::map<std::string, double>> Forecast::left_of_queued_jobs(const
       if (!left) return std::nullopt;
       auto& free_at = places[job.cell.id];
       if (!running && free_at.empty()) {
-        // None of its cells runs, so nothing tells how many will at once.
+        // No cell of this job is running, so it is unknown how many will run in parallel.
         const auto past = jobs_.find(job.cell.id);
         end = std::max({end, *left, past == jobs_.end() ? 0 : past->second.seconds});
         continue;
@@ -130,7 +133,7 @@ std::optional<std::map<std::string, double>> Forecast::left_of_queued_jobs(const
 }
 
 double Forecast::end_of(const std::string& id, std::map<std::string, double>& ends) const {
-  // Entered first, since the needs of different runs may form a ring.
+  // Insert the entry before recursing, because `needs` collected from different runs may form a cycle.
   const auto [entry, is_new] = ends.emplace(id, 0);
   const auto past = jobs_.find(id);
   if (!is_new || past == jobs_.end() || std::ranges::count(planned_, outermost_id(id)) == 0)

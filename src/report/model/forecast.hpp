@@ -1,4 +1,5 @@
-// How long a run and its cells have yet to go, going by earlier runs of the same workflow.
+// Estimates the remaining time of a run and its cells from earlier runs of the same workflow. A wrong
+// estimate is worse than none, so there is no estimate when the history does not fit.
 #pragma once
 
 #include <set>
@@ -16,21 +17,23 @@ class Forecast {
   // `planned` has the ids of the workflow's jobs that may run this time.
   explicit Forecast(Strings planned) : planned_(std::move(planned)) {}
 
-  // Takes in one earlier run. The latest must come first.
+  // Adds one earlier run. Runs must be added newest first.
   void learn(const std::vector<store::PastEvent>& events);
 
-  // In seconds. Nothing for a cell that has never succeeded, or is taking much longer than it ever did.
+  // Returns the cell's remaining seconds. Returns nullopt if the cell has never succeeded, or is taking much
+  // longer than ever before.
   std::optional<double> left_of(const JobTally& job, Time now) const;
-  // Nothing unless that is known of every cell and job that has yet to end.
+  // Returns the run's remaining seconds, or nullopt unless every unfinished cell and job has an estimate.
   std::optional<double> left_of(const Tally& tally, Time now) const;
 
  private:
   struct PastCell {
     double seconds = 0;
-    std::vector<std::pair<std::string, double>> steps;  // Each with its start, from the cell's.
+    // Each step's name and start time, in seconds since the cell started.
+    std::vector<std::pair<std::string, double>> steps;
   };
   struct PastJob {
-    double seconds = 0;  // From its first cell's place in the queue to its last cell's end.
+    double seconds = 0;  // From when the job's first cell was queued until its last cell ended.
     std::set<std::string> needs;
   };
 
@@ -39,11 +42,12 @@ class Forecast {
   double end_of(const std::string& id, std::map<std::string, double>& ends) const;
 
   Strings planned_;
-  std::map<std::string, std::vector<PastCell>> cells_;  // By id and matrix, the latest first.
-  std::map<std::string, PastJob> jobs_;                 // By id.
+  // Keyed by job id and matrix values. The newest run comes first.
+  std::map<std::string, std::vector<PastCell>> cells_;
+  std::map<std::string, PastJob> jobs_;  // Keyed by job id.
 };
 
-// From the last runs of the workflow that `start` names. A history that cannot be read teaches nothing.
+// Adds the latest runs of the workflow that `start` names. If the history cannot be read, adds nothing.
 void learn_from_history(Forecast& forecast, const std::string& runs_directory, const store::RunStarted& start,
                         const std::stop_token& stop);
 

@@ -56,7 +56,8 @@ struct Adder {
   void operator()(const store::TestsReported& event) const { tally.jobs[event.job].tests.push_back(event); }
   void operator()(const auto& /*other*/) const {}
 
-  // Cells may upload different wheels under one name, and one wheel to several places.
+  // Merge the findings by name. Cells may upload different wheels under one name, or one wheel to several
+  // places.
   void operator()(const store::WheelAudited& event) const {
     auto& known = tally.wheels[event.name];
     for (const auto& finding : event.findings) {
@@ -81,7 +82,8 @@ struct Adder {
 
 }  // namespace
 
-// Steps also fail inside actions that may fail, and after the first failure. The reason names the right one.
+// Several steps may have failed: inside actions that are allowed to fail, or after the first failure. The
+// job's `reason` names the step that counts.
 std::string JobTally::failed_step() const {
   const auto found = std::ranges::find_if(failed_steps, [&](const auto& name) {
     return finished && finished->reason.starts_with('"' + name + '"');
@@ -90,7 +92,7 @@ std::string JobTally::failed_step() const {
 }
 
 void Tally::add(const store::Event& event) {
-  // A history that has been damaged may speak of a job that it never queued.
+  // Ignore events for a job that was never queued, which a damaged history may contain.
   const auto* job = store::job_of(event);
   if (job == nullptr || *job < jobs.size() || std::holds_alternative<store::JobQueued>(event))
     std::visit(Adder{*this}, event);

@@ -1,4 +1,5 @@
-// A run as it stands, added up from its events.
+// The current state of a run, accumulated from its events. The live view, the summary and the HTML report all
+// use it, so that a running run and a stored run are shown in the same way.
 #pragma once
 
 #include <chrono>
@@ -14,7 +15,8 @@ struct Compiles {
   uint64_t compiled = 0;
   uint64_t reused = 0;
   uint64_t uncached = 0;
-  double seconds_saved = 0;  // What the reused ones first took, less what reusing them took.
+  // The original compile time of the cache hits, minus the time that the hits took.
+  double seconds_saved = 0;
 
   bool any() const { return compiled + reused + uncached > 0; }
 };
@@ -22,17 +24,17 @@ struct Compiles {
 struct JobTally {
   store::JobQueued cell;
   std::optional<std::chrono::steady_clock::time_point> started;
-  std::string wait;  // The latest note on what it waits for.
-  Strings steps;     // Those that have started.
+  std::string wait;  // The latest note about what the cell is waiting for.
+  Strings steps;     // The steps that have started.
   std::chrono::steady_clock::time_point step_started;
   Strings failed_steps;
   std::optional<store::JobFinished> finished;
   Compiles compiles;
-  std::vector<store::Annotation> annotations;  // Its steps' first 50, as on GitHub.
+  std::vector<store::Annotation> annotations;  // The first 50 from its steps, as on GitHub.
   std::vector<store::TestsReported> tests;
   store::JobLoad load;
 
-  // The step whose failure became the cell's; empty if there is none.
+  // Returns the step that made the cell fail, or "" if there is none.
   std::string failed_step() const;
 };
 
@@ -44,10 +46,11 @@ struct Cost {
 struct Tally {
   store::RunStarted start;
   std::optional<store::RunFinished> end;
-  bool is_running = false;     // The events cannot tell that of a run without an end.
-  std::vector<JobTally> jobs;  // By number.
+  // Set by the caller. The events cannot distinguish a running run from a killed one.
+  bool is_running = false;
+  std::vector<JobTally> jobs;  // Indexed by job number.
   Compiles compiles;
-  std::map<std::string, Cost> python_bound;  // By source: compiled files that read Python.h.
+  std::map<std::string, Cost> python_bound;  // Compiles that included Python.h, by source file.
   std::map<std::string, Cost> uncached;      // By reason.
   std::map<std::string, store::ArtifactStored> artifacts;
   std::map<std::pair<std::string, std::string>, store::Published> published;  // By release and name.
@@ -56,12 +59,13 @@ struct Tally {
   Strings notes;
 
   void add(const store::Event& event);
-  // Whether it was killed, or a cell failed or was cancelled.
+  // True if the run was killed, or a cell failed or was cancelled.
   bool has_work_left() const;
   bool has_audit_errors() const;
 };
 
-// The result of a run or a job. Without an end it is "in_progress", or "cancelled" once nothing runs it.
+// Returns the result of a run or a job. Without an end event, the result is "in_progress" while the run is
+// running, and "cancelled" afterwards.
 std::string_view state_of(const auto& end, bool is_running) {
   return end ? name_of(end->conclusion) : is_running ? "in_progress" : "cancelled";
 }

@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t longest_label = 24;
 
-// The ways to draw one job or a run of jobs, the fullest first.
+// The possible drawings of one job or a group of jobs. The most detailed comes first.
 struct Block {
   std::vector<Lines> forms;
   bool has_ended = true;
@@ -70,7 +70,7 @@ class BoardPainter {
     return block;
   }
 
-  // Jobs without a matrix share lines.
+  // Draws the jobs that have no matrix, several on each line.
   Block singles(const std::vector<const Board*>& boards) const {
     Block block;
     Lines named;
@@ -114,7 +114,7 @@ class BoardPainter {
     return Line(text, ink).cut_to(longest_label, window_.style);
   }
 
-  // A value stands only where it changes.
+  // A value is printed only where it differs from the row above.
   Lines row_labels(const GridSide& rows, bool with_names) const {
     Lines lines(rows.labels.size(), Line("  "));
     for (size_t axis = 0; axis < rows.axes.size(); ++axis) {
@@ -142,7 +142,7 @@ class BoardPainter {
     }
     const size_t gap = timed ? 2 : 1;
     for (size_t column = 0; column < columns.labels.size(); ++column) {
-      // A heading may reach over all the columns of its group.
+      // A heading may span all the columns of its group.
       for (size_t axis = 0; column > 0 && axis < heads.size(); ++axis) {
         if (starts_group(columns, column, axis)) at = std::max(at, heads[axis].width() + gap);
       }
@@ -151,7 +151,7 @@ class BoardPainter {
         if (starts_group(columns, column, axis))
           heads[axis].pad_to(at).add(label(columns.labels[column][axis]));
       }
-      // CellAdmission is kept for "✓ 12:34", so that the grid stands still as cells start.
+      // Reserve the width of "✓ 12:34", so that the grid does not shift when cells start.
       size_t end = at + (timed ? 7 : 1);
       for (size_t row = 0; row < rows.size(); ++row) {
         const auto place = grid.places[row][column];
@@ -177,7 +177,7 @@ size_t height_of(const std::vector<Block>& blocks) {
   return height;
 }
 
-// Takes detail from jobs that have ended, and then from the tallest.
+// Reduces detail until the blocks fit: first for finished jobs, then for the tallest.
 void choose_forms(std::vector<Block>& blocks, size_t height) {
   const auto can_shrink = [](const Block& block) { return block.chosen + 1 < block.forms.size(); };
   while (height_of(blocks) > height && std::ranges::any_of(blocks, can_shrink)) {
@@ -185,7 +185,7 @@ void choose_forms(std::vector<Block>& blocks, size_t height) {
         return std::tuple(can_shrink(block), block.has_ended, block.lines().size());
       })->chosen;
   }
-  // The last step may have freed more than was needed.
+  // The last reduction may have freed more lines than needed, so restore detail where it fits.
   for (auto& block : blocks) {
     while (block.chosen > 0 &&
            height_of(blocks) - block.lines().size() + block.forms[block.chosen - 1].size() <= height)
@@ -229,7 +229,7 @@ Lines draw_boards(const std::vector<Board>& boards, const Tally& tally,
     if (!lines.empty() && is_spaced) lines.emplace_back();
     lines.insert(lines.end(), block.lines().begin(), block.lines().end());
   }
-  // The latest jobs are those that run.
+  // If the lines still do not fit, keep the last ones, because the latest jobs are the running ones.
   if (lines.size() > window.height)
     lines.erase(lines.begin(), lines.end() - static_cast<ptrdiff_t>(window.height));
   return lines;

@@ -1,4 +1,5 @@
-// Draws the cells of a run's jobs, with as much detail as there is room for.
+// Draws the status grids of a run's jobs. A matrix can have hundreds of cells, so each job has several
+// layouts, and the most detailed one that fits the terminal is used.
 #pragma once
 
 #include "report/model/tally.hpp"
@@ -7,10 +8,10 @@
 
 namespace wheelmill::report {
 
-// A job's cells, and the ways to lay them out. It changes only when a cell is queued.
+// A job's cells and their possible layouts. A board changes only when a cell is queued.
 struct Board {
   JobCells job;
-  std::vector<Grid> grids;  // The widest first.
+  std::vector<Grid> grids;  // The widest layout comes first.
 };
 
 std::vector<Board> make_boards(const Tally& tally);
@@ -21,11 +22,11 @@ struct Window {
   Style style;
 };
 
-// At most the window's height. A line with a long name may be wider than it.
+// The result never exceeds the window's height. A line with a long name may exceed its width.
 Lines draw_boards(const std::vector<Board>& boards, const Tally& tally,
                   std::chrono::steady_clock::time_point now, const Window& window);
 
-// "0:07", "12:34", "1:02:03".
+// Returns text such as "0:07", "12:34" or "1:02:03".
 std::string format_clock(double seconds);
 
 }  // namespace wheelmill::report

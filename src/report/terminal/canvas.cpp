@@ -33,7 +33,7 @@ Line Line::cut_to(size_t width, Style style) const {
 }
 
 std::string Line::draw(Style style) const {
-  // The terminal's own palette, which suits its background.
+  // Use the terminal's own palette, which suits its background colour.
   constexpr std::array codes{"", "2", "1", "32", "31", "33", "36"};
   std::string drawn;
   for (const auto& [text, ink] : spans_) {

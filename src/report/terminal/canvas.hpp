@@ -1,11 +1,12 @@
-// Lines of coloured text, measured in a terminal's columns.
+// Lines of coloured text for the terminal. Colours are stored apart from the text, so that a line can be
+// measured and cut in terminal columns.
 #pragma once
 
 #include "base/text.hpp"
 
 namespace wheelmill::report {
 
-// What the terminal can show, and the user wants.
+// The features that the terminal supports and the user has not disabled.
 struct Style {
   bool colour = false;
   bool unicode = false;
@@ -15,7 +16,7 @@ inline const char* ellipsis(Style style) { return style.unicode ? "…" : "~"; }
 
 enum class Ink { plain, dim, bold, green, red, yellow, cyan };
 
-// Whatever text is added stays text.
+// Control characters in added text are removed, so the text cannot send commands to the terminal.
 class Line {
  public:
   Line() = default;
@@ -23,13 +24,13 @@ class Line {
 
   Line& add(std::string_view text, Ink ink = Ink::plain);
   Line& add(const Line& other);
-  // With spaces, up to that width.
+  // Appends spaces until the line has this width.
   Line& pad_to(size_t width);
 
   size_t width() const { return width_; }
-  // Ends in an ellipsis if it had to be cut.
+  // The result ends with an ellipsis if the line was cut.
   Line cut_to(size_t width, Style style) const;
-  // Without spaces at its end.
+  // Returns the text to print, without trailing spaces.
   std::string draw(Style style) const;
 
  private:

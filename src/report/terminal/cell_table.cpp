@@ -12,7 +12,7 @@ namespace {
 
 using Cells = std::vector<const JobTally*>;
 
-// Beyond this a table would push the run's first lines off a terminal.
+// A longer table would scroll the start of the summary off the terminal.
 constexpr size_t most_rows = 24;
 constexpr size_t most_rows_under_grids = 8;
 
@@ -42,7 +42,7 @@ std::string remark_on(const JobTally& job) {
                                          : "kept from run " + end.kept_from);
 }
 
-// A remark that has no room beside its row goes below it.
+// A remark that does not fit beside its row goes on the next line.
 std::string rows_of(const Tally& tally, const Cells& cells, size_t width) {
   auto table = table_of(tally, cells, tally.compiles.any());
   if (width_of(table) > width) table = table_of(tally, cells, false);

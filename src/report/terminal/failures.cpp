@@ -11,7 +11,7 @@ namespace {
 
 struct SharedError {
   std::string signature;
-  FirstError error;  // As the first of the cells has it.
+  FirstError error;  // The error as it appears in the first of the cells.
   std::vector<const JobTally*> cells;
 };
 

@@ -1,4 +1,5 @@
-// The first error of each failed cell, for the summary.
+// Shows the first error of each failed cell in the summary, so that users need not search the logs. Cells
+// often fail in the same way, so equal errors are grouped.
 #pragma once
 
 #include "report/model/first_error.hpp"
@@ -7,14 +8,15 @@
 
 namespace wheelmill::report {
 
-// From the stored log. Nothing for a cell in which no step failed: its reason says all that is known.
+// Searches the stored log. Returns nullopt if no step failed, because then the cell's `reason` says all that
+// is known.
 std::optional<FirstError> first_error_of(const JobTally& job, const store::RunDirectory& directory);
 
-// One line of an error as it is quoted. A template's error can have thousands of characters.
+// Shortens one line of an error for display. A C++ template error can have thousands of characters.
 std::string quoted_line(std::string_view line);
 
-// Each error once, with the cells that share it. Where the logs have been printed, only what is known to be
-// an error is printed again.
+// Lists each distinct error once, with the cells that had it. If the logs were already printed, only the
+// lines recognised as errors are repeated.
 std::string format_failures(const Tally& tally, const store::RunDirectory& directory, bool logs_were_printed);
 
 }  // namespace wheelmill::report

@@ -14,7 +14,7 @@ double elapsed(const LiveState& state, Forecast::Time start) {
   return std::chrono::duration<double>(state.now - start).count();
 }
 
-// No finer than a guess deserves.
+// Rounds coarsely, so that an estimate does not look exact.
 std::string format_guess(double seconds) {
   if (seconds <= 55) return fmt::format("{} s", std::max(std::lround(std::ceil(seconds / 5)), 1L) * 5);
   const auto minutes = std::lround(seconds / 60);
@@ -24,9 +24,9 @@ std::string format_guess(double seconds) {
 
 struct Column {
   std::string title;
-  int importance = 0;  // In a narrow window the least important go first.
+  int importance = 0;  // In a narrow window, the least important columns are dropped first.
   bool is_text = false;
-  size_t least_width = 0;  // So that the table stands still as figures grow.
+  size_t least_width = 0;  // Keeps the table from shifting as numbers grow.
   Lines cells;
 
   size_t width() const { return std::max({title.size(), least_width, widest(cells)}); }
@@ -53,7 +53,7 @@ std::vector<Column> columns_for(const LiveState& state, const RunningCells& runn
         Line(left ? format_guess(*left) : "")};
     for (size_t i = 0; i < row.size(); ++i) columns[i].cells.push_back(row[i]);
   }
-  // The four on compiles come and go together, so that the table does not jump.
+  // Show or hide the four compile columns together, so that the table does not jump.
   const auto is_blank = [](const Column& column) { return widest(column.cells) == 0; };
   if (is_blank(columns.back())) columns.pop_back();
   if (std::all_of(columns.begin() + 3, columns.begin() + 7, is_blank))
@@ -61,7 +61,7 @@ std::vector<Column> columns_for(const LiveState& state, const RunningCells& runn
   return columns;
 }
 
-// Drops columns until names and steps have some room, and then cuts those.
+// Drops columns until cell and step names have enough space, then shortens those names. Returns the widths.
 std::vector<size_t> fit_columns(std::vector<Column>& columns, size_t width) {
   constexpr size_t least_name = 28;
   constexpr size_t least_step = 16;
@@ -84,13 +84,13 @@ std::vector<size_t> fit_columns(std::vector<Column>& columns, size_t width) {
   return widths;
 }
 
-// Cells' names differ at their ends.
+// Shortens a name at the start, because the names of cells differ at the end.
 std::string end_of_name(std::string_view name, size_t width, Style style) {
   auto whole = printable(name);
   const size_t columns = columns_of(whole);
   if (columns <= width) return whole;
   auto start = first_columns(whole, columns - width + 1);
-  // A wide character may lie across the cut.
+  // The cut may fall in the middle of a wide character.
   if (columns_of(start) < columns - width + 1) start = first_columns(whole, columns - width + 2);
   return ellipsis(style) + whole.substr(start.size());
 }
@@ -143,7 +143,7 @@ Line draw_time(const LiveState& state, const Window& window) {
   return line;
 }
 
-// The most telling first.
+// The most important lines come first, because a short window drops the last ones.
 Lines draw_totals(const LiveState& state, const RunningCells& running, const Window& window) {
   std::map<store::Conclusion, size_t> ended;
   size_t waiting = 0;
@@ -197,7 +197,7 @@ Strings draw_frame(const LiveState& state, const Window& window) {
   auto totals = draw_totals(state, running, window);
   totals.resize(std::min(totals.size(), window.height));
 
-  // The running cells are sure of a part of the room, and get what the grids leave of the rest.
+  // The running cells get a guaranteed share of the height, plus whatever the grids do not use.
   const size_t gap = window.height >= 16 ? 1 : 0;
   size_t room = window.height - totals.size();
   const auto part = [&](size_t height) {

@@ -1,4 +1,5 @@
-// One picture of a run that goes on: its grids, its running cells and its totals.
+// Draws one frame of the live view: the grids, the running cells and the totals. Drawing only turns state
+// into lines of text, so it can be tested without a terminal.
 #pragma once
 
 #include "report/model/forecast.hpp"
@@ -8,14 +9,14 @@ namespace wheelmill::report {
 
 struct LiveState {
   Tally tally;
-  std::vector<Board> boards;                           // Of the tally.
-  std::map<store::JobNumber, std::string> last_lines;  // Of each cell's present step.
+  std::vector<Board> boards;                           // Made from `tally`.
+  std::map<store::JobNumber, std::string> last_lines;  // The last log line of each cell's current step.
   Forecast forecast;
   Forecast::Time started;
   Forecast::Time now;
 };
 
-// Never wider or taller than the window.
+// The result is never wider or taller than the window.
 Strings draw_frame(const LiveState& state, const Window& window);
 
 }  // namespace wheelmill::report

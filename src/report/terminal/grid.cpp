@@ -13,11 +13,11 @@ struct Axis {
   std::vector<size_t> ranks;  // For each cell, an index into `values`.
 };
 
-// Each row or column as its ranks, and the cells in it.
+// Maps the ranks of each row or column to the cells in it.
 using Lanes = std::map<std::vector<size_t>, std::vector<size_t>>;
 using Axes = std::vector<const Axis*>;
 
-// "a[10]/b[2]" gives 10 and 2.
+// Returns 10 and 2 for "a[10]/b[2]".
 std::vector<int64_t> indexes_in(std::string_view key) {
   std::vector<int64_t> indexes;
   for (const auto part : split(key, '[')) indexes.push_back(parse_integer(split(part, ']')[0]).value_or(0));
@@ -44,10 +44,10 @@ Axis make_axis(std::string name, const Strings& labels) {
   return axis;
 }
 
-// Those that tell apart cells which the axes before them do not.
+// Returns only the axes that distinguish cells which the earlier axes do not.
 std::vector<Axis> find_axes(const std::vector<json::Value>& matrices) {
   std::vector<Axis> axes;
-  std::vector<size_t> kinds(matrices.size());  // Cells of one kind are alike so far.
+  std::vector<size_t> kinds(matrices.size());  // Cells of the same kind are equal on all axes so far.
   size_t kind_count = 1;
   std::set<std::string> seen;
   for (const auto& matrix : matrices) {
@@ -84,9 +84,9 @@ Lanes lanes_of(const Axes& axes, size_t cells) {
   return lanes;
 }
 
-// The axes of the rows, and those of the columns.
+// Splits the axes into those for the rows and those for the columns.
 std::pair<Axes, Axes> divide(const std::vector<Axis>& axes, size_t cells, size_t most_columns) {
-  constexpr size_t most_tried = 6;  // Each further axis doubles the choices.
+  constexpr size_t most_tried = 6;  // Each additional axis doubles the number of choices.
   std::pair<Axes, Axes> best;
   size_t least_height = SIZE_MAX;
   for (size_t choice = 0; choice < size_t{1} << std::min(axes.size(), most_tried); ++choice) {
@@ -97,7 +97,7 @@ std::pair<Axes, Axes> divide(const std::vector<Axis>& axes, size_t cells, size_t
     const size_t columns = lanes_of(across, cells).size();
     if (choice > 0 && (columns > most_columns || (down.empty() && across.size() > 1))) continue;
     const size_t rows = lanes_of(down, cells).size();
-    // A heading of several axes is harder to read than a few more rows.
+    // Penalise column headings with several axes, which are harder to read than a few more rows.
     const size_t height = rows + across.size() * across.size() - (across.empty() ? 0 : 1);
     if (rows * columns > 3 * cells || height >= least_height) continue;
     least_height = height;
@@ -106,7 +106,7 @@ std::pair<Axes, Axes> divide(const std::vector<Axis>& axes, size_t cells, size_t
   return best;
 }
 
-// Also notes each cell's row or column in `lane_of_cell`.
+// Also stores each cell's row or column number in `lane_of_cell`.
 GridSide side_of(const Axes& axes, std::vector<size_t>& lane_of_cell) {
   GridSide side;
   for (const auto* axis : axes) side.axes.push_back(axis->name);
@@ -122,7 +122,7 @@ GridSide side_of(const Axes& axes, std::vector<size_t>& lane_of_cell) {
 
 std::vector<JobCells> group_by_job(const std::vector<const store::JobQueued*>& cells) {
   std::vector<JobCells> jobs;
-  // The calls of a matrix start at once, so their cells are queued in any order.
+  // Sort by matrix index. Workflow calls in a matrix start together, so their cells are queued in any order.
   std::map<std::string, std::multimap<std::vector<int64_t>, const store::JobQueued*>> by_id;
   for (const auto* cell : cells) {
     if (!by_id.contains(cell->id)) jobs.push_back({cell->id});

@@ -1,4 +1,5 @@
-// Lays a job's cells out in rows and columns, by their matrix values.
+// Arranges a job's cells in rows and columns by their matrix values. A matrix can have any number of axes,
+// and gaps, so several arrangements are compared. The terminal and the HTML report share this code.
 #pragma once
 
 #include <optional>
@@ -7,31 +8,33 @@
 
 namespace wheelmill::report {
 
-// The cells of one job, from all calls of its workflow.
+// The cells of one job. For a reusable workflow, this includes the cells from all calls.
 struct JobCells {
   std::string id;
-  std::vector<store::JobNumber> cells;  // In the order of the matrices.
-  std::vector<json::Value> matrices;    // Of each cell, with its callers' values first.
+  std::vector<store::JobNumber> cells;  // In matrix order.
+  std::vector<json::Value> matrices;    // Each cell's matrix values, with its callers' values first.
 };
 
-// In the order in which the jobs first appear.
+// Returns the jobs in the order of their first appearance.
 std::vector<JobCells> group_by_job(const std::vector<const store::JobQueued*>& cells);
 
-// The rows, or the columns. Without axes there is one, whose label is empty.
+// The rows or the columns of a grid. A side without axes has one row or column, with an empty label.
 struct GridSide {
   Strings axes;
-  std::vector<Strings> labels;  // Of each row or column: its value on each axis, empty where it has none.
+  std::vector<Strings> labels;  // For each row or column, its value on each axis, or "" if it has none.
 };
 
-// Names and labels are the user's text, and may hold anything.
+// Axis names and labels come from the workflow, and may contain any characters.
 struct Grid {
   GridSide rows;
   GridSide columns;
-  std::vector<std::vector<std::optional<size_t>>> places;  // By row and column: an index into `matrices`.
+  // `places[row][column]` is an index into `matrices`.
+  std::vector<std::vector<std::optional<size_t>>> places;
 };
 
-// Every cell gets one place. An axis that tells no cells apart is left out, and cells that are alike are
-// numbered on an axis "#". The grid is as low as `most_columns` allows, without being mostly holes.
+// Gives every cell one place. An axis that does not distinguish any cells is left out, and identical cells
+// are numbered on an extra axis "#". The grid has as few rows as `most_columns` allows, without being mostly
+// empty.
 Grid lay_out(const std::vector<json::Value>& matrices, size_t most_columns = 16);
 
 }  // namespace wheelmill::report

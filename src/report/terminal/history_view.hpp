@@ -1,4 +1,4 @@
-// The list of runs.
+// Formats the list of past runs for the `runs` command, as a table or as JSON.
 #pragma once
 
 #include "store/runs/history.hpp"

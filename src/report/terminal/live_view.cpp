@@ -13,17 +13,18 @@ namespace wheelmill::report {
 namespace {
 
 constexpr double frame_seconds = 0.2;
-// A failure often ends the run, whose summary then shows the error. It need not stand there twice.
+// Wait before printing a failure. It often ends the run, and then the summary shows the same error.
 constexpr double failure_delay_seconds = 1;
 
-// As a progress bar has left it.
+// Returns the last line as a terminal would show it, after a progress bar's carriage returns.
 std::string_view last_line_of(std::string_view lines) {
   constexpr size_t longest = 1000;
   lines = lines.substr(0, lines.find_last_not_of(" \t\r\n") + 1);
   return trim(lines.substr(lines.find_last_of("\r\n") + 1)).substr(0, longest);
 }
 
-// `show` only takes notes, so that neither a slow terminal nor a long log holds up the run.
+// `show` only updates the state. Other threads draw and search the logs, so that neither a slow terminal nor
+// a long log delays the run.
 class LiveView final : public View {
  public:
   LiveView(int fd, const store::RunDirectory& directory, std::string runs_directory, Strings planned)
@@ -76,7 +77,7 @@ class LiveView final : public View {
     });
   }
 
-  // Prints a line for good.
+  // Queues a line to be printed permanently above the frame.
   void keep(const Line& line) { lasting_ += line.draw(screen_.style()) + "\n"; }
 
   Line prefix_of(store::JobNumber job, Ink ink) const {
@@ -109,7 +110,7 @@ class LiveView final : public View {
     }
   }
 
-  // An error that other cells have had is not printed again.
+  // Prints a failed cell's first error, unless another cell already had the same error.
   void explain(store::JobNumber number) {
     std::unique_lock lock(mutex_);
     const auto job = state_.tally.jobs[number];
@@ -131,7 +132,7 @@ class LiveView final : public View {
 
   std::mutex mutex_;
   LiveState state_;
-  std::string lasting_;  // Not yet printed.
+  std::string lasting_;  // Permanent lines that are not printed yet.
   std::vector<store::JobNumber> failed_;
   std::set<std::string> explained_;
 

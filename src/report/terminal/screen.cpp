@@ -9,7 +9,8 @@
 namespace wheelmill::report {
 namespace {
 
-// Erasing from the top left corner would make tmux keep a copy of the screen.
+// Moves right before erasing, because tmux copies the screen to its history when it is erased from the top
+// left corner.
 constexpr std::string_view erase_below = "\x1b[K\x1b[C\x1b[J\r";
 
 bool is_in_background(int terminal) {
@@ -29,7 +30,7 @@ bool locale_is_utf8() {
 
 Screen::Screen(int fd) : fd_(fd), style_{environment_value("NO_COLOR").empty(), locale_is_utf8()} {}
 
-// Terminals differ in what they do after writing to the last column.
+// Leaves the last column unused, because terminals differ in what they do after writing to it.
 Window Screen::window() const {
   winsize size{};
   if (ioctl(fd_, TIOCGWINSZ, &size) != 0 || size.ws_col == 0 || size.ws_row == 0) size = {24, 80};
@@ -49,16 +50,16 @@ void Screen::paint(const std::string& lasting, const Strings& frame, const Windo
   const bool is_resized = window.width != window_.width || window.height != window_.height;
   if (lasting.empty() && !is_resized && frame == frame_) return;
   std::string text = "\r";
-  // Otherwise lines are overwritten, which does not flicker.
+  // Erase only when necessary. Overwriting the lines in place does not flicker.
   text += !lasting.empty() || is_resized || frame.size() < frame_.size() ? erase_below : "\x1b[K";
-  // A window that grows brings back what has spilled. Scrolling hides it again, and erases none of the user's
-  // lines.
+  // When the window grows, old frame lines return from the scrollback. Scrolling hides them again without
+  // erasing any of the user's lines.
   if (has_spilled_ && (window.width > window_.width || window.height > window_.height))
     text += std::string(window.height, '\n') + "\x1b[H";
   has_spilled_ |= window.width < window_.width && !frame_.empty();
   text += lasting;
   if (!frame.empty()) {
-    // Without wrapping, a character wider than expected, or a resize just now, adds no line.
+    // Turn off line wrapping, so that an unexpectedly wide character or a sudden resize cannot add a line.
     text += "\x1b[?7l";
     for (const auto& line : frame) text.append("\n").append(line).append("\x1b[K");
     text += fmt::format("\x1b[?7h\r\x1b[{}A", frame.size());

@@ -1,23 +1,24 @@
-// A terminal on which the last lines can be drawn again.
+// Redraws a frame of lines at the bottom of a terminal. It does not use the alternate screen, so earlier
+// output stays visible and can be scrolled.
 #pragma once
 
 #include "report/terminal/board.hpp"
 
 namespace wheelmill::report {
 
-// Between paintings the cursor rests on an empty line above the frame. A terminal that rewraps its lines on a
-// resize keeps the cursor with that line, so the frame is erased whole however many lines it has become.
+// Between calls of `paint`, the cursor stays on an empty line above the frame. A terminal that rewraps lines
+// on a resize keeps the cursor on that line, so the whole frame can be erased even if it now has more lines.
 class Screen {
  public:
   explicit Screen(int fd);
 
   Style style() const { return style_; }
-  // The room for a frame at this moment.
+  // Returns the space that is currently available for a frame.
   Window window() const;
-  // Erases the frame. Any Screen on that terminal can, from any thread.
+  // Erases the frame. Any Screen for the same terminal can do this, from any thread.
   void erase() const;
-  // Prints `lasting` for good, and the frame, which was drawn for `window`, in place of the last one. A job
-  // in the background of its shell draws no frame.
+  // Prints `permanent_text`, and replaces the previous frame with `frame`, which was drawn for `window`. No
+  // frame is drawn while wheelmill is a background job of the shell.
   void paint(const std::string& lasting, const Strings& frame, const Window& window);
 
  private:
@@ -25,7 +26,8 @@ class Screen {
   Style style_;
   Strings frame_;
   Window window_;
-  bool has_spilled_ = false;  // A narrowing may have pushed the top of a frame into the scrollback.
+  // Making the window narrower may have pushed the top of a frame into the scrollback.
+  bool has_spilled_ = false;
 };
 
 }  // namespace wheelmill::report

@@ -15,7 +15,7 @@ namespace {
 
 constexpr size_t most_listed = 5;
 
-// The costliest first.
+// Lists the items that took the most time first.
 std::string costs_table(const std::map<std::string, Cost>& costs) {
   std::vector<std::pair<std::string, Cost>> sorted(costs.begin(), costs.end());
   std::ranges::stable_sort(sorted, std::greater(), [](const auto& item) { return item.second.seconds; });
@@ -83,7 +83,7 @@ std::string annotations_text(const Tally& tally) {
   return rows.empty() ? "" : "\nAnnotations:\n" + format_table(rows);
 }
 
-// Every wheel by its path, and other files by their directory.
+// Lists each wheel by its path, and the other files of an artifact by their directory.
 std::string artifacts_text(const Tally& tally) {
   std::vector<Strings> rows;
   for (const auto& [name, artifact] : tally.artifacts) {
@@ -140,7 +140,7 @@ std::string replaced_text(const Tally& tally) {
 
 std::string advice_text(const Tally& tally) {
   if (state_of(tally.end, false) == "success" || tally.is_running || !tally.has_work_left()) return {};
-  // Only the last few to fail still have their files.
+  // Only the most recently failed jobs still have their files.
   const auto open = std::ranges::find_if(tally.jobs, [](const JobTally& job) {
     return job.finished && !job.finished->left_directory.empty() &&
            (job.finished->is_remote || is_directory(job.finished->left_directory));

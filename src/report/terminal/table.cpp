@@ -9,17 +9,17 @@
 namespace wheelmill::report {
 namespace {
 
-// Control characters, and those that turn the direction of writing.
+// True for control characters, and for characters that change the text direction.
 bool steers_terminal(char32_t c) {
   return c < ' ' || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
 }
 
-// Takes a character off the text, and gives its width. In doubt it is wide, so that no line wraps.
+// Consumes one character and returns its width. An unknown character counts as wide, so that no line wraps.
 size_t take_columns(std::string_view& text) {
   constexpr char32_t as_emoji = 0xfe0f;  // Widens the character before it.
   const char32_t character = take_character(text).value_or(replacement_character);
   if (character < 0x300 || character == as_emoji) return 1;
-  // The program itself stays in the C locale, which knows only ASCII.
+  // Use a separate locale, because the program runs in the C locale, which knows only ASCII.
   static auto* const utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   if (utf8 == nullptr) return character < 0x1100 || (character >= 0x2000 && character < 0x2800) ? 1 : 2;
   auto* const usual = uselocale(utf8);

@@ -37,7 +37,7 @@ constexpr std::array audit_rules{
     AuditRule{"torch-pin", judge_torch_pin, false},
 };
 
-// Hashes each member as its row in RECORD does.
+// Scans the wheel, and hashes each member with the algorithm that its row in RECORD uses.
 Result<Contents> scan_for_record(const Package& package, const Result<std::vector<RecordRow>>& record,
                                  const std::stop_token& stop) {
   std::unordered_map<std::string_view, Algorithm> others;
@@ -53,7 +53,7 @@ Result<Contents> scan_for_record(const Package& package, const Result<std::vecto
   return scan(package, {.algorithm = algorithm, .stop = stop});
 }
 
-// An error means that it is no sound wheel.
+// Returns an error if the file is not a valid wheel.
 Result<std::vector<Finding>> apply_rules(Fd file, const std::string& file_name,
                                          const GpuTargets& architectures, const AuditOptions& options) {
   const auto name = TRY(parse_name(file_name));

@@ -23,7 +23,8 @@ struct CsvRow {
   Strings cells;
 };
 
-// Spreadsheets put a cell in quotes when it holds a comma or a line break, and some quote every cell.
+// Supports quoted cells. Spreadsheets quote a cell that contains a comma or a line break, and some quote
+// every cell.
 std::vector<CsvRow> csv_rows(std::string_view csv) {
   std::vector<CsvRow> rows;
   bool quoted = false;
@@ -45,8 +46,8 @@ std::vector<CsvRow> csv_rows(std::string_view csv) {
   return rows;
 }
 
-// The rows after the first, each with just the named columns, in that order. The `optional` ones
-// come last, and are empty where the table lacks them.
+// Returns the rows after the header, each reduced to the named columns in the given order. The `optional`
+// columns come last, and are empty if the table does not have them.
 Result<std::vector<CsvRow>> csv_columns(std::string_view csv, const Strings& names,
                                         const Strings& optional = {}) {
   auto rows = csv_rows(csv);

@@ -1,5 +1,6 @@
-// Which builds each PyTorch release has, and what each CUDA toolkit can target. The tables are in facts/.
-// What they do not list is unknown, which is not wrong.
+// Tables of the builds that each PyTorch release has, and of the GPUs that each CUDA toolkit can target. They
+// are CSV files in facts/, so that users can replace them when a new release appears. A version that the
+// tables do not list is unknown, and must not be treated as wrong.
 #pragma once
 
 #include <compare>
@@ -12,7 +13,7 @@
 
 namespace wheelmill::wheel {
 
-// The first two numbers of a version, which are all that the tables tell apart.
+// The first two numbers of a version. The tables do not distinguish patch releases.
 struct MinorVersion {
   int first = 0;
   int second = 0;
@@ -21,7 +22,7 @@ struct MinorVersion {
   std::string text() const;
 };
 
-// From the start of "2.4", "12.4.1" or "3.13t". Nothing without two numbers.
+// Parses the start of a text such as "2.4", "12.4.1" or "3.13t". Returns nullopt without two numbers.
 std::optional<MinorVersion> parse_minor_version(std::string_view text);
 
 struct TorchFacts {
@@ -29,9 +30,9 @@ struct TorchFacts {
   std::optional<MinorVersion> oldest_python;
   std::optional<MinorVersion> newest_python;
   std::vector<MinorVersion> cuda;                  // Empty when unknown.
-  std::vector<MinorVersion> rocm;                  // Likewise.
-  std::optional<MinorVersion> pypi_cuda;           // That of the one build that PyPI has.
-  std::optional<MinorVersion> newest_pypi_python;  // Where PyPI stops short of `newest_python`.
+  std::vector<MinorVersion> rocm;                  // Empty when unknown.
+  std::optional<MinorVersion> pypi_cuda;           // The CUDA version of the build on PyPI.
+  std::optional<MinorVersion> newest_pypi_python;  // Set if PyPI has no build for `newest_python`.
 };
 
 struct CudaFacts {
@@ -44,18 +45,18 @@ struct Facts {
   std::vector<TorchFacts> torch;
   std::vector<CudaFacts> cuda;
 
-  // Null when it is not listed.
+  // These return null for a version that is not listed.
   const TorchFacts* of_torch(MinorVersion version) const;
   const CudaFacts* of_cuda(MinorVersion version) const;
 };
 
-// The tables that were built in. They are parsed on first use.
+// Returns the built-in tables. They are parsed on first use.
 const Facts& shipped_facts();
 
-// The shipped facts, with each of torch.csv and cuda.csv that `directory` has in place of ours.
+// Returns the built-in tables, replaced by torch.csv and cuda.csv where `directory` has those files.
 Result<Facts> load_facts(const std::string& directory);
 
-// Columns are found by the names in the first line. An error has its line.
+// These find columns by the names in the first line. An error includes the line number.
 Result<std::vector<TorchFacts>> parse_torch_facts(std::string_view csv);
 Result<std::vector<CudaFacts>> parse_cuda_facts(std::string_view csv);
 

@@ -43,7 +43,7 @@ Value label_value(const Label& label) {
                 {"cxx11_abi", flag_or_null(label.cxx11_abi)}};
 }
 
-// For each machine.
+// Returns the minimum macOS version for each CPU architecture.
 Value macos_value(const Binary& binary) {
   Object versions;
   for (const auto& [machine, version] : binary.macos) versions.set(machine, to_text(version));
@@ -66,7 +66,8 @@ Value binary_value(const Binary& binary) {
                 {"problem", text_or_null(binary.problem)}};
 }
 
-// That of the binaries that link torch, or else of all. Nothing where they differ.
+// Returns the C++ ABI of the binaries that link torch, or of all binaries if none links torch. Returns
+// nullopt if they disagree.
 std::optional<bool> common_cxx11_abi(const std::vector<Binary>& binaries) {
   const bool only_torch = std::ranges::any_of(binaries, links_torch);
   std::set<bool> abis;
@@ -119,7 +120,7 @@ Strings texts_of(const Value& items) {
   return texts;
 }
 
-// Lines of a title and a value, of which empty ones are left out.
+// Builds text from rows of a title and a value. Rows with an empty value are left out.
 class Sheet {
  public:
   void heading(const std::string& text) { text_ += (text_.empty() ? "" : "\n") + harmless(text) + "\n"; }
@@ -150,7 +151,7 @@ Result<Value> inspect(const std::string& path) {
   const auto package = TRY(open_package(path));
   const auto contents = scan(package);
   if (!contents) return fail("{} is not a sound wheel: {}", path, contents.error().message);
-  // A wheel can be looked into under any name.
+  // The file can be inspected even if its name is not a valid wheel name.
   const auto name = parse_name(file_name(path));
   const auto version = header_value(package.metadata, "Version");
   uint64_t files = 0;
@@ -200,7 +201,7 @@ std::string inspection_text(const Value& inspection) {
   sheet.list("GPU runtime", wheel["runtimes"], ", ");
   sheet.abi_and_gpu(wheel);
 
-  // The others are in the JSON; a wheel can have thousands.
+  // A wheel can have thousands of binaries, so the text lists only the notable ones. The JSON lists all.
   size_t left_out = 0;
   for (const auto& binary : wheel["binaries"].array()) {
     const bool notable = !binary["machine"].string().empty() && !binary["runtime"].string().empty();

@@ -1,4 +1,5 @@
-// What a wheel really is, whatever its name says.
+// Describes what a wheel really contains (tags, libraries, ABI, GPU code), because its file name may be
+// wrong. The text form is made from the JSON form, so that the two always agree.
 #pragma once
 
 #include <string>
@@ -8,9 +9,9 @@
 
 namespace wheelmill::wheel {
 
-// As `wheel inspect --format json` prints it.
+// Returns the document that `wheel inspect --format json` prints.
 Result<json::Value> inspect(const std::string& path);
-// The same for a person to read.
+// Formats the result of `inspect` for a person to read.
 std::string inspection_text(const json::Value& inspection);
 
 }  // namespace wheelmill::wheel

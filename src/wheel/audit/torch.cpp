@@ -9,12 +9,12 @@
 namespace wheelmill::wheel {
 namespace {
 
-// ROCm's builds also keep thousands of kernel files there.
+// Selects the shared libraries in torch/lib. ROCm builds also keep thousands of kernel files there.
 bool is_library_name(std::string_view name) {
   return !name.contains('/') && (name.ends_with(".so") || name.contains(".so."));
 }
 
-// The text that torch/version.py gives a variable, as in `cuda: Optional[str] = '12.8'`.
+// Returns the string that torch/version.py assigns to a variable, as in `cuda: Optional[str] = '12.8'`.
 std::string assigned_text(std::string_view source, std::string_view variable) {
   for (const auto line : split_lines(source)) {
     if (line.substr(0, line.find_first_of(" :=")) != variable) continue;

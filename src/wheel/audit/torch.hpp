@@ -1,4 +1,5 @@
-// A build of torch, as an extension meets it. Nothing of it is run.
+// Reads what an extension needs to know about a torch build: its version, GPU runtime, C++ ABI and exported
+// symbols. torch is never imported, so this also works on a torch wheel that is not installed.
 #pragma once
 
 #include <optional>
@@ -16,7 +17,7 @@ struct Torch {
   std::vector<Binary> libraries;
 };
 
-// Takes torch's wheel, its package's directory, a site-packages or a virtual environment.
+// `path` is a torch wheel, torch's package directory, a site-packages directory or a virtual environment.
 Result<Torch> read_torch(const std::string& path);
 
 }  // namespace wheelmill::wheel

@@ -61,7 +61,7 @@ void SymbolCollector::add_export(std::string_view name) {
 }
 
 void SymbolCollector::finish() {
-  // What passes between it and torch decides, since a static library within may have the other ABI.
+  // Prefer the symbols shared with torch, because a statically linked library may use the other ABI.
   const auto& [cxx11, old] = torch_.cxx11 + torch_.old > 0 ? torch_ : imports_;
   if ((cxx11 > 0) != (old > 0)) binary_.cxx11_abi = cxx11 > 0;
 }
@@ -86,12 +86,12 @@ bool links_torch(const Binary& binary) { return std::ranges::any_of(binary.neede
 Compute compute_of(const Binary& binary) {
   for (const auto& library : binary.needed) {
     const auto stem = library_stem(library);
-    // cudart64_12.dll, and cudart64_110.dll for every CUDA 11.
+    // CUDA 12 has cudart64_12.dll, and every CUDA 11 release has cudart64_110.dll.
     if (to_lower(stem).starts_with("cudart64_"))
       return {Runtime::cuda, Series{small_number(stem.substr(9, 2))}};
     if (stem != "libcudart" && stem != "libamdhip64") continue;
     Compute compute{stem == "libcudart" ? Runtime::cuda : Runtime::rocm};
-    // Only the major version: every CUDA 11 has libcudart.so.11.0.
+    // Use only the major version, because every CUDA 11 release has libcudart.so.11.0.
     if (const size_t at = library.find(".so."); at != std::string::npos) {
       if (const auto series = parse_series(library.substr(at + 4))) compute.version = Series{series->first};
     }
@@ -100,7 +100,7 @@ Compute compute_of(const Binary& binary) {
   const auto& [targets, ptx_version] = binary.gpu;
   if (targets.empty()) return {};
   if (targets.begin()->kind == GpuTarget::Kind::amd) return {Runtime::rocm};
-  // nvcc writes its newest PTX: 7.x in CUDA 11, 8.x in 12 and 9.x in 13.
+  // nvcc always writes its newest PTX version: 7.x in CUDA 11, 8.x in CUDA 12 and 9.x in CUDA 13.
   if (ptx_version >= 7 && ptx_version <= 9) return {Runtime::cuda, Series{ptx_version + 4}};
   return {Runtime::cuda};
 }

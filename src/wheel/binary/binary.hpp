@@ -1,6 +1,7 @@
-// Native code in a wheel, in terms that belong to no one file format.
+// Describes a native binary in a wheel. The description is the same for ELF, PE and Mach-O files, so that the
+// audit's rules need not parse any file format.
 //
-// A format is one file with one function, and a line in the list in binary.cpp.
+// To add a format, write its `read_` function in a new file, and add it to the list in binary.cpp.
 #pragma once
 
 #include <cstdint>
@@ -17,38 +18,41 @@
 
 namespace wheelmill::wheel {
 
-// Such as GLIBC_2.28 from libc.so.6.
+// A symbol version that a binary needs, such as GLIBC_2.28 from libc.so.6.
 struct VersionNeed {
   std::string library;
   std::string version;
 };
 
-// A symbol without which the binary does not load.
+// An undefined symbol that must be resolved for the binary to load.
 struct Import {
   std::string name;
-  bool versioned = false;  // So the linker saw the library that has it.
+  bool versioned = false;  // If true, the linker saw the library that defines the symbol.
 };
 
 struct Binary {
   std::string path;
-  std::string format;                   // "elf", "pe", "mach-o" or "fatbin".
-  std::string machine;                  // As platform tags spell it; empty for a file of GPU code alone.
-  std::map<std::string, Series> macos;  // For each machine of a Mach-O file, the oldest macOS that loads it.
+  std::string format;  // "elf", "pe", "mach-o" or "fatbin".
+  // The CPU architecture, spelled as in platform tags. Empty for a file that has only GPU code.
+  std::string machine;
+  // The minimum macOS version for each architecture in a Mach-O file.
+  std::map<std::string, Series> macos;
   std::string soname;
   Strings needed;
   Strings search_paths;
   std::vector<VersionNeed> versions;
   std::vector<Import> imports;
-  std::vector<size_t> exports;  // Hashes, since torch's names would take tens of megabytes.
-  bool is_module = false;       // Python can import it.
+  // Hashes of the names, because torch's names would take tens of megabytes.
+  std::vector<size_t> exports;
+  bool is_module = false;  // True for a Python extension module.
   std::optional<bool> cxx11_abi;
   GpuCode gpu;
-  std::string problem;  // Why not all of it could be read.
+  std::string problem;  // Set if part of the file could not be read, and says why.
 };
 
 struct BinaryFormat {
   std::string_view magic;
-  // Fills in the binary. False for a file that nothing loads, such as an object file.
+  // Fills in `binary`. Returns false for a file that cannot be loaded, such as an object file.
   Result<bool> (*read)(zip::Reader& reader, Binary& binary);
 };
 
@@ -56,10 +60,11 @@ Result<bool> read_elf(zip::Reader& reader, Binary& binary);
 Result<bool> read_mach_o(zip::Reader& reader, Binary& binary);
 Result<bool> read_pe(zip::Reader& reader, Binary& binary);
 
-// Nothing for a file that is no native code. Looking for GPU code means reading all of it.
+// Returns nullopt for a file that is not native code. With `with_gpu_code`, the whole file is read.
 Result<std::optional<Binary>> read_binary(zip::Reader& reader, const std::string& path, bool with_gpu_code);
 
-// Takes the symbols from a format's reader, and draws the conclusions.
+// Receives the symbols from a format's reader. From them it determines the binary's C++ ABI, and whether the
+// binary is a Python module.
 class SymbolCollector {
  public:
   explicit SymbolCollector(Binary& binary) : binary_(binary) {}
@@ -80,11 +85,11 @@ class SymbolCollector {
 };
 
 size_t symbol_hash(std::string_view name);
-// "libcudart" for libcudart.so.12, and for a bundled copy such as libcudart-9335f6a2.so.12.
+// Returns "libcudart" for libcudart.so.12, and also for a bundled copy such as libcudart-9335f6a2.so.12.
 std::string library_stem(std::string_view name);
 bool is_torch_library(std::string_view name);
 bool links_torch(const Binary& binary);
-// The GPU runtime that it links, or else the toolkit that wrote its PTX.
+// Returns the GPU runtime that the binary links. Without one, infers the toolkit from the GPU code.
 Compute compute_of(const Binary& binary);
 
 }  // namespace wheelmill::wheel

@@ -1,4 +1,5 @@
-// ELF of either width and byte order. libelf wants a whole file, in memory or on a disk.
+// Reads 32-bit and 64-bit ELF files of either byte order, streamed from a zip. libelf is not used, because it
+// needs the whole file in memory or on disk.
 #include <elf.h>
 
 #include <algorithm>
@@ -36,11 +37,11 @@ class ElfFile {
     if (machine == EM_AMDGPU) return read_amd_code_object(binary);
     binary.machine = machine_name(machine);
 
-    // Statically linked, or a file of debug information.
+    // Statically linked programs and debug information files have no dynamic section.
     const auto* dynamic = find(SHT_DYNAMIC);
     if (dynamic == nullptr) return true;
     if (dynamic->link >= sections_.size()) return fail("its dynamic section is damaged");
-    // In the order in which linkers lay them out, which spares going back.
+    // Read the sections in the order in which linkers place them, to avoid seeking backwards.
     const auto symbols = TRY(contents(find(SHT_DYNSYM)));
     names_ = TRY(contents(&sections_[dynamic->link]));
     const auto versions = TRY(contents(find(SHT_GNU_versym)));
@@ -95,7 +96,8 @@ class ElfFile {
     return reader_.read(section->offset, section->size);
   }
 
-  // Names may share their bytes, so the work is bounded by counting what is handed out.
+  // Names may overlap in the string table, so a damaged file could cause very much work. To prevent that, the
+  // total length of the returned names is limited.
   Result<std::string_view> name_at(uint64_t offset) {
     auto name = slice(names_, offset);
     name = name.substr(0, name.find('\0'));
@@ -122,12 +124,12 @@ class ElfFile {
           (tag == DT_RPATH ? rpath : binary.search_paths).emplace_back(path);
       }
     }
-    // The loader ignores RPATH beside a RUNPATH.
+    // The dynamic loader ignores RPATH if there is a RUNPATH.
     if (binary.search_paths.empty()) binary.search_paths = std::move(rpath);
     return {};
   }
 
-  // A chain of libraries, each with a chain of versions. Both kinds of link have 16 bytes.
+  // The table is a linked list of libraries, each with a linked list of versions. Every entry has 16 bytes.
   Result<> read_version_needs(std::string_view table, Binary& binary) {
     for (uint64_t library = 0, next = 1; next != 0 && library + 16 <= table.size(); library += next) {
       const auto name = TRY(name_at(number(table, library + 4, 4)));
@@ -162,12 +164,13 @@ class ElfFile {
     return {};
   }
 
-  // The architecture is in the flags, where version 8 of NVIDIA's ABI moved it up a byte.
+  // The GPU architecture is in the header's flags. Version 8 of NVIDIA's ABI moved it up by one byte.
   Result<bool> read_cubin(Binary& binary) {
     const uint64_t flags = number(header_, wide_ ? 48 : 36, 4);
     const bool moved = number(header_, EI_ABIVERSION, 1) >= 8;
     bool specific = (flags & (moved ? 0x8 : 0x800)) != 0;
-    // CUDA 13 marks "a" in .nv.compat, whose records are a form, an attribute, and a value or its length.
+    // CUDA 13 stores the suffix "a" in the .nv.compat section. Each record there has a format, an attribute,
+    // and a value or the value's length.
     TRY(read_sections());
     const auto records = TRY(contents(find(SHT_LOPROC + 0x86)));
     for (uint64_t at = 0; at + 4 <= records.size(); at += 4) {
@@ -179,7 +182,7 @@ class ElfFile {
     return true;
   }
 
-  // Its note names the target, which spares a table of processor numbers that would age.
+  // Reads the target's name from the note section. A table of processor numbers would become outdated.
   Result<bool> read_amd_code_object(Binary& binary) {
     const auto note = TRY(contents(find(SHT_NOTE)));
     auto processor = amd_processor(slice(note, note.find("amdgcn-amd-amdhsa-"), 64));

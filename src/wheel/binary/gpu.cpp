@@ -31,7 +31,7 @@ bool add_gpu_target(std::string_view text, GpuTargets& targets) {
   return text.empty() || text == "+ptx" || text == "-real" || text == "-virtual";
 }
 
-// From the table of generic processors in LLVM's guide to its AMDGPU back end.
+// The data comes from the table of generic processors in LLVM's AMDGPU user guide.
 bool generic_covers(std::string_view generic, std::string_view processor) {
   static constexpr std::array<std::pair<std::string_view, std::string_view>, 6> families{{
       {"gfx9-generic", "gfx900 gfx902 gfx904 gfx906 gfx909 gfx90c"},
@@ -55,7 +55,7 @@ Coverage coverage_by(const GpuTarget& code, const GpuTarget& wanted) {
     return code.name == "amdgcnspirv" ? Coverage::compiled_on_load : Coverage::none;
   }
   if (code.kind == GpuKind::lto || code.number > wanted.number) return Coverage::none;
-  // A suffix in the request asks for features that plain code lacks; "a" has those of "f" too.
+  // A suffix in the request asks for features that plain code lacks. "a" includes the features of "f".
   if (!wanted.name.empty() && code.name != wanted.name && code.name != "a") return Coverage::none;
   if (code.name == "a" && code.number != wanted.number) return Coverage::none;
   const bool same_family = code.number / 10 == wanted.number / 10;
@@ -63,7 +63,7 @@ Coverage coverage_by(const GpuTarget& code, const GpuTarget& wanted) {
     return same_family && wanted.kind == GpuKind::sass ? Coverage::native : Coverage::none;
   }
   if (wanted.kind == GpuKind::ptx) {
-    // PTX is asked for to serve later GPUs, which PTX with a suffix does not.
+    // Users ask for PTX in order to support later GPUs, and PTX with a suffix does not support them.
     return code.name == wanted.name && (same_family || code.name.empty()) ? Coverage::native : Coverage::none;
   }
   return same_family || code.name.empty() ? Coverage::compiled_on_load : Coverage::none;

@@ -1,4 +1,5 @@
-// The containers in which compilers embed GPU code. Both kinds start on a multiple of 8 bytes.
+// Reads the containers in which compilers embed GPU code: NVIDIA fatbins and clang offload bundles. Both
+// start at a multiple of 8 bytes.
 #include <zlib.h>
 #include <zstd.h>
 
@@ -25,7 +26,7 @@ uint32_t word_at(const char* bytes) {
   return word;
 }
 
-// The first place where a container may start, or else how much was searched.
+// Returns the first offset where a container may start, or the number of bytes searched if there is none.
 size_t next_container(std::string_view bytes) {
   const uint32_t fatbin = word_at(fatbin_magic.begin());
   const uint32_t bundle = word_at(bundle_magic.begin());
@@ -40,9 +41,10 @@ size_t next_container(std::string_view bytes) {
   return at;
 }
 
-// Each of the readers below gives the length that it understood: 0 for bytes that only look like its start.
+// Each reader below returns the number of bytes that it parsed, or 0 if the bytes only look like a container.
 
-// A header of 16 bytes, then entries. An entry's own header is never compressed, and says all that we need.
+// A fatbin is a 16-byte header followed by entries. An entry's header is never compressed, and has everything
+// that is needed here.
 Result<uint64_t> read_fatbin(zip::Reader& reader, uint64_t start, GpuCode& code) {
   constexpr size_t entry_size = 64;
   const uint64_t length = number_at(TRY(reader.peek(start, 16)), 8, 8);
@@ -74,7 +76,8 @@ Result<uint64_t> read_fatbin(zip::Reader& reader, uint64_t start, GpuCode& code)
   return at - start;
 }
 
-// The magic, a count, and for each entry its offset, its size, and its name with that name's length.
+// A bundle starts with the magic string and an entry count. Each entry has an offset, a size, the length of
+// its name, and the name.
 uint64_t read_bundle_table(std::string_view bytes, uint64_t room, GpuCode& code) {
   if (!bytes.starts_with(bundle_magic)) return 0;
   bytes = bytes.substr(0, max_bundle_table);
@@ -96,7 +99,7 @@ uint64_t read_bundle_table(std::string_view bytes, uint64_t room, GpuCode& code)
   return end;
 }
 
-// As much of the front as can be had, which holds the table. Also gives how much input that took.
+// Decompresses the start of a bundle, which contains the table. Also returns the number of input bytes used.
 std::pair<std::string, size_t> unpack_bundle_front(std::string_view packed, bool zstd) {
   std::string front(max_bundle_table, '\0');
   if (zstd) {
@@ -113,9 +116,10 @@ std::pair<std::string, size_t> unpack_bundle_front(std::string_view packed, bool
   return {front.substr(0, size), used};
 }
 
-// The magic, a version and a method; from version 2 the packed size; the plain size, a hash, and a bundle.
+// A compressed bundle has these fields: magic, version, compression method, compressed size (from version 2),
+// uncompressed size, hash, and the bundle's data.
 Result<uint64_t> read_packed_bundle(zip::Reader& reader, uint64_t start, GpuCode& code) {
-  // zstd gives nothing before it has a whole block, of up to 128 kB.
+  // zstd produces no output until it has a whole block, which can be 128 kB.
   const auto bytes = TRY(reader.peek(start, zip::Reader::max_peek / 2));
   const uint64_t version = number_at(bytes, 4, 2);
   const uint64_t method = number_at(bytes, 6, 2);

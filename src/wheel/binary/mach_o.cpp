@@ -1,4 +1,4 @@
-// macOS's programs and libraries, thin or universal: the machines, the libraries and the oldest macOS.
+// Reads thin and universal Mach-O files of macOS: their architectures, libraries and minimum macOS version.
 #include <algorithm>
 
 #include "base/bytes.hpp"
@@ -7,7 +7,7 @@
 namespace wheelmill::wheel {
 namespace {
 
-// A Java class starts as a universal file does, and has 45 or more in the place of this count.
+// A Java class file has the same magic number as a universal file, but 45 or more in place of this count.
 constexpr uint64_t most_slices = 16;
 constexpr uint64_t most_command_bytes = uint64_t{1} << 20;
 
@@ -49,7 +49,7 @@ void read_mach_command(std::string_view command, Binary& binary, Series& macos) 
   if (kind == build_version && number_at(command, 8, 4) == 1) macos = version_at(12);
 }
 
-// Passes over what nothing loads: an object file, debug information, or an archive in a universal file.
+// Skips a slice that cannot be loaded: an object file, debug information or a static archive.
 Result<> read_mach_slice(zip::Reader& reader, uint64_t start, Binary& binary) {
   const auto header = TRY(reader.read(start, 28));
   const uint64_t magic = number_at(header, 0, 4);

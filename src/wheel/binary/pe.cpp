@@ -1,4 +1,4 @@
-// Windows' programs and libraries: the machine, and the libraries that they import.
+// Reads PE files of Windows: their CPU architecture and the libraries that they import.
 #include <algorithm>
 
 #include "base/bytes.hpp"
@@ -21,7 +21,7 @@ std::string pe_machine(uint64_t number) {
   }
 }
 
-// Tables name addresses in the loaded image, which the sections map to the file.
+// Converts an address in the loaded image, which PE tables use, to an offset in the file.
 Result<uint64_t> pe_offset(std::string_view sections, uint64_t address) {
   for (uint64_t at = 0; at + pe_section_size <= sections.size(); at += pe_section_size) {
     const uint64_t start = number_at(sections, at + 12, 4);
@@ -38,7 +38,7 @@ Result<> read_pe_imports(zip::Reader& reader, std::string_view sections, uint64_
   std::vector<uint64_t> names;
   for (uint64_t at = 0; const uint64_t name = number_at(table, at + 12, 4); at += pe_import_size)
     names.push_back(TRY(pe_offset(sections, name)));
-  // Going back in a deflated file is costly.
+  // Read in file order, because seeking backwards in a compressed file is slow.
   std::ranges::sort(names);
   for (const uint64_t offset : names) {
     const auto text = slice(TRY(reader.peek(offset, longest_pe_name)), 0, longest_pe_name);
@@ -50,7 +50,7 @@ Result<> read_pe_imports(zip::Reader& reader, std::string_view sections, uint64_
 }  // namespace
 
 Result<bool> read_pe(zip::Reader& reader, Binary& binary) {
-  // Any file may start with "MZ".
+  // Check the PE signature too, because any file may start with "MZ".
   const uint64_t start = number_at(TRY(reader.peek(0, 64)), 0x3c, 4);
   if (!lies_within(start, 24, reader.size())) return false;
   const auto header = TRY(reader.read(start, 24));

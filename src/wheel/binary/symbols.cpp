@@ -16,7 +16,8 @@ bool starts_with_any(std::string_view text, std::initializer_list<std::string_vi
   return std::ranges::any_of(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
 }
 
-// From the outermost name on, past the marks of tables, guards, thunks, nesting and constness.
+// Returns the symbol from its outermost name onwards. Skips the prefixes for vtables, guard variables,
+// thunks, nesting and qualifiers.
 std::string_view outermost_name(std::string_view symbol) {
   if (!take_prefix(symbol, "_Z")) return {};
   if (starts_with_any(symbol, {"Th", "Tv"})) symbol = slice(symbol, symbol.find("_N") + 1);
@@ -29,12 +30,13 @@ std::string_view outermost_name(std::string_view symbol) {
 std::optional<bool> cxx11_abi_of(std::string_view symbol) {
   if (!take_prefix(symbol, "_Z")) return std::nullopt;
   if (symbol.contains("St7__cxx11") || symbol.contains("B5cxx11")) return true;
-  // The old string is "Ss", but not within a name, which follows its length.
+  // The old std::string is mangled as "Ss". Identifiers may contain those letters too, so each is skipped by
+  // its length prefix.
   while (!symbol.empty()) {
     if (symbol.starts_with("Ss")) return false;
     if (is_digit(symbol[0])) {
       const auto digits = take_digits(symbol);
-      // Digits also number earlier types, as in "S2_", and give values, as in "Li3E".
+      // Not every number is a length: "S2_" refers to an earlier type, and "Li3E" is a value.
       const bool is_length = !symbol.starts_with('E') || symbol.size() < 2 || symbol[1] >= 'a';
       if (is_length && (!symbol.starts_with('_') || symbol.starts_with("__"))) {
         symbol = slice(symbol, small_number(digits));
@@ -65,7 +67,7 @@ bool is_own_cxx_symbol(std::string_view symbol) {
 }
 
 std::string demangled(const std::string& symbol) {
-  // Each reference to an earlier type can double the text.
+  // Skip very complex symbols, because each reference to an earlier type can double the demangled length.
   if (!symbol.starts_with("_Z") || symbol.size() > 1000 || std::ranges::count(symbol, '_') > 30)
     return symbol;
   const std::unique_ptr<char, void (*)(void*)> text(

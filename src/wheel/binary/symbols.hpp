@@ -1,4 +1,5 @@
-// What a C++ symbol's mangled name tells.
+// Classifies mangled C++ symbols: which ABI they use, and whether they belong to torch. The checks work on
+// the mangled text, so only the symbols that are shown to the user need to be demangled.
 #pragma once
 
 #include <optional>
@@ -7,15 +8,16 @@
 
 namespace wheelmill::wheel {
 
-// Which of libstdc++'s two kinds of std::string it mentions, if any.
+// Returns true if the symbol uses libstdc++'s C++11 std::string, false for the old one, and otherwise
+// nullopt.
 std::optional<bool> cxx11_abi_of(std::string_view symbol);
-// Whether it is of a namespace or a C interface of torch's.
+// True if the symbol belongs to one of torch's namespaces or C interfaces.
 bool is_torch_symbol(std::string_view symbol);
-// Whether it is one of the C functions that make up torch's stable ABI.
+// True for the C functions that make up torch's stable ABI.
 bool is_stable_torch_symbol(std::string_view symbol);
-// Whether it is C++, and not the standard library's.
+// True for a C++ symbol that does not belong to the standard library.
 bool is_own_cxx_symbol(std::string_view symbol);
-// Such as "c10::Error::Error(c10::SourceLocation, std::string)".
+// Returns text such as "c10::Error::Error(c10::SourceLocation, std::string)".
 std::string demangled(const std::string& symbol);
 
 }  // namespace wheelmill::wheel

@@ -40,7 +40,8 @@ std::string Digest::text() const {
 }
 
 struct BackgroundDigest::Queue {
-  std::array<std::string, 8> pieces;  // A ring, of which those from `hashed` to `added` are the thread's.
+  // A ring buffer. The pieces from `hashed` up to `added` belong to the hashing thread.
+  std::array<std::string, 8> pieces;
   size_t added = 0;
   size_t hashed = 0;
   bool closed = false;

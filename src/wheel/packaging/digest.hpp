@@ -1,4 +1,5 @@
-// The hashes that a RECORD holds.
+// Computes the file hashes in a wheel's RECORD. RECORD may use a different SHA-2 algorithm for each file, so
+// the algorithm is chosen at run time.
 #pragma once
 
 #include <openssl/sha.h>
@@ -14,14 +15,14 @@ namespace wheelmill::wheel {
 
 enum class Algorithm { none, sha256, sha384, sha512 };
 
-// Of a hash such as "sha256=…"; `none` for any other than these.
+// Returns the algorithm of a hash such as "sha256=…", or `none` if it is not supported.
 Algorithm algorithm_of(std::string_view hash);
 
 class Digest {
  public:
   explicit Digest(Algorithm algorithm);
   Digest& add(std::string_view bytes);
-  // As in a RECORD: the algorithm's name, "=", and URL-safe base64 without padding.
+  // Returns the hash in RECORD's format: the algorithm's name, "=", and URL-safe base64 without padding.
   std::string text() const;
 
  private:
@@ -30,11 +31,12 @@ class Digest {
   SHA512_CTX wide_{};
 };
 
-// Hashes on a thread of its own. Most of a wheel is often one library, which one thread must inflate.
+// Hashes on a separate thread. One library is often most of a wheel, and only one thread can decompress it,
+// so this takes work off that thread.
 class BackgroundDigest {
  public:
   explicit BackgroundDigest(Digest& digest);
-  // The digest has all the bytes once this is gone.
+  // Waits until all added bytes have been hashed.
   ~BackgroundDigest();
   void add(std::string_view bytes);
 

@@ -10,7 +10,8 @@
 namespace wheelmill::wheel {
 namespace {
 
-// The current directory leaves the path first, since a checkout there may have a directory called torch.
+// The script first removes the current directory from sys.path, because a checkout there may have a directory
+// named torch.
 constexpr std::string_view environment_probe = R"(
 import sys
 sys.path = [folder for folder in sys.path if folder]
@@ -69,7 +70,7 @@ Result<Environment> read_environment(const std::string& python) {
   const auto version = parse_version(facts["version"]);
   if (answer.status != 0 || !version || version->release.size() != 3) {
     const auto lines = split_lines(answer.error);
-    // A traceback has its cause at the end.
+    // The last line of a traceback gives the cause.
     return fail("{} does not answer as Python 3 does{}", program,
                 lines.empty()
                     ? ""

@@ -1,4 +1,5 @@
-// A Python environment, as far as it decides which wheel fits.
+// Describes the properties of a Python environment that decide which wheels it can use. They are read by
+// running the interpreter once, without importing torch, which is slow and can fail.
 #pragma once
 
 #include <optional>
@@ -14,17 +15,18 @@ struct Environment {
   Version python;
   std::string abi;  // Such as "cp312" or "cp313t".
   std::string machine;
-  std::optional<Series> glibc;  // Nothing with musl.
+  std::optional<Series> glibc;  // Not set on a musl system.
   std::optional<Torch> torch;
 };
 
-// Asks a Python, given as a program or as a virtual environment's directory. It does not import torch.
+// `python` is the interpreter, or the directory of a virtual environment.
 Result<Environment> read_environment(const std::string& python);
 
-// "Python 3.12.1 on x86_64 with glibc 2.36, torch 2.9.1+cu128 (CUDA 12.8, C++11 ABI)".
+// Returns text such as "Python 3.12.1 on x86_64 with glibc 2.36, torch 2.9.1+cu128 (CUDA 12.8, C++11 ABI)".
 std::string to_text(const Environment& environment);
 
-// How closely the name's best tag fits, greater being closer. The error says why none does.
+// Scores the wheel's best matching tag; a higher score is a closer match. If no tag matches, the error says
+// why.
 Result<int> fit_of_tags(const Name& name, const Environment& environment);
 
 }  // namespace wheelmill::wheel

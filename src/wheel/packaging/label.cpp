@@ -8,7 +8,7 @@
 namespace wheelmill::wheel {
 namespace {
 
-// One of the words, if a number follows it.
+// Consumes one of the words, but only if a number follows it.
 bool take_label_word(std::string_view& text, std::initializer_list<std::string_view> words) {
   for (const auto word : words) {
     auto rest = text;
@@ -21,7 +21,7 @@ bool take_label_word(std::string_view& text, std::initializer_list<std::string_v
   return false;
 }
 
-// The ".8" of "12.8". A longer number is a date or a build.
+// Consumes the ".8" of "12.8". A number with more than two digits is a date or a build number, and stays.
 std::optional<int> take_dotted_part(std::string_view& text) {
   auto rest = text;
   if (!take_prefix(rest, ".")) return std::nullopt;
@@ -31,7 +31,8 @@ std::optional<int> take_dotted_part(std::string_view& text) {
   return small_number(digits);
 }
 
-// "12.8", "12", and without a dot "128", "92" or "624": no toolkit had a version 1, so that starts a pair.
+// Consumes "12.8" or "12", or a form without a dot such as "128", "92" or "624". No toolkit in use has major
+// version 1, so a leading "1" starts a two-digit major version.
 Series take_toolkit_series(std::string_view& text) {
   const auto digits = take_digits(text);
   const size_t width = digits[0] == '1' ? 2 : 1;
@@ -39,10 +40,10 @@ Series take_toolkit_series(std::string_view& text) {
   return {small_number(digits.substr(0, width)), small_number(digits.substr(width, 1))};
 }
 
-// Without dots: "29", "113" for 1.13, "251" for 2.5.1 and "2100" for 2.10.0.
+// Parses a torch version without dots: "29" is 2.9, "113" is 1.13, "251" is 2.5.1 and "2100" is 2.10.0.
 Series undotted_torch(std::string_view digits, const Compute& compute) {
   if (digits.size() == 1) return {small_number(digits)};
-  // "210" was 2.1.0 before there was a 2.10, which has no build for a CUDA before 12.6.
+  // "210" can mean 2.1.0 or 2.10. With CUDA before 12.6 it means 2.1.0, because 2.10 has no such build.
   const bool early_cuda =
       compute.runtime == Runtime::cuda && compute.version->second && compute.version < Series{12, 6};
   const bool wide = digits.size() > 3 || (digits[1] == '1' && (digits[0] == '1' || !early_cuda));
@@ -133,7 +134,7 @@ Label parse_label(std::string_view version) {
     } else if (take_prefix(text, "andhigher")) {
       label.later_torch_too = true;
     } else if (!take_abi_label(text, label)) {
-      // A whole word goes, so that "opt2" names no torch.
+      // Skip the whole word, so that the "pt2" in "opt2" is not read as a torch version.
       const auto letters = std::ranges::find_if_not(text, is_letter) - text.begin();
       text.remove_prefix(std::max<size_t>(letters, 1));
     }

@@ -1,5 +1,6 @@
-// What the local part of a version says a wheel was built for. No standard covers it, so this reads the
-// spellings in use: cu122torch2.4cxx11abiFALSE, cu12torch2.9, pt29cu128, torch250cu124, rocm6.2, cpu.
+// Parses a local version label (the part after "+") to learn which GPU runtime, torch version and C++ ABI a
+// wheel was built for. There is no standard for this, so the parser accepts the spellings that projects use:
+// cu122torch2.4cxx11abiFALSE, cu12torch2.9, pt29cu128, torch250cu124, rocm6.2, cpu.
 #pragma once
 
 #include <compare>
@@ -9,7 +10,7 @@
 
 namespace wheelmill::wheel {
 
-// The front of a version, such as CUDA 12, torch 2.9 or glibc 2.28.
+// A release series: the first one or two numbers of a version, such as CUDA 12, torch 2.9 or glibc 2.28.
 struct Series {
   int first = 0;
   std::optional<int> second;
@@ -17,10 +18,10 @@ struct Series {
   auto operator<=>(const Series&) const = default;
 };
 
-// The leading numbers of "2.9.1+cu128", "12" or "6.2.41133-dd7f9576".
+// Parses the leading numbers of a text such as "2.9.1+cu128", "12" or "6.2.41133-dd7f9576".
 std::optional<Series> parse_series(std::string_view text);
 std::string to_text(const Series& series);
-// Whether they agree as far as both go.
+// Compares only the numbers that both series have, so 12 matches 12.8.
 bool same_series(const Series& a, const Series& b);
 
 enum class Runtime { unknown, cpu, cuda, rocm, xpu };
@@ -33,27 +34,28 @@ struct Compute {
   auto operator<=>(const Compute&) const = default;
 };
 
-// "CUDA 12.8", "ROCm 6", "the CPU".
+// Returns text such as "CUDA 12.8", "ROCm 6" or "the CPU".
 std::string to_text(const Compute& compute);
-// As PyTorch's own indexes are called: "cu128", "cu12", "rocm6.2", "cpu". Empty for an unknown one.
+// Returns a name in the style of PyTorch's package indexes: "cu128", "cu12", "rocm6.2" or "cpu". Returns ""
+// for an unknown runtime.
 std::string to_slug(const Compute& compute);
 
 struct Label {
   Compute compute;
   std::optional<Series> torch;
-  bool later_torch_too = false;  // "torch2.9andhigher".
+  bool later_torch_too = false;  // True for a label such as "torch2.9andhigher".
   std::optional<bool> cxx11_abi;
 
   bool operator==(const Label&) const = default;
 };
 
-// Takes a whole version. Words that it does not know say nothing.
+// Takes a complete version. Unknown words in its local version label are ignored.
 Label parse_label(std::string_view version);
-// "CUDA 12.2, torch 2.4, old C++ ABI"; empty when it says nothing.
+// Returns text such as "CUDA 12.2, torch 2.4, old C++ ABI", or "" if nothing was recognised.
 std::string to_text(const Label& label);
 bool admits_torch(const Label& label, const Series& torch);
 
-// "C++11 ABI" or "old C++ ABI".
+// Returns "C++11 ABI" or "old C++ ABI".
 std::string_view abi_name(bool cxx11_abi);
 
 }  // namespace wheelmill::wheel

@@ -7,7 +7,8 @@
 namespace wheelmill::wheel {
 namespace {
 
-// Takes one header with its folded lines and line ending. Empty at the blank line that ends the headers.
+// Consumes one header, with its continuation lines and line ending. Returns "" at the blank line that ends
+// the headers.
 std::string_view take_header(std::string_view& text) {
   if (text.starts_with('\n') || text.starts_with("\r\n")) return {};
   size_t end = 0;

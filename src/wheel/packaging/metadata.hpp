@@ -1,4 +1,5 @@
-// The text files of a .dist-info directory: METADATA and WHEEL, which are headers, and RECORD, which is CSV.
+// Reads and edits the text files in a .dist-info directory: METADATA and WHEEL, which are lists of headers,
+// and RECORD, which is CSV. Edits work on the text itself, so that everything else in a file stays unchanged.
 #pragma once
 
 #include <string>
@@ -10,11 +11,11 @@
 
 namespace wheelmill::wheel {
 
-// The values of a header, whose name is in any case. Folded lines are joined.
+// Returns all values of a header. The name is case-insensitive, and continuation lines are joined.
 Strings header_values(std::string_view text, std::string_view name);
-// The first of them; empty when there is none.
+// Returns the first value of a header, or "" if there is none.
 std::string header_value(std::string_view text, std::string_view name);
-// The text with these values in place of the header's own. Every other byte stays.
+// Returns the text with the header's values replaced. All other bytes are unchanged.
 std::string with_header(std::string_view text, std::string_view name, const Strings& values);
 
 struct RecordRow {
@@ -26,7 +27,7 @@ struct RecordRow {
 };
 
 Result<std::vector<RecordRow>> parse_record(std::string_view text);
-// With its line ending.
+// The result includes the line ending.
 std::string to_text(const RecordRow& row);
 
 }  // namespace wheelmill::wheel

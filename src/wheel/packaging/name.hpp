@@ -1,4 +1,4 @@
-// A wheel's file name (PEP 427) and its compatibility tags (PEP 425).
+// Parses and builds a wheel's file name (PEP 427) and its compatibility tags (PEP 425).
 #pragma once
 
 #include <string>
@@ -9,10 +9,10 @@
 
 namespace wheelmill::wheel {
 
-// Each part as the file name spells it.
+// Each part keeps its original spelling, so that the same file name can be built again.
 struct Name {
   std::string project;
-  std::string version;  // With its local label, as in "2.8.3+cu12torch2.9".
+  std::string version;  // Includes the local version label, as in "2.8.3+cu12torch2.9".
   std::string build;    // Usually empty.
   Strings pythons;
   Strings abis;
@@ -21,14 +21,14 @@ struct Name {
   bool operator==(const Name&) const = default;
 };
 
-// Takes a file's name, without directories.
+// `file` must not include a directory.
 Result<Name> parse_name(std::string_view file);
 std::string to_file_name(const Name& name);
 
-// Every "python-abi-platform" that the name stands for, in lower case.
+// Returns every "python-abi-platform" combination in the name, in lower case.
 Strings expand_tags(const Name& name);
 
-// PEP 503's form, by which projects are compared: "Flash_Attn" is "flash-attn".
+// Normalises a project name for comparison, as in PEP 503: "Flash_Attn" becomes "flash-attn".
 std::string normal_project(std::string_view project);
 
 }  // namespace wheelmill::wheel

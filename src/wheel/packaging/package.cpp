@@ -17,7 +17,8 @@ namespace {
 constexpr uint64_t max_metadata_size = 16'000'000;
 constexpr uint64_t max_record_size = 64'000'000;
 constexpr uint64_t min_background_hash = 4'000'000;
-// Each may hold a library's tables, so this bounds memory. One library is most of a large wheel anyway.
+// Each thread may hold a library's symbol tables, so this limits memory use. More threads would gain little,
+// because one library is usually most of a large wheel.
 constexpr size_t max_scan_threads = 4;
 
 Result<std::string> read_dist_info_file(const Package& package, std::string_view name, uint64_t limit) {
@@ -48,7 +49,7 @@ Result<std::optional<Binary>> scan_member(const zip::Zip& zip, const zip::Member
 }  // namespace
 
 Result<Fd> open_wheel_file(const std::string& path) {
-  // Opening a pipe would wait for ever.
+  // Opening a named pipe would block forever.
   if (file_info(path) && !is_file(path)) return fail("{} is not a file", path);
   return open_file(path, O_RDONLY);
 }
@@ -94,12 +95,13 @@ Result<Contents> scan(const Package& package, const ScanOptions& options) {
   for (size_t i = 0; i < members.size(); ++i) {
     if (!members[i].is_directory() && (!options.wanted || options.wanted(members[i]))) queue.push_back(i);
   }
-  // The largest first, so that the threads end together.
+  // Start with the largest members, so that the threads finish at about the same time.
   std::ranges::sort(queue, std::greater(), [&](size_t i) { return std::pair(members[i].size, i); });
 
   Contents contents{.hashes = Strings(members.size())};
   std::mutex mutex;
-  std::map<size_t, Error> failures;  // By place in the queue, so that every run reports the same one.
+  // Keyed by queue position, so that every run reports the same error.
+  std::map<size_t, Error> failures;
   std::atomic<size_t> next = 0;
   const auto work = [&] {
     for (size_t place = next++; place < queue.size(); place = next++) {

@@ -1,4 +1,5 @@
-// An open wheel: its metadata, which is quick to read, and its contents, which take a pass over all of it.
+// Opens a wheel and reads it without unpacking it. The metadata is quick to read, but the contents need a
+// pass over the whole file, so `scan` is a separate step.
 #pragma once
 
 #include <functional>
@@ -15,25 +16,25 @@ namespace wheelmill::wheel {
 
 struct Package {
   zip::Zip zip;
-  std::string dist_info;  // The directory's name.
-  std::string metadata;   // The texts of METADATA and WHEEL.
+  std::string dist_info;  // The name of the .dist-info directory.
+  std::string metadata;   // The text of METADATA. `wheel` is the text of WHEEL.
   std::string wheel;
 };
 
-// Refuses what is no regular file.
+// Fails for anything other than a regular file.
 Result<Fd> open_wheel_file(const std::string& path);
 Result<Package> read_package(Fd file);
-// Both of those, with the path in any error.
+// Calls `open_wheel_file` and `read_package`. Every error includes the path.
 Result<Package> open_package(const std::string& path);
 
 Result<std::vector<RecordRow>> read_record(const Package& package);
-// RECORD and its signatures, which RECORD cannot hash.
+// True for RECORD and its signature files, which RECORD cannot contain hashes of.
 bool is_record_file(const Package& package, std::string_view name);
 
 struct ScanOptions {
-  // How to hash each member; by default none is.
+  // Chooses the hash algorithm for each member. By default, nothing is hashed.
   std::function<Algorithm(const zip::Member&)> algorithm;
-  // Which members to look at; by default all.
+  // Chooses the members to read. By default, all are read.
   std::function<bool(const zip::Member&)> wanted;
   bool binaries = true;
   bool gpu_code = true;
@@ -41,11 +42,12 @@ struct ScanOptions {
 };
 
 struct Contents {
-  std::vector<Binary> binaries;  // By path.
-  Strings hashes;                // As RECORD spells them, for each member in turn.
+  std::vector<Binary> binaries;  // Sorted by path.
+  Strings hashes;                // One hash for each member of the zip, in RECORD's format.
 };
 
-// Reads members on several threads. With an algorithm every byte is read, and damage is an error.
+// Reads the members on several threads. If `algorithm` is set, every byte is read, and damaged data is an
+// error.
 Result<Contents> scan(const Package& package, const ScanOptions& options = {});
 
 }  // namespace wheelmill::wheel

@@ -12,7 +12,7 @@
 namespace wheelmill::wheel {
 namespace {
 
-// Greater is closer. The error says why it does not fit.
+// Scores a local version label; a higher score is a closer match. The error says why the label does not fit.
 Result<int> fit_of_label(const Label& label, const std::optional<Torch>& torch) {
   if (!torch) {
     if (label.torch) return fail("for torch {}, and no torch is installed", to_text(*label.torch));
@@ -27,20 +27,20 @@ Result<int> fit_of_label(const Label& label, const std::optional<Torch>& torch) 
   const auto& [runtime, version] = label.compute;
   const auto& installed = torch->compute;
   if (runtime == Runtime::unknown || installed.runtime == Runtime::unknown) return base + 1;
-  // A build for the CPU loads into any torch, as a last resort.
+  // A CPU build loads with any torch, but is the last choice for a GPU build of torch.
   if (runtime == Runtime::cpu) return installed.runtime == Runtime::cpu ? base + 2 : 0;
   if (runtime != installed.runtime ||
       (version && installed.version && version->first != installed.version->first)) {
     return fail("for {}", to_text(label.compute));
   }
   if (!version || !version->second || !installed.version) return base + 300;
-  // Within a major version: the same, then none named, then older ones, and last those newer than the
-  // runtime.
+  // Within a major version, prefer the same minor version, then a label without a minor version, then older
+  // minor versions, and last those newer than the installed runtime.
   const int ahead = *version->second - installed.version->second.value_or(0);
   return base + (ahead == 0 ? 400 : ahead < 0 ? 300 + ahead : 150 - ahead);
 }
 
-// A requirement with a marker may not apply, and is ignored.
+// A requirement with an environment marker is ignored, because it may not apply.
 Result<> check_requirements(const std::string& metadata, const Environment& environment) {
   const auto python = header_value(metadata, "Requires-Python");
   if (!satisfies(environment.python, python).value_or(true))
@@ -67,7 +67,7 @@ Result<> check_contents(const std::string& path, const Environment& environment,
 
 Result<Choice> pick(const Strings& paths, const Environment& environment, const Strings& architectures) {
   TRY(parse_gpu_targets(architectures));
-  // As with pip, a pre-release is taken only when nothing else fits.
+  // Like pip, choose a pre-release only if nothing else fits.
   using Rank = std::tuple<bool, Version, int, int, int, std::string>;
   std::vector<std::pair<Rank, std::string>> candidates;
   std::vector<Rejection> by_label;

@@ -1,4 +1,5 @@
-// Chooses, among the wheels of one project, the one for an environment.
+// Chooses the best of a project's wheels for a Python environment. pip cannot do this, because it does not
+// know which torch and CUDA version a local version label stands for.
 #pragma once
 
 #include <string>
@@ -14,12 +15,13 @@ struct Rejection {
 };
 
 struct Choice {
-  std::string path;                 // Empty when none fits.
-  std::vector<Rejection> rejected;  // Those that came nearest are first.
+  std::string path;                 // Empty if no wheel fits.
+  std::vector<Rejection> rejected;  // The closest matches come first.
 };
 
-// Names sort the wheels: the newest version, then the closest label, then the closest tag. The best is
-// audited against the environment and the GPUs, and gives way to the next if it would not load.
+// Ranks the wheels by file name: newest version first, then the closest local version label, then the closest
+// tag. The best wheel is audited for the environment and the GPUs. If it would not load, the next one is
+// tried.
 Result<Choice> pick(const Strings& paths, const Environment& environment, const Strings& architectures = {});
 
 }  // namespace wheelmill::wheel

@@ -8,8 +8,8 @@
 namespace wheelmill::wheel {
 namespace {
 
-// What every system of a manylinux has of GCC's libraries, from the policies that PyPA's auditwheel keeps
-// for x86_64.
+// The versions of GCC's libraries that every system of one manylinux version provides. The data comes from
+// the x86_64 policies of PyPA's auditwheel.
 struct ManylinuxPolicy {
   int glibc;    // 2.N
   int glibcxx;  // 3.4.N
@@ -63,7 +63,7 @@ std::optional<MacTag> parse_mac_tag(std::string_view tag) {
   take_prefix(tag, "_");
   const int minor = small_number(take_digits(tag));
   if (!take_prefix(tag, "_")) return std::nullopt;
-  // The older groups, such as "intel", all hold x86_64.
+  // The older multi-architecture tags, such as "intel", all include x86_64.
   const bool is_group = tag == "intel" || tag == "universal" || tag.starts_with("fat");
   return MacTag{
       {major, minor},
@@ -74,7 +74,7 @@ SystemNeeds system_needs(const Binary& binary) {
   SystemNeeds needs;
   for (const auto& [library, name] : binary.versions) {
     const auto family = name.substr(0, name.find('_'));
-    // A bundled copy, such as libstdc++-6f1a2b3c.so.6, is not the system's.
+    // Match exact names, because a bundled copy such as libstdc++-6f1a2b3c.so.6 is not a system library.
     const bool gcc = library == "libstdc++.so.6" || library == "libgcc_s.so.1";
     if (family == name || (family != "GLIBC" && !gcc)) continue;
     const auto version = parse_version(name == "GLIBC_ABI_DT_RELR" ? "2.36" : name.substr(family.size() + 1));

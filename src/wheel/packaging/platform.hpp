@@ -1,4 +1,5 @@
-// Platform tags (PEP 600 and 656, and macOS's), and what a wheel's binaries need of the system.
+// Parses platform tags (PEP 600, PEP 656 and macOS), and finds which system library versions a wheel's
+// binaries need. The audit compares the two.
 #pragma once
 
 #include <map>
@@ -14,11 +15,11 @@ namespace wheelmill::wheel {
 
 struct LinuxTag {
   std::string machine;
-  std::optional<Series> glibc;  // The oldest that a manylinux tag promises to run on.
+  std::optional<Series> glibc;  // The oldest glibc that a manylinux tag promises to support.
   std::optional<Series> musl;
 };
 
-// Nothing for a tag of another system, and for "any".
+// Returns nullopt for "any", and for a tag of another operating system.
 std::optional<LinuxTag> parse_linux_tag(std::string_view tag);
 
 struct MacTag {
@@ -28,13 +29,13 @@ struct MacTag {
 
 std::optional<MacTag> parse_mac_tag(std::string_view tag);
 
-// The newest version needed of each family of the system's: GLIBC, GLIBCXX, CXXABI and GCC.
+// The newest required symbol version in each family of system libraries: GLIBC, GLIBCXX, CXXABI and GCC.
 using SystemNeeds = std::map<std::string, Version, std::less<>>;
 
 SystemNeeds system_needs(const Binary& binary);
 SystemNeeds system_needs(const std::vector<Binary>& binaries);
 std::optional<Series> glibc_of(const SystemNeeds& needs);
-// The oldest manylinux whose systems all have these versions. Nothing where they are newer than we know.
+// Returns the oldest manylinux version whose systems all provide `needs`, or nullopt if no known policy does.
 std::optional<Series> oldest_manylinux(const SystemNeeds& needs);
 
 bool links_musl(const Binary& binary);

@@ -13,8 +13,8 @@ namespace {
 // Greater than any part of a real version.
 constexpr int64_t huge_version_part = 9999;
 
-// Whether a version is allowed changes only at a bound, so it is enough to try the bounds and their
-// neighbours. The result is a sample of the allowed series: it has one member only if no other is allowed.
+// Returns a sample of the allowed series. It has exactly one element only if no other series is allowed. The
+// answer can change only at a bound, so it is enough to test the bounds and their neighbours.
 std::set<Series> sample_allowed_series(std::string_view specifiers) {
   std::vector<Version> samples{{.release = {0, 0}}, {.release = {huge_version_part, 0}}};
   for (auto text : split(specifiers, ',')) {

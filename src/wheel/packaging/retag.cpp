@@ -30,7 +30,7 @@ Result<Name> retagged_name(const std::string& path, const RetagOptions& options)
       return fail("\"{}\" is not a local label", local)
           .help("it may have letters, digits and dots, as in cu128torch2.9");
     }
-    // The letters' case stays, since setup scripts build download addresses from it.
+    // Keep upper and lower case, because setup scripts build download URLs from the label.
     if (!local.empty()) name.version += "+" + replace_all(replace_all(local, "-", "."), "_", ".");
   }
   name.build = options.build.value_or(name.build);
@@ -61,7 +61,8 @@ Result<Series> series_to_pin(const Name& name, const RetagOptions& options) {
       .help("name the torch that it was built with, as in --pin-torch-to 2.11");
 }
 
-// The wheel's own requirements stay, since they may exclude some versions of the series.
+// Adds the torch pin. The wheel's own requirements are kept, because they may exclude some versions of the
+// series.
 Result<std::string> pinned_metadata(const Package& package, const Name& name, const RetagOptions& options) {
   if (!options.pin_torch && options.torch_version.empty()) return package.metadata;
   const auto series = TRY(series_to_pin(name, options));
@@ -76,7 +77,7 @@ Result<std::string> pinned_metadata(const Package& package, const Name& name, co
   return with_header(package.metadata, "Requires-Dist", requirements);
 }
 
-// The members' new names.
+// Maps the old name of each zip member to its new name.
 class Renaming {
  public:
   Renaming(const Package& package, const Name& name)
@@ -95,7 +96,7 @@ class Renaming {
   std::string new_stem_;
 };
 
-// The texts that change, by their old names.
+// Returns the new contents of METADATA and WHEEL, keyed by their old paths.
 Result<StringMap> retagged_texts(const Package& package, const Name& name, const RetagOptions& options) {
   auto metadata = with_header(TRY(pinned_metadata(package, name, options)), "Version", {name.version});
   if (normal_project(header_value(metadata, "Name")) != normal_project(name.project)) {
@@ -127,7 +128,7 @@ Result<> write_retagged(const Package& package, const Strings& hashes, const Nam
   zip::Member record_member;
   for (size_t i = 0; i < hashes.size(); ++i) {
     const auto& member = package.zip.members[i];
-    // A signature would be of the old RECORD.
+    // Skip the old RECORD and its signatures, which would no longer be valid.
     if (is_record_file(package, member.name)) continue;
     RecordRow row{renamed(member.name), hashes[i], std::to_string(member.size)};
     if (const auto text = texts.find(member.name); text != texts.end()) {
@@ -162,7 +163,8 @@ Strings wrongly_recorded(const Package& package, const Strings& hashes) {
   return paths;
 }
 
-// Puts the finished wheel in its place, and loses no other file unless told to.
+// Moves the finished wheel to its final path. No other file is overwritten or deleted unless an option asks
+// for it.
 Result<> move_into_place(const std::string& finished, const std::string& original,
                          const RetagOptions& options, Retagged& result) {
   const auto resolved = [](const std::string& path) {

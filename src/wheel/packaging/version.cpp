@@ -13,7 +13,7 @@ bool take_version_separator(std::string_view& text) {
   return take_prefix(text, ".") || take_prefix(text, "-") || take_prefix(text, "_");
 }
 
-// A number that is too large stays in the text, and so fails the version.
+// A number that is too large is not consumed, which makes the whole version invalid.
 std::optional<int64_t> take_version_number(std::string_view& text) {
   auto rest = text;
   const auto number = parse_integer(take_digits(rest));
@@ -21,7 +21,7 @@ std::optional<int64_t> take_version_number(std::string_view& text) {
   return number;
 }
 
-// Such as ".post1", "-rc.2" or "dev". Gives the word and its number.
+// Consumes a suffix such as ".post1", "-rc.2" or "dev", and returns its word and number.
 std::optional<std::pair<std::string, int64_t>> take_version_suffix(
     std::string_view& text, std::initializer_list<std::string_view> words) {
   auto rest = text;
@@ -87,11 +87,12 @@ std::optional<Version> read_version(std::string_view text) {
 auto version_order(const Version& version) {
   auto release = version.release;
   while (!release.empty() && release.back() == 0) release.pop_back();
-  // The phases run "", "a", "b", "rc", "z": a bare .dev comes before every pre-release.
+  // The phases sort as "", "a", "b", "rc", "z". A plain .dev release gets "", so it comes before every
+  // pre-release, and a final release gets "z".
   const auto phase = version.pre.value_or(std::pair(version.dev && !version.post ? "" : "z", 0));
   std::vector<std::pair<size_t, std::string>> local;
   local.reserve(version.local.size());
-  // Numbers follow words, and a longer number is a greater one.
+  // Numeric segments sort after words, and a number with more digits is greater.
   for (const auto& part : version.local) local.emplace_back(is_numeric_segment(part) ? part.size() : 0, part);
   return std::tuple(version.epoch, release, phase, version.post.value_or(-1), version.dev.value_or(INT64_MAX),
                     local);

@@ -1,4 +1,5 @@
-// Versions and version specifiers, as PEP 440 has them.
+// Parses and compares Python package versions and version specifiers. It follows PEP 440, so that wheelmill
+// orders versions as pip does.
 #pragma once
 
 #include <compare>
@@ -20,18 +21,19 @@ struct Version {
   std::optional<std::pair<std::string, int64_t>> pre;  // "a", "b" or "rc", and its number.
   std::optional<int64_t> post;
   std::optional<int64_t> dev;
-  Strings local;  // In lower case, and numbers without leading zeros.
+  Strings local;  // The segments of the local version label, in lower case and without leading zeros.
 
-  // So 1.0 equals 1.0.0, and 1.0.dev1 < 1.0a1 < 1.0 < 1.0+cpu < 1.0.post1.
+  // For example, 1.0 equals 1.0.0, and 1.0.dev1 < 1.0a1 < 1.0 < 1.0+cpu < 1.0.post1.
   std::weak_ordering operator<=>(const Version& other) const;
   bool operator==(const Version& other) const { return std::is_eq(*this <=> other); }
 };
 
 Result<Version> parse_version(std::string_view text);
-// The normal form.
+// Returns the normalised form.
 std::string to_text(const Version& version);
 
-// Whether the version meets all of a list such as ">=3.9, !=3.10.*". Pre-releases count as any other.
+// Whether the version meets every specifier in a list such as ">=3.9, !=3.10.*". Pre-releases are not
+// excluded.
 Result<bool> satisfies(const Version& version, std::string_view specifiers);
 
 }  // namespace wheelmill::wheel

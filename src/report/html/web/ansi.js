@@ -1,6 +1,7 @@
-// A terminal's escape sequences: colours and emphasis are shown, and all others are dropped.
+// Handles terminal escape sequences in logs. Colours and emphasis are shown, and all other sequences are
+// dropped.
 
-// None reaches past its line, so dropping them keeps the lines' numbers.
+// No match extends past the end of its line, so removing matches does not change line numbers.
 const escapes =
   /\x1b(?:\[([0-?]*)[ -/]*([@-~])?|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~]?)|[\x00-\x08\x0b-\x1a\x1c-\x1f\x7f]/g;
 const withoutEscapes = (text) => text.replace(escapes, "");
@@ -29,7 +30,7 @@ const emphases = {
   49: { paper: null },
 };
 
-// The look after "ESC [ PARAMETERS m".
+// Returns the text style after the sequence "ESC [ PARAMETERS m".
 function nextLook(previous, parameters) {
   let look = { ...previous };
   const codes = parameters.split(";");
@@ -52,7 +53,8 @@ function nextLook(previous, parameters) {
   return look;
 }
 
-// The colours were chosen for some terminal's background, so they are held to what can be read on this one.
+// The log's colours were chosen for an unknown terminal background. Their lightness is limited, so that they
+// are readable on this page.
 function styleOf({ bold, faint, italic, underline, inverse, ink, paper }) {
   const tint = inverse ? (ink ?? "var(--text)") : paper;
   const readable = `light-dark(oklch(from ${ink} min(l, 0.52) c h), oklch(from ${ink} max(l, 0.72) c h))`;
@@ -66,7 +68,7 @@ function styleOf({ bold, faint, italic, underline, inverse, ink, paper }) {
   };
 }
 
-// A line as pieces of one look: [{ text, look }].
+// Splits a line into pieces that each have one style: [{ text, look }].
 function ansiPieces(line) {
   const pieces = [];
   let look = null;

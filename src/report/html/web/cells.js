@@ -3,7 +3,7 @@
 const cells = data.summary.jobs.map((job, index) => ({ ...job, ...data.cells[index], index }));
 for (const cell of cells) if (cell.result === "in_progress" && cell.start === null) cell.result = "queued";
 
-// In addresses, cells and lines count from 1, as they do on the command line.
+// In URLs, cells and lines count from 1, as they do on the command line.
 const logAddress = (cell, line) => `#logs/${cell.index + 1}${line >= 0 ? `/${line + 1}` : ""}`;
 const cellLink = (cell) =>
   element(
@@ -18,7 +18,7 @@ function cellTime(cell) {
   return cell.start === null ? resultWords[cell.result] : duration(cell.end - cell.start);
 }
 
-// The cells of a matrix mostly fail alike, and say the same.
+// Groups items by key. The cells of a matrix often fail in the same way, and each message is shown only once.
 function groupsOf(items, keyOf) {
   const groups = new Map();
   for (const item of items) {

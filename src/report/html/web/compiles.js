@@ -1,4 +1,5 @@
-// The compiles that took the most time and room, and why some were not shared.
+// The Compiles section: the compiles that took the most time, memory and disk space, and why some were not
+// cached.
 
 function ranking(title, figureOf, inWords) {
   const top = data.sources

@@ -1,16 +1,18 @@
-// Makes elements. A string that is given to these becomes a text node, and is never read as markup.
+// Helpers that create DOM elements. A string passed to them always becomes a text node, and is never parsed
+// as HTML.
 
 const find = (selector) => document.querySelector(selector);
 const data = JSON.parse(find("#data").textContent);
 
-// element("a.quiet", { href }, ...children). Arrays are flattened, and false, null and "" are left out.
+// Usage: element("a.quiet", { href }, ...children). Arrays are flattened, and false, null and "" are left
+// out.
 function element(kind, ...children) {
   const [tag, ...classes] = kind.split(".");
   const made = document.createElement(tag);
   if (classes.length) made.className = classes.join(" ");
   if (children[0]?.constructor === Object) {
     const { style, ...attributes } = children.shift();
-    // The page's policy allows no style attribute, but it does allow this.
+    // The Content Security Policy forbids style attributes, but allows setting style properties.
     Object.assign(made.style, style);
     for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
   }
@@ -18,7 +20,7 @@ function element(kind, ...children) {
   return made;
 }
 
-// A heading that starts with ">" is a column of figures.
+// A heading that starts with ">" marks a right-aligned column of numbers.
 function table(headings, rows) {
   const kind = (tag, column) => (headings[column].startsWith(">") ? `${tag}.figure` : tag);
   return element(
@@ -45,7 +47,7 @@ function table(headings, rows) {
   );
 }
 
-// Its content is made when it is first opened.
+// Creates a <details> element whose content is built when it is first opened.
 function disclosure(summary, makeContent, open = false) {
   const details = element("details", element("summary", summary));
   details.addEventListener("toggle", async () => details.append(await makeContent()), { once: true });
@@ -53,7 +55,7 @@ function disclosure(summary, makeContent, open = false) {
   return details;
 }
 
-// Shows the first few of a list, and the rest on demand. `show` makes nodes of some items.
+// Shows the first `count` items, and the rest on request. `show` turns a list of items into nodes.
 function firstFew(count, items, show) {
   if (items.length <= count + 2) return items.length ? show(items) : [];
   const rest = items.slice(count);
@@ -72,5 +74,5 @@ const resultWords = {
   queued: "waiting",
 };
 
-// Each result has a shape of its own as well as a colour.
+// Each result has its own symbol as well as a colour, for readers who cannot distinguish the colours.
 const mark = (result) => element(`span.mark.${result}`, { role: "img", "aria-label": resultWords[result] });

@@ -1,9 +1,9 @@
-// One line of a log as nodes, with its colours and the matches of the search.
+// Renders one log line as DOM nodes, with its colours and highlighted search matches.
 
 const longestShown = 4000;
 const mostMarked = 50;
 
-// Of a longer line it shows the start, or else what lies around the first match.
+// A very long line is shortened to its start, or to the part around the first match.
 function lineNodes(line, pattern) {
   const pieces = ansiPieces(line);
   const plain = pieces.map((piece) => piece.text).join("");

@@ -1,7 +1,8 @@
-// A cell's log: its lines, of which only a few blocks are unpacked at a time, and the folds that hide some.
-// Lines count from 0. A row is a line that is not hidden.
+// The model of a cell's log: its lines, and the folds that hide some of them. To limit memory use, only a few
+// blocks are decompressed at a time. Lines count from 0. A row is a line that is not hidden.
 
-// The index of the last item that passes, in a list where those that pass come first; -1 if none does.
+// Binary search: returns the index of the last item that passes the test, or -1. The items that pass must
+// come first.
 function lastPassing(items, passes) {
   let [low, high] = [-1, items.length - 1];
   while (low < high) {
@@ -13,7 +14,7 @@ function lastPassing(items, passes) {
 }
 
 const mostUnpacked = 12;
-const unpackedBlocks = new Map(); // The one last used comes last.
+const unpackedBlocks = new Map(); // The most recently used block comes last.
 
 function linesOfBlock(index) {
   const lines = unpackedBlocks.get(index) ?? unpack(index).then((text) => text.split("\n"));
@@ -24,7 +25,8 @@ function linesOfBlock(index) {
 }
 
 class Log {
-  // `blocks` are { line, text }. `folds` are { line, end } in order: each hides what follows its own line.
+  // `blocks` are { line, text }. `folds` are { line, end }, in order. A closed fold shows only its first
+  // line.
   constructor({ lines, blocks, folds }) {
     Object.assign(this, { lines, blocks, folds });
     this.foldAt = new Map(folds.map((fold) => [fold.line, fold]));
@@ -37,7 +39,7 @@ class Log {
     return (await linesOfBlock(block.text))[line - block.line];
   }
 
-  // Finds the stretches of lines that are shown.
+  // Computes the ranges of visible lines.
   layOut() {
     let last = { line: 0, row: 0 };
     this.stretches = [last];
@@ -54,14 +56,14 @@ class Log {
     return stretch.line + row - stretch.row;
   }
 
-  // For a hidden line, the row of the fold that hides it.
+  // For a hidden line, returns the row of the fold that hides it.
   rowOf(line) {
     const index = lastPassing(this.stretches, (one) => one.line <= line);
     const stretch = this.stretches[index];
     return Math.min(stretch.row + line - stretch.line, (this.stretches[index + 1]?.row ?? this.rows) - 1);
   }
 
-  // The outermost first.
+  // Returns the folds that contain the line, outermost first.
   foldsAround(line) {
     return this.folds.filter((fold) => fold.line <= line && line < fold.end);
   }

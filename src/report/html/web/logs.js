@@ -1,4 +1,4 @@
-// The view of the logs: the list of cells, the search and the buttons around the Viewer.
+// The log view: the list of cells, the search box and the buttons around the Viewer.
 
 class LogsView {
   #logs = cells.map((cell) => new Log(cell.log));
@@ -29,7 +29,7 @@ class LogsView {
     find("#save").onclick = () => this.#save();
   }
 
-  // Without a line, a cell opens at its first match, or where it failed.
+  // If no line is given, the log opens at the cell's first search match, or where the cell failed.
   show(cell, line) {
     if (cell !== this.cell) {
       this.#links[this.cell?.index]?.removeAttribute("aria-current");

@@ -1,4 +1,4 @@
-// Puts the report together, and ties its two views to the address and the keyboard.
+// Assembles the report, and connects the overview and the log view to the URL and the keyboard.
 
 const sections = new Map(
   Object.entries({
@@ -64,9 +64,9 @@ function openSearch() {
 addEventListener("hashchange", route);
 addEventListener("keydown", (event) => {
   const inLogs = !find("#logs").hidden;
-  // The browser's own search would see only the lines in sight.
+  // Take over Ctrl+F, because the browser's own search would find only the lines on screen.
   const wantsSearch = inLogs && (event.ctrlKey || event.metaKey) && event.key === "f";
-  // Some keyboards type brackets with Alt, or with AltGr, which is Ctrl and Alt.
+  // Allow Alt and AltGr (Ctrl+Alt), because some keyboard layouts need them to type brackets.
   const isPlain = !event.metaKey && (!event.ctrlKey || event.altKey) && !event.target.matches("input");
   const logKeys = {
     n: () => logsView.stepMatch(1),

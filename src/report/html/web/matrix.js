@@ -1,4 +1,4 @@
-// Each job's cells as a grid, and the jobs without a matrix beside them.
+// The Matrix section: a grid of cells for each matrix job, and one card for the jobs without a matrix.
 
 const tile = (cell, name) =>
   element(
@@ -9,7 +9,7 @@ const tile = (cell, name) =>
     element(name ? "span.quiet" : "span", cellTime(cell)),
   );
 
-// Neighbouring columns share the heading of an axis on which they agree.
+// Neighbouring columns with the same value on an axis share one heading.
 function gridCard({ id, rows, columns, places }) {
   const sameUpTo = (a, b, axis) => a?.slice(0, axis + 1).every((value, i) => value === b[i]);
   const corner = Math.max(rows.axes.length, 1);

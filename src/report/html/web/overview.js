@@ -1,4 +1,4 @@
-// The top of the report: which run it is, its figures, and what failed.
+// The top of the report: which run this is, its key numbers, and what failed.
 
 function heading() {
   const { run, summary } = data;

@@ -1,4 +1,4 @@
-// What the cells produced: wheels with their audits, tests, annotations and files.
+// The sections for what the cells produced: wheels with their audits, tests, annotations and files.
 
 const badge = (level, text = level) =>
   element(`span.badge.${["error", "warning", "fine"].includes(level) ? level : "plain"}`, text);

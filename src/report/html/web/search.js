@@ -1,4 +1,4 @@
-// Finds the lines of all logs that hold a text, in any case and whatever their colours.
+// Finds the lines in all logs that contain a text. The search ignores case and colour codes.
 
 class Search {
   done = false;
@@ -8,10 +8,10 @@ class Search {
   constructor(query, logs) {
     this.pattern = new RegExp(query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "gi");
     this.logs = logs;
-    this.lines = logs.map(() => []); // Of each cell, in order.
+    this.lines = logs.map(() => []); // The matching lines of each cell, in order.
   }
 
-  // Starts at the cell `first`, and goes round. Only the block at hand and the next are unpacked.
+  // Starts at the cell `first` and wraps around. Only the current block and the next one are decompressed.
   async run(first, onProgress) {
     const order = this.logs.map((_, i) => (first + i) % this.logs.length);
     const blocks = order.flatMap((cell) => this.logs[cell].blocks.map((block) => ({ cell, ...block })));
@@ -43,7 +43,8 @@ class Search {
     }
   }
 
-  // The nearest match after (1) or before (-1) a place, as [cell, line]. There must be one.
+  // Returns the nearest match after (direction 1) or before (-1) a position, as [cell, line]. At least one
+  // match must exist.
   neighbour(cell, line, direction) {
     const own = this.lines[cell];
     const near =
@@ -54,7 +55,7 @@ class Search {
     return [cell, this.lines[cell].at(direction > 0 ? 0 : -1)];
   }
 
-  // Which match that place is, from 1; 0 if it is none.
+  // Returns the number of the match at this position, counting from 1, or 0 if the line does not match.
   rank(cell, line) {
     const index = lastPassing(this.lines[cell], (one) => one <= line);
     if (this.lines[cell][index] !== line) return 0;

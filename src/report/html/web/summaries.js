@@ -1,5 +1,5 @@
-// Step summaries. Their HTML is a job's, so it never enters the page: it is parsed where nothing runs or
-// loads, and new elements are made for what is harmless in it.
+// Shows step summaries. Their HTML comes from a job and is untrusted, so it never enters the page directly.
+// It is parsed in a separate document where nothing runs or loads, and only the safe parts are copied.
 
 const harmlessTags = new Set(
   `a abbr b blockquote br caption code dd del details div dl dt em h1 h2 h3 h4 h5 h6 hr i ins kbd
@@ -25,13 +25,13 @@ function harmlessCopy(node) {
   const href = node.getAttribute("href");
   if (tag === "a" && /^https?:\/\//i.test(href))
     Object.assign(attributes, { href, title: href, target: "_blank", rel: "noreferrer" });
-  // Its headings rank below the page's own.
+  // Rank the summary's headings below the page's own, for screen readers.
   if (/^h\d$/.test(tag)) attributes["aria-level"] = Number(tag[1]) + 2;
   return element(tag, attributes, children);
 }
 
 async function summaryOf(cell) {
-  // Any other tag is shown as it was written, be it <script> or the <int> of a vector.
+  // Show every other tag as text, whether it is <script> or the <int> of vector<int>.
   const isKnown = (tag) => harmlessTags.has(tag) || replacedTags.has(tag);
   const html = (await unpack(cell.summary)).replace(/<(?=\/?([a-z][^\s/<>]*))/gi, (sign, tag) =>
     isKnown(tag.toLowerCase()) ? sign : "&lt;",

@@ -1,6 +1,6 @@
-// The button that turns the page from the system's colours to the others.
+// The button that switches between the light and dark themes. The default follows the system.
 
-// The choice lasts from one page to the next in a tab. A browser may refuse to keep it.
+// The choice is kept for all pages in the same tab. The browser may refuse to store it.
 function rememberedTheme(chosen) {
   try {
     if (chosen) sessionStorage.wheelmillTheme = chosen;

@@ -1,4 +1,5 @@
-// When each cell waited and worked, and the chain of cells that the run's length hangs on.
+// The Timeline section: when each cell waited and ran, and the critical path that determined the run's
+// duration.
 
 function axisTicks(total) {
   const units = [

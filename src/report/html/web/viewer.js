@@ -1,15 +1,17 @@
-// Shows a Log, with elements for only the rows in sight, and moves a cursor through it.
+// Displays a Log with a cursor. It creates elements only for the visible rows, so that very long logs stay
+// fast.
 
-const rowHeight = 20; // As in logs.css.
-// Browsers limit an element's height. Beyond this the scroll bar moves by proportion.
+const rowHeight = 20; // Must match logs.css.
+// Browsers limit the height of an element. For a taller log, the scroll position is scaled.
 const tallestExtent = 8_000_000;
 
 class Viewer {
   #box = find("#viewer");
   #extent = find("#extent");
   #rows = find("#rows");
-  #made = new Map(); // By line. Rows that stay in sight are left alone, so that a selection in them lasts.
-  #top = 0; // In pixels, as if there were no limit.
+  // The row elements, by line. Rows that stay visible are reused, so that selected text stays selected.
+  #made = new Map();
+  #top = 0; // The scroll position in pixels, before scaling.
   #scrolledTo = 0;
   #drawings = 0;
   #pattern = null;
@@ -52,7 +54,7 @@ class Viewer {
     this.#draw();
   }
 
-  // Unfolds what hides the line, and brings it and its first match into sight.
+  // Opens the folds that hide the line, and scrolls to the line and its first match.
   async goTo(line) {
     this.cursor = Math.max(Math.min(line, this.log.lines - 1), 0);
     this.log.setOpen(this.log.foldsAround(this.cursor), true);
@@ -97,7 +99,7 @@ class Viewer {
     event.preventDefault();
   }
 
-  // By proportion, one notch would pass over lines.
+  // Handles the mouse wheel directly, because with a scaled scroll position one notch would skip lines.
   #turnWheel(event) {
     if (
       this.#scale() === 1 ||
@@ -115,7 +117,7 @@ class Viewer {
     return whole > tallestExtent ? (whole - seen) / (tallestExtent - seen) : 1;
   }
 
-  // Scrolls as little as keeps the cursor in sight.
+  // Scrolls just enough to keep the cursor visible.
   #follow() {
     const top = this.log.rowOf(this.cursor) * rowHeight;
     this.onChange();
@@ -149,7 +151,7 @@ class Viewer {
       if (row.matches(".fold")) row.ariaExpanded = this.log.foldAt.get(lines[i]).open;
     });
     this.#box.setAttribute("aria-activedescendant", `line-${this.cursor + 1}`);
-    // It never narrows, or the view would jump sideways when a long line leaves it.
+    // Never reduce the width, or the view would jump sideways when a long line scrolls out of it.
     if (this.#rows.offsetWidth > this.#box.clientWidth)
       this.#extent.style.minWidth = `${this.#rows.offsetWidth}px`;
   }

@@ -1,4 +1,4 @@
-// Figures as text, in the terminal's forms.
+// Formats numbers, durations and sizes in the same way as the terminal output.
 
 const number = (value) => value.toLocaleString("en");
 const countOf = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -1,4 +1,5 @@
-// Paths of the build machine, in which the loader will look on every user's machine.
+// Finds paths of the build machine in binaries. The dynamic loader would search these paths on every user's
+// machine.
 #include <algorithm>
 #include <array>
 
@@ -9,7 +10,8 @@
 namespace wheelmill::wheel {
 namespace {
 
-// Relative to the binary, or where systems and GPU toolkits keep libraries.
+// True if the path is relative to the binary, or is a standard library directory of the system or of a GPU
+// toolkit.
 bool means_the_same_everywhere(std::string_view path) {
   static constexpr std::array places{"/lib",       "/lib64",         "/usr/lib",
                                      "/usr/lib64", "/usr/local/lib", "/usr/local/lib64"};
@@ -24,7 +26,7 @@ bool means_the_same_everywhere(std::string_view path) {
 }  // namespace
 
 void judge_build_paths(const Subject& subject, Verdict& verdict) {
-  std::map<Strings, Strings> searchers;  // The binaries, by their paths.
+  std::map<Strings, Strings> searchers;  // Maps each list of paths to the binaries that have it.
   for (const auto& binary : subject.contents.binaries) {
     if (binary.format != "elf") continue;
     for (const auto& library : binary.needed) {
@@ -38,7 +40,7 @@ void judge_build_paths(const Subject& subject, Verdict& verdict) {
     }
     if (!paths.empty()) searchers[paths].push_back(binary.path);
   }
-  // Python's own flags add such a path to most extensions, which load all the same.
+  // This is only a warning: Python's own link flags add such a path to most extensions, and they still load.
   for (const auto& [paths, binaries] : searchers) {
     verdict.warning(
         fail("the RPATH of {} leads into the build machine: {}", some_of(binaries), some_of(paths))

@@ -1,5 +1,6 @@
-// The CUDA or ROCm of the label, and of the given torch, against the runtime that is linked. Only major
-// versions are compared: within one, the runtime is compatible, and labels often name any of them.
+// Checks that the linked CUDA or ROCm runtime matches the local version label and the given torch. Only major
+// versions are compared, because the runtime is compatible within a major version, and labels often name a
+// different minor version.
 #include <algorithm>
 
 #include "wheel/audit/rules/rules.hpp"
@@ -11,7 +12,7 @@ namespace {
 bool is_same_toolkit(const Compute& claimed, const Compute& linked) {
   if (claimed.runtime != linked.runtime) return false;
   if (!claimed.version || !linked.version) return true;
-  // Only in these releases is libamdhip64 known to bear ROCm's own number.
+  // The version of libamdhip64 is known to equal the ROCm version only for ROCm 5 to 7.
   const int major = claimed.version->first;
   return major == linked.version->first || (claimed.runtime == Runtime::rocm && (major < 5 || major > 7));
 }
@@ -28,7 +29,7 @@ void judge_cuda_version(const Subject& subject, Verdict& verdict) {
       if (!is_same_toolkit(claimed, linked)) {
         others[linked].push_back(binary.path);
       } else if (linked.version) {
-        return;  // A wheel may hold a library for each toolkit.
+        return;  // One match is enough: a wheel may contain a library for each toolkit.
       }
     }
     for (const auto& [linked, paths] : others) {

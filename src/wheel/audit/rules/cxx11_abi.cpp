@@ -1,4 +1,4 @@
-// The C++ ABI of the label, and of the given torch, against the symbols.
+// Checks that the C++ ABI of the wheel's symbols matches the local version label and the given torch.
 #include <algorithm>
 
 #include "wheel/audit/rules/rules.hpp"
@@ -7,8 +7,8 @@
 namespace wheelmill::wheel {
 namespace {
 
-// The binaries whose ABI is not this one. Where none links torch, one that has it is enough, since a bundled
-// library may keep its strings to itself.
+// Returns the binaries that use the other ABI. If no binary links torch, one binary with the expected ABI is
+// enough, because a bundled library may use std::string only internally.
 Strings with_other_abi(const Contents& contents, bool cxx11_abi, bool only_torch) {
   only_torch = only_torch || std::ranges::any_of(contents.binaries, links_torch);
   Strings paths;

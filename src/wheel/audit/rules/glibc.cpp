@@ -1,4 +1,5 @@
-// What a manylinux or musllinux tag promises, and the glibc that was asked for, against the symbol versions.
+// Checks the symbol versions that the wheel needs against its manylinux or musllinux tag, and against the
+// glibc version that the user asked for.
 #include <algorithm>
 
 #include "wheel/audit/rules/rules.hpp"
@@ -8,10 +9,10 @@
 namespace wheelmill::wheel {
 namespace {
 
-// No Python that is still kept runs on an older one.
+// No supported Python release runs on an older glibc.
 constexpr Series oldest_glibc_in_use{2, 17};
 
-// Whether they all fit.
+// Returns true if no binary needs a glibc newer than `limit`.
 bool judge_glibc_limit(const Subject& subject, Series limit, const std::string& claim, Verdict& verdict) {
   const auto loaded = loaded_binaries(subject.contents);
   const std::set<const Binary*> always_loaded(loaded.begin(), loaded.end());
@@ -31,7 +32,8 @@ bool judge_glibc_limit(const Subject& subject, Series limit, const std::string& 
     vital = vital || always_loaded.contains(&binary);
   }
   if (paths.empty()) return true;
-  // A library that no module needs may be one of several back ends, for systems that are newer anyway.
+  // A library that no module needs gives only a warning. It may be one of several optional back ends, meant
+  // for newer systems.
   const bool fails = (vital || !some_fit) && newest > oldest_glibc_in_use;
   verdict.add(
       fails ? Severity::error : Severity::warning,
@@ -80,7 +82,7 @@ void judge_glibc(const Subject& subject, Verdict& verdict) {
     if (!promises.empty() && musl_tag.empty() && links_musl(*binary)) {
       return verdict.error(fail("the tag is {}, but {} links musl", promises.begin()->second, binary->path));
     }
-    // On some machines musl's libgcc has a symbol version that is called GLIBC too.
+    // Look for libc.so.6 itself: on some architectures, musl's libgcc also has a symbol version named GLIBC.
     if (promises.empty() && !musl_tag.empty() && std::ranges::count(binary->needed, "libc.so.6") > 0) {
       return verdict.error(fail("the tag is {}, but {} links glibc", musl_tag, binary->path));
     }

@@ -1,4 +1,4 @@
-// The oldest macOS that the tag promises against the oldest that loads each binary.
+// Checks that each binary loads on the oldest macOS that the platform tag promises.
 #include <algorithm>
 
 #include "wheel/audit/rules/rules.hpp"
@@ -7,7 +7,7 @@
 namespace wheelmill::wheel {
 namespace {
 
-// From macOS 11 on, tags have no minor version.
+// From macOS 11 on, platform tags ignore the minor version.
 std::pair<int, int> macos_release(const Series& version) {
   return {version.first, version.first > 10 ? 0 : version.second.value_or(0)};
 }
@@ -15,7 +15,8 @@ std::pair<int, int> macos_release(const Series& version) {
 }  // namespace
 
 void judge_macos_version(const Subject& subject, Verdict& verdict) {
-  // The modules come first, and make it an error, unless only long retired versions are shut out.
+  // Check the modules and their libraries first. A mismatch there is an error, unless it excludes only macOS
+  // 10, which is long out of support.
   auto binaries = loaded_binaries(subject.contents);
   const size_t loaded = binaries.size();
   for (const auto& binary : subject.contents.binaries) binaries.push_back(&binary);
@@ -24,7 +25,7 @@ void judge_macos_version(const Subject& subject, Verdict& verdict) {
     for (const auto& platform : subject.name.platforms) {
       const auto tag = parse_mac_tag(platform).value_or(MacTag{});
       for (const auto& [machine, needed] : binaries[i]->macos) {
-        // No Arm Mac has a macOS before 11.
+        // Macs with Arm CPUs start at macOS 11.
         const auto promised = std::max(macos_release(tag.macos), std::pair(machine == "arm64" ? 11 : 0, 0));
         if (std::ranges::count(tag.machines, machine) == 0 || macos_release(needed) <= promised) continue;
         return verdict.add(

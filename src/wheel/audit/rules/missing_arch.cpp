@@ -1,4 +1,4 @@
-// The GPUs that were asked for against the code that is there.
+// Checks that the wheel has code for each GPU architecture that the user asked for.
 #include <algorithm>
 
 #include "wheel/audit/rules/rules.hpp"
@@ -36,7 +36,8 @@ void judge_architectures(const Subject& subject, Verdict& verdict) {
                name, present)
               .help("{}", help));
     }
-    // Often on purpose, as with kernels for one GPU in a library of their own.
+    // A library without this architecture gives only a warning. That is often intended, for example when the
+    // kernels for one GPU have their own library.
     Strings lacking;
     for (const auto& binary : subject.contents.binaries) {
       const auto& targets = binary.gpu.targets;

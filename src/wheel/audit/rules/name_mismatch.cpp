@@ -1,4 +1,5 @@
-// The file name against METADATA, WHEEL and the directories' names. A bare `mv` changes only the first.
+// Checks that the file name matches METADATA, WHEEL and the name of the .dist-info directory. Renaming a
+// wheel with `mv` changes only the file name.
 #include <set>
 
 #include "wheel/audit/rules/rules.hpp"
@@ -19,7 +20,8 @@ bool is_same_version(std::string_view a, std::string_view b) {
   return first && second && *first == *second;
 }
 
-// Whether "PROJECT-VERSION" is the name's. Old tools wrote "_" for a version's "+".
+// True if `stem`, of the form "PROJECT-VERSION", matches the file name. Old tools wrote "_" for the "+" in a
+// version.
 bool is_stem_of(const Name& name, std::string_view stem) {
   const size_t dash = stem.rfind('-');
   if (dash == std::string_view::npos) return false;
@@ -30,7 +32,7 @@ bool is_stem_of(const Name& name, std::string_view stem) {
 
 std::set<std::string> declared_tags(const Package& package) {
   std::set<std::string> tags;
-  // Some tools write a name's dotted sets here too.
+  // Some tools write compressed tag sets such as "py2.py3" here, as in a file name.
   for (const auto& tag : header_values(package.wheel, "Tag")) {
     const auto name = parse_name(fmt::format("a-0-{}.whl", tag));
     for (auto& one : name&& tags.size() < 1000 ? expand_tags(*name) : Strings{tag})
@@ -54,7 +56,8 @@ void compare_tags(const Name& name, const Package& package, Verdict& verdict) {
   const std::set<std::string> named(expanded.begin(), expanded.end());
   const auto declared = declared_tags(package);
   if (named != declared) {
-    // Installers go by the name, and the rule `glibc` tests what a manylinux tag promises.
+    // Changing between linux and manylinux tags gives only a warning. Installers use the file name, and the
+    // `glibc` rule checks what a manylinux tag promises.
     const bool harmless_rename = without_manylinux(named) == without_manylinux(declared);
     verdict.add(harmless_rename ? Severity::warning : Severity::error,
                 fail("the file name has the tag {}, but WHEEL has {}", some_of(expanded),

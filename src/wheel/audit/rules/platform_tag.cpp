@@ -1,4 +1,4 @@
-// The platform tag against the machine that the binaries are for.
+// Checks that the platform tag matches the operating system and CPU architecture of the binaries.
 #include <algorithm>
 
 #include "wheel/audit/rules/rules.hpp"
@@ -8,7 +8,7 @@
 namespace wheelmill::wheel {
 namespace {
 
-// Nothing for a system whose tags are not known.
+// Returns nullopt if the tag is for an unknown operating system.
 std::optional<bool> runs_on(const Binary& binary, const std::string& platform) {
   if (const auto tag = parse_linux_tag(platform))
     return binary.format == "elf" &&
@@ -20,7 +20,7 @@ std::optional<bool> runs_on(const Binary& binary, const std::string& platform) {
   return binary.format == "pe" && platform == (binary.machine == "x86" ? "win32" : "win_" + binary.machine);
 }
 
-// Its system's name, and a tag that would fit.
+// Returns the name of the binary's operating system, and a platform tag that would match the binary.
 std::pair<std::string_view, std::string> home_of(const Binary& binary) {
   if (binary.format == "pe") return {"Windows", binary.machine == "x86" ? "win32" : "win_" + binary.machine};
   if (binary.macos.empty()) return {"Linux", "linux_" + binary.machine};
@@ -31,7 +31,8 @@ std::pair<std::string_view, std::string> home_of(const Binary& binary) {
 }  // namespace
 
 void judge_platform_tag(const Subject& subject, Verdict& verdict) {
-  // A wheel may carry programs for many machines, and choose among them. Python does not choose.
+  // A wheel may contain programs for several architectures and choose one at run time. Python cannot do that
+  // for extension modules, so only those are checked if there are any.
   auto binaries = loaded_binaries(subject.contents);
   const bool imported = !binaries.empty();
   if (!imported) {

@@ -1,4 +1,4 @@
-// The Python and ABI tags against the Python that the extension modules were built for.
+// Checks that the Python and ABI tags match the Python that the extension modules were built for.
 #include <algorithm>
 #include <set>
 
@@ -9,15 +9,15 @@
 namespace wheelmill::wheel {
 namespace {
 
-// The ABI tag in a module's file name: "cp312" for _C.cpython-312-x86_64-linux-gnu.so or
-// _C.cp312-win_amd64.pyd. Empty for one that any Python would try to import.
+// Returns the ABI tag in a module's file name: "cp312" for _C.cpython-312-x86_64-linux-gnu.so or
+// _C.cp312-win_amd64.pyd. Returns "" for a file that every Python version would try to import.
 std::string abi_of_module(std::string_view suffix) {
   if (!take_prefix(suffix, ".cpython-") && !take_prefix(suffix, ".cp")) return {};
   if (suffix.empty() || !is_digit(suffix[0])) return {};
   return fmt::format("cp{}", suffix.substr(0, suffix.find_first_of("-.")));
 }
 
-// For each module, the ABIs of its files. Names alone tell, so this holds for every system.
+// Maps each module to the ABIs of its files. This uses only file names, so it works for every platform.
 std::map<std::string, std::set<std::string>> modules_by_name(const zip::Zip& zip) {
   std::map<std::string, std::set<std::string>> modules;
   for (const auto& member : zip.members) {
@@ -34,12 +34,12 @@ bool is_cpython_release(std::string_view tag) {
   return take_prefix(tag, "cp") && take_digits(tag).size() > 1;
 }
 
-// "cp313" of "cp313t".
+// Turns "cp313t" into "cp313".
 std::string without_abi_flags(std::string_view tag) {
   return std::string(tag.substr(0, tag.find_first_not_of("0123456789", 2)));
 }
 
-// The ABIs that the name is for; empty when it is for Pythons without end.
+// Returns the ABIs that the file name promises. The list is empty if the name allows any later Python.
 Strings promised_abis(const Name& name) {
   Strings abis;
   std::ranges::copy_if(name.abis, std::back_inserter(abis), is_cpython_release);
@@ -52,16 +52,16 @@ void judge_modules(const Subject& subject, const std::string& tag, Verdict& verd
   const auto promised = promised_abis(subject.name);
   const bool flags_count = subject.name.abis != Strings{"none"};
   const bool open_ended = promised.empty() && (!flags_count || subject.name.abis.front().starts_with("abi3"));
-  std::map<Strings, Strings> misfits;  // The modules, by what they were built for.
+  std::map<Strings, Strings> misfits;  // Maps ABIs to the wrong modules built for them.
   Strings leftovers;
   for (const auto& [module, abis] : modules_by_name(subject.package.zip)) {
     const auto is_built = [&](const std::string& wanted) {
-      // Before Python 3.8, Windows left the flag "m" out of file names.
+      // Before Python 3.8, file names on Windows did not include the ABI flag "m".
       return std::ranges::any_of(abis, [&](const auto& abi) {
         return abi == wanted || abi + "m" == wanted || (!flags_count && without_abi_flags(abi) == wanted);
       });
     };
-    // One file for each of several Pythons is a way to serve them all from one wheel.
+    // A wheel may support several Python versions by including one file for each.
     if (open_ended ? abis.size() == 1 : !std::ranges::all_of(promised, is_built)) {
       misfits[{abis.begin(), abis.end()}].push_back(module);
     } else if (!promised.empty() && abis.size() > promised.size()) {

@@ -1,4 +1,4 @@
-// RECORD against the files, which differ when something changed them after the wheel was packed.
+// Checks that RECORD matches the wheel's files. They differ if a file was changed after the wheel was packed.
 #include <unordered_map>
 
 #include "wheel/audit/rules/rules.hpp"

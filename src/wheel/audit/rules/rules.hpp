@@ -1,4 +1,5 @@
-// The audit's rules, one a file. A new one is also listed here and in audit.cpp.
+// The rules of the audit. Each rule has its own file, and receives the wheel already scanned, so that the
+// wheel is read only once. To add a rule, declare it here and add it to the list in audit.cpp.
 #pragma once
 
 #include <optional>
@@ -11,7 +12,7 @@
 
 namespace wheelmill::wheel {
 
-// All that is known of the wheel, and all that is asked of it.
+// The input of a rule: the scanned wheel, and the user's requirements for it.
 struct Subject {
   const Name& name;
   const Package& package;
@@ -23,7 +24,7 @@ struct Subject {
   const Torch* torch = nullptr;
 };
 
-// What one rule finds.
+// Collects the findings of one rule.
 struct Verdict {
   std::vector<Finding> findings;
 
@@ -32,7 +33,7 @@ struct Verdict {
   void warning(Failure failure) { add(Severity::warning, std::move(failure)); }
 };
 
-// How the file name differs from the metadata. It needs no pass over the contents.
+// Reports where the file name differs from the metadata. This does not need a scan of the contents.
 void compare_names(const Name& name, const Package& package, Verdict& verdict);
 
 void judge_record(const Subject& subject, Verdict& verdict);
@@ -47,8 +48,8 @@ void judge_symbols(const Subject& subject, Verdict& verdict);
 void judge_torch_pin(const Subject& subject, Verdict& verdict);
 void judge_build_paths(const Subject& subject, Verdict& verdict);
 
-// Those that Python or torch loads, with the libraries of the wheel that they need. In a wheel that has
-// none, the code chooses among its libraries, and the list is empty.
+// Returns the binaries that Python or torch loads, and the wheel's libraries that they depend on. If the
+// wheel has no such binary, its own code decides what to load, and the list is empty.
 std::vector<const Binary*> loaded_binaries(const Contents& contents);
 
 }  // namespace wheelmill::wheel

@@ -1,7 +1,8 @@
-// Will an installer choose a torch that the wheel loads with? torch's C++ ABI changes with each series, such
-// as 2.11, and installers ignore a wheel's label, so only its requirements can say which series it needs.
+// Checks that an installer will choose a torch version that the wheel can load with. torch's C++ ABI changes
+// with each release series, such as 2.11. Installers ignore the local version label, so only the wheel's
+// requirements can select the series.
 //
-// This is a warning: the wheel works where the right torch is already installed.
+// The finding is only a warning, because the wheel works where the right torch is already installed.
 #include <algorithm>
 
 #include "wheel/audit/rules/rules.hpp"
@@ -12,8 +13,8 @@
 namespace wheelmill::wheel {
 namespace {
 
-// The symbols of Windows and macOS binaries are not read. These libraries have no part of the stable ABI, and
-// a Windows binary lists only the libraries that it uses.
+// The symbols of Windows and macOS binaries are not read, so their libraries are checked instead. These
+// libraries contain no part of the stable ABI, and a Windows binary lists only the libraries that it uses.
 bool is_unstable_torch_library(const std::string& library) {
   const auto stem = to_lower(library_stem(library));
   return stem == "c10" || stem == "torch_python" || stem == "libtorch_python";
@@ -37,7 +38,8 @@ bool bundles_torch(const Contents& contents) {
   });
 }
 
-// A requirement with a marker counts, since a wheel is for one platform and its marker probably holds there.
+// A requirement with an environment marker also counts. A wheel is for one platform, and the marker is
+// probably true there.
 bool pins_torch(const std::vector<Requirement>& requirements, const std::optional<Series>& built_for) {
   const auto always = unconditional_specifiers(requirements);
   return std::ranges::any_of(requirements, [&](const Requirement& requirement) {

@@ -1,5 +1,5 @@
-// Would it load against the given torch? Python resolves every symbol at import, so one that is missing is
-// an ImportError.
+// Checks that the wheel would load with the given torch. Python resolves every symbol at import time, so one
+// missing symbol causes an ImportError.
 #include <algorithm>
 
 #include "base/files.hpp"
@@ -10,7 +10,7 @@
 namespace wheelmill::wheel {
 namespace {
 
-// The system's and the GPU makers' libraries, whose symbols are C or have versions.
+// True for system and GPU vendor libraries. They export only C symbols or versioned symbols.
 bool has_no_loose_cxx_symbols(std::string_view library) {
   static constexpr std::array stems{"libc",      "libm",        "libdl",       "librt",       "libpthread",
                                     "libutil",   "libstdc++",   "libgcc_s",    "libgomp",     "libz",
@@ -20,7 +20,7 @@ bool has_no_loose_cxx_symbols(std::string_view library) {
   return std::ranges::find(stems, library_stem(library)) != stems.end();
 }
 
-// The libraries of the wheel and of torch.
+// The libraries and symbols that the wheel and torch provide together.
 class LibraryScope {
  public:
   LibraryScope(const Contents& contents, const Torch& torch) {
@@ -45,7 +45,8 @@ class LibraryScope {
 
 void judge_imports(const Binary& binary, const LibraryScope& scope, const Torch& torch, Verdict& verdict) {
   Strings absent;
-  // With a library that we cannot see, only torch's own symbols are known to be missing.
+  // If the binary needs a library that is not available here, that library may define any symbol except
+  // torch's. Then only torch's symbols can be reported as missing.
   bool all_seen = true;
   for (const auto& library : binary.needed) {
     if (scope.has_library(library)) continue;
