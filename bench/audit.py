@@ -180,10 +180,12 @@ def main() -> int:
     parser.add_argument(
         "--cuobjdump",
         action="append",
-        help="without it, GPUs are not compared; repeat it for an older release",
+        help="needed to compare GPU architectures; repeat the option to add an older cuobjdump",
     )
-    parser.add_argument("--runs", type=int, default=3, help="the two tools take turns; the median counts")
-    parser.add_argument("--huge", action="store_true", help="also measure memory on a made-up wheel of 2 GB")
+    parser.add_argument("--runs", type=int, default=3, help="runs of each tool; the median is reported")
+    parser.add_argument(
+        "--huge", action="store_true", help="also measure memory on a generated wheel of 2 GB"
+    )
     options = parser.parse_args()
     if not options.auditwheel or not shutil.which("time"):
         parser.error("this needs GNU time, and auditwheel from PyPI on PATH or as --auditwheel")

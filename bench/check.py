@@ -67,14 +67,14 @@ def main() -> None:
     parser.add_argument("repositories", nargs="+", type=Path, metavar="REPOSITORY")
     parser.add_argument("--wheelmill", required=True)
     parser.add_argument("--actionlint", default=shutil.which("actionlint"))
-    parser.add_argument("--runs", type=int, default=21, help="the two tools take turns; the median counts")
-    parser.add_argument("--findings", action="store_true", help="list them by place, as tab-separated values")
+    parser.add_argument("--runs", type=int, default=21, help="runs of each tool; the median is reported")
+    parser.add_argument("--findings", action="store_true", help="list the findings as tab-separated values")
     options = parser.parse_args()
     if not options.actionlint or not shutil.which("time"):
         parser.error("this needs GNU time, and actionlint on PATH or as --actionlint")
     files = sorted(file for root in options.repositories for file in root.glob(".github/workflows/*.y*ml"))
     if not files:
-        parser.error("none of these folders has a workflow in .github/workflows")
+        parser.error("none of these directories has a workflow in .github/workflows")
 
     lines = sum(file.read_bytes().count(b"\n") for file in files)
     print(f"{len(files)} workflows, {lines} lines", file=sys.stderr)

@@ -95,7 +95,7 @@ def median_times(load: Load, commands: list[list[str]], folder: Path, runs: int)
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--wheelmill", type=Path, required=True, metavar="BINARY")
-    parser.add_argument("--runs", type=int, default=5, help="how many to take the median of")
+    parser.add_argument("--runs", type=int, default=5, help="the number of runs; the median is reported")
     arguments = parser.parse_args()
     if shutil.which("act") is None:
         parser.error("act is not on PATH (conda-forge has it)")

@@ -25,12 +25,18 @@ def parse_arguments() -> argparse.Namespace:
     add("--project", type=existing_path, required=True, help="a checkout, with csrc/cutlass; it is only read")
     add("--cuda-home", type=existing_path, required=True, help="CUDA 13, with bin/nvcc, include and lib")
     add("--python", type=existing_path, nargs="+", required=True, help="an interpreter for each cell")
-    add("--torch", nargs=2, required=True, metavar="REQUIREMENT", help="two, such as torch==2.11.0")
-    add("--work", type=Path, required=True, help="the folder for environments, logs and results")
+    add(
+        "--torch",
+        nargs=2,
+        required=True,
+        metavar="REQUIREMENT",
+        help="two requirements, such as torch==2.11.0",
+    )
+    add("--work", type=Path, required=True, help="the directory for environments, logs and results")
     add("--wheelmill", type=existing_path, required=True, metavar="BINARY", help="the wheelmill to measure")
     add("--files", nargs="+", default=FILES, metavar="NAME", help="files of csrc/flash_attn/src")
     add("--architecture", default="80", metavar="N", help="the one GPU architecture")
-    add("--disable", nargs="+", default=[], metavar="FEATURE", help="the project's switches, such as ALIBI")
+    add("--disable", nargs="+", default=[], metavar="FEATURE", help="features to disable, such as ALIBI")
     add("--only", choices=PARTS, nargs="+", default=list(PARTS), help="the parts to run")
     arguments = parser.parse_args()
     sources = [arguments.project / "csrc/flash_attn/src" / name for name in arguments.files]

@@ -50,7 +50,7 @@ def open_in_chromium(chromium: str, kind: str, page: Path, line: int) -> dict[st
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--wheelmill", type=Path, required=True, metavar="BINARY")
-    parser.add_argument("--runs", type=int, default=3, help="how many to take the median of")
+    parser.add_argument("--runs", type=int, default=3, help="the number of runs; the median is reported")
     parser.add_argument("--lines", type=int, default=1_000_000)
     arguments = parser.parse_args()
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")

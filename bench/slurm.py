@@ -58,7 +58,7 @@ def run_plain(load: Load, options: list[str], folder: Path) -> Cost:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--wheelmill", type=Path, required=True, metavar="BINARY")
-    parser.add_argument("--work", type=Path, required=True, help="a folder that the nodes see too")
+    parser.add_argument("--work", type=Path, required=True, help="a directory that is shared with the nodes")
     parser.add_argument("--partition")
     arguments = parser.parse_args()
     backend = f"slurm:{arguments.partition}" if arguments.partition else "slurm"

@@ -34,23 +34,21 @@ def variable(text: str) -> tuple[str, str]:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--project", type=existing_path, required=True, help="the folder with setup.py; it is only read")
+    add("--project", type=existing_path, required=True, help="the directory with setup.py; it is only read")
     add("--module", required=True, help="the module that each cell imports from its wheel")
     add("--torch", required=True, metavar="REQUIREMENT", help="such as torch==2.7.1")
     add("--cuda-home", type=existing_path, required=True, help="a toolkit with bin/nvcc, include and lib")
     add("--python", type=existing_path, nargs="+", required=True, help="an interpreter for each cell")
     add("--env", type=variable, action="append", default=[], metavar="KEY=VALUE", help="set in every cell")
-    add("--work", type=Path, required=True, help="the folder for download caches, logs and results")
+    add("--work", type=Path, required=True, help="the directory for download caches, logs and results")
     add("--wheelmill", type=existing_path, metavar="BINARY", help="the wheelmill to measure")
     add("--only", choices=CONTESTANTS, nargs="+", default=CONTESTANTS, help="the contestants to run")
     add(
         "--fixed-torch-path",
         action="store_true",
-        help="install torch outside site-packages, in a folder that is the same for every Python",
+        help="install torch outside site-packages, in a directory that is the same for every Python",
     )
-    add(
-        "--architectures", nargs="+", default=[], metavar="N", help="drop the project's others, such as 80 90"
-    )
+    add("--architectures", nargs="+", default=[], metavar="N", help="build only these, such as 80 90")
     arguments = parser.parse_args()
 
     if "wheelmill" in arguments.only and arguments.wheelmill is None:

@@ -14,7 +14,7 @@ std::optional<wheel::Version> public_version(std::string_view text) {
   return version ? std::optional(*version) : std::nullopt;
 }
 
-bool tag_serves(std::string_view tag, wheel::MinorVersion python) {
+bool tag_covers(std::string_view tag, wheel::MinorVersion python) {
   const auto parts = split(tag, '-');
   const auto platform = parts.size() == 3 ? wheel::parse_linux_tag(parts[2]) : std::nullopt;
   if (!platform || platform->machine != "x86_64" || platform->musl) return false;
@@ -26,7 +26,7 @@ bool tag_serves(std::string_view tag, wheel::MinorVersion python) {
   return number == python.second && !parts[1].ends_with('t');
 }
 
-bool label_serves(const wheel::Label& label, const Cell& cell) {
+bool label_covers(const wheel::Label& label, const Cell& cell) {
   if (!label.torch || !admits_torch(label, {cell.torch.first, cell.torch.second})) return false;
   // From 2.7 on, no official PyTorch build uses the old C++ ABI.
   if (label.cxx11_abi == false && cell.torch >= wheel::MinorVersion{2, 7}) return false;
@@ -73,8 +73,8 @@ Cells missing_cells(Cells cells, const Target& target, const Strings& files) {
     const auto label = wheel::parse_label(name->version);
     const auto tags = expand_tags(*name);
     std::erase_if(cells, [&](const Cell& cell) {
-      return label_serves(label, cell) &&
-             std::ranges::any_of(tags, [&](const auto& tag) { return tag_serves(tag, cell.python); });
+      return label_covers(label, cell) &&
+             std::ranges::any_of(tags, [&](const auto& tag) { return tag_covers(tag, cell.python); });
     });
   }
   return cells;

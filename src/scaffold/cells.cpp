@@ -13,7 +13,7 @@ using wheel::MinorVersion;
 using Versions = std::set<MinorVersion>;
 
 // Code for 8.0 also runs on 8.6 and 8.9. Older GPUs are left out, because many kernels need bfloat16.
-constexpr std::string_view usual_architectures = "8.0;9.0;10.0;12.0";
+constexpr std::string_view default_architectures = "8.0;9.0;10.0;12.0";
 
 struct CudaChoice {
   std::optional<Range> range;
@@ -24,7 +24,8 @@ struct CudaChoice {
 Result<Range> range_of_option(std::string_view option, std::string_view text) {
   auto range = parse_range(text);
   if (range && text.contains('+'))
-    return fail("{}: {} has a label", option, quote(text)).help("choose torch's build with --cuda");
+    return fail("{}: {} has a local version label", option, quote(text))
+        .help("choose torch's build with --cuda");
   if (!range) range.error().message = fmt::format("{}: {}", option, range.error().message);
   return range;
 }
@@ -55,7 +56,7 @@ Result<wheel::GpuTargets> parse_architectures(const std::string& text) {
   auto targets = TRY(wheel::parse_gpu_targets({text}));
   for (const auto& target : targets) {
     if (target.kind == wheel::GpuTarget::Kind::amd)
-      return fail("--arch: {} is not NVIDIA's", to_text(target));
+      return fail("--arch: {} is not an NVIDIA architecture", to_text(target));
   }
   return targets;
 }
@@ -131,8 +132,9 @@ Result<Cells> select_cells(const Selection& selection, const wheel::Facts& facts
   const auto torch = TRY(range_of_option("--torch", selection.torch));
   const auto cuda = TRY(parse_cuda_choice(selection.cuda));
   const auto python = TRY(range_of_option("--python", selection.python));
-  const bool usual = trim(selection.arch).empty();
-  const auto wanted = TRY(parse_architectures(usual ? std::string(usual_architectures) : selection.arch));
+  const bool is_default = trim(selection.arch).empty();
+  const auto wanted =
+      TRY(parse_architectures(is_default ? std::string(default_architectures) : selection.arch));
 
   Cells known;
   for (const auto& release : facts.torch)
@@ -141,7 +143,7 @@ Result<Cells> select_cells(const Selection& selection, const wheel::Facts& facts
   auto cells = known;
   std::erase_if(cells, [&](const Cell& cell) { return !torch.has(cell.torch); });
   const auto offered = axes_of(cells);
-  const auto hint = cells.empty() ? "the facts have " + axis_text(axes_of(known)[0])
+  const auto hint = cells.empty() ? "the known releases are " + axis_text(axes_of(known)[0])
                                   : fmt::format("for {} there are {} and {}", axis_text(offered[0]),
                                                 axis_text(offered[1]), axis_text(offered[2]));
   std::erase_if(cells, [&](const Cell& cell) {
@@ -163,17 +165,17 @@ Result<Cells> select_cells(const Selection& selection, const wheel::Facts& facts
   }
 
   for (auto& cell : cells) {
-    if (cell.cuda) cell.arch = architectures_for(facts.of_cuda(*cell.cuda), wanted, usual);
+    if (cell.cuda) cell.arch = architectures_for(facts.of_cuda(*cell.cuda), wanted, is_default);
   }
   std::erase_if(cells, [](const Cell& cell) { return cell.cuda && cell.arch.empty(); });
   const auto& toolkits = chosen[1].versions;
-  auto unserved = wanted;
-  std::erase_if(unserved, [&](const auto& gpu) {
+  auto unsupported = wanted;
+  std::erase_if(unsupported, [&](const auto& gpu) {
     return std::ranges::any_of(toolkits,
                                [&](auto one) { return can_target(facts.of_cuda(one), gpu.number); });
   });
-  if (cells.empty() || (!usual && !toolkits.empty() && !unserved.empty()))
-    return fail("{} cannot target {}", axis_text(chosen[1]), list_of(names_of(unserved), "or"));
+  if (cells.empty() || (!is_default && !toolkits.empty() && !unsupported.empty()))
+    return fail("{} cannot target {}", axis_text(chosen[1]), list_of(names_of(unsupported), "or"));
   return cells;
 }
 

@@ -43,7 +43,7 @@ struct Extension {
   bool compiles_kernels = false;  // setup.py has a CUDAExtension, and there are CUDA files.
   // The kernels include Python.h through <torch/torch.h> but do not use it. That prevents cache hits between
   // cells with different Python versions.
-  bool kernels_get_python_in_vain = false;
+  bool kernels_include_unused_python = false;
   bool has_submodules = false;
   bool needs_history = false;  // The version comes from git tags.
 

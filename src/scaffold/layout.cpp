@@ -10,7 +10,7 @@
 namespace wheelmill::scaffold {
 namespace {
 
-bool is_beside_the_product(std::string_view name) {
+bool is_auxiliary_name(std::string_view name) {
   static const auto names = split_words(
       "test tests testing bench benchmark benchmarks doc docs example examples script scripts tools build "
       "dist "
@@ -38,7 +38,7 @@ void scan_sources(const std::string& directory, Layout& layout) {
   for (const auto& name : list_directory(directory).value_or(Strings())) {
     const auto path = join_path(directory, name);
     const auto info = link_info(path);
-    if (!info || is_beside_the_product(name)) continue;
+    if (!info || is_auxiliary_name(name)) continue;
     if (info->kind == FileKind::directory) {
       const bool foreign =
           link_info(path + "/pyvenv.cfg") || link_info(path + "/conda-meta") || link_info(path + "/.git");
@@ -57,7 +57,7 @@ Layout read_layout(const std::string& directory, const std::string& project) {
     const auto parent = normal_path(join_path(directory, place));
     for (const auto& name : list_directory(parent).value_or(Strings())) {
       const auto path = join_path(parent, name);
-      if (name.contains('.') || !is_module_name(name) || is_beside_the_product(name) ||
+      if (name.contains('.') || !is_module_name(name) || is_auxiliary_name(name) ||
           !is_file(path + "/__init__.py"))
         continue;
       if (wheel::normal_project(name) == wheel::normal_project(project)) {

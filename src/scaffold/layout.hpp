@@ -7,8 +7,8 @@
 namespace wheelmill::scaffold {
 
 struct Layout {
-  Strings
-      packages;  // Directories: the one that is named as the project is, or else all that seem to be shipped.
+  // The package directory named after the project, or else all packages that seem to be shipped.
+  Strings packages;
   bool has_cuda = false;
   bool has_python_module = false;  // A source file defines a Python module, and not only operators.
   bool includes_torch_h = false;

@@ -52,8 +52,8 @@ Strings links_in(std::string_view page) {
 }
 
 // Returns nullopt if the page does not exist.
-Result<std::optional<Listing>> fetch_listing(const std::string& url, const http::RetryPolicy& patience) {
-  for (http::Retries retries(patience);;) {
+Result<std::optional<Listing>> fetch_listing(const std::string& url, const http::RetryPolicy& retry_policy) {
+  for (http::Retries retries(retry_policy);;) {
     const auto answer = TRY(
         http::transfer({.url = url,
                         .headers = {"Accept: application/vnd.pypi.simple.v1+json, text/html;q=0.5, */*;q=0.1",
@@ -103,20 +103,20 @@ Result<Listing> parse_listing(std::string_view page) {
 }
 
 Result<Strings> wheels_at(const std::string& url, const std::string& project,
-                          const http::RetryPolicy& patience) {
-  auto top = TRY(fetch_listing(url, patience));
+                          const http::RetryPolicy& retry_policy) {
+  auto top = TRY(fetch_listing(url, retry_policy));
   if (top && !top->wheels.empty()) return std::move(top->wheels);
   // The front page of wheelmill's own index lists sub-indexes, not projects, so continue in simple/.
   const auto below = url.ends_with('/') ? url : url + "/";
   if (top && std::ranges::count(top->directories, "simple") > 0 && !below.ends_with("/simple/"))
-    return wheels_at(below + "simple/", project, patience);
+    return wheels_at(below + "simple/", project, retry_policy);
   const auto shown = http::without_login(url);
   if (top && project.empty() && top->directories.size() > 1)
     return fail("{} lists several projects", shown).help("name one with --project");
 
   const auto name = project.empty() && top && !top->directories.empty() ? top->directories.front() : project;
   const auto own_url = below + to_percent_encoded(wheel::normal_project(name)) + "/";
-  auto own = name.empty() ? std::nullopt : TRY(fetch_listing(own_url, patience));
+  auto own = name.empty() ? std::nullopt : TRY(fetch_listing(own_url, retry_policy));
   if (own) return std::move(own->wheels);
   // Do not treat a mistyped URL as an empty index, or everything would be built again.
   if (!top) return fail("there is no page {}", shown);
@@ -144,8 +144,8 @@ std::optional<GitHubRelease> parse_github_release(std::string_view text) {
 }
 
 Result<Strings> wheels_on_github(const GitHubRelease& release, const std::string& api_url,
-                                 const std::string& token, const http::RetryPolicy& patience) {
-  auto github = TRY(forge::GitHubClient::create(api_url, release.repository, token, patience));
+                                 const std::string& token, const http::RetryPolicy& retry_policy) {
+  auto github = TRY(forge::GitHubClient::create(api_url, release.repository, token, retry_policy));
   json::Array found;
   if (!release.tag.empty()) {
     const auto reply =

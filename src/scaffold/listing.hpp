@@ -19,7 +19,7 @@ Result<Listing> parse_listing(std::string_view page);
 // `url` is a page of links to wheels, or a package index. For an index, this lists the wheels of `project`,
 // or of the index's only project if `project` is empty.
 Result<Strings> wheels_at(const std::string& url, const std::string& project,
-                          const http::RetryPolicy& patience);
+                          const http::RetryPolicy& retry_policy);
 
 struct GitHubRelease {
   std::string repository;
@@ -30,6 +30,6 @@ struct GitHubRelease {
 std::optional<GitHubRelease> parse_github_release(std::string_view text);
 // Returns an empty list for a release that does not exist yet. A public repository needs no token.
 Result<Strings> wheels_on_github(const GitHubRelease& release, const std::string& api_url,
-                                 const std::string& token, const http::RetryPolicy& patience);
+                                 const std::string& token, const http::RetryPolicy& retry_policy);
 
 }  // namespace wheelmill::scaffold

@@ -8,10 +8,10 @@
 namespace wheelmill::scaffold {
 namespace {
 
-constexpr std::string_view range_signs = "<>=!~";
+constexpr std::string_view range_operators = "<>=!~";
 
 bool series_meets(wheel::MinorVersion series, std::string_view specifier) {
-  const size_t start = specifier.find_first_not_of(range_signs);
+  const size_t start = specifier.find_first_not_of(range_operators);
   const auto sign = specifier.substr(0, start);
   const auto bound = wheel::parse_version(specifier.substr(start));
   const bool names_a_patch = bound && bound->release.size() > 2 && bound->release[0] == series.first &&
@@ -36,7 +36,7 @@ Strings range_items(std::string_view text) {
     bool after_sign = false;
     for (const auto word : split_words(part)) {
       (after_sign ? items.back() : items.emplace_back()) += word;
-      after_sign = word.find_first_not_of(range_signs) == std::string_view::npos;
+      after_sign = word.find_first_not_of(range_operators) == std::string_view::npos;
     }
   }
   return items;
@@ -45,11 +45,11 @@ Strings range_items(std::string_view text) {
 Result<Range> parse_range(std::string_view text) {
   Range range;
   for (const auto& item : range_items(text)) {
-    const bool bare = !range_signs.contains(item.front());
+    const bool bare = !range_operators.contains(item.front());
     if (!wheel::satisfies({.release = {0}}, bare ? "==" + item : item) ||
         (bare && !wheel::parse_series(item))) {
       return fail("{} is neither a version nor a specifier", quote(item))
-          .help("write versions as in 2.8,2.9, or specifiers in quotes as in '>=2.7,<2.10'");
+          .help("expected versions such as 2.8,2.9, or quoted specifiers such as '>=2.7,<2.10'");
     }
     if (bare) {
       range.listed.push_back(wheel::parse_series(item).value_or(wheel::Series()));

@@ -63,7 +63,7 @@ std::string switch_lines(const Blueprint& blueprint) {
     const bool for_cpu = purpose == Switch::Purpose::cpu;
     if (purpose == Switch::Purpose::from_source) {
       lines.push_back(
-          fmt::format(R"({}: "{}" # Or it may download a wheel that was built elsewhere.)", name, value));
+          fmt::format(R"({}: "{}" # Otherwise setup.py may download a prebuilt wheel.)", name, value));
     } else if (mixed) {
       lines.push_back(fmt::format("{}: ${{{{ matrix.cuda {} 'cpu' && '{}' || '{}' }}}}", name,
                                   for_cpu ? "==" : "!=", value, off));
@@ -134,7 +134,7 @@ std::string workflow_text(const Blueprint& blueprint) {
                   {"switches", switch_lines(blueprint)},
                   {"label_variable", extension.label_variable},
                   {"arch_variable", overrule ? extension.arch_variable : ""},
-                  {"folder", shell_word(blueprint.directory == "." ? "." : "./" + blueprint.directory)},
+                  {"directory", shell_word(blueprint.directory == "." ? "." : "./" + blueprint.directory)},
                   {"modules", join(extension.modules, ", ")}},
                  {{"with", extension.has_submodules || extension.needs_history},
                   {"submodules", extension.has_submodules},
@@ -147,7 +147,7 @@ std::string workflow_text(const Blueprint& blueprint) {
                   {"own_arch", own_architectures && !overrule},
                   {"arch_list", overrule && !extension.arch_variable.empty()},
                   {"arch_filter", overrule && extension.arch_variable.empty()},
-                  {"no_python", !lists.empty() && extension.kernels_get_python_in_vain},
+                  {"no_python", !lists.empty() && extension.kernels_include_unused_python},
                   {"gpu_check", !lists.empty() && (extension.looks_for_gpu || extension.compiles_kernels)},
                   {"relabel", extension.label_variable.empty()}});
 }

@@ -18,7 +18,7 @@ wheelmill: note: g++ was killed for memory on a.cpp at 2 GB; it will run again a
 ERROR: pip's dependency resolver does not currently take into account all the packages
 field: error: none
 )";
-const std::string aftermath = R"(ninja: build stopped: subcommand failed.
+const std::string follow_up_errors = R"(ninja: build stopped: subcommand failed.
 Traceback (most recent call last):
   File "setup.py", line 1, in <module>
 RuntimeError: Error compiling objects for extension
@@ -26,7 +26,7 @@ ERROR: Could not build wheels for x
 error: the step ended with status 1
 )";
 
-TEST(FirstError, KnowsEachToolsWords) {
+TEST(FirstError, RecognisesTheErrorsOfEachTool) {
   const std::vector<std::pair<FirstError::Kind, std::string>> errors{
       {compiler, "src/a.cpp:3:10: error: 'x' was not declared in this scope"},
       {compiler, "a.cpp:1:10: fatal error: 'torch/all.h' file not found"},
@@ -47,7 +47,7 @@ TEST(FirstError, KnowsEachToolsWords) {
       {test, "FAILED tests/test_a.py::test_b - assert 1 == 2"},
   };
   for (const auto& [kind, line] : errors) {
-    const auto log = join({harmless + line, aftermath}, "\n");
+    const auto log = join({harmless + line, follow_up_errors}, "\n");
     // Also test the log with pip's indentation and Windows line endings.
     for (const auto& form : {log, "  " + replace_all(log, "\n", "\r\n  ")}) {
       const auto error = *first_error(form);
@@ -116,7 +116,7 @@ Traceback (most recent call last):
     h()
   File "a.py", line 5, in h
 ModuleNotFoundError: No module named 'torch'
-)" + aftermath);
+)" + follow_up_errors);
   EXPECT_EQ(error.kind, python);
   EXPECT_THAT(error.lines,
               ElementsAre("Traceback (most recent call last):", "  File \"a.py\", line 7, in g", "    h()",
@@ -125,11 +125,11 @@ ModuleNotFoundError: No module named 'torch'
 
 TEST(FirstError, PrefersALaterCompilerErrorToPipsAndPythons) {
   const std::string pip = "ERROR: Could not find a version that satisfies the requirement torch==9";
-  EXPECT_EQ(first_error(harmless + pip + "\n" + aftermath)->headline, pip);
-  EXPECT_EQ(first_error(aftermath + "a.c:1:1: error: x")->kind, compiler);
+  EXPECT_EQ(first_error(harmless + pip + "\n" + follow_up_errors)->headline, pip);
+  EXPECT_EQ(first_error(follow_up_errors + "a.c:1:1: error: x")->kind, compiler);
 }
 
-TEST(FirstError, FallsBackOnTheEnd) {
+TEST(FirstError, FallsBackToTheEndOfTheLog) {
   EXPECT_FALSE(first_error("\n \n"));
   std::string log = "rm: old: No such file or directory\n";
   for (int i = 0; i < 100; ++i) log += std::to_string(i) + "\n";
@@ -154,7 +154,7 @@ TEST(FirstError, IsTheSameInAnotherDirectory) {
   EXPECT_NE(signature("a.h:1:2: error: x"), signature("a.h:1:2: error: y"));
 }
 
-RC_GTEST_PROP(FirstError, IsShortAndTheSameForAnyPieces,
+RC_GTEST_PROP(FirstError, IsShortAndIndependentOfChunkSize,
               (const std::vector<uint8_t>& picks, const std::string& junk)) {
   const Strings parts{"\n",
                       "\n",

@@ -4,7 +4,7 @@
 namespace wheelmill::report {
 namespace {
 
-TEST(Forecast, SaysNothingWithoutASuccessOfTheSameCell) {
+TEST(Forecast, HasNoEstimateUnlessTheSameCellSucceeded) {
   Forecast forecast({"a"});
   Tally tally;
   const auto& job = add_cell(tally, "a", {{"py", 1}});
@@ -18,7 +18,7 @@ TEST(Forecast, SaysNothingWithoutASuccessOfTheSameCell) {
   EXPECT_FALSE(forecast.left_of(tally, at_second(0)));
 }
 
-TEST(Forecast, GoesByTheStepAndThenByAnOlderSlowerRun) {
+TEST(Forecast, UsesTheCurrentStepAndFallsBackToASlowerRun) {
   Forecast forecast;
   for (const int build : {60, 7200})
     forecast.learn(SampleHistory().cell("a", {}, {{"Fetch", 10}, {"Build", build}, {"Test", 20}}).events);

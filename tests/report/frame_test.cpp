@@ -106,7 +106,7 @@ TEST(Frame, LeavesEscapeCodesAsText) {
             "ab ]0;t c 2J\uFFFD  ");
 }
 
-RC_GTEST_PROP(Frame, FitsAnyWindowAndSteersNoTerminal,
+RC_GTEST_PROP(Frame, FitsAnyWindowAndHasNoControlCharacters,
               (const std::vector<uint8_t>& cells, const std::string& junk, bool colour)) {
   const Strings texts{"a", "日本語の名前", "\x1b[2J\x1b]0;x\a\n", "", std::string(300, 'w'), "e\u0301🚀",
                       junk};

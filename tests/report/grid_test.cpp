@@ -7,8 +7,8 @@ namespace wheelmill::report {
 namespace {
 
 // Describes a grid as text: "row axes|column axes", the column labels, and each row's label and cells.
-std::string sketch(std::string_view matrices, size_t most_columns = 16) {
-  const auto grid = lay_out(must(json::from_json(matrices)).array(), most_columns);
+std::string sketch(std::string_view matrices, size_t max_columns = 16) {
+  const auto grid = lay_out(must(json::from_json(matrices)).array(), max_columns);
   auto text = join(grid.rows.axes, ",") + "|" + join(grid.columns.axes, ",") + "\n";
   for (const auto& label : grid.columns.labels) text += "[" + join(label, ",") + "]";
   for (size_t row = 0; row < grid.places.size(); ++row) {
@@ -26,13 +26,13 @@ TEST(Grid, HasTheLongerAxisAcrossAndAHoleForAnExcludedCell) {
   EXPECT_EQ(sketch(cells, 0), "cuda,py|\n[]\n12,a:0\n12,b:1\n12,c:2\n13,b:3\n13,c:4");
 }
 
-TEST(Grid, LeavesOutAxesThatTellNothing) {
+TEST(Grid, LeavesOutAxesThatDistinguishNoCells) {
   EXPECT_EQ(sketch(R"([{"os":"l","py":1,"tag":"x"},{"os":"l","py":2,"tag":"y"}])"), "|py\n[1][2]\n:01");
   EXPECT_EQ(sketch("[null]"), "|\n[]\n:0");
   EXPECT_EQ(sketch("[]"), "|\n");
 }
 
-TEST(Grid, PlacesRaggedCellsAndTwins) {
+TEST(Grid, PlacesCellsWithMissingOrIdenticalValues) {
   EXPECT_EQ(sketch(R"([{"a":1},{"a":1,"b":true},{"a":2}])"), "b|a\n[1][2]\n:02\ntrue:1.");
   EXPECT_EQ(sketch(R"([{"a":1},{"a":1}])"), "|#\n[1][2]\n:01");
   EXPECT_EQ(sketch(R"([{"c":{"v":1,"name":"n"}},{"c":{"v":2,"w":["x","y"]}}])"), "|c\n[n][2 x y]\n:01");

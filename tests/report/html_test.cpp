@@ -23,7 +23,7 @@ store::JobQueued cell_needing(store::JobNumber job, std::vector<store::JobNumber
   return {.job = job, .needs = std::move(needs)};
 }
 
-TEST(CriticalPath, FollowsTheNeedThatEndedLastAndNotABystander) {
+TEST(CriticalPath, FollowsTheNeededJobThatEndedLast) {
   const auto timeline = timeline_from({{0, cell_needing(0)},
                                        {0, cell_needing(1)},
                                        {0, cell_needing(2)},
@@ -40,7 +40,7 @@ TEST(CriticalPath, FollowsTheNeedThatEndedLastAndNotABystander) {
   EXPECT_EQ(timeline.seconds, 20);
 }
 
-TEST(CriticalPath, FollowsAWaitForATurnButNotAWaitInAQueueElsewhere) {
+TEST(CriticalPath, FollowsAWaitForASlotButNotAnExternalQueue) {
   const auto path = [](int64_t second_start) {
     return timeline_from({{0, cell_needing(0)},
                           {0, cell_needing(1)},
@@ -66,7 +66,7 @@ TEST(CriticalPath, PassesThroughASkippedJob) {
   EXPECT_THAT(timeline.critical_path, ElementsAre(0, 2));
 }
 
-TEST(Timeline, GivesNestedStepsTheirOwnTimesAndOpenOnesTheRest) {
+TEST(Timeline, TimesNestedAndUnfinishedSteps) {
   const auto timeline = timeline_from({{0, cell_needing(0)},
                                        {1, JobStarted{0}},
                                        {1, store::StepStarted{0, "a"}},
@@ -125,7 +125,7 @@ TEST(Markdown, KeepsEachPieceOfHtmlInItsPlace) {
   EXPECT_THAT(markdown_to_html("[a](javascript:b)"), HasSubstr("href=\"\""));
 }
 
-RC_GTEST_PROP(Markdown, LeavesNoGap, ()) {
+RC_GTEST_PROP(Markdown, LeavesNoPlaceholderComment, ()) {
   const Strings pieces{"<b>", "</b>", "\n",      "\n\n", "![", "[",      "](x)", "[^n]",
                        ": ",  "|",    "\n|-|\n", "`",    "> ", "- [ ] ", "a"};
   const auto text = join(*rc::gen::container<Strings>(rc::gen::elementOf(pieces)), "");

@@ -83,7 +83,7 @@ def test_256_cells_are_redrawn_for_each_size_without_colour(project, tmux):
     tmux("send-keys", "C-c")
     screen = tmux.wait_for("status 130")
     assert "Cancelling. " in screen and "Cells: 256 cancelled." in screen and screen.count("⊘") == 256
-    assert "To go on: wheelmill rerun 1 --failed" in screen and "Time " not in screen
+    assert "To resume: wheelmill rerun 1 --failed" in screen and "Time " not in screen
 
 
 def test_a_run_that_is_suspended_or_in_the_background_leaves_the_terminal_to_the_shell(project, tmux):
@@ -144,7 +144,7 @@ def test_the_summary_has_each_first_error_once(project):
     assert found, summary
     assert project.call("logs", "1", "1").splitlines()[int(found[2]) - 1].endswith(found[1])
     assert summary.count("error: ") == 1 and "OSError" not in summary
-    assert summary.endswith("To go on: wheelmill rerun 1 --failed\n")
+    assert summary.endswith("To resume: wheelmill rerun 1 --failed\n")
 
     # The unrecognised last line of a log is not repeated in the summary of `run`, which has printed the logs.
     # It does appear in the output of `runs`, which has not.

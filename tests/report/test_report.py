@@ -47,7 +47,7 @@ def report_of(project, *run):
     )
 
 
-def test_the_overview_tells_of_the_whole_run(sample, page):
+def test_the_overview_describes_the_whole_run(sample, page):
     page.open(sample.report)
     assert page("title") == "Run 1: Wheels · wheelmill"
     assert page.text(".facts").startswith("Run 1 failed")
@@ -189,13 +189,13 @@ def test_a_rerun_shows_the_logs_of_kept_cells_while_they_last(sample, page, proj
     project.repo = sample.repo
     project.call("rerun", "--failed", "--env", "FIXED=1")
     page.open(report_of(project))
-    assert "going on from run 1" in page.text(".facts")
+    assert "resumed from run 1" in page.text(".facts")
     assert page.texts(".grid .tile")[:3] == ["kept"] * 3
     assert page.texts(".lane.critical a")[0] == FAILED
     page.shows("#summaries", "cutlass")
     page("click", ".grid .tile")
     page.shows("#rows", "Install")
-    assert page.text("#log-note") == "This cell was kept from run 1, and this is its log there."
+    assert page.text("#log-note") == "This cell was kept from run 1, and this is its log from that run."
 
     shutil.rmtree(project.state / "runs/1")
     page.open(report_of(project))
@@ -216,7 +216,7 @@ def test_a_run_stored_without_needs_and_sizes(sample, page, project):
     assert page.text("#critical-path") == path
 
 
-def test_a_run_that_goes_on_and_is_then_killed(project, page):
+def test_the_report_of_a_running_run_and_of_a_killed_run(project, page):
     project.commit_steps(
         "- {name: Wait, run: 'echo @@ready; sleep 600'}",
         job="strategy: {max-parallel: 1, matrix: {n: [1, 2]}}",
@@ -250,7 +250,7 @@ SUMMARY = f"""
 """
 
 
-def test_text_stays_text(project, page):
+def test_markup_from_a_run_is_shown_as_text(project, page):
     step = {"name": MARKUP, "run": 'cat "$L"; cat "$S" >> "$GITHUB_STEP_SUMMARY"; echo "::error::$M"; exit 1'}
     job = {
         "name": MARKUP + "${{ matrix.other }}",
@@ -337,7 +337,7 @@ def test_a_million_lines_take_few_elements(project, page):
     page.shows("#found", "1 of 1,000,000 lines")
 
 
-def test_where_the_file_goes(project):
+def test_the_output_path(project):
     assert "there are no runs yet" in project.call("report", status=2)
     project.commit_steps("- run: echo ${{ secrets.S }}")
     project.call("run", "--secret", "S=hidden-value")

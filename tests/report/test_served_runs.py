@@ -52,7 +52,7 @@ def test_the_front_page_leads_to_each_report(project, page):
 
 
 @pytest.mark.parametrize("audience", ["me", "anyone"])
-def test_runs_are_not_shown_under_a_foreign_name(project, audience):
+def test_runs_are_not_shown_for_an_unknown_host_header(project, audience):
     with serving(project, "--runs-for", audience, "--allow-host", "Builds.example") as port:
         for host in ("localhost:9000", "[::1]", socket.gethostname(), "builds.example:80"):
             assert get(port, "/runs/", Host=host)[0] == 200, host

@@ -55,7 +55,7 @@ jobs:
 def failed(project):
     project.commit(PIPELINE)
     project.write({"data": "edited"})
-    assert "To go on: wheelmill rerun 1 --failed" in project.call("run", WORKFLOW, status=1)
+    assert "To resume: wheelmill rerun 1 --failed" in project.call("run", WORKFLOW, status=1)
     return project
 
 

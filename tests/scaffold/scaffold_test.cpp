@@ -27,7 +27,7 @@ Extension extension_of(const StringMap& files) {
   return must(read_extension(directory.path(), directory.path(), {}));
 }
 
-TEST(Range, GoesByWholeSeries) {
+TEST(Range, MatchesWholeSeries) {
   for (const auto& [text, expected] : StringMap{{"", "6 7 8 10"},
                                                 {">=2.7", "7 8 10"},
                                                 {"> 2.7, < 2.10", "8"},
@@ -55,7 +55,7 @@ TEST(Cells, AreOnlyThoseThatExist) {
               ElementsAre("cu126torch2.7 3.12", "cu130torch2.11 3.12"));
   EXPECT_THAT(error_of(cells_of({"2.8,2.99"})), HasSubstr("with torch 2.99"));
   EXPECT_THAT(error_of(cells_of({"2.8", "13"})), HasSubstr("no known build"));
-  EXPECT_THAT(error_of(cells_of({"2.9.0+cu130"})), HasSubstr("has a label"));
+  EXPECT_THAT(error_of(cells_of({"2.9.0+cu130"})), HasSubstr("has a local version label"));
   EXPECT_THAT(error_of(cells_of({"2.9", "", "3.10+"})), HasSubstr("neither a version nor a specifier"));
 }
 
@@ -72,7 +72,7 @@ TEST(Cells, HaveTheirIndexAndTheArchitecturesOfTheirToolkit) {
   EXPECT_EQ(must(cells_of({"2.8", "cpu", "3.12", "12.0"})).size(), 1);
 }
 
-TEST(Built, AWheelCountsForTheCellsThatItServes) {
+TEST(Built, AWheelCoversTheCellsThatItsNameMatches) {
   const auto cells = must(cells_of({"2.8", "12.6,12.8", "3.12,3.13"}));
   for (const auto& [wheel, count] :
        std::map<std::string, size_t>{{"A_b-1.0+cu128torch2.8-cp312-cp312-manylinux_2_28_x86_64", 1},
@@ -99,7 +99,7 @@ TEST(Listing, ReadsLinksHoweverTheyAreWritten) {
   EXPECT_THAT(error_of(parse_listing("{}")), HasSubstr("neither files nor projects"));
 }
 
-TEST(Listing, KnowsGitHubsAddresses) {
+TEST(Listing, ParsesGitHubUrls) {
   const auto release =
       parse_github_release("https://github.com/o/r/releases/tag/v1%2Ba/").value_or(GitHubRelease());
   EXPECT_EQ(release.repository + " " + release.tag, "o/r v1+a");
@@ -125,7 +125,7 @@ version = f"{public}+{local}"
   EXPECT_FALSE(extension.fixes_architectures);
 }
 
-TEST(Extension, IsReadAlikeWithAnyLineEnds) {
+TEST(Extension, GivesTheSameResultForAnyLineEnding) {
   const std::string script = R"py(NAME: str = "a-b"
 import os, packaging.version
 from torch.utils.cpp_extension import CppExtension, CUDAExtension

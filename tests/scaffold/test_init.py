@@ -70,7 +70,7 @@ def test_by_default_three_releases_of_torch_come_from_pypi(project):
     assert "the project requires torch <2.10" in project.call("init", "--torch", "2.11", status=2)
 
 
-def test_no_file_is_replaced_unasked(project):
+def test_no_file_is_replaced_without_force(project):
     project.write(KERNELS | {WRITTEN: "mine"})
     assert "already exists" in project.call("init", status=2)
     printed = project.call("init", "--output", "-", stderr=subprocess.PIPE)
@@ -90,7 +90,7 @@ def test_no_file_is_replaced_unasked(project):
         ({"setup.py": "setup(setup_requires=['${{ github.token }}'])"}, [], "is malformed"),
     ],
 )
-def test_mistakes(project, files, arguments, message):
+def test_invalid_projects_and_options(project, files, arguments, message):
     project.write(files)
     assert message in project.call("init", *arguments, status=2)
     assert not (project.repo / ".github").exists()

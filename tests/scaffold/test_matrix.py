@@ -71,7 +71,7 @@ def test_github_s_limit(project):
     assert "from 1 to 256" in project.call("matrix", "--limit", "-1", status=2)
 
 
-def test_the_version_is_the_given_one_or_this_folder_s_or_the_newest(project, wheels):
+def test_the_version_is_the_given_one_or_the_project_s_or_the_newest(project, wheels):
     assert missing(project, "dist") == BOTH[:1]
     assert missing(project, "dist", "--project-version", "1.0") == BOTH[1:]
     make_wheel(project.repo / "dist", project="other")

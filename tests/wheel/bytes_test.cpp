@@ -104,7 +104,7 @@ TEST(WheelBinary, IsReadInEitherByteOrder) {
   EXPECT_EQ(names_of(binary.gpu.targets), (Strings{"sm_90a", "gfx942"}));
 }
 
-RC_GTEST_PROP(WheelBinary, DamageDoesNotFailTheWheel, ()) {
+RC_GTEST_PROP(WheelBinary, ADamagedBinaryIsNotAReadError, ()) {
   const auto whole = small_library();
   for (int i = 0; i < 5; ++i) RC_ASSERT(binary_of(damaged(whole)).has_value());
   RC_ASSERT(binary_of(whole.substr(0, *rc::gen::inRange<size_t>(0, whole.size()))).has_value());

@@ -21,7 +21,7 @@ std::string text_from(const Strings& pieces) {
   return join(*rc::gen::container<Strings>(rc::gen::elementOf(pieces)), "");
 }
 
-TEST(WheelName, HasItsParts) {
+TEST(WheelName, IsSplitIntoParts) {
   const std::string file = "Flash_Attn-2.8+cu12-1a-cp39.cp310-abi3-linux_x86_64.whl";
   const auto name = must(parse_name(file));
   EXPECT_EQ(name, (Name{"Flash_Attn", "2.8+cu12", "1a", {"cp39", "cp310"}, {"abi3"}, {"linux_x86_64"}}));
@@ -36,7 +36,7 @@ TEST(WheelName, SaysWhatIsWrong) {
                                            {"a-1+-py3-none-any.whl", "\"1+\" is not a version"},
                                            {"a-1-cu12-py3-none-any.whl", "does not start with a digit"},
                                            {"a-1-py3-none-any (1).whl", "is not a tag"},
-                                           {"..-1-py3-none-any.whl", "is not a project's name"}}) {
+                                           {"..-1-py3-none-any.whl", "is not a valid project name"}}) {
     EXPECT_THAT(error_of(parse_name(file)), HasSubstr(why));
   }
 }
@@ -164,7 +164,7 @@ TEST(WheelGpu, ReadsLists) {
     EXPECT_FALSE(parse_gpu_targets({bad})) << bad;
 }
 
-TEST(WheelGpu, KnowsWhatRunsWhere) {
+TEST(WheelGpu, DecidesWhichCodeRunsOnAGpu) {
   const auto covers = [](const std::string& present, const std::string& wanted) {
     return coverage(must(parse_gpu_targets({present})), *must(parse_gpu_targets({wanted})).begin());
   };
@@ -188,7 +188,7 @@ TEST(WheelGpu, KnowsWhatRunsWhere) {
   EXPECT_EQ(covers("8.0+PTX", "12.0"), Coverage::compiled_on_load);
 }
 
-TEST(WheelSymbols, TellTheirAbiAndOwner) {
+TEST(WheelSymbols, AreClassifiedByAbiAndLibrary) {
   EXPECT_EQ(cxx11_abi_of("_ZN3c106detail14torchCheckFailEPKcS2_jRKSs"), false);
   EXPECT_EQ(cxx11_abi_of("_ZNSs4_Rep10_M_destroyERKSaIcE"), false);
   EXPECT_EQ(cxx11_abi_of("_ZN3c105ErrorC2ENS_14SourceLocationESs"), false);

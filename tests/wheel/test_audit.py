@@ -42,7 +42,7 @@ def test_a_plain_torch_extension_is_clean(mill, tmp_path):
     assert mill("wheel", "audit", wheel).stdout == "1 wheel: 0 errors, 0 warnings\n"
 
 
-def test_inspect_tells_what_it_is(mill, tmp_path):
+def test_inspect_describes_the_wheel(mill, tmp_path):
     files = {MODULE: extension("-Wl,-rpath,$ORIGIN/lib", abi=0)}
     wheel = make_wheel(tmp_path, files, version="1.0+pt24cu121", headers="Requires-Dist: torch\n")
     facts = mill.inspect(wheel)
@@ -54,7 +54,7 @@ def test_inspect_tells_what_it_is(mill, tmp_path):
     assert "  C++ ABI         old (cxx11abiFALSE)\n" in mill("wheel", "inspect", wheel).stdout
 
 
-def test_findings_have_the_shared_form_and_folders_are_searched(mill, tmp_path):
+def test_findings_have_the_shared_form_and_directories_are_searched(mill, tmp_path):
     make_wheel(tmp_path / "dist/good")
     bad = make_wheel(tmp_path / "dist/bad").rename(tmp_path / f"dist/bad/demo-2.0-{TAG}.whl")
     [finding] = json.loads(mill("wheel", "audit", "--format", "json", "dist", status=1).stdout)["findings"]
@@ -69,7 +69,7 @@ def test_findings_have_the_shared_form_and_folders_are_searched(mill, tmp_path):
         (
             f"demo-1.0+cu122torch2.4cxx11abiFALSE-{TAG}",
             "error name-mismatch: the file name says demo 1.0+cu122torch2.4cxx11abiFALSE, but METADATA says "
-            "demo 1.0 and the folder is demo-1.0.dist-info",
+            "demo 1.0 and the directory is demo-1.0.dist-info",
         ),
         (f"other-1.0-{TAG}", "error name-mismatch: the file name says other 1.0, but METADATA says demo"),
         ("demo-1.0-nogil39-nogil_39b-any", "error name-mismatch: the file name has the tag nogil39"),
@@ -79,7 +79,7 @@ def test_findings_have_the_shared_form_and_folders_are_searched(mill, tmp_path):
         (f"Demo-1.0.0-{TAG}", None),
     ],
 )
-def test_a_bare_rename(mill, tmp_path, name, expected):
+def test_a_wheel_renamed_with_mv(mill, tmp_path, name, expected):
     assert_only(mill.audit(make_wheel(tmp_path).rename(tmp_path / f"{name}.whl")), expected)
 
 
@@ -88,8 +88,8 @@ def test_record(mill, tmp_path):
     files = read_zip(wheel)
     files["demo/new\x1b.py"] = files.pop("demo/b.py")
     assert mill.audit(write_zip(wheel, {**files, "demo/a.py": b"A"})) == [
-        "error record-mismatch: RECORD has another hash or size for demo/a.py",
-        "error record-mismatch: RECORD lists what the wheel lacks: demo/b.py",
+        "error record-mismatch: RECORD has a different hash or size for demo/a.py",
+        "error record-mismatch: RECORD lists files that are not in the wheel: demo/b.py",
         "error record-mismatch: RECORD does not list demo/new?.py",
     ]
     del files["demo-1.0.dist-info/RECORD"]
@@ -100,7 +100,7 @@ def test_record(mill, tmp_path):
 
 
 @pytest.mark.parametrize("algorithm", ["sha256", "sha384", "sha512"])
-def test_odd_but_sound_wheels(mill, tmp_path, algorithm):
+def test_unusual_but_valid_wheels(mill, tmp_path, algorithm):
     wheel = make_wheel(tmp_path, {"demo/a,b é.txt": "", "demo/x.so": "a linker script"}, algorithm=algorithm)
     files = {"demo/": b"", **read_zip(wheel)}
     record = "demo-1.0.dist-info/RECORD"
@@ -155,7 +155,8 @@ def test_cxx11_abi_with_the_real_string(mill, tmp_path, abi):
     labels = ["1.0+cxx11abiFALSE", "1.0+cxx11abiTRUE"]
     assert mill.audit(make_wheel(tmp_path, files, version=labels[abi])) == []
     assert_only(
-        mill.audit(make_wheel(tmp_path, files, version=labels[1 - abi])), "error cxx11-abi: the label"
+        mill.audit(make_wheel(tmp_path, files, version=labels[1 - abi])),
+        "error cxx11-abi: the local version label",
     )
 
 
@@ -168,7 +169,9 @@ def test_glibc(mill, tmp_path):
     assert audit("manylinux2014", module) == [
         f"error glibc: the tag manylinux2014_{MACHINE} promises glibc 2.17, but 2.25 is needed by demo/_C.so"
     ]
-    assert_only(audit("linux", module, "--glibc", "2.24"), "error glibc: it must run on glibc 2.24, but 2.25")
+    assert_only(
+        audit("linux", module, "--glibc", "2.24"), "error glibc: the wheel must run on glibc 2.24, but 2.25"
+    )
     assert audit("musllinux_1_2", module)[0].endswith("but demo/_C.so links glibc")
 
     back_end = {"demo/libnew.so": compile_library(tmp_path, NEEDS_GLIBC_2_25, "-DNAME=run")}
@@ -205,7 +208,7 @@ def test_a_libstdcxx_newer_than_the_tags(mill, tmp_path):
 )
 def test_cuda_version(mill, tmp_path, label, runtime, built_for):
     findings = mill.audit(make_wheel(tmp_path, {MODULE: extension(links=(runtime,))}, version=f"1+{label}"))
-    assert_only(findings, built_for and "error cuda-version: the label says")
+    assert_only(findings, built_for and "error cuda-version: the local version label says")
     assert all(finding.endswith(f"{MODULE} is built for {built_for}") for finding in findings)
 
 
@@ -246,7 +249,7 @@ def test_a_torch_of_another_kind(mill, tmp_path):
         tmp_path, {MODULE: extension()}, version="1+torch2.8", headers="Requires-Dist: torch==2.8.*\n"
     )
     findings = mill.audit(labelled, "--torch", write_torch(tmp_path / "site"))
-    assert_only(findings, "warning undefined-symbol: the label says torch 2.8")
+    assert_only(findings, "warning undefined-symbol: the local version label says torch 2.8")
 
 
 @pytest.mark.parametrize("kind", ["--enable-new-dtags", "--disable-new-dtags"])
@@ -254,7 +257,8 @@ def test_build_path(mill, tmp_path, kind):
     flag = f"-Wl,{kind},-rpath,$ORIGIN/../torch/lib:/home/runner/lib:/usr/local/cuda/lib64:build"
     wheel = make_wheel(tmp_path, {MODULE: extension(flag)})
     assert mill.audit(wheel) == [
-        f"warning build-path: the RPATH of {MODULE} leads into the build machine: /home/runner/lib and build"
+        f"warning build-path: the RPATH of {MODULE} has paths of the build machine: "
+        "/home/runner/lib and build"
     ]
     mill("wheel", "audit", "--strict", wheel, status=1)
 
@@ -263,7 +267,7 @@ def test_a_library_needed_by_its_path(mill, tmp_path):
     compile_library(tmp_path, "", name="libother.so")
     other = tmp_path / "libother.so"
     [finding] = mill.audit(make_wheel(tmp_path, {MODULE: extension(other)}))
-    assert finding == f"error build-path: {MODULE} needs {other}, by its path on the build machine"
+    assert finding == f"error build-path: {MODULE} needs {other} by its path on the build machine"
 
 
 @pytest.mark.skipif(MACHINE != "x86_64", reason="needs a compiler for i686")
@@ -275,7 +279,7 @@ def test_a_32_bit_library(mill, tmp_path):
     assert (binary["python_module"], binary["cxx11_abi"]) == (True, False)
 
 
-def test_what_is_no_sound_wheel(mill, tmp_path):
+def test_invalid_wheels(mill, tmp_path):
     wheel = make_wheel(tmp_path, {"demo/data": os.urandom(5000)})
     data, files = wheel.read_bytes(), read_zip(wheel)
 
@@ -295,7 +299,7 @@ def test_what_is_no_sound_wheel(mill, tmp_path):
     assert list(tmp_path.iterdir()) == [wheel]
 
     cut = make_wheel(tmp_path, {MODULE: extension()[:4000]})
-    assert mill.audit(cut) == [f"warning unreadable-binary: {MODULE} was not judged: it is cut short"]
+    assert mill.audit(cut) == [f"warning unreadable-binary: {MODULE} was not checked: it is cut short"]
 
 
 @pytest.mark.parametrize(
@@ -303,10 +307,10 @@ def test_what_is_no_sound_wheel(mill, tmp_path):
     [
         (["--arch", "hopper"], '"hopper" is not a GPU architecture'),
         (["--glibc", "new"], '"new" is not a version of glibc'),
-        (["--torch", "."], ". holds no torch for Linux"),
+        (["--torch", "."], ". does not contain torch for Linux"),
         (["--format", "xml"], 'there is no format "xml"'),
         (["absent.whl"], "absent.whl: No such file"),
     ],
 )
-def test_mistaken_options(mill, tmp_path, options, message):
+def test_invalid_options(mill, tmp_path, options, message):
     assert message in mill("wheel", "audit", make_wheel(tmp_path), *options, status=2).stderr

@@ -65,7 +65,7 @@ def test_a_library_from_nvcc(mill, tmp_path, need):
         "amd": [],
     }
     assert mill.audit(wheel) == [
-        "error cuda-version: the label says CUDA 12.8, but demo/k.so is built for CUDA 13"
+        "error cuda-version: the local version label says CUDA 12.8, but demo/k.so is built for CUDA 13"
     ]
 
 

@@ -70,12 +70,12 @@ def test_inspect_tells_the_machine_the_libraries_and_the_oldest_macos(mill, modu
         ("universal2", "macosx_10_13_universal2", ["error macos-version"]),
     ],
 )
-def test_the_tag_is_held_against_the_binary(mill, modules, tmp_path, module, platform, rules):
+def test_the_tag_is_compared_with_the_binary(mill, modules, tmp_path, module, platform, rules):
     findings = mill.audit(wheel_of(tmp_path, modules[module], platform))
     assert [finding.partition(":")[0] for finding in findings] == rules
 
 
-def test_damaged_headers_and_look_alikes_are_read_to_an_end(mill, modules, tmp_path):
+def test_damaged_headers_and_similar_formats_do_not_stop_inspect(mill, modules, tmp_path):
     chance = random.Random(1)
     files = {"demo/A.class": b"\xca\xfe\xba\xbe\0\0\0\x34" * 9, "demo/names.txt": b"MZ is no program" * 9}
     assert mill.inspect(make_wheel(tmp_path / "alike", files))["binaries"] == []

@@ -75,7 +75,7 @@ def test_tags(mill, tmp_path):
     }
 
 
-def test_a_wheel_that_would_not_load_gives_way(mill, tmp_path):
+def test_a_wheel_that_would_not_load_is_skipped(mill, tmp_path):
     add_torch(tmp_path)
     dist, module = tmp_path / "dist", f"demo/_C{SUFFIX}"
     good = make_wheel(dist, {module: extension()}, headers="Requires-Dist: torch==2.9.*\n")
@@ -90,11 +90,11 @@ def test_a_wheel_that_would_not_load_gives_way(mill, tmp_path):
     assert "no code for sm_90" in mill(*PICK, "--arch", "9.0", status=1).stderr
 
 
-def test_what_it_cannot_decide(mill, tmp_path):
+def test_errors_when_no_wheel_can_be_chosen(mill, tmp_path):
     assert "no run has published a wheel" in mill("wheel", "pick", status=2).stderr
     make_wheel(tmp_path / "dist", version="1+cu128torch2.9")
     assert "no torch is installed" in mill(*PICK, status=1).stderr
-    assert "does not answer as Python" in mill(*PICK, "--python", "false", status=2).stderr
+    assert "is not a working Python 3" in mill(*PICK, "--python", "false", status=2).stderr
     other = make_wheel(tmp_path / "dist", project="My_Other")
     assert "--project takes one of demo and my-other" in mill(*PICK, status=2).stderr
     assert pick(mill, "--project", "my.other") == other

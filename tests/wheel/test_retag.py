@@ -29,7 +29,7 @@ def retag(mill, *arguments):
     return mill.folder / mill("wheel", "retag", *arguments).stdout.strip()
 
 
-def test_a_sound_wheel_is_left_alone(mill, tmp_path):
+def test_a_correct_wheel_is_unchanged(mill, tmp_path):
     original = make_wheel(tmp_path / "dist", FILES)
     before = original.read_bytes()
     assert retag(mill, original).read_bytes() == before
@@ -55,7 +55,7 @@ def test_installers_take_it_by_its_new_version(mill, tmp_path, installer, label)
     assert (site / "demo/a,b é.txt").read_text() == "text"
 
 
-def test_a_bare_rename_is_mended_and_the_original_kept(mill, tmp_path):
+def test_a_renamed_wheel_is_fixed_and_the_original_kept(mill, tmp_path):
     renamed = make_wheel(tmp_path, FILES).rename(tmp_path / "other-2.0+cu12-3-py3-none-any.whl")
     before = renamed.read_bytes()
     assert install("uv", tmp_path / "site", "--no-index", renamed).returncode != 0
@@ -67,7 +67,7 @@ def test_a_bare_rename_is_mended_and_the_original_kept(mill, tmp_path):
     assert install("uv", tmp_path / "site", "--no-index", renamed).returncode == 0
 
 
-def test_tags_and_taking_a_label_off(mill, tmp_path):
+def test_changing_tags_and_removing_the_local_version_label(mill, tmp_path):
     platforms = f"manylinux2014_{MACHINE}.manylinux_2_17_{MACHINE}"
     tags = ["--python-tag", "cp39", "--abi-tag", "abi3", "--platform-tag", platforms]
     original = make_wheel(tmp_path, version="1.0+cu118")
@@ -81,7 +81,7 @@ def test_tags_and_taking_a_label_off(mill, tmp_path):
     assert lines[3:] == [*(f"Tag: cp39-abi3-{one}" for one in platforms.split(".")), "Build: 2", ""]
 
 
-def test_a_stale_record_is_written_anew_with_a_warning(mill, tmp_path):
+def test_a_stale_record_is_rewritten_with_a_warning(mill, tmp_path):
     wheel = make_wheel(tmp_path)
     changes = {"demo/__init__.py": b"patched", "demo-1.0.dist-info/RECORD.jws": b"{}"}
     write_zip(wheel, {**read_zip(wheel), **changes})

@@ -35,7 +35,7 @@ def extension_wheel(folder, *requirements, version=LABELLED):
         (["torchvision==2.9.*", 'torch==2.9.*; extra == "test"'], UNPINNED + "does not require torch"),
         (
             ["torch==2.8.*"],
-            "warning torch-pin: the label says torch 2.9, but the wheel requires torch==2.8.*",
+            "warning torch-pin: the local version label says torch 2.9, but the wheel requires torch==2.8.*",
         ),
     ],
 )

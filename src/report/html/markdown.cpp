@@ -18,7 +18,7 @@ using Owned = std::unique_ptr<T, void (*)(T*)>;
 
 // Puts the raw HTML back. cmark's safe mode replaces each piece with a comment, which would lose <details>
 // and whole tables.
-std::string with_own_html(std::string_view rendered, cmark_node* document) {
+std::string with_raw_html(std::string_view rendered, cmark_node* document) {
   constexpr std::string_view gap = "<!-- raw HTML omitted -->";
   std::string html;
   const Owned<cmark_iter> nodes(cmark_iter_new(document), cmark_iter_free);
@@ -51,7 +51,7 @@ std::string markdown_to_html(std::string_view markdown) {
   const Owned<cmark_node> document(cmark_parser_finish(parser.get()), cmark_node_free);
   const std::unique_ptr<char, void (*)(void*)> rendered(cmark_render_html(document.get(), options, nullptr),
                                                         std::free);
-  return with_own_html(rendered.get(), document.get());
+  return with_raw_html(rendered.get(), document.get());
 }
 
 }  // namespace wheelmill::report

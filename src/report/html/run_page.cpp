@@ -82,13 +82,13 @@ class RunPageWriter {
   };
 
   // A cell in the run that executed it, and so has its log. For a kept cell, that is an earlier run.
-  struct Worker {
+  struct ExecutedCell {
     const StoredRun& run;
     const JobTally& job;
     const CellTimes& times;
   };
 
-  Worker worker_of(size_t number) {
+  ExecutedCell executed_cell(size_t number) {
     const auto& job = run_.tally.jobs[number];
     if (job.finished && !job.finished->kept_from.empty()) {
       const auto& [run, timeline] = earlier(job.finished->kept_from);
@@ -107,7 +107,7 @@ class RunPageWriter {
   }
 
   Result<json::Value> cell_data(size_t number) {
-    const auto [run, job, work] = worker_of(number);
+    const auto [run, job, work] = executed_cell(number);
     auto log = TRY(pack_log(page_, run.directory.log_file(job.cell), job, work.steps, run.tally.is_running));
     log.set("is_earlier", &run != &run_);
     json::Value summary;

@@ -38,13 +38,13 @@ struct SourceTotals {
 }  // namespace
 
 json::Value grids_data(const Tally& tally) {
-  constexpr size_t most_columns = 8;
+  constexpr size_t max_columns = 8;
   std::vector<const store::JobQueued*> cells;
   cells.reserve(tally.jobs.size());
   for (const auto& job : tally.jobs) cells.push_back(&job.cell);
   json::Array grids;
   for (const auto& job : group_by_job(cells)) {
-    const auto grid = lay_out(job.matrices, most_columns);
+    const auto grid = lay_out(job.matrices, max_columns);
     json::Array places;
     for (const auto& row : grid.places) {
       json::Array numbers;

@@ -15,8 +15,8 @@ namespace {
 using ErrorKind = FirstError::Kind;
 
 constexpr size_t longest_log_line = 4096;
-constexpr size_t most_error_lines = 12;
-constexpr size_t most_recent_lines = 30;
+constexpr size_t max_error_lines = 12;
+constexpr size_t max_recent_lines = 30;
 
 // A traceback or a pip error is often only the result of a compiler error that is printed later.
 bool is_cause(const FirstError& error) { return error.kind < ErrorKind::python; }
@@ -100,12 +100,12 @@ void ErrorFinder::take_line(std::string_view raw) {
   }
   if (best_ && is_cause(*best_)) return;
   auto line = cleaned(raw);
-  if (!go_on(std::string_view(line).substr(std::min(indent_, indent_of(line))))) {
+  if (!continue_error(std::string_view(line).substr(std::min(indent_, indent_of(line))))) {
     end_error();
     if (!best_ || !is_cause(*best_)) look_for_start(line);
   }
   if (trim(line).empty()) return;
-  if (recent_.size() == most_recent_lines) recent_.pop_front();
+  if (recent_.size() == max_recent_lines) recent_.pop_front();
   recent_.push_back({number_, std::move(line)});
 }
 
@@ -139,7 +139,7 @@ void ErrorFinder::look_for_start(std::string_view line) {
     begin(ErrorKind::test, Reading::diagnostic);
   } else if (text == "Traceback (most recent call last):") {
     is_chained_ = best_ && !recent_.empty() &&
-                  recent_.back().number <= best_->line_number + most_error_lines &&
+                  recent_.back().number <= best_->line_number + max_error_lines &&
                   recent_.back().text.contains("above exception");
     begin(ErrorKind::python, Reading::traceback);
   } else if (is_tool_error(text)) {
@@ -147,18 +147,18 @@ void ErrorFinder::look_for_start(std::string_view line) {
   }
 }
 
-bool ErrorFinder::go_on(std::string_view line) {
+bool ErrorFinder::continue_error(std::string_view line) {
   switch (reading_) {
-    case Reading::diagnostic: return go_on_with_diagnostic(line);
-    case Reading::traceback: return go_on_with_traceback(line);
-    case Reading::crash: return go_on_with_crash(line);
-    case Reading::pytest: return go_on_with_pytest(line);
+    case Reading::diagnostic: return continue_diagnostic(line);
+    case Reading::traceback: return continue_traceback(line);
+    case Reading::crash: return continue_crash(line);
+    case Reading::pytest: return continue_pytest(line);
     case Reading::nothing: break;
   }
   return false;
 }
 
-bool ErrorFinder::go_on_with_diagnostic(std::string_view line) {
+bool ErrorFinder::continue_diagnostic(std::string_view line) {
   if (current_.lines.size() >= 8 || line.empty() || is_compiler_error(trim(line))) return false;
   const bool belongs = indent_of(line) > 0 || line.contains(": note: ") || line.starts_with(">>> ") ||
                        (current_.headline.ends_with(": Failure") && !line.starts_with('['));
@@ -167,14 +167,14 @@ bool ErrorFinder::go_on_with_diagnostic(std::string_view line) {
 }
 
 // Keeps the innermost frames, and the exception.
-bool ErrorFinder::go_on_with_traceback(std::string_view line) {
+bool ErrorFinder::continue_traceback(std::string_view line) {
   if (line.empty()) return true;
   auto& lines = current_.lines;
   const auto is_frame = [](std::string_view text) { return text.starts_with("  File "); };
   if (is_frame(line) && std::ranges::count_if(lines, is_frame) == 2)
     lines.erase(lines.begin() + 1, std::find_if(lines.begin() + 2, lines.end(), is_frame));
   if (indent_of(line) > 0) {
-    if (lines.size() + 1 < most_error_lines) lines.emplace_back(line);
+    if (lines.size() + 1 < max_error_lines) lines.emplace_back(line);
     return true;
   }
   current_.headline = lines.emplace_back(line);
@@ -183,7 +183,7 @@ bool ErrorFinder::go_on_with_traceback(std::string_view line) {
 }
 
 // Keeps the innermost frames of the thread that crashed. Other threads may be listed before it.
-bool ErrorFinder::go_on_with_crash(std::string_view line) {
+bool ErrorFinder::continue_crash(std::string_view line) {
   auto& lines = current_.lines;
   if (lines.size() == 1) {
     if (line.starts_with("Current thread ") || line.starts_with("Stack (")) lines.emplace_back(line);
@@ -195,7 +195,7 @@ bool ErrorFinder::go_on_with_crash(std::string_view line) {
 }
 
 // Keeps the statement that failed, the lines marked "E", and the source location.
-bool ErrorFinder::go_on_with_pytest(std::string_view line) {
+bool ErrorFinder::continue_pytest(std::string_view line) {
   auto& lines = current_.lines;
   if (line.starts_with("E  ")) {
     if (current_.headline.empty()) {

@@ -52,11 +52,11 @@ class ErrorFinder {
   void take_line(std::string_view raw);
   void look_for_start(std::string_view line);
   // These return false if the line is not part of the current error.
-  bool go_on(std::string_view line);
-  bool go_on_with_diagnostic(std::string_view line);
-  bool go_on_with_traceback(std::string_view line);
-  bool go_on_with_crash(std::string_view line);
-  bool go_on_with_pytest(std::string_view line);
+  bool continue_error(std::string_view line);
+  bool continue_diagnostic(std::string_view line);
+  bool continue_traceback(std::string_view line);
+  bool continue_crash(std::string_view line);
+  bool continue_pytest(std::string_view line);
   void end_error();
   std::optional<FirstError> from_the_end() const;
 

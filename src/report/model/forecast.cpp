@@ -160,15 +160,15 @@ std::optional<double> Forecast::left_of(const Tally& tally, Time now) const {
 
 void learn_from_history(Forecast& forecast, const std::string& runs_directory, const store::RunStarted& start,
                         const std::stop_token& stop) {
-  constexpr size_t most_searched = 200;
-  constexpr size_t most_read = 10;
+  constexpr size_t max_searched = 200;
+  constexpr size_t max_read = 10;
   auto history = store::History::open(runs_directory);
   if (!history) return;
   size_t read = 0;
   for (const auto& run :
-       history->list(start.directory, most_searched).value_or(std::vector<store::PastRun>{})) {
+       history->list(start.directory, max_searched).value_or(std::vector<store::PastRun>{})) {
     if (run.start.workflow != start.workflow || run.start.id == start.id) continue;
-    if (stop.stop_requested() || ++read > most_read) return;
+    if (stop.stop_requested() || ++read > max_read) return;
     if (const auto events = history->events(run.start.id)) forecast.learn(*events);
   }
 }

@@ -16,7 +16,7 @@ inline const char* ellipsis(Style style) { return style.unicode ? "…" : "~"; }
 
 enum class Ink { plain, dim, bold, green, red, yellow, cyan };
 
-// Control characters in added text are removed, so the text cannot send commands to the terminal.
+// Added text goes through `printable`, so it cannot send commands to the terminal.
 class Line {
  public:
   Line() = default;

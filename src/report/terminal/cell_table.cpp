@@ -13,8 +13,8 @@ namespace {
 using Cells = std::vector<const JobTally*>;
 
 // A longer table would scroll the start of the summary off the terminal.
-constexpr size_t most_rows = 24;
-constexpr size_t most_rows_under_grids = 8;
+constexpr size_t max_rows = 24;
+constexpr size_t max_rows_under_grids = 8;
 
 std::string table_of(const Tally& tally, const Cells& cells, bool with_compiles) {
   std::vector<Strings> rows{{"job", "result", "time"}};
@@ -65,12 +65,12 @@ std::string rows_of(const Tally& tally, const Cells& cells, size_t width) {
 std::string format_cells(const Tally& tally, const std::optional<Window>& window) {
   Cells cells;
   for (const auto& job : tally.jobs) cells.push_back(&job);
-  if (!window || cells.size() <= most_rows) return rows_of(tally, cells, window ? window->width : SIZE_MAX);
+  if (!window || cells.size() <= max_rows) return rows_of(tally, cells, window ? window->width : SIZE_MAX);
 
   std::string text;
-  const Window room{window->width, 2 * most_rows, window->style};
-  for (const auto& line : draw_boards(make_boards(tally), tally, std::chrono::steady_clock::now(), room))
-    text += line.cut_to(room.width, room.style).draw(room.style) + "\n";
+  const Window space{window->width, 2 * max_rows, window->style};
+  for (const auto& line : draw_boards(make_boards(tally), tally, std::chrono::steady_clock::now(), space))
+    text += line.cut_to(space.width, space.style).draw(space.style) + "\n";
   Strings counts;
   for (const std::string_view state : {"success", "failure", "cancelled", "skipped"}) {
     const auto count =
@@ -79,11 +79,11 @@ std::string format_cells(const Tally& tally, const std::optional<Window>& window
   }
   text +=
       fmt::format("\nCells: {}. `wheelmill runs {}` lists them all.\n", join(counts, ", "), tally.start.id);
-  std::set<std::string> told;
+  std::set<std::string> seen_remarks;
   std::erase_if(cells, [&](const auto* job) {
-    return state_of(job->finished, false) != "failure" || !told.insert(remark_on(*job)).second;
+    return state_of(job->finished, false) != "failure" || !seen_remarks.insert(remark_on(*job)).second;
   });
-  cells.resize(std::min(cells.size(), most_rows_under_grids));
+  cells.resize(std::min(cells.size(), max_rows_under_grids));
   return cells.empty() ? text : text + rows_of(tally, cells, window->width);
 }
 

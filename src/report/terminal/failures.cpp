@@ -55,10 +55,10 @@ std::string quoted_line(std::string_view line) { return shortened(line, 300); }
 
 std::string format_failures(const Tally& tally, const store::RunDirectory& directory,
                             bool logs_were_printed) {
-  constexpr size_t most_errors = 5;
+  constexpr size_t max_errors = 5;
   const auto errors = find_errors(tally, directory);
   std::string text;
-  for (size_t i = 0; i < std::min(errors.size(), most_errors); ++i) {
+  for (size_t i = 0; i < std::min(errors.size(), max_errors); ++i) {
     const auto& [signature, error, cells] = errors[i];
     const auto& first = *cells.front();
     text += fmt::format("\n\"{}\" failed in {}:\n", shortened(first.failed_step(), 60), names_of(cells));
@@ -69,9 +69,9 @@ std::string format_failures(const Tally& tally, const store::RunDirectory& direc
     text += fmt::format("  See line {} of: wheelmill logs {} {}\n", error.line_number, tally.start.id,
                         first.cell.job + 1);
   }
-  if (errors.size() > most_errors) {
+  if (errors.size() > max_errors) {
     text += fmt::format("\nFor {}: wheelmill logs {} --failed\n",
-                        count_of(errors.size() - most_errors, "other error"), tally.start.id);
+                        count_of(errors.size() - max_errors, "other error"), tally.start.id);
   }
   return text;
 }

@@ -15,7 +15,7 @@ double elapsed(const LiveState& state, Forecast::Time start) {
 }
 
 // Rounds coarsely, so that an estimate does not look exact.
-std::string format_guess(double seconds) {
+std::string format_estimate(double seconds) {
   if (seconds <= 55) return fmt::format("{} s", std::max(std::lround(std::ceil(seconds / 5)), 1L) * 5);
   const auto minutes = std::lround(seconds / 60);
   return minutes < 60 ? fmt::format("{} min", minutes)
@@ -26,10 +26,10 @@ struct Column {
   std::string title;
   int importance = 0;  // In a narrow window, the least important columns are dropped first.
   bool is_text = false;
-  size_t least_width = 0;  // Keeps the table from shifting as numbers grow.
+  size_t min_width = 0;  // Keeps the table from shifting as numbers grow.
   Lines cells;
 
-  size_t width() const { return std::max({title.size(), least_width, widest(cells)}); }
+  size_t width() const { return std::max({title.size(), min_width, widest(cells)}); }
 };
 
 std::vector<Column> columns_for(const LiveState& state, const RunningCells& running) {
@@ -50,7 +50,7 @@ std::vector<Column> columns_for(const LiveState& state, const RunningCells& runn
         number(job->load.running_compiles, Ink::cyan),
         number(job->load.waiting_compiles, Ink::yellow),
         Line(job->load.memory_bytes > 0 ? format_size(job->load.memory_bytes) : ""),
-        Line(left ? format_guess(*left) : "")};
+        Line(left ? format_estimate(*left) : "")};
     for (size_t i = 0; i < row.size(); ++i) columns[i].cells.push_back(row[i]);
   }
   // Show or hide the four compile columns together, so that the table does not jump.
@@ -63,24 +63,24 @@ std::vector<Column> columns_for(const LiveState& state, const RunningCells& runn
 
 // Drops columns until cell and step names have enough space, then shortens those names. Returns the widths.
 std::vector<size_t> fit_columns(std::vector<Column>& columns, size_t width) {
-  constexpr size_t least_name = 28;
-  constexpr size_t least_step = 16;
-  const auto room_for_text = [&] {
+  constexpr size_t min_name = 28;
+  constexpr size_t min_step = 16;
+  const auto space_for_text = [&] {
     size_t taken = 2 * (columns.size() - 1);
     for (const auto& column : columns) taken += column.is_text ? 0 : column.width();
     return width - std::min(width, taken);
   };
   const size_t name = columns[0].width();
-  const size_t step = std::max(columns[1].width(), least_step);
-  while (columns.size() > 3 && room_for_text() < std::min(name, least_name) + least_step)
+  const size_t step = std::max(columns[1].width(), min_step);
+  while (columns.size() > 3 && space_for_text() < std::min(name, min_name) + min_step)
     columns.erase(std::ranges::min_element(columns, {}, &Column::importance));
 
   std::vector<size_t> widths;
   widths.reserve(columns.size());
   for (const auto& column : columns) widths.push_back(column.width());
-  const size_t room = room_for_text();
-  widths[0] = std::min(name, std::max(room - std::min(room, least_step), room * 2 / 3));
-  widths[1] = std::min(step, room - widths[0]);
+  const size_t space = space_for_text();
+  widths[0] = std::min(name, std::max(space - std::min(space, min_step), space * 2 / 3));
+  widths[1] = std::min(step, space - widths[0]);
   return widths;
 }
 
@@ -132,7 +132,7 @@ Line draw_time(const LiveState& state, const Window& window) {
   Line line(format_clock(spent));
   const auto left = state.forecast.left_of(state.tally, state.now);
   if (!left) return line;
-  line.add(fmt::format(", about {} left", format_guess(*left)));
+  line.add(fmt::format(", about {} left", format_estimate(*left)));
   if (window.width < 40 + bar_width) return line;
   const auto filled = static_cast<size_t>(bar_width * spent / (spent + *left + 1));
   line.add("  ");
@@ -199,15 +199,15 @@ Strings draw_frame(const LiveState& state, const Window& window) {
 
   // The running cells get a guaranteed share of the height, plus whatever the grids do not use.
   const size_t gap = window.height >= 16 ? 1 : 0;
-  size_t room = window.height - totals.size();
+  size_t space = window.height - totals.size();
   const auto part = [&](size_t height) {
     return Window{window.width, height - std::min(height, gap), window.style};
   };
-  const size_t promised = running.empty() ? 0 : std::min(running.size() + 1 + gap, room / (4 - gap) + 1);
-  auto lines = draw_boards(state.boards, state.tally, state.now, part(room - std::min(room, promised)));
+  const size_t promised = running.empty() ? 0 : std::min(running.size() + 1 + gap, space / (4 - gap) + 1);
+  auto lines = draw_boards(state.boards, state.tally, state.now, part(space - std::min(space, promised)));
   if (!lines.empty()) lines.resize(lines.size() + gap);
-  room -= lines.size();
-  const auto table = draw_running(state, running, part(room));
+  space -= lines.size();
+  const auto table = draw_running(state, running, part(space));
   lines.insert(lines.end(), table.begin(), table.end());
   if (!table.empty()) lines.resize(lines.size() + gap);
   lines.insert(lines.end(), totals.begin(), totals.end());

@@ -85,22 +85,22 @@ Lanes lanes_of(const Axes& axes, size_t cells) {
 }
 
 // Splits the axes into those for the rows and those for the columns.
-std::pair<Axes, Axes> divide(const std::vector<Axis>& axes, size_t cells, size_t most_columns) {
-  constexpr size_t most_tried = 6;  // Each additional axis doubles the number of choices.
+std::pair<Axes, Axes> divide(const std::vector<Axis>& axes, size_t cells, size_t max_columns) {
+  constexpr size_t max_tried = 6;  // Each additional axis doubles the number of choices.
   std::pair<Axes, Axes> best;
-  size_t least_height = SIZE_MAX;
-  for (size_t choice = 0; choice < size_t{1} << std::min(axes.size(), most_tried); ++choice) {
+  size_t min_height = SIZE_MAX;
+  for (size_t choice = 0; choice < size_t{1} << std::min(axes.size(), max_tried); ++choice) {
     Axes down;
     Axes across;
     for (size_t i = 0; i < axes.size(); ++i)
-      (i < most_tried && (choice >> i) % 2 == 1 ? across : down).push_back(&axes[i]);
+      (i < max_tried && (choice >> i) % 2 == 1 ? across : down).push_back(&axes[i]);
     const size_t columns = lanes_of(across, cells).size();
-    if (choice > 0 && (columns > most_columns || (down.empty() && across.size() > 1))) continue;
+    if (choice > 0 && (columns > max_columns || (down.empty() && across.size() > 1))) continue;
     const size_t rows = lanes_of(down, cells).size();
     // Penalise column headings with several axes, which are harder to read than a few more rows.
     const size_t height = rows + across.size() * across.size() - (across.empty() ? 0 : 1);
-    if (rows * columns > 3 * cells || height >= least_height) continue;
-    least_height = height;
+    if (rows * columns > 3 * cells || height >= min_height) continue;
+    min_height = height;
     best = {down, across};
   }
   return best;
@@ -137,9 +137,9 @@ std::vector<JobCells> group_by_job(const std::vector<const store::JobQueued*>& c
   return jobs;
 }
 
-Grid lay_out(const std::vector<json::Value>& matrices, size_t most_columns) {
+Grid lay_out(const std::vector<json::Value>& matrices, size_t max_columns) {
   const auto axes = find_axes(matrices);
-  const auto [down, across] = divide(axes, matrices.size(), most_columns);
+  const auto [down, across] = divide(axes, matrices.size(), max_columns);
   std::vector<size_t> rows(matrices.size());
   std::vector<size_t> columns(matrices.size());
   Grid grid{side_of(down, rows), side_of(across, columns)};

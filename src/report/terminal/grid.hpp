@@ -33,8 +33,8 @@ struct Grid {
 };
 
 // Gives every cell one place. An axis that does not distinguish any cells is left out, and identical cells
-// are numbered on an extra axis "#". The grid has as few rows as `most_columns` allows, without being mostly
+// are numbered on an extra axis "#". The grid has as few rows as `max_columns` allows, without being mostly
 // empty.
-Grid lay_out(const std::vector<json::Value>& matrices, size_t most_columns = 16);
+Grid lay_out(const std::vector<json::Value>& matrices, size_t max_columns = 16);
 
 }  // namespace wheelmill::report

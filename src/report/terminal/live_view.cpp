@@ -34,10 +34,10 @@ class LiveView final : public View {
         screen_(fd) {}
 
   ~LiveView() override {
-    historian_ = {};
-    inspector_ = {};
-    painter_ = {};
-    screen_.paint(lasting_, {}, screen_.window());
+    forecast_thread_ = {};
+    error_thread_ = {};
+    paint_thread_ = {};
+    screen_.paint(permanent_text_, {}, screen_.window());
   }
 
   void show(const store::Event& event) override {
@@ -50,13 +50,13 @@ class LiveView final : public View {
     } else if (const auto* start = std::get_if<store::RunStarted>(&event)) {
       begin(*start);
     } else if (const auto* note = std::get_if<store::Note>(&event)) {
-      if (note->passing && !note->waiter) lasting_ += printable(note->text) + "\n";
+      if (note->passing && !note->waiter) permanent_text_ += printable(note->text) + "\n";
       if (note->waiter && state_.tally.jobs[*note->waiter].started)
         state_.last_lines[*note->waiter] = note->text;
     } else if (const auto* annotation = std::get_if<store::Annotation>(&event)) {
       const auto text = annotation->level == "error" ? "" : store::log_text(event);
       for (const auto line : split_lines(text))
-        keep(prefix_of(annotation->job, Ink::dim).add(line, Ink::yellow));
+        print_permanently(prefix_of(annotation->job, Ink::dim).add(line, Ink::yellow));
     } else if (const auto* end = std::get_if<store::JobFinished>(&event)) {
       if (end->conclusion == store::Conclusion::failure) failed_.push_back(end->job);
     }
@@ -64,11 +64,11 @@ class LiveView final : public View {
 
  private:
   void begin(const store::RunStarted& start) {
-    lasting_ += format_start(start);
+    permanent_text_ += format_start(start);
     state_.started = std::chrono::steady_clock::now();
-    painter_ = std::jthread([this](const std::stop_token& stop) { keep_painting(stop); });
-    inspector_ = std::jthread([this](const std::stop_token& stop) { keep_inspecting(stop); });
-    historian_ = std::jthread([this, start](const std::stop_token& stop) {
+    paint_thread_ = std::jthread([this](const std::stop_token& stop) { paint_loop(stop); });
+    error_thread_ = std::jthread([this](const std::stop_token& stop) { error_loop(stop); });
+    forecast_thread_ = std::jthread([this, start](const std::stop_token& stop) {
       if (!sleep_unless_stopped(frame_seconds, stop)) return;
       Forecast forecast(planned_);
       learn_from_history(forecast, runs_directory_, start, stop);
@@ -78,32 +78,32 @@ class LiveView final : public View {
   }
 
   // Queues a line to be printed permanently above the frame.
-  void keep(const Line& line) { lasting_ += line.draw(screen_.style()) + "\n"; }
+  void print_permanently(const Line& line) { permanent_text_ += line.draw(screen_.style()) + "\n"; }
 
   Line prefix_of(store::JobNumber job, Ink ink) const {
     return Line("[" + state_.tally.jobs[job].cell.name + "] ", ink);
   }
 
-  void keep_painting(const std::stop_token& stop) {
+  void paint_loop(const std::stop_token& stop) {
     size_t cells_on_boards = 0;
-    for (bool goes_on = true; goes_on; goes_on = sleep_unless_stopped(frame_seconds, stop)) {
+    for (bool running = true; running; running = sleep_unless_stopped(frame_seconds, stop)) {
       const auto window = screen_.window();
       std::unique_lock lock(mutex_);
       if (std::exchange(cells_on_boards, state_.tally.jobs.size()) != state_.tally.jobs.size())
         state_.boards = make_boards(state_.tally);
       state_.now = std::chrono::steady_clock::now();
       const auto frame = draw_frame(state_, window);
-      const auto lasting = std::exchange(lasting_, "");
+      const auto permanent_text = std::exchange(permanent_text_, "");
       lock.unlock();
-      screen_.paint(lasting, frame, window);
+      screen_.paint(permanent_text, frame, window);
     }
   }
 
-  void keep_inspecting(const std::stop_token& stop) {
+  void error_loop(const std::stop_token& stop) {
     std::vector<store::JobNumber> due;
     while (sleep_unless_stopped(failure_delay_seconds, stop)) {
       for (const auto job : due) {
-        if (!stop.stop_requested()) explain(job);
+        if (!stop.stop_requested()) print_failure(job);
       }
       const std::lock_guard lock(mutex_);
       due = std::exchange(failed_, {});
@@ -111,18 +111,19 @@ class LiveView final : public View {
   }
 
   // Prints a failed cell's first error, unless another cell already had the same error.
-  void explain(store::JobNumber number) {
+  void print_failure(store::JobNumber number) {
     std::unique_lock lock(mutex_);
     const auto job = state_.tally.jobs[number];
     lock.unlock();
     const auto error = first_error_of(job, directory_);
     lock.lock();
-    if (!explained_.insert(error ? error->signature() : job.finished->reason).second) return;
+    if (!printed_errors_.insert(error ? error->signature() : job.finished->reason).second) return;
     for (const auto line : split_lines(job.finished->reason))
-      keep(prefix_of(number, Ink::red).add(line, Ink::red));
+      print_permanently(prefix_of(number, Ink::red).add(line, Ink::red));
     if (!error) return;
     for (const auto& line : error->lines)
-      keep(Line("    ").add(quoted_line(line), line.ends_with(error->headline) ? Ink::bold : Ink::plain));
+      print_permanently(
+          Line("    ").add(quoted_line(line), line.ends_with(error->headline) ? Ink::bold : Ink::plain));
   }
 
   const store::RunDirectory& directory_;
@@ -132,13 +133,13 @@ class LiveView final : public View {
 
   std::mutex mutex_;
   LiveState state_;
-  std::string lasting_;  // Permanent lines that are not printed yet.
+  std::string permanent_text_;  // Permanent lines that are not printed yet.
   std::vector<store::JobNumber> failed_;
-  std::set<std::string> explained_;
+  std::set<std::string> printed_errors_;
 
-  std::jthread painter_;
-  std::jthread inspector_;
-  std::jthread historian_;
+  std::jthread paint_thread_;
+  std::jthread error_thread_;
+  std::jthread forecast_thread_;
 };
 
 }  // namespace

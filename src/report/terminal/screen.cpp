@@ -41,23 +41,23 @@ void Screen::erase() const {
   if (!is_in_background(fd_)) best_effort(write_all(fd_, "\r" + std::string(erase_below)));
 }
 
-void Screen::paint(const std::string& lasting, const Strings& frame, const Window& window) {
+void Screen::paint(const std::string& permanent_text, const Strings& frame, const Window& window) {
   if (is_in_background(fd_)) {
-    best_effort(write_all(fd_, lasting));
+    best_effort(write_all(fd_, permanent_text));
     frame_.clear();
     return;
   }
   const bool is_resized = window.width != window_.width || window.height != window_.height;
-  if (lasting.empty() && !is_resized && frame == frame_) return;
+  if (permanent_text.empty() && !is_resized && frame == frame_) return;
   std::string text = "\r";
   // Erase only when necessary. Overwriting the lines in place does not flicker.
-  text += !lasting.empty() || is_resized || frame.size() < frame_.size() ? erase_below : "\x1b[K";
+  text += !permanent_text.empty() || is_resized || frame.size() < frame_.size() ? erase_below : "\x1b[K";
   // When the window grows, old frame lines return from the scrollback. Scrolling hides them again without
   // erasing any of the user's lines.
   if (has_spilled_ && (window.width > window_.width || window.height > window_.height))
     text += std::string(window.height, '\n') + "\x1b[H";
   has_spilled_ |= window.width < window_.width && !frame_.empty();
-  text += lasting;
+  text += permanent_text;
   if (!frame.empty()) {
     // Turn off line wrapping, so that an unexpectedly wide character or a sudden resize cannot add a line.
     text += "\x1b[?7l";

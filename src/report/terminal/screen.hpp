@@ -19,7 +19,7 @@ class Screen {
   void erase() const;
   // Prints `permanent_text`, and replaces the previous frame with `frame`, which was drawn for `window`. No
   // frame is drawn while wheelmill is a background job of the shell.
-  void paint(const std::string& lasting, const Strings& frame, const Window& window);
+  void paint(const std::string& permanent_text, const Strings& frame, const Window& window);
 
  private:
   int fd_;

@@ -13,7 +13,7 @@
 namespace wheelmill::report {
 namespace {
 
-constexpr size_t most_listed = 5;
+constexpr size_t max_listed = 5;
 
 // Lists the items that took the most time first.
 std::string costs_table(const std::map<std::string, Cost>& costs) {
@@ -21,8 +21,8 @@ std::string costs_table(const std::map<std::string, Cost>& costs) {
   std::ranges::stable_sort(sorted, std::greater(), [](const auto& item) { return item.second.seconds; });
   std::vector<Strings> rows;
   for (const auto& [name, cost] : sorted) {
-    if (rows.size() == most_listed) {
-      rows.push_back({fmt::format("and {} more", sorted.size() - most_listed)});
+    if (rows.size() == max_listed) {
+      rows.push_back({fmt::format("and {} more", sorted.size() - max_listed)});
       break;
     }
     rows.push_back({name, count_of(cost.count, "compile"), format_duration(cost.seconds)});
@@ -40,7 +40,7 @@ std::string compiles_text(const Tally& tally) {
   auto repeated = tally.python_bound;
   std::erase_if(repeated, [](const auto& item) { return item.second.count < 2; });
   if (!repeated.empty()) {
-    text += "These include Python.h, so cells with different Pythons cannot share them:\n" +
+    text += "These files include Python.h, so cells with different Pythons cannot share them:\n" +
             costs_table(repeated);
   }
   if (!tally.uncached.empty()) text += "Uncached, by reason:\n" + costs_table(tally.uncached);
@@ -53,7 +53,7 @@ std::string tests_text(const Tally& tally) {
     for (const auto& tests : job.tests) {
       text += fmt::format("  {}: {}{}\n", printable(job.cell.name),
                           job.tests.size() > 1 ? printable(tests.name) + ": " : "", store::describe(tests));
-      const size_t listed = std::min(tests.failures.size(), most_listed);
+      const size_t listed = std::min(tests.failures.size(), max_listed);
       for (const auto& test : std::span(tests.failures).first(listed))
         text += fmt::format(
             "    {}\n", printable(test.name + ": " + test.message.substr(0, test.message.find('\n')), 200));
@@ -149,7 +149,7 @@ std::string advice_text(const Tally& tally) {
                         ? ""
                         : fmt::format("To look inside a failed job: wheelmill shell {} {}\n", tally.start.id,
                                       open->cell.job + 1);
-  return text + fmt::format("To go on: wheelmill rerun {} --failed\n", tally.start.id);
+  return text + fmt::format("To resume: wheelmill rerun {} --failed\n", tally.start.id);
 }
 
 }  // namespace
@@ -158,7 +158,7 @@ std::string format_start(const store::RunStarted& start) {
   return fmt::format("Run {}: {}, on {} of {} at {}{}{}\n", start.id, printable(start.title), start.event,
                      start.ref, start.commit.substr(0, 7),
                      start.uncommitted_changes ? ", with uncommitted changes" : "",
-                     start.resumes.empty() ? "" : ", going on from run " + start.resumes);
+                     start.resumes.empty() ? "" : ", resumed from run " + start.resumes);
 }
 
 std::string format_summary(const Tally& tally, const store::RunDirectory& directory,
@@ -166,7 +166,7 @@ std::string format_summary(const Tally& tally, const store::RunDirectory& direct
   auto text = fmt::format("\nRun {}: {}{}\n\n", tally.start.id, state_of(tally.end, tally.is_running),
                           tally.end          ? " in " + format_duration(tally.end->seconds)
                           : tally.is_running ? ""
-                                             : ", as wheelmill was killed");
+                                             : ", because wheelmill was killed");
   text += format_cells(tally, form.window) + tests_text(tally) + annotations_text(tally) +
           compiles_text(tally) + artifacts_text(tally) + published_text(tally) + audit_text(tally) +
           replaced_text(tally);

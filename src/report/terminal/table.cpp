@@ -10,7 +10,7 @@ namespace wheelmill::report {
 namespace {
 
 // True for control characters, and for characters that change the text direction.
-bool steers_terminal(char32_t c) {
+bool is_control_character(char32_t c) {
   return c < ' ' || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
 }
 
@@ -53,7 +53,7 @@ std::string printable(std::string_view text, size_t width) {
   std::string line;
   for (std::string_view rest = plain; !rest.empty() && width > 0; --width) {
     const char32_t character = take_character(rest).value_or(replacement_character);
-    append_character(line, steers_terminal(character) ? ' ' : character);
+    append_character(line, is_control_character(character) ? ' ' : character);
   }
   return line;
 }

@@ -11,30 +11,30 @@
 namespace wheelmill::wheel {
 namespace {
 
-void judge_names(const Subject& subject, Verdict& verdict) {
-  compare_names(subject.name, subject.package, verdict);
+void check_names(const AuditInput& input, RuleResults& results) {
+  compare_names(input.name, input.package, results);
 }
 
-void judge_readability(const Subject& subject, Verdict& verdict) {
-  for (const auto& binary : subject.contents.binaries) {
-    if (!binary.problem.empty()) verdict.warning(fail("{} was not judged: {}", binary.path, binary.problem));
+void check_readability(const AuditInput& input, RuleResults& results) {
+  for (const auto& binary : input.contents.binaries) {
+    if (!binary.problem.empty()) results.warning(fail("{} was not checked: {}", binary.path, binary.problem));
   }
 }
 
 struct AuditRule {
   std::string_view name;
-  void (*judge)(const Subject&, Verdict&);
+  void (*run)(const AuditInput&, RuleResults&);
   bool about_loading = true;
 };
 
 constexpr std::array audit_rules{
-    AuditRule{"name-mismatch", judge_names, false},  AuditRule{"record-mismatch", judge_record, false},
-    AuditRule{"python-tag", judge_python_tag},       AuditRule{"platform-tag", judge_platform_tag},
-    AuditRule{"cxx11-abi", judge_cxx11_abi},         AuditRule{"glibc", judge_glibc},
-    AuditRule{"cuda-version", judge_cuda_version},   AuditRule{"missing-arch", judge_architectures},
-    AuditRule{"undefined-symbol", judge_symbols},    AuditRule{"build-path", judge_build_paths},
-    AuditRule{"macos-version", judge_macos_version}, AuditRule{"unreadable-binary", judge_readability},
-    AuditRule{"torch-pin", judge_torch_pin, false},
+    AuditRule{"name-mismatch", check_names, false},  AuditRule{"record-mismatch", check_record, false},
+    AuditRule{"python-tag", check_python_tag},       AuditRule{"platform-tag", check_platform_tag},
+    AuditRule{"cxx11-abi", check_cxx11_abi},         AuditRule{"glibc", check_glibc},
+    AuditRule{"cuda-version", check_cuda_version},   AuditRule{"missing-arch", check_architectures},
+    AuditRule{"undefined-symbol", check_symbols},    AuditRule{"build-path", check_build_paths},
+    AuditRule{"macos-version", check_macos_version}, AuditRule{"unreadable-binary", check_readability},
+    AuditRule{"torch-pin", check_torch_pin, false},
 };
 
 // Scans the wheel, and hashes each member with the algorithm that its row in RECORD uses.
@@ -60,27 +60,27 @@ Result<std::vector<Finding>> apply_rules(Fd file, const std::string& file_name,
   const auto package = TRY(read_package(std::move(file)));
   const auto record = read_record(package);
   const auto contents = TRY(scan_for_record(package, record, options.stop));
-  const Subject subject{name,
-                        package,
-                        contents,
-                        record,
-                        parse_label(name.version),
-                        architectures,
-                        parse_series(options.glibc),
-                        options.torch};
+  const AuditInput input{name,
+                         package,
+                         contents,
+                         record,
+                         parse_label(name.version),
+                         architectures,
+                         parse_series(options.glibc),
+                         options.torch};
   std::vector<Finding> findings;
   for (const auto& rule : audit_rules) {
     if (options.only_loading && !rule.about_loading) continue;
-    Verdict verdict;
-    rule.judge(subject, verdict);
-    for (auto& finding : verdict.findings) findings.emplace_back(std::move(finding)).rule = rule.name;
+    RuleResults results;
+    rule.run(input, results);
+    for (auto& finding : results.findings) findings.emplace_back(std::move(finding)).rule = rule.name;
   }
   return findings;
 }
 
 }  // namespace
 
-void Verdict::add(Severity severity, Failure failure) {
+void RuleResults::add(Severity severity, Failure failure) {
   const auto error = std::move(failure).error();
   findings.push_back(
       {.severity = severity, .message = harmless(error.message), .help = harmless(error.help)});
@@ -108,7 +108,7 @@ Result<std::vector<Finding>> audit(const std::string& path, const AuditOptions& 
   const auto architectures = TRY(parse_gpu_targets(options.architectures));
   if (const auto glibc = parse_series(options.glibc);
       !options.glibc.empty() && !(glibc && glibc->second && to_text(*glibc) == options.glibc)) {
-    return fail("\"{}\" is not a version of glibc", options.glibc).help("write it as 2.28");
+    return fail("\"{}\" is not a version of glibc", options.glibc).help("expected two numbers, such as 2.28");
   }
   auto file = TRY(open_wheel_file(path));
   auto findings = apply_rules(std::move(file), options.name.empty() ? file_name(path) : options.name,

@@ -78,7 +78,9 @@ Result<std::vector<CsvRow>> csv_columns(std::string_view csv, const Strings& nam
 
 Result<MinorVersion> minor_version_in(const CsvRow& row, std::string_view text) {
   if (const auto version = parse_minor_version(text)) return *version;
-  return fail("{} is no version", quote(text)).at({.line = row.line}).help("write it as in 12.0");
+  return fail("invalid version {}", quote(text))
+      .at({.line = row.line})
+      .help("expected two numbers, such as 12.0");
 }
 
 Result<std::vector<MinorVersion>> all_versions_in(const CsvRow& row, size_t column) {
@@ -96,7 +98,9 @@ Result<std::optional<int>> any_sm_in(const CsvRow& row, size_t column) {
   const auto& text = row.cells[column];
   if (text.empty()) return std::nullopt;
   if (const auto sm = parse_integer(text); sm && *sm > 0 && *sm < 10000) return static_cast<int>(*sm);
-  return fail("{} is no architecture", quote(text)).at({.line = row.line}).help("write 90 for sm_90");
+  return fail("invalid GPU architecture {}", quote(text))
+      .at({.line = row.line})
+      .help("expected a number, such as 90 for sm_90");
 }
 
 template <class Row>

@@ -121,7 +121,7 @@ Strings texts_of(const Value& items) {
 }
 
 // Builds text from rows of a title and a value. Rows with an empty value are left out.
-class Sheet {
+class TextTable {
  public:
   void heading(const std::string& text) { text_ += (text_.empty() ? "" : "\n") + harmless(text) + "\n"; }
   void row(std::string_view title, const std::string& text) {
@@ -150,7 +150,7 @@ class Sheet {
 Result<Value> inspect(const std::string& path) {
   const auto package = TRY(open_package(path));
   const auto contents = scan(package);
-  if (!contents) return fail("{} is not a sound wheel: {}", path, contents.error().message);
+  if (!contents) return fail("{} is not a valid wheel: {}", path, contents.error().message);
   // The file can be inspected even if its name is not a valid wheel name.
   const auto name = parse_name(file_name(path));
   const auto version = header_value(package.metadata, "Version");
@@ -180,26 +180,26 @@ Result<Value> inspect(const std::string& path) {
 std::string inspection_text(const Value& inspection) {
   const auto& wheel = inspection;
   const auto count = [&](std::string_view key) { return static_cast<uint64_t>(wheel[key].number()); };
-  Sheet sheet;
-  sheet.heading(wheel["file"].string());
-  sheet.row("Project", wheel["name"].string() + " " + wheel["version"].string());
-  sheet.list("Tags", wheel["tags"]);
-  if (wheel["wheel_tags"] != wheel["tags"]) sheet.list("Tags in WHEEL", wheel["wheel_tags"]);
-  sheet.row("Label", wheel["label"]["text"].string());
-  sheet.row("Python", wheel["requires_python"].string());
+  TextTable table;
+  table.heading(wheel["file"].string());
+  table.row("Project", wheel["name"].string() + " " + wheel["version"].string());
+  table.list("Tags", wheel["tags"]);
+  if (wheel["wheel_tags"] != wheel["tags"]) table.list("Tags in WHEEL", wheel["wheel_tags"]);
+  table.row("Label", wheel["label"]["text"].string());
+  table.row("Python", wheel["requires_python"].string());
   auto requirements = texts_of(wheel["requires"]);
   std::erase_if(requirements,
                 [](const auto& one) { return one.contains("extra ==") || one.contains("extra=="); });
-  sheet.row("Requires", some_of(requirements, 6));
-  sheet.row("Size", fmt::format("{}; {} in {}", format_size(count("size")),
+  table.row("Requires", some_of(requirements, 6));
+  table.row("Size", fmt::format("{}; {} in {}", format_size(count("size")),
                                 format_size(count("unpacked_size")), count_of(count("files"), "file")));
-  sheet.list("Machine", wheel["machines"]);
-  sheet.list("Needs", wheel["libraries"]);
-  sheet.row("glibc", wheel["glibc"].string());
-  sheet.row("libstdc++", wheel["symbol_versions"]["GLIBCXX"].string());
-  sheet.row("Versions fit", wheel["manylinux"].string());
-  sheet.list("GPU runtime", wheel["runtimes"], ", ");
-  sheet.abi_and_gpu(wheel);
+  table.list("Machine", wheel["machines"]);
+  table.list("Needs", wheel["libraries"]);
+  table.row("glibc", wheel["glibc"].string());
+  table.row("libstdc++", wheel["symbol_versions"]["GLIBCXX"].string());
+  table.row("Compatible with", wheel["manylinux"].string());
+  table.list("GPU runtime", wheel["runtimes"], ", ");
+  table.abi_and_gpu(wheel);
 
   // A wheel can have thousands of binaries, so the text lists only the notable ones. The JSON lists all.
   size_t left_out = 0;
@@ -209,18 +209,18 @@ std::string inspection_text(const Value& inspection) {
       ++left_out;
       continue;
     }
-    sheet.heading(binary["path"].string());
-    sheet.row("Not read", binary["problem"].string());
-    sheet.list("Needs", binary["needed"]);
-    sheet.row("RPATH", some_of(texts_of(binary["rpath"])));
-    sheet.row("glibc", binary["glibc"].string());
+    table.heading(binary["path"].string());
+    table.row("Not read", binary["problem"].string());
+    table.list("Needs", binary["needed"]);
+    table.row("RPATH", some_of(texts_of(binary["rpath"])));
+    table.row("glibc", binary["glibc"].string());
     for (const auto& [machine, version] : binary["macos"].object())
-      sheet.row("macOS", version.string() + " on " + machine);
-    sheet.row("GPU runtime", binary["runtime"].string());
-    sheet.abi_and_gpu(binary);
+      table.row("macOS", version.string() + " on " + machine);
+    table.row("GPU runtime", binary["runtime"].string());
+    table.abi_and_gpu(binary);
   }
-  if (left_out > 0) sheet.heading(fmt::format("--format json lists {} more", left_out));
-  return sheet.text();
+  if (left_out > 0) table.heading(fmt::format("{} more binaries are listed with --format json", left_out));
+  return table.text();
 }
 
 }  // namespace wheelmill::wheel

@@ -84,9 +84,10 @@ Result<Torch> read_torch_directory(const std::string& path) {
 Result<Torch> read_torch(const std::string& path) {
   auto torch = TRY(is_directory(path) ? read_torch_directory(path) : read_torch_wheel(path));
   if (torch.libraries.empty()) {
-    return fail("{} holds no torch for Linux", path)
+    return fail("{} does not contain torch for Linux", path)
         .help(
-            "give a wheel of torch, or a directory that holds torch/lib/libc10.so, or a virtual environment");
+            "give a wheel of torch, or a directory that contains torch/lib/libc10.so, or a virtual "
+            "environment");
   }
   for (const auto& library : torch.libraries) {
     if (library.problem.empty() || !is_torch_library(library.path)) continue;

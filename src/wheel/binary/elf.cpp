@@ -25,9 +25,9 @@ class ElfFile {
   ElfFile(zip::Reader& reader, std::string header)
       : reader_(reader),
         header_(std::move(header)),
-        wide_(number_at(header_, EI_CLASS, 1) == ELFCLASS64),
-        big_(number_at(header_, EI_DATA, 1) == ELFDATA2MSB),
-        word_(wide_ ? 8 : 4) {}
+        is_64_bit_(number_at(header_, EI_CLASS, 1) == ELFCLASS64),
+        big_endian_(number_at(header_, EI_DATA, 1) == ELFDATA2MSB),
+        word_(is_64_bit_ ? 8 : 4) {}
 
   Result<bool> read(Binary& binary) {
     const uint64_t machine = number(header_, 18, 2);
@@ -53,7 +53,7 @@ class ElfFile {
 
  private:
   uint64_t number(std::string_view bytes, uint64_t offset, size_t width) const {
-    return number_at(bytes, offset, width, big_);
+    return number_at(bytes, offset, width, big_endian_);
   }
 
   std::string machine_name(uint64_t machine) const {
@@ -62,7 +62,7 @@ class ElfFile {
       case EM_386: return "i686";
       case EM_AARCH64: return "aarch64";
       case EM_ARM: return "armv7l";
-      case EM_PPC64: return big_ ? "ppc64" : "ppc64le";
+      case EM_PPC64: return big_endian_ ? "ppc64" : "ppc64le";
       case EM_S390: return "s390x";
       case EM_RISCV: return "riscv64";
       case 258: return "loongarch64";
@@ -71,9 +71,9 @@ class ElfFile {
   }
 
   Result<> read_sections() {
-    const uint64_t offset = number(header_, wide_ ? 40 : 32, word_);
-    const uint64_t entry_size = wide_ ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
-    const uint64_t count = number(header_, wide_ ? 60 : 48, 2);
+    const uint64_t offset = number(header_, is_64_bit_ ? 40 : 32, word_);
+    const uint64_t entry_size = is_64_bit_ ? sizeof(Elf64_Shdr) : sizeof(Elf32_Shdr);
+    const uint64_t count = number(header_, is_64_bit_ ? 60 : 48, 2);
     if (offset == 0 || count == 0) return fail("it has no section headers");
     const auto table = TRY(reader_.read(offset, count * entry_size));
     for (uint64_t at = 0; at < table.size(); at += entry_size) {
@@ -101,9 +101,9 @@ class ElfFile {
   Result<std::string_view> name_at(uint64_t offset) {
     auto name = slice(names_, offset);
     name = name.substr(0, name.find('\0'));
-    handed_out_ += name.size();
-    if (offset >= names_.size() || handed_out_ > (4 * names_.size()) + 1'000'000) {
-      return fail("its table of names is damaged");
+    name_bytes_read_ += name.size();
+    if (offset >= names_.size() || name_bytes_read_ > (4 * names_.size()) + 1'000'000) {
+      return fail("its string table is damaged");
     }
     return name;
   }
@@ -137,7 +137,7 @@ class ElfFile {
       for (uint64_t left = number(table, library + 2, 2); left > 0; --left, at += number(table, at + 12, 4)) {
         if (at + 16 > table.size() || binary.versions.size() > std::min<size_t>(table.size() / 16, 0xffff) ||
             name.size() > 4096) {
-          return fail("its table of versions is damaged");
+          return fail("its symbol version table is damaged");
         }
         binary.versions.push_back({std::string(name), std::string(TRY(name_at(number(table, at + 8, 4))))});
       }
@@ -148,13 +148,13 @@ class ElfFile {
 
   Result<> read_symbols(std::string_view table, std::string_view versions, Binary& binary) {
     SymbolCollector collector(binary);
-    const size_t entry_size = wide_ ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
+    const size_t entry_size = is_64_bit_ ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
     for (size_t index = 1; index < table.size() / entry_size; ++index) {
       const auto entry = table.substr(index * entry_size, entry_size);
-      const uint64_t binding = number(entry, wide_ ? 4 : 12, 1) >> 4;
+      const uint64_t binding = number(entry, is_64_bit_ ? 4 : 12, 1) >> 4;
       if (binding == STB_LOCAL) continue;
       const auto name = TRY(name_at(number(entry, 0, 4)));
-      if (number(entry, wide_ ? 6 : 14, 2) != SHN_UNDEF) {
+      if (number(entry, is_64_bit_ ? 6 : 14, 2) != SHN_UNDEF) {
         collector.add_export(name);
       } else if (binding != STB_WEAK) {
         collector.add_import(name, number(versions, index * 2, 2) > VER_NDX_GLOBAL);
@@ -166,7 +166,7 @@ class ElfFile {
 
   // The GPU architecture is in the header's flags. Version 8 of NVIDIA's ABI moved it up by one byte.
   Result<bool> read_cubin(Binary& binary) {
-    const uint64_t flags = number(header_, wide_ ? 48 : 36, 4);
+    const uint64_t flags = number(header_, is_64_bit_ ? 48 : 36, 4);
     const bool moved = number(header_, EI_ABIVERSION, 1) >= 8;
     bool specific = (flags & (moved ? 0x8 : 0x800)) != 0;
     // CUDA 13 stores the suffix "a" in the .nv.compat section. Each record there has a format, an attribute,
@@ -193,12 +193,12 @@ class ElfFile {
 
   zip::Reader& reader_;
   std::string header_;
-  bool wide_;
-  bool big_;
+  bool is_64_bit_;
+  bool big_endian_;
   uint64_t word_;
   std::vector<ElfSection> sections_;
   std::string names_;
-  uint64_t handed_out_ = 0;
+  uint64_t name_bytes_read_ = 0;
 };
 
 }  // namespace

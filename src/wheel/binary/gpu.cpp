@@ -89,7 +89,7 @@ Result<GpuTargets> parse_gpu_targets(const Strings& lists) {
   for (const auto word : split_words(words)) {
     if (!add_gpu_target(to_lower(word), targets)) {
       return fail("\"{}\" is not a GPU architecture", word)
-          .help("write it as 8.0, 9.0a, 12.0+PTX, sm_80 or gfx942");
+          .help("expected a name such as 8.0, 9.0a, 12.0+PTX, sm_80 or gfx942");
     }
   }
   return targets;

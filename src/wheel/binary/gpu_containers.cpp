@@ -78,7 +78,7 @@ Result<uint64_t> read_fatbin(zip::Reader& reader, uint64_t start, GpuCode& code)
 
 // A bundle starts with the magic string and an entry count. Each entry has an offset, a size, the length of
 // its name, and the name.
-uint64_t read_bundle_table(std::string_view bytes, uint64_t room, GpuCode& code) {
+uint64_t read_bundle_table(std::string_view bytes, uint64_t available, GpuCode& code) {
   if (!bytes.starts_with(bundle_magic)) return 0;
   bytes = bytes.substr(0, max_bundle_table);
   uint64_t at = bundle_magic.size() + 8;
@@ -87,7 +87,8 @@ uint64_t read_bundle_table(std::string_view bytes, uint64_t room, GpuCode& code)
     const uint64_t offset = number_at(bytes, at, 8);
     const uint64_t size = number_at(bytes, at + 8, 8);
     const uint64_t name_size = number_at(bytes, at + 16, 8);
-    if (name_size == 0 || !lies_within(at + 24, name_size, bytes.size()) || !lies_within(offset, size, room))
+    if (name_size == 0 || !lies_within(at + 24, name_size, bytes.size()) ||
+        !lies_within(offset, size, available))
       break;
     auto processor = amd_processor(bytes.substr(at + 24, name_size));
     if (size > 0 && !processor.empty() && code.targets.size() < max_gpu_targets) {
@@ -127,8 +128,8 @@ Result<uint64_t> read_packed_bundle(zip::Reader& reader, uint64_t start, GpuCode
   const size_t header = version == 1 ? 20 : version == 2 ? 24 : 32;
   const uint64_t length = version == 1 ? 0 : number_at(bytes, 8, version == 2 ? 4 : 8);
   const auto [front, used] = unpack_bundle_front(slice(bytes, header), method == 1);
-  const bool sound = read_bundle_table(front, UINT64_MAX, code) > 0;
-  return sound && length > 0 && lies_within(start, length, reader.size()) ? length : header + used;
+  const bool valid = read_bundle_table(front, UINT64_MAX, code) > 0;
+  return valid && length > 0 && lies_within(start, length, reader.size()) ? length : header + used;
 }
 
 }  // namespace

@@ -8,8 +8,8 @@ namespace wheelmill::wheel {
 namespace {
 
 // A Java class file has the same magic number as a universal file, but 45 or more in place of this count.
-constexpr uint64_t most_slices = 16;
-constexpr uint64_t most_command_bytes = uint64_t{1} << 20;
+constexpr uint64_t max_slices = 16;
+constexpr uint64_t max_command_bytes = uint64_t{1} << 20;
 
 enum MachCommand : uint32_t {
   load_library = 0xc,
@@ -55,7 +55,7 @@ Result<> read_mach_slice(zip::Reader& reader, uint64_t start, Binary& binary) {
   const uint64_t magic = number_at(header, 0, 4);
   const uint64_t type = number_at(header, 12, 4);
   if ((magic | 1) != 0xfeedfacf || (type != 2 && type != 6 && type != 8)) return {};
-  if (number_at(header, 20, 4) > most_command_bytes) return fail("its load commands are too large");
+  if (number_at(header, 20, 4) > max_command_bytes) return fail("its load commands are too large");
 
   const auto commands = TRY(reader.read(start + (magic == 0xfeedfacf ? 32 : 28), number_at(header, 20, 4)));
   auto& macos = binary.macos[mach_machine(number_at(header, 4, 4))];
@@ -74,7 +74,7 @@ Result<bool> read_mach_o(zip::Reader& reader, Binary& binary) {
   std::vector<uint64_t> starts{0};
   if (const uint64_t magic = number_at(head, 0, 4, true); magic >> 8 == 0xcafeba) {
     const uint64_t count = number_at(head, 4, 4, true);
-    if ((magic | 1) != 0xcafebabf || count > most_slices) return false;
+    if ((magic | 1) != 0xcafebabf || count > max_slices) return false;
     const bool wide = magic == 0xcafebabf;
     starts.clear();
     for (uint64_t i = 0; i < count; ++i)

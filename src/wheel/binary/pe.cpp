@@ -9,8 +9,8 @@ namespace {
 
 constexpr uint64_t pe_section_size = 40;
 constexpr uint64_t pe_import_size = 20;
-constexpr uint64_t most_pe_imports = 4096;
-constexpr size_t longest_pe_name = 260;
+constexpr uint64_t max_pe_imports = 4096;
+constexpr size_t max_pe_name = 260;
 
 std::string pe_machine(uint64_t number) {
   switch (number) {
@@ -28,20 +28,20 @@ Result<uint64_t> pe_offset(std::string_view sections, uint64_t address) {
     if (address >= start && address - start < number_at(sections, at + 16, 4))
       return number_at(sections, at + 20, 4) + address - start;
   }
-  return fail("its imports lie in no section");
+  return fail("its import table is outside all sections");
 }
 
 Result<> read_pe_imports(zip::Reader& reader, std::string_view sections, uint64_t address, Binary& binary) {
   const std::string table(
-      slice(TRY(reader.peek(TRY(pe_offset(sections, address)), most_pe_imports * pe_import_size)), 0,
-            most_pe_imports * pe_import_size));
+      slice(TRY(reader.peek(TRY(pe_offset(sections, address)), max_pe_imports * pe_import_size)), 0,
+            max_pe_imports * pe_import_size));
   std::vector<uint64_t> names;
   for (uint64_t at = 0; const uint64_t name = number_at(table, at + 12, 4); at += pe_import_size)
     names.push_back(TRY(pe_offset(sections, name)));
   // Read in file order, because seeking backwards in a compressed file is slow.
   std::ranges::sort(names);
   for (const uint64_t offset : names) {
-    const auto text = slice(TRY(reader.peek(offset, longest_pe_name)), 0, longest_pe_name);
+    const auto text = slice(TRY(reader.peek(offset, max_pe_name)), 0, max_pe_name);
     binary.needed.emplace_back(text.substr(0, text.find('\0')));
   }
   return {};

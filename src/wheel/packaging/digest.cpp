@@ -16,23 +16,23 @@ Algorithm algorithm_of(std::string_view hash) {
 }
 
 Digest::Digest(Algorithm algorithm) : algorithm_(algorithm) {
-  (algorithm == Algorithm::sha384 ? SHA384_Init : SHA512_Init)(&wide_);
+  (algorithm == Algorithm::sha384 ? SHA384_Init : SHA512_Init)(&sha512_);
 }
 
 Digest& Digest::add(std::string_view bytes) {
   if (algorithm_ == Algorithm::sha256) {
-    narrow_.add(bytes);
+    sha256_.add(bytes);
   } else if (algorithm_ != Algorithm::none) {
-    SHA512_Update(&wide_, bytes.data(), bytes.size());
+    SHA512_Update(&sha512_, bytes.data(), bytes.size());
   }
   return *this;
 }
 
 std::string Digest::text() const {
   if (algorithm_ == Algorithm::none) return {};
-  std::string bytes = narrow_.bytes();
+  std::string bytes = sha256_.bytes();
   if (algorithm_ != Algorithm::sha256) {
-    auto state = wide_;
+    auto state = sha512_;
     bytes.resize(state.md_len);
     SHA512_Final(reinterpret_cast<unsigned char*>(bytes.data()), &state);
   }

@@ -27,8 +27,8 @@ class Digest {
 
  private:
   Algorithm algorithm_;
-  hash::Sha256 narrow_;
-  SHA512_CTX wide_{};
+  hash::Sha256 sha256_;
+  SHA512_CTX sha512_{};
 };
 
 // Hashes on a separate thread. One library is often most of a wheel, and only one thread can decompress it,

@@ -71,7 +71,7 @@ Result<Environment> read_environment(const std::string& python) {
   if (answer.status != 0 || !version || version->release.size() != 3) {
     const auto lines = split_lines(answer.error);
     // The last line of a traceback gives the cause.
-    return fail("{} does not answer as Python 3 does{}", program,
+    return fail("{} is not a working Python 3 interpreter{}", program,
                 lines.empty()
                     ? ""
                     : ": " + harmless(answer.error.contains("Traceback") ? lines.back() : lines.front()));

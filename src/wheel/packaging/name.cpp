@@ -30,7 +30,7 @@ Result<Name> parse_parts(std::string_view file) {
   const size_t count = parts.size();
   if (count != 5 && count != 6) return fail("it has {}, not 5 or 6", count_of(count, "part"));
   if (!is_made_of(parts[0], "._") || !is_made_of(parts[0].substr(0, 1), "")) {
-    return fail("\"{}\" is not a project's name", parts[0]);
+    return fail("\"{}\" is not a valid project name", parts[0]);
   }
   if (!is_made_of(parts[1], "._+!") || !parse_version(parts[1]))
     return fail("\"{}\" is not a version", parts[1]);
@@ -49,7 +49,7 @@ Result<Name> parse_parts(std::string_view file) {
 Result<Name> parse_name(std::string_view file) {
   auto name = parse_parts(file);
   if (name) return name;
-  return fail("{} is not a wheel's name: {}", harmless(file), harmless(name.error().message))
+  return fail("{} is not a valid wheel name: {}", harmless(file), harmless(name.error().message))
       .help("the form is PROJECT-VERSION[-BUILD]-PYTHON-ABI-PLATFORM.whl");
 }
 

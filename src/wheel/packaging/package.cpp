@@ -74,7 +74,7 @@ Result<Package> read_package(Fd file) {
 
 Result<Package> open_package(const std::string& path) {
   auto package = read_package(TRY(open_wheel_file(path)));
-  if (!package) return fail("{} is not a sound wheel: {}", path, harmless(package.error().message));
+  if (!package) return fail("{} is not a valid wheel: {}", path, harmless(package.error().message));
   return package;
 }
 

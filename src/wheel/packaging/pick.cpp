@@ -93,12 +93,12 @@ Result<Choice> pick(const Strings& paths, const Environment& environment, const 
 
   Choice choice;
   for (const auto& [rank, path] : candidates) {
-    const auto sound = check_contents(path, environment, architectures);
-    if (sound) {
+    const auto valid = check_contents(path, environment, architectures);
+    if (valid) {
       choice.path = path;
       break;
     }
-    choice.rejected.push_back({path, sound.error().message});
+    choice.rejected.push_back({path, valid.error().message});
   }
   choice.rejected.insert(choice.rejected.end(), by_label.begin(), by_label.end());
   choice.rejected.insert(choice.rejected.end(), by_tags.begin(), by_tags.end());

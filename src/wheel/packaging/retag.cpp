@@ -27,8 +27,8 @@ Result<Name> retagged_name(const std::string& path, const RetagOptions& options)
     take_prefix(local, "+");
     name.version = name.version.substr(0, name.version.find('+'));
     if (!local.empty() && (!parse_version(fmt::format("0+{}", local)) || trim(local) != local)) {
-      return fail("\"{}\" is not a local label", local)
-          .help("it may have letters, digits and dots, as in cu128torch2.9");
+      return fail("\"{}\" is not a valid local version label", local)
+          .help("expected letters, digits and dots, such as cu128torch2.9");
     }
     // Keep upper and lower case, because setup scripts build download URLs from the label.
     if (!local.empty()) name.version += "+" + replace_all(replace_all(local, "-", "."), "_", ".");
@@ -40,7 +40,7 @@ Result<Name> retagged_name(const std::string& path, const RetagOptions& options)
     if (given.contains('-')) return fail("\"{}\" is not a tag", given).help("write \"_\" for \"-\"");
     if (!given.empty() && std::isdigit(static_cast<unsigned char>(given.front())) != 0)
       return fail("\"{}\" is not a tag", given)
-          .help("tags are such as cp312, abi3 and manylinux_2_28_x86_64");
+          .help("expected a tag such as cp312, abi3 or manylinux_2_28_x86_64");
     if (!given.empty()) *tags = {to_lower(given)};
   }
   return parse_name(to_file_name(name));
@@ -51,14 +51,16 @@ Result<Series> series_to_pin(const Name& name, const RetagOptions& options) {
   if (!options.torch_version.empty()) {
     const auto series = parse_series(options.torch_version);
     if (!series || !series->second || !parse_version(options.torch_version))
-      return fail("\"{}\" is not a version of torch", options.torch_version).help("write it as 2.11");
+      return fail("\"{}\" is not a version of torch", options.torch_version)
+          .help("expected a version such as 2.11");
     if (admits_torch(label, *series)) return *series;
-    return fail("the label of {} says {}, not torch {}", to_file_name(name), to_text(label), to_text(*series))
-        .help("--local changes the label");
+    return fail("the local version label of {} says {}, not torch {}", to_file_name(name), to_text(label),
+                to_text(*series))
+        .help("--local changes the local version label");
   }
   if (label.torch && label.torch->second && !label.later_torch_too) return *label.torch;
-  return fail("the label of {} does not name one series of torch", to_file_name(name))
-      .help("name the torch that it was built with, as in --pin-torch-to 2.11");
+  return fail("the local version label of {} does not name one series of torch", to_file_name(name))
+      .help("name the torch version that the wheel was built with, as in --pin-torch-to 2.11");
 }
 
 // Adds the torch pin. The wheel's own requirements are kept, because they may exclude some versions of the
@@ -196,7 +198,7 @@ Result<Retagged> retag(const std::string& path, const RetagOptions& options) {
   const auto texts = TRY(retagged_texts(package, name, options));
   const auto contents =
       scan(package, {.algorithm = [](const zip::Member&) { return Algorithm::sha256; }, .binaries = false});
-  if (!contents) return fail("{} is not a sound wheel: {}", path, contents.error().message);
+  if (!contents) return fail("{} is not a valid wheel: {}", path, contents.error().message);
 
   const auto directory = options.directory.empty() ? path.substr(0, path.rfind('/') + 1) : options.directory;
   Retagged result{.path = directory.empty() ? to_file_name(name) : join_path(directory, to_file_name(name)),

@@ -135,7 +135,8 @@ std::weak_ordering Version::operator<=>(const Version& other) const {
 
 Result<Version> parse_version(std::string_view text) {
   if (auto version = read_version(to_lower(trim(text)))) return *std::move(version);
-  return fail("\"{}\" is not a version", text).help("PEP 440 has the form, as in 2.8.3.post1+cu128torch2.9");
+  return fail("\"{}\" is not a version", text)
+      .help("expected a PEP 440 version, such as 2.8.3.post1+cu128torch2.9");
 }
 
 std::string to_text(const Version& version) {

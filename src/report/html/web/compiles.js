@@ -66,7 +66,7 @@ function compilesSection() {
     ),
     disclosure(`Every file (${number(data.sources.length)})`, sourcesTable),
     costs(
-      "Compiled for each Python, as they include Python.h",
+      "Files compiled for each Python, because they include Python.h",
       "File",
       data.python_bound.filter((item) => item.count > 1),
     ),

@@ -41,7 +41,7 @@ class LogsView {
         ? cell.log.lines
           ? ""
           : "This cell has no log."
-        : `This cell was kept from run ${cell.kept_from}, ${cell.log.is_earlier ? "and this is its log there" : "whose logs are gone"}.`;
+        : `This cell was kept from run ${cell.kept_from}, ${cell.log.is_earlier ? "and this is its log from that run" : "whose logs are gone"}.`;
       this.#viewer.open(this.#logs[cell.index]);
       const stopped = cell.start !== null && cell.result !== "success";
       line ??= this.#search?.lines[cell.index][0] ?? cell.error?.line ?? (stopped ? Infinity : null);

@@ -7,7 +7,7 @@ function heading() {
       ? resultWords[summary.result]
       : summary.result === "in_progress"
         ? `was still running on ${moment(data.written)}`
-        : "was cut short, as wheelmill was killed";
+        : "did not finish, because wheelmill was killed";
   return [
     element("h1.named", mark(summary.result), element("span", run.title)),
     element(
@@ -17,7 +17,7 @@ function heading() {
         baseName(run.folder),
         [`${run.event} of ${shortRef(run.ref)} at `, element("code", run.commit.slice(0, 7))],
         run.uncommitted_changes && "with uncommitted changes",
-        run.resumes && `going on from run ${run.resumes}`,
+        run.resumes && `resumed from run ${run.resumes}`,
         moment(run.started),
       ]
         .filter(Boolean)
@@ -91,7 +91,7 @@ function failuresSection() {
     ? [
         firstFew(3, failed, (some) => some.map(card)),
         data.can_go_on &&
-          element("p.quiet", "To go on: ", element("code", `wheelmill rerun ${data.summary.id} --failed`)),
+          element("p.quiet", "To resume: ", element("code", `wheelmill rerun ${data.summary.id} --failed`)),
       ]
     : [];
 }

@@ -19,11 +19,11 @@ bool is_same_toolkit(const Compute& claimed, const Compute& linked) {
 
 }  // namespace
 
-void judge_cuda_version(const Subject& subject, Verdict& verdict) {
+void check_cuda_version(const AuditInput& input, RuleResults& results) {
   const auto compare = [&](const std::string& claim, const Compute& claimed, std::string_view help) {
     if (claimed.runtime == Runtime::unknown) return;
     std::map<Compute, Strings> others;
-    for (const auto& binary : subject.contents.binaries) {
+    for (const auto& binary : input.contents.binaries) {
       const auto linked = compute_of(binary);
       if (linked.runtime == Runtime::unknown || binary.machine.empty()) continue;
       if (!is_same_toolkit(claimed, linked)) {
@@ -33,18 +33,18 @@ void judge_cuda_version(const Subject& subject, Verdict& verdict) {
       }
     }
     for (const auto& [linked, paths] : others) {
-      verdict.error(fail("{} {}, but {} {} built for {}", claim, to_text(claimed), some_of(paths),
+      results.error(fail("{} {}, but {} {} built for {}", claim, to_text(claimed), some_of(paths),
                          paths.size() == 1 ? "is" : "are", to_text(linked))
                         .help("{}", help));
     }
   };
   compare(
-      "the label says", subject.label.compute,
-      "see which toolkit the build finds first, by CUDA_HOME or PATH, or correct the label with `wheelmill "
+      "the local version label says", input.label.compute,
+      "check which toolkit the build finds through CUDA_HOME or PATH, or correct the label with `wheelmill "
       "wheel retag --local`");
-  if (subject.torch != nullptr && std::ranges::any_of(subject.contents.binaries, links_torch)) {
-    compare(fmt::format("torch {} is for", subject.torch->version), subject.torch->compute,
-            "an extension needs the runtime that torch brings");
+  if (input.torch != nullptr && std::ranges::any_of(input.contents.binaries, links_torch)) {
+    compare(fmt::format("torch {} is for", input.torch->version), input.torch->compute,
+            "an extension must use the same GPU runtime as torch");
   }
 }
 

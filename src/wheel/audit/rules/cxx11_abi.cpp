@@ -25,19 +25,19 @@ Strings with_other_abi(const Contents& contents, bool cxx11_abi, bool only_torch
 
 }  // namespace
 
-void judge_cxx11_abi(const Subject& subject, Verdict& verdict) {
+void check_cxx11_abi(const AuditInput& input, RuleResults& results) {
   const auto compare = [&](std::string_view claim, bool cxx11_abi, bool only_torch) {
-    const auto paths = with_other_abi(subject.contents, cxx11_abi, only_torch);
+    const auto paths = with_other_abi(input.contents, cxx11_abi, only_torch);
     if (paths.empty()) return;
-    verdict.error(
+    results.error(
         fail("{} the {}, but the symbols of {} have the {}", claim, abi_name(cxx11_abi), some_of(paths),
              abi_name(!cxx11_abi))
             .help("an extension takes _GLIBCXX_USE_CXX11_ABI from the torch that builds it, and loads "
-                  "only into one with the same"));
+                  "only with a torch that has the same setting"));
   };
-  if (subject.label.cxx11_abi) compare("the label says", *subject.label.cxx11_abi, false);
-  if (subject.torch != nullptr && subject.torch->cxx11_abi) {
-    compare(fmt::format("torch {} has", subject.torch->version), *subject.torch->cxx11_abi, true);
+  if (input.label.cxx11_abi) compare("the local version label says", *input.label.cxx11_abi, false);
+  if (input.torch != nullptr && input.torch->cxx11_abi) {
+    compare(fmt::format("torch {} has", input.torch->version), *input.torch->cxx11_abi, true);
   }
 }
 

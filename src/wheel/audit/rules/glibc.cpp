@@ -13,14 +13,15 @@ namespace {
 constexpr Series oldest_glibc_in_use{2, 17};
 
 // Returns true if no binary needs a glibc newer than `limit`.
-bool judge_glibc_limit(const Subject& subject, Series limit, const std::string& claim, Verdict& verdict) {
-  const auto loaded = loaded_binaries(subject.contents);
+bool check_glibc_limit(const AuditInput& input, Series limit, const std::string& claim,
+                       RuleResults& results) {
+  const auto loaded = loaded_binaries(input.contents);
   const std::set<const Binary*> always_loaded(loaded.begin(), loaded.end());
   Strings paths;
   Series newest;
-  bool vital = false;
+  bool always_needed = false;
   bool some_fit = false;
-  for (const auto& binary : subject.contents.binaries) {
+  for (const auto& binary : input.contents.binaries) {
     const auto glibc = glibc_of(system_needs(binary));
     if (!glibc) continue;
     if (*glibc <= limit) {
@@ -29,22 +30,22 @@ bool judge_glibc_limit(const Subject& subject, Series limit, const std::string& 
     }
     paths.push_back(binary.path);
     newest = std::max(newest, *glibc);
-    vital = vital || always_loaded.contains(&binary);
+    always_needed = always_needed || always_loaded.contains(&binary);
   }
   if (paths.empty()) return true;
   // A library that no module needs gives only a warning. It may be one of several optional back ends, meant
   // for newer systems.
-  const bool fails = (vital || !some_fit) && newest > oldest_glibc_in_use;
-  verdict.add(
+  const bool fails = (always_needed || !some_fit) && newest > oldest_glibc_in_use;
+  results.add(
       fails ? Severity::error : Severity::warning,
       fail("{} glibc {}, but {} is needed by {}", claim, to_text(limit), to_text(newest), some_of(paths))
           .help("build on a system with glibc {} or older, such as a manylinux container", to_text(limit)));
   return false;
 }
 
-void judge_gcc_libraries(const Subject& subject, Series promised, const std::string& platform,
-                         Verdict& verdict) {
-  const auto needs = system_needs(subject.contents.binaries);
+void check_gcc_libraries(const AuditInput& input, Series promised, const std::string& platform,
+                         RuleResults& results) {
+  const auto needs = system_needs(input.contents.binaries);
   const auto oldest = oldest_manylinux(needs);
   if (!oldest || *oldest <= promised) return;
   auto without_glibc = needs;
@@ -54,37 +55,37 @@ void judge_gcc_libraries(const Subject& subject, Series promised, const std::str
   for (const auto& [family, version] : without_glibc) {
     if (oldest_manylinux({{family, version}}) > promised) versions.push_back(family + "_" + to_text(version));
   }
-  verdict.warning(fail("not every system of {} has {}, which the wheel needs of GCC's libraries", platform,
+  results.warning(fail("not every system of {} has {}, which the wheel needs from GCC's libraries", platform,
                        some_of(versions))
-                      .help("all from manylinux_2_{} on do; a manylinux container's compiler asks for less",
+                      .help("use manylinux_2_{} or later as the tag, or build in a manylinux container",
                             oldest->second.value_or(0)));
 }
 
 }  // namespace
 
-void judge_glibc(const Subject& subject, Verdict& verdict) {
+void check_glibc(const AuditInput& input, RuleResults& results) {
   std::map<Series, std::string> promises;
   std::string musl_tag;
-  for (const auto& platform : subject.name.platforms) {
+  for (const auto& platform : input.name.platforms) {
     const auto tag = parse_linux_tag(platform);
     if (tag && tag->glibc) promises.emplace(*tag->glibc, platform);
     if (tag && tag->musl) musl_tag = platform;
   }
   if (!promises.empty()) {
     const auto& [glibc, platform] = *promises.begin();
-    if (judge_glibc_limit(subject, glibc, fmt::format("the tag {} promises", platform), verdict)) {
-      judge_gcc_libraries(subject, glibc, platform, verdict);
+    if (check_glibc_limit(input, glibc, fmt::format("the tag {} promises", platform), results)) {
+      check_gcc_libraries(input, glibc, platform, results);
     }
   }
-  if (subject.glibc) judge_glibc_limit(subject, *subject.glibc, "it must run on", verdict);
+  if (input.glibc) check_glibc_limit(input, *input.glibc, "the wheel must run on", results);
 
-  for (const auto* binary : loaded_binaries(subject.contents)) {
+  for (const auto* binary : loaded_binaries(input.contents)) {
     if (!promises.empty() && musl_tag.empty() && links_musl(*binary)) {
-      return verdict.error(fail("the tag is {}, but {} links musl", promises.begin()->second, binary->path));
+      return results.error(fail("the tag is {}, but {} links musl", promises.begin()->second, binary->path));
     }
     // Look for libc.so.6 itself: on some architectures, musl's libgcc also has a symbol version named GLIBC.
     if (promises.empty() && !musl_tag.empty() && std::ranges::count(binary->needed, "libc.so.6") > 0) {
-      return verdict.error(fail("the tag is {}, but {} links glibc", musl_tag, binary->path));
+      return results.error(fail("the tag is {}, but {} links glibc", musl_tag, binary->path));
     }
   }
 }

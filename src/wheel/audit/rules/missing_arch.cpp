@@ -7,31 +7,32 @@
 namespace wheelmill::wheel {
 namespace {
 
-bool is_for_maker_of(const GpuTargets& targets, const GpuTarget& wanted) {
+bool has_code_for_vendor(const GpuTargets& targets, const GpuTarget& wanted) {
   const auto is_amd = [](const GpuTarget& target) { return target.kind == GpuTarget::Kind::amd; };
   return std::ranges::any_of(targets, [&](const auto& target) { return is_amd(target) == is_amd(wanted); });
 }
 
 }  // namespace
 
-void judge_architectures(const Subject& subject, Verdict& verdict) {
+void check_architectures(const AuditInput& input, RuleResults& results) {
   GpuTargets all;
-  for (const auto& binary : subject.contents.binaries)
+  for (const auto& binary : input.contents.binaries)
     all.insert(binary.gpu.targets.begin(), binary.gpu.targets.end());
   const auto present = all.empty() ? "no GPU code" : join(names_of(all), ", ");
 
-  for (const auto& wanted : subject.architectures) {
+  for (const auto& wanted : input.architectures) {
     const auto name = to_text(wanted);
     const auto* const variable =
         wanted.kind == GpuTarget::Kind::amd ? "PYTORCH_ROCM_ARCH" : "TORCH_CUDA_ARCH_LIST";
-    const auto help = fmt::format("add it to {}, or to the flags where setup.py has its own list", variable);
+    const auto help =
+        fmt::format("add the architecture to {}, or to setup.py if that has its own list", variable);
     const auto covered = coverage(all, wanted);
     if (covered == Coverage::none) {
-      verdict.error(fail("there is no code for {}: the wheel has {}", name, present).help("{}", help));
+      results.error(fail("there is no code for {}: the wheel has {}", name, present).help("{}", help));
       continue;
     }
     if (covered == Coverage::compiled_on_load) {
-      verdict.warning(
+      results.warning(
           fail("there is no machine code for {}, so the driver compiles it on first use: the wheel has {}",
                name, present)
               .help("{}", help));
@@ -39,15 +40,15 @@ void judge_architectures(const Subject& subject, Verdict& verdict) {
     // A library without this architecture gives only a warning. That is often intended, for example when the
     // kernels for one GPU have their own library.
     Strings lacking;
-    for (const auto& binary : subject.contents.binaries) {
+    for (const auto& binary : input.contents.binaries) {
       const auto& targets = binary.gpu.targets;
-      if (!binary.machine.empty() && is_for_maker_of(targets, wanted) &&
+      if (!binary.machine.empty() && has_code_for_vendor(targets, wanted) &&
           coverage(targets, wanted) == Coverage::none) {
         lacking.push_back(binary.path);
       }
     }
     if (!lacking.empty())
-      verdict.warning(fail("there is code for {}, but not in {}", name, some_of(lacking)));
+      results.warning(fail("there is code for {}, but not in {}", name, some_of(lacking)));
   }
 }
 

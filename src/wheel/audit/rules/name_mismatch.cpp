@@ -12,7 +12,7 @@ namespace {
 constexpr std::string_view retag_help =
     "`wheelmill wheel retag FILE` makes the contents match the name; to rename a wheel, give it --local or a "
     "tag "
-    "option in place of using mv";
+    "option instead of using mv";
 
 bool is_same_version(std::string_view a, std::string_view b) {
   const auto first = parse_version(a);
@@ -51,7 +51,7 @@ std::set<std::string> without_manylinux(const std::set<std::string>& tags) {
   return plain;
 }
 
-void compare_tags(const Name& name, const Package& package, Verdict& verdict) {
+void compare_tags(const Name& name, const Package& package, RuleResults& results) {
   const auto expanded = expand_tags(name);
   const std::set<std::string> named(expanded.begin(), expanded.end());
   const auto declared = declared_tags(package);
@@ -59,7 +59,7 @@ void compare_tags(const Name& name, const Package& package, Verdict& verdict) {
     // Changing between linux and manylinux tags gives only a warning. Installers use the file name, and the
     // `glibc` rule checks what a manylinux tag promises.
     const bool harmless_rename = without_manylinux(named) == without_manylinux(declared);
-    verdict.add(harmless_rename ? Severity::warning : Severity::error,
+    results.add(harmless_rename ? Severity::warning : Severity::error,
                 fail("the file name has the tag {}, but WHEEL has {}", some_of(expanded),
                      declared.empty() ? "none" : some_of({declared.begin(), declared.end()}))
                     .help("{}", retag_help));
@@ -68,14 +68,14 @@ void compare_tags(const Name& name, const Package& package, Verdict& verdict) {
     const auto shown = [](const std::string& tag) {
       return tag.empty() ? "no build tag" : "the build tag " + tag;
     };
-    verdict.warning(fail("the file name has {}, but WHEEL has {}", shown(name.build), shown(build))
+    results.warning(fail("the file name has {}, but WHEEL has {}", shown(name.build), shown(build))
                         .help("{}", retag_help));
   }
 }
 
 }  // namespace
 
-void compare_names(const Name& name, const Package& package, Verdict& verdict) {
+void compare_names(const Name& name, const Package& package, RuleResults& results) {
   const auto project = header_value(package.metadata, "Name");
   const auto version = header_value(package.metadata, "Version");
   const auto stem = package.dist_info.substr(0, package.dist_info.rfind('.'));
@@ -86,10 +86,10 @@ void compare_names(const Name& name, const Package& package, Verdict& verdict) {
   }
   if (!is_stem_of(name, stem)) others.push_back("the directory is " + package.dist_info);
   if (!others.empty()) {
-    verdict.error(fail("the file name says {} {}, but {}", name.project, name.version, join(others, " and "))
+    results.error(fail("the file name says {} {}, but {}", name.project, name.version, join(others, " and "))
                       .help("{}", retag_help));
   }
-  compare_tags(name, package, verdict);
+  compare_tags(name, package, results);
 }
 
 }  // namespace wheelmill::wheel

@@ -21,7 +21,7 @@ std::optional<bool> runs_on(const Binary& binary, const std::string& platform) {
 }
 
 // Returns the name of the binary's operating system, and a platform tag that would match the binary.
-std::pair<std::string_view, std::string> home_of(const Binary& binary) {
+std::pair<std::string_view, std::string> native_platform(const Binary& binary) {
   if (binary.format == "pe") return {"Windows", binary.machine == "x86" ? "win32" : "win_" + binary.machine};
   if (binary.macos.empty()) return {"Linux", "linux_" + binary.machine};
   const auto& [major, minor] = binary.macos.rbegin()->second;
@@ -30,13 +30,13 @@ std::pair<std::string_view, std::string> home_of(const Binary& binary) {
 
 }  // namespace
 
-void judge_platform_tag(const Subject& subject, Verdict& verdict) {
+void check_platform_tag(const AuditInput& input, RuleResults& results) {
   // A wheel may contain programs for several architectures and choose one at run time. Python cannot do that
   // for extension modules, so only those are checked if there are any.
-  auto binaries = loaded_binaries(subject.contents);
+  auto binaries = loaded_binaries(input.contents);
   const bool imported = !binaries.empty();
   if (!imported) {
-    for (const auto& binary : subject.contents.binaries) binaries.push_back(&binary);
+    for (const auto& binary : input.contents.binaries) binaries.push_back(&binary);
   }
   std::erase_if(binaries, [](const auto* binary) { return binary->machine.empty(); });
   if (binaries.empty()) return;
@@ -44,12 +44,12 @@ void judge_platform_tag(const Subject& subject, Verdict& verdict) {
   const bool several =
       std::ranges::any_of(binaries, [&](const auto* other) { return other->machine != first.machine; });
 
-  for (const auto& platform : subject.name.platforms) {
+  for (const auto& platform : input.name.platforms) {
     const auto may_fit = [&](const auto* binary) { return runs_on(*binary, platform).value_or(true); };
     const bool fits = platform == "any" ? several : std::ranges::any_of(binaries, may_fit);
     if (fits || first.machine.starts_with("machine")) continue;
-    const auto [system, tag] = home_of(first);
-    verdict.add(
+    const auto [system, tag] = native_platform(first);
+    results.add(
         imported || (parse_linux_tag(platform) && first.format == "elf") ? Severity::error
                                                                          : Severity::warning,
         fail("the platform tag is {}, but {} is for {} on {}", platform, first.path, system, first.machine)

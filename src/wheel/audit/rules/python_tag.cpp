@@ -48,13 +48,13 @@ Strings promised_abis(const Name& name) {
   return abis;
 }
 
-void judge_modules(const Subject& subject, const std::string& tag, Verdict& verdict) {
-  const auto promised = promised_abis(subject.name);
-  const bool flags_count = subject.name.abis != Strings{"none"};
-  const bool open_ended = promised.empty() && (!flags_count || subject.name.abis.front().starts_with("abi3"));
-  std::map<Strings, Strings> misfits;  // Maps ABIs to the wrong modules built for them.
+void check_modules(const AuditInput& input, const std::string& tag, RuleResults& results) {
+  const auto promised = promised_abis(input.name);
+  const bool flags_count = input.name.abis != Strings{"none"};
+  const bool open_ended = promised.empty() && (!flags_count || input.name.abis.front().starts_with("abi3"));
+  std::map<Strings, Strings> mismatched;  // Maps ABIs to the wrong modules built for them.
   Strings leftovers;
-  for (const auto& [module, abis] : modules_by_name(subject.package.zip)) {
+  for (const auto& [module, abis] : modules_by_name(input.package.zip)) {
     const auto is_built = [&](const std::string& wanted) {
       // Before Python 3.8, file names on Windows did not include the ABI flag "m".
       return std::ranges::any_of(abis, [&](const auto& abi) {
@@ -63,33 +63,33 @@ void judge_modules(const Subject& subject, const std::string& tag, Verdict& verd
     };
     // A wheel may support several Python versions by including one file for each.
     if (open_ended ? abis.size() == 1 : !std::ranges::all_of(promised, is_built)) {
-      misfits[{abis.begin(), abis.end()}].push_back(module);
+      mismatched[{abis.begin(), abis.end()}].push_back(module);
     } else if (!promised.empty() && abis.size() > promised.size()) {
       leftovers.push_back(module);
     }
   }
-  for (const auto& [abis, modules] : misfits) {
-    verdict.error(
+  for (const auto& [abis, modules] : mismatched) {
+    results.error(
         fail("the tag is {}, but only {} can import {}", tag, some_of(abis), some_of(modules))
             .help("build with the Python that the tag names, or set the tag with `wheelmill wheel retag "
                   "--python-tag {} --abi-tag {}`",
                   without_abi_flags(abis.front()), abis.front()));
   }
   if (!leftovers.empty()) {
-    verdict.warning(
-        fail("the tag is {}, but the wheel also holds {} for another Python", tag, some_of(leftovers))
+    results.warning(
+        fail("the tag is {}, but the wheel also contains {} for another Python", tag, some_of(leftovers))
             .help("remove the build directory between builds"));
   }
 }
 
-void judge_python_libraries(const Subject& subject, const std::string& tag, Verdict& verdict) {
-  const auto promised = promised_abis(subject.name);
-  const bool stable = subject.name.abis.front().starts_with("abi3");
-  for (const auto& binary : subject.contents.binaries) {
+void check_python_libraries(const AuditInput& input, const std::string& tag, RuleResults& results) {
+  const auto promised = promised_abis(input.name);
+  const bool stable = input.name.abis.front().starts_with("abi3");
+  for (const auto& binary : input.contents.binaries) {
     if (!binary.is_module) continue;
     for (std::string_view library : binary.needed) {
       if (stable && library_stem(library) == "libtorch_python") {
-        verdict.warning(fail("the tag is {}, but {} links {}, whose interface is that of one Python", tag,
+        results.warning(fail("the tag is {}, but {} links {}, which works with only one Python version", tag,
                              binary.path, library)
                             .help("pass py_limited_api=True to the extension, and do not use pybind11"));
       }
@@ -98,8 +98,8 @@ void judge_python_libraries(const Subject& subject, const std::string& tag, Verd
       const auto linked = fmt::format("cp{}{}", series->first, *series->second);
       if (stable ||
           std::ranges::any_of(promised, [&](const auto& abi) { return without_abi_flags(abi) != linked; })) {
-        verdict.error(fail("the tag is {}, but {} links libpython{}", tag, binary.path, library)
-                          .help("an extension module need not link libpython"));
+        results.error(fail("the tag is {}, but {} links libpython{}", tag, binary.path, library)
+                          .help("an extension module does not need to link libpython"));
       }
     }
   }
@@ -107,16 +107,16 @@ void judge_python_libraries(const Subject& subject, const std::string& tag, Verd
 
 }  // namespace
 
-void judge_python_tag(const Subject& subject, Verdict& verdict) {
-  const auto& name = subject.name;
+void check_python_tag(const AuditInput& input, RuleResults& results) {
+  const auto& name = input.name;
   const auto tag = join(name.pythons, ".") + "-" + join(name.abis, ".");
   for (const auto& abi : name.abis) {
     if (!is_cpython_release(abi) || std::ranges::count(name.pythons, without_abi_flags(abi)) > 0) continue;
-    return verdict.error(fail("no Python accepts the tag {}", tag)
+    return results.error(fail("no Python accepts the tag {}", tag)
                              .help("the ABI {} goes with the Python tag {}", abi, without_abi_flags(abi)));
   }
-  judge_modules(subject, tag, verdict);
-  judge_python_libraries(subject, tag, verdict);
+  check_modules(input, tag, results);
+  check_python_libraries(input, tag, results);
 }
 
 }  // namespace wheelmill::wheel

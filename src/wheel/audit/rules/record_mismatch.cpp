@@ -6,12 +6,11 @@
 
 namespace wheelmill::wheel {
 
-void judge_record(const Subject& subject, Verdict& verdict) {
-  constexpr std::string_view help =
-      "if the change was meant, `wheelmill wheel retag FILE` writes RECORD anew";
-  if (!subject.record) return verdict.error(fail("{}", subject.record.error().message).help("{}", help));
+void check_record(const AuditInput& input, RuleResults& results) {
+  constexpr std::string_view help = "if the change was intended, `wheelmill wheel retag FILE` updates RECORD";
+  if (!input.record) return results.error(fail("{}", input.record.error().message).help("{}", help));
 
-  const auto& members = subject.package.zip.members;
+  const auto& members = input.package.zip.members;
   std::unordered_map<std::string_view, size_t> places;
   for (size_t i = 0; i < members.size(); ++i) places[members[i].name] = i;
   std::vector<bool> listed(members.size());
@@ -19,9 +18,9 @@ void judge_record(const Subject& subject, Verdict& verdict) {
   Strings changed;
   Strings unhashed;
   Strings unchecked;
-  for (const auto& row : *subject.record) {
+  for (const auto& row : *input.record) {
     const auto found = places.find(row.path);
-    if (row.path.ends_with('/') || is_record_file(subject.package, row.path)) continue;
+    if (row.path.ends_with('/') || is_record_file(input.package, row.path)) continue;
     if (found == places.end()) {
       absent.push_back(row.path);
       continue;
@@ -29,7 +28,7 @@ void judge_record(const Subject& subject, Verdict& verdict) {
     listed[found->second] = true;
     const auto hash = row.hash.substr(0, row.hash.find_last_not_of('=') + 1);
     const bool known = algorithm_of(row.hash) != Algorithm::none;
-    if ((known && hash != subject.contents.hashes[found->second]) ||
+    if ((known && hash != input.contents.hashes[found->second]) ||
         (!trim(row.size).empty() && trim(row.size) != std::to_string(members[found->second].size))) {
       changed.push_back(row.path);
     } else if (!known) {
@@ -38,19 +37,19 @@ void judge_record(const Subject& subject, Verdict& verdict) {
   }
   Strings unlisted;
   for (size_t i = 0; i < members.size(); ++i) {
-    if (listed[i] || members[i].is_directory() || is_record_file(subject.package, members[i].name)) continue;
+    if (listed[i] || members[i].is_directory() || is_record_file(input.package, members[i].name)) continue;
     unlisted.push_back(members[i].name);
   }
 
   const auto report = [&](const Strings& paths, std::string_view fault) {
-    if (!paths.empty()) verdict.error(fail("RECORD {} {}", fault, some_of(paths)).help("{}", help));
+    if (!paths.empty()) results.error(fail("RECORD {} {}", fault, some_of(paths)).help("{}", help));
   };
-  report(changed, "has another hash or size for");
-  report(absent, "lists what the wheel lacks:");
+  report(changed, "has a different hash or size for");
+  report(absent, "lists files that are not in the wheel:");
   report(unlisted, "does not list");
   report(unhashed, "has no hash as strong as SHA-256 for");
   if (!unchecked.empty()) {
-    verdict.warning(fail("the hash of {} was not checked: only SHA-2 is supported", some_of(unchecked)));
+    results.warning(fail("the hash of {} was not checked: only SHA-2 is supported", some_of(unchecked)));
   }
 }
 

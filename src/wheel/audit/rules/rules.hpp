@@ -13,7 +13,7 @@
 namespace wheelmill::wheel {
 
 // The input of a rule: the scanned wheel, and the user's requirements for it.
-struct Subject {
+struct AuditInput {
   const Name& name;
   const Package& package;
   const Contents& contents;
@@ -25,7 +25,7 @@ struct Subject {
 };
 
 // Collects the findings of one rule.
-struct Verdict {
+struct RuleResults {
   std::vector<Finding> findings;
 
   void add(Severity severity, Failure failure);
@@ -34,19 +34,19 @@ struct Verdict {
 };
 
 // Reports where the file name differs from the metadata. This does not need a scan of the contents.
-void compare_names(const Name& name, const Package& package, Verdict& verdict);
+void compare_names(const Name& name, const Package& package, RuleResults& results);
 
-void judge_record(const Subject& subject, Verdict& verdict);
-void judge_python_tag(const Subject& subject, Verdict& verdict);
-void judge_platform_tag(const Subject& subject, Verdict& verdict);
-void judge_cxx11_abi(const Subject& subject, Verdict& verdict);
-void judge_glibc(const Subject& subject, Verdict& verdict);
-void judge_macos_version(const Subject& subject, Verdict& verdict);
-void judge_cuda_version(const Subject& subject, Verdict& verdict);
-void judge_architectures(const Subject& subject, Verdict& verdict);
-void judge_symbols(const Subject& subject, Verdict& verdict);
-void judge_torch_pin(const Subject& subject, Verdict& verdict);
-void judge_build_paths(const Subject& subject, Verdict& verdict);
+void check_record(const AuditInput& input, RuleResults& results);
+void check_python_tag(const AuditInput& input, RuleResults& results);
+void check_platform_tag(const AuditInput& input, RuleResults& results);
+void check_cxx11_abi(const AuditInput& input, RuleResults& results);
+void check_glibc(const AuditInput& input, RuleResults& results);
+void check_macos_version(const AuditInput& input, RuleResults& results);
+void check_cuda_version(const AuditInput& input, RuleResults& results);
+void check_architectures(const AuditInput& input, RuleResults& results);
+void check_symbols(const AuditInput& input, RuleResults& results);
+void check_torch_pin(const AuditInput& input, RuleResults& results);
+void check_build_paths(const AuditInput& input, RuleResults& results);
 
 // Returns the binaries that Python or torch loads, and the wheel's libraries that they depend on. If the
 // wheel has no such binary, its own code decides what to load, and the list is empty.

@@ -51,33 +51,34 @@ bool pins_torch(const std::vector<Requirement>& requirements, const std::optiona
 std::string advice_on_pin(const Label& label) {
   const bool has_series = label.torch && label.torch->second && !label.later_torch_too;
   return fmt::format(
-      "an installer may choose a torch with which it does not load; make the project require torch=={}.*, or "
+      "an installer may choose a torch that the wheel cannot load with; make the project require "
+      "torch=={}.*, or "
       "run `wheelmill wheel retag {}`",
       has_series ? to_text(*label.torch) : "X.Y", has_series ? "--pin-torch" : "--pin-torch-to X.Y");
 }
 
 }  // namespace
 
-void judge_torch_pin(const Subject& subject, Verdict& verdict) {
-  const auto& contents = subject.contents;
-  const auto requirements = torch_requirements(subject.package.metadata);
-  if (pins_torch(requirements, subject.label.torch) || bundles_torch(contents)) return;
+void check_torch_pin(const AuditInput& input, RuleResults& results) {
+  const auto& contents = input.contents;
+  const auto requirements = torch_requirements(input.package.metadata);
+  if (pins_torch(requirements, input.label.torch) || bundles_torch(contents)) return;
   const auto user = std::ranges::find_if(
       contents.binaries, [&](const Binary& binary) { return uses_unstable_torch_abi(binary, contents); });
   if (user == contents.binaries.end()) return;
 
   const auto specifiers = unconditional_specifiers(requirements);
-  if (const auto& labelled = subject.label.torch;
+  if (const auto& labelled = input.label.torch;
       labelled && pinned_series(specifiers) && !allows_series(specifiers, *labelled)) {
-    return verdict.warning(
-        fail("the label says torch {}, but the wheel requires torch{}", to_text(*labelled), specifiers)
-            .help("make both name the torch that it was built with"));
+    return results.warning(fail("the local version label says torch {}, but the wheel requires torch{}",
+                                to_text(*labelled), specifiers)
+                               .help("both must name the torch version that the wheel was built with"));
   }
   const auto required = requirements.empty() ? "does not require torch"
                         : specifiers.empty() ? "accepts any torch"
                                              : "accepts torch" + specifiers;
-  verdict.warning(fail("{} works with only one series of torch, but the wheel {}", user->path, required)
-                      .help("{}", advice_on_pin(subject.label)));
+  results.warning(fail("{} works with only one series of torch, but the wheel {}", user->path, required)
+                      .help("{}", advice_on_pin(input.label)));
 }
 
 }  // namespace wheelmill::wheel

@@ -11,7 +11,7 @@ namespace wheelmill::wheel {
 namespace {
 
 // True for system and GPU vendor libraries. They export only C symbols or versioned symbols.
-bool has_no_loose_cxx_symbols(std::string_view library) {
+bool has_no_unversioned_cxx_symbols(std::string_view library) {
   static constexpr std::array stems{"libc",      "libm",        "libdl",       "librt",       "libpthread",
                                     "libutil",   "libstdc++",   "libgcc_s",    "libgomp",     "libz",
                                     "ld",        "libamdhip64", "libnccl",     "libpython3",  "libcuda",
@@ -43,7 +43,8 @@ class LibraryScope {
   std::vector<size_t> exports_;
 };
 
-void judge_imports(const Binary& binary, const LibraryScope& scope, const Torch& torch, Verdict& verdict) {
+void check_imports(const Binary& binary, const LibraryScope& scope, const Torch& torch,
+                   RuleResults& results) {
   Strings absent;
   // If the binary needs a library that is not available here, that library may define any symbol except
   // torch's. Then only torch's symbols can be reported as missing.
@@ -51,12 +52,13 @@ void judge_imports(const Binary& binary, const LibraryScope& scope, const Torch&
   for (const auto& library : binary.needed) {
     if (scope.has_library(library)) continue;
     if (is_torch_library(library)) absent.push_back(library);
-    all_seen = all_seen && has_no_loose_cxx_symbols(library);
+    all_seen = all_seen && has_no_unversioned_cxx_symbols(library);
   }
   if (!absent.empty()) {
-    return verdict.error(
+    return results.error(
         fail("{} needs {}, which torch {} does not have", binary.path, some_of(absent), torch.version)
-            .help("it was built against a torch for another kind of GPU, or of another version"));
+            .help(
+                "the wheel was built against a different torch version, or a torch for another kind of GPU"));
   }
 
   Strings missing;
@@ -69,35 +71,36 @@ void judge_imports(const Binary& binary, const LibraryScope& scope, const Torch&
     missing.push_back(missing.size() < 3 ? demangled(name) : name);
   }
   if (missing.empty()) return;
-  verdict.error(
+  results.error(
       fail("{} needs {} that neither torch {} nor the wheel defines: {}", binary.path,
            count_of(missing.size(), "symbol"), torch.version, some_of(missing, 2))
-          .help("{}", of_torch ? "it was built against another torch: build it against this one"
+          .help("{}", of_torch ? "the wheel was built against a different torch; rebuild it against this one"
                                : "a source file, or an instance of a template, is missing from the build"));
 }
 
 }  // namespace
 
-void judge_symbols(const Subject& subject, Verdict& verdict) {
-  if (subject.torch == nullptr) return;
-  const auto& torch = *subject.torch;
-  const LibraryScope scope(subject.contents, torch);
+void check_symbols(const AuditInput& input, RuleResults& results) {
+  if (input.torch == nullptr) return;
+  const auto& torch = *input.torch;
+  const LibraryScope scope(input.contents, torch);
   const auto& machine = torch.libraries.front().machine;
-  for (const auto& binary : subject.contents.binaries) {
+  for (const auto& binary : input.contents.binaries) {
     if (binary.format != "elf") continue;
     const auto of_torch = [](const Import& symbol) { return is_torch_symbol(symbol.name); };
     if (!links_torch(binary) && std::ranges::none_of(binary.imports, of_torch)) continue;
     if (binary.machine != machine) {
-      return verdict.error(
+      return results.error(
           fail("{} is for {}, but torch {} is for {}", binary.path, binary.machine, torch.version, machine));
     }
-    judge_imports(binary, scope, torch, verdict);
+    check_imports(binary, scope, torch, results);
   }
   const auto series = parse_series(torch.version);
-  if (verdict.findings.empty() && series && !admits_torch(subject.label, *series)) {
-    verdict.warning(
-        fail("the label says torch {}; torch {} has every symbol that it needs, but types may differ",
-             to_text(*subject.label.torch), torch.version));
+  if (results.findings.empty() && series && !admits_torch(input.label, *series)) {
+    results.warning(
+        fail("the local version label says torch {}; torch {} has every symbol that the wheel needs, but "
+             "types may differ",
+             to_text(*input.label.torch), torch.version));
   }
 }
 
