@@ -28,7 +28,7 @@ def test_the_front_page_leads_to_each_report(project, page):
     with serving(project) as port:
         page.open(f"http://127.0.0.1:{port}/")
         page("click", "text=Runs and their reports")
-        page.shows("#history", "There has been no run")
+        page.shows("#history", "There are no runs yet")
 
         project.commit_steps("- run: echo said in run $GITHUB_RUN_ID; exit ${{ vars.STATUS }}")
         project.call("run", "--var", "STATUS=0")

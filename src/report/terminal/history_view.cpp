@@ -21,7 +21,7 @@ std::string time_text(int64_t milliseconds, bool utc) {
 }  // namespace
 
 std::string format_runs(const std::vector<ListedRun>& runs) {
-  if (runs.empty()) return "There has been no run.\n";
+  if (runs.empty()) return "There are no runs yet.\n";
   std::vector<Strings> rows{{"run", "result", "started", "time", "repository", "workflow", "ref", "commit"}};
   for (const auto& [run, is_running] : runs) {
     const auto& start = run.start;

@@ -15,6 +15,6 @@ find("#history").append(
   element("h1", "Runs"),
   data.runs.length
     ? table(["Run", "Workflow", "Repository", "Source", ">Started", ">Time"], data.runs.map(historyRow))
-    : element("p.quiet", "There has been no run."),
+    : element("p.quiet", "There are no runs yet."),
   data.older ? element("p", element("a", { href: `?limit=${data.runs.length * 4}` }, "Show older runs")) : "",
 );
