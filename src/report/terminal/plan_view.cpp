@@ -76,9 +76,11 @@ json::Value plan_json(const plan::Plan& plan, const std::vector<check::KernelGro
     sharing.emplace_back(Object{{"cells", std::move(members)}});
   }
   json::Array refused;
-  for (const auto& [message, help, file, span] : refusals) {
-    refused.emplace_back(
-        Object{{"file", file}, {"line", span.line}, {"column", span.column}, {"message", message}});
+  for (const auto& refusal : refusals) {
+    refused.emplace_back(Object{{"file", refusal.file},
+                                {"line", refusal.span.line},
+                                {"column", refusal.span.column},
+                                {"message", refusal.message}});
   }
   return Object{{"event", event},
                 {"jobs", std::move(cells)},

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/files.hpp"
+#include "base/numbers.hpp"
 #include "base/optional_file.hpp"
 #include "base/suggestions.hpp"
 #include "base/text.hpp"
@@ -14,7 +15,6 @@ constexpr std::string_view shipped_torch_csv =
 #include "facts/torch.csv.inc"
     ;
 constexpr std::string_view shipped_cuda_csv =
-#include "base/numbers.hpp"
 #include "facts/cuda.csv.inc"
     ;
 
