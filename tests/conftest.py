@@ -12,6 +12,25 @@ from cli.scratch_project import Project
 ORDINARY_USER = 54321
 ROOT = Path(__file__).parent.parent
 
+# `--quick` leaves these out. They compile a lot, install toolchains, or start servers and browsers.
+SLOW_TESTS = """
+    actions/test_conda.py actions/test_cuda_toolkit.py actions/test_setup_python.py agent/test_macos.py
+    agent/test_privacy.py backend/test_arm.py backend/test_containers.py backend/test_slurm.py
+    backend/test_ssh.py backend/test_windows.py compile/test_hip.py compile/test_memory.py
+    compile/test_nvcc.py compile/test_paths.py compile/test_phases.py forge/test_toolkit.py
+    install/test_install.py report/test_report.py run/test_kills.py run/test_waits.py scaffold/test_init.py
+    wheel/test_torch_pin.py
+"""
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the slow test files")
+
+
+def pytest_ignore_collect(collection_path, config):
+    is_slow = any(collection_path == ROOT / "tests" / name for name in SLOW_TESTS.split())
+    return (is_slow and config.getoption("quick")) or None
+
 
 @pytest.fixture(scope="session")
 def build():

@@ -1,6 +1,6 @@
 wheelmill_library(agent USES base compile)
 
-if(NOT WHEELMILL_SANITIZE)
+if(NOT WHEELMILL_ENGINE_ONLY)
   # The agent is linked statically, so that it runs in any container and on any node.
   add_executable(wheelmill-agent main.cpp)
   target_link_libraries(wheelmill-agent PRIVATE wheelmill::agent)

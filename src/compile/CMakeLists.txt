@@ -4,7 +4,7 @@ find_library(WHEELMILL_LZ4_ARCHIVE liblz4.a REQUIRED)
 
 wheelmill_library(compile USES base hash PRIVATE ${WHEELMILL_ZSTD_ARCHIVE} ${WHEELMILL_LZ4_ARCHIVE})
 
-if(NOT WHEELMILL_SANITIZE)
+if(NOT WHEELMILL_ENGINE_ONLY)
   add_library(wheelmill-hook MODULE hook/hook.c)
   set_target_properties(wheelmill-hook PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${WHEELMILL_AGENT_FOLDER})
   # Lazy binding would take a lock after vfork.

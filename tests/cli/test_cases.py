@@ -35,6 +35,7 @@ def test_case(project, need, case, backend):
     arguments = [WORKFLOW, "--backend", backend, "--allow-root", *shlex.split(" ".join(values("args")))]
     output = project.call("run", *arguments, status=None if status == "nonzero" else int(status))
 
+    assert "ThreadSanitizer" not in output
     assert sorted(marks_in(output)) == sorted(values("mark")), output
     for text in values("says"):
         assert text in output

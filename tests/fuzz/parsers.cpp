@@ -1,8 +1,6 @@
-// libFuzzer's way into the parsers. The variable FUZZ_TARGET names one; `./dev fuzz` runs each in turn.
-#include <cstdlib>
-
+// Fuzz targets for the parsers of workflows, expressions, patterns and workflow commands.
 #include "base/glob.hpp"
-#include "base/process.hpp"
+#include "fuzz/target.hpp"
 #include "json/json.hpp"
 #include "plan/pattern.hpp"
 #include "plan/plan.hpp"
@@ -11,18 +9,8 @@
 #include "run/step/shell.hpp"
 #include "workflow/model/action.hpp"
 
-namespace wheelmill {
+namespace wheelmill::fuzz {
 namespace {
-
-void require(bool holds) {
-  if (!holds) std::abort();
-}
-
-// For targets with two inputs.
-std::pair<std::string_view, std::string_view> halves(std::string_view text) {
-  const size_t cut = text.find('\n');
-  return {text.substr(0, cut), text.substr(cut + 1)};
-}
 
 void expression(std::string_view text) {
   const auto tree = expr::parse(text, expr::allow_everything());
@@ -33,7 +21,7 @@ void expression(std::string_view text) {
 }
 
 void pattern(std::string_view text) {
-  const auto [pattern, name] = halves(text);
+  const auto [pattern, name] = split_first_line(text);
   plan::matches_pattern(pattern, name);
   require(plan::matches_pattern("**", name));
   if (const auto globs = parse_globs(pattern, "/w", "/h")) {
@@ -43,7 +31,7 @@ void pattern(std::string_view text) {
 }
 
 void command(std::string_view text) {
-  const auto [first, rest] = halves(text);
+  const auto [first, rest] = split_first_line(text);
   run::parse_command(first);
   best_effort(
       run::parse_assignments(run::decode_command_file(text), text.size() % 2 == 0,
@@ -63,13 +51,10 @@ void workflow_file(std::string_view text) {
 }
 
 }  // namespace
-}  // namespace wheelmill
 
-extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  using namespace wheelmill;
-  static const std::map<std::string, void (*)(std::string_view)> targets{
+Targets targets() {
+  return {
       {"expression", expression}, {"pattern", pattern}, {"command", command}, {"workflow", workflow_file}};
-  static const auto target = targets.at(environment_value("FUZZ_TARGET"));
-  target({data, size});
-  return 0;
 }
+
+}  // namespace wheelmill::fuzz
