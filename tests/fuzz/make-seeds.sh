@@ -19,8 +19,8 @@ echo 'int given(void); int PyInit_m(void) { return given(); }' >module.c
 echo 'V_1.0 { given; };' >versions
 for machine in x86_64 i386 powerpc64; do
   clang -target $machine-linux-gnu -fPIC -c library.c module.c
-  ld.lld -shared -N -soname libcudart.so.12 --version-script versions -o library.so library.o
-  ld.lld -shared -N -rpath /opt/lib -o "$corpus/elf/$machine" module.o library.so
+  ld.lld -shared -soname libcudart.so.12 --version-script versions -o library.so library.o
+  ld.lld -shared -rpath /opt/lib -o "$corpus/elf/$machine" module.o library.so
 done
 
 clang -target x86_64-pc-windows-msvc -c library.c module.c
