@@ -1,4 +1,4 @@
-"""Tests each rule on the examples in docs/rules.md and on the cases in tests/check/cases/RULE.txt.
+"""Tests each rule on the examples in docs/reference/rules.md and on the cases in tests/check/cases/RULE.txt.
 
 Each case starts with a line `== title`, followed by a workflow or a fragment as in the examples. A line
 `-- PATH` starts another file in the same repository.
@@ -18,7 +18,7 @@ HERE = Path(__file__).parent
 WORKFLOW = ".github/workflows/w.yml"
 SECTIONS = dict(
     re.findall(
-        r"^### (\S+)\n(.*?)(?=^##|\Z)", (HERE / "../../docs/rules.md").read_text(), re.MULTILINE | re.DOTALL
+        r"^### (\S+)\n(.*?)(?=^##|\Z)", (HERE / "../../docs/reference/rules.md").read_text(), re.MULTILINE | re.DOTALL
     )
 )
 EXAMPLES = [

@@ -6,7 +6,7 @@ from pathlib import Path
 from cli.scratch_project import WORKFLOW, Project
 from harness import write
 
-MANUAL = Path(__file__).parents[2] / "docs/exec.md"
+MANUAL = Path(__file__).parents[2] / "docs/guides/exec.md"
 # It stands in for a build that is cut short the first time.
 PIP = """#!/bin/sh
 gcc -c a.c && [ "$GITHUB_RUN_ATTEMPT" = 2 ] && gcc -c b.c
