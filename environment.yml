@@ -1,4 +1,4 @@
-# All that builds wheelmill, with no root. The release is built in it; see docs/install.md.
+# All that builds wheelmill, with no root. The release is built in it; see docs/guides/install.md.
 name: wheelmill
 channels:
   - conda-forge

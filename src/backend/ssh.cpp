@@ -53,7 +53,8 @@ Result<std::string> programs_for(const std::string& system, const std::string& o
               : join_path(own_directory, to_lower(replace_all(replace_all(system, " ", "-"), "/", "-")));
   if (is_file(directory + "/wheelmill-agent")) return directory;
   return fail("there is no agent for {}", system)
-      .help("expected it in {}; docs/install.md and docs/windows.md explain how to build it", directory);
+      .help("expected it in {}; docs/guides/install.md and docs/guides/windows.md explain how to build it",
+            directory);
 }
 
 // A missing hook reads as empty, because only Linux has one.

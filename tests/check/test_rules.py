@@ -18,7 +18,9 @@ HERE = Path(__file__).parent
 WORKFLOW = ".github/workflows/w.yml"
 SECTIONS = dict(
     re.findall(
-        r"^### (\S+)\n(.*?)(?=^##|\Z)", (HERE / "../../docs/reference/rules.md").read_text(), re.MULTILINE | re.DOTALL
+        r"^### (\S+)\n(.*?)(?=^##|\Z)",
+        (HERE / "../../docs/reference/rules.md").read_text(),
+        re.MULTILINE | re.DOTALL,
     )
 )
 EXAMPLES = [

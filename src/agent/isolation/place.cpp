@@ -86,7 +86,7 @@ Result<std::string> find_windows_agent(const std::string& programs) {
   auto path = programs + "/windows-x86_64/wheelmill-agent.exe";
   if (is_file(path)) return path;
   return fail("this wheelmill was built without the agent for Windows")
-      .help("install mingw-w64 and rebuild wheelmill; see docs/install.md");
+      .help("install mingw-w64 and rebuild wheelmill; see docs/guides/install.md");
 }
 
 std::string runner_arch() {
