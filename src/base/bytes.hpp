@@ -1,4 +1,6 @@
-// Fields of binary formats, read without trusting the data's own sizes.
+// Reads the fields of binary formats such as zip and ELF.
+//
+// A damaged file can state any offset or size, so these functions check the bounds themselves.
 #pragma once
 
 #include <cstdint>
@@ -6,12 +8,12 @@
 
 namespace wheelmill {
 
-// Whether `size` bytes at `offset` lie within `total`. No sum is made, so none overflows.
+// Whether `size` bytes at `offset` fit in `total` bytes. It does not add the two, so it cannot overflow.
 constexpr bool lies_within(uint64_t offset, uint64_t size, uint64_t total) {
   return offset <= total && size <= total - offset;
 }
 
-// An unsigned number of `width` bytes; 0 where it would reach past the end.
+// Reads an unsigned number of `width` bytes. Returns 0 if the number would reach past the end.
 constexpr uint64_t number_at(std::string_view bytes, uint64_t offset, size_t width, bool big_endian = false) {
   if (!lies_within(offset, width, bytes.size())) return 0;
   const char* first = bytes.data() + offset;
@@ -22,7 +24,7 @@ constexpr uint64_t number_at(std::string_view bytes, uint64_t offset, size_t wid
   return number;
 }
 
-// Up to `size` bytes at `offset`.
+// Returns up to `size` bytes at `offset`. Unlike `substr`, it accepts an offset past the end.
 constexpr std::string_view slice(std::string_view bytes, uint64_t offset, uint64_t size = UINT64_MAX) {
   return offset > bytes.size() ? std::string_view() : bytes.substr(offset, size);
 }

@@ -1,12 +1,13 @@
-// A compact binary form of plain data, for messages and cache entries.
+// A compact binary encoding of plain data, for the agent's messages and for cache entries. It needs no schema
+// compiler and no library, so every agent can use it.
 //
-// Integers, enums and booleans are LEB128 varints. Strings, vectors and maps are a count and then their
-// items; an optional is a boolean and then its value; a variant is an index and then its value. A struct
-// lists its members, which follow each other with no names:
+// Integers, enums and booleans are LEB128 varints. Strings, vectors and maps are a count followed by their
+// items. An optional is a boolean followed by its value, and a variant is an index followed by its value. A
+// struct's members are written in order, without names. The struct lists them like this:
 //
 //   static auto fields(auto& self) { return std::tie(self.name, self.size); }
 //
-// So any change to a struct's members changes the format, whose version must then be raised.
+// Any change to that list changes the encoding, so you must then raise the version of the format.
 #pragma once
 
 #include <cstdint>
@@ -53,7 +54,7 @@ void put(std::string& out, const T& value) {
   }
 }
 
-// Reads a value from the front of `in`. False when the bytes are cut short or malformed.
+// Reads a value from the front of `in`. Returns false if the bytes are truncated or malformed.
 template <class T>
 bool take(std::string_view& in, T& value) {
   if constexpr (is_a<T, std::pair>) {
@@ -102,7 +103,7 @@ std::string encode(const T& value) {
   return out;
 }
 
-// Nothing unless the bytes are exactly one T.
+// Returns nothing unless the bytes are exactly one T.
 template <class T>
 std::optional<T> decode(std::string_view in) {
   T value{};

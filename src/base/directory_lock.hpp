@@ -1,7 +1,7 @@
 // A lock that marks a directory as in use, also for other machines that share the file system.
 //
-// On NFS and Lustre, `flock` on a directory holds only on the machine that took it. So the lock is on a file
-// called `lock` inside the directory. The kernel releases the lock when its holder dies.
+// On NFS and Lustre, `flock` on a directory works only within one machine. So the lock is on a file called
+// `lock` inside the directory. The kernel releases the lock when its holder dies.
 #pragma once
 
 #include <functional>
@@ -17,7 +17,7 @@ class DirectoryLock {
  public:
   DirectoryLock() = default;
 
-  // Waits while another process holds the exclusive lock, and calls `on_wait` first.
+  // Waits while another process holds the exclusive lock. If it has to wait, it calls `on_wait` first.
   static Result<DirectoryLock> shared(const std::string& directory,
                                       const std::function<void()>& on_wait = {});
   // Waits until nobody else holds the lock.

@@ -20,9 +20,9 @@ std::string excerpt(std::string_view source, Span span) {
   const auto number = std::to_string(span.line);
   auto text = fmt::format("{} | {}\n", number, line);
   if (span.column > 0) {
-    const int room = std::max(1, static_cast<int>(line.size()) - span.column + 1);
+    const int space = std::max(1, static_cast<int>(line.size()) - span.column + 1);
     text += fmt::format("{} | {}{}\n", std::string(number.size(), ' '), std::string(span.column - 1, ' '),
-                        std::string(std::clamp(span.length, 1, room), '^'));
+                        std::string(std::clamp(span.length, 1, space), '^'));
   }
   return text;
 }

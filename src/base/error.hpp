@@ -1,4 +1,7 @@
-// Errors as values: what went wrong, where, and what to do about it.
+// Errors as values. An error says what went wrong, where, and what the user can do about it.
+//
+// Functions return a Result instead of throwing, so a signature shows that a call can fail. TRY passes an
+// error on to the caller.
 #pragma once
 
 #include <fmt/core.h>
@@ -11,7 +14,7 @@
 
 namespace wheelmill {
 
-// A stretch of one line of a text. Lines and columns count from 1; line 0 means no position.
+// A range within one line of a text. Lines and columns count from 1. Line 0 means that there is no position.
 struct Span {
   int line = 0;
   int column = 0;
@@ -40,7 +43,7 @@ struct Error {
 template <class T = void>
 using Result = std::expected<T, Error>;
 
-// An error on its way into a Result: `return fail("no job {}", id).at(span).help("...");`
+// Builds an Error and converts to any Result: `return fail("no job {}", id).at(span).help("...");`
 class [[nodiscard]] Failure {
  public:
   explicit Failure(Error error) : error_(std::move(error)) {}
@@ -83,16 +86,16 @@ Failure fail_system(int code, std::string_view action, std::string_view subject)
 // Calls fail_system with errno. Use it directly after the failed call, before anything else changes errno.
 Failure fail_errno(std::string_view action, std::string_view subject);
 
-// The error as the user reads it, ending in a newline. With the file's text it shows the line.
+// Formats the error for the user, with a final newline. If `source` is the file's text, the line is quoted.
 std::string render(const Error& error, std::string_view source = {}, std::string_view severity = "error");
 
-// Drops a Result on purpose, where nothing could be done about a failure.
+// Ignores a Result on purpose. Use it where nothing can be done about a failure.
 template <class T>
 void best_effort(const Result<T>& /*result*/) {}
 
 }  // namespace wheelmill
 
-// The value of a Result; on an error, returns that from the enclosing function.
+// Gives the value of a Result. If the Result is an error, the enclosing function returns that error.
 #define TRY(...)                                                            \
   ({                                                                        \
     auto try_result = (__VA_ARGS__);                                        \

@@ -1,4 +1,7 @@
-// File descriptors: ownership, and reads and writes that outlast signals and short counts.
+// Owns file descriptors, and reads and writes them.
+//
+// The system calls can be interrupted by a signal, or transfer only part of the data. These functions retry,
+// so that callers do not have to.
 #pragma once
 
 #include <span>
@@ -35,11 +38,10 @@ struct Pipe {
   Fd write;
 };
 
-// Like every descriptor made in `base`, both ends close on exec.
+// Both ends are closed on exec, like every descriptor that `base` opens.
 Result<Pipe> make_pipe();
 
-// In these three, `name` is what an error message calls the file.
-// Returns the number of bytes read, which is 0 at the end of the file.
+// In the next three functions, `name` is what an error message calls the file.
 Result<size_t> read_some(int fd, std::span<char> buffer, std::string_view name = "data");
 Result<std::string> read_all(int fd, std::string_view name = "data");
 Result<> write_all(int fd, std::string_view data, std::string_view name = "data");

@@ -29,7 +29,7 @@ FileLock& FileLock::operator=(FileLock&& other) noexcept {
 }
 
 FileLock::~FileLock() {
-  // The name is another holder's if this lock was a lease, and was lost.
+  // If this lock was a lease that expired, the file at this path now belongs to another holder.
   if (file_ && refers_to(path_, file_)) unlink(path_.c_str());
 }
 

@@ -1,4 +1,7 @@
-// A lock on a file name. The kernel frees it when its holder dies, in whatever namespace that runs.
+// An exclusive lock between processes, identified by a file name.
+//
+// The kernel releases the lock when its holder dies. Unlike a file that stores a process id, this also works
+// when the holder runs in another namespace, such as a sandbox or a container.
 #pragma once
 
 #include <functional>
@@ -15,9 +18,9 @@ class FileLock {
  public:
   // Sleeps until the lock is free. Calls `on_interrupt` whenever a signal interrupts the sleep.
   static Result<FileLock> take(const std::string& path, const std::function<void()>& on_interrupt = {});
-  // Nothing when another holds it.
+  // Returns nothing if somebody else holds the lock.
   static Result<std::optional<FileLock>> try_take(const std::string& path);
-  // Whether anyone holds it at this moment. It makes no file.
+  // Whether somebody holds the lock now. Does not create the file.
   static bool is_held(const std::string& path);
 
   FileLock(FileLock&&) = default;

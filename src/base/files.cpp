@@ -1,4 +1,4 @@
-// The part of files.hpp that is the same on every system.
+// The functions of files.hpp that are the same on every system.
 #include "base/files.hpp"
 
 #include <fcntl.h>

@@ -1,5 +1,5 @@
-// The compiled part of fmt. Distributions ship it as a shared library only, and the agent is static.
-// Everything else includes just <fmt/core.h>, which is quick to compile.
+// Compiles the non-inline part of fmt. Distributions ship it only as a shared library, but the agent is
+// linked statically. All other files include only <fmt/core.h>, which compiles quickly.
 #include <fmt/format-inl.h>
 
 template auto fmt::detail::thousands_sep_impl<char>(locale_ref) -> thousands_sep_result<char>;

@@ -9,10 +9,10 @@ namespace {
 
 struct Match {
   bool whole = false;    // The path, or a directory above it, matches.
-  bool partial = false;  // Something below the path could.
+  bool partial = false;  // Something below the path could match.
 };
 
-// Follows every way through the pattern at once, so that many `**` cost no backtracking.
+// Tracks all possible positions in the pattern at once, so that many `**` cause no backtracking.
 Match match(const Glob& glob, std::string_view path) {
   const size_t size = glob.names.size();
   std::vector<bool> reached(size + 1);
@@ -40,7 +40,7 @@ Match match(const Glob& glob, std::string_view path) {
   return {reached[size], reached != std::vector<bool>(size + 1)};
 }
 
-// The one name that a pattern matches, if it has no wildcard.
+// If the pattern has no wildcard, returns the only name that it matches.
 std::optional<std::string> literal(std::string_view pattern) {
   std::string name;
   for (size_t i = 0; i < pattern.size(); ++i) {
@@ -59,7 +59,7 @@ struct Walk {
   const std::vector<Glob>& globs;
   bool hidden;
   Strings files;
-  Strings open_directories;  // Real paths, to notice a link that leads back up.
+  Strings open_directories;  // Real paths, to detect a cycle of links.
 
   void visit(const std::string& path) {
     const auto could_match = [&](const Glob& glob) { return !glob.negated && match(glob, path).partial; };
@@ -92,10 +92,10 @@ Result<std::vector<Glob>> parse_globs(std::string_view lines, std::string_view d
         from_home ? escape_glob(home) + std::string(text.substr(1)) : join_path(escape_glob(directory), text);
     for (const auto name : split(path, '/')) {
       if (name == "..")
-        return fail("the pattern \"{}\" holds \"..\", which GitHub does not allow", trim(line));
+        return fail("the pattern \"{}\" contains \"..\", which GitHub does not allow", trim(line));
       if (!name.empty() && name != ".") glob.names.emplace_back(name);
     }
-    // A final slash asks for directories only.
+    // A trailing slash means that only directories match.
     if (text.ends_with('/') && !glob.names.empty() && !literal(glob.names.back()))
       glob.names.emplace_back("*");
     globs.push_back(std::move(glob));

@@ -1,4 +1,4 @@
-// os.hpp, for Linux.
+// The Linux implementation of os.hpp.
 #include "base/os.hpp"
 
 #include <fcntl.h>
@@ -25,13 +25,13 @@
 namespace wheelmill::os {
 namespace {
 
-// Returns how many it could signal.
+// Returns the number of children that it was allowed to kill.
 int kill_children() {
   int killed = 0;
   for (const auto& name : list_directory("/proc").value_or(Strings{})) {
     const auto process = parse_integer(name);
     if (!process) continue;
-    // "PID (NAME) STATE PARENT ...", where the name may hold anything.
+    // The format is "PID (NAME) STATE PARENT ...". The name can contain any character.
     const auto status = read_file(fmt::format("/proc/{}/stat", name)).value_or("");
     const auto words = split_words(std::string_view(status).substr(status.rfind(')') + 1));
     if (words.size() < 2 || parse_integer(words[1]) != getpid()) continue;
@@ -46,10 +46,11 @@ std::string overlay_path(std::string path) {
   return path;
 }
 
-// A remount must repeat these flags: a user namespace may not clear them.
+// A remount must repeat the nosuid, nodev and noexec flags, because a user namespace may not clear them.
 Result<> remount_read_only(const std::string& target) {
   struct statvfs status{};
-  if (statvfs(target.c_str(), &status) != 0) return {};  // Covered, or closed to this user.
+  // statvfs fails if another mount hides this one, or if this user cannot access it.
+  if (statvfs(target.c_str(), &status) != 0) return {};
   const auto kept = status.f_flag & (MS_NOSUID | MS_NODEV | MS_NOEXEC);
   if (mount(nullptr, target.c_str(), nullptr, MS_REMOUNT | MS_BIND | MS_RDONLY | kept, nullptr) != 0) {
     return fail_errno("write-protect", target);
@@ -90,7 +91,7 @@ bool is_own_user(const Fd& peer) {
          (who.uid == geteuid() || who.uid == 0);
 }
 
-// An abstract name fits whatever the length of the job's paths, and no step can remove it.
+// An abstract name does not depend on the length of the job's paths, and no step can remove it.
 std::string socket_address(const std::string& name) { return "@" + name; }
 
 std::string short_path(const Fd& directory, const std::string& /*directory_path*/, std::string_view name) {
@@ -99,7 +100,8 @@ std::string short_path(const Fd& directory, const std::string& /*directory_path*
 
 int16_t hang_up_event() { return POLLRDHUP; }
 
-// The kernel has done it. Before glibc 2.33, grantpt looks up a group, which crashes a static program.
+// On Linux the kernel has already granted access. Do not call grantpt: before glibc 2.33 it looks up a group,
+// which crashes a static program.
 bool grant_terminal(const Fd& /*terminal*/) { return true; }
 
 void adopt_orphans() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
@@ -107,7 +109,8 @@ void adopt_orphans() { prctl(PR_SET_CHILD_SUBREAPER, 1); }
 void end_children() {
   for (pid_t reaped = 0; (reaped = waitpid(-1, nullptr, WNOHANG)) >= 0;) {
     if (reaped > 0) continue;
-    if (kill_children() == 0) return;  // What remains is root's, through a real sudo.
+    // The remaining children belong to root, because a real sudo started them.
+    if (kill_children() == 0) return;
     waitpid(-1, nullptr, 0);
   }
 }
@@ -136,7 +139,7 @@ Result<> enter_user_namespace(uint32_t user, uint32_t group) {
   return write_file("/proc/self/gid_map", groups);
 }
 
-// By hand, since not every system has an archive of libseccomp for the static agent.
+// The filter is written by hand, because not every system has a static libseccomp for the agent.
 Result<> ignore_changes_of_owner() {
   std::vector<uint32_t> calls{SYS_fchown,   SYS_fchownat,  SYS_setuid,    SYS_setgid,   SYS_setreuid,
                               SYS_setregid, SYS_setresuid, SYS_setresgid, SYS_setgroups};
@@ -154,7 +157,7 @@ Result<> ignore_changes_of_owner() {
                                   BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr))};
   for (const uint32_t call : calls) {
     filter.push_back(BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1));
-    filter.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO));  // Error 0 is success.
+    filter.push_back(BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO));  // An errno of 0 means success.
   }
   filter.push_back(allow);
   const sock_fprog program{static_cast<uint16_t>(filter.size()), filter.data()};
@@ -186,8 +189,8 @@ Result<> mount_overlay(const Strings& lower, const std::string& scratch, const s
   TRY(make_directories(scratch + "/work"));
   const auto options = fmt::format("lowerdir={0},upperdir={1}/upper,workdir={1}/work", join(layers, ":"),
                                    overlay_path(scratch));
-  // `volatile` spares every sync, which is of no use to files that are thrown away. With `metacopy`,
-  // touching a file does not copy it. Old kernels know neither.
+  // `volatile` skips every sync, which is useless for temporary files. With `metacopy`, changing a file's
+  // metadata does not copy its data. Old kernels support neither option.
   for (const char* extra :
        {user_namespace ? ",userxattr,volatile" : ",metacopy=on,volatile", ",volatile", ""}) {
     if (mount("overlay", target.c_str(), "overlay", 0, (options + extra).c_str()) == 0) return {};
@@ -217,10 +220,10 @@ void make_opaque(const std::string& directory) {
   setxattr(directory.c_str(), "user.overlay.opaque", "y", 1, 0);
 }
 
-// By hand, since not every system has an archive of libacl for the static agent.
+// The ACL is written by hand, because not every system has a static libacl for the agent.
 void share_new_files_with_group(const std::string& directory) {
   constexpr const char* name = "system.posix_acl_default";
-  // An ACL that somebody has already set stays.
+  // Keep an ACL that somebody has already set.
   if (getxattr(directory.c_str(), name, nullptr, 0) > 0) return;
   // The kernel's format: the version, 2, and then a tag, permissions and an unused id for each entry.
   // The entries are user::rwx, group::rwx and other::---.

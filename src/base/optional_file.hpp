@@ -1,8 +1,8 @@
 // Looks for an optional file, such as a configuration file.
 //
-// `file_info` gives the same answer for a missing file and for one in a directory that the user may not
-// enter. Only the first means "use the defaults". In the second case the user's settings would be ignored in
-// silence.
+// `file_info` gives the same answer for a missing file and for a file in a directory that the user may not
+// enter. Only the first case means "use the defaults". In the second, the user's settings would be silently
+// ignored.
 #pragma once
 
 #include <cerrno>
@@ -11,7 +11,8 @@
 
 namespace wheelmill {
 
-// False only when nothing is there. A closed directory or a broken link on the way is an error.
+// Returns false only if the file does not exist. An inaccessible directory or a broken link in the path is an
+// error.
 inline Result<bool> optional_file_exists(const std::string& path) {
   errno = 0;
   if (file_info(path)) return true;

@@ -1,5 +1,7 @@
-// Every call of `base` and the agent that is not POSIX's. linux.cpp has them, and agent/macos/os.cpp those
-// that macOS has a match for.
+// The system calls outside POSIX that `base` and the agent need.
+//
+// They are collected here so that the other files stay portable. linux.cpp implements all of them, and
+// agent/macos/os.cpp implements those that macOS has an equivalent for.
 #pragma once
 
 #include <sys/stat.h>
@@ -14,7 +16,7 @@
 
 namespace wheelmill::os {
 
-// As `runner.os`.
+// The system's name, as in `runner.os`.
 std::string_view name();
 // The absolute path of this program.
 Result<std::string> own_program();
@@ -26,47 +28,48 @@ struct FileTimes {
 };
 FileTimes times_of(const struct stat& status);
 
-// These close on exec, and are empty on failure. Sockets are streams.
+// These descriptors are closed on exec. On failure they are empty. The sockets are stream sockets.
 Pipe open_pipe();
 Pipe open_socket_pair();
 Fd open_socket(int family);
 Fd accept_connection(const Fd& listener);
 
-// Whether the other end of a Unix socket is this user's, or root's.
+// Whether the process at the other end of a Unix socket belongs to this user or to root.
 bool is_own_user(const Fd& peer);
-// An address for a Unix socket of the job. An "@" at its start stands for the abstract namespace.
+// Returns an address for one of the job's Unix sockets. A leading "@" means the abstract namespace.
 std::string socket_address(const std::string& name);
-// A path to a file in an open directory that is short enough for a socket's address, where there can be one.
+// Returns a path to a file in an open directory. If the system allows it, the path is short enough for a
+// socket address.
 std::string short_path(const Fd& directory, const std::string& directory_path, std::string_view name);
-// What to ask of poll, to hear only that a stream's other end has gone.
+// The poll event that reports only that the other end of a stream has closed.
 int16_t hang_up_event();
 
-// As grantpt.
+// Does the work of grantpt(3).
 bool grant_terminal(const Fd& terminal);
 
 // Makes orphaned descendants this process's children.
 void adopt_orphans();
-// Kills and reaps children until there are none. After adopt_orphans, that is every descendant.
+// Kills and reaps children until none are left. After `adopt_orphans`, this ends every descendant.
 void end_children();
 // Kills this process when its parent dies.
 void die_with_parent();
-// Makes set-user-id programs, sudo among them, powerless here and below.
+// Stops set-user-id programs, such as sudo, from gaining privileges in this process and its descendants.
 void forbid_new_privileges();
 
-// Gives this process mounts of its own. True when that took a user namespace.
+// Gives this process its own mount namespace. Returns true if that also required a user namespace.
 Result<bool> enter_mount_namespace();
-// Enters a user namespace in which the present user has this id.
+// Enters a user namespace in which the current user and group have the given ids.
 Result<> enter_user_namespace(uint32_t user, uint32_t group);
-// Makes calls that change owners or ids succeed and do nothing, here and below.
+// Makes system calls that change owners or ids succeed without effect, in this process and its descendants.
 Result<> ignore_changes_of_owner();
 
 Strings mount_points();
-// The first of `lower` lies on top. `scratch` takes the changes.
+// The first directory in `lower` is the top layer. Changes are written to `scratch`.
 Result<> mount_overlay(const Strings& lower, const std::string& scratch, const std::string& target,
                        bool user_namespace);
 Result<> mount_bind(const std::string& source, const std::string& target, bool writable);
 Result<> mount_memory(const std::string& target);
-// Marks a directory of an overlay's layer as hiding the layers below, in a user namespace.
+// Makes a directory in an overlay layer hide the layers below it. For use in a user namespace.
 void make_opaque(const std::string& directory);
 // Sets a default ACL on a directory, so that its group may read and write all new files whatever the umask.
 // It does nothing on a file system without POSIX ACLs.

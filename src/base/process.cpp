@@ -48,7 +48,7 @@ Result<Prepared> prepare(const Command& command) {
   return prepared;
 }
 
-// What posix_spawn does, which cannot change the directory before glibc 2.29.
+// Replaces posix_spawn, which cannot change the working directory before glibc 2.29.
 struct Launch {
   const char* program;
   char* const* arguments;
@@ -77,8 +77,8 @@ struct Launch {
     for (int number = 1; number < NSIG; ++number) {
       struct sigaction action{};
       if (sigaction(number, nullptr, &action) != 0 || action.sa_handler == SIG_DFL) continue;
-      const bool ends = number == SIGINT || number == SIGTERM || number == SIGQUIT || number == SIGPIPE;
-      if (ends || action.sa_handler != SIG_IGN) std::signal(number, SIG_DFL);
+      const bool must_reset = number == SIGINT || number == SIGTERM || number == SIGQUIT || number == SIGPIPE;
+      if (must_reset || action.sa_handler != SIG_IGN) std::signal(number, SIG_DFL);
     }
     if (session == Session::own && setsid() < 0) return;
     int target = 0;
@@ -127,7 +127,7 @@ Result<int> spawn(const Command& command, Streams streams, Session session) {
   const auto arguments = pointers(prepared.arguments);
   const auto variables = pointers(prepared.variables);
 
-  // No handler of ours may run in the child, which shares this memory.
+  // Block all signals. The child shares this process's memory, so our signal handlers must not run in it.
   sigset_t all;
   sigset_t before;
   sigfillset(&all);
@@ -166,7 +166,7 @@ Error replace_process(const Command& command) {
 }
 
 Result<Captured> capture(const Command& command, std::string_view input, const std::stop_token& stop) {
-  // A socket, so that a child that stops reading raises no SIGPIPE here.
+  // The input is a socket and not a pipe, so that we get no SIGPIPE if the child stops reading.
   Pipe in = os::open_socket_pair();
   if (!in.read) return fail_errno("make", "a pipe");
   Pipe out = TRY(make_pipe());

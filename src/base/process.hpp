@@ -1,4 +1,6 @@
-// Starting programs and waiting for them.
+// Starts programs and waits for them.
+//
+// Commands are lists of arguments and never pass through a shell, so callers do not need to quote anything.
 #pragma once
 
 #include <optional>
@@ -11,9 +13,9 @@
 
 namespace wheelmill {
 
-// This process's variables.
+// This process's environment variables.
 StringMap current_environment();
-// One of them; empty when it is not set.
+// The value of an environment variable, or an empty string if it is not set.
 std::string environment_value(const char* name);
 // The absolute path of this program.
 Result<std::string> own_program();
@@ -23,10 +25,11 @@ Result<std::string> own_program();
 std::optional<std::string> find_program(std::string_view name, std::string_view search_path);
 
 struct Command {
-  Strings arguments;                     // The first is the program, looked up on the command's own PATH.
-  std::optional<StringMap> environment;  // By default this process's.
-  std::string directory;                 // By default this process's.
-  std::string program;                   // The file to run, where the first argument is only its name.
+  Strings arguments;  // The first is the program. It is looked up in the PATH of `environment`.
+  std::optional<StringMap> environment;  // Inherited by default.
+  std::string directory;                 // Inherited by default.
+  // If set, this file is run, and the first argument is only the name that the program sees.
+  std::string program;
 };
 
 // The descriptors that a child gets as its standard streams.
@@ -36,17 +39,17 @@ struct Streams {
   int error = 2;
 };
 
-// A child in a session of its own leads a process group, and gets no signal from the terminal.
+// A child with its own session leads a process group, and gets no signals from the terminal.
 enum class Session { same, own };
 
 // Returns the process id. The child starts with every signal unblocked, and with SIGINT, SIGTERM, SIGQUIT
 // and SIGPIPE at their defaults.
 Result<int> spawn(const Command& command, Streams streams = {}, Session session = Session::same);
-// The exit status as a shell gives it: 128 + N after signal N.
+// Returns the exit status as a shell does: 128 + N if signal N killed the process.
 Result<int> wait_for(int process);
-// The same, reaping other children meanwhile, and 1 after a signal.
+// Like `wait_for`, but also reaps other children, and returns 1 if a signal killed the process.
 int reap_until(int process);
-// Replaces this process. Returns only to say why it could not.
+// Replaces this process with the command. Returns only if that fails.
 Error replace_process(const Command& command);
 
 struct Captured {
@@ -55,8 +58,8 @@ struct Captured {
   std::string error;
 };
 
-// Runs a command to its end, feeding it `input`. One that can be stopped gets a session of its own, all of
-// which `stop` terminates.
+// Runs a command with `input` as its standard input, and collects its output. If `stop` can be triggered, the
+// command gets its own session, and a stop request terminates its whole process group.
 Result<Captured> capture(const Command& command, std::string_view input = {},
                          const std::stop_token& stop = {});
 

@@ -1,4 +1,4 @@
-// A sleep that a stop request ends.
+// A sleep that ends early on a stop request, so that cancelling a run never has to wait for a timer.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 
 namespace wheelmill {
 
-// Sleeps, and says whether it slept to the end.
+// Returns false if a stop was requested.
 inline bool sleep_unless_stopped(double seconds, const std::stop_token& stop) {
   constexpr double year = 365 * 86400.0;  // Longer times would overflow the clock.
   std::mutex mutex;

@@ -10,7 +10,8 @@
 
 namespace wheelmill {
 
-// Calls `tell` on another thread, unless the returned thread is destroyed first. Keep it while you wait.
+// Calls `tell` on another thread after `seconds`, unless the returned thread is destroyed first. Keep the
+// thread alive while you wait.
 [[nodiscard]] inline std::jthread tell_if_slow(std::function<void()> tell, double seconds = 3) {
   return std::jthread([tell = std::move(tell), seconds](const std::stop_token& over) {
     if (sleep_unless_stopped(seconds, over)) tell();

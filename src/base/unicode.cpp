@@ -15,7 +15,8 @@ bool is_surrogate(char32_t character) { return character >= 0xD800 && character 
 
 char32_t upper_case(char32_t character) {
   if (character < 0x80) return character >= 'a' && character <= 'z' ? character - 'a' + 'A' : character;
-  // .NET's ordinal comparison never maps another letter into ASCII, as Unicode does the dotless i.
+  // Unicode maps a few letters, such as the dotless i, to ASCII letters. .NET's ordinal comparison never
+  // does.
   static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   const char32_t upper = unicode ? towupper_l(character, unicode) : character;
   return upper < 0x80 ? character : upper;
@@ -107,10 +108,8 @@ std::string fold_case(std::string_view text) {
 }
 
 bool equal_folded(std::string_view a, std::string_view b) {
-  const auto is_ascii = [](std::string_view text) {
-    return std::ranges::all_of(text, [](char byte) { return (byte & 0x80) == 0; });
-  };
-  return is_ascii(a) || is_ascii(b) ? equal_ignoring_case(a, b) : fold_case(a) == fold_case(b);
+  const bool has_ascii_side = std::ranges::all_of(a, is_ascii) || std::ranges::all_of(b, is_ascii);
+  return has_ascii_side ? equal_ignoring_case(a, b) : fold_case(a) == fold_case(b);
 }
 
 }  // namespace wheelmill

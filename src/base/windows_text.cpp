@@ -26,7 +26,7 @@ std::string quoted_argument(std::string_view argument) {
   return text.append(backslashes, '\\') + '"';
 }
 
-// Takes one character, or one escaped, from a pattern.
+// Removes one character from the pattern, together with its backslash if it is escaped.
 unsigned char take_literal(std::string_view& pattern) {
   if (pattern.size() > 1 && pattern[0] == '\\') pattern.remove_prefix(1);
   const char c = pattern[0];
@@ -34,7 +34,8 @@ unsigned char take_literal(std::string_view& pattern) {
   return c;
 }
 
-// Takes a `[...]` and says whether it holds `c`. Takes nothing from one that does not close.
+// Removes a `[...]` from the pattern and returns whether `c` matches it. If the bracket is never closed, it
+// removes and returns nothing.
 std::optional<bool> take_set(std::string_view& pattern, unsigned char c) {
   auto rest = pattern.substr(1);
   const bool negated = rest.starts_with('!') || rest.starts_with('^');
@@ -87,7 +88,7 @@ bool matches_name_in_any_case(std::string_view pattern, std::string_view name) {
   const auto lower_name = to_lower(name);
   pattern = lower_pattern;
   name = lower_name;
-  // Only the last star ever needs to take more.
+  // After a mismatch, only the most recent `*` needs to be retried with one more character.
   std::optional<std::pair<std::string_view, std::string_view>> after_star;
   while (!name.empty()) {
     if (pattern.starts_with('*')) {

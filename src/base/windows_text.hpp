@@ -1,8 +1,8 @@
-// How Windows spells paths, command lines and names. It is text alone, so both the engine and the Windows
-// agent use it.
+// Converts paths, quotes command lines and matches file names by the rules of Windows. These functions make
+// no system calls, so both the engine and the Windows agent can use them.
 //
-// Inside wheelmill a Windows path is written as in a file URL, `/C:/a/b`, so that files.hpp's and glob.hpp's
-// functions of paths serve every system.
+// Inside wheelmill, a Windows path is written as in a file URL: `/C:/a/b`. This lets the path functions of
+// files.hpp and glob.hpp work on every system.
 #pragma once
 
 #include <string>
@@ -12,15 +12,15 @@
 
 namespace wheelmill {
 
-// `/C:/a/b` as `C:\a\b`. Other text stays as it is.
+// Converts `/C:/a/b` to `C:\a\b`. Other text is returned unchanged.
 std::string to_windows_path(std::string_view text);
-// `C:\a\b` as `/C:/a/b`, and `a\b` as `a/b`. It also takes glob.hpp's lines of patterns.
+// Converts `C:\a\b` to `/C:/a/b`, and `a\b` to `a/b`. It also accepts several lines of glob patterns.
 std::string from_windows_paths(std::string_view lines);
 
-// The line that a program's runtime splits into these arguments again.
+// Quotes the arguments so that Microsoft's C runtime splits the line into the same arguments.
 std::string windows_command_line(const Strings& arguments);
 
-// As fnmatch with FNM_CASEFOLD, without classes such as `[[:digit:]]`.
+// Like fnmatch with FNM_CASEFOLD, but without character classes such as `[[:digit:]]`.
 bool matches_name_in_any_case(std::string_view pattern, std::string_view name);
 
 }  // namespace wheelmill

@@ -1,4 +1,6 @@
-// Plain SHA-256, beneath cache keys and the digests of files and artifacts.
+// SHA-256, for cache keys and for the digests of files and artifacts.
+//
+// It uses OpenSSL, and so is not part of `base`: the agents for Windows and macOS are built without OpenSSL.
 #pragma once
 
 #include <openssl/sha.h>

@@ -20,11 +20,11 @@ std::string string_of(const View& text) {
   return {text.data(), text.size()};
 }
 
-// Feeds the parser until it has the head, and then for the body.
+// Feeds Beast's parser: first until it has the request line and the headers, and later for the body.
 class RequestReader {
  public:
   explicit RequestReader(const Peer& peer) : peer_(peer) {
-    parser_.header_limit(longest_head);
+    parser_.header_limit(max_header_bytes);
     parser_.body_limit(UINT64_MAX);
   }
 
@@ -46,26 +46,27 @@ class RequestReader {
     return request;
   }
 
-  // What is left of it.
+  // Reads the part of the body that has not been read yet.
   Result<> read_body(const Sink& sink) {
     std::array<char, 65536> buffer;
-    auto& room = parser_.get().body();
+    auto& space = parser_.get().body();
     while (!parser_.is_done()) {
-      room = {.data = buffer.data(), .size = buffer.size()};
+      space = {.data = buffer.data(), .size = buffer.size()};
       TRY(parse_more());
-      if (room.size < buffer.size()) TRY(sink({buffer.data(), buffer.size() - room.size}));
+      if (space.size < buffer.size()) TRY(sink({buffer.data(), buffer.size() - space.size}));
     }
     return {};
   }
 
  private:
-  // The parser throws at a field of 64 KiB.
-  static constexpr size_t longest_head = 65000;
+  // The parser throws an exception if a header field reaches 64 KiB.
+  static constexpr size_t max_header_bytes = 65000;
 
   Result<> parse_more() {
     namespace http = boost::beast::http;
     if (state_ == http::error::need_more || (!state_ && taken_ == input_.size())) {
-      if (input_.size() - taken_ > longest_head) return fail("the request is malformed: a line is too long");
+      if (input_.size() - taken_ > max_header_bytes)
+        return fail("the request is malformed: a line is too long");
       const auto piece = peer_.receive();
       if (!piece) return fail("the request is cut short");
       input_.erase(0, std::exchange(taken_, 0));
@@ -76,7 +77,7 @@ class RequestReader {
       if (!state_ && taken_ < input_.size())
         taken_ += parser_.put(boost::asio::buffer(input_) + taken_, state_);
     } catch (const std::length_error&) {
-      state_ = http::error::header_limit;  // A trailer's field, which the limit does not cover.
+      state_ = http::error::header_limit;  // The header limit does not apply to trailer fields.
     }
     if (state_ == http::error::need_buffer) state_ = {};
     if (!state_ || state_ == http::error::need_more) return {};
@@ -100,7 +101,7 @@ std::string reason_of(const Response& response) {
 
 Result<> send_response(const Peer& peer, const Response& response, bool head_only) {
   const Sink send = [&](std::string_view bytes) -> Result<> {
-    if (!peer.send(bytes)) return fail("the client has gone");
+    if (!peer.send(bytes)) return fail("the client has disconnected");
     return {};
   };
   const bool chunked = response.body && !response.size;
@@ -139,7 +140,7 @@ Result<Response> file_response(const std::string& content_type, const std::strin
 Result<std::string> read_body(const Request& request, size_t limit) {
   std::string body;
   TRY(request.body([&](std::string_view piece) -> Result<> {
-    if (body.size() + piece.size() > limit) return fail("the request is over {}", format_size(limit));
+    if (body.size() + piece.size() > limit) return fail("the request is larger than {}", format_size(limit));
     body += piece;
     return {};
   }));
@@ -168,7 +169,8 @@ void serve_http(const Peer& peer, const std::stop_token& stop, const Handler& ha
   request->body = [&](const Sink& sink) { return reader.read_body(sink); };
   request->stop = stop;
   const auto response = handler(*request);
-  // A socket that is closed with unread data is reset, and the client would lose the response.
+  // Discard the rest of the body. Closing a socket with unread data resets the connection, and the client
+  // would lose the response.
   best_effort(reader.read_body([](std::string_view /*piece*/) { return Result<>(); }));
   best_effort(send_response(peer, response, request->method == "HEAD"));
 }

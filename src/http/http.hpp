@@ -1,4 +1,7 @@
-// HTTP/1.1 over a channel: one request a connection, with both bodies streamed.
+// The server side of HTTP/1.1, with one request per connection.
+//
+// It works over any byte stream, because a job's requests arrive through the agent and not on a socket.
+// Request and response bodies are streamed, because a wheel can be larger than the available memory.
 #pragma once
 
 #include <cstdint>
@@ -13,38 +16,39 @@
 
 namespace wheelmill::http {
 
-// Gives a whole stream to a sink.
+// Sends a whole stream to a sink.
 using Source = std::function<Result<>(const Sink&)>;
 
 struct Request {
   std::string method;
-  std::string path;  // Decoded, as the query is.
+  std::string path;  // The path and the query are already percent-decoded.
   StringMap query;
   StringMap headers;  // Names are in lower case.
-  Source body;        // Can be read once.
+  Source body;        // Can be read only once.
   std::stop_token stop;
 };
 
 struct Response {
   int status = 200;
   StringMap headers;
-  Source body;                   // If it fails, the client sees a body that is cut short.
-  std::optional<uint64_t> size;  // Of the body, where it is known beforehand.
-  std::string reason;            // In place of the status's usual words.
+  Source body;                   // If it fails, the client gets a truncated body.
+  std::optional<uint64_t> size;  // The size of the body, if it is known in advance.
+  std::string reason;            // If set, replaces the standard reason phrase.
 };
 
 Response text_response(int status, const std::string& content_type, std::string text);
 Result<Response> file_response(const std::string& content_type, const std::string& path);
 
-// A whole body, which may be at most `limit` bytes long.
+// Reads the whole body. Fails if it is longer than `limit` bytes.
 Result<std::string> read_body(const Request& request, size_t limit);
-// Each piece of an open file.
+// Sends the rest of an open file to `sink`, piece by piece.
 Result<> pour_file(int file, const Sink& sink);
 
-// Percent-encodes all but its slashes.
+// Percent-encodes a path, but keeps its slashes.
 std::string encode_path(std::string_view path);
 
-// One connection. `receive` gives nothing after its end, and `send` false once the client has gone.
+// One connection. `receive` returns nothing at the end of the input. `send` returns false after the client
+// has disconnected.
 struct Peer {
   std::function<std::optional<std::string>()> receive;
   std::function<bool(std::string_view)> send;

@@ -3,10 +3,10 @@
 namespace wheelmill::http {
 namespace {
 
-constexpr size_t longest_part_head = 16384;
+constexpr size_t max_part_header_bytes = 16384;
 constexpr size_t longest_boundary = 200;
 
-// The `name` in `type; name=value; other="value"`.
+// Returns the value of the parameter `name` in a header such as `type; name=value; other="value"`.
 std::optional<std::string> header_parameter(std::string_view header, std::string_view name) {
   for (size_t at = 0; (at = header.find(';')) != std::string_view::npos;) {
     header.remove_prefix(at + 1);
@@ -36,28 +36,28 @@ class FormReader {
   FormReader(const std::string& boundary, const std::function<Result<Sink>(const FormPart&)>& begin)
       : delimiter_("\r\n--" + boundary), begin_(begin) {}
 
-  bool is_over() const { return state_ == State::over; }
+  bool is_finished() const { return state_ == State::over; }
 
   Result<> add(std::string_view piece) {
-    if (is_over()) return {};
-    held_ += piece;
-    std::string_view rest = held_;
-    while (!is_over() && TRY(state_ == State::bytes ? take_bytes(rest) : take_head(rest))) {
+    if (is_finished()) return {};
+    pending_ += piece;
+    std::string_view rest = pending_;
+    while (!is_finished() && TRY(state_ == State::bytes ? take_bytes(rest) : take_head(rest))) {
     }
-    held_.erase(0, held_.size() - rest.size());
+    pending_.erase(0, pending_.size() - rest.size());
     return {};
   }
 
  private:
   enum class State { bytes, head, over };
 
-  // Both return false when they need more.
+  // The next two functions return false if they need more input.
   Result<bool> take_bytes(std::string_view& rest) {
     const size_t end = rest.find(delimiter_);
     const bool found = end != std::string_view::npos;
-    const size_t sure = found ? end : rest.size() - std::min(rest.size(), delimiter_.size());
-    if (sink_) TRY(sink_(rest.substr(0, sure)));
-    rest.remove_prefix(found ? end + delimiter_.size() : sure);
+    const size_t safe_size = found ? end : rest.size() - std::min(rest.size(), delimiter_.size());
+    if (sink_) TRY(sink_(rest.substr(0, safe_size)));
+    rest.remove_prefix(found ? end + delimiter_.size() : safe_size);
     if (found) state_ = State::head;
     return found;
   }
@@ -68,7 +68,8 @@ class FormReader {
       return true;
     }
     const size_t end = rest.find("\r\n\r\n");
-    if (std::min(end, rest.size()) > longest_part_head) return fail("a part of the form has too long a head");
+    if (std::min(end, rest.size()) > max_part_header_bytes)
+      return fail("the headers of a part of the form are too long");
     if (end == std::string_view::npos) return false;
     sink_ = TRY(begin_(parse_part_head(rest.substr(0, end))));
     rest.remove_prefix(end + 4);
@@ -78,7 +79,7 @@ class FormReader {
 
   std::string delimiter_;
   const std::function<Result<Sink>(const FormPart&)>& begin_;
-  std::string held_ = "\r\n";  // The first delimiter has no line break before it.
+  std::string pending_ = "\r\n";  // The first delimiter has no line break before it.
   State state_ = State::bytes;
   Sink sink_;
 };
@@ -92,7 +93,7 @@ Result<> read_form(std::string_view content_type, const Source& body,
     return fail("the body must be multipart/form-data");
   FormReader reader(boundary, begin);
   TRY(body([&](std::string_view piece) { return reader.add(piece); }));
-  if (!reader.is_over()) return fail("the form is cut short");
+  if (!reader.is_finished()) return fail("the form is cut short");
   return {};
 }
 

@@ -1,4 +1,5 @@
-// Reads a multipart/form-data body as a stream.
+// Reads a multipart/form-data body, such as a package upload. The parts are streamed, because they can be too
+// large to hold in memory.
 #pragma once
 
 #include "http/http.hpp"
@@ -10,7 +11,7 @@ struct FormPart {
   std::optional<std::string> file_name;
 };
 
-// `begin` is called at the start of each part, and gives the sink for its bytes.
+// `begin` is called at the start of each part, and returns the sink for that part's bytes.
 Result<> read_form(std::string_view content_type, const Source& body,
                    const std::function<Result<Sink>(const FormPart&)>& begin);
 

@@ -15,8 +15,8 @@
 namespace wheelmill::http {
 namespace {
 
-// Further connections wait in the system's queue.
-constexpr int most_connections = 64;
+// Further connections wait in the kernel's listen queue.
+constexpr int max_connections = 64;
 constexpr timeval idle_limit{.tv_sec = 30};
 
 void serve_connection(const Fd& connection, const std::stop_token& stop, const ConnectionHandler& handler) {
@@ -37,7 +37,7 @@ void serve_connection(const Fd& connection, const std::stop_token& stop, const C
 
 Result<Listener> listen_on(const std::string& host, const std::string& port) {
   if (const auto number = parse_integer(port); !number || *number < 0 || *number > 65535) {
-    return fail("\"{}\" is not a port", port).help("give a number up to 65535, or 0 for any that is free");
+    return fail("\"{}\" is not a port", port).help("give a number up to 65535, or 0 for any free port");
   }
   const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
@@ -49,7 +49,7 @@ Result<Listener> listen_on(const std::string& host, const std::string& port) {
 
   Fd socket(::socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
   const int on = 1;
-  sockaddr_in6 bound{};  // IPv4's port lies in the same place.
+  sockaddr_in6 bound{};  // The port is at the same offset in an IPv4 address.
   socklen_t size = sizeof bound;
   if (!socket || setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) != 0 ||
       bind(socket.get(), address->ai_addr, address->ai_addrlen) != 0 ||
@@ -73,8 +73,8 @@ void serve(const Listener& listener, const std::stop_token& stop, const Connecti
     }
   };
   std::vector<std::jthread> workers;
-  workers.reserve(most_connections);
-  for (int i = 0; i < most_connections; ++i) workers.emplace_back(work);
+  workers.reserve(max_connections);
+  for (int i = 0; i < max_connections; ++i) workers.emplace_back(work);
 }
 
 }  // namespace wheelmill::http

@@ -1,4 +1,6 @@
-// Listens on a TCP port, and gives each request to a handler.
+// A small HTTP server on a TCP port, for serving reports and the package index.
+//
+// It has few clients, so it uses a fixed pool of threads with blocking I/O.
 #pragma once
 
 #include <stop_token>
@@ -11,15 +13,15 @@ namespace wheelmill::http {
 
 struct Listener {
   Fd socket;
-  std::string url;  // With the port that it got, and a final slash.
+  std::string url;  // Includes the actual port, and ends with a slash.
 };
 
-// Port 0 means any that is free.
+// Port 0 means any free port.
 Result<Listener> listen_on(const std::string& host, const std::string& port);
 
 using ConnectionHandler = std::function<Response(const Request& request, const Fd& connection)>;
 
-// Until `stop`. The handler is called from several threads.
+// Serves requests until a stop is requested. The handler is called from several threads.
 void serve(const Listener& listener, const std::stop_token& stop, const ConnectionHandler& handler);
 
 }  // namespace wheelmill::http

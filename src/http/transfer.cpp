@@ -16,7 +16,8 @@ constexpr size_t largest_answer = size_t{256} << 20;
 constexpr long connect_seconds = 30;
 constexpr long stalled_seconds = 300;
 
-// It brings some thirty libraries with it, whose loading no other command should wait for.
+// libcurl is loaded on first use. It depends on about thirty libraries, and loading them would slow the start
+// of every command.
 struct Curl {
   void* library = dlopen("libcurl.so.4", RTLD_NOW | RTLD_LOCAL);
 
@@ -59,7 +60,7 @@ struct Receiver {
   }
 };
 
-bool is_lasting(CURLcode code) {
+bool is_permanent_failure(CURLcode code) {
   return code == CURLE_UNSUPPORTED_PROTOCOL || code == CURLE_URL_MALFORMAT ||
          code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE ||
          code == CURLE_TOO_MANY_REDIRECTS || code == CURLE_READ_ERROR || code == CURLE_WRITE_ERROR;
@@ -86,7 +87,7 @@ Result<Answer> transfer(const Transfer& request) {
   set(CURLOPT_WRITEFUNCTION, &Receiver::on_body);
   set(CURLOPT_WRITEDATA, &receiver);
   set(CURLOPT_ERRORBUFFER, problem.data());
-  // Plain HTTP is for the loopback, and a proxy would see the token.
+  // Plain HTTP is used only for loopback addresses. Bypass any proxy, because it would see the token.
   if (origin_of(request.url).starts_with("http://")) set(CURLOPT_PROXY, "");
   set(CURLOPT_FOLLOWLOCATION, 1L);
   set(CURLOPT_MAXREDIRS, 5L);
@@ -110,7 +111,7 @@ Result<Answer> transfer(const Transfer& request) {
 
   const CURLcode code = curl.perform(handle.get());
   if (code == CURLE_OK) return std::move(receiver.answer);
-  if (is_lasting(code)) return fail("cannot reach {}: {}", origin_of(request.url), problem.data());
+  if (is_permanent_failure(code)) return fail("cannot reach {}: {}", origin_of(request.url), problem.data());
   return Answer{.body = problem.data()};
 }
 

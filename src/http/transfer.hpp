@@ -1,4 +1,6 @@
-// One HTTP request to a real service, made by libcurl.
+// The HTTP client: it sends one request to a real service, such as GitHub.
+//
+// It uses the system's libcurl, so that the system's certificates and proxy settings apply.
 #pragma once
 
 #include <functional>
@@ -12,25 +14,25 @@ namespace wheelmill::http {
 struct Transfer {
   std::string method = "GET";
   std::string url;
-  Strings headers;  // Each "Name: value". Authorization follows no redirect to another host.
+  Strings headers;  // Each is "Name: value". Authorization is not sent after a redirect to another host.
   std::string body;
-  std::string file;  // Streamed in place of `body`.
-  std::function<void(std::string_view)>
-      sink;  // Takes the body of a successful answer, which is then not kept.
+  std::string file;  // If set, this file is streamed instead of `body`.
+  // If set, receives the body of a successful response, which is then not stored in the Answer.
+  std::function<void(std::string_view)> sink;
 };
 
 struct Answer {
   int status = 0;     // 0 when the connection failed or broke.
   StringMap headers;  // Names are in lower case.
-  std::string body;   // With status 0, what went wrong.
+  std::string body;   // If the status is 0, this says what went wrong.
 };
 
-// An error is one that another try would not mend.
+// Returns an error only if a retry would not help. A temporary failure gives an Answer with status 0.
 Result<Answer> transfer(const Transfer& request);
 
-// "https://host:port" of an address, in lower case.
+// Returns the "https://host:port" part of a URL, in lower case.
 std::string origin_of(std::string_view url);
-// For showing: without its user and password.
+// Removes the user name and password from a URL, so that it can be shown.
 std::string without_login(std::string_view url);
 
 }  // namespace wheelmill::http

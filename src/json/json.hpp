@@ -1,4 +1,6 @@
-// Values to and from JSON.
+// Reads and writes JSON.
+//
+// No JSON library is used, because `fromJSON` and `toJSON` must behave exactly as on GitHub.
 #pragma once
 
 #include <string>
@@ -9,17 +11,17 @@
 
 namespace wheelmill::json {
 
-// `pretty` indents by two spaces, as toJSON does. Neither ends in a newline.
+// `pretty` indents by two spaces, as toJSON does. Neither style adds a final newline.
 enum class JsonStyle { compact, pretty };
 
-// Always valid JSON: bytes that are not UTF-8 become U+FFFD, and NaN and the infinities become null.
+// The result is always valid JSON. Bytes that are not UTF-8 become U+FFFD. NaN and infinities become null.
 std::string to_json(const Value& value, JsonStyle style = JsonStyle::compact);
 
-// `lenient` is what fromJSON takes on GitHub, and workflows rely on it: single quotes, bare keys, comments,
-// trailing commas, and anything after the first value.
+// `lenient` is what fromJSON accepts on GitHub, and workflows rely on it: single quotes, unquoted keys,
+// comments, trailing commas, and any text after the first value.
 enum class JsonSyntax { strict, lenient };
 
-// One document, nested at most 100 deep.
+// Parses one document, which may be nested at most 100 levels deep.
 Result<Value> from_json(std::string_view text, JsonSyntax syntax = JsonSyntax::strict);
 
 }  // namespace wheelmill::json

@@ -1,4 +1,4 @@
-// No JSON library takes the lenient syntax of the one that GitHub uses, hence this reader.
+// The JSON parser. It is written by hand, because no library accepts the same lenient syntax as GitHub.
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -86,7 +86,7 @@ class Reader {
     return members;
   }
 
-  // Reads what follows an item.
+  // Reads the comma or closing bracket after an item, and returns whether another item follows.
   Result<bool> has_more(char closer) {
     if (accept(closer)) return false;
     if (!accept(',')) return expected(fmt::format(R"("," or "{}")", closer));
@@ -119,7 +119,7 @@ class Reader {
     return text;
   }
 
-  // Starts after the backslash.
+  // Reads an escape sequence. The backslash has already been read.
   Result<char32_t> escape() {
     if (const auto unit = utf16_unit(rest_)) {
       rest_.remove_prefix(5);
@@ -166,7 +166,7 @@ class Reader {
 
   Failure expected(std::string_view what) const {
     if (rest_.empty()) return fail("the JSON ends where {} should be", what);
-    // No more than a character, since the text may be a secret.
+    // Quote only one character, because the text may be a secret.
     return fail("the JSON has {} at byte {}, where {} should be", quote(first_characters(rest_, 1)),
                 size_ - rest_.size() + 1, what);
   }

@@ -25,7 +25,7 @@ const T& contents(const Variant& data) {
   return pointer && *pointer ? **pointer : empty;
 }
 
-// Hexadecimal and octal numbers are the 32 bits of a signed integer.
+// A hexadecimal or octal number gives the 32 bits of a signed integer, so 0xFFFFFFFF is -1.
 double parse_bits(std::string_view digits, int base) {
   const auto bits = parse_number<uint32_t>(digits, base);
   return bits ? static_cast<int32_t>(*bits) : not_a_number;
@@ -33,7 +33,7 @@ double parse_bits(std::string_view digits, int base) {
 
 double parse_unsigned(std::string_view text) {
   if (text == "Infinity") return infinity;
-  // from_chars alone would take "inf", "nan" and a second sign.
+  // Without this check, from_chars would accept "inf", "nan" and a second sign.
   if (text.find_first_of("0123456789.") != 0) return not_a_number;
   double number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);

@@ -25,11 +25,11 @@ using Array = std::vector<Value>;
 
 enum class Kind { null, boolean, number, string, array, object };
 
-// Immutable. Copies share their contents, so they are cheap and may be read from several threads.
+// A value is immutable. Copies share their contents, so copying is cheap and several threads may read them.
 class Value {
  public:
   Value() = default;
-  template <std::same_as<bool> Bool>  // A template, so that no pointer turns into a boolean.
+  template <std::same_as<bool> Bool>  // A template, so that a pointer does not convert to a boolean.
   Value(Bool boolean) : data_(boolean) {}
   template <class Number>
     requires(std::is_arithmetic_v<Number> && !std::same_as<Number, bool>)
@@ -45,17 +45,17 @@ class Value {
   bool is(Kind wanted) const { return kind() == wanted; }
   bool is_primitive() const { return !is(Kind::array) && !is(Kind::object); }
 
-  // The contents. For a value of another kind: false, 0 or empty.
+  // These return false, 0 or an empty value if the value is of another kind.
   bool boolean() const;
   double number() const;
   const std::string& string() const;
   const Array& array() const;
   const Object& object() const;
 
-  // An object's member; null when there is none.
+  // Returns an object's member, or a null value if there is no such member.
   const Value& operator[](std::string_view key) const;
 
-  // Exact, by contents. The expression language's `==` is expr::loosely_equal.
+  // Compares the contents exactly. For the `==` of the expression language, see expr::loosely_equal.
   bool operator==(const Value& other) const;
 
  private:
@@ -64,10 +64,10 @@ class Value {
       data_;
 };
 
-// Only the `env` context tells keys apart by their case.
+// Only the `env` context has case-sensitive keys.
 enum class KeyCase { ignored, exact };
 
-// Members in the order in which they were first set.
+// Keeps its members in the order in which they were first set.
 class Object {
  public:
   using Member = std::pair<std::string, Value>;
@@ -76,7 +76,7 @@ class Object {
   explicit Object(KeyCase key_case) : key_case_(key_case) {}
   Object(std::initializer_list<Member> members);
 
-  // Replaces the value of a key that is already there, which keeps its place and spelling.
+  // If the key exists, only its value is replaced. The key keeps its position and spelling.
   void set(std::string key, Value value);
   const Value* find(std::string_view key) const;
 
@@ -90,7 +90,7 @@ class Object {
   std::string index_key(std::string_view key) const;
 
   std::vector<Member> members_;
-  std::map<std::string, size_t> index_;  // Kept for large objects only.
+  std::map<std::string, size_t> index_;  // Only large objects have an index.
   KeyCase key_case_ = KeyCase::ignored;
 };
 
@@ -100,9 +100,9 @@ Value object_of(const StringMap& members, KeyCase key_case = KeyCase::ignored);
 // "null", "a boolean", "an array" and so on, for messages.
 std::string_view describe(Kind kind);
 
-// As `${{ }}` puts it into text: null is empty, and containers are "Array" and "Object".
+// Converts a value to text as `${{ }}` does: null is empty, and containers are "Array" and "Object".
 std::string to_text(const Value& value);
-// NaN for containers, and for a string that is no number.
+// Returns NaN for a container, and for a string that is not a number.
 double to_number(const Value& value);
 
 }  // namespace wheelmill::json

@@ -14,9 +14,9 @@
 namespace wheelmill::store {
 namespace {
 
-constexpr size_t most_cache_keys = 10;
+constexpr size_t max_cache_keys = 10;
 constexpr size_t longest_cache_key = 512;
-// What has lain in staging for this long belongs to a process that was killed.
+// Anything that has been in staging for this long was left by a killed process.
 constexpr std::chrono::nanoseconds abandoned_after = std::chrono::hours(24);
 
 struct CacheEntry {
@@ -36,7 +36,8 @@ std::string hashed_name(const Strings& parts) {
   return hash::Sha256().add(codec::encode(parts)).hex().substr(0, 32);
 }
 
-// The kernel's own "now" moves in steps of milliseconds, too coarse to order uses.
+// Sets the time explicitly. The kernel's file times advance in steps of milliseconds, which is too coarse to
+// tell which entry was used last.
 void mark_used(const std::string& archive) {
   std::array<timespec, 2> times{};
   timespec_get(times.data(), TIME_UTC);
@@ -44,18 +45,18 @@ void mark_used(const std::string& archive) {
   utimensat(AT_FDCWD, archive.c_str(), times.data(), 0);
 }
 
-// A damaged entry has no ref, so it matches nothing.
+// A damaged entry gets an empty ref, so it matches nothing.
 CacheEntry read_cache_entry(const std::string& directory) {
   const auto archive = file_info(directory + "/archive");
-  const auto about =
+  const auto metadata =
       json::from_json(read_file(directory + "/entry.json").value_or("")).value_or(json::Value());
   CacheEntry entry{directory,
-                   about["ref"].string(),
-                   about["key"].string(),
-                   about["version"].string(),
-                   parse_integer(about["created_ns"].string()).value_or(0),
+                   metadata["ref"].string(),
+                   metadata["key"].string(),
+                   metadata["version"].string(),
+                   parse_integer(metadata["created_ns"].string()).value_or(0),
                    archive.value_or(FileInfo{})};
-  if (!archive || static_cast<double>(archive->size) != about["size"].number()) entry.ref.clear();
+  if (!archive || static_cast<double>(archive->size) != metadata["size"].number()) entry.ref.clear();
   return entry;
 }
 
@@ -85,17 +86,17 @@ bool may_restore(std::string_view cache_mode) { return cache_mode != "none" && c
 bool may_save(std::string_view cache_mode) { return cache_mode != "none" && cache_mode != "read"; }
 
 Result<> check_cache_keys(const Strings& keys) {
-  if (keys.size() > most_cache_keys) {
-    return fail("a cache takes at most {} keys, its restore-keys included, and this has {}", most_cache_keys,
+  if (keys.size() > max_cache_keys) {
+    return fail("a cache takes at most {} keys, its restore-keys included, and this has {}", max_cache_keys,
                 keys.size());
   }
   for (const auto& key : keys) {
     const auto length = std::ranges::count_if(key, [](char c) { return (c & 0xC0) != 0x80; });
     if (key.empty()) return fail("a cache key cannot be empty");
-    if (key.contains(',')) return fail("the cache key \"{}\" holds a comma, which no key may", key);
+    if (key.contains(',')) return fail("the cache key \"{}\" contains a comma, which is not allowed", key);
     if (std::cmp_greater(length, longest_cache_key)) {
       return fail("a cache key has at most {} characters, and this has {}", longest_cache_key, length)
-          .help("shorten it, with hashFiles for instance");
+          .help("shorten the key, for example with hashFiles");
     }
   }
   return {};
@@ -107,17 +108,17 @@ Caches::Caches(std::string directory, std::string repository, Strings refs, uint
       refs_(std::move(refs)),
       limit_(limit) {}
 
-std::string Caches::place(std::string_view part) const {
+std::string Caches::repository_path(std::string_view part) const {
   return fmt::format("{}/1/{}/{}", directory_, hashed_name({to_lower(repository_)}), part);
 }
 
 std::string Caches::entry_directory(const std::string& key, const std::string& version) const {
-  return join_path(place("entries"), hashed_name({refs_.front(), key, version}));
+  return join_path(repository_path("entries"), hashed_name({refs_.front(), key, version}));
 }
 
 Result<std::optional<Cache>> Caches::find(const Strings& keys, const std::string& version) {
   TRY(check_cache_keys(keys));
-  auto entries = read_cache_entries(place("entries"));
+  auto entries = read_cache_entries(repository_path("entries"));
   std::erase_if(entries, [&](const auto& entry) { return entry.ref.empty() || entry.version != version; });
   for (const auto& ref : refs_) {
     for (const auto& key : keys) {
@@ -136,7 +137,7 @@ bool Caches::holds(const std::string& key, const std::string& version) const {
 }
 
 Result<TemporaryDirectory> Caches::stage() {
-  const auto staging = place("staging");
+  const auto staging = repository_path("staging");
   TRY(make_directories(staging));
   for (const auto& name : TRY(list_directory(staging))) {
     const auto path = join_path(staging, name);
@@ -158,13 +159,13 @@ Result<bool> Caches::add(const std::string& key, const std::string& version, con
 
   const auto staged = TRY(stage());
   const auto entry = staged.path() + "/new";
-  const json::Value about = json::Object{{"ref", refs_.front()},
-                                         {"key", key},
-                                         {"version", version},
-                                         {"size", info->size},
-                                         {"created_ns", std::to_string(clock_ns())}};
+  const json::Value metadata = json::Object{{"ref", refs_.front()},
+                                            {"key", key},
+                                            {"version", version},
+                                            {"size", info->size},
+                                            {"created_ns", std::to_string(clock_ns())}};
   TRY(make_directories(entry, 0700));
-  TRY(write_file(entry + "/entry.json", json::to_json(about) + "\n"));
+  TRY(write_file(entry + "/entry.json", json::to_json(metadata) + "\n"));
   TRY(rename_path(archive, entry + "/archive"));
   mark_used(entry + "/archive");
 
@@ -181,7 +182,7 @@ Result<bool> Caches::add(const std::string& key, const std::string& version, con
 }
 
 Result<> Caches::evict() {
-  auto entries = read_cache_entries(place("entries"));
+  auto entries = read_cache_entries(repository_path("entries"));
   std::ranges::sort(entries, std::greater(), [](const auto& entry) { return entry.archive.modified_ns; });
   uint64_t total = 0;
   for (const auto& entry : entries) {

@@ -1,11 +1,12 @@
-// What actions/cache and its kin keep from run to run. Format 1:
+// Stores the archives that actions/cache and similar actions keep between runs. Format 1:
 //
-//   1/REPOSITORY/entries/NAME/entry.json   Its ref, key, version and time of creation.
-//   1/REPOSITORY/entries/NAME/archive      As the job made it. Its modification time is its last use.
-//   1/REPOSITORY/staging/                  Entries on their way in or out.
+//   1/REPOSITORY/entries/NAME/entry.json   The entry's ref, key, version and creation time.
+//   1/REPOSITORY/entries/NAME/archive      The job's archive. Its modification time is its last use.
+//   1/REPOSITORY/staging/                  Entries that are being added or removed.
 //
-// REPOSITORY is a hash of the repository's name, and NAME one of the ref, key and version. An entry appears
-// and goes by one rename of its directory, so processes need no lock, and the first to save a key wins.
+// REPOSITORY is a hash of the repository's name. NAME is a hash of the ref, key and version. An entry is
+// added or removed by one rename of its directory. So processes need no lock, and the first to save a key
+// wins.
 #pragma once
 
 #include <cstdint>
@@ -18,11 +19,11 @@
 
 namespace wheelmill::store {
 
-// What a job's `cache-mode` permits. No mode permits both.
+// What a job's `cache-mode` permits. A job without a `cache-mode` may do both.
 bool may_restore(std::string_view cache_mode);
 bool may_save(std::string_view cache_mode);
 
-// GitHub's rules for a key and its restore-keys.
+// Checks a key and its restore-keys against GitHub's rules.
 Result<> check_cache_keys(const Strings& keys);
 
 struct Cache {
@@ -31,26 +32,27 @@ struct Cache {
   uint64_t size = 0;
 };
 
-// A `version` stands for the cached paths and their compression; a key matches only within it.
+// A `version` identifies the cached paths and their compression. A key matches only entries of the same
+// version.
 class Caches {
  public:
-  // `refs` are the run's ref, under which it saves, and then those whose caches it may also restore.
+  // The first of `refs` is the run's own ref, under which it saves. The run may also restore from the others.
   Caches(std::string directory, std::string repository, Strings refs, uint64_t limit = uint64_t{10} << 30);
 
-  // Tries each ref, and in it each key: the key itself, then the newest that starts with it. A match
-  // counts as used.
+  // Tries each ref in order, and each key within a ref. An exact match wins, and otherwise the newest entry
+  // whose key starts with the key. The entry that is found is marked as used.
   Result<std::optional<Cache>> find(const Strings& keys, const std::string& version);
-  // Whether the run's own ref has this very entry, which cannot be replaced.
+  // Whether the run's own ref already has exactly this entry. An entry cannot be replaced.
   bool holds(const std::string& key, const std::string& version) const;
 
-  // A directory in which to write an archive.
+  // Creates a staging directory in which the caller can write an archive.
   Result<TemporaryDirectory> stage();
-  // Takes an archive from such a directory, then evicts the least recently used entries down to the limit.
-  // False when the entry is there already.
+  // Moves an archive from a staging directory into the cache. Then evicts the least recently used entries
+  // until the cache is within its limit. Returns false if the entry already exists.
   Result<bool> add(const std::string& key, const std::string& version, const std::string& archive);
 
  private:
-  std::string place(std::string_view part) const;
+  std::string repository_path(std::string_view part) const;
   std::string entry_directory(const std::string& key, const std::string& version) const;
   Result<> evict();
 

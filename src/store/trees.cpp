@@ -16,7 +16,7 @@ TreeUsage usage_of(const std::string& path) {
   const bool directory = S_ISDIR(status.st_mode);
   TreeUsage usage{static_cast<uint64_t>(status.st_blocks) * 512 /
                       (directory ? 1 : std::max<uint64_t>(status.st_nlink, 1)),
-                  // Jobs reset the times of files, and a new link to a file changes its status.
+                  // Use a file's older time: jobs can set mtime, and a new hard link updates ctime.
                   directory ? status.st_ctim.tv_sec : std::min(status.st_ctim.tv_sec, status.st_mtim.tv_sec)};
   if (!directory) return usage;
   for (const auto& name : list_directory(path).value_or(Strings{})) {

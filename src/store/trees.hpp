@@ -1,4 +1,6 @@
-// Whole directories: their size and age, and copies that take no room.
+// Measures and copies directory trees.
+//
+// Runs and releases share large files through hard links, so the functions here take such links into account.
 #pragma once
 
 #include <cstdint>
@@ -8,17 +10,17 @@
 namespace wheelmill::store {
 
 struct TreeUsage {
-  uint64_t bytes = 0;   // On disk. A file with several names counts in equal parts.
-  int64_t changed = 0;  // When anything in it last changed, in seconds since 1970.
+  uint64_t bytes = 0;   // Space on disk. A file with N hard links counts 1/N for each link.
+  int64_t changed = 0;  // When anything in the tree last changed, in seconds since 1970.
 };
 
-// Follows no link. What cannot be read counts as nothing.
+// Does not follow symbolic links. Unreadable parts count as empty.
 TreeUsage usage_of(const std::string& path);
 
 enum class Copy { hard_link, bytes };
 
-// A file, or a directory with all in it. A link that cannot be made becomes a copy. Files in the way are
-// replaced.
+// Copies a file or a whole directory, and replaces existing files. If a hard link cannot be made, it copies
+// the bytes.
 Result<> copy_tree(const std::string& from, const std::string& to, Copy how);
 
 }  // namespace wheelmill::store

@@ -13,9 +13,9 @@
 namespace wheelmill::zip {
 namespace {
 
-// Small enough to be hashed and searched while it is still in the processor's cache.
+// A piece is small enough to be hashed and searched while it is still in the CPU cache.
 constexpr uint64_t piece_size = uint64_t{256} << 10;
-constexpr uint64_t max_checkpoints = 64;  // Of about 85 kB each.
+constexpr uint64_t max_checkpoints = 64;  // Each takes about 85 kB.
 
 Result<> read_exactly(int file, uint64_t offset, char* into, size_t size) {
   while (size > 0) {
@@ -34,7 +34,7 @@ Result<> read_exactly(int file, uint64_t offset, char* into, size_t size) {
 
 struct Reader::Inflater {
   inflate_state state;
-  uint64_t consumed = 0;  // Of the packed bytes, with those that wait in `state.next_in`.
+  uint64_t consumed = 0;  // Compressed bytes read, including those still in `state.next_in`.
   uint64_t produced = 0;
 };
 
@@ -59,10 +59,10 @@ Reader::Reader(int file, const Extent& extent, std::stop_token stop, Observer ob
 
 Reader::~Reader() = default;
 
-Result<size_t> Reader::inflate_into(char* output, size_t room) {
+Result<size_t> Reader::inflate_into(char* output, size_t space) {
   auto& [state, consumed, produced] = *inflater_;
   state.next_out = reinterpret_cast<uint8_t*>(output);
-  state.avail_out = room;
+  state.avail_out = space;
   while (state.avail_out > 0 && state.block_state != ISAL_BLOCK_FINISH) {
     if (state.avail_in == 0) {
       state.next_in = reinterpret_cast<uint8_t*>(buffer_.get() + capacity_);
@@ -74,8 +74,8 @@ Result<size_t> Reader::inflate_into(char* output, size_t room) {
     if (isal_inflate(&state) != ISAL_DECOMP_OK) return fail("its compressed data is damaged");
     if (before == std::pair(state.avail_in, state.avail_out)) break;
   }
-  produced += room - state.avail_out;
-  return room - state.avail_out;
+  produced += space - state.avail_out;
+  return space - state.avail_out;
 }
 
 Result<> Reader::fill() {
@@ -102,7 +102,7 @@ Result<> Reader::fill() {
   return {};
 }
 
-// Moves to the nearest place at or before `offset` from which reading can go on.
+// Moves to the nearest position at or before `offset` from which reading can resume.
 void Reader::jump_towards(uint64_t offset) {
   const Inflater* nearest = nullptr;
   for (const auto& checkpoint : checkpoints_) {
@@ -155,7 +155,7 @@ Result<> Reader::pour(const Sink& sink) {
 
 Result<> Reader::finish() {
   TRY(peek(size(), 0));
-  // An empty member may have no stream at all.
+  // An empty member may have no compressed data at all.
   if (inflater_ && extent_.packed_size > 0) {
     char extra = 0;
     if (TRY(inflate_into(&extra, 1)) > 0) return fail("it is longer than the zip's directory says");

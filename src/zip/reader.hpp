@@ -1,8 +1,8 @@
-// Reads a stretch of a file, deflated or not, at any offset and in bounded memory.
+// Gives random access to a range of a file, which may be compressed, and uses a bounded amount of memory.
 //
-// A library's tables are found through headers at its end, and lie at its start. So that it need not be
-// unpacked to a disk, the first pass keeps copies of the inflater's state, and going back resumes from the
-// nearest. Reading a few tables after a whole pass then costs a few percent more.
+// In a shared library, headers at the end point to tables at the start. To avoid unpacking the library to
+// disk, the first pass saves checkpoints of the decompressor's state. A backward seek resumes from the
+// nearest checkpoint. Reading a few tables after a full pass then adds only a few percent to the time.
 #pragma once
 
 #include <cstdint>
@@ -20,33 +20,35 @@
 namespace wheelmill::zip {
 
 struct Extent {
-  uint64_t offset = 0;  // In the file.
+  uint64_t offset = 0;  // From the start of the file.
   uint64_t packed_size = 0;
   uint64_t size = 0;
   bool deflated = false;
   std::optional<uint32_t> crc;
 };
 
-// Exactly `size` bytes of a file.
+// Reads exactly `size` bytes of a file, or fails.
 Result<std::string> read_at(int file, uint64_t offset, size_t size);
 
 class Reader {
  public:
   static constexpr size_t max_peek = size_t{512} << 10;
-  // Sees each byte once, in order. Only for an extent with a CRC, since others are not read whole.
+  // Is called with each byte once, in order. It works only for an extent with a CRC, because the reader skips
+  // parts of other extents.
   using Observer = std::function<void(std::string_view)>;
 
   Reader(int file, const Extent& extent, std::stop_token stop = {}, Observer observer = {});
   ~Reader();
 
   uint64_t size() const { return extent_.size; }
-  // At least `count` bytes from `offset`, or all that are left; often more. Valid until the next call.
+  // Returns at least `count` bytes from `offset`, or all remaining bytes if there are fewer. It often returns
+  // more. The view is valid until the next call.
   Result<std::string_view> peek(uint64_t offset, size_t count);
-  // Exactly these bytes.
+  // Reads exactly `count` bytes, or fails.
   Result<std::string> read(uint64_t offset, uint64_t count);
-  // Gives all the bytes to `sink`, piece by piece.
+  // Sends all the bytes to `sink`, piece by piece.
   Result<> pour(const Sink& sink);
-  // Reads what has not been read, and checks the size and the CRC.
+  // Reads any remaining bytes, and checks the size and the CRC.
   Result<> finish();
 
  private:
@@ -54,7 +56,7 @@ class Reader {
 
   void jump_towards(uint64_t offset);
   Result<> fill();
-  Result<size_t> inflate_into(char* output, size_t room);
+  Result<size_t> inflate_into(char* output, size_t space);
 
   int file_;
   Extent extent_;
@@ -65,9 +67,11 @@ class Reader {
   size_t input_capacity_;
   // NOLINTNEXTLINE(modernize-avoid-c-arrays): a vector would zero it for each member.
   std::unique_ptr<char[]> buffer_;
-  uint64_t start_ = 0;  // The buffer holds the bytes from here to `end_`; packed input follows it.
+  // The buffer holds the bytes from `start_` to `end_`. Its last `input_capacity_` bytes hold compressed
+  // input.
+  uint64_t start_ = 0;
   uint64_t end_ = 0;
-  uint64_t seen_ = 0;  // How far the CRC has come.
+  uint64_t seen_ = 0;  // The CRC covers the bytes before this offset.
   uint32_t crc_ = 0;
 
   std::unique_ptr<Inflater> inflater_;

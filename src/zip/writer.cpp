@@ -9,7 +9,7 @@
 namespace wheelmill::zip {
 namespace {
 
-// Little-endian numbers, each given with its width.
+// Encodes pairs of a value and its width in bytes, in little-endian order.
 std::string zip_fields(std::initializer_list<std::pair<uint64_t, size_t>> fields) {
   std::string bytes;
   for (const auto& [value, width] : fields) {
@@ -73,8 +73,8 @@ Result<> ZipWriter::copy(const Zip& from, const Member& member, std::string name
   return packed.pour([&](std::string_view piece) { return write(piece); });
 }
 
-// It reads the file twice, as the CRC comes first: a client that unpacks as it downloads cannot otherwise
-// tell where a member ends that is itself a zip.
+// Reads the file twice, so that the CRC and the sizes can be written before the data. Otherwise a client that
+// unpacks while it downloads could not find the end of a member that is itself a zip.
 Result<> ZipWriter::store(Member member, int file) {
   member.packed_size = member.size;
   const Extent whole{0, member.size, member.size};

@@ -1,4 +1,7 @@
-// Writes a zip from members of another, from files and from small texts. It uses zip64 where it must.
+// Writes a zip from members of another zip, from files and from short texts.
+//
+// It never seeks, so the output can be streamed to a client. It uses zip64 only when the sizes or counts
+// require it.
 #pragma once
 
 #include <string>
@@ -13,11 +16,11 @@ class ZipWriter {
   explicit ZipWriter(Sink sink) : sink_(std::move(sink)) {}
   explicit ZipWriter(int file) : sink_([file](std::string_view bytes) { return write_all(file, bytes); }) {}
 
-  // Copies the packed bytes as they are.
+  // Copies the compressed bytes unchanged.
   Result<> copy(const Zip& from, const Member& member, std::string name);
-  // The name, time and mode are `member`'s.
+  // Compresses `text`. `member` gives the name, time and mode.
   Result<> add(Member member, std::string_view text);
-  // Without compression. The size is `member`'s too.
+  // Stores a file without compression. `member` gives the name, time, mode and size.
   Result<> store(Member member, int file);
   Result<> finish();
 

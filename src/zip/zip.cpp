@@ -43,7 +43,7 @@ Result<ZipDirectory> find_zip_directory(const Zip& zip) {
   }
   if (!lies_within(directory.offset, directory.size, end)) return fail("the zip's directory is damaged");
   if (directory.size > max_zip_directory) {
-    return fail("the zip's directory is over {}", format_size(max_zip_directory));
+    return fail("the zip's directory is larger than {}", format_size(max_zip_directory));
   }
   return directory;
 }
@@ -60,7 +60,7 @@ void read_zip64_extra(std::string_view extra, Member& member) {
   }
 }
 
-// Takes one entry from the front.
+// Removes one entry from the start of `entries`, and parses it.
 Result<Member> take_zip_entry(std::string_view& entries, std::string_view kind) {
   const auto field = [entry = entries](size_t offset, size_t width) {
     return number_at(entry, offset, width);
@@ -86,14 +86,16 @@ Result<Member> take_zip_entry(std::string_view& entries, std::string_view kind) 
   if (!member.deflated && field(10, 2) != 0) {
     return fail("{} is compressed by method {}, and only deflate is supported", name, field(10, 2));
   }
-  if (!member.deflated && member.size != member.packed_size) return fail("{} has two sizes", name);
+  if (!member.deflated && member.size != member.packed_size)
+    return fail("{} is not compressed, but its two recorded sizes differ", name);
   if (name.empty() || name.starts_with('/') || name.contains('\0') || ("/" + name + "/").contains("/../")) {
     return fail("the path \"{}\" leaves the {}", name, kind);
   }
   return member;
 }
 
-// With these limits no byte is unpacked twice, so a small file cannot cause endless work.
+// Limits each member to the space before the next one. Members then cannot overlap, so a small file cannot
+// cause an endless amount of decompression.
 void set_member_limits(std::vector<Member>& members, uint64_t limit) {
   std::vector<Member*> from_last;
   from_last.reserve(members.size());
@@ -147,7 +149,7 @@ Result<Extent> locate(const Zip& zip, const Member& member) {
 
 Result<std::string> read_member(const Zip& zip, const Member& member, uint64_t limit) {
   auto text = [&]() -> Result<std::string> {
-    if (member.size > limit) return fail("it is over {}", format_size(limit));
+    if (member.size > limit) return fail("it is larger than {}", format_size(limit));
     Reader reader(zip.file.get(), TRY(locate(zip, member)));
     auto bytes = TRY(reader.read(0, member.size));
     TRY(reader.finish());

@@ -1,5 +1,7 @@
-// A zip's directory, zip64's too. An archive library will not do here: members are read by several threads
-// and at any offset, and are copied without being packed again.
+// Reads the central directory of a zip or zip64 file, such as a wheel.
+//
+// A general archive library is not enough here. Several threads read members at once and at any offset, and
+// members are copied without being compressed again.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +22,7 @@ enum ZipSignature : uint32_t {
   zip64_end = 0x06064b50,
   zip64_locator = 0x07064b50,
 };
-// In a field of 32 bits, says that zip64's extra field has the value.
+// This value in a 32-bit field means that the real value is in the zip64 extra field.
 inline constexpr uint64_t zip64_marker = 0xffffffff;
 
 struct Member {
@@ -30,8 +32,8 @@ struct Member {
   uint64_t header_offset = 0;
   uint64_t limit = 0;  // Where the next member or the directory starts.
   uint32_t crc = 0;
-  uint32_t modified = 0;    // MS-DOS's time and date.
-  uint32_t attributes = 0;  // With the file's mode.
+  uint32_t modified = 0;    // The time and date, in the MS-DOS format.
+  uint32_t attributes = 0;  // Includes the Unix file mode.
   uint16_t made_by = 0;
   bool deflated = false;
   bool utf8 = false;
@@ -42,16 +44,16 @@ struct Member {
 struct Zip {
   Fd file;
   uint64_t size = 0;
-  std::vector<Member> members;  // In the directory's order.
+  std::vector<Member> members;  // In the order of the central directory.
 };
 
-// Refuses what installers refuse or differ on: repeated names, names that leave the directory, encryption.
-// Errors call the zip a `kind`.
+// Refuses a zip that installers reject or treat inconsistently: one with duplicate names, with paths that
+// point outside the target directory, or with encryption. `kind` is what error messages call the zip.
 Result<Zip> read_zip(Fd file, std::string_view kind = "wheel");
 const Member* find_member(const Zip& zip, std::string_view name);
-// Where a member's data lies.
+// Finds a member's data in the file.
 Result<Extent> locate(const Zip& zip, const Member& member);
-// A whole member of at most `limit` bytes.
+// Reads a whole member. Fails if it is larger than `limit` bytes.
 Result<std::string> read_member(const Zip& zip, const Member& member, uint64_t limit);
 
 }  // namespace wheelmill::zip

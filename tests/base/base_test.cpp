@@ -77,7 +77,7 @@ RC_GTEST_PROP(Encoding, RoundTrips, (const std::string& bytes)) {
   RC_ASSERT(from_percent_encoded(to_percent_encoded(bytes)) == bytes);
 }
 
-TEST(Glob, TheLastMatchDecidesAndDirectoriesHoldTheirFiles) {
+TEST(Glob, TheLastMatchDecidesAndADirectoryMatchesItsFiles) {
   const auto globs = must(parse_globs("# wheels\r\ndist\r\n!**/*.log\n  ~/k[0-9].log\n", "/w[1]", "/home"));
   EXPECT_THAT(search_roots(globs), ElementsAre("/w[1]/dist", "/home"));
   EXPECT_TRUE(matches(globs, "/w[1]/dist/a/b.whl"));

@@ -11,7 +11,7 @@ rc::Gen<std::string> letters_of(const std::string& alphabet) {
   return rc::gen::container<std::string>(rc::gen::elementOf(alphabet));
 }
 
-// The rules of Microsoft's C runtime.
+// Splits a command line by the rules of Microsoft's C runtime.
 Strings split_as_windows(std::string_view line) {
   Strings words(1);
   bool quoted = false;
@@ -32,7 +32,7 @@ Strings split_as_windows(std::string_view line) {
   return words;
 }
 
-TEST(WindowsText, PathsGoBothWays) {
+TEST(WindowsText, ConvertsPathsInBothDirections) {
   EXPECT_EQ(to_windows_path("/C:/a b/c"), R"(C:\a b\c)");
   EXPECT_EQ(to_windows_path("/C:"), R"(C:\)");
   for (const char* other : {"/E:ON", "/usr/bin", "a/b", "", "/"}) EXPECT_EQ(to_windows_path(other), other);

@@ -196,7 +196,8 @@ TEST_F(Served, AnswersBadRequestsWithErrors) {
               StartsWith("HTTP/1.1 401"));
   EXPECT_THAT(ask(call("Nothing", "{}")), StartsWith("HTTP/1.1 404"));
   EXPECT_THAT(ask(call("CacheService/CreateCacheEntry", "[")), HasSubstr("must be a JSON object"));
-  EXPECT_THAT(ask(call("CacheService/CreateCacheEntry", std::string(2'000'000, ' '))), HasSubstr("is over"));
+  EXPECT_THAT(ask(call("CacheService/CreateCacheEntry", std::string(2'000'000, ' '))),
+              HasSubstr("is larger than"));
 }
 
 TEST_F(Served, ServesMoreConnectionsThanItHoldsAtOnce) {

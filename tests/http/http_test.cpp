@@ -5,7 +5,7 @@
 namespace wheelmill::http {
 namespace {
 
-// The answer to bytes that arrive `step` at a time, from a handler that repeats what it was given.
+// Sends `bytes` in pieces of `step` bytes to a handler that echoes the request, and returns the response.
 std::string echo_of(std::string_view bytes, size_t step = 4096) {
   std::string answer;
   const Peer peer{[&]() -> std::optional<std::string> {
@@ -24,7 +24,7 @@ std::string echo_of(std::string_view bytes, size_t step = 4096) {
   return answer;
 }
 
-RC_GTEST_PROP(Http, ARequestIsTheSameHoweverItIsCut, (const Strings& pieces, bool chunked)) {
+RC_GTEST_PROP(Http, ParsesARequestThatArrivesInAnyPieces, (const Strings& pieces, bool chunked)) {
   const auto body = join(pieces, "");
   std::string request = "PUT /a%20b HTTP/1.1\r\nX-A:  one \r\n";
   if (chunked) {

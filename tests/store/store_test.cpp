@@ -19,7 +19,7 @@ TEST(EventJson, KeepsItsStoredNames) {
   EXPECT_EQ(to_stored(*from_stored(*stored))->json, stored->json);
 }
 
-TEST(EventJson, PassesOverWhatItDoesNotKnow) {
+TEST(EventJson, IgnoresUnknownKindsAndMembers) {
   EXPECT_FALSE(to_stored(Log{0, "text\n"}));
   EXPECT_FALSE(from_stored({"of-a-later-release", "{}"}));
   const auto event =
@@ -60,7 +60,7 @@ TEST(EventJson, SurvivesAnyDamage) {
   }));
 }
 
-TEST(History, ListsTheRunsWhoseDirectoriesAreThere) {
+TEST(History, ListsOnlyRunsWhoseDirectoriesExist) {
   const auto directory = *TemporaryDirectory::create();
   for (const std::string id : {"1", "2", "3"}) {
     if (id != "2") {
@@ -83,7 +83,7 @@ TEST(History, ListsTheRunsWhoseDirectoriesAreThere) {
   EXPECT_EQ(history.events("1")->size(), 2U);
   EXPECT_EQ(history.events("1", 1)->size(), 1U);
 
-  // A number that is taken again starts afresh.
+  // A run that reuses a number replaces the earlier run's events.
   ASSERT_TRUE(history.add("1", {{1, 0, RunStarted{.id = "1"}}}));
   EXPECT_EQ(history.events("1")->size(), 1U);
 }
@@ -94,7 +94,7 @@ TEST(History, RefusesANewerFormat) {
   EXPECT_THAT(History::open(directory.path()).error().message, testing::HasSubstr("from a newer wheelmill"));
 }
 
-TEST(Recipe, ComesBackWholeOrNotAtAll) {
+TEST(Recipe, RoundTripsAndRefusesATruncatedFile) {
   const auto directory = *TemporaryDirectory::create();
   const auto path = directory.path() + "/recipe";
   const std::string utf16("\xff\xfeo\0n\0", 6);

@@ -295,7 +295,9 @@ def test_invalid_wheels(mill, tmp_path):
     assert fault({"a.py": b""}) == "it has no .dist-info directory"
     assert fault({**files, "b-1.dist-info/x": b""}).startswith("it has several .dist-info directories")
     assert fault({**files, "demo/../../a": b""}) == 'the path "demo/../../a" leaves the wheel'
-    assert fault({**files, "demo-1.0.dist-info/METADATA": b" " * 17_000_000}).endswith("it is over 16.0 MB")
+    assert fault({**files, "demo-1.0.dist-info/METADATA": b" " * 17_000_000}).endswith(
+        "it is larger than 16.0 MB"
+    )
     assert list(tmp_path.iterdir()) == [wheel]
 
     cut = make_wheel(tmp_path, {MODULE: extension()[:4000]})

@@ -45,7 +45,8 @@ Result<> DirectoryLock::remove_directory() {
   }
   TRY(remove_tree(join_path(directory_, lock_file_name)));
   release();
-  // A process that is just testing the lock may keep the empty directory alive. It holds no data.
+  // A process that is testing the lock right now can prevent the removal. That is harmless, because the
+  // directory holds no data.
   if (rmdir(directory_.c_str()) != 0 && errno != ENOENT && errno != ENOTEMPTY)
     return fail_errno("remove", directory_);
   return {};

@@ -1,4 +1,4 @@
-// The part of files.hpp that is made of POSIX's calls.
+// The functions of files.hpp that use POSIX system calls.
 #include "base/files.hpp"
 
 #include <dirent.h>

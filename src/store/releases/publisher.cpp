@@ -31,16 +31,18 @@ Result<DirectoryLock> lock_releases(const std::string& root) {
   return DirectoryLock::exclusive(root);
 }
 
-// Under the lock.
+// The caller must hold the store's lock.
 Result<int64_t> next_release_id(const std::string& root) {
   const auto file = root + "/last-id";
   const auto last = link_info(file) ? parse_integer(trim(TRY(read_file(file)))) : 0;
-  if (!last) return fail("{} is damaged", file).help("put in it a number above every id in {}", root);
+  if (!last)
+    return fail("{} is damaged", file)
+        .help("write a number into it that is higher than every id in {}", root);
   TRY(write_file_atomically(file, fmt::format("{}\n", *last + 1)));
   return *last + 1;
 }
 
-// The record goes first, so that no reader finds one whose files are gone.
+// Removes the record first, so that no reader finds a record whose files are gone.
 Result<> remove_recorded(const std::string& record) {
   TRY(remove_tree(record));
   return remove_tree(parent_path(record));
@@ -124,19 +126,8 @@ Publisher::Publisher(std::string directory, Provenance provenance, Strings untra
   if (provenance_.started_ms == 0) provenance_.started_ms = milliseconds_now();
 }
 
-Provenance Publisher::provenance() const {
-  const std::lock_guard lock(mutex_);
-  return provenance_;
-}
-
-void Publisher::add_replaced_step(const std::string& step) {
-  const std::lock_guard lock(mutex_);
-  auto& steps = provenance_.replaced_steps;
-  if (std::ranges::count(steps, step) == 0) steps.push_back(step);
-}
-
 Result<> Publisher::finish(const std::string& result) {
-  // The record may be that of an earlier attempt.
+  // The record may come from an earlier attempt of this run.
   auto run = provenance();
   if (!TRY(read_run_record(root_, run))) return {};
   run.result = result;
@@ -163,25 +154,27 @@ bool Publisher::has_changed(const Release& release) const {
          std::ranges::any_of(release.changed_by, [&](const Provenance& run) { return is_own(run); });
 }
 
-bool Publisher::sees(const Provenance& other) const {
+bool Publisher::can_see(const Provenance& other) const {
   return other.started_ms >= provenance_.started_ms || other.workflow != provenance_.workflow ||
          other.ref != provenance_.ref;
 }
 
 bool Publisher::may_open(const Release& release, const std::string& repository) const {
   const auto& deleter = release.deleted_by;
-  return equal_ignoring_case(release.repository, repository) && sees(release.provenance) &&
+  return equal_ignoring_case(release.repository, repository) && can_see(release.provenance) &&
          is_same_project(repository, release.provenance.directory, provenance_.directory) &&
-         !(deleter && sees(*deleter) && (is_own(*deleter) || has_succeeded(*deleter)));
+         !(deleter && can_see(*deleter) && (is_own(*deleter) || has_succeeded(*deleter)));
 }
 
-// For each tag: this run's releases, or else the best rehearsal by another workflow or ref.
+// For each tag, lists this run's releases. If it has none, lists the current rehearsal by another workflow or
+// ref.
 Result<std::vector<Release>> Publisher::list(const std::string& repository) const {
   auto candidates = TRY(read_all_releases(root_));
   std::erase_if(candidates, [&](const Release& release) {
     const auto& creator = release.provenance;
-    const bool is_rival = creator.workflow == provenance_.workflow && creator.ref == provenance_.ref;
-    return !may_open(release, repository) || (is_rival && !has_changed(release));
+    const bool is_same_workflow_and_ref =
+        creator.workflow == provenance_.workflow && creator.ref == provenance_.ref;
+    return !may_open(release, repository) || (is_same_workflow_and_ref && !has_changed(release));
   });
   std::map<std::string, std::vector<const Release*>> by_tag;
   for (const auto& release : candidates) by_tag[release.tag].push_back(&release);
@@ -207,7 +200,7 @@ Result<std::optional<Release>> Publisher::find(const std::string& repository, in
   if (!release || !may_open(*release, repository)) return std::nullopt;
   release->assets = TRY(read_assets(root_, id));
   if (!has_changed(*release)) release->assets = filled_assets(*release, TRY(rehearsals_of(*release)));
-  std::erase_if(release->assets, [&](const Asset& asset) { return !sees(asset.provenance); });
+  std::erase_if(release->assets, [&](const Asset& asset) { return !can_see(asset.provenance); });
   return release;
 }
 
@@ -221,7 +214,7 @@ Result<std::optional<Release>> Publisher::find_tag(const std::string& repository
   return find(repository, id);
 }
 
-Result<Release> Publisher::whole_release(int64_t id) const {
+Result<Release> Publisher::read_with_assets(int64_t id) const {
   auto release = TRY(read_release(root_, id));
   if (!release) return fail("the release {} has been deleted", id);
   release->assets = TRY(read_assets(root_, id));
@@ -254,10 +247,10 @@ Result<> Publisher::keep_copy(Release release) {
   return write_release(root_, release);
 }
 
-// Returns the release with its assets, after saving what other runs put into it. The caller is about to
-// remove or rename the assets that are `at_risk`.
+// Returns the release with its assets. It first saves a copy of what other runs put into the release.
+// `at_risk` selects the assets that the caller is about to remove or rename.
 Result<Release> Publisher::open_for_change(int64_t id, const AssetFilter& at_risk) {
-  auto release = TRY(whole_release(id));
+  auto release = TRY(read_with_assets(id));
   if (!has_changed(release)) {
     auto assets = filled_assets(release, TRY(rehearsals_of(release)));
     TRY(keep_copy(release));
@@ -308,16 +301,16 @@ Result<std::optional<CreatedRelease>> Publisher::create(Release release) {
 
 Result<> Publisher::remove(int64_t id) {
   const auto lock = TRY(begin_change());
-  const auto release = TRY(whole_release(id));
+  const auto release = TRY(read_with_assets(id));
   if (has_changed(release)) {
     TRY(open_for_change(id, [](const Asset&) { return true; }));
     TRY(remove_recorded(release_directory(root_, id) + "/release.json"));
     if (is_own(release.provenance)) return {};
   }
-  // Otherwise an earlier rehearsal of the tag would appear in its place.
+  // Mark the other rehearsals of the tag as deleted too. Otherwise one of them would appear in its place.
   for (auto& other : TRY(rehearsals_of(release))) {
     if (has_changed(other) ||
-        (other.deleted_by && has_succeeded(*other.deleted_by) && sees(*other.deleted_by)))
+        (other.deleted_by && has_succeeded(*other.deleted_by) && can_see(*other.deleted_by)))
       continue;
     other.deleted_by = provenance();
     TRY(write_release(root_, other));
@@ -332,12 +325,12 @@ Result<std::optional<Release>> Publisher::update(int64_t id, const std::function
   if (TRY(is_tag_taken(release))) return std::nullopt;
   if (release.draft || release.published.empty()) release.published = release.draft ? "" : utc_now();
   TRY(write_release(root_, release));
-  std::erase_if(release.assets, [&](const Asset& asset) { return !sees(asset.provenance); });
+  std::erase_if(release.assets, [&](const Asset& asset) { return !can_see(asset.provenance); });
   return release;
 }
 
 Result<TemporaryDirectory> Publisher::stage() {
-  // What has lain there for a day belongs to a process that was killed.
+  // Anything that has been in staging for a day was left by a killed process.
   const int64_t abandoned_ms = milliseconds_now() - std::chrono::milliseconds(std::chrono::days(1)).count();
   const auto staging = root_ + "/staging";
   TRY(make_directories(root_, 0700));
@@ -353,7 +346,7 @@ Result<TemporaryDirectory> Publisher::stage() {
 Result<> Publisher::take_file(Asset& asset, const std::string& directory) {
   if (asset.name.empty() || asset.name.size() > longest_asset_name || asset.name.contains('/') ||
       asset.name.starts_with('.')) {
-    return fail("\"{}\" cannot name a file", asset.name);
+    return fail("invalid file name \"{}\"", asset.name);
   }
   asset.id = TRY(next_release_id(root_));
   asset.created = utc_now();
@@ -367,9 +360,9 @@ Result<std::optional<Asset>> Publisher::add_asset(int64_t release, Asset asset, 
   const auto lock = TRY(begin_change());
   asset.name = asset_name(asset.name);
   auto whole = TRY(open_for_change(release, [&](const Asset& other) { return other.name == asset.name; }));
-  const auto rival = std::ranges::find(whole.assets, asset.name, &Asset::name);
-  if (rival != whole.assets.end() && is_own(rival->provenance) && !overwrite) return std::nullopt;
-  if (rival == whole.assets.end() && whole.assets.size() >= most_assets) {
+  const auto same_name = std::ranges::find(whole.assets, asset.name, &Asset::name);
+  if (same_name != whole.assets.end() && is_own(same_name->provenance) && !overwrite) return std::nullopt;
+  if (same_name == whole.assets.end() && whole.assets.size() >= most_assets) {
     return fail("a release holds at most {} assets", most_assets);
   }
   TRY(take_file(asset, release_directory(root_, release)));
@@ -387,10 +380,10 @@ Result<std::optional<Asset>> Publisher::rename_asset(int64_t release, int64_t id
       TRY(open_for_change(release, [&](const Asset& other) { return other.id == id || other.name == safe; }));
   const auto asset = std::ranges::find(whole.assets, id, &Asset::id);
   if (asset == whole.assets.end()) return fail("the asset {} has been deleted", id);
-  if (safe.empty() || safe.size() > longest_asset_name) return fail("\"{}\" cannot name a file", name);
-  const auto is_rival = [&](const Asset& other) { return other.name == safe && other.id != id; };
-  const auto rival = std::ranges::find_if(whole.assets, is_rival);
-  if (rival != whole.assets.end() && is_own(rival->provenance)) return std::nullopt;
+  if (safe.empty() || safe.size() > longest_asset_name) return fail("invalid file name \"{}\"", name);
+  const auto has_same_name = [&](const Asset& other) { return other.name == safe && other.id != id; };
+  const auto same_name = std::ranges::find_if(whole.assets, has_same_name);
+  if (same_name != whole.assets.end() && is_own(same_name->provenance)) return std::nullopt;
 
   whole.removed_names.push_back(std::exchange(asset->name, safe));
   TRY(write_release(root_, whole));
@@ -398,19 +391,19 @@ Result<std::optional<Asset>> Publisher::rename_asset(int64_t release, int64_t id
   const auto before = std::exchange(asset->file, asset_file(release_directory(root_, release), *asset));
   TRY(rename_path(before, asset->file));
   auto renamed = *asset;
-  TRY(drop_assets(root_, whole, is_rival));
+  TRY(drop_assets(root_, whole, has_same_name));
   return renamed;
 }
 
 Result<> Publisher::remove_asset(int64_t release, int64_t id) {
   const auto lock = TRY(begin_change());
-  const auto is_meant = [&](const Asset& asset) { return asset.id == id; };
-  auto whole = TRY(open_for_change(release, is_meant));
-  const auto asset = std::ranges::find_if(whole.assets, is_meant);
+  const auto is_target = [&](const Asset& asset) { return asset.id == id; };
+  auto whole = TRY(open_for_change(release, is_target));
+  const auto asset = std::ranges::find_if(whole.assets, is_target);
   if (asset == whole.assets.end()) return {};
   whole.removed_names.push_back(asset->name);
   TRY(write_release(root_, whole));
-  return drop_assets(root_, whole, is_meant);
+  return drop_assets(root_, whole, is_target);
 }
 
 Result<std::optional<Package>> Publisher::add_package(Package package) {

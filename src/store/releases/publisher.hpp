@@ -1,14 +1,13 @@
 // One run's view of the stored releases and packages, and its changes to them.
 //
-// So that a tag can be rehearsed again, a run does not see what earlier runs of the same workflow and ref
-// published. Within a run, GitHub's and PyPI's rules hold.
+// A run does not see what earlier runs of the same workflow and ref published, so a tag can be rehearsed
+// again. Within one run, GitHub's and PyPI's rules apply.
 //
 // A run never destroys what another run published. Its releases and packages are stored next to the earlier
 // ones. Before it changes another run's release, a copy of that release is made from hard links.
 #pragma once
 
 #include <functional>
-#include <mutex>
 #include <optional>
 
 #include "base/directory_lock.hpp"
@@ -21,58 +20,57 @@ namespace wheelmill::store {
 inline constexpr uint64_t largest_asset = (uint64_t{2} << 30) - 1;
 inline constexpr size_t most_assets = 1000;
 
-// The name that GitHub gives to an upload: odd characters become dots.
+// Returns the name that GitHub gives to an uploaded file: special characters become dots.
 std::string asset_name(std::string_view wanted);
-// git's rules.
+// Whether git accepts this as the name of a tag.
 bool is_tag_name(std::string_view tag);
 
 // Removes a release with its assets, whichever run made it.
 Result<> remove_release(const std::string& directory, int64_t id);
 Result<> remove_package(const std::string& directory, const Package& package);
 
-// Records the result of a run that could not record its own. A result that is already there stays.
+// Records the result of a run that could not record its own. An existing result is not replaced.
 Result<> add_missing_result(const std::string& directory, const Provenance& run);
 
 struct CreatedRelease {
   Release release;
-  std::string earlier_run;  // The run of the tag's current release, if there is one.
+  std::string earlier_run;  // The run that made the tag's current release, if there is one.
   size_t other_assets = 0;  // How many assets of that release were built from another source.
 };
 
-// Safe to use from several threads and processes. It touches no file before it is asked to.
-// A result is empty when the name or tag is already taken.
+// Safe to use from several threads and processes. The constructor does not access any file. A method that
+// adds or renames something returns an empty optional if the name or tag is already taken.
 class Publisher {
  public:
-  // Fills in the time of the run's start, if that is not given.
+  // If `provenance` has no start time, the current time is used.
   Publisher(std::string directory, Provenance provenance, Strings untracked_files = {});
 
   // Records how the run ended, if it has published anything.
   Result<> finish(const std::string& result);
 
-  Provenance provenance() const;
-  // For all that is published from now on.
-  void add_replaced_step(const std::string& step);
+  const Provenance& provenance() const { return provenance_; }
 
-  // Newest first, and without their assets.
+  // Lists the releases, newest first, without their assets.
   Result<std::vector<Release>> list(const std::string& repository) const;
-  // With its assets. Empty when there is none.
+  // Returns the release with its assets, or nothing if there is no such release.
   Result<std::optional<Release>> find(const std::string& repository, int64_t id) const;
-  // A published release comes before a draft.
+  // Prefers a published release to a draft.
   Result<std::optional<Release>> find_tag(const std::string& repository, const std::string& tag) const;
 
   Result<std::optional<CreatedRelease>> create(Release release);
   Result<std::optional<Release>> update(int64_t id, const std::function<void(Release&)>& change);
-  // Another run's release is only marked as deleted.
+  // A release of another run is only marked as deleted. Its files are kept.
   Result<> remove(int64_t id);
 
-  // A directory in which to write the `file` of an asset, which the two `add` methods then take away.
+  // Creates a staging directory for an asset's `file`. `add_asset` and `add_package` move the file from
+  // there.
   Result<TemporaryDirectory> stage();
-  // `overwrite` lets it replace an asset of this run too.
+  // An asset of another run is always replaced. With `overwrite`, an asset of this run is replaced too.
   Result<std::optional<Asset>> add_asset(int64_t release, Asset asset, bool overwrite = false);
   Result<std::optional<Asset>> rename_asset(int64_t release, int64_t id, const std::string& name,
                                             const std::string& label);
   Result<> remove_asset(int64_t release, int64_t id);
-  // As on PyPI, the same bytes may be sent again.
+  // As on PyPI, uploading the same file with the same contents again is not an error.
   Result<std::optional<Package>> add_package(Package package);
 
  private:
@@ -81,9 +79,9 @@ class Publisher {
   Result<DirectoryLock> begin_change();
   bool is_own(const Provenance& other) const;
   bool has_changed(const Release& release) const;
-  bool sees(const Provenance& other) const;
+  bool can_see(const Provenance& other) const;
   bool may_open(const Release& release, const std::string& repository) const;
-  Result<Release> whole_release(int64_t id) const;
+  Result<Release> read_with_assets(int64_t id) const;
   Result<std::vector<Release>> rehearsals_of(const Release& release) const;
   Result<bool> is_tag_taken(const Release& release) const;
   Result<> keep_copy(Release release);
@@ -94,8 +92,7 @@ class Publisher {
   std::string root_;
   Strings untracked_files_;
   bool is_recorded_ = false;  // Guarded by the lock of the store.
-  mutable std::mutex mutex_;
-  Provenance provenance_;  // Only its replaced steps change.
+  Provenance provenance_;
 };
 
 }  // namespace wheelmill::store

@@ -1,4 +1,5 @@
-// Which of several rehearsals of one tag or package counts.
+// Decides which of several rehearsals of one tag or package is the current one. A rehearsal is a local run of
+// a workflow that publishes to the local store instead of GitHub or PyPI.
 //
 // Every rehearsal is kept, because it may hold the only copy of a wheel. So nothing is replaced in the store.
 // Instead these functions work out, on each read, which rehearsal is the current one, and which assets a
@@ -42,7 +43,7 @@ bool is_current(const Package& package, const std::vector<Package>& all);
 // The release's own assets, and those that earlier rehearsals of its tag built from the same source. Among
 // the earlier assets of one name, the newest from a run that succeeded wins.
 std::vector<Asset> filled_assets(const Release& release, const std::vector<Release>& all);
-// Gives every release its filled assets.
+// Replaces the assets of every release with its `filled_assets`.
 std::vector<Release> fill_releases(const std::vector<Release>& all);
 
 }  // namespace wheelmill::store

@@ -13,8 +13,8 @@ namespace wheelmill::store {
 namespace {
 
 int64_t whole_number(const json::Value& value) {
-  constexpr double most_exact = 9e15;
-  return value.number() >= 0 && value.number() < most_exact ? static_cast<int64_t>(value.number()) : 0;
+  constexpr double max_exact = 9e15;
+  return value.number() >= 0 && value.number() < max_exact ? static_cast<int64_t>(value.number()) : 0;
 }
 
 json::Value stored_form(const Provenance& from) {
@@ -62,13 +62,13 @@ Result<Asset> parse_asset(const json::Value& json, const std::string& record) {
               .created = json["created"].string(),
               .provenance = parse_provenance(json["provenance"])};
   if (asset.id == 0 || asset.name.empty() || asset.name.contains('/') || asset.name.starts_with('.')) {
-    return damaged_record(record, "a file in it has no proper id or name");
+    return damaged_record(record, "it lists a file with an invalid id or name");
   }
   asset.file = asset_file(parent_path(record), asset);
   return asset;
 }
 
-// Null when there is no such file, as after another process has removed it.
+// Returns a null value if the file does not exist, for example because another process has removed it.
 Result<json::Value> read_record(const std::string& file, json::Kind kind) {
   const auto text = read_file(file);
   if (!text && !link_info(file)) return json::Value();

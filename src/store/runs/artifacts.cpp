@@ -18,7 +18,7 @@ Result<> check_artifact_name(std::string_view name) {
       name.find_first_of(forbidden) != std::string_view::npos ||
       name.find_first_of("/\\") != std::string_view::npos) {
     return fail("\"{}\" cannot be an artifact's name", name)
-        .help(R"(a name holds none of " : < > | * ? \ /)");
+        .help(R"(a name must not contain any of " : < > | * ? \ /)");
   }
   return {};
 }
@@ -26,10 +26,11 @@ Result<> check_artifact_name(std::string_view name) {
 Result<> check_artifact_path(std::string_view path) {
   const auto parts = split(path, '/');
   if (std::ranges::any_of(parts, [](auto part) { return part.empty() || part == "." || part == ".."; })) {
-    return fail("the path \"{}\" does not lie inside the artifact", path);
+    return fail("the path \"{}\" is not inside the artifact", path);
   }
   if (path.find_first_of(forbidden) != std::string_view::npos) {
-    return fail("an artifact cannot hold \"{}\"", path).help("a file's name holds none of \" : < > | * ?");
+    return fail("an artifact cannot contain \"{}\"", path)
+        .help("a file name must not contain any of \" : < > | * ?");
   }
   return {};
 }
@@ -51,7 +52,7 @@ Result<Artifact> Artifacts::add(const std::string& name, const std::string& stag
   if (present != artifacts_.end()) {
     if (if_present == IfPresent::fail || present->legacy != artifact.legacy) {
       return fail("this run already has an artifact called \"{}\"", name)
-          .help("give each cell a name of its own, or set `overwrite: true`");
+          .help("give each cell a different artifact name, or set `overwrite: true`");
     }
     if (if_present == IfPresent::replace) TRY(remove_tree(artifact.directory));
     if (if_present == IfPresent::merge) {

@@ -1,4 +1,6 @@
-// The artifacts of one run, kept as plain files.
+// Stores the artifacts of one run.
+//
+// They are kept as plain files and not as zips, so that users and later jobs can read them without unpacking.
 #pragma once
 
 #include <chrono>
@@ -12,7 +14,7 @@
 
 namespace wheelmill::store {
 
-// How GitHub would hand an artifact out: as a zip of its files, or as its one file.
+// How GitHub would deliver an artifact: as a zip of its files, or as a single file.
 enum class ArtifactForm { zip, file };
 
 struct Artifact {
@@ -20,14 +22,15 @@ struct Artifact {
   std::string name;
   std::string directory;
   std::vector<StoredFile> files;
-  bool legacy = false;  // From version 3 or older of the actions, which GitHub keeps apart.
+  // Uploaded by version 3 or older of the actions. GitHub keeps such artifacts separate.
+  bool legacy = false;
   ArtifactForm form = ArtifactForm::zip;
   std::chrono::system_clock::time_point created;
 };
 
 enum class IfPresent { fail, replace, merge };
 
-// GitHub's rules, which also keep every file inside the artifact's directory.
+// These check GitHub's rules, which also keep every file inside the artifact's directory.
 Result<> check_artifact_name(std::string_view name);
 Result<> check_artifact_path(std::string_view path);
 
@@ -36,11 +39,11 @@ class Artifacts {
  public:
   explicit Artifacts(std::string directory) : directory_(std::move(directory)) {}
 
-  // Moves `files` out of the directory `staged`, which is on the same file system. Merging makes a legacy
-  // artifact.
+  // Moves `files` from the directory `staged`, which must be on the same file system. `IfPresent::merge`
+  // makes a legacy artifact.
   Result<Artifact> add(const std::string& name, const std::string& staged, const Strings& files,
                        IfPresent if_present, ArtifactForm form = ArtifactForm::zip);
-  // With its files.
+  // Also deletes the artifact's files.
   Result<Artifact> remove(const std::string& name);
   std::optional<Artifact> find(const std::string& name) const;
   // Oldest first.

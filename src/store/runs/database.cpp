@@ -12,9 +12,10 @@
 namespace wheelmill::store {
 namespace {
 
-constexpr int patience_ms = 60'000;
+constexpr int busy_timeout_ms = 60'000;
 
-// A write-ahead log needs memory that all its users share, which the machines of a network file system lack.
+// SQLite's write-ahead log needs memory that all processes share, so it does not work on a network file
+// system.
 bool is_local_disk(const std::string& directory) {
   constexpr uint32_t zfs = 0x2fc12fc1;
   constexpr std::array<uint32_t, 7> local{EXT4_SUPER_MAGIC,
@@ -45,12 +46,14 @@ Result<Database> Database::open(const std::string& path) {
   const int opened = sqlite3_open(path.c_str(), &connection);
   database.connection_.reset(connection);
   if (opened != SQLITE_OK) return database.last_error();
-  sqlite3_busy_timeout(connection, patience_ms);
-  // With these a run seldom waits for the disk. A power cut may cost the last events, and damages nothing.
+  sqlite3_busy_timeout(connection, busy_timeout_ms);
+  // With these settings a run rarely waits for the disk. A power cut may lose the last events, but does not
+  // damage the database.
   sqlite3_db_config(connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
   sqlite3_wal_autocheckpoint(connection, 200);
   TRY(database.execute("PRAGMA synchronous = NORMAL"));
-  // Of two processes that make the file at once, one fails here without waiting, and gets the other's mode.
+  // If two processes create the file at the same time, one fails here without waiting. It then uses the mode
+  // that the other has set.
   if (is_local_disk(parent_path(path))) best_effort(database.execute("PRAGMA journal_mode = WAL"));
   return database;
 }

@@ -1,4 +1,5 @@
-// An SQLite connection, with errors as values.
+// A thin wrapper around an SQLite connection. It owns the handles and returns errors as values, so that other
+// files do not need SQLite's C API.
 #pragma once
 
 #include <functional>
@@ -15,18 +16,19 @@ struct sqlite3_stmt;
 
 namespace wheelmill::store {
 
-// One thread uses it at a time. Other processes may use the file, and are waited for.
+// Only one thread may use a Database at a time. If another process has locked the file, calls wait for it.
 class Database {
  public:
   using Parameter = std::variant<int64_t, std::string_view>;
-  // Each column as text; NULL is empty.
+  // Receives each column as text. NULL becomes an empty string.
   using RowSink = std::function<void(const Strings&)>;
 
   static Result<Database> open(const std::string& path);
 
-  // One statement, which must be a literal: it is compiled once.
+  // Runs one statement. `sql` must be a string literal, because the compiled statement is cached by its
+  // address.
   Result<> execute(const char* sql, const std::vector<Parameter>& parameters = {}, const RowSink& rows = {});
-  // All of `work`, or on an error none of it.
+  // Runs `work` in a transaction, which is rolled back on an error.
   Result<> transaction(const std::function<Result<>()>& work);
 
  private:

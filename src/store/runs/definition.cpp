@@ -16,13 +16,14 @@ bool Definition::has(const std::string& path) const {
 }
 
 Result<std::string> Definition::read(const std::string& path) {
-  // The workflow reader has GitHub's own limit; this one keeps a mistaken file from being read whole.
+  // The workflow reader applies GitHub's limit. This limit only avoids reading a huge file that was named by
+  // mistake.
   constexpr uint64_t largest = uint64_t{16} << 20;
   const std::lock_guard lock(mutex_);
   if (const auto found = files_.find(path); found != files_.end()) return found->second;
-  if (restored_) return fail("{} was no part of the first run", path);
+  if (restored_) return fail("{} was not part of the first run", path);
   if (const auto info = file_info(path); info && info->size > largest) {
-    return fail("{} holds {}, which is too much for a workflow, settings or a payload", path,
+    return fail("{} is {}, which is too large for a workflow, settings or a payload", path,
                 format_size(info->size));
   }
   auto text = TRY(read_file(path));

@@ -1,5 +1,7 @@
-// The files that say what a run does: workflows, wheelmill.toml and the event's payload. Each is read once,
-// and kept, so that a rerun does the same whatever has become of them.
+// The files that define a run: workflows, wheelmill.toml and the event's payload.
+//
+// Each file is read once and saved, so that a rerun behaves the same even if the files have changed or are
+// gone.
 #pragma once
 
 #include <mutex>
@@ -12,12 +14,12 @@ namespace wheelmill::store {
 // Safe to use from several threads.
 class Definition {
  public:
-  // From then on, only these files exist.
+  // Loads the files of an earlier run. After this call, no other files are visible.
   void restore(StringMap files);
 
   bool has(const std::string& path) const;
   Result<std::string> read(const std::string& path);
-  // Those read so far, by path.
+  // The contents of the files read so far, by path.
   StringMap files() const;
 
  private:

@@ -14,7 +14,7 @@ using Member = std::variant<std::string*, bool*, int*, uint64_t*, double*, Value
                             compile::Outcome*, compile::Record*, std::vector<StoredFile>*,
                             std::vector<WheelFinding>*, std::vector<FailedTest>*, std::vector<JobNumber>*>;
 
-// The stored names. None may change.
+// The names under which an event is stored. Never change one: old histories must stay readable.
 struct Form {
   std::string_view kind;
   std::vector<std::pair<const char*, Member>> members;

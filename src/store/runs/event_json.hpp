@@ -1,5 +1,7 @@
-// Events as the history stores them: a kind, and a JSON object. A member that is missing keeps its default
-// and one that is unknown is passed over, so members and kinds may be added without a new format.
+// Converts events to and from the form that the history stores: a kind and a JSON object.
+//
+// A missing member keeps its default, and an unknown member is ignored. So members and kinds can be added
+// without a new format version.
 #pragma once
 
 #include <optional>
@@ -13,9 +15,9 @@ struct StoredEvent {
   std::string json;
 };
 
-// Nothing for logs and step summaries, which have files of their own, and for a JobLoad.
+// Returns nothing for a JobLoad, and for logs and step summaries, which have their own files.
 std::optional<StoredEvent> to_stored(const Event& event);
-// Nothing for an unknown kind, or for what is no JSON object.
+// Returns nothing if the kind is unknown or the data is not a JSON object.
 std::optional<Event> from_stored(const StoredEvent& stored);
 
 }  // namespace wheelmill::store

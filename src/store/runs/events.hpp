@@ -1,5 +1,7 @@
-// What happens in a run. The scheduler emits these one at a time, with secrets already masked, and the
-// store and every view are made from them alone.
+// The events that describe a run.
+//
+// The scheduler emits them one at a time, with secrets already masked. The store and every view are built
+// only from events, so a past run can be shown in the same way as a live one.
 #pragma once
 
 #include <cstdint>
@@ -17,10 +19,10 @@ namespace wheelmill::store {
 
 enum class Conclusion { success, failure, cancelled, skipped };
 
-// GitHub's word for it.
+// GitHub's name for the conclusion, such as "success".
 std::string_view name_of(Conclusion conclusion);
 
-// Numbers the cells of a run from 0, in the order of their JobQueued.
+// Identifies a cell. The cells of a run are numbered from 0, in the order of their JobQueued events.
 using JobNumber = size_t;
 
 struct RunStarted {
@@ -30,22 +32,23 @@ struct RunStarted {
   std::string ref;
   std::string commit;
   bool uncommitted_changes = false;
-  std::string directory;  // The repository's.
-  std::string workflow;   // Its file.
-  std::string resumes;    // The run whose finished jobs it keeps, if any.
+  std::string directory;  // The repository's directory.
+  std::string workflow;   // The workflow file.
+  std::string resumes;    // The run that this one resumes, if any. Its finished jobs are kept.
 };
 
-// A cell became known. A job that is skipped before its matrix is read counts as one cell.
+// The scheduler has created a cell. A job that is skipped before its matrix is read counts as one cell.
 struct JobQueued {
   JobNumber job = 0;
   std::string id;
   std::string name;
   json::Value matrix;
-  std::string key;  // The same in a rerun, and no other cell's.
-  // All cells of the jobs that its `needs` names, ascending. A call stands for all cells that it ran, and a
-  // called job without `needs` has those of its caller.
+  std::string key;  // Unique within the run, and the same in a rerun.
+  // All cells of the jobs in this job's `needs`, in ascending order. A job that calls a workflow stands for
+  // all cells that the call ran. A called job without `needs` inherits those of its caller.
   std::vector<JobNumber> needs;
-  json::Value callers_matrix;  // The matrix values of the calls around it, as one object; null without any.
+  // The matrix values of the calling jobs, as one object. Null if there are none.
+  json::Value callers_matrix;
 };
 
 struct JobStarted {
@@ -57,7 +60,7 @@ struct StepStarted {
   std::string name;
 };
 
-// Whole lines, each with its newline. The text lasts only as long as the call.
+// Whole lines, each with its newline. The text is valid only during the call to the sink.
 struct Log {
   JobNumber job = 0;
   std::string_view lines;
@@ -71,7 +74,7 @@ struct Annotation {
   std::string file;
   int line = 0;
   int column = 0;
-  bool from_step = false;    // Not wheelmill's own.
+  bool from_step = false;    // A step reported it, and not wheelmill itself.
   bool repeats_log = false;  // A problem matcher made it from a line of the log.
 };
 
@@ -90,8 +93,9 @@ struct SourceCompiled {
 struct JobLoad {
   JobNumber job = 0;
   uint64_t running_compiles = 0;
-  uint64_t waiting_compiles = 0;  // For a CPU, for memory, or for another cell's compile of the same file.
-  uint64_t memory_bytes = 0;      // Of all its processes.
+  // Compiles that wait for a CPU, for memory, or for another cell's compile of the same file.
+  uint64_t waiting_compiles = 0;
+  uint64_t memory_bytes = 0;  // The total for all of the cell's processes.
 
   bool operator==(const JobLoad&) const = default;
 };
@@ -105,25 +109,26 @@ struct ArtifactStored {
   JobNumber job = 0;
   std::string name;
   std::string directory;
-  std::vector<StoredFile> files;  // All that it now holds, relative to the directory; none once deleted.
-  bool legacy = false;            // As in Artifact.
+  // All current files, relative to `directory`. Empty if the artifact was deleted.
+  std::vector<StoredFile> files;
+  bool legacy = false;  // See Artifact::legacy.
   bool single_file = false;
 };
 
-// A file reached a local release or the local package index.
+// A file was published to a local release or to the local package index.
 struct Published {
   JobNumber job = 0;
-  std::string release;  // Its tag; empty for the package index.
-  std::string name;     // As people would download it.
-  std::string path;     // On the engine's machine; empty once the file is deleted.
+  std::string release;  // The release's tag. Empty for the package index.
+  std::string name;     // The file name for downloads.
+  std::string path;     // The path on the engine's machine. Empty if the file was deleted.
   uint64_t size = 0;
 };
 
-// wheelmill.toml took the place of a step, in every cell of its job.
+// A rule in wheelmill.toml replaced or skipped a step, in every cell of its job.
 struct StepReplaced {
   std::string workflow;
   std::string job_id;
-  size_t index = 0;  // From 1; 0 for the whole job.
+  size_t index = 0;  // The step's number, from 1. 0 means the whole job.
   std::string step;
   bool skipped = false;
   std::string reason;
@@ -159,7 +164,7 @@ struct TestsReported {
   uint64_t failed = 0;
   uint64_t skipped = 0;
   double seconds = 0;
-  std::vector<FailedTest> failures;  // The first ones.
+  std::vector<FailedTest> failures;  // Only the first failures.
 };
 
 // A skipped step has no StepStarted.
@@ -175,21 +180,21 @@ struct JobFinished {
   JobNumber job = 0;
   Conclusion conclusion = Conclusion::success;
   double seconds = 0;
-  std::string reason;       // Why it did not succeed.
-  bool no_machine = false;  // It failed for want of a runner or a sandbox.
+  std::string reason;       // Why the cell did not succeed.
+  bool no_machine = false;  // The cell failed because no runner or sandbox was available.
   StringMap outputs;
-  std::string kept_from;       // The earlier run in which it did its work.
-  std::string left_directory;  // Where its files were left for `shell`, on its machine.
-  std::string runner;          // Its name; empty for the one whose labels mean this machine.
-  std::string machine;         // Its host name, or its name in Slurm.
+  std::string kept_from;       // If the result is kept from an earlier run, that run's id.
+  std::string left_directory;  // The directory on the cell's machine that was kept for `wheelmill shell`.
+  std::string runner;          // The runner's name. Empty for the built-in local runner.
+  std::string machine;         // The machine's host name, or its node name in Slurm.
   bool is_remote = false;
 };
 
 // Something that the user should know about the whole run.
 struct Note {
   std::string text;
-  bool passing = false;             // Shown at once, and left out of the summary.
-  std::optional<JobNumber> waiter;  // The cell whose wait it explains. It is not stored.
+  bool passing = false;             // If true, the note is shown at once and left out of the summary.
+  std::optional<JobNumber> waiter;  // If the note explains why a cell waits, that cell. This is not stored.
 };
 
 struct RunFinished {
@@ -202,7 +207,7 @@ using Event = std::variant<RunStarted, JobQueued, JobStarted, StepStarted, Log, 
                            TestsReported, StepFinished, JobFinished, Note, RunFinished>;
 using EventSink = std::function<void(const Event&)>;
 
-// The values of both. A key of `inner` that `outer` also has gets an apostrophe.
+// Merges two sets of matrix values. If both have a key, the one from `inner` gets an apostrophe appended.
 json::Value join_matrices(const json::Value& outer, const json::Value& inner);
 
 // "warning: a.c:3: Title: message".
@@ -211,7 +216,7 @@ std::string describe(const Annotation& annotation);
 std::string describe(const StepReplaced& replaced);
 // "3 passed, 1 failed, 0 skipped".
 std::string describe(const TestsReported& tests);
-// The event as lines of its job's log, for all but Log itself; empty for one that shows in no log.
+// The lines that the event adds to its job's log. Empty for an event that is not logged, and for Log itself.
 std::string log_text(const Event& event);
 // The job that the event concerns, if any.
 const JobNumber* job_of(const Event& event);

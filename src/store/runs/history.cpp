@@ -40,10 +40,10 @@ Result<History> History::open(const std::string& runs_directory) {
   return History(runs_directory, std::move(database));
 }
 
-Result<std::vector<PastRun>> History::list(const std::string& repository, size_t most) {
+Result<std::vector<PastRun>> History::list(const std::string& repository, size_t limit) {
   std::vector<PastRun> runs;
   const auto take = [&](const Strings& row) {
-    if (runs.size() == most || !is_directory(join_path(directory_, row[0]))) return;
+    if (runs.size() == limit || !is_directory(join_path(directory_, row[0]))) return;
     const auto first = from_stored({row[2], row[3]});
     const auto last = from_stored({row[4], row[5]});
     if (!first || !std::holds_alternative<RunStarted>(*first)) return;
@@ -105,17 +105,18 @@ HistoryWriter::HistoryWriter(std::string runs_directory, std::string run)
       thread_([this](const std::stop_token& stop) { write(stop); }) {}
 
 void HistoryWriter::add(const Event& event) {
-  constexpr size_t most_annotations = 100;  // Of a job. Its log has them all.
+  constexpr size_t max_annotations = 100;  // Per job. The job's log still has all of them.
   if (std::holds_alternative<Log>(event) || std::holds_alternative<StepSummary>(event) ||
       std::holds_alternative<JobLoad>(event))
     return;
   const std::lock_guard lock(mutex_);
   if (const auto* annotation = std::get_if<Annotation>(&event);
-      annotation != nullptr && ++annotations_[annotation->job] > most_annotations)
+      annotation != nullptr && ++annotations_[annotation->job] > max_annotations)
     return;
   const auto now = std::chrono::system_clock::now().time_since_epoch();
   waiting_.push_back({++count_, std::chrono::duration_cast<std::chrono::milliseconds>(now).count(), event});
-  // What a rerun would lose. A job of less than a second is as quickly done again.
+  // Write at once the events that a rerun needs: the start of the run, and finished jobs. A job that took
+  // less than a second is cheap to run again, so its event can wait.
   const auto* job = std::get_if<JobFinished>(&event);
   urgent_ |= count_ == 1 || (job != nullptr && job->seconds >= 1);
   if (urgent_ || waiting_.size() == 1) changed_.notify_one();
@@ -126,10 +127,11 @@ Result<> HistoryWriter::finish() {
   return written_;
 }
 
-// What cannot be written, as on a full disk, is tried again with the next events, so the history has no gaps.
+// If a write fails, for example on a full disk, its events are retried with the next ones. So the history has
+// no gaps.
 void HistoryWriter::write(const std::stop_token& stop) {
   constexpr size_t reserved_bytes = size_t{1} << 20;
-  // Space that is given back if the disk is full when the run ends, so that the last events still fit.
+  // Reserve some space and free it when the run ends, so that the last events fit even if the disk is full.
   const auto reserve = join_path(directory_, run_) + "/scratch/history-reserve";
   if (const auto file = open_file(reserve, O_WRONLY | O_CREAT)) fallocate(file->get(), 0, 0, reserved_bytes);
 

@@ -1,7 +1,10 @@
-// The events of all runs, in the SQLite file runs/history.db. Format 1, which `PRAGMA user_version` states:
+// Stores the events of all runs, so that past runs can be listed, shown and resumed.
 //
-//   runs(id, directory)                        The directory is the repository's.
-//   events(run, number, time, kind, data)   The time in ms since 1970; kind and data as in event_json.hpp.
+// They are in the SQLite file runs/history.db, which several processes can use at once. `PRAGMA user_version`
+// holds the format version. Format 1:
+//
+//   runs(id, folder)                        `folder` is the repository's directory.
+//   events(run, number, time, kind, data)   `time` is in ms since 1970. For the rest, see event_json.hpp.
 #pragma once
 
 #include <condition_variable>
@@ -22,18 +25,18 @@ struct PastEvent {
 struct PastRun {
   RunStarted start;
   int64_t started_ms = 0;
-  std::optional<RunFinished> end;  // None while it goes on, or after it was killed.
+  std::optional<RunFinished> end;  // Empty if the run is still running or was killed.
 };
 
 class History {
  public:
   static Result<History> open(const std::string& runs_directory);
 
-  // The newest first, and only those whose directory is still there. An empty `repository` means all.
-  Result<std::vector<PastRun>> list(const std::string& repository, size_t most);
+  // Lists the runs whose directories still exist, newest first. An empty `repository` means all repositories.
+  Result<std::vector<PastRun>> list(const std::string& repository, size_t limit);
   Result<std::vector<PastEvent>> events(const std::string& run, int64_t after = 0);
 
-  // A run's first event takes the place of all that an earlier run of that number left.
+  // A RunStarted event deletes the events of any earlier run that had the same number.
   Result<> add(const std::string& run, const std::vector<PastEvent>& events);
   Result<> remove(const std::string& run);
 
@@ -46,13 +49,13 @@ class History {
   Database database_;
 };
 
-// Adds one run's events on a thread of its own, so that no job waits for the disk or for another process.
+// Writes one run's events in a background thread, so that no job waits for the disk or for another process.
 class HistoryWriter {
  public:
   HistoryWriter(std::string runs_directory, std::string run);
 
   void add(const Event& event);
-  // Returns when all is written, or with what kept it from that.
+  // Waits until all events are written. Returns the error if some could not be written.
   Result<> finish();
 
  private:

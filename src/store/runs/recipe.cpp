@@ -1,4 +1,5 @@
-// In base/codec.hpp's form: the format, then four maps by name. Names may be added without a new format.
+// A recipe is encoded with base/codec.hpp: the format version, and then four maps. Keys can be added to the
+// maps without a new format version.
 #include "store/runs/recipe.hpp"
 
 #include "base/codec.hpp"

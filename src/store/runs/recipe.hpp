@@ -1,4 +1,6 @@
-// What a run was started with, kept so that `rerun` can start the same. It holds no secret's value.
+// A recipe records how a run was started, so that `rerun` can start it again in the same way.
+//
+// It is stored on disk, so it never contains the value of a secret.
 #pragma once
 
 #include <map>
@@ -8,12 +10,13 @@
 namespace wheelmill::store {
 
 struct Recipe {
-  std::map<std::string, Strings> options;   // By name, as given.
-  std::map<std::string, Strings> withheld;  // The keys of the `K=V` options whose values held a secret.
+  std::map<std::string, Strings> options;  // The command-line options by name, as the user gave them.
+  // The keys of `K=V` options that were not saved because their values contained a secret.
+  std::map<std::string, Strings> withheld;
   std::string current_directory;
   std::string workflow_path;
   std::string workflow_name;
-  StringMap files;  // The Definition.
+  StringMap files;  // See definition.hpp.
   Source source;
   std::string base_commit;
   std::string first_run;  // `github.run_id`.

@@ -15,8 +15,8 @@ std::string status_directory(const std::string& run) { return run + "/status"; }
 
 }  // namespace
 
-RunDirectory::RunDirectory(std::string id, std::string path, DirectoryLock hold)
-    : id_(std::move(id)), path_(std::move(path)), hold_(std::move(hold)) {}
+RunDirectory::RunDirectory(std::string id, std::string path, DirectoryLock in_use)
+    : id_(std::move(id)), path_(std::move(path)), in_use_(std::move(in_use)) {}
 
 Result<RunDirectory> RunDirectory::create(const std::string& runs) {
   TRY(make_directories(runs, 0700));
@@ -44,10 +44,10 @@ Result<RunDirectory> RunDirectory::create(const std::string& runs) {
 
 Result<RunDirectory> RunDirectory::open(const std::string& runs, const std::string& id) {
   const auto path = join_path(runs, id);
-  auto hold = DirectoryLock::shared(path);
+  auto in_use = DirectoryLock::shared(path);
   // A run on a read-only file system can be read without a lock.
-  if (!hold && !is_directory(path)) return std::unexpected(hold.error());
-  return RunDirectory(id, path, hold ? *std::move(hold) : DirectoryLock());
+  if (!in_use && !is_directory(path)) return std::unexpected(in_use.error());
+  return RunDirectory(id, path, in_use ? *std::move(in_use) : DirectoryLock());
 }
 
 RunDirectory::~RunDirectory() {
@@ -82,9 +82,8 @@ Result<> RunDirectory::record(const Event& event) {
   Fd& file = open_logs_[*job];
   if (!file) file = TRY(open_file(path, O_WRONLY | O_CREAT | O_APPEND));
   const auto* log = std::get_if<Log>(&event);
-  if (!(log != nullptr ? write_all(file.get(), log->lines) : write_all(file.get(), log_text(event)))) {
-    return fail_errno("write", path);
-  }
+  TRY(log != nullptr ? write_all(file.get(), log->lines, path)
+                     : write_all(file.get(), log_text(event), path));
   if (std::holds_alternative<JobFinished>(event)) open_logs_.erase(*job);
   return {};
 }

@@ -1,18 +1,18 @@
-// What a run leaves behind, beside its events in the history. Format 1:
+// The directory that holds a run's files. The run's events are in the history instead. Format 1:
 //
 //   runs/ID/format               The line "1".
 //   runs/ID/recipe               See recipe.hpp.
 //   runs/ID/source/              The snapshot, if the source had uncommitted changes.
 //   runs/ID/logs/N-JOB.log       The log of cell N of the run.
-//   runs/ID/logs/N-JOB.md        Its step summaries, if it wrote any, with a blank line between them.
+//   runs/ID/logs/N-JOB.md        The cell's step summaries, if any, separated by blank lines.
 //   runs/ID/artifacts/NAME/...   The files of each artifact.
-//   runs/ID/scratch/             Only while the run lasts.
+//   runs/ID/scratch/             Temporary files. Removed when the run ends.
 //   runs/ID/lock                 A shared lock on it keeps `cache gc` from removing the run.
 //   runs/ID/status/lock          The run holds an exclusive lock on it until the run ends.
 //   runs/ID/status/running       An empty file, renamed to RESULT-MILLISECONDS when the run ends.
 //
-// A rename needs no free space, so the result is kept even when a full disk stops the history from growing.
-// Runs from before `status` was added do not have it.
+// A rename needs no free space, so the result is saved even if the disk is too full for the history. Runs
+// made by the first release have no `status` directory.
 #pragma once
 
 #include <map>
@@ -27,9 +27,9 @@ namespace wheelmill::store {
 
 class RunDirectory {
  public:
-  // Takes the next free number under `runs`.
+  // Creates the directory for a new run in `runs`, with the next free number.
   static Result<RunDirectory> create(const std::string& runs);
-  // An earlier run's, or one's that goes on, to read.
+  // Opens the directory of a finished or running run, for reading.
   static Result<RunDirectory> open(const std::string& runs, const std::string& id);
   RunDirectory(RunDirectory&& other) noexcept = default;
   RunDirectory& operator=(RunDirectory&&) = delete;
@@ -48,18 +48,18 @@ class RunDirectory {
   Result<> record(const Event& event);
 
  private:
-  RunDirectory(std::string id, std::string path, DirectoryLock hold);
+  RunDirectory(std::string id, std::string path, DirectoryLock in_use);
   std::string stem_of(const JobQueued& cell) const;
 
   std::string id_;
   std::string path_;
-  DirectoryLock hold_;
+  DirectoryLock in_use_;
   DirectoryLock running_;
   std::map<JobNumber, std::string> stems_;
   std::map<JobNumber, Fd> open_logs_;
 };
 
-// How the run in the directory `run` ended, if its `status` says so.
+// Reads the result from the `status` of the run directory `run`. Returns nothing if it has none.
 std::optional<RunFinished> read_run_end(const std::string& run);
 
 // Removes the scratch directories of runs that were killed.

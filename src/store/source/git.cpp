@@ -7,7 +7,7 @@ namespace wheelmill::store {
 
 Result<std::string> Git::operator()(const Strings& arguments, std::string_view input) const {
   auto environment = current_environment();
-  // Set when wheelmill runs from a git hook.
+  // Git sets these when it runs wheelmill from a hook. They would point at the wrong repository.
   for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"}) {
     environment.erase(name);
   }

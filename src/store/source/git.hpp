@@ -1,4 +1,7 @@
 // Runs git on the engine's machine.
+//
+// All calls go through here, so that git never prompts, runs hooks or starts maintenance in the user's
+// repository.
 #pragma once
 
 #include <optional>
@@ -12,23 +15,23 @@ namespace wheelmill::store {
 
 struct Git {
   std::string directory;
-  StringMap variables;
-  Strings settings;  // Each "key=value".
+  StringMap variables;  // Extra environment variables.
+  Strings settings;     // Git configuration, each as "key=value".
   std::stop_token stop;
 
-  // The output without its last newline. A failure carries git's message. It never prompts, uses no stored
-  // credential, and does not refresh an index.
+  // Runs git, and returns its output without the final newline. An error contains git's message. Git does not
+  // prompt, use stored credentials or refresh the index.
   Result<std::string> operator()(const Strings& arguments, std::string_view input = {}) const;
 
-  // The commit that a name stands for; empty when there is none.
+  // Resolves a name to a commit. Returns an empty string if there is no such commit.
   std::string find_commit(const std::string& name) const;
 };
 
-// Where a repository keeps one of its own files, such as "index".
+// The path of one of the repository's internal files, such as "index".
 Result<std::string> git_path(const Git& git, const std::string& name);
 
-// The object directory of a partial clone, if the local repository `directory` is one or borrows objects from
-// one.
+// If the local repository `directory` is a partial clone, or borrows objects from one, returns the object
+// directory of that partial clone.
 std::optional<std::string> find_partial_clone(const std::string& directory);
 
 // Makes an empty bare repository.
@@ -42,7 +45,7 @@ struct Gitlink {
 // The submodules of a commit or tree.
 Result<std::vector<Gitlink>> list_gitlinks(const Git& git, const std::string& tree);
 
-// "owner/name" from the address of a repository; empty when it has no such form.
+// Extracts "owner/name" from a repository's URL. Returns an empty string if the URL has another form.
 std::string repository_of_url(std::string_view url);
 
 }  // namespace wheelmill::store

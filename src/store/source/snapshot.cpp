@@ -15,7 +15,7 @@ Result<> copy_refs(const Git& ours, const Git& theirs) {
   StringMap refs;
   for (const auto line : split_lines(listing)) {
     const auto words = split(line, ' ');
-    // Local branches are listed first, and win.
+    // Local branches are listed first, so they take precedence over origin's.
     const auto name = line.starts_with(origin) ? fmt::format("refs/heads/{}", words[0].substr(origin.size()))
                                                : std::string(words[0]);
     if (name != "refs/heads/HEAD") refs.emplace(name, words.back());
@@ -25,7 +25,8 @@ Result<> copy_refs(const Git& ours, const Git& theirs) {
   return write_file(ours.directory + "/packed-refs", packed);
 }
 
-// A tag is annotated and dated now, so that `git describe` prefers it to older ones of the same commit.
+// A tag is made as an annotated tag with the current date, so that `git describe` prefers it to older tags of
+// the same commit.
 Result<> move_ref(Git git, const std::string& ref, const std::string& commit) {
   constexpr std::string_view tags = "refs/tags/";
   git.variables.merge(snapshot_identity(""));
@@ -58,7 +59,7 @@ Result<> Snapshot::add_changes(const Git& ours) {
   return {};
 }
 
-// A rerun may name a secret file that the earlier run took as part of the source.
+// A rerun may name a secret file that the earlier run treated as part of the source.
 Result<> Snapshot::remove_private_files(const Git& ours) {
   const auto cleaned = TRY(commit_without_private_files(ours, source_, private_files_));
   if (cleaned.commit == source_.commit) return {};

@@ -1,7 +1,8 @@
-// The run's source, frozen as a commit in a repository of our own.
+// Freezes the run's source as a commit, so that later edits cannot affect the run.
 //
-// That repository borrows the objects of the user's and of its submodules, and has their branches and tags
-// as GitHub would. Uncommitted changes become one more commit, so that later edits cannot reach the run.
+// The commit is in a separate repository, so that the user's repository is never changed. That repository
+// borrows the objects of the user's repository and its submodules, and has the branches and tags that GitHub
+// would have. Uncommitted changes become one more commit.
 #pragma once
 
 #include <mutex>
@@ -14,20 +15,20 @@ namespace wheelmill::store {
 
 class Snapshot {
  public:
-  // `directory` is where the repository will be made, unless an earlier run's is there, and `ref` what will
-  // point to the commit there. `private_files` hold secrets or variables: under whatever name or link they
-  // lie in the source, only their committed contents enter the snapshot.
+  // The repository is created in `directory`, unless an earlier run's repository is already there. `ref` will
+  // point to the commit. `private_files` hold secrets or variables. Only their committed contents enter the
+  // snapshot, even if the source reaches them by another name or through a link.
   Snapshot(Source source, std::string directory, std::string ref, Strings private_files = {})
       : source_(std::move(source)),
         directory_(std::move(directory)),
         ref_(std::move(ref)),
         private_files_(std::move(private_files)) {}
 
-  // Call it before anything else. With nothing uncommitted it costs nothing.
+  // Call this first. It does no work if there are no uncommitted changes.
   Result<> freeze();
-  // After `freeze`, its commit holds the uncommitted changes.
+  // After `freeze`, the source's commit includes the uncommitted changes.
   const Source& source() const { return source_; }
-  // Made on first use. Safe from several threads.
+  // Creates the repository on first use. Safe to call from several threads.
   Result<Git> repository();
 
  private:

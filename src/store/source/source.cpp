@@ -43,7 +43,7 @@ void read_commit(const Git& git, const std::string& commit, Source& source) {
   source.message = trim(fields[4]);
 }
 
-// The whole name of an existing ref, and its commit. A branch may be one that only origin has.
+// Returns the full name of an existing ref, and its commit. It also finds a branch that only origin has.
 std::pair<std::string, std::string> find_ref(const Git& git, const std::string& ref) {
   constexpr std::string_view heads = "refs/heads/";
   const auto names =
@@ -81,7 +81,8 @@ Result<> apply_ref(const Git& git, const std::string& ref, Source& source) {
   return {};
 }
 
-// One call reads both, as `git config` lists the branches that have an upstream.
+// Reads the repository's name and its default branch. One call to `git config` gives both, because it also
+// lists the branches that have an upstream.
 void read_origin(const Git& git, Source& source) {
   const auto settings =
       git({"config", "--get-regexp", R"(^(remote\.origin\.url|branch\.(main|master)\.remote)$)"})
@@ -95,7 +96,7 @@ void read_origin(const Git& git, Source& source) {
   if (has("master") && !has("main")) source.default_branch = "master";
 }
 
-// As GitHub names a repository made from a directory.
+// Makes a repository name from the directory's name. It replaces special characters as GitHub does.
 std::string local_name(const std::string& directory) {
   auto name = file_name(directory);
   std::ranges::replace_if(
@@ -109,7 +110,8 @@ Result<Source> inspect_source(const std::string& directory, const std::string& r
   Source source{.directory = directory, .is_repository = link_info(directory + "/.git").has_value()};
   const Git git{directory};
   if (source.is_repository) {
-    // Side by side, as these three are most of a short run's time. They fill different fields.
+    // These three calls take most of a short run's time, so they run in parallel. They write different
+    // fields.
     const std::jthread commit([&] { read_commit(git, "HEAD", source); });
     const std::jthread origin([&] { read_origin(git, source); });
     TRY(read_status(git, source));
@@ -132,7 +134,8 @@ std::optional<Strings> changed_files(const Source& source, const std::string& ba
   auto since = source.uncommitted_changes ? source.commit : source.parent;
   if (!base.empty()) {
     const auto fork = git({"merge-base", branch_commit(source, base), source.commit}).value_or("");
-    if (fork != source.commit) since = fork;  // On the base itself, its last change stands for the request.
+    // On the base branch itself, the last change stands in for the pull request.
+    if (fork != source.commit) since = fork;
   }
   if (since.empty()) return std::nullopt;
 

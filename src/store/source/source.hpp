@@ -1,4 +1,6 @@
-// Which source a run uses: what the user's directory and `--ref` say about it. Reads, and writes nothing.
+// Works out which source a run uses, from the user's directory and `--ref`.
+//
+// These functions only read. snapshot.hpp freezes the source when a run starts.
 #pragma once
 
 #include <optional>
@@ -9,24 +11,25 @@
 
 namespace wheelmill::store {
 
-// A pathspec. To write a report must not change the source, which would cost a release its earlier assets.
+// A git pathspec that excludes wheelmill's reports. Writing a report must not count as a change to the
+// source, because a release takes over only those earlier assets that were built from the same source.
 inline constexpr const char* without_reports = ":(exclude,glob)**/wheelmill-report-*.html";
 
 struct Source {
   std::string directory;
-  bool is_repository = false;  // Otherwise the directory's files are taken as a first commit.
+  bool is_repository = false;  // If false, the directory's files are treated as a first commit.
   std::string repository;      // "owner/name".
   std::string ref;             // "refs/heads/main" or "refs/tags/v1.0".
-  std::string commit;          // Empty when there is none yet.
+  std::string commit;          // Empty if the repository has no commit yet.
   bool uncommitted_changes = false;
   std::string default_branch = "main";
 
   // Snapshot::freeze fills in these two.
   Strings untracked_files;
-  // The commit that the source would be without its untracked logs. Empty when it has none.
+  // The commit that the source would have without its untracked log files. Empty if it has no such files.
   std::string commit_without_logs;
 
-  // Of the commit.
+  // Details of the commit.
   std::string parent;
   std::string message;
   std::string author;
@@ -34,14 +37,16 @@ struct Source {
   std::string date;  // ISO 8601.
 };
 
-// `ref` is what the user gave: nothing, a whole ref that need not exist, a branch, a tag or a commit.
+// `ref` is the value of `--ref`. It may be empty, a branch, a tag, a commit, or a full ref that need not
+// exist.
 Result<Source> inspect_source(const std::string& directory, const std::string& ref);
 
-// Empty when there is no such branch, here or at origin.
+// Returns an empty string if the branch exists neither locally nor at origin.
 std::string branch_commit(const Source& source, const std::string& branch);
 
-// The files that differ from where the source left the branch `base`. With no base, those that the last
-// commit changed, or the uncommitted ones if there are any. Nothing when there is nothing to compare with.
+// Returns the files that changed since the source diverged from the branch `base`. Without a base, returns
+// the uncommitted changes if there are any, and otherwise the files of the last commit. Returns nothing if
+// there is no commit to compare with.
 std::optional<Strings> changed_files(const Source& source, const std::string& base);
 
 }  // namespace wheelmill::store

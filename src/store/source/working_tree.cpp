@@ -17,7 +17,7 @@ Result<Strings> list_paths(const Git& git, const Strings& arguments) {
   const auto listing = TRY(git(arguments));
   Strings paths;
   for (const auto name : split(listing, '\0')) {
-    // A final slash marks a repository that is no submodule.
+    // A trailing slash marks a nested repository that is not a submodule.
     if (!name.empty() && !name.ends_with('/')) paths.emplace_back(name);
   }
   return paths;
@@ -34,7 +34,8 @@ Result<> update_index(const Git& git, Strings options, const Strings& paths) {
 
 // The files that are not ignored and not yet in the index.
 Result<Strings> new_files(const Git& git) {
-  // Inside a larger repository, that one's rules hold. If it ignores the whole directory, it has none for it.
+  // If the directory is inside a larger repository, use that repository's ignore rules, unless they ignore
+  // the whole directory.
   if (!is_work_tree(git.directory)) {
     auto files = list_paths({git.directory}, {"ls-files", "-z", "--cached", "--others", "--exclude-standard",
                                               "--", without_reports});
@@ -54,7 +55,7 @@ class PrivateFiles {
 
   bool empty() const { return ids_.empty(); }
 
-  // Takes the private files out of `paths`, which are relative to `directory`, and returns them.
+  // Removes the private files from `paths`, and returns them. The paths are relative to `directory`.
   Strings extract(const std::string& directory, Strings& paths) const {
     Strings found;
     if (empty()) return found;
@@ -79,7 +80,7 @@ class PrivateFiles {
   std::set<Id> ids_;
 };
 
-// Makes these entries of the index what they are in the commit `base`, which may be empty.
+// Resets these index entries to their state in the commit `base`. If `base` is empty, it removes them.
 Result<> restore_entries(const Git& git, const std::string& base, const Strings& paths) {
   TRY(update_index(git, {"--force-remove"}, paths));
   if (base.empty() || paths.empty()) return {};
@@ -95,7 +96,7 @@ Result<Strings> add_files(const Git& git, const std::string& head, const Private
   private_files.extract(git.directory, untracked);
   auto tracked = TRY(list_paths(git, {"ls-files", "-z"}));
   const auto withheld = private_files.extract(git.directory, tracked);
-  // They leave the index first, so that `git add` does not store their contents.
+  // Remove the private files from the index first, so that `git add` does not store their contents.
   TRY(update_index(git, {"--force-remove"}, withheld));
   if (!tracked.empty()) TRY(git({"add", "--update"}));
   TRY(restore_entries(git, head, withheld));
@@ -103,13 +104,13 @@ Result<Strings> add_files(const Git& git, const std::string& head, const Private
   return untracked;
 }
 
-// A commit of the index on top of `head`, or `head` itself when nothing differs.
+// Commits the index on top of `head`. Returns `head` itself if nothing has changed.
 Result<std::string> commit_index(Git git, const std::string& head) {
   // A partial clone lacks the files outside its sparse checkout.
   const auto tree = TRY(git({"write-tree", "--missing-ok"}));
   if (!head.empty() && tree == TRY(git({"rev-parse", head + "^{tree}"}))) return head;
 
-  // Nothing of the moment goes in, so that the same files give the same commit in every run.
+  // Do not use the current time, so that the same files give the same commit in every run.
   const auto date = head.empty() ? "2000-01-01T00:00:00Z"
                                  : TRY(git({"log", "-1", "--no-show-signature", "--format=%cI", head, "--"}));
   git.variables.merge(snapshot_identity(date));
@@ -132,8 +133,9 @@ Result<FrozenTree> commit_directory(const Git& ours, const std::string& director
           {"filter.lfs.clean=", "filter.lfs.process=", "filter.lfs.required=false"}};
   std::string head;
   if (is_work_tree(directory)) {
-    // The user's settings and index, with everything that git writes turned our way. The Git LFS filter must
-    // run: git reads a file again when its time has changed, and must get the pointer that the index has.
+    // Use the user's settings and a copy of their index, but redirect all of git's writes to our directories.
+    // The Git LFS filter must run: git reads a file again when its time has changed, and must then get the
+    // same LFS pointer that the index has.
     const Git theirs{directory};
     git.variables = {{"GIT_OBJECT_DIRECTORY", ours.directory + "/objects"}, {"GIT_INDEX_FILE", index}};
     git.settings = {"lfs.storage=" + temporary.path() + "/lfs"};
@@ -146,7 +148,7 @@ Result<FrozenTree> commit_directory(const Git& ours, const std::string& director
   std::erase_if(logs, [](const auto& path) { return !is_log_file(path); });
 
   std::vector<Gitlink> links;
-  std::vector<Gitlink> links_without_logs;  // Only those that differ.
+  std::vector<Gitlink> links_without_logs;  // Only the links that differ from those in `links`.
   for (const auto& link : TRY(list_gitlinks(git, TRY(git({"write-tree", "--missing-ok"}))))) {
     const auto submodule = join_path(directory, link.path);
     if (!is_work_tree(submodule)) continue;
@@ -168,7 +170,8 @@ Result<FrozenTree> commit_directory(const Git& ours, const std::string& director
   return frozen;
 }
 
-// Rewrites one commit of uncommitted changes, of the working tree `directory`, on top of `base`.
+// Rewrites `commit` without the private files. `commit` holds the uncommitted changes of the working tree
+// `directory`, on top of `base`.
 Result<CleanedCommit> clean_commit(const Git& ours, const std::string& directory, const std::string& commit,
                                    const std::string& base, const PrivateFiles& private_files) {
   const auto temporary = TRY(TemporaryDirectory::create(ours.directory));
@@ -198,7 +201,7 @@ Result<CleanedCommit> clean_commit(const Git& ours, const std::string& directory
   TRY(restore_entries(git, base, own_files));
   TRY(set_gitlinks(git, links));
   cleaned.commit = TRY(commit_index(git, base));
-  // Another file may have the same contents, as when both are empty.
+  // Keep a blob that another file also uses, for example when both files are empty.
   const auto kept = TRY(git({"ls-tree", "-r", cleaned.commit}));
   for (const auto& file : own_files) {
     const auto blob = TRY(git({"rev-parse", fmt::format("{}:{}", commit, file)}));

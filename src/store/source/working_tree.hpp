@@ -1,5 +1,7 @@
-// Turns the user's working tree into a commit in the snapshot's repository, `ours`, without writing to the
-// user's repository. The same files give the same commit in every run, whatever their times are.
+// Turns the user's working tree into a commit in the snapshot's repository, which the functions call `ours`.
+//
+// Nothing is written to the user's repository. The same files give the same commit in every run, whatever
+// their modification times are.
 #pragma once
 
 #include "store/source/git.hpp"
@@ -17,8 +19,8 @@ StringMap snapshot_identity(const std::string& date);
 bool is_log_file(std::string_view path);
 
 struct FrozenTree {
-  std::string commit;               // HEAD when nothing differs.
-  std::string commit_without_logs;  // The same, without the untracked files that are logs.
+  std::string commit;               // HEAD, if there are no changes.
+  std::string commit_without_logs;  // The commit without the untracked log files.
   Strings untracked_files;
 };
 
@@ -31,7 +33,8 @@ struct CleanedCommit {
   Strings removed_files;
 };
 
-// Applies that rule to an earlier snapshot, and deletes the private contents from `ours`.
+// Rewrites an earlier snapshot so that each of `private_files` is as in the user's own commit, or is left
+// out. Also deletes the private contents from `ours`.
 Result<CleanedCommit> commit_without_private_files(const Git& ours, const Source& source,
                                                    const Strings& private_files);
 
