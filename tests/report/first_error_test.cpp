@@ -5,6 +5,12 @@
 namespace wheelmill::report {
 namespace {
 
+std::optional<FirstError> first_error(std::string_view log, std::string_view step = {}) {
+  ErrorFinder finder(step);
+  finder.feed(log);
+  return finder.finish();
+}
+
 using enum FirstError::Kind;
 using testing::ElementsAre;
 

@@ -26,7 +26,7 @@ int launcher_main(const Strings& arguments) {
   }
   if (family == family_none || family == family_ninja) {
     const auto error = replace_process(compiler);
-    if (errno != ENOEXEC) return report(error);
+    if (error.system_code != ENOEXEC) return report(error);
     // As execvp does with a script that lacks "#!".
     compiler.arguments[0] = std::exchange(compiler.program, "/bin/sh");
     compiler.arguments.insert(compiler.arguments.begin(), "sh");

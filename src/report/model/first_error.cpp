@@ -242,12 +242,6 @@ std::optional<FirstError> ErrorFinder::from_the_end() const {
   return error;
 }
 
-std::optional<FirstError> first_error(std::string_view log, std::string_view step) {
-  ErrorFinder finder(step);
-  finder.feed(log);
-  return finder.finish();
-}
-
 std::optional<FirstError> first_error_in_file(const std::string& path, std::string_view step) {
   const auto file = open_file(path, O_RDONLY);
   if (!file) return std::nullopt;

@@ -74,8 +74,7 @@ class ErrorFinder {
   std::optional<FirstError> best_;
 };
 
-std::optional<FirstError> first_error(std::string_view log, std::string_view step = {});
-// Also returns nullopt if the file cannot be read.
+// Returns nothing if the log has no error, or cannot be read.
 std::optional<FirstError> first_error_in_file(const std::string& path, std::string_view step = {});
 
 }  // namespace wheelmill::report
