@@ -2,52 +2,19 @@
 
 #include <algorithm>
 
-#include "actions/step.hpp"
-
 namespace wheelmill::actions {
-namespace {
 
-Result<> do_nothing(Step& step) {
-  const auto text =
-      fmt::format("{} did nothing: a job cannot change this machine's disks or swap", step.name());
-  step.log(text);
-  step.note(text);
-  return {};
-}
-
-Builtin for_linux(Builtin builtin) {
-  builtin.needs_linux = true;
-  return builtin;
-}
-
-}  // namespace
+// Declares the function that each action's file defines.
+#define BUILTIN_ACTION(function, ...) Implementation function();
+#include "workflow/builtin_actions.def"
+#undef BUILTIN_ACTION
 
 const std::vector<Builtin>& builtins() {
-  static const auto all = [] {
-    std::vector<Builtin> list{
-        for_linux(cache()),
-        for_linux(cache_restore()),
-        for_linux(cache_save()),
-        checkout(),
-        create_release(),
-        for_linux(cuda_toolkit()),
-        download_artifact(),
-        get_release(),
-        gh_release(),
-        junit_report(),
-        pypi_publish(),
-        for_linux(retry()),
-        for_linux(setup_miniconda()),
-        for_linux(setup_python()),
-        upload_artifact(),
-        upload_release_action(),
-        upload_release_asset(),
-    };
-    for (const auto& declared : workflow::builtin_actions()) {
-      if (declared.does_nothing) list.push_back({declared.name, do_nothing});
-    }
-    return list;
-  }();
+  static const std::vector<Builtin> all{
+#define BUILTIN_ACTION(function, action_name, ...) {function(), (action_name)},
+#include "workflow/builtin_actions.def"  // NOLINT(readability-duplicate-include): the macro differs.
+#undef BUILTIN_ACTION
+  };
   return all;
 }
 

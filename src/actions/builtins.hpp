@@ -1,4 +1,8 @@
-// The actions that wheelmill runs itself, in place of their JavaScript.
+// Built-in actions: C++ versions of common actions, which wheelmill runs in place of the real ones. They need
+// no download and no Node.js, and they use the local stores and the tools that the machine already has.
+//
+// To add an action, write one file that defines a function returning an Implementation (see
+// artifacts/cache_save.cpp for a short one), and add one entry to workflow/builtin_actions.def.
 #pragma once
 
 #include <string_view>
@@ -12,40 +16,28 @@ namespace wheelmill::actions {
 
 class Step;
 
-struct Builtin {
-  std::string_view name;  // As in workflow/builtin_actions.cpp, which lists its inputs.
-  Result<> (*run)(Step&);
-  Result<> (*post)(Step&) = nullptr;  // After the job's steps, if they succeeded.
-  // For an action with values that cannot be had.
+// The code of one built-in action.
+struct Implementation {
+  Result<> (*run)(Step&) = nullptr;
+  // Optional. Runs after the job's steps, if they succeeded.
+  Result<> (*post)(Step&) = nullptr;
+  // Optional. Rejects an input value that the action cannot support, if possible before the run starts.
   Result<> (*check)(std::string_view input, std::string_view value) = nullptr;
-  bool needs_linux = false;  // For its programs and directories.
+  // The code relies on Linux programs and directories. On other systems the real action runs.
+  bool needs_linux = false;
+};
 
+struct Builtin : Implementation {
+  std::string_view name;  // "owner/name", followed by a path if the action has one.
+
+  // The action's inputs and outputs.
   const workflow::BuiltinAction& declared() const { return *workflow::find_builtin_action(name); }
 };
 
-// One file each.
-Builtin cache();
-Builtin cache_restore();
-Builtin cache_save();
-Builtin checkout();
-Builtin create_release();
-Builtin cuda_toolkit();
-Builtin download_artifact();
-Builtin get_release();
-Builtin gh_release();
-Builtin junit_report();
-Builtin pypi_publish();
-Builtin retry();
-Builtin setup_miniconda();
-Builtin setup_python();
-Builtin upload_artifact();
-Builtin upload_release_action();
-Builtin upload_release_asset();
-
 const std::vector<Builtin>& builtins();
-// Null when there is none.
+// Returns null if no built-in action has this name. Case is ignored.
 const Builtin* find_builtin(std::string_view name);
-// An error when the value asks for something that the built-in cannot do.
+// Returns an error if the value asks for something that the built-in action cannot do.
 Result<> check_input(const Builtin& builtin, std::string_view name, std::string_view value);
 
 }  // namespace wheelmill::actions

@@ -10,8 +10,8 @@ namespace wheelmill::workflow {
 
 enum class Support {
   full,
-  moot,     // It has nothing to act on here, as a retention time has not.
-  refused,  // Only its default is accepted.
+  ignored,       // It has nothing to act on here, as a retention time has not.
+  default_only,  // Only its default is accepted.
 };
 
 struct BuiltinInput {

@@ -66,6 +66,13 @@ TEST(Builtins, AreThoseThatAreDeclared) {
     EXPECT_NE(find_builtin(declared.name), nullptr) << declared.name;
 }
 
+TEST(Builtins, HaveUniqueNamesAndCodeToRun) {
+  for (const auto& builtin : builtins()) {
+    EXPECT_EQ(find_builtin(builtin.name), &builtin) << builtin.name;
+    EXPECT_NE(builtin.run, nullptr) << builtin.name;
+  }
+}
+
 TEST(Braces, ExpandAsInAShell) {
   EXPECT_THAT(must(expand_braces("a{b,{c,}d}{e}\\{f,g}")),
               testing::IsSupersetOf({"ab{e}\\{f,g}", "acd{e}\\{f,g}", "ad{e}\\{f,g}"}));

@@ -27,6 +27,6 @@ Result<> post_cache(Step& step) {
 
 }  // namespace
 
-Builtin cache() { return {"actions/cache", run_cache, post_cache}; }
+Implementation cache() { return {.run = run_cache, .post = post_cache, .needs_linux = true}; }
 
 }  // namespace wheelmill::actions

@@ -14,6 +14,6 @@ Result<> run_cache_restore(Step& step) {
 
 }  // namespace
 
-Builtin cache_restore() { return {"actions/cache/restore", run_cache_restore}; }
+Implementation cache_restore() { return {.run = run_cache_restore, .needs_linux = true}; }
 
 }  // namespace wheelmill::actions

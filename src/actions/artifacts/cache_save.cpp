@@ -12,6 +12,6 @@ Result<> run_cache_save(Step& step) {
 
 }  // namespace
 
-Builtin cache_save() { return {"actions/cache/save", run_cache_save}; }
+Implementation cache_save() { return {.run = run_cache_save, .needs_linux = true}; }
 
 }  // namespace wheelmill::actions

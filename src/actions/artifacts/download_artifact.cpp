@@ -119,6 +119,6 @@ Result<> run_download_artifact(Step& step) {
 
 }  // namespace
 
-Builtin download_artifact() { return {"actions/download-artifact", run_download_artifact}; }
+Implementation download_artifact() { return {.run = run_download_artifact}; }
 
 }  // namespace wheelmill::actions

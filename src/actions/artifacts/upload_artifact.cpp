@@ -86,6 +86,6 @@ Result<> run_upload_artifact(Step& step) {
 
 }  // namespace
 
-Builtin upload_artifact() { return {"actions/upload-artifact", run_upload_artifact}; }
+Implementation upload_artifact() { return {.run = run_upload_artifact}; }
 
 }  // namespace wheelmill::actions

@@ -159,6 +159,6 @@ Result<> run_checkout(Step& step) {
 
 }  // namespace
 
-Builtin checkout() { return {"actions/checkout", run_checkout}; }
+Implementation checkout() { return {.run = run_checkout}; }
 
 }  // namespace wheelmill::actions

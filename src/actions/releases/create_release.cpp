@@ -29,6 +29,6 @@ Result<> run_create_release(Step& step) {
 
 }  // namespace
 
-Builtin create_release() { return {"actions/create-release", run_create_release}; }
+Implementation create_release() { return {.run = run_create_release}; }
 
 }  // namespace wheelmill::actions

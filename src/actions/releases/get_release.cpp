@@ -56,7 +56,7 @@ Result<> run_get_release(Step& step) {
     step.warn(problem);
     return {};
   }
-  for (const auto name : get_release().declared().outputs) {
+  for (const auto name : workflow::find_builtin_action(step.name())->outputs) {
     step.set_output(std::string(name), json::to_text(release[name]));
     if (is_yes(step.input("debug"))) step.log(fmt::format("{}: {}", name, json::to_json(release[name])));
   }
@@ -65,6 +65,6 @@ Result<> run_get_release(Step& step) {
 
 }  // namespace
 
-Builtin get_release() { return {"joutvhu/get-release", run_get_release}; }
+Implementation get_release() { return {.run = run_get_release}; }
 
 }  // namespace wheelmill::actions

@@ -119,6 +119,6 @@ Result<> run_gh_release(Step& step) {
 
 }  // namespace
 
-Builtin gh_release() { return {"softprops/action-gh-release", run_gh_release}; }
+Implementation gh_release() { return {.run = run_gh_release}; }
 
 }  // namespace wheelmill::actions

@@ -50,6 +50,6 @@ Result<> run_pypi_publish(Step& step) {
 
 }  // namespace
 
-Builtin pypi_publish() { return {"pypa/gh-action-pypi-publish", run_pypi_publish}; }
+Implementation pypi_publish() { return {.run = run_pypi_publish}; }
 
 }  // namespace wheelmill::actions

@@ -94,6 +94,6 @@ Result<> run_upload_release_action(Step& step) {
 
 }  // namespace
 
-Builtin upload_release_action() { return {"svenstaro/upload-release-action", run_upload_release_action}; }
+Implementation upload_release_action() { return {.run = run_upload_release_action}; }
 
 }  // namespace wheelmill::actions

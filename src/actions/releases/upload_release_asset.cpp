@@ -17,6 +17,6 @@ Result<> run_upload_release_asset(Step& step) {
 
 }  // namespace
 
-Builtin upload_release_asset() { return {"actions/upload-release-asset", run_upload_release_asset}; }
+Implementation upload_release_asset() { return {.run = run_upload_release_asset}; }
 
 }  // namespace wheelmill::actions

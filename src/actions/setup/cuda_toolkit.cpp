@@ -162,6 +162,8 @@ Result<> run_cuda_toolkit(Step& step) {
 
 }  // namespace
 
-Builtin cuda_toolkit() { return {"Jimver/cuda-toolkit", run_cuda_toolkit, nullptr, check_cuda_input}; }
+Implementation cuda_toolkit() {
+  return {.run = run_cuda_toolkit, .check = check_cuda_input, .needs_linux = true};
+}
 
 }  // namespace wheelmill::actions

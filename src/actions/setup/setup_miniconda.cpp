@@ -130,6 +130,6 @@ Result<> run_setup_miniconda(Step& step) {
 
 }  // namespace
 
-Builtin setup_miniconda() { return {"conda-incubator/setup-miniconda", run_setup_miniconda}; }
+Implementation setup_miniconda() { return {.run = run_setup_miniconda, .needs_linux = true}; }
 
 }  // namespace wheelmill::actions

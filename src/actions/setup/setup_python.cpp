@@ -189,6 +189,8 @@ Result<> run_setup_python(Step& step) {
 
 }  // namespace
 
-Builtin setup_python() { return {"actions/setup-python", run_setup_python, nullptr, check_python_input}; }
+Implementation setup_python() {
+  return {.run = run_setup_python, .check = check_python_input, .needs_linux = true};
+}
 
 }  // namespace wheelmill::actions

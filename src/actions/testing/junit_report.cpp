@@ -143,6 +143,6 @@ Result<> run_junit_report(Step& step) {
 
 }  // namespace
 
-Builtin junit_report() { return {"mikepenz/action-junit-report", run_junit_report}; }
+Implementation junit_report() { return {.run = run_junit_report}; }
 
 }  // namespace wheelmill::actions

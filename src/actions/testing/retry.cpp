@@ -71,6 +71,6 @@ Result<> run_retry(Step& step) {
 
 }  // namespace
 
-Builtin retry() { return {"nick-fields/retry", run_retry}; }
+Implementation retry() { return {.run = run_retry, .needs_linux = true}; }
 
 }  // namespace wheelmill::actions
