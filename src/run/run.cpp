@@ -18,7 +18,8 @@ Result<store::Conclusion> run_workflow(const Request& request, const store::Even
                 {},
                 CellAdmission({options.job_spec.cache_directory}),
                 request.kept,
-                request.on_failure};
+                request.on_failure,
+                request.make_session};
   // On a thread, so that a full pipe does not keep the next signal from being heard.
   std::jthread herald;
   const std::stop_callback on_cancel(request.interruption.cancel, [&] {

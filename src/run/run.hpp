@@ -4,45 +4,15 @@
 #include <stop_token>
 
 #include "actions/step.hpp"
-#include "backend/container_policy.hpp"
-#include "backend/runners.hpp"
 #include "plan/plan.hpp"
+#include "run/job/job_session.hpp"
+#include "run/options.hpp"
+#include "run/pause.hpp"
 #include "run/prepare/callees.hpp"
 #include "run/schedule/kept_cells.hpp"
 #include "store/runs/events.hpp"
 
 namespace wheelmill::run {
-
-struct Options {
-  backend::Runners runners;
-  backend::ContainerPolicy containers;
-  std::string agent_program;
-  agent::JobSpec job_spec;
-  size_t parallel_jobs = 1;
-  StringMap secrets;
-  StringMap environment;  // Lies beneath the workflow's own `env`.
-  plan::Selection selection;
-  bool builtins = true;          // Otherwise the real actions run.
-  StringMap aliases;             // A fork, in lower case, to the built-in action that stands in for it.
-  std::string groups_directory;  // For this repository's concurrency groups.
-};
-
-// What a step that failed had around it. Stored in its job's directory.
-struct FailureContext {
-  StringMap environment;
-  std::string directory;
-
-  static auto fields(auto& self) { return std::tie(self.environment, self.directory); }
-};
-
-// A job that waits after its first failure.
-struct Pause {
-  store::JobNumber job = 0;
-  std::string step;
-  const FailureContext& scene;
-  agent::Client& client;
-  std::stop_token stop;
-};
 
 struct Interruption {
   std::stop_token
@@ -60,6 +30,7 @@ struct Request {
   Interruption interruption;
   KeptCells kept;
   std::function<bool(const Pause&)> on_failure;  // If set, says whether to run the step again.
+  SessionFactory make_session = make_agent_session;
 };
 
 // The events of jobs reach `sink` one at a time, from several threads. RunStarted and RunFinished are the

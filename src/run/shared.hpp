@@ -66,6 +66,7 @@ struct Shared {
   CellAdmission room;
   const KeptCells& kept;
   std::function<bool(const Pause&)> on_failure;
+  SessionFactory make_session;
   std::mutex cells_mutex;
   std::vector<plan::Cell> cells;           // Of all jobs so far, before `--matrix`.
   std::set<std::string> skipped_matrices;  // The ids of jobs whose cells are not among those.

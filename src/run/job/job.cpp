@@ -2,6 +2,7 @@
 
 #include "agent/outer/gpus.hpp"
 #include "backend/labels.hpp"
+#include "backend/session.hpp"
 #include "run/job/job_containers.hpp"
 #include "run/job/job_life.hpp"
 #include "run/timer.hpp"
@@ -33,12 +34,12 @@ class Attempts {
     const auto spec = make_spec(runner.offer);
     if (!spec) return failure(spec.error(), false);
     for (int retries = 0;; ++retries) {
-      backend::Session session(runner.offer, {time_limit_of(assignment_).value_or(0)});
-      auto result = attempt(runner.offer, *spec, session);
+      const auto session = shared_.make_session(runner.offer, {time_limit_of(assignment_).value_or(0)});
+      auto result = attempt(runner.offer, *spec, *session);
       result.runner = runner.name;
-      result.machine = session.machine();
+      result.machine = session->machine();
       result.is_remote = runner.offer.is_remote();
-      const auto loss = result.conclusion == Conclusion::failure ? find_loss(session) : std::nullopt;
+      const auto loss = result.conclusion == Conclusion::failure ? find_loss(*session) : std::nullopt;
       if (!loss) return result;
 
       result.reason = loss->reason;
@@ -53,7 +54,7 @@ class Attempts {
     }
   }
 
-  std::optional<backend::Loss> find_loss(const backend::Session& session) {
+  std::optional<backend::Loss> find_loss(const JobSession& session) {
     const auto wait = log_.waiting_for("Slurm to say how the job ended");
     return session.loss();
   }
@@ -66,7 +67,7 @@ class Attempts {
     return backend::spec_for(offer, std::move(spec));
   }
 
-  CellResult attempt(const backend::Offer& offer, const agent::JobSpec& spec, backend::Session& session) {
+  CellResult attempt(const backend::Offer& offer, const agent::JobSpec& spec, JobSession& session) {
     const auto opened = session.open(
         shared_.options.agent_program, spec, [&](const agent::Progress& progress) { hear(progress, offer); },
         assignment_.cancel);

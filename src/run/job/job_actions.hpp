@@ -5,8 +5,8 @@
 #include <memory>
 #include <mutex>
 
-#include "backend/session.hpp"
 #include "forge/server/access.hpp"
+#include "run/job/job_session.hpp"
 #include "run/log/job_log.hpp"
 #include "workflow/model/action.hpp"
 
@@ -28,7 +28,7 @@ struct Instance {
 // Safe to use from several threads. What it returns lives as long as it does.
 class JobActions {
  public:
-  JobActions(Shared& shared, backend::Session& session, JobLog& log, std::string cache_mode)
+  JobActions(Shared& shared, JobSession& session, JobLog& log, std::string cache_mode)
       : shared_(shared), session_(session), log_(log), cache_mode_(std::move(cache_mode)) {}
 
   // Brings the action into the job if it is not there. A local one is read anew, as steps may change it.
@@ -51,7 +51,7 @@ class JobActions {
   Result<Definition> read(const std::string& directory, const std::string& name, const Home& home);
 
   Shared& shared_;
-  backend::Session& session_;
+  JobSession& session_;
   JobLog& log_;
   std::string cache_mode_;
 

@@ -23,7 +23,7 @@ constexpr double usual_cancel_minutes = 5;
 constexpr size_t largest_outputs = size_t{1} << 20;
 
 // The SHA-256 of the SHA-256s of the workspace's files that match.
-Result<std::string> hash_files(backend::Session& session, const Strings& patterns) {
+Result<std::string> hash_files(JobSession& session, const Strings& patterns) {
   const auto& place = session.place();
   const Strings globs(patterns.begin() + (patterns.front() == "--follow-symbolic-links" ? 1 : 0),
                       patterns.end());
@@ -123,7 +123,7 @@ Result<double> time_limit_of(const Assignment& assignment) {
   return TRY(workflow::evaluate_number(assignment.job.timeout_minutes, assignment.scope)).value_or(0);
 }
 
-Result<CellResult> run_in_session(Shared& shared, const Assignment& assignment, backend::Session& session,
+Result<CellResult> run_in_session(Shared& shared, const Assignment& assignment, JobSession& session,
                                   JobLog& log) {
   const auto limit = TRY(time_limit_of(assignment));
   const auto patience =

@@ -15,7 +15,7 @@ double seconds_between_looks() { return std::max(0.5, watched_jobs / 32.0); }
 
 }  // namespace
 
-JobWatch::JobWatch(backend::Session& session, JobLog& log)
+JobWatch::JobWatch(JobSession& session, JobLog& log)
     : session_(session), log_(log), thread_([this](const std::stop_token& stop) { keep_asking(stop); }) {
   ++watched_jobs;
 }

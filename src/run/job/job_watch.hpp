@@ -4,8 +4,8 @@
 #include <atomic>
 #include <thread>
 
-#include "backend/session.hpp"
 #include "compile/admission/wait_notice.hpp"
+#include "run/job/job_session.hpp"
 #include "run/log/job_log.hpp"
 
 namespace wheelmill::run {
@@ -13,7 +13,7 @@ namespace wheelmill::run {
 // Asks the agent now and then, on a thread of its own. A job that ends sooner is never asked.
 class JobWatch {
  public:
-  JobWatch(backend::Session& session, JobLog& log);
+  JobWatch(JobSession& session, JobLog& log);
   ~JobWatch();
 
   // Takes in all records so far. False if the agent does not answer.
@@ -24,7 +24,7 @@ class JobWatch {
  private:
   void keep_asking(const std::stop_token& stop);
 
-  backend::Session& session_;
+  JobSession& session_;
   JobLog& log_;
   std::mutex mutex_;
   uint64_t offset_ = 0;

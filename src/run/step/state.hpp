@@ -37,7 +37,7 @@ struct Task {
 // One thread uses it. A background step works on a copy, whose changes are taken over when it is waited for.
 struct JobState {
   Shared& shared;
-  backend::Session& session;
+  JobSession& session;
   JobLog& log;
   JobActions& actions;
   JobWatch& watch;
