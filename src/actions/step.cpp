@@ -12,7 +12,7 @@ Result<std::string> Step::required(std::string_view name) const {
 Result<bool> Step::flag(std::string_view name) const {
   const auto value = to_lower(input(name));
   if (value == "true" || value == "false" || value.empty()) return value == "true";
-  return fail(R"(the input "{}" is "{}", and must be true or false)", name, input(name));
+  return fail(R"(invalid input "{}": got "{}", expected true or false)", name, input(name));
 }
 
 Result<std::string> Step::run(const Strings& arguments, const std::string& directory) {

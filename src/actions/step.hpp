@@ -1,4 +1,7 @@
-// The step in which a built-in action runs. The `run` library implements it.
+// The interface through which a built-in action reads its inputs, works in the job and reports results.
+//
+// Actions run in the engine, and the job may be on another machine. So an action must reach the job's files
+// and programs through this interface, never directly. run/step/builtin_step.cpp implements it.
 #pragma once
 
 #include <stop_token>
@@ -22,7 +25,7 @@ namespace wheelmill::actions {
 class ActionArchives;
 class Repositories;
 
-// What the jobs of a run share.
+// The stores and services that all jobs of a run share.
 struct Services {
   store::Artifacts& artifacts;
   store::Caches& caches;
@@ -30,7 +33,7 @@ struct Services {
   ActionArchives& action_archives;
   store::Publisher& publisher;
   forge::Remotes& remotes;
-  std::string scratch;  // A directory on the engine's machine, beside the artifacts.
+  std::string scratch;  // A temporary directory on the engine's machine, on the artifacts' file system.
   bool offline = false;
 };
 
@@ -43,37 +46,40 @@ class Step {
  public:
   virtual ~Step() = default;
 
-  // The action's.
+  // The name of the action.
   virtual std::string_view name() const = 0;
-  // Trimmed, and the default when the workflow gives none.
+  // Returns the input without surrounding whitespace, or its default if the workflow does not set it.
   virtual std::string input(std::string_view name) const = 0;
-  // The N of `@vN`. A commit or a branch counts as the newest.
+  // Returns the N of `@vN`. A commit or a branch counts as the newest version.
   virtual int major_version() const = 0;
-  // As a program in this step would see it.
+  // Returns an environment variable as a program in this step would see it.
   virtual std::string variable(std::string_view name) const = 0;
 
-  // The job's `cache-mode`; empty when it has none.
+  // Returns the job's `cache-mode`, or an empty string if it has none.
   virtual std::string cache_mode() const = 0;
 
   virtual const Services& services() const = 0;
-  virtual const forge::ForgeServer& hub() const = 0;
+  virtual const forge::ForgeServer& forge_server() const = 0;
   virtual agent::Client& job() = 0;
   virtual const agent::JobPlace& place() const = 0;
   virtual std::stop_token stop() const = 0;
-  // Runs a program in the job and keeps its output from the log. The directory is by default the workspace.
+  // Runs a program in the job and returns its output instead of logging it. An empty `directory` means the
+  // workspace.
   virtual Result<Output> capture(const Strings& arguments, const std::string& directory) = 0;
 
-  // Runs a program as a `run` step would, in the workspace, and gives its status; nothing when `seconds` ran
-  // out.
+  // Runs a program in the workspace as a `run` step would, and returns its exit status. Returns nothing if
+  // the program ran longer than `seconds`.
   virtual Result<std::optional<int>> execute(const Strings& arguments, double seconds) = 0;
 
-  // All that is reported is masked anyway. This is for text that is about to be changed past recognition.
+  // Everything that an action reports is masked automatically. Call this only before escaping or otherwise
+  // changing a text, because a changed secret may no longer be recognised.
   virtual std::string mask(std::string_view text) const = 0;
   virtual void log(std::string_view line) = 0;
   virtual void warn(std::string_view message) = 0;
-  // Tells the user after a few seconds what the job waits for, unless the returned thread is destroyed first.
+  // After a few seconds, tells the user what the job is waiting for, unless the returned thread is destroyed
+  // first.
   [[nodiscard]] virtual std::jthread waiting_for(std::string what) = 0;
-  // For the run's summary, where each text stands once.
+  // Adds a note to the run's summary. A repeated text is dropped.
   virtual void note(std::string_view text) = 0;
   virtual void announce(const store::Artifact& artifact) = 0;
   virtual void annotate(store::Annotation annotation) = 0;
@@ -82,20 +88,21 @@ class Step {
   virtual void set_output(const std::string& name, const std::string& value) = 0;
   virtual void export_variable(const std::string& name, const std::string& value) = 0;
   virtual void add_path(const std::string& directory) = 0;
-  // What the action's post step will find.
+  // The values that the main stage passes to the post stage.
   virtual StringMap& saved_state() = 0;
 
   Result<std::string> required(std::string_view name) const;
-  // An input that must be true or false.
+  // Returns a boolean input. An empty input is false, and any text other than true or false is an error.
   Result<bool> flag(std::string_view name) const;
-  // Like `capture`, but a failure is an error that holds the output.
+  // Like `capture`, but an exit status other than 0 is an error that includes the output.
   Result<std::string> run(const Strings& arguments, const std::string& directory = {});
-  // Takes a lock that all jobs on the machine respect. `holder` says who else may have it.
+  // Takes a lock that all jobs on the machine share, until the result is destroyed. `holder` describes who
+  // else may hold the lock, for the message about the wait.
   Result<agent::Channel> lock(const std::string& path, std::string holder);
   std::string home() const;
-  // A path as the workflow wrote it, made absolute.
+  // Makes a path from the workflow absolute. It expands `~`, and resolves a relative path from the workspace.
   std::string resolve(std::string_view written) const;
-  // The files in the job that match base/glob.hpp's patterns.
+  // Returns the job's files that match the patterns. base/glob.hpp describes the syntax.
   Result<Strings> find_files(const std::string& patterns, bool hidden = true);
 };
 

@@ -15,11 +15,11 @@ struct Options {
   agent::JobSpec job_spec;
   size_t parallel_jobs = 1;
   StringMap secrets;
-  StringMap environment;  // Lies beneath the workflow's own `env`.
+  StringMap environment;  // Environment variables for all jobs. The workflow's own `env` overrides them.
   plan::Selection selection;
-  bool builtins = true;          // Otherwise the real actions run.
-  StringMap aliases;             // A fork, in lower case, to the built-in action that stands in for it.
-  std::string groups_directory;  // For this repository's concurrency groups.
+  bool builtins = true;  // If false, the real actions run in place of the built-in ones.
+  StringMap aliases;     // Maps the lower-case name of a fork to the built-in action that replaces it.
+  std::string groups_directory;  // Holds the lock files of this repository's concurrency groups.
 };
 
 }  // namespace wheelmill::run

@@ -21,7 +21,7 @@ struct FailureContext {
 struct Pause {
   store::JobNumber job = 0;
   std::string step;
-  const FailureContext& scene;
+  const FailureContext& failure_context;
   agent::Client& client;
   std::stop_token stop;
 };

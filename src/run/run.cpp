@@ -20,10 +20,11 @@ Result<store::Conclusion> run_workflow(const Request& request, const store::Even
                 request.kept,
                 request.on_failure,
                 request.make_session};
-  // On a thread, so that a full pipe does not keep the next signal from being heard.
-  std::jthread herald;
+  // The note is emitted on its own thread. Otherwise a full output pipe would block the handling of the next
+  // signal.
+  std::jthread announcer;
   const std::stop_callback on_cancel(request.interruption.cancel, [&] {
-    herald = std::jthread([&] {
+    announcer = std::jthread([&] {
       shared.events.emit(
           store::Note{"Cancelling. Steps with `if: always()` still run; another Ctrl-C kills them.", true});
     });
@@ -32,14 +33,16 @@ Result<store::Conclusion> run_workflow(const Request& request, const store::Even
   const auto conclusion =
       TRY(run_jobs(shared, invocation, request.plan, request.interruption.cancel)).conclusion;
 
-  // A failure or a cancellation may have kept the cells that --matrix names from being made.
+  // After a failure or a cancellation, the cells that --matrix names may never have been created. So --matrix
+  // is not checked.
   if (conclusion == store::Conclusion::failure || conclusion == store::Conclusion::cancelled)
     return conclusion;
-  // Only now are the cells of computed matrices and called workflows known.
+  // --matrix can be checked only now, because the cells of computed matrices and called workflows were not
+  // known earlier.
   const auto filter = plan::check_filter(shared.cells, options.selection.matrix,
                                          {shared.skipped_matrices.begin(), shared.skipped_matrices.end()});
   if (filter) return conclusion;
-  shared.events.note("the run fails, as " + shared.masker.mask_pieces(one_message(filter.error())));
+  shared.events.note("the run fails because " + shared.masker.mask_pieces(error_as_text(filter.error())));
   return store::Conclusion::failure;
 }
 

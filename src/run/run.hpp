@@ -1,4 +1,9 @@
-// Runs a planned workflow to its end.
+// The entry point of the `run` library: runs a planned workflow to its end.
+//
+// Each job and each running cell has its own thread, so the code for jobs, steps and actions is plain
+// blocking code. Stop tokens carry cancellations and time limits. The library prints nothing and writes no
+// history: it reports everything as events. To read further, follow schedule/graph.cpp, schedule/matrix.cpp,
+// job/job.cpp and step/task.cpp.
 #pragma once
 
 #include <stop_token>
@@ -16,25 +21,26 @@ namespace wheelmill::run {
 
 struct Interruption {
   std::stop_token
-      cancel;             // As GitHub cancels: running steps are interrupted, and `always()` steps still run.
+      cancel;  // Cancels as GitHub does: running steps are interrupted, and `always()` steps still run.
   std::stop_token abort;  // Kills every job at once.
 };
 
 struct Request {
   const workflow::Workflow& workflow;
   const plan::Plan& plan;
-  expr::Scope scope;  // With `github`, `inputs` and `vars`.
+  expr::Scope scope;  // Has the `github`, `inputs` and `vars` contexts.
   const Options& options;
   const actions::Services& services;
   Callees& callees;
   Interruption interruption;
   KeptCells kept;
-  std::function<bool(const Pause&)> on_failure;  // If set, says whether to run the step again.
+  // If set, it is called when a job's first step failure occurs. It returns true to run the step again.
+  std::function<bool(const Pause&)> on_failure;
   SessionFactory make_session = make_agent_session;
 };
 
-// The events of jobs reach `sink` one at a time, from several threads. RunStarted and RunFinished are the
-// caller's. An error means that no job could start.
+// `sink` is called from several threads, but with one event at a time. The caller emits RunStarted and
+// RunFinished itself. An error means that no job could start.
 Result<store::Conclusion> run_workflow(const Request& request, const store::EventSink& sink);
 
 }  // namespace wheelmill::run

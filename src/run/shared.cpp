@@ -68,15 +68,16 @@ std::string key_of(const Invocation& invocation, const workflow::Job& job, const
   return fmt::format("{}{}[{}]", invocation.key_prefix, job.id, cell.index);
 }
 
-Result<std::unique_ptr<Membership>> take_turn(Shared& shared, const workflow::Template& concurrency,
-                                              const expr::Scope& scope, Strings& held,
-                                              const std::stop_source& cancel) {
+Result<std::unique_ptr<Membership>> join_concurrency_group(Shared& shared,
+                                                           const workflow::Template& concurrency,
+                                                           const expr::Scope& scope, Strings& held,
+                                                           const std::stop_source& cancel) {
   const auto wanted = TRY(evaluate_concurrency(concurrency, scope));
   if (wanted.group.empty() || cancel.stop_requested()) return nullptr;
   if (std::ranges::count(held, wanted.group) > 0) {
-    return workflow::error_at(concurrency,
-                              fail("the concurrency group \"{}\" would wait for itself", wanted.group)
-                                  .help("a workflow or job around this one is in the same group"));
+    return workflow::error_at(
+        concurrency, fail("the concurrency group \"{}\" would wait for itself", wanted.group)
+                         .help("an enclosing or calling workflow or job is already in the same group"));
   }
   held.push_back(wanted.group);
   auto membership = TRY(Membership::join(shared.options.groups_directory, wanted, cancel));
@@ -93,7 +94,7 @@ std::string cache_mode_of(const Invocation& invocation, const workflow::Job& job
   return invocation.workflow.cache_mode ? invocation.workflow.cache_mode.text : invocation.cache_mode;
 }
 
-std::string one_message(const Error& error) {
+std::string error_as_text(const Error& error) {
   auto text = error.message;
   if (!error.file.empty())
     text = fmt::format("{}:{}:{}: {}", error.file, error.span.line, error.span.column, text);

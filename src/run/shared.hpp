@@ -1,4 +1,6 @@
-// What all jobs of a run share.
+// The state that all jobs of one run share: the event stream, the queues and the options.
+//
+// The threads of all jobs use it at the same time, so each part is either constant or protected by a mutex.
 #pragma once
 
 #include <map>
@@ -13,41 +15,42 @@
 
 namespace wheelmill::run {
 
-// Puts the events of many threads in one line.
+// Serialises the events of many threads, so that the sink needs no lock of its own.
 class Events {
  public:
   explicit Events(const store::EventSink& sink) : sink_(sink) {}
 
   void emit(const store::Event& event);
-  // Gives the cell its number.
+  // Assigns the cell its number, emits the event, and returns the number.
   store::JobNumber queue(store::JobQueued cell);
-  // The cells so far whose keys start with one of these, ascending.
+  // Returns the numbers, in ascending order, of the queued cells whose keys start with one of the prefixes.
   std::vector<store::JobNumber> cells_under(const Strings& key_prefixes);
-  // Each text is noted once.
+  // Adds a note to the run's summary. A repeated text is dropped.
   void note(const std::string& text);
 
  private:
   const store::EventSink& sink_;
   std::mutex mutex_;
   store::JobNumber queued_ = 0;
-  std::multimap<std::string, store::JobNumber> numbers_;  // By key.
+  std::multimap<std::string, store::JobNumber> numbers_;  // Indexed by the cell's key.
   std::set<std::string> noted_;
 };
 
-// One workflow file being run: the first, or one call of a reusable one.
+// One workflow that is running: either the top-level workflow, or one call of a reusable workflow.
 struct Invocation {
   const workflow::Workflow& workflow;
-  expr::Scope scope;  // With `github`, `inputs` and `vars`.
+  expr::Scope scope;  // Has the `github`, `inputs` and `vars` contexts.
   json::Value secrets;
-  Home home;
+  OriginRepository origin;
 
-  // What comes from its callers.
+  // The remaining fields come from the calling workflows.
   std::string id_prefix;
   std::string name_prefix;
   std::string key_prefix;
-  bool after_new_work = false;  // A job before the call ran in this run, so no cell in it can be kept.
+  // A job before the call really ran in this run, so no cell of the call can be kept from an earlier run.
+  bool after_new_work = false;
   int depth = 1;
-  Strings groups;  // The concurrency groups held.
+  Strings groups;  // The concurrency groups that this workflow and its callers hold.
   workflow::Template permissions;
   std::string cache_mode;
   std::vector<store::JobNumber> needs;  // As in JobQueued.
@@ -58,37 +61,39 @@ struct Shared {
   const Options& options;
   const actions::Services& services;
   Callees& callees;
-  std::stop_token interrupt;  // The user's cancellation.
+  std::stop_token interrupt;  // Fires when the user cancels the run.
   std::stop_token abort;
-  Masker masker;  // Of the secrets given. Each job extends a copy.
+  Masker masker;  // Masks the secrets that the user gave. Each job adds its own secrets to a copy.
   Events events;
   Queues queues;
-  CellAdmission room;
+  CellAdmission admission;
   const KeptCells& kept;
   std::function<bool(const Pause&)> on_failure;
   SessionFactory make_session;
   std::mutex cells_mutex;
-  std::vector<plan::Cell> cells;           // Of all jobs so far, before `--matrix`.
-  std::set<std::string> skipped_matrices;  // The ids of jobs whose cells are not among those.
+  std::vector<plan::Cell> cells;           // The cells of all jobs so far, before `--matrix` filters them.
+  std::set<std::string> skipped_matrices;  // The ids of skipped jobs, whose cells are missing from `cells`.
 
   store::JobNumber queue(const Invocation& invocation, const workflow::Job& job, const plan::Cell& cell);
-  // As in JobQueued. They must have ended.
+  // Returns the cells that the job needs (see JobQueued::needs). Those cells must have ended.
   std::vector<store::JobNumber> needs_of(const Invocation& invocation, const workflow::Job& job);
 };
 
 // As in JobQueued.
 std::string key_of(const Invocation& invocation, const workflow::Job& job, const plan::Cell& cell);
 
-// Joins the group that `concurrency` names, adds it to `held`, and waits for its turn or for `cancel`, which
-// a later member may request. Null when it names none.
-Result<std::unique_ptr<Membership>> take_turn(Shared& shared, const workflow::Template& concurrency,
-                                              const expr::Scope& scope, Strings& held,
-                                              const std::stop_source& cancel);
+// Joins the group that `concurrency` names, and adds the group to `held`. Then waits until this member is
+// first in the group, or until `cancel` fires. A later member of the group may fire `cancel`. Returns null if
+// `concurrency` names no group.
+Result<std::unique_ptr<Membership>> join_concurrency_group(Shared& shared,
+                                                           const workflow::Template& concurrency,
+                                                           const expr::Scope& scope, Strings& held,
+                                                           const std::stop_source& cancel);
 
-// The job's own, else its workflow's, else its caller's.
+// Returns the job's `cache-mode`, or else that of its workflow, or else that of the calling workflow.
 std::string cache_mode_of(const Invocation& invocation, const workflow::Job& job);
 
-// "file:line:column: message", and its help on the next line.
-std::string one_message(const Error& error);
+// Formats the error as "file:line:column: message", with its help on the next line.
+std::string error_as_text(const Error& error);
 
 }  // namespace wheelmill::run

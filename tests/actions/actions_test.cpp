@@ -13,7 +13,7 @@ bool accepts(const std::string& range, const std::string& version) {
   return contains(must(parse_python_range(range)), parse_python_version(version).value_or(PythonVersion{}));
 }
 
-TEST(PythonRange, TakesWhatIsInsideAndNothingBeyond) {
+TEST(PythonRange, AcceptsOnlyVersionsInsideTheRange) {
   struct Row {
     std::string range, inside, outside;
   };
@@ -36,13 +36,13 @@ TEST(PythonRange, TakesWhatIsInsideAndNothingBeyond) {
   }
 }
 
-TEST(PythonRange, NamesWhatItCannotProvide) {
+TEST(PythonRange, ErrorsQuoteTheInvalidRange) {
   for (const char* range : {"pypy3.10", "t", "three", ">=", "3..1"}) {
     EXPECT_THAT(error_of(parse_python_range(range)), HasSubstr(range));
   }
 }
 
-RC_GTEST_PROP(PythonRange, ItsSpecifierMeansTheSame, ()) {
+RC_GTEST_PROP(PythonRange, SpecifierAcceptsTheSameVersions, ()) {
   const auto text = *rc::gen::container<std::string>(5, rc::gen::elementOf(std::string("3311..x>=<~ ")));
   const auto range = parse_python_range(text);
   if (!range) return;
@@ -52,7 +52,7 @@ RC_GTEST_PROP(PythonRange, ItsSpecifierMeansTheSame, ()) {
   }
 }
 
-TEST(PythonRange, ComesFromEachKindOfFile) {
+TEST(PythonRange, IsReadFromEachKindOfVersionFile) {
   EXPECT_THAT(ranges_in_file(".python-version", "\xEF\xBB\xBF# ours\r\n3.12\r\n3.11.7/envs/x\r\n"),
               ElementsAre("3.12", "3.11.7"));
   EXPECT_THAT(ranges_in_file("pyproject.toml", "[project]\nrequires-python = \">=3.10\" # why\n"),
@@ -60,7 +60,7 @@ TEST(PythonRange, ComesFromEachKindOfFile) {
   EXPECT_THAT(ranges_in_file(".tool-versions", "node 20\npython  3.13.1\n"), ElementsAre("3.13.1"));
 }
 
-TEST(Builtins, AreThoseThatAreDeclared) {
+TEST(Builtins, MatchTheDeclaredActions) {
   EXPECT_EQ(builtins().size(), workflow::builtin_actions().size());
   for (const auto& declared : workflow::builtin_actions())
     EXPECT_NE(find_builtin(declared.name), nullptr) << declared.name;

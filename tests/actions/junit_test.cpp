@@ -17,7 +17,7 @@ but was 3
   <testcase name="placed" file="a.cc" line="9" time="nan"><error message="x &lt; y"/></testcase>
 </testsuite></testsuite></testsuites>)xml";
 
-TEST(Junit, ReadsNestedSuitesAndFindsEachFailuresPlace) {
+TEST(Junit, ReadsNestedSuitesAndLocatesFailures) {
   const auto tests = must(parse_junit(maven_report));
   ASSERT_EQ(tests.size(), 3U);
   EXPECT_EQ(std::tie(tests[0].message, tests[0].file, tests[0].line),
@@ -28,7 +28,7 @@ TEST(Junit, ReadsNestedSuitesAndFindsEachFailuresPlace) {
   EXPECT_THAT(error_of(parse_junit("<coverage/>")), testing::HasSubstr("no test suite"));
 }
 
-RC_GTEST_PROP(Junit, ADamagedReportGainsNoTest, ()) {
+RC_GTEST_PROP(Junit, ADamagedReportNeverHasExtraTests, ()) {
   std::string xml(maven_report);
   xml.erase(*rc::gen::inRange<size_t>(0, xml.size()), *rc::gen::inRange<size_t>(0, 40));
   RC_ASSERT(parse_junit(xml).value_or(std::vector<TestCase>{}).size() <= 3U);

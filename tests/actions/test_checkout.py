@@ -38,7 +38,7 @@ def test_ref_names_another_commit(project):
     assert project.marks("--ref", "main") == ["edited", "refs/heads/main 0 1"]
 
 
-def test_a_folder_without_commits_is_a_source_too(project):
+def test_a_directory_without_commits_can_be_the_source(project):
     project.commit_steps(SHOW, {"a.txt": "plain\n"})
     shutil.rmtree(project.repo / ".git")
     assert project.marks() == ["plain", "refs/heads/main 0 1"]
@@ -143,7 +143,7 @@ def test_path_filters_see_the_changes(project):
     assert project.marks("--event", "push") == ["ran"]
 
 
-def test_a_subfolder_follows_the_ignore_rules_of_the_repository_around_it(project):
+def test_a_subdirectory_follows_the_ignore_rules_of_the_repository_around_it(project):
     project.commit_steps(SHOW)
     workflow = (project.repo / WORKFLOW).read_text()
     project.commit(
@@ -154,7 +154,7 @@ def test_a_subfolder_follows_the_ignore_rules_of_the_repository_around_it(projec
     assert project.marks("sub")[0] == "a c"
 
 
-def test_repositories_that_are_no_submodules_are_left_out(project):
+def test_nested_repositories_that_are_not_submodules_are_left_out(project):
     project.commit_steps(
         "- {uses: actions/checkout@v4, with: {submodules: recursive}}\n- run: echo @@$(ls)", {"a": ""}
     )

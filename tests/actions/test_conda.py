@@ -1,4 +1,4 @@
-"""What needs a real conda client, and conda-forge: setup-miniconda and free-threaded Pythons."""
+"""Tests that need a real conda client and conda-forge: setup-miniconda and free-threaded Pythons."""
 
 import shutil
 import subprocess

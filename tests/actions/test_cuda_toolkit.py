@@ -19,7 +19,7 @@ def nvcc(need):
     need((TOOLKIT / "bin/nvcc").exists(), "nvcc from tests/requirements.txt")
 
 
-def test_it_takes_the_machines_toolkit(project):
+def test_the_machines_toolkit_is_used(project):
     project.env["PATH"] += f":{TOOLKIT}/bin"
     script = """
         echo "@@$(which nvcc) $CUDA_PATH_V13_0 ${{ steps.cuda.outputs.CUDA_PATH }} $LD_LIBRARY_PATH"
@@ -36,8 +36,8 @@ def test_it_takes_the_machines_toolkit(project):
     assert "no CUDA 12.4 toolkit" in rehearse(project, job(cuda("12.4.1")), status=1)
 
 
-def test_cells_share_one_install_which_grows_and_which_none_can_spoil(project):
-    # It stands in for the conda client alone, as tests have no network.
+def test_cells_share_one_growing_installation_that_no_cell_can_damage(project):
+    # Only the conda client is faked, because tests have no network.
     client = f"""#!/bin/bash
         [ "$1" = --version ] && exit
         echo "$1 ${{*:8}}" >> {project.folder}/calls/list

@@ -1,4 +1,4 @@
-"""mikepenz/action-junit-report, on what the real pytest writes."""
+"""mikepenz/action-junit-report, on reports from the real pytest."""
 
 import os
 import sys
@@ -82,4 +82,4 @@ def test_the_step_fails_only_when_it_is_told_to(project):
     output = project.call("run")
     for index, outcome in enumerate(["success", "success", "failure", "failure", "failure"]):
         assert f"@@{index} {outcome}" in output
-    assert "cut.xml:2: it is not XML" in output
+    assert "cut.xml:2: the test report is not XML" in output

@@ -107,7 +107,7 @@ def test_upload_release_action(project):
     assert (release["body"], release["prerelease"]) == ("a\nb", False)
 
 
-def test_a_pattern_that_cannot_be_matched_does_not_leave_files_out(project):
+def test_an_unsupported_pattern_fails_instead_of_omitting_files(project):
     release = uses("softprops/action-gh-release", {"files": "a.@(whl|zip)"})
     output = rehearse(project, job("echo a > a.whl", release), status=1)
     assert 'does not support "@(...)" in the pattern a.@(whl|zip)' in output

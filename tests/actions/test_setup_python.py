@@ -60,7 +60,7 @@ def test_a_missing_python_is_explained(project):
 
 @pytest.fixture
 def micromamba(project, need):
-    """Its tests download from conda-forge."""
+    """Tests that use this fixture download from conda-forge."""
     client = need(shutil.which("micromamba"), "micromamba")
     (project.home / "bin").mkdir()
     shutil.copy(client, project.home / "bin")

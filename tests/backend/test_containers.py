@@ -151,7 +151,7 @@ def test_the_user_may_swap_the_image_drop_options_and_allow_a_mount(project):
         f'[containers]\ndrop_options = ["--device"]\nimages = {{"far.example/image" = "{SMALL}"}}'
     )
     notes = project.json("run", *allow)["notes"]
-    assert f"the image {SMALL} stood in for far.example/image:1" in notes
+    assert f"the image {SMALL} was used in place of far.example/image:1" in notes
     assert "the options of far.example/image:1 were used without --device=/dev/kfd" in notes
     assert (project.folder / "data/user").read_text() == "1234\n"
 

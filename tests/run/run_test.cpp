@@ -23,7 +23,7 @@ Result<StringMap> assignments(std::string_view bytes, bool on_windows = false) {
   return found;
 }
 
-TEST(CommandFiles, AreReadAsOnEachSystem) {
+TEST(CommandFiles, FollowEachSystemsLineEndingsAndEncodings) {
   const std::string text = "a=1\r\nb<<E\r\nx\r\ny\r\nE\r\n";
   EXPECT_EQ(must(assignments(text, true)), (StringMap{{"a", "1"}, {"b", "x\r\ny"}}));
   EXPECT_EQ(must(assignments(text, false)), (StringMap{{"a", "1\r"}, {"b", "x\r\ny\r"}}));
@@ -32,7 +32,7 @@ TEST(CommandFiles, AreReadAsOnEachSystem) {
     EXPECT_EQ(must(assignments(wide)), (StringMap{{"k", "é"}}));
 }
 
-TEST(Shell, GetsGitHubsLineAndWrapperOnWindows) {
+TEST(Shell, UsesGitHubsCommandLineAndWrapperOnWindows) {
   const auto cmd = must(make_script("cmd", "a\nb\r\n", "/C:/x y/s", true));
   EXPECT_EQ(cmd.unquoted, R"(/D /E:ON /V:OFF /S /C "CALL "C:\x y\s.cmd"")");
   EXPECT_EQ(cmd.write_before, (StringMap{{"/C:/x y/s.cmd", "@echo off\r\na\r\nb\r\n"}}));
@@ -80,7 +80,7 @@ TEST(Commands, ReadsBothForms) {
   EXPECT_FALSE(parse_command(":::"));
 }
 
-RC_GTEST_PROP(Commands, EscapedTextComesBackWhole, ()) {
+RC_GTEST_PROP(Commands, EscapedTextRoundTrips, ()) {
   const auto text = "x" + *text_of("a%25\r\n:,=0A") + "x";
   auto escaped = replace_all(text, "%", "%25");
   for (const std::string special : {"\r", "\n"})
@@ -92,7 +92,7 @@ RC_GTEST_PROP(Commands, EscapedTextComesBackWhole, ()) {
   RC_ASSERT(command.properties.at("k") == text);
 }
 
-TEST(Assignments, TheFirstSignDecidesTheForm) {
+TEST(Assignments, TheFirstOperatorDecidesBetweenLineAndBlock) {
   EXPECT_THAT(must(assignments("\xEF\xBB\xBF"
                                "A=x<<y\n\nB<<E=\n\nE\nE=\nC<<E\nE")),
               ElementsAre(Pair("A", "x<<y"), Pair("B", "\nE"), Pair("C", "")));
@@ -112,7 +112,7 @@ TEST(Shell, KnownAndCustomShells) {
   EXPECT_THAT(error_of(make_script("zsh", "x", "/s")), HasSubstr("zsh"));
 }
 
-TEST(Slots, ATicketGetsTheSlotThatAnEarlierOneLeaves) {
+TEST(Slots, ATicketGetsTheSlotThatAnEarlierTicketReleases) {
   Slots slots(1);
   std::optional<Slots::Ticket> first(std::in_place, slots);
   Slots::Ticket second(slots);

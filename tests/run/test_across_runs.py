@@ -1,4 +1,4 @@
-"""What reaches beyond one repository or one run: fetched actions and workflows, and concurrency groups."""
+"""Features that span several repositories or runs: fetched actions and workflows, and concurrency groups."""
 
 import shutil
 
@@ -10,13 +10,13 @@ def composite(text):
 
 
 def stand_in_for_github(project):
-    """A folder from which git fetches in place of GitHub."""
+    """A directory that git fetches from instead of GitHub."""
     folder = project.folder / "github"
     project.write({".gitconfig": f'[url "{folder}/"]\ninsteadOf = https://github.com/\n'}, project.home)
     return folder
 
 
-def test_a_fetched_action_is_kept_for_when_it_cannot_be_fetched(project):
+def test_a_fetched_action_is_cached_and_used_when_a_later_fetch_fails(project):
     remote = stand_in_for_github(project) / "some/action"
     pinned = project.commit(composite("old"), remote)
     project.commit_steps(f"- uses: some/action/sub@main\n- uses: some/action/sub@{pinned}")
@@ -94,7 +94,7 @@ def test_a_later_run_displaces_the_pending_one_and_may_cancel_the_running_one(pr
 
     assert project.marks("--var", "CANCEL=yes") == ["started"]
     outputs = [process.communicate(timeout=60)[0] for process in (running, later)]
-    assert all("a later member of its concurrency group" in output for output in outputs)
+    assert all("a later run or job in its concurrency group" in output for output in outputs)
     assert [marks_in(output) for output in outputs] == [["cleanup"], []]
     assert [process.returncode for process in (running, pending, later)] == [1, 1, 1]
 

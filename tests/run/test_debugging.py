@@ -86,7 +86,7 @@ jobs:
 """
 
 
-def test_a_paused_step_can_be_mended_and_retried(project):
+def test_a_paused_step_can_be_fixed_and_retried(project):
     project.commit({WORKFLOW: PAUSING})
     terminal = Terminal(project, "run", "--pause-on-failure")
     terminal.answer('a is paused, as "Build" failed', "s\n")
@@ -97,12 +97,12 @@ def test_a_paused_step_can_be_mended_and_retried(project):
     assert marks_in(terminal.seen) == ["once", "", "mended", "after"]
 
 
-def test_with_nobody_to_answer_the_step_fails(project):
+def test_a_paused_step_fails_when_there_is_no_input(project):
     project.commit({WORKFLOW: PAUSING})
     assert project.marks("--pause-on-failure", status=1) == ["once", ""]
 
 
-def test_a_job_that_timed_out_shows_in_the_failed_logs_and_opens_again(project):
+def test_a_job_that_timed_out_is_in_the_failed_logs_and_a_shell_can_open_it(project):
     project.commit_steps("- run: echo left | tee file; sleep 600", job="timeout-minutes: 0.05")
     project.call("run", status=1)
     assert "[a] left" in project.call("logs", "--failed")

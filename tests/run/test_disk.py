@@ -1,4 +1,4 @@
-"""Room on the disk, and `cache gc`."""
+"""Disk space, and `cache gc`."""
 
 import os
 import re
@@ -32,7 +32,7 @@ def ids(project):
     return [run["id"] for run in project.json("runs")["runs"]]
 
 
-def test_gc_bounds_everything_and_spares_what_is_in_use(project):
+def test_gc_limits_every_cache_and_keeps_files_in_use(project):
     project.commit_steps(UPLOAD)
     project.call("run", "--env", "LAST=false", status=1)
     project.call("run")
@@ -68,16 +68,16 @@ def test_cells_wait_for_disk(project, small_disk):
     assert re.search(r"a \(\d\) waits for disk space", output)
 
 
-def test_the_disk_estimate_follows_what_the_job_now_takes(project, small_disk):
+def test_the_disk_estimate_follows_the_jobs_latest_usage(project, small_disk):
     small_disk("1100m")
     project.commit_steps("- run: fallocate -l $SIZE file", job="strategy: {matrix: {n: [1, 2]}}")
     project.call("run", "--matrix", "n=1", "--env", "SIZE=600M")
     both = ["run", "--parallel", "2", "--env", "SIZE=1K"]
-    assert "waits for disk space: it may take 6" in project.call(*both)
+    assert "waits for disk space: it may need 6" in project.call(*both)
     assert "waits for disk space" not in project.call(*both)
 
 
-def test_a_full_disk_is_named_and_damages_nothing(project, small_disk):
+def test_a_full_disk_is_reported_and_damages_nothing(project, small_disk):
     small_disk("12m")
     project.commit_steps("""
         - run: head -c $SIZE /dev/zero > file

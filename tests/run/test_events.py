@@ -13,7 +13,7 @@ def stored(project, kind):
         return []
     try:
         rows = sqlite3.connect(path).execute("SELECT data FROM events WHERE kind = ? ORDER BY number", [kind])
-    except sqlite3.OperationalError:  # Its tables are not made yet.
+    except sqlite3.OperationalError:  # The tables do not exist yet.
         return []
     return [json.loads(data) for (data,) in rows]
 

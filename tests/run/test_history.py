@@ -7,7 +7,7 @@ import sqlite3
 import pytest
 from cli.scratch_project import WORKFLOW, marks_in, read_until
 
-# The cell "b" fails until the variable MENDED is given.
+# The cell "b" fails until the environment variable FIXED is given.
 PIPELINE = {
     WORKFLOW: """
 on: push
@@ -42,7 +42,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: |
           echo @@build ${{ inputs.cell }}
-          test ${{ inputs.cell }} = a -o -n "$MENDED"
+          test ${{ inputs.cell }} = a -o -n "$FIXED"
           echo "${{ inputs.cell }}-${{ inputs.number }}-$(cat data)" > ${{ inputs.cell }}.txt
       - uses: actions/upload-artifact@v4
         with: {name: "${{ inputs.cell }}", path: "*.txt"}
@@ -59,11 +59,11 @@ def failed(project):
     return project
 
 
-def test_a_rerun_keeps_what_succeeded_and_the_source(failed):
+def test_a_rerun_keeps_successful_cells_and_uses_the_same_source(failed):
     failed.commit({"data": "later", WORKFLOW: "broken", ".github/workflows/build.yml": "broken"})
     assert marks_in(failed.call("rerun", "--failed", status=1)) == ["build b", "gather a-41-edited 1"]
     shutil.rmtree(failed.state / "runs/1")
-    output = failed.call("rerun", "2", "--failed", "--env", "MENDED=1")
+    output = failed.call("rerun", "2", "--failed", "--env", "FIXED=1")
     assert marks_in(output) == ["build b", "gather a-41-edited b-41-edited 1"]
     kept = {job["name"]: job["kept_from"] for job in failed.json("runs", "latest")["jobs"]}
     assert kept == {"version": "1", "build (a) / wheel": "1", "build (b) / wheel": None, "gather": None}
@@ -75,7 +75,7 @@ def test_a_rerun_keeps_what_succeeded_and_the_source(failed):
 
 def test_a_cell_whose_artifact_is_lost_runs_again(failed):
     (failed.state / "runs/1/artifacts/a/a.txt").unlink()
-    assert "build a" in marks_in(failed.call("rerun", "--failed", "--env", "MENDED=1"))
+    assert "build a" in marks_in(failed.call("rerun", "--failed", "--env", "FIXED=1"))
 
 
 def test_past_runs_logs_and_artifacts_can_be_read(failed, tmp_path):
@@ -123,7 +123,7 @@ jobs:
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
-def test_a_run_is_seen_as_it_goes_and_goes_on_after_a_signal(project, ending):
+def test_a_run_is_visible_while_running_and_resumes_after_a_signal(project, ending):
     project.commit({WORKFLOW: WAITING})
     with project.running("run") as run:
         read_until(run, "@@second")

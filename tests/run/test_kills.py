@@ -1,4 +1,4 @@
-"""`kill -9` at seeded random moments of a build. WHEELMILL_TEST_KILLS says how many; by default 4."""
+"""`kill -9` at seeded random moments of a build. WHEELMILL_TEST_KILLS sets the count (default 4)."""
 
 import contextlib
 import hashlib
@@ -43,7 +43,7 @@ jobs:
 
 
 def processes_of(project):
-    """The engine, its agents and the steps all have the project's home among their variables."""
+    """The engine, its agents and the steps all have the project's home in their environment."""
     found = []
     for process in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
@@ -61,7 +61,7 @@ def objects_of(result):
 
 
 def finished_compiles(project):
-    """Whole files and nvcc's phases, each with its inode, which a second compile would replace."""
+    """Cached objects and nvcc phases, with their inodes. A second compile would change the inode."""
     shelves = [project.state / "objects/v1" / name for name in ("entries", "phases")]
     return {(path, path.stat().st_ino) for shelf in shelves for path in shelf.glob("*/" + "?" * 64)}
 
@@ -80,7 +80,7 @@ def kill_after(project, command, seconds, everything):
 
 
 @pytest.mark.parametrize("half", [0, 1])
-def test_a_killed_build_goes_on_where_it_stopped(project, need, half):
+def test_a_killed_build_resumes_where_it_stopped(project, need, half):
     project.env["PATH"] += f":{Path(need(find_nvcc(), 'nvcc')).parent}"
     project.commit({WORKFLOW: BUILD, **SOURCES})
     run = ["run", "--env", f"MARK={project.state}"]

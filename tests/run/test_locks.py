@@ -19,7 +19,7 @@ def on_nfs(project, need):
     return project
 
 
-def test_gc_spares_all_files_of_a_live_run(on_nfs):
+def test_gc_keeps_all_files_of_a_live_run(on_nfs):
     project = on_nfs
     project.commit_steps("- run: mkdir -p $PIP_CACHE_DIR; echo @@started; sleep ${NAP:-0}")
     with project.running("run", "--env", "NAP=600") as live:
@@ -58,7 +58,7 @@ def test_gc_holds_its_lock_to_the_end_and_a_run_says_that_it_waits(on_nfs):
     store = project.state / "releases/1"
     project.write({f"sent/{Path(asset['path']).parent.name}": "", "../../downloads/pip/f": ""}, store)
 
-    # The last thing that gc does is to remove the pushed release, and for that it needs this lock.
+    # gc removes the pushed release last, and needs this lock to do so.
     with open(store / "lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         with project.running("cache", "gc", "--max-age", "0") as gc:

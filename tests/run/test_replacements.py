@@ -83,7 +83,7 @@ skip = true
 @pytest.mark.parametrize(
     "saved", [SETTINGS, "\ufeff" + SETTINGS.replace("\n", "\r\n")], ids=["clean", "windows"]
 )
-def test_replacements_are_made_and_named(project, saved):
+def test_replacements_are_applied_and_reported(project, saved):
     project.commit({**FILES, "wheelmill.toml": saved})
     assert sorted(project.marks(WORKFLOW, "--offline")) == [
         "2.9 success",
@@ -103,7 +103,10 @@ def test_replacements_are_made_and_named(project, saved):
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        ('job = "build"\nname = "Twice"\nskip = true', 'this fits the steps 4 and 5 of the job "build"'),
+        (
+            'job = "build"\nname = "Twice"\nskip = true',
+            'this replacement matches the steps 4 and 5 of the job "build"',
+        ),
         ('job = "build"\nname = "Twise"\nskip = true', 'did you mean "Twice"?'),
         ('job = "build"\nindex = 7\nskip = true', "has no such step"),
         ('job = "build"\nindex = 0\nskip = true', "counted from 1"),

@@ -1,4 +1,4 @@
-"""A wait of more than a few seconds says what it waits for. Each test holds the wait until it has done so."""
+"""wheelmill reports any wait of more than a few seconds. Each test blocks until it sees the report."""
 
 import pytest
 from cli.scratch_project import WORKFLOW, read_until
@@ -11,7 +11,7 @@ def hold_up(project, program, script="exec sleep 600"):
     project.env["PATH"] = f"{project.home}/bin:{project.env['PATH']}"
 
 
-def test_a_slow_connection_is_named(project):
+def test_a_slow_connection_is_reported(project):
     hold_up(project, "ssh")
     project.commit_steps("- run: 'true'", runs_on="box")
     with project.running("run", "--runner", "box=ssh:stand-in") as run:
@@ -20,18 +20,18 @@ def test_a_slow_connection_is_named(project):
         run.communicate()
 
 
-def test_a_slow_sandbox_is_named(project):
+def test_a_slow_sandbox_is_reported(project):
     hold_up(project, "bwrap", "cat > /dev/null")
     project.commit_steps("- run: 'true'")
     with project.running("run") as run:
         read_until(run, "a waits for its sandbox to start")
 
 
-def test_a_wait_for_a_free_slot_is_named(project):
+def test_a_wait_for_a_free_slot_is_reported(project):
     job = "    runs-on: ubuntu-latest\n    steps: [{run: sleep 600}]\n"
     project.commit({WORKFLOW: f"on: push\njobs:\n  a:\n{job}  b:\n{job}"})
     with project.running("run", "--parallel", "1") as run:
-        read_until(run, "waits for another cell to end, as --parallel allows 1 at once")
+        read_until(run, "waits for another cell to end, because --parallel allows 1 at once")
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_a_wait_for_a_free_slot_is_named(project):
     ],
     ids=["pause", "lock"],
 )
-def test_a_wait_inside_a_built_in_action_is_named(project, step, what):
+def test_a_wait_inside_a_built_in_action_is_reported(project, step, what):
     hold_up(project, "uv")
     project.commit_steps(f"- {step}", job="strategy: {matrix: {n: [1, 2]}}")
     with project.running("run", "--parallel", "2") as run:

@@ -1,4 +1,5 @@
-// actions/cache: restores now, and saves after the job unless the key itself was found.
+// actions/cache. It restores the cache now, and saves it after the job unless there was a cache hit on the
+// exact key.
 #include "actions/artifacts/cached_paths.hpp"
 #include "actions/builtins.hpp"
 
@@ -9,7 +10,7 @@ Result<> run_cache(Step& step) {
   if (equal_ignoring_case(step.input("save-always"), "true")) {
     step.warn("`save-always` has no effect, on GitHub either; use actions/cache/save with `if: always()`");
   }
-  // The key's expression may give another value once the job has changed its files.
+  // Remember the key, because its expression may give another value after the job has changed its files.
   step.saved_state()["key"] = step.input("key");
   step.saved_state()["matched"] = TRY(restore_cached_paths(step));
   return {};

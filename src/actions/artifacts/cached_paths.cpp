@@ -9,7 +9,7 @@ namespace {
 // How the step's paths are packed.
 struct Packing {
   Strings patterns;
-  std::string compression;  // An option of tar.
+  std::string compression;  // The tar option that selects the compression.
   std::string version;
 };
 
@@ -24,7 +24,7 @@ Strings input_lines(const Step& step, std::string_view name) {
   return lines;
 }
 
-// The real actions take any other word for false.
+// The real actions treat every value other than "true" as false.
 bool input_is_true(const Step& step, std::string_view name) {
   return equal_ignoring_case(step.input(name), "true");
 }
@@ -44,7 +44,7 @@ std::string relative_to(std::string directory, const std::string& path) {
   return normal_path(up + "." + (directory == "/" ? path : path.substr(directory.size())));
 }
 
-// A directory in the job, emptied with this object.
+// A temporary directory in the job. The destructor empties it.
 struct JobScratch {
   Step& step;
   std::string name = random_name();
@@ -53,7 +53,7 @@ struct JobScratch {
   ~JobScratch() { best_effort(step.job().make_directory({directory, true})); }
 };
 
-// The job's own tar does it, so an archive reaches nothing that the job could not.
+// tar runs inside the job, so an archive cannot write anywhere that the job itself could not.
 Result<> unpack_cache(Step& step, const Packing& packing, const store::Cache& cache) {
   const JobScratch scratch{step};
   const auto archive = scratch.directory + "/archive";
@@ -135,7 +135,7 @@ Result<std::string> restore_cached_paths(Step& step) {
   const auto packing = TRY(choose_packing(step));
 
   auto matched = TRY(warn_instead(step, "restore", try_restore(step, packing, keys)));
-  // After a miss the real actions leave it unset, and workflows rely on that.
+  // After a cache miss the real actions leave `cache-hit` unset, and workflows rely on that.
   if (!matched.empty()) step.set_output("cache-hit", matched == key ? "true" : "false");
   if (matched.empty() && input_is_true(step, "fail-on-cache-miss")) {
     return fail("no cache was restored for the key \"{}\", and `fail-on-cache-miss` is set", key);

@@ -1,5 +1,7 @@
-// The work of the three cache actions. Archives and versions are the real actions', so either kind restores
-// what the other saved.
+// Saving and restoring, shared by the three cache actions.
+//
+// The archive format and the cache version are the same as in the real actions, so a built-in action can
+// restore what a real action saved, and the other way round.
 #pragma once
 
 #include <string>
@@ -8,12 +10,12 @@
 
 namespace wheelmill::actions {
 
-// Restores the step's `path` by its `key` and `restore-keys`, and sets `cache-hit`. Returns the key that
-// matched, or nothing.
+// Restores the step's `path` using its `key` and `restore-keys`, and sets `cache-hit`. Returns the key that
+// matched, or an empty string on a cache miss.
 Result<std::string> restore_cached_paths(Step& step);
 
-// Saves the step's `path`. A cache is only a help, so a failure is a warning, unless the step was stopped.
-// Returns whether it was saved.
+// Saves the step's `path`, and returns whether it was saved. A job does not depend on its cache, so a failure
+// is only a warning, unless the step was stopped.
 Result<bool> save_cached_paths(Step& step, const std::string& key);
 
 }  // namespace wheelmill::actions

@@ -12,7 +12,8 @@
 namespace wheelmill::actions {
 namespace {
 
-// As minimatch: `!` negates, and `{a,b}` is a choice, which fnmatch writes as `@(a|b)`.
+// Follows minimatch: `!` negates the pattern, and `{a,b}` lists alternatives. fnmatch needs those as
+// `@(a|b)`.
 bool name_matches(std::string_view pattern, const std::string& name) {
   if (pattern.starts_with('!')) return !name_matches(pattern.substr(1), name);
   std::string extended;
@@ -38,11 +39,13 @@ Result<std::vector<store::Artifact>> choose(Step& step) {
   const auto ids = replace_all(step.input("artifact-ids"), ",", " ");
   const auto pattern = step.input("pattern");
   if (!name.empty() && !ids.empty())
-    return fail(R"(the inputs "name" and "artifact-ids" exclude each other)");
+    return fail(R"(the inputs "name" and "artifact-ids" cannot be used together)");
 
   Strings present;
   for (const auto& artifact : artifacts) {
-    present.push_back(artifact.name + (artifact.legacy == legacy ? "" : " (versions 3 and 4 do not mix)"));
+    present.push_back(artifact.name + (artifact.legacy == legacy
+                                           ? ""
+                                           : " (versions 3 and 4 of the artifact actions are incompatible)"));
   }
   std::erase_if(artifacts, [&](const store::Artifact& artifact) {
     if (artifact.legacy != legacy) return true;
@@ -56,7 +59,7 @@ Result<std::vector<store::Artifact>> choose(Step& step) {
   }
   for (const auto id : split_words(ids)) {
     const auto number = parse_integer(id);
-    if (!number) return fail("the artifact id \"{}\" is no number", id);
+    if (!number) return fail("invalid artifact id \"{}\": expected a number", id);
     if (std::ranges::count(artifacts, *number, &store::Artifact::id) == 0) {
       step.warn(fmt::format("this run has no artifact with the id {}", id));
     }
@@ -71,8 +74,8 @@ Result<> send_files(Step& step, const std::string& local, const Strings& files, 
   return {};
 }
 
-// Returns how many files it made. As with the real action, `skip-decompress` gives a zip of an artifact's
-// files, and without it a single file that is itself a zip is unpacked.
+// Copies an artifact into the job, and returns the number of files. As in the real action, `skip-decompress`
+// gives one zip file of the artifact's files. Without it, an artifact that is a single zip file is unpacked.
 Result<size_t> deliver(Step& step, const store::Artifact& artifact, const std::string& target) {
   const bool packed = TRY(step.flag("skip-decompress"));
   const bool single = artifact.form == store::ArtifactForm::file;

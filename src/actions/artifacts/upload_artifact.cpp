@@ -1,4 +1,4 @@
-// actions/upload-artifact. The files are kept as they are, in the run's directory.
+// actions/upload-artifact. The files are stored uncompressed in the run's directory.
 #include "actions/builtins.hpp"
 #include "actions/step.hpp"
 #include "base/files.hpp"
@@ -8,8 +8,8 @@
 namespace wheelmill::actions {
 namespace {
 
-// The directory that the artifact's paths start from: the deepest that holds all that the patterns could
-// match.
+// Returns the directory that the artifact's paths are relative to. It is the deepest directory that contains
+// everything that the patterns could match.
 std::string artifact_root(const Strings& search_roots, const Strings& files) {
   auto root = search_roots.front();
   for (const auto& other : search_roots) {
@@ -27,15 +27,15 @@ Result<> no_files(Step& step) {
   return {};
 }
 
-// Neither has an effect here, but the real action fails on a bad one.
+// These two inputs have no effect here, but the real action fails on an invalid value.
 Result<> check_storage_inputs(const Step& step) {
   const auto starts_with_digit = [](std::string_view text) { return text.find_first_of("0123456789") == 0; };
   if (const auto days = step.input("retention-days"); !days.empty() && !starts_with_digit(days)) {
-    return fail(R"(the input "retention-days" is "{}", and must be a number)", days);
+    return fail(R"(invalid input "retention-days": got "{}", expected a number)", days);
   }
   const auto level = step.input("compression-level");
   if (!level.empty() && (!starts_with_digit(level) || parse_integer(level) > 9)) {
-    return fail(R"(the input "compression-level" is "{}", and must be from 0 to 9)", level);
+    return fail(R"(invalid input "compression-level": got "{}", expected a number from 0 to 9)", level);
   }
   return {};
 }
@@ -45,7 +45,7 @@ Result<> run_upload_artifact(Step& step) {
   if (patterns.empty()) return fail("the input \"path\" is required");
   const auto reaction = step.input("if-no-files-found");
   if (reaction != "warn" && reaction != "error" && reaction != "ignore") {
-    return fail(R"(the input "if-no-files-found" is "{}", and must be warn, error or ignore)", reaction);
+    return fail(R"(invalid input "if-no-files-found": got "{}", expected warn, error or ignore)", reaction);
   }
   TRY(check_storage_inputs(step));
   const auto files = TRY(step.find_files(patterns, TRY(step.flag("include-hidden-files"))));

@@ -1,4 +1,6 @@
-// The files of actions that are not built in, as tar archives.
+// Fetches the actions that are not built in, as tar archives.
+//
+// Downloaded archives are cached between runs, so that a workflow also runs offline.
 #pragma once
 
 #include "actions/checkout/repositories.hpp"
@@ -7,11 +9,11 @@ namespace wheelmill::actions {
 
 struct ActionArchive {
   std::string file;
-  std::string note;  // When it may be out of date.
+  std::string note;  // A note for the user, set if the archive may be out of date.
 };
 
-// What comes from the network is kept between runs. A commit is fetched once; a tag or branch is fetched once
-// a run, and the kept copy serves when that cannot be done. Safe to use from several threads.
+// A commit is downloaded only once. A tag or branch is downloaded once in each run, and the cached copy is
+// used if that fails. Safe to use from several threads.
 class ActionArchives {
  public:
   ActionArchives(Repositories& repositories, std::string directory)
@@ -22,8 +24,8 @@ class ActionArchives {
 
  private:
   Result<std::string> fetch(const Origin& origin, const std::string& ref, const std::stop_token& stop);
-  Result<ActionArchive> fetch_or_recall(const std::string& repository, const std::string& ref,
-                                        const std::stop_token& stop);
+  Result<ActionArchive> fetch_or_use_cached(const std::string& repository, const std::string& ref,
+                                            const std::stop_token& stop);
 
   Repositories& repositories_;
   std::string directory_;

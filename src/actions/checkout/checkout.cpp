@@ -1,4 +1,5 @@
-// actions/checkout. The engine fetches, and sends the job a repository that holds just what it asked for.
+// actions/checkout. The engine fetches the commits, and sends the job a repository that holds only what the
+// step asked for.
 #include "actions/builtins.hpp"
 #include "actions/checkout/repositories.hpp"
 #include "actions/checkout/send_tar.hpp"
@@ -64,7 +65,7 @@ struct Checkout {
     return {};
   }
 
-  // A directory is emptied, unless it holds the same repository and the workflow wants its files kept.
+  // Empties the directory, unless it already holds the same repository and `clean` is false.
   Result<> clear(const Origin& origin, const std::string& directory) const {
     if (to_lower(step.input("clean")) != "true") {
       const auto url = step.run({"git", "config", "--file", directory + "/.git/config", "remote.origin.url"});
@@ -73,17 +74,18 @@ struct Checkout {
     return step.job().make_directory({directory, true});
   }
 
-  // As the real action does where there is no git, which many images lack.
+  // Copies the files without a repository. The real action does the same when git is missing, as it is in
+  // many images.
   Result<> unpack_files(const Fetched& fetched, const std::string& directory) const {
     const auto staged = TRY(TemporaryDirectory::create(step.services().scratch));
     TRY(fetched.git({"archive", "--format=tar", "--output", staged.path() + "/files", fetched.commit}));
     TRY(step.job().make_directory({directory, true}));
     TRY(send_tar(step.job(), step.place(), staged.path() + "/files", directory, step.stop()));
-    step.log("There is no git here, so the files come without a repository");
+    step.log("The job has no git, so the files were copied without a .git directory");
     return {};
   }
 
-  Result<> narrow(const std::string& directory) const {
+  Result<> apply_sparse_checkout(const std::string& directory) const {
     const auto patterns = step.input("sparse-checkout");
     if (patterns.empty()) return {};
     const bool cone = TRY(step.flag("sparse-checkout-cone-mode"));
@@ -101,7 +103,7 @@ struct Checkout {
     TRY(send_repository(origin, fetched, directory));
     TRY(check_out(fetched, directory));
     TRY(add_submodules(origin, fetched, directory, submodules));
-    TRY(narrow(directory));
+    TRY(apply_sparse_checkout(directory));
     if (!is_own) return {};
     const auto settings = directory + "/.git/config";
     return step.job().write_file(settings,
@@ -119,12 +121,12 @@ Result<> run_checkout(Step& step) {
   const auto repository = step.input("repository").empty() ? source.repository : step.input("repository");
   const auto depth =
       step.input("fetch-depth").empty() ? 1 : parse_integer(step.input("fetch-depth")).value_or(0);
-  Wanted wanted{step.input("ref"), static_cast<int>(std::max<int64_t>(depth, 0)),
-                TRY(step.flag("fetch-tags"))};
+  FetchRequest wanted{step.input("ref"), static_cast<int>(std::max<int64_t>(depth, 0)),
+                      TRY(step.flag("fetch-tags"))};
   if (equal_ignoring_case(repository, source.repository)) {
     const auto event_ref = step.variable("GITHUB_REF");
     if (wanted.ref.empty()) wanted.ref = event_ref.starts_with("refs/pull/") ? event_ref : source.ref;
-    // The source stands for any pull request.
+    // The local source is used for every pull request ref.
     if (wanted.ref.starts_with("refs/pull/")) wanted.ref = source.commit;
   }
   const auto asked = to_lower(step.input("submodules"));
@@ -133,7 +135,8 @@ Result<> run_checkout(Step& step) {
                                                : Submodules::none;
 
   auto origin = TRY(repositories.origin_of(repository));
-  // As on GitHub, a ref that the workflow names is as the run has pushed it, and the run's own commit stays.
+  // As on GitHub, an explicit `ref` sees what this run has pushed. The default checkout stays at the run's
+  // own commit.
   auto& remotes = step.services().remotes;
   if (remotes.is_own(repository) && remotes.changes() > 0 && !step.input("ref").empty()) {
     wanted.changes = remotes.changes();

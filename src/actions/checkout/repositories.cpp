@@ -11,11 +11,12 @@ constexpr std::string_view github = "https://github.com/";
 constexpr std::string_view heads = "refs/heads/";
 
 struct Resolved {
-  std::string ref;     // As GitHub has it.
-  std::string source;  // What to ask the origin for.
+  std::string ref;     // The full ref, as GitHub names it.
+  std::string source;  // The ref or commit to request from the origin.
 };
 
-// A branch wins over a tag. A mirror that is a clone may have a branch only as origin's.
+// If a branch and a tag have the same name, the branch is used. A mirror that is an ordinary clone may have
+// the branch only under refs/remotes/origin.
 Result<Resolved> resolve(const store::Git& git, const Origin& origin, const std::string& ref) {
   if (is_commit_id(ref)) return Resolved{"", ref};
   const auto branch = ref.starts_with(heads) ? ref.substr(heads.size()) : ref;
@@ -38,16 +39,17 @@ Result<Resolved> resolve(const store::Git& git, const Origin& origin, const std:
   for (const auto& choice : choices) {
     if (std::ranges::count(words, choice.source) > 0) return choice;
   }
-  return fail("{} has no branch or tag \"{}\"", origin.url, ref).help("a commit must be written in full");
+  return fail("{} has no branch or tag \"{}\"", origin.url, ref)
+      .help("to check out a commit, give its full hash");
 }
 
-// Where actions/checkout keeps a ref.
+// Returns the name under which actions/checkout stores a fetched ref.
 std::string local_ref(const std::string& ref) {
   if (ref.starts_with(heads)) return "refs/remotes/origin/" + ref.substr(heads.size());
   return ref.starts_with("refs/pull/") ? "refs/remotes/" + ref.substr(5) : ref;
 }
 
-Result<Fetched> fetch_into(const std::string& directory, const Origin& origin, const Wanted& wanted,
+Result<Fetched> fetch_into(const std::string& directory, const Origin& origin, const FetchRequest& wanted,
                            const std::stop_token& stop) {
   auto git = TRY(store::init_bare(directory));
   git.stop = stop;
@@ -129,7 +131,7 @@ Result<Origin> Repositories::origin_of(const std::string& repository) {
 Result<Origin> Repositories::origin_of_submodule(const Origin& parent, const Fetched& fetched,
                                                  const store::Gitlink& link) {
   const auto url = TRY(submodule_url(parent, fetched, link.path));
-  // The snapshot holds its submodules' commits itself; a mirror may have them checked out.
+  // The snapshot contains the commits of its submodules. A mirror may have its submodules checked out.
   for (const auto& directory : {parent.location, join_path(parent.location, link.path)}) {
     const auto repository = link_info(directory + "/.git") ? directory + "/.git" : directory;
     const store::Git git{directory, {{"GIT_DIR", repository}}};
@@ -138,7 +140,8 @@ Result<Origin> Repositories::origin_of_submodule(const Origin& parent, const Fet
   return mirror_or_network(url);
 }
 
-Result<Fetched> Repositories::fetch(const Origin& origin, const Wanted& wanted, const std::stop_token& stop) {
+Result<Fetched> Repositories::fetch(const Origin& origin, const FetchRequest& wanted,
+                                    const std::stop_token& stop) {
   std::unique_lock all(mutex_);
   Slot& slot = slots_[fmt::format("{}\n{}\n{}\n{}\n{}", origin.location, wanted.ref, wanted.depth,
                                   wanted.tags, wanted.changes)];
@@ -150,7 +153,7 @@ Result<Fetched> Repositories::fetch(const Origin& origin, const Wanted& wanted, 
   if (fetched) slot.fetched = *fetched;
   if (!fetched && fetched.error().help.empty() && origin.location == origin.url) {
     fetched.error().help =
-        fmt::format("for a repository that is private or out of reach, pass --mirror {}=DIRECTORY",
+        fmt::format("for a repository that is private or unreachable, pass --mirror {}=DIRECTORY",
                     store::repository_of_url(origin.url));
   }
   return fetched;

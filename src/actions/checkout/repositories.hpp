@@ -1,4 +1,6 @@
-// Gets commits of the run's own repository, of mirrors and of public repositories, ready to send to jobs.
+// Fetches commits from the run's own repository, from mirrors and from public repositories.
+//
+// The engine fetches, not the job, so all cells share one fetch and a job needs no access to the original.
 #pragma once
 
 #include <map>
@@ -9,27 +11,27 @@
 
 namespace wheelmill::actions {
 
-// Where a repository's commits are to be had.
+// The place from which a repository's commits are fetched.
 struct Origin {
-  std::string url;       // Its address on GitHub, or wherever `.gitmodules` says.
-  std::string location;  // What git fetches from: a local directory, or the address.
+  std::string url;       // The repository's URL on GitHub, or the URL in `.gitmodules`.
+  std::string location;  // What git really fetches from: a local directory, or the URL.
 };
 
-struct Wanted {
-  std::string ref;  // A branch, a tag, a whole ref or a commit. Empty for the default branch.
+struct FetchRequest {
+  std::string ref;  // A branch, a tag, a full ref or a commit. Empty for the default branch.
   int depth = 1;    // 0 for all history, branches and tags.
   bool tags = false;
-  int changes = 0;  // Of the origin, by the run's pushes. What was fetched before one is stale.
+  int changes = 0;  // How often this run has pushed to the origin. A fetch from before a push is not reused.
 };
 
-// A bare repository that holds just what was wanted, all in packs.
+// A bare repository that holds only the requested objects, all in pack files.
 struct Fetched {
   store::Git git;
-  std::string ref;  // Whole; empty when a commit was named.
+  std::string ref;  // The full ref, such as "refs/heads/main". Empty if a commit was requested.
   std::string commit;
 };
 
-// Safe to use from several threads. Each thing is fetched once in a run.
+// Safe to use from several threads. Identical requests are fetched only once in a run.
 class Repositories {
  public:
   // `mirrors` maps "owner/name", in lower case, to a local repository.
@@ -38,10 +40,10 @@ class Repositories {
   const store::Source& source() const { return snapshot_.source(); }
   // `repository` is "owner/name".
   Result<Origin> origin_of(const std::string& repository);
-  // Prefers a copy that is on this machine to the submodule's address.
+  // Prefers a copy on this machine to the submodule's URL.
   Result<Origin> origin_of_submodule(const Origin& parent, const Fetched& fetched,
                                      const store::Gitlink& link);
-  Result<Fetched> fetch(const Origin& origin, const Wanted& wanted, const std::stop_token& stop);
+  Result<Fetched> fetch(const Origin& origin, const FetchRequest& wanted, const std::stop_token& stop);
 
  private:
   struct Slot {

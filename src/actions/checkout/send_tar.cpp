@@ -6,7 +6,7 @@
 namespace wheelmill::actions {
 namespace {
 
-// A link becomes a file that holds its target, as git makes it on Windows.
+// A symbolic link becomes a file that contains the link's target, as with git on Windows.
 Result<> send_one_by_one(agent::Client& job, const std::string& local, const std::string& path,
                          const std::stop_token& stop) {
   const auto kind = link_info(local).value_or(FileInfo{}).kind;
@@ -15,7 +15,7 @@ Result<> send_one_by_one(agent::Client& job, const std::string& local, const std
   TRY(job.make_directory({path}));
   for (const auto& name : TRY(list_directory(local))) {
     if (name.find_first_of(R"(\:)") != std::string::npos)
-      return fail("Windows allows no file called {}", name);
+      return fail("the file name {} is not allowed on Windows", name);
     TRY(send_one_by_one(job, join_path(local, name), join_path(path, name), stop));
   }
   return {};

@@ -19,8 +19,8 @@ Result<> run_create_release(Step& step) {
                                           {"target_commitish", target}};
   const auto release = TRY(ReleaseCalls::from_variable(step).create(fields));
   if (release.is(json::Kind::null)) {
-    return fail("cannot create the release: {} has one already (already_exists)", tag)
-        .help("create it in one job, which the others need");
+    return fail("cannot create the release: the tag {} already has a release (already_exists)", tag)
+        .help("create the release in one job, and list that job in the `needs` of the others");
   }
   for (const auto* name : {"id", "html_url", "upload_url"})
     step.set_output(name, json::to_text(release[name]));

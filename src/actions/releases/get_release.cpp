@@ -17,8 +17,8 @@ bool is_yes(std::string_view text) {
   return std::ranges::count(words, to_lower(text)) > 0;
 }
 
-// The real action ignores a pattern that is no regular expression.
-bool fits_pattern(const std::string& pattern, const std::string& tag) {
+// The real action ignores a pattern that is not a valid regular expression.
+bool matches_pattern(const std::string& pattern, const std::string& tag) {
   int error = 0;
   size_t offset = 0;
   const std::unique_ptr<pcre2_code, void (*)(pcre2_code*)> code(
@@ -36,7 +36,7 @@ Result<json::Value> newest_release(const Step& step, const ReleaseCalls& calls) 
   for (const auto& release : TRY(calls.list())) {
     if (release["draft"].boolean() || (release["prerelease"].boolean() && !is_yes(step.input("prerelease"))))
       continue;
-    if (fits_pattern(step.input("pattern"), release["tag_name"].string())) return release;
+    if (matches_pattern(step.input("pattern"), release["tag_name"].string())) return release;
   }
   return json::Value();
 }
@@ -49,8 +49,8 @@ Result<> run_get_release(Step& step) {
 
   const auto release = TRY(latest ? newest_release(step, calls) : calls.find("tags/" + tag));
   if (release.is(json::Kind::null)) {
-    const auto problem = latest        ? "no local release fits"
-                         : tag.empty() ? "no tag is given, and the run is not of one"
+    const auto problem = latest        ? "no local release matches the inputs"
+                         : tag.empty() ? "no tag is given, and the run's ref is not a tag"
                                        : "there is no local release of the tag " + tag;
     if (is_yes(step.input("throwing"))) return fail("{}", problem);
     step.warn(problem);

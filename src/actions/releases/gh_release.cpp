@@ -10,7 +10,7 @@
 namespace wheelmill::actions {
 namespace {
 
-// They are parted by line breaks, and by commas outside braces.
+// Splits the `files` input at line breaks, and at commas outside braces.
 Strings release_patterns(std::string text) {
   int depth = 0;
   for (char& c : text) {
@@ -56,8 +56,8 @@ Result<json::Value> existing_release(const ReleaseCalls& calls, const std::strin
   return json::Value();
 }
 
-// The real action starts with a draft, and sorts out the doubles that racing cells then make. Here a new
-// release is at once what it will be, so that only one cell can make it.
+// The real action first creates a draft, and later removes the duplicates that parallel cells create. Here a
+// new release is created in its final state, so only one cell can create it.
 Result<json::Value> create_or_update_release(Step& step, const ReleaseCalls& calls, const std::string& tag) {
   const auto name = step.input("name");
   const auto body = release_body(step);
@@ -67,7 +67,7 @@ Result<json::Value> create_or_update_release(Step& step, const ReleaseCalls& cal
   const auto latest = step.input("make_latest");
   if (latest == "true" || latest == "false" || latest == "legacy") fields.set("make_latest", latest);
 
-  // Drafts may share a tag, so the forge would not stop a second one.
+  // Several drafts may have the same tag, so the forge would not prevent a duplicate draft. This lock does.
   static std::mutex one_at_a_time;
   const std::lock_guard lock(one_at_a_time);
   auto release = TRY(existing_release(calls, tag));
@@ -93,7 +93,8 @@ Result<> run_gh_release(Step& step) {
   if (tag.starts_with("refs/tags/")) tag = replace_all(tag, "refs/tags/", "");
   if (tag.empty() && step.variable("GITHUB_REF_TYPE") == "tag") tag = step.variable("GITHUB_REF_NAME");
   if (tag.empty() && step.input("draft") != "true") {
-    return fail("a release needs a tag").help("--ref refs/tags/NAME rehearses one");
+    return fail("a release needs a tag")
+        .help("pass --ref refs/tags/NAME to run the workflow as if for a tag");
   }
   const auto files = TRY(release_files(step));
   const ReleaseCalls calls(step, step.input("repository"), step.input("token"));
@@ -101,12 +102,13 @@ Result<> run_gh_release(Step& step) {
 
   json::Array assets;
   for (const auto& file : files) {
-    if (const auto rival = ReleaseCalls::asset_named(release, file_name(file)); !rival.is(json::Kind::null)) {
+    if (const auto existing = ReleaseCalls::asset_named(release, file_name(file));
+        !existing.is(json::Kind::null)) {
       if (!step.input("overwrite_files").empty() && step.input("overwrite_files") != "true") {
-        step.log(fmt::format("Kept the {} that the release has", file_name(file)));
+        step.log(fmt::format("Skipped {}, which the release already has", file_name(file)));
         continue;
       }
-      TRY(calls.remove_asset(rival));
+      TRY(calls.remove_asset(existing));
     }
     assets.push_back(TRY(calls.upload(release["upload_url"].string(), file, file_name(file))));
   }

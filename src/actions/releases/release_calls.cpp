@@ -8,14 +8,15 @@
 namespace wheelmill::actions {
 namespace {
 
-constexpr size_t most_alternatives = 1000;
+constexpr size_t max_alternatives = 1000;
 
 bool already_exists(const json::Value& refusal) {
   const auto& errors = refusal["errors"].array();
   return !errors.empty() && errors.front()["code"].string() == "already_exists";
 }
 
-// The places of the first braces that hold a comma of their own, and of those commas.
+// Finds the first pair of braces that directly contains a comma. Returns the positions of those braces and
+// commas.
 std::vector<size_t> brace_marks(std::string_view pattern) {
   std::vector<std::vector<size_t>> open;
   for (size_t at = 0; at < pattern.size(); ++at) {
@@ -39,7 +40,7 @@ ReleaseCalls::ReleaseCalls(Step& step, const std::string& repository, const std:
     : step_(step),
       releases_(fmt::format("/repos/{}/releases",
                             repository.empty() ? step.variable("GITHUB_REPOSITORY") : repository)),
-      token_(token.empty() ? step.hub().publishing.token : token) {}
+      token_(token.empty() ? step.forge_server().publishing.token : token) {}
 
 ReleaseCalls ReleaseCalls::from_variable(Step& step) {
   const auto own = step.variable("GITHUB_REPOSITORY");
@@ -53,7 +54,7 @@ ReleaseCalls ReleaseCalls::from_variable(Step& step) {
 Result<ReleaseCalls::Reply> ReleaseCalls::send(http::Request request, const json::Value& fields) const {
   request.headers["authorization"] = "token " + token_;
   if (!request.body) request.body = [&](const Sink& sink) { return sink(json::to_json(fields)); };
-  const auto response = step_.hub().answer(request);
+  const auto response = step_.forge_server().answer(request);
   if (!response.body) return Reply{response.status};
   std::string text;
   TRY(response.body([&](std::string_view piece) -> Result<> {
@@ -105,7 +106,7 @@ Result<json::Value> ReleaseCalls::upload(std::string_view url, const std::string
   const auto plain = url.substr(0, url.find_first_of("{?"));
   const size_t start = plain.find("/repos/");
   if (start == std::string_view::npos || !plain.ends_with("/assets")) {
-    return fail("\"{}\" is no release's upload_url", url);
+    return fail("invalid upload_url \"{}\": expected the upload_url output of a release", url);
   }
   Result<> read;
   const auto body = [&](const Sink& sink) {
@@ -134,7 +135,7 @@ json::Value ReleaseCalls::asset_named(const json::Value& release, const std::str
 
 Result<> ReleaseCalls::remove_asset(const json::Value& asset) const {
   const auto reply = TRY(send({"DELETE", releases_ + "/assets/" + json::to_text(asset["id"])}));
-  // Another cell may have been first.
+  // Another cell may already have deleted the asset.
   if (reply.status != 404) TRY(accepted(reply, "delete " + asset["name"].string()));
   return {};
 }
@@ -152,8 +153,8 @@ Result<Strings> expand_braces(const std::string& pattern) {
                         next.substr(marks.back() + 1));
     }
     if (marks.empty()) done.push_back(std::move(next));
-    if (done.size() + waiting.size() > most_alternatives) {
-      return fail("the braces in {} give more than {} patterns", pattern, most_alternatives);
+    if (done.size() + waiting.size() > max_alternatives) {
+      return fail("the braces in {} give more than {} patterns", pattern, max_alternatives);
     }
   }
   return done;
@@ -165,13 +166,14 @@ Result<Strings> match_files(Step& step, const std::string& pattern, const std::s
   const auto home = step.home();
   for (const auto& plain : TRY(expand_braces(step.place().from_workflow(pattern)))) {
     if (plain.starts_with('!') || plain.ends_with('/')) continue;
-    // The second line takes back what lies in a directory that matches.
+    // The second line excludes the contents of a directory that matches.
     const auto lines = plain.contains("**") ? plain : fmt::format("{0}\n!{0}/*", plain);
     for (auto& file : TRY(step.job().find_files({lines, directory, home, hidden}))) {
       if (std::ranges::count(files, file) == 0) files.push_back(std::move(file));
     }
   }
-  // The actions only warn of a pattern that matches nothing, so the release would lack these files.
+  // A pattern that matches nothing causes only a warning. Unsupported syntax must be an error, or the release
+  // would silently lack files.
   for (const std::string_view opening : {"@(", "+(", "?(", "*(", "!("}) {
     if (!files.empty() || !pattern.contains(opening)) continue;
     return fail("wheelmill does not support \"{}...)\" in the pattern {}", opening, pattern)

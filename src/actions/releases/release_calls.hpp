@@ -1,5 +1,7 @@
-// The calls that the release actions make of GitHub's API. The job's own forge answers them, by the same
-// rules as for a script.
+// The GitHub API calls that the release actions share.
+//
+// The job's own forge (the local replacement for GitHub's services) answers them. A built-in action therefore
+// follows the same rules and permissions as a script that calls the API.
 #pragma once
 
 #include <optional>
@@ -11,26 +13,26 @@
 
 namespace wheelmill::actions {
 
-// Releases and assets are as the API shows them.
+// Releases and assets are JSON values in the format of GitHub's API.
 class ReleaseCalls {
  public:
-  // An empty `repository` is the run's, and an empty `token` is the job's.
+  // An empty `repository` means the run's repository, and an empty `token` means the job's token.
   ReleaseCalls(Step& step, const std::string& repository, const std::string& token);
-  // For the actions that take the inputs `owner` and `repo`, and their token from the variable GITHUB_TOKEN.
+  // For actions that have the inputs `owner` and `repo`, and that read the environment variable GITHUB_TOKEN.
   static ReleaseCalls from_variable(Step& step);
 
-  // Null when there is none. `path` follows ".../releases/".
+  // Returns null if there is no such release. `path` is the part of the URL after ".../releases/".
   Result<json::Value> find(const std::string& path) const;
-  // Newest first.
+  // Returns all releases, newest first.
   Result<json::Array> list() const;
-  // Null when the tag has a release already.
+  // Returns null if the tag already has a release.
   Result<json::Value> create(const json::Value& fields) const;
   Result<json::Value> update(const json::Value& release, const json::Value& fields) const;
 
-  // Sends a file of the job. `url` is a release's `upload_url`, of which only the path matters.
+  // Uploads a file from the job. `url` is a release's `upload_url`. Only its path is used.
   Result<json::Value> upload(std::string_view url, const std::string& file, const std::string& name,
                              const std::string& content_type = "application/octet-stream") const;
-  // The release's asset that an upload of this name would collide with, or null.
+  // Returns the existing asset that an upload with this name would collide with, or null.
   static json::Value asset_named(const json::Value& release, const std::string& name);
   Result<> remove_asset(const json::Value& asset) const;
 
@@ -48,11 +50,11 @@ class ReleaseCalls {
   std::string token_;
 };
 
-// The files of the job that match a pattern of the `glob` package, which has braces, and for which a
-// directory stands for nothing in it.
+// Returns the job's files that match a pattern of npm's `glob` package. That syntax has braces, and a
+// matching directory does not select the files inside it.
 Result<Strings> match_files(Step& step, const std::string& pattern, const std::string& directory,
                             bool hidden);
-// "a{b,c}" gives "ab" and "ac".
+// Expands "a{b,c}" to "ab" and "ac".
 Result<Strings> expand_braces(const std::string& pattern);
 
 }  // namespace wheelmill::actions

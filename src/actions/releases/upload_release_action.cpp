@@ -19,7 +19,7 @@ Result<json::Value> release_to_upload_to(const Step& step, const ReleaseCalls& c
                                          const std::string& tag) {
   const auto id = step.input("release_id").empty() ? 0 : parse_integer(step.input("release_id")).value_or(-1);
   if (id < 0)
-    return fail(R"(the input "release_id" is "{}", and must be a number)", step.input("release_id"));
+    return fail(R"(invalid input "release_id": got "{}", expected a number)", step.input("release_id"));
   const auto path = id > 0 ? std::to_string(id) : "tags/" + tag;
   const auto name = step.input("release_name");
   const auto body = unescaped_body(step.input("body"));
@@ -35,7 +35,7 @@ Result<json::Value> release_to_upload_to(const Step& step, const ReleaseCalls& c
                                   {"body", body},
                                   {"target_commitish", step.input("target_commit")}}));
     if (!created.is(json::Kind::null)) return created;
-    release = TRY(calls.find(path));  // Another cell was first.
+    release = TRY(calls.find(path));  // Another cell created the release first.
     if (release.is(json::Kind::null)) return fail("there is no local release {}", path);
   }
   json::Object changes;
@@ -58,12 +58,12 @@ Result<> upload_one(Step& step, const ReleaseCalls& calls, const json::Value& re
     return {};
   }
   const auto current = TRY(calls.find(json::to_text(release["id"])));
-  const auto rival = ReleaseCalls::asset_named(current, name);
-  if (!rival.is(json::Kind::null) && step.input("check_duplicates") != "false") {
+  const auto existing = ReleaseCalls::asset_named(current, name);
+  if (!existing.is(json::Kind::null) && step.input("check_duplicates") != "false") {
     if (step.input("overwrite") != "true") {
       return fail("an asset called {} already exists", name).help("`overwrite: true` replaces it");
     }
-    TRY(calls.remove_asset(rival));
+    TRY(calls.remove_asset(existing));
   }
   const auto asset = TRY(calls.upload(release["upload_url"].string(), file, name, "binary/octet-stream"));
   step.set_output("browser_download_url", asset["browser_download_url"].string());

@@ -3,7 +3,7 @@
 namespace wheelmill::actions {
 namespace {
 
-// Leaves out the reports of progress that come first.
+// Drops the progress messages that come before the first error.
 std::string_view from_first_error(std::string_view output) {
   for (const auto line : split_lines(output)) {
     if (line.starts_with("error ") || line.starts_with("critical ") || line.contains("Error: "))
@@ -23,7 +23,7 @@ std::optional<std::string> find_conda_client(Step& step) {
 
 Result<> install_from_conda_forge(Step& step, const std::string& client, const std::string& verb,
                                   const std::string& prefix, const Strings& packages) {
-  // With --quiet, mamba does not say why it failed.
+  // Do not pass --quiet: with it, mamba does not say why it failed.
   Strings command{client,      verb,         "--yes", "--prefix", prefix, "--override-channels",
                   "--channel", "conda-forge"};
   if (step.services().offline) command.emplace_back("--offline");

@@ -1,8 +1,8 @@
 """Give a job its own copy of the Python that runs this script: copy_python.py PREFIX
 
 The copy has its own interpreter, site-packages and pip, and links to the original's standard library and
-headers. It is no virtual environment, since GitHub's Python is none: `pip install --user` and
-`uv pip install --system` both tell the difference. This must run on Python 3.6.
+headers. It is not a virtual environment, because GitHub's Python is not one, and `pip install --user` and
+`uv pip install --system` behave differently in one. This script must run on Python 3.6.
 """
 
 import glob
@@ -25,7 +25,7 @@ def copy_interpreter(prefix: str) -> str:
     version = sysconfig.get_python_version()
     interpreter = f"{prefix}/bin/python{version}"
     os.makedirs(f"{prefix}/bin")
-    # Python takes the place of its real file for its prefix, so a link would not do.
+    # Python derives its prefix from the location of its real file, so a symbolic link would not work.
     shutil.copy(sys.executable, interpreter)
     threads = "t" if sysconfig.get_config_var("Py_GIL_DISABLED") else ""
     for name in ("bin/python", "bin/python3", f"bin/python{version}{threads}", "python"):
@@ -53,18 +53,18 @@ def link_libraries(prefix: str) -> None:
 
 
 def install_pip(interpreter: str) -> None:
-    folders = (
+    directories = (
         sysconfig.get_config_var("WHEEL_PKG_DIR"),
         f"{os.path.dirname(os.__file__)}/ensurepip/_bundled",
     )
-    for folder in filter(None, folders):
-        pips = glob.glob(f"{glob.escape(folder)}/pip-*.whl")
+    for directory in filter(None, directories):
+        pips = glob.glob(f"{glob.escape(directory)}/pip-*.whl")
         if pips:
             break
     else:
-        sys.exit("it has no pip to install; on Debian and Ubuntu that comes with the package python3-venv")
+        sys.exit("this Python has no pip to install; on Debian and Ubuntu, install python3-venv")
     setuptools = (
-        glob.glob(f"{glob.escape(folder)}/setuptools-*.whl") if sys.version_info[:2] < (3, 12) else []
+        glob.glob(f"{glob.escape(directory)}/setuptools-*.whl") if sys.version_info[:2] < (3, 12) else []
     )
     options = [
         "--isolated",
@@ -83,7 +83,7 @@ def main(prefix: str) -> None:
         link_libraries(prefix)
         check = "import os, sys; sys.exit(not os.path.samefile(sys.prefix, sys.argv[1]))"
         if subprocess.call([interpreter, "-I", "-c", check, prefix]) != 0:
-            sys.exit("it does not work from another folder")
+            sys.exit("this Python does not work when it is copied to another directory")
         install_pip(interpreter)
     except BaseException:
         shutil.rmtree(prefix, ignore_errors=True)

@@ -1,5 +1,5 @@
-// Jimver/cuda-toolkit. It takes a toolkit of that version that the machine has, or installs one from
-// conda-forge for all later jobs.
+// Jimver/cuda-toolkit. It uses a toolkit of the requested version if the machine has one. Otherwise it
+// installs one from conda-forge, which later jobs reuse.
 #include <algorithm>
 #include <set>
 
@@ -19,12 +19,12 @@ constexpr std::string_view link_cuda_script =
 
 using CondaPackages = std::set<std::string>;
 
-// "12.9" of "12.9.1". NVIDIA's own packages go by no more than that.
+// Returns "12.9" for "12.9.1". NVIDIA's own package names also use only these two numbers.
 Result<std::string> cuda_release(std::string_view version) {
   const auto parts = split(version, '.');
   const auto is_number = [](std::string_view part) { return parse_integer(part).value_or(-1) >= 0; };
   if (parts.size() != 3 || !std::ranges::all_of(parts, is_number)) {
-    return fail("\"{}\" is no CUDA version", version).help("write all three numbers, as in '12.9.1'");
+    return fail("invalid CUDA version \"{}\"", version).help("write all three numbers, as in '12.9.1'");
   }
   return fmt::format("{}.{}", parts[0], parts[1]);
 }
@@ -50,12 +50,13 @@ Result<> check_cuda_input(std::string_view name, std::string_view value) {
   return {};
 }
 
-// conda-forge has NVIDIA's names, but those of its packages that hold nvcc would bring a gcc of their own.
+// conda-forge uses NVIDIA's package names. Its usual nvcc packages are avoided, because they would install
+// their own gcc.
 Result<CondaPackages> wanted_packages(const Step& step) {
   auto names = TRY(package_list("sub-packages", step.input("sub-packages")));
   const auto method = step.input("method");
   if (method != "local" && method != "network") {
-    return fail(R"(the input "method" is "{}", and must be local or network)", method);
+    return fail(R"(invalid input "method": got "{}", expected local or network)", method);
   }
   if (method == "local" && !names.empty()) return fail("on Linux, `sub-packages` needs `method: network`");
   if (names.empty()) names = {"toolkit"};
@@ -75,7 +76,7 @@ Result<CondaPackages> wanted_packages(const Step& step) {
   return packages;
 }
 
-// Empty when the machine has none of this release.
+// Returns the root of the machine's toolkit for this release, or an empty string if there is none.
 Result<std::string> machine_toolkit(Step& step, const std::string& release) {
   Strings directories{step.variable("CUDA_HOME") + "/bin", step.variable("CUDA_PATH") + "/bin"};
   const auto path = value_or(step.place().environment, "PATH");
@@ -85,12 +86,13 @@ Result<std::string> machine_toolkit(Step& step, const std::string& release) {
   for (const auto& directory : directories) {
     if (TRY(step.find_files(escape_glob(directory + "/nvcc"))).empty()) continue;
     const auto program = TRY(step.run({"readlink", "-f", directory + "/nvcc"}));
-    // Debian's is spread over /usr, and is no tree that could be linked.
+    // Debian's toolkit is spread over /usr, so it has no single directory that could be linked.
     if (program.starts_with("/usr/bin/") ||
         !step.run({program, "--version"}).value_or("").contains("release " + release + ",")) {
       continue;
     }
-    // The links of an earlier step lead to the shared install, which may lack packages.
+    // Skip links that an earlier step made to the shared installation, which may lack some requested
+    // packages.
     if (!is_within(program, step.place().shared_tools)) return parent_path(parent_path(program));
   }
   return "";
@@ -103,27 +105,30 @@ Result<> install_cuda(Step& step, const std::string& release, const std::string&
   if (!client) {
     return fail("this machine has no CUDA {} toolkit with {}", release, join(wanted, ", "))
         .help(
-            "put one's bin directory on your PATH, or put micromamba or conda there and run without "
+            "put a toolkit's bin directory on your PATH, or put micromamba or conda there and run without "
             "--offline");
   }
   step.log(fmt::format("Installing {} of CUDA {} with {}, once for all later jobs", join(wanted, ", "),
                        release, *client));
-  // What a killed job left is of no use.
+  // Remove any incomplete installation that a killed job left behind.
   if (fresh) TRY(step.run({"rm", "-rf", prefix}));
   wanted.insert(wanted.begin(), "cuda-version=" + release);
   const auto installed =
       install_from_conda_forge(step, *client, fresh ? "create" : "install", prefix, wanted);
   if (installed) return {};
   return fail("cannot install CUDA {}: {}", release, installed.error().message)
-      .help("conda-forge has nvcc from 12.0 on; put any other toolkit's bin directory on your PATH");
+      .help(
+          "conda-forge has only CUDA 12.0 and later; for an older toolkit, put its bin directory on your "
+          "PATH");
 }
 
-// A release has one install, which grows as workflows ask for more. A file beside it lists what it has.
+// Each CUDA release has one shared installation, which grows when a workflow asks for more packages. A
+// ".packages" file next to it lists the installed packages.
 Result<std::string> shared_toolkit(Step& step, const std::string& release, CondaPackages packages) {
   auto prefix = fmt::format("{}/cuda/{}", step.place().shared_tools, release);
   const auto lock = TRY(step.lock(prefix + ".lock", "another job that is installing CUDA " + release));
-  const bool whole = !TRY(step.find_files(escape_glob(prefix + "/bin/nvcc"))).empty();
-  auto listed = whole ? step.job().read_file(prefix + ".packages").value_or("") : "";
+  const bool has_nvcc = !TRY(step.find_files(escape_glob(prefix + "/bin/nvcc"))).empty();
+  auto listed = has_nvcc ? step.job().read_file(prefix + ".packages").value_or("") : "";
   for (const auto name : split_lines(listed)) packages.erase(std::string(name));
   if (packages.empty()) return prefix;
   if (listed.empty()) TRY(step.job().write_file(prefix + ".packages", ""));
@@ -136,7 +141,7 @@ Result<std::string> shared_toolkit(Step& step, const std::string& release, Conda
 Result<> run_cuda_toolkit(Step& step) {
   const auto release = TRY(cuda_release(step.input("cuda")));
   auto packages = TRY(wanted_packages(step));
-  // Only in a sandbox is /usr/local the job's to change.
+  // A job may change /usr/local only in a sandbox.
   const bool sandboxed = value_or(step.place().environment, "HOME") == "/home/runner";
   const auto home = fmt::format("{}/cuda-{}", sandboxed ? "/usr/local" : step.place().tool_cache, release);
 

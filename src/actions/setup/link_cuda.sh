@@ -1,13 +1,14 @@
 #!/bin/sh
-# Lays the CUDA toolkit at $1 out at $2 as NVIDIA's installer would, whether it came from there, from conda or
-# from pip. The folders are new and the files are links, so what a job adds or deletes stays its own.
+# Recreates the CUDA toolkit at $1 in the directory $2, with the layout of NVIDIA's installer. The toolkit may
+# come from that installer, from conda or from pip. The directories are new and the files are symbolic links,
+# so a job can add or delete files without changing the original.
 set -eu
 from=$1
 to=$2
 rm -rf "$to"
 mkdir -p "$to/bin"
 
-# A conda environment's bin may hold a Python too.
+# Link only CUDA's programs, because a conda environment's bin directory may also hold a Python.
 for name in nvcc nvcc.profile ptxas cudafe++ fatbinary nvlink bin2c crt __nvcc_device_query cuobjdump \
   nvdisasm nvprune cu++filt compute-sanitizer cuda-gdb tileiras; do
   if [ -e "$from/bin/$name" ]; then ln -s "$from/bin/$name" "$to/bin/"; fi
@@ -29,7 +30,7 @@ done
 cp -Rs "$from/include/." include
 if [ -d "$from/lib64" ]; then cp -Rs "$from/lib64/." lib64; else cp -Rs "$from/lib/." lib64; fi
 ln -s lib64 lib
-# pip's packages lack the names that a linker looks for.
+# pip's packages lack the unversioned .so names that the linker looks for.
 for library in lib64/*.so.*; do
   plain=${library%%.so.*}.so
   if [ -e "$library" ] && [ ! -e "$plain" ]; then ln -s "${library##*/}" "$plain"; fi

@@ -5,13 +5,13 @@
 namespace wheelmill::actions {
 namespace {
 
-// A version whose last numbers may be left open.
+// A version whose last numbers may be missing or wildcards, such as "3.12" or "3.x".
 struct Partial {
   Version numbers{};
   size_t given = 0;
   std::string suffix;
 
-  // The first version that differs in its first `count` numbers.
+  // Returns the lowest later version that differs in its first `count` numbers.
   Version after(size_t count) const {
     if (count == 0) return Interval{}.high;
     Version next{};
@@ -53,7 +53,7 @@ std::optional<Interval> interval_of(std::string_view sign, const Partial& versio
   return {};
 }
 
-// Comparisons that must all hold.
+// Parses a list of comparisons that must all hold.
 std::optional<Interval> parse_interval(std::string_view text, bool& prereleases) {
   auto words = split_words(text);
   if (words.empty()) return {};
@@ -96,7 +96,7 @@ Result<PythonRange> parse_python_range(std::string_view text) {
   for (const auto choice : split(choices, '|')) {
     const auto interval = parse_interval(choice, range.prereleases);
     if (!interval) {
-      return fail("\"{}\" is no Python version", text).help("write it as '3.12', '3.x' or '>=3.10 <3.14'");
+      return fail("invalid Python version \"{}\"", text).help("write it as '3.12', '3.x' or '>=3.10 <3.14'");
     }
     range.intervals.push_back(*interval);
   }

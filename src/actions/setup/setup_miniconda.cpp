@@ -1,5 +1,5 @@
-// conda-incubator/setup-miniconda. In place of an installer, the machine's conda client makes the job a base
-// environment from conda-forge, as Miniforge is, and the real conda in that does the rest.
+// conda-incubator/setup-miniconda. No installer is downloaded. The machine's conda client creates a base
+// environment from conda-forge, like Miniforge, and the real conda in that environment does the rest.
 #include <algorithm>
 
 #include "actions/builtins.hpp"
@@ -10,7 +10,7 @@
 namespace wheelmill::actions {
 namespace {
 
-// "3.12" becomes "python=3.12", and ">=3.12" or "*" stay a condition.
+// "3.12" becomes "python=3.12", ">=3.12" becomes "python>=3.12", and "*" becomes "python".
 std::string conda_spec(const std::string& package, const std::string& version) {
   if (version.empty() || version == "*" || version == "latest") return package;
   return package + (version.find_first_of("<>=!~") == 0 ? "" : "=") + version;
@@ -37,7 +37,8 @@ Result<> make_conda_base(Step& step, const std::string& base) {
 
 Result<> configure_conda(Step& step, const std::string& base) {
   std::string settings = "channels: [conda-forge]\n";
-  // mamba reads none of these, and would trust only the certificates of the new base environment.
+  // mamba ignores these environment variables. Without this setting it would trust only the certificates of
+  // the new base environment.
   for (const char* name : {"REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"}) {
     if (step.variable(name).empty()) continue;
     settings += fmt::format("ssl_verify: '{}'\n", replace_all(step.variable(name), "'", "''"));
@@ -87,7 +88,7 @@ Result<> make_conda_environment(Step& step, const std::string& base, const std::
                      : Strings{conda, "install", "--quiet", "--file", step.resolve(file)});
 }
 
-// As with the real action, only a login bash and pwsh read these.
+// As with the real action, only pwsh and a bash login shell read these profiles.
 Result<> write_conda_profiles(Step& step, const std::string& base, const std::string& environment) {
   const auto sh = [](const std::string& text) { return "'" + replace_all(text, "'", "'\\''") + "'"; };
   const auto pwsh = [](const std::string& text) { return "'" + replace_all(text, "'", "''") + "'"; };

@@ -1,5 +1,5 @@
-// actions/setup-python. It takes a Python that the machine has, or installs one for all later jobs, and gives
-// the job a copy of its own.
+// actions/setup-python. It uses a Python that the machine has, or installs one that later jobs reuse. Each
+// job gets its own copy, so packages that one job installs do not affect another.
 #include <algorithm>
 
 #include "actions/builtins.hpp"
@@ -18,7 +18,7 @@ constexpr std::string_view copy_script =
 
 struct Python {
   std::string prefix;
-  std::string text;  // Its version.
+  std::string text;  // The version as text.
   PythonVersion version;
   bool free_threaded = false;
 
@@ -28,7 +28,8 @@ struct Python {
   }
 };
 
-// The Pythons in range whose headers are there, as they are on GitHub: the newest first, the system's last.
+// Returns the Pythons in the range that have their C headers, as GitHub's Pythons do. The newest comes first,
+// and the system's Python comes last.
 Result<std::vector<Python>> find_pythons(Step& step, const Strings& prefixes, const PythonRange& range) {
   std::string patterns;
   for (const auto& prefix : prefixes)
@@ -52,7 +53,8 @@ Result<std::vector<Python>> find_pythons(Step& step, const Strings& prefixes, co
   return found;
 }
 
-// Each install has a directory of its own, and a file there that names its prefix once it is whole.
+// Each installation has its own directory. Once it is complete, a file called "prefix" there names its
+// prefix.
 std::string installs(const Step& step) { return step.place().shared_tools + "/python"; }
 
 Result<Strings> installed_prefixes(Step& step) {
@@ -100,7 +102,7 @@ Result<> install(Step& step, const PythonRange& range, Strings& problems) {
   return {};
 }
 
-// The job's copy of the first that can be copied.
+// Copies the best matching Python that can be copied into the job, and returns the copy.
 Result<std::optional<Python>> copy_first(Step& step, const Strings& prefixes, const PythonRange& range,
                                          Strings& problems) {
   for (const auto& python : TRY(find_pythons(step, prefixes, range))) {
@@ -113,7 +115,7 @@ Result<std::optional<Python>> copy_first(Step& step, const Strings& prefixes, co
       step.log(fmt::format("Python {} from {}", python.text, python.prefix));
       return copy;
     }
-    problems.push_back(fmt::format("{} is of no use: {}", python.interpreter(), copied.error().message));
+    problems.push_back(fmt::format("cannot use {}: {}", python.interpreter(), copied.error().message));
   }
   return std::nullopt;
 }
@@ -154,7 +156,7 @@ Result<> check_python_input(std::string_view name, std::string_view lines) {
   return {};
 }
 
-void put_first(Step& step, const Python& python) {
+void add_to_environment(Step& step, const Python& python) {
   for (const char* name : {"pythonLocation", "Python_ROOT_DIR", "Python2_ROOT_DIR", "Python3_ROOT_DIR"}) {
     step.export_variable(name, python.prefix);
   }
@@ -176,7 +178,7 @@ Result<> run_setup_python(Step& step) {
   if (ranges.empty()) step.warn("no Python version is given, so the one on the PATH will be used");
   for (const auto& wanted : ranges) {
     const auto python = TRY(provide(step, wanted));
-    if (TRY(step.flag("update-environment"))) put_first(step, python);
+    if (TRY(step.flag("update-environment"))) add_to_environment(step, python);
     if (const auto pip = step.input("pip-version"); !pip.empty()) {
       TRY(step.run({python.interpreter(), "-m", "pip", "install", "--quiet", "pip==" + pip}));
     }

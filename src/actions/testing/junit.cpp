@@ -9,7 +9,8 @@
 namespace wheelmill::actions {
 namespace {
 
-// The last "PATH:LINE" in the traceback whose file is named after a part of the class's name.
+// Sets the test's file and line from the last "PATH:LINE" in the traceback that belongs to the test. If the
+// report names no file, the file name must equal a part of the class name.
 void locate(std::string_view trace, TestCase& test) {
   const auto parts = split(test.class_name, '.');
   for (auto word : split_words(trace)) {
@@ -27,7 +28,7 @@ void locate(std::string_view trace, TestCase& test) {
   }
 }
 
-// XML cannot hold the character that starts a colour, so pytest spells it out.
+// XML cannot contain the escape character that starts a colour code, so pytest writes it as "#x1B".
 std::string without_colours(std::string_view text) {
   return std::string(trim(without_escapes(replace_all(text, "#x1B[", "\x1b["))));
 }
@@ -54,7 +55,7 @@ TestCase read_case(const pugi::xml_node& node) {
   return test;
 }
 
-// pugixml walks without recursion, however deep the suites nest.
+// pugixml's walker does not recurse, so deeply nested suites cannot overflow the stack.
 struct CaseFinder : pugi::xml_tree_walker {
   std::vector<TestCase> tests;
 
@@ -70,10 +71,11 @@ Result<std::vector<TestCase>> parse_junit(std::string_view xml) {
   pugi::xml_document document;
   if (const auto parsed = document.load_buffer(xml.data(), xml.size()); !parsed) {
     const auto lines = std::ranges::count(xml.substr(0, parsed.offset), '\n');
-    return fail("it is not XML: {}", to_lower(parsed.description())).at({static_cast<int>(lines) + 1});
+    return fail("the test report is not XML: {}", to_lower(parsed.description()))
+        .at({static_cast<int>(lines) + 1});
   }
   if (!std::string_view(document.document_element().name()).starts_with("testsuite"))
-    return fail("it has no test suite");
+    return fail("the test report has no test suite");
   CaseFinder finder;
   document.traverse(finder);
   return std::move(finder.tests);

@@ -1,4 +1,5 @@
-// Test results in JUnit's XML, as pytest, Maven and others write it.
+// Parses test results in JUnit's XML format. The format has no strict standard, so the parser accepts the
+// variants that pytest, Maven and other tools write.
 #pragma once
 
 #include <vector>
@@ -14,16 +15,17 @@ struct TestCase {
   std::string name;
   Outcome outcome = Outcome::passed;
   double seconds = 0;
-  // Of a failure.
+  // The remaining fields are set only for a failed test.
   std::string message;
-  std::string file;  // As the report or its traceback has it; empty when neither does.
+  std::string file;  // The path from the report or from the traceback. Empty if neither has one.
   int line = 0;
 };
 
-// Suites may nest. The error has the line.
+// Test suites may be nested. An XML syntax error includes its line number.
 Result<std::vector<TestCase>> parse_junit(std::string_view xml);
 
-// Of the tests that ran more than once, a pass is kept, or else the first failure. Returns how many went.
+// Keeps one result for each test that ran more than once: the last one that did not fail, or else the first
+// failure. Returns the number of results that were removed.
 size_t merge_retries(std::vector<TestCase>& tests);
 
 }  // namespace wheelmill::actions

@@ -1,4 +1,5 @@
-// mikepenz/action-junit-report. What the real one posts as a check reaches the run's summary.
+// mikepenz/action-junit-report. The real action posts the results as a GitHub check. Here they go to the
+// run's summary.
 #include "actions/builtins.hpp"
 #include "actions/step.hpp"
 #include "actions/testing/junit.hpp"
@@ -7,13 +8,13 @@
 namespace wheelmill::actions {
 namespace {
 
-constexpr size_t largest_test_report = size_t{512} << 20;
-constexpr size_t most_failures_kept = 200;
-constexpr size_t longest_test_message = 4000;
+constexpr size_t max_test_report_bytes = size_t{512} << 20;
+constexpr size_t max_failures_kept = 200;
+constexpr size_t max_test_message_bytes = 4000;
 
 bool is_on(const Step& step, std::string_view input) { return step.input(input) == "true"; }
 
-// Such an input has a line for each report, or one for all.
+// Returns the value of an input that has either one line for each report or one line for all reports.
 std::string line_for_report(const Step& step, std::string_view input, size_t report) {
   const auto text = step.input(input);
   const auto lines = split_lines(text);
@@ -25,11 +26,11 @@ Result<std::vector<TestCase>> read_test_file(Step& step, const std::string& file
   const std::stop_source too_large;
   const std::stop_callback on_stop(step.stop(), [&] { too_large.request_stop(); });
   const auto keep = [&](std::string_view piece) {
-    if (xml.size() <= largest_test_report) xml += piece;
-    if (xml.size() > largest_test_report) too_large.request_stop();
+    if (xml.size() <= max_test_report_bytes) xml += piece;
+    if (xml.size() > max_test_report_bytes) too_large.request_stop();
   };
   const auto read = step.job().stream_file(file, keep, too_large.get_token());
-  if (xml.size() > largest_test_report) return fail("it holds more than 512 MiB");
+  if (xml.size() > max_test_report_bytes) return fail("the test report is larger than 512 MiB");
   TRY(read);
   return parse_junit(xml);
 }
@@ -55,19 +56,19 @@ Result<std::vector<TestCase>> read_tests(Step& step, const std::string& patterns
   return tests;
 }
 
-store::TestsReported add_up(const Step& step, const std::vector<TestCase>& tests, size_t report) {
+store::TestsReported summarise_tests(const Step& step, const std::vector<TestCase>& tests, size_t report) {
   store::TestsReported sum{.name = line_for_report(step, "check_name", report)};
   const auto prefix = line_for_report(step, "test_files_prefix", report);
   for (const auto& test : tests) {
     using enum TestCase::Outcome;
     ++(test.outcome == passed ? sum.passed : test.outcome == failed ? sum.failed : sum.skipped);
     sum.seconds += test.seconds;
-    if (test.outcome != failed || sum.failures.size() == most_failures_kept) continue;
+    if (test.outcome != failed || sum.failures.size() == max_failures_kept) continue;
     auto file = replace_all(test.file, step.place().workspace + "/", "");
-    // Cut at a line's end, so that no secret is cut in two and escapes masking.
-    const auto message = test.message.size() <= longest_test_message
+    // Truncate at the end of a line. A secret that was cut in two would escape masking.
+    const auto message = test.message.size() <= max_test_message_bytes
                              ? test.message
-                             : test.message.substr(0, test.message.find('\n', longest_test_message));
+                             : test.message.substr(0, test.message.find('\n', max_test_message_bytes));
     const auto name = test.class_name.empty() ? test.name : test.class_name + "." + test.name;
     sum.failures.push_back({step.mask(name), step.mask(message),
                             file.empty() || prefix.empty() ? file : join_path(prefix, file), test.line});
@@ -105,7 +106,7 @@ Result<> run_junit_report(Step& step) {
     if (trim(line).empty()) continue;
     auto tests = TRY(read_tests(step, std::string(trim(line))));
     if (is_on(step, "check_retries")) retried += merge_retries(tests);
-    const auto sum = add_up(step, tests, report++);
+    const auto sum = summarise_tests(step, tests, report++);
     annotate_failures(step, sum);
     step.report_tests(sum);
     all = {.passed = all.passed + sum.passed,

@@ -1,4 +1,4 @@
-// nick-fields/retry. It runs a command until that succeeds, within a time for each attempt.
+// nick-fields/retry. It repeats a command until the command succeeds, with a time limit for each attempt.
 
 #include "actions/builtins.hpp"
 #include "actions/step.hpp"
@@ -8,50 +8,50 @@
 namespace wheelmill::actions {
 namespace {
 
-struct Retrying {
+struct RetryOptions {
   int attempts = 1;
   double seconds = 0;
   double pause = 0;
   Strings shell;
 };
 
-Result<double> amount_in(const Step& step, std::string_view input) {
+Result<double> number_input(const Step& step, std::string_view input) {
   const double amount = json::to_number(step.input(input));
   if (amount >= 0 && amount <= 1e8) return amount;
-  return fail(R"(the input "{}" is "{}", and must be a number)", input, step.input(input));
+  return fail(R"(invalid input "{}": got "{}", expected a number)", input, step.input(input));
 }
 
-Result<Retrying> read_retrying(const Step& step) {
-  const double minutes = TRY(amount_in(step, "timeout_minutes"));
-  const double seconds = TRY(amount_in(step, "timeout_seconds"));
-  if ((minutes > 0) == (seconds > 0)) return fail(R"(give one of "timeout_minutes" and "timeout_seconds")");
+Result<RetryOptions> read_retry_options(const Step& step) {
+  const double minutes = TRY(number_input(step, "timeout_minutes"));
+  const double seconds = TRY(number_input(step, "timeout_seconds"));
+  if ((minutes > 0) == (seconds > 0))
+    return fail(R"(set exactly one of "timeout_minutes" and "timeout_seconds")");
   const auto shell = step.input("shell").empty() ? "bash" : step.input("shell");
   const auto words = split_words(shell);
-  return Retrying{static_cast<int>(TRY(amount_in(step, "max_attempts"))), (minutes * 60) + seconds,
-                  TRY(amount_in(step, "retry_wait_seconds")), Strings(words.begin(), words.end())};
+  return RetryOptions{static_cast<int>(TRY(number_input(step, "max_attempts"))), (minutes * 60) + seconds,
+                      TRY(number_input(step, "retry_wait_seconds")), Strings(words.begin(), words.end())};
 }
 
-// `status` is nothing after a timeout.
-bool is_worth_another(const Step& step, std::optional<int> status) {
+// `status` is empty after a timeout.
+bool should_retry(const Step& step, std::optional<int> status) {
   const auto only = parse_integer(step.input("retry_on_exit_code")).value_or(0);
   return step.input("retry_on") != (status ? "timeout" : "error") && (only == 0 || only == status);
 }
 
 Result<> run_retry(Step& step) {
-  const auto retrying = TRY(read_retrying(step));
+  const auto options = TRY(read_retry_options(step));
   auto script = TRY(step.required("command"));
-  for (int attempt = 1; attempt <= retrying.attempts; ++attempt) {
-    auto command = retrying.shell;
+  for (int attempt = 1; attempt <= options.attempts; ++attempt) {
+    auto command = options.shell;
     command.insert(command.end(), {"-c", script});
-    const auto status = TRY(step.execute(command, retrying.seconds));
+    const auto status = TRY(step.execute(command, options.seconds));
     step.set_output("total_attempts", std::to_string(attempt));
     step.set_output("exit_code", std::to_string(status.value_or(1)));
     if (status == 0) break;
 
-    const auto problem =
-        fmt::format("attempt {} {}", attempt,
-                    status ? fmt::format("ended with status {}", *status) : "ran past its time");
-    if (attempt == retrying.attempts || !is_worth_another(step, status)) {
+    const auto problem = fmt::format("attempt {} {}", attempt,
+                                     status ? fmt::format("ended with status {}", *status) : "timed out");
+    if (attempt == options.attempts || !should_retry(step, status)) {
       step.set_output("exit_error", problem);
       if (!TRY(step.flag("continue_on_error"))) return fail("{}", problem);
       step.warn(problem);
@@ -59,8 +59,8 @@ Result<> run_retry(Step& step) {
     }
     TRY(step.flag("warning_on_retry")) ? step.warn(problem) : step.log(problem);
     auto wait = step.waiting_for(
-        fmt::format("the pause of {} before the next attempt", format_duration(retrying.pause)));
-    sleep_unless_stopped(retrying.pause, step.stop());
+        fmt::format("the pause of {} before the next attempt", format_duration(options.pause)));
+    sleep_unless_stopped(options.pause, step.stop());
     wait = {};
     if (const auto between = step.input("on_retry_command"); !between.empty())
       TRY(step.execute({"sh", "-c", between}, 1e8));

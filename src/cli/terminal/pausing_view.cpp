@@ -48,7 +48,7 @@ bool PausingView::prompt(const run::Pause& pause, const std::string& job) const 
     if (answer == "r" || answer == "retry") return true;
     if (answer == "f" || answer == "fail") break;
     if (answer != "s" && answer != "shell") continue;
-    if (const auto status = open_shell(pause.client, pause.scene, "", screen_, pause.stop); !status)
+    if (const auto status = open_shell(pause.client, pause.failure_context, "", screen_, pause.stop); !status)
       say(render(status.error()));
   }
   return false;

@@ -1,4 +1,6 @@
-// Where a step failed, for a person who wants to look: `shell` and `--pause-on-failure`.
+// Saves and loads the state of a failed step, so that `wheelmill shell` can open a shell there after the run.
+//
+// The state is stored in the job's own directory, so it is removed together with the job's files.
 #pragma once
 
 #include "agent/protocol/client.hpp"
@@ -6,11 +8,11 @@
 
 namespace wheelmill::run {
 
-// Has the job's files left on its machine, with the scene among them. No variable or script with a secret
-// stays.
-Result<> leave_scene(agent::Client& job, const agent::JobPlace& place, FailureContext scene,
-                     const JobLog& log);
-// In a job's directory that has been opened again.
+// Saves the context, and asks the agent to keep the job's files on its machine. Environment variables that
+// hold a secret are dropped, and secrets in step scripts are masked.
+Result<> save_failure_context(agent::Client& job, const agent::JobPlace& place,
+                              FailureContext failure_context, const JobLog& log);
+// Loads the context from a job directory that has been reopened.
 Result<FailureContext> find_scene(agent::Client& job, const agent::JobPlace& place);
 
 }  // namespace wheelmill::run

@@ -18,11 +18,11 @@ class Attempts {
   Attempts(Shared& shared, const Assignment& assignment)
       : shared_(shared),
         assignment_(assignment),
-        labels_(labels_of(assignment.cell)),
+        runner_labels_(labels_of(assignment.cell)),
         log_(shared.events, assignment.number, name(), shared.masker, shared.abort) {}
 
   CellResult run() {
-    const auto runner = backend::choose_runner(shared_.options.runners, labels_);
+    const auto runner = backend::choose_runner(shared_.options.runners, runner_labels_);
     auto result = runner ? run_on(*runner) : failure(runner.error(), true);
     result.seconds = start_ ? seconds_since(*start_) : 0;
     result.reason = log_.mask(result.reason);
@@ -48,8 +48,8 @@ class Attempts {
       if (!loss->is_worth_retrying || retries == runner.offer.slurm.retries ||
           assignment_.cancel.stop_requested())
         return result;
-      log_.warn(fmt::format("the job starts again, as {}", loss->reason));
-      log_.note(fmt::format("{} started again, as {}", name(), loss->reason));
+      log_.warn(fmt::format("the job starts again because {}", loss->reason));
+      log_.note(fmt::format("{} started again because {}", name(), loss->reason));
       withdraw_artifacts();
     }
   }
@@ -61,35 +61,35 @@ class Attempts {
 
   Result<agent::JobSpec> make_spec(const backend::Offer& offer) {
     auto spec = shared_.options.job_spec;
-    spec.gpus = backend::gpus_for(offer, labels_);
-    spec.asks_for_windows = std::ranges::any_of(labels_, backend::means_windows);
+    spec.gpus = backend::gpus_for(offer, runner_labels_);
+    spec.asks_for_windows = std::ranges::any_of(runner_labels_, backend::means_windows);
     TRY(add_containers(shared_.options, assignment_, offer, log_, spec));
     return backend::spec_for(offer, std::move(spec));
   }
 
   CellResult attempt(const backend::Offer& offer, const agent::JobSpec& spec, JobSession& session) {
     const auto opened = session.open(
-        shared_.options.agent_program, spec, [&](const agent::Progress& progress) { hear(progress, offer); },
-        assignment_.cancel);
+        shared_.options.agent_program, spec,
+        [&](const agent::Progress& progress) { on_progress(progress, offer); }, assignment_.cancel);
     if (!unfinished_line_.empty()) log_.line(std::exchange(unfinished_line_, {}));
     if (!opened) {
       if (assignment_.cancel.stop_requested()) return {Conclusion::cancelled};
-      // A service that fails is the workflow's failure, as a step's is.
+      // A service container that fails to start counts as the workflow's failure, not as a missing machine.
       return failure(opened.error(), spec.services.empty() || session.machine().empty());
     }
-    introduce(session.place());
+    log_job_place(session.place());
     const auto ended = run_in_session(shared_, assignment_, session, log_);
     auto result = ended ? *ended : failure(ended.error(), false);
 
     const auto removal = log_.waiting_for("the removal of its files");
-    // The change in free space would also count what other jobs write meanwhile.
+    // Measure the directory itself. The change in free space would include what other jobs wrote meanwhile.
     if (!offer.is_remote() && result.conclusion == Conclusion::success)
       result.disk_bytes = store::usage_of(session.place().job_directory).bytes;
-    if (const auto complaint = session.close(); !trim(complaint).empty()) log_.warn(trim(complaint));
+    if (const auto agent_errors = session.close(); !trim(agent_errors).empty()) log_.warn(trim(agent_errors));
     return result;
   }
 
-  void hear(const agent::Progress& progress, const backend::Offer& offer) {
+  void on_progress(const agent::Progress& progress, const backend::Offer& offer) {
     using enum agent::Progress::Kind;
     if (progress.kind == waiting) return log_.waits_for(progress.text);
     begin();
@@ -97,24 +97,24 @@ class Attempts {
       if (offer.is_remote()) log_.line("On " + progress.text);
       return;
     }
-    // Only whole lines can be masked.
+    // Log only complete lines, because a secret that is split across two pieces would not be masked.
     unfinished_line_ += progress.text;
     const size_t whole = unfinished_line_.rfind('\n') + 1;
     log_.lines(std::string_view(unfinished_line_).substr(0, whole));
     unfinished_line_.erase(0, whole);
   }
 
-  void introduce(const agent::JobPlace& place) {
+  void log_job_place(const agent::JobPlace& place) {
     if (place.is_windows()) log_.expect_code_pages();
     for (const auto& secret : place.secrets) log_.add_secret(secret);
     if (!place.gpus.empty()) log_.line("With " + agent::describe_gpus(place.gpus));
     for (const auto& note : place.notes) log_.note(note);
-    for (const auto& note : backend::differences(labels_, place)) log_.note(note);
+    for (const auto& note : backend::differences(runner_labels_, place)) log_.note(note);
     if (assignment_.job.environment)
       log_.note("an `environment` has no protection rules here, and no secrets or variables of its own");
   }
 
-  // Its time counts from here, and not from its place in a queue.
+  // Marks the job as started. Its duration does not include the time that it spent in a queue.
   void begin() {
     if (start_) return;
     start_ = Clock::now();
@@ -142,7 +142,7 @@ class Attempts {
 
   Shared& shared_;
   const Assignment& assignment_;
-  Strings labels_;
+  Strings runner_labels_;
   JobLog log_;
   std::optional<Clock::time_point> start_;
   std::string unfinished_line_;

@@ -1,4 +1,7 @@
-// Gets a cell a machine, runs it there and cleans up.
+// Runs one cell: chooses a runner, opens a session, runs the steps and cleans up.
+//
+// This layer deals with machines, including a retry when a machine is lost. job_life.hpp covers what happens
+// inside a session.
 #pragma once
 
 #include "run/shared.hpp"
@@ -9,33 +12,34 @@ struct Assignment {
   const Invocation& invocation;
   const workflow::Job& job;
   const plan::Cell& cell;
-  expr::Scope scope;  // The invocation's, with `needs`, `matrix` and `strategy`.
+  expr::Scope scope;  // The invocation's contexts, plus `needs`, `matrix` and `strategy`.
   store::JobNumber number = 0;
   std::stop_token cancel;
-  Strings groups;               // The concurrency groups held, its own too.
-  bool after_new_work = false;  // A job that it needs was not kept from an earlier run.
+  Strings groups;  // The concurrency groups that this cell, its workflow and its callers hold.
+  // A job that this one needs really ran, instead of being kept from an earlier run.
+  bool after_new_work = false;
 };
 
 struct CellResult {
   store::Conclusion conclusion = store::Conclusion::success;
-  std::string reason;  // Masked.
+  std::string reason;  // Secrets in it are already masked.
   workflow::Pairs outputs;
   double seconds = 0;
   bool no_machine = false;
-  bool shown_by_callee = false;  // A call whose jobs have events of their own.
-  bool is_new_work = true;       // It was not kept from an earlier run.
+  bool shown_by_callee = false;  // The cell is a workflow call, and the called jobs emitted their own events.
+  bool is_new_work = true;       // False if the cell was kept from an earlier run.
   std::string kept_from;
-  std::string left_directory;  // As in JobFinished.
+  std::string left_directory;  // See JobFinished::left_directory.
   std::string runner;
   std::string machine;
   bool is_remote = false;
-  uint64_t disk_bytes = 0;  // About what its files took.
+  uint64_t disk_bytes = 0;  // The approximate size of the job's files.
 };
 
-// What a runner must have. A runner group counts as one more label.
+// Returns the runner labels that the cell asks for. A runner group counts as one more label.
 Strings labels_of(const plan::Cell& cell);
 
-// Returns when the job's processes and files are gone. A job whose machine is lost starts again.
+// Returns when the job's processes and files are gone. If the machine is lost, the job may be retried.
 CellResult run_job(Shared& shared, const Assignment& assignment);
 
 }  // namespace wheelmill::run

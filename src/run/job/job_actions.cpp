@@ -17,13 +17,15 @@ Result<std::string> JobActions::run(const Strings& arguments, const std::string&
   return output;
 }
 
-Result<std::string> JobActions::unpack(const Home& home, const std::stop_token& stop) {
+Result<std::string> JobActions::unpack(const OriginRepository& origin, const std::stop_token& stop) {
   const auto& services = shared_.services;
   const auto& source = services.repositories.source();
-  const auto [repository, ref] = home.repository.empty() ? Home{source.repository, source.commit} : home;
+  const auto [repository, ref] =
+      origin.repository.empty() ? OriginRepository{source.repository, source.commit} : origin;
   const auto all = parent_path(session_.place().temp) + "/_actions";
   auto directory = normal_path(fmt::format("{}/{}/{}", all, repository, ref));
-  if (!is_within(directory, all)) return fail("{}@{} is no repository and ref", repository, ref);
+  if (!is_within(directory, all))
+    return fail("invalid action {}@{}: expected owner/name@ref", repository, ref);
   if (unpacked_.contains(directory)) return directory;
 
   const auto wait = log_.waiting_for(fmt::format("the download of the action {}@{}", repository, ref));
@@ -33,44 +35,45 @@ Result<std::string> JobActions::unpack(const Home& home, const std::stop_token& 
   return unpacked_[directory] = directory;
 }
 
-Result<Definition> JobActions::read(const std::string& directory, const std::string& name, const Home& home) {
+Result<ActionDefinition> JobActions::read(const std::string& directory, const std::string& name,
+                                          const OriginRepository& origin) {
   for (const char* file : {"action.yml", "action.yaml"}) {
     const auto bytes = session_.client().read_file(join_path(directory, file));
     if (!bytes) continue;
     auto loaded = workflow::load_action(normal_path(join_path(name, file)), *bytes);
-    if (loaded.errors.empty()) return Definition{std::move(loaded.action), directory, home};
+    if (loaded.errors.empty()) return ActionDefinition{std::move(loaded.action), directory, origin};
     return std::unexpected(loaded.errors.front());
   }
   if (const auto found = TRY(session_.client().find_files({escape_glob(directory) + "/[Dd]ockerfile"}));
       !found.empty())
-    return Definition{{.runs = workflow::DockerAction{file_name(found.front())}}, directory, home};
+    return ActionDefinition{{.runs = workflow::DockerAction{file_name(found.front())}}, directory, origin};
   if (!is_within(directory, session_.place().workspace)) return fail("there is no action.yml in {}", name);
   return fail("there is no action.yml in {}", directory)
-      .help("`uses` names a local action's directory, after actions/checkout has brought it");
+      .help("`uses` must name the local action's directory, and actions/checkout must run first");
 }
 
-Result<const Definition*> JobActions::find(const workflow::Uses& uses, const Home& user,
-                                           const std::stop_token& stop) {
+Result<const ActionDefinition*> JobActions::find(const workflow::Uses& uses, const OriginRepository& caller,
+                                                 const std::stop_token& stop) {
   const std::lock_guard lock(mutex_);
-  const auto keep = [&](Definition definition) {
-    return definitions_.emplace_back(std::make_unique<Definition>(std::move(definition))).get();
+  const auto keep = [&](ActionDefinition definition) {
+    return definitions_.emplace_back(std::make_unique<ActionDefinition>(std::move(definition))).get();
   };
   if (uses.kind == workflow::UsesKind::docker) return keep({{.runs = workflow::DockerAction{}}});
   if (uses.kind == workflow::UsesKind::local) {
-    return keep(TRY(read(normal_path(session_.place().resolve(uses.path)), uses.path, user)));
+    return keep(TRY(read(normal_path(session_.place().resolve(uses.path)), uses.path, caller)));
   }
-  const auto home = home_of(uses, user);
-  const auto directory = normal_path(join_path(TRY(unpack(home, stop)), uses.path));
+  const auto origin = origin_repository_of(uses, caller);
+  const auto directory = normal_path(join_path(TRY(unpack(origin, stop)), uses.path));
   auto& definition = fetched_[directory];
   if (definition == nullptr)
-    definition = keep(TRY(read(directory, join_path(home.repository, uses.path), home)));
+    definition = keep(TRY(read(directory, join_path(origin.repository, uses.path), origin)));
   return definition;
 }
 
-std::shared_ptr<Instance> JobActions::instance(const std::string& path) {
+std::shared_ptr<ActionInstance> JobActions::instance(const std::string& path) {
   const std::lock_guard lock(mutex_);
   auto& instance = instances_[path];
-  if (!instance) instance = std::make_shared<Instance>();
+  if (!instance) instance = std::make_shared<ActionInstance>();
   return instance;
 }
 
@@ -120,7 +123,7 @@ Result<> JobActions::open_forge(bool may_write) {
 
 const StringMap& JobActions::forge_variables() {
   const std::lock_guard lock(mutex_);
-  // Not before it is handed out, as each secret slows the log down.
+  // The token is masked only once a step gets it, because each secret makes logging slower.
   if (!std::exchange(token_masked_, true)) log_.add_secret(forge_->token());
   return forge_->variables();
 }

@@ -14,7 +14,8 @@ Strings texts_in(const json::Value& list) {
   return texts;
 }
 
-// `runner` and `job` are allowed in a container's `env`, and have next to nothing yet.
+// A container's `env` may use the `runner` and `job` contexts, but little is known about them before the job
+// starts.
 Result<expr::Scope> scope_before_start(const Options& options, const Assignment& assignment) {
   auto scope = assignment.scope;
   scope.contexts.set("secrets", assignment.invocation.secrets);
@@ -28,7 +29,7 @@ Result<expr::Scope> scope_before_start(const Options& options, const Assignment&
   return scope;
 }
 
-// Its image is empty when there is to be none.
+// The image of the result is empty if the job does not want this container.
 Result<backend::ReviewedContainer> read_container(const json::Value& value, backend::Role role, bool has_gpus,
                                                   const backend::ContainerPolicy& policy, JobLog& log) {
   std::string image(trim(value.is(json::Kind::string) ? value.string() : value["image"].string()));
@@ -46,7 +47,8 @@ Result<backend::ReviewedContainer> read_container(const json::Value& value, back
   container.environment.insert({{"GITHUB_ACTIONS", "true"}, {"CI", "true"}});
   if (!value["entrypoint"].string().empty()) container.entrypoint = value["entrypoint"].string();
   container.command = backend::split_arguments(value["command"].string());
-  // The credentials are for that image's registry alone.
+  // The credentials belong to the original image's registry, so they must not go to the registry of a
+  // replacement.
   if (container.image == image) {
     container.username = value["credentials"]["username"].string();
     container.password = value["credentials"]["password"].string();
@@ -80,7 +82,7 @@ void add_refusals(const workflow::Template& container, backend::Role role,
 
 std::string image_to_use(const std::string& image, const backend::ContainerPolicy& policy, JobLog& log) {
   auto used = policy.image_for(image);
-  if (used != image) log.note(fmt::format("the image {} stood in for {}", used, image));
+  if (used != image) log.note(fmt::format("the image {} was used in place of {}", used, image));
   return used;
 }
 
@@ -110,7 +112,8 @@ Result<> add_containers(const Options& options, const Assignment& assignment, co
   for (const auto& [name, value] : services.object()) {
     auto service = TRY(read(job.services, value, backend::Role::service)).container;
     service.name = name;
-    // A job in a container calls it by name, so that cells need not wait for each other's ports.
+    // A job in a container reaches a service by name. So any free host port will do, and cells need not wait
+    // for each other's ports.
     for (auto& port : service.ports)
       port.outer = spec.isolation == agent::Isolation::container ? 0 : port.outer;
     if (!service.image.empty()) spec.services.push_back(std::move(service));

@@ -18,11 +18,12 @@ namespace {
 
 using store::Conclusion;
 
-// GitHub's: how long a cancelled job's last steps may take, and the size of a job's outputs.
-constexpr double usual_cancel_minutes = 5;
-constexpr size_t largest_outputs = size_t{1} << 20;
+// GitHub's limits: how long the last steps of a cancelled job may take, and the total size of a job's
+// outputs.
+constexpr double default_cancel_minutes = 5;
+constexpr size_t max_outputs_bytes = size_t{1} << 20;
 
-// The SHA-256 of the SHA-256s of the workspace's files that match.
+// Implements hashFiles(): the SHA-256 of the SHA-256 digests of the matching files in the workspace.
 Result<std::string> hash_files(JobSession& session, const Strings& patterns) {
   const auto& place = session.place();
   const Strings globs(patterns.begin() + (patterns.front() == "--follow-symbolic-links" ? 1 : 0),
@@ -39,7 +40,7 @@ Result<std::string> hash_files(JobSession& session, const Strings& patterns) {
   return files.empty() ? "" : all.hex();
 }
 
-bool is_switched_on(const Assignment& assignment, const char* name) {
+bool is_enabled(const Assignment& assignment, const char* name) {
   const auto& secret = assignment.invocation.secrets[name];
   const auto& value = secret.is(json::Kind::null) ? (*assignment.scope.contexts.find("vars"))[name] : secret;
   return equal_ignoring_case(value.string(), "true");
@@ -49,7 +50,8 @@ expr::Scope job_scope(const JobState& state, const Frame& frame) {
   return current_scope(state, frame, frame.github, state.env, state.status);
 }
 
-// With no `permissions`, it is up to the repository's settings, which are not known here.
+// Without `permissions`, GitHub uses the repository's settings. Those are unknown here, so writing is
+// allowed.
 bool may_write_contents(const Assignment& assignment) {
   const auto& invocation = assignment.invocation;
   const auto& permissions =
@@ -62,7 +64,7 @@ Result<> set_up(JobState& state, Frame& frame, const Assignment& assignment) {
   const auto event_path = place.temp + "/_github_workflow/event.json";
   TRY(state.actions.open_forge(may_write_contents(assignment)));
   state.scope = assignment.scope;
-  state.scope.contexts = contexts_for_hub(assignment.scope.contexts, state.actions.forge().hub().url);
+  state.scope.contexts = contexts_for_job(assignment.scope.contexts, state.actions.forge().hub().url);
   frame.github = state.scope.contexts.find("github")->object();
   frame.github.set("job", assignment.job.id);
   frame.github.set("workspace", place.for_workflow(place.workspace));
@@ -77,7 +79,7 @@ Result<> set_up(JobState& state, Frame& frame, const Assignment& assignment) {
                       {"temp", place.for_workflow(place.temp)},
                       {"tool_cache", place.for_workflow(place.tool_cache)},
                       {"workspace", place.for_workflow(parent_path(place.workspace))}};
-  state.debug = state.echo_commands = is_switched_on(assignment, "ACTIONS_STEP_DEBUG");
+  state.debug = state.echo_commands = is_enabled(assignment, "ACTIONS_STEP_DEBUG");
   if (state.debug) runner.set("debug", "1");
   state.scope.contexts.set("runner", std::move(runner));
   state.scope.contexts.set("secrets", assignment.invocation.secrets);
@@ -101,7 +103,8 @@ Result<> set_up(JobState& state, Frame& frame, const Assignment& assignment) {
 
 Result<workflow::Pairs> read_outputs(JobState& state, const workflow::Job& job, const Frame& frame) {
   auto outputs = TRY(workflow::evaluate_pairs(job.outputs, job_scope(state, frame)));
-  // This job's address for the forge ends with it.
+  // This job's forge URL stops working when the job ends. Replace it with a placeholder that later jobs fill
+  // in.
   for (auto& [name, value] : outputs)
     value = replace_all(value, state.actions.forge().hub().url, forge::any_hub);
   size_t size = 0;
@@ -112,8 +115,8 @@ Result<workflow::Pairs> read_outputs(JobState& state, const workflow::Job& job, 
     size += output.second.size();
     return secret;
   });
-  if (size > largest_outputs)
-    return fail("the job's outputs hold {}, and the limit is 1 MiB", format_size(size));
+  if (size > max_outputs_bytes)
+    return fail("the job's outputs are too large: {}, and the limit is 1 MiB", format_size(size));
   return outputs;
 }
 
@@ -126,15 +129,15 @@ Result<double> time_limit_of(const Assignment& assignment) {
 Result<CellResult> run_in_session(Shared& shared, const Assignment& assignment, JobSession& session,
                                   JobLog& log) {
   const auto limit = TRY(time_limit_of(assignment));
-  const auto patience =
+  const auto cancel_minutes =
       TRY(workflow::evaluate_number(assignment.job.cancel_timeout_minutes, assignment.scope))
-          .value_or(usual_cancel_minutes);
+          .value_or(default_cancel_minutes);
 
   const auto hang_up = [&] { session.client().hang_up(); };
   std::stop_source cancel;
   std::jthread cancel_timer;
   const std::stop_callback start_cancel_timer(cancel.get_token(),
-                                              [&] { cancel_timer = start_timer(patience, hang_up); });
+                                              [&] { cancel_timer = start_timer(cancel_minutes, hang_up); });
   const std::stop_callback on_cancel(assignment.cancel, [&] { cancel.request_stop(); });
   const std::stop_callback on_abort(shared.abort, hang_up);
   std::atomic<bool> timed_out = false;
@@ -147,7 +150,7 @@ Result<CellResult> run_in_session(Shared& shared, const Assignment& assignment, 
   JobActions actions(shared, session, log, cache_mode_of(assignment.invocation, assignment.job));
   JobWatch watch(session, log);
   JobState state{shared, session, log, actions, watch, cancel.get_token()};
-  const auto frame = std::make_shared<Frame>(Frame{.home = assignment.invocation.home});
+  const auto frame = std::make_shared<Frame>(Frame{.origin = assignment.invocation.origin});
   TRY(set_up(state, *frame, assignment));
   const auto prepared = prepare_actions(state, frame, assignment.job.steps);
   if (!cancel.stop_requested()) TRY(prepared);
@@ -159,9 +162,9 @@ Result<CellResult> run_in_session(Shared& shared, const Assignment& assignment, 
     result.conclusion = Conclusion::cancelled;
     result.reason = timed_out ? fmt::format("it ran past its limit of {} minutes", limit) : "";
   }
-  if ((timed_out || result.conclusion == Conclusion::failure) && state.scene &&
+  if ((timed_out || result.conclusion == Conclusion::failure) && state.failure_context &&
       shared.options.job_spec.most_left > 0 && !session.place().is_windows() &&
-      leave_scene(session.client(), session.place(), *state.scene, log)) {
+      save_failure_context(session.client(), session.place(), *state.failure_context, log)) {
     result.left_directory = session.place().job_directory;
   }
   return result;

@@ -1,4 +1,6 @@
-// The life of one cell once it has a machine: set-up, steps and outputs.
+// Runs one cell in an open session: sets up the contexts, runs the steps and evaluates the outputs.
+//
+// The job's time limit and its cancellation are handled here, so that a step only has to watch a stop token.
 #pragma once
 
 #include "run/job/job.hpp"
@@ -7,7 +9,7 @@
 
 namespace wheelmill::run {
 
-// In minutes; 0 for none.
+// Returns the job's `timeout-minutes`, or 0 if it has none.
 Result<double> time_limit_of(const Assignment& assignment);
 
 Result<CellResult> run_in_session(Shared& shared, const Assignment& assignment, JobSession& session,

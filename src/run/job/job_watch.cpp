@@ -10,13 +10,15 @@ namespace {
 
 std::atomic<int> watched_jobs = 0;
 
-// However many jobs run, they are asked at most 32 times a second in all.
-double seconds_between_looks() { return std::max(0.5, watched_jobs / 32.0); }
+// All jobs together are polled at most 32 times a second.
+double poll_interval_seconds() { return std::max(0.5, watched_jobs / 32.0); }
 
 }  // namespace
 
 JobWatch::JobWatch(JobSession& session, JobLog& log)
-    : session_(session), log_(log), thread_([this](const std::stop_token& stop) { keep_asking(stop); }) {
+    : session_(session),
+      log_(log),
+      thread_([this](const std::stop_token& stop) { poll_until_stopped(stop); }) {
   ++watched_jobs;
 }
 
@@ -48,8 +50,8 @@ bool JobWatch::catch_up() {
 
 bool JobWatch::take_failed_verification() { return failed_verification_.exchange(false); }
 
-void JobWatch::keep_asking(const std::stop_token& stop) {
-  while (sleep_unless_stopped(seconds_between_looks(), stop) && catch_up()) {
+void JobWatch::poll_until_stopped(const std::stop_token& stop) {
+  while (sleep_unless_stopped(poll_interval_seconds(), stop) && catch_up()) {
   }
 }
 

@@ -1,4 +1,7 @@
-// Brings a job's compile records and its load to the engine while its steps run.
+// Collects a job's compile records and its current load while its steps run.
+//
+// Compiles write their records to a log on the job's machine. The engine may not share a file system with
+// that machine, so it polls the agent.
 #pragma once
 
 #include <atomic>
@@ -10,19 +13,19 @@
 
 namespace wheelmill::run {
 
-// Asks the agent now and then, on a thread of its own. A job that ends sooner is never asked.
+// Polls on its own thread. A job that ends before the first interval is never polled.
 class JobWatch {
  public:
   JobWatch(JobSession& session, JobLog& log);
   ~JobWatch();
 
-  // Takes in all records so far. False if the agent does not answer.
+  // Reads all new records. Returns false if the agent does not answer.
   bool catch_up();
-  // Whether a cached object has failed its verification since the last call.
+  // Says whether a cached object has failed verification since the last call.
   bool take_failed_verification();
 
  private:
-  void keep_asking(const std::stop_token& stop);
+  void poll_until_stopped(const std::stop_token& stop);
 
   JobSession& session_;
   JobLog& log_;

@@ -1,4 +1,5 @@
-// Audits the wheels that one job uploads.
+// Audits the wheels that one job uploads. A job may upload the same file several times, so this class
+// remembers what it has audited.
 #pragma once
 
 #include <functional>
@@ -13,7 +14,8 @@ namespace wheelmill::run {
 // Safe to use from several threads.
 class WheelAudits {
  public:
-  // Nothing for a file that is no wheel, or has been audited under this name and has not changed since.
+  // Returns nothing if the file is not a wheel, or if it was already audited under this name and has not
+  // changed.
   std::optional<store::WheelAudited> audit(const std::string& path, const std::string& name,
                                            const std::stop_token& stop);
 

@@ -7,7 +7,7 @@
 namespace wheelmill::run {
 namespace {
 
-// Undoes the %XX of line endings, of `%` and of the characters in `special`.
+// Decodes the %XX escapes of line endings, of `%` and of the characters in `special`.
 std::string unescape(std::string_view text, std::string_view special) {
   auto plain = replace_all(replace_all(text, "%0D", "\r"), "%0A", "\n");
   for (const char c : special) plain = replace_all(plain, fmt::format("%{:02X}", int{c}), std::string(1, c));
@@ -63,7 +63,8 @@ Result<> parse_assignments(std::string_view text, bool on_windows,
     const auto delimiter = line->substr(block + 2);
     const auto first = line + 1;
     line = std::find(first, lines.end(), delimiter);
-    if (line == lines.end()) return fail(R"(no line "{}" ends the value of "{}")", delimiter, name);
+    if (line == lines.end())
+      return fail(R"(missing delimiter line "{}" after the value of "{}")", delimiter, name);
     take(std::string(name), first == line ? "" : std::string(first->begin(), line[-1].end()));
   }
   return {};

@@ -1,4 +1,5 @@
-// The two ways in which a step talks to the runner: `::command::` lines, and files such as GITHUB_ENV.
+// Parses the two ways in which a step talks to the runner: `::command::` lines in its output, and command
+// files such as GITHUB_ENV. This file only parses, so it can be tested without a job.
 #pragma once
 
 #include <functional>
@@ -13,16 +14,17 @@ namespace wheelmill::run {
 
 struct WorkflowCommand {
   std::string name;      // In lower case.
-  StringMap properties;  // Their names in lower case.
+  StringMap properties;  // The keys are in lower case.
   std::string data;
 };
 
-// Reads `::name key=value,key=value::data` and the older `##[name key=value;key=value]data`, whatever the
-// name.
+// Parses `::name key=value,key=value::data` and the older `##[name key=value;key=value]data`. It does not
+// check that the name is a known command.
 std::optional<WorkflowCommand> parse_command(std::string_view line);
 
-// Reads the lines `NAME=VALUE` and the blocks `NAME<<END`, and calls `take` for each until one is malformed.
-// As on GitHub, CRLF ends a line only on Windows, and elsewhere a CR is part of the value.
+// Parses `NAME=VALUE` lines and `NAME<<END` blocks, and calls `take` for each. It stops at the first
+// malformed entry. As on GitHub, CRLF is a line ending only on Windows. On other systems the CR is part of
+// the value.
 Result<> parse_assignments(std::string_view text, bool on_windows,
                            const std::function<void(std::string, std::string)>& take);
 

@@ -47,7 +47,7 @@ void JobLog::annotate(store::Annotation annotation) {
 
 void JobLog::error(const Error& error) {
   annotate({.level = "error",
-            .message = mask_pieces(one_message({error.message, error.help})),
+            .message = mask_pieces(error_as_text({error.message, error.help})),
             .file = error.file,
             .line = error.span.line,
             .column = error.span.column});

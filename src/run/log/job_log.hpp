@@ -1,4 +1,7 @@
-// A job's way to the run's events. Nothing passes it unmasked.
+// Turns everything that a job reports into events of the run.
+//
+// All text passes through this one class, which masks it. That is how secrets stay out of logs, reports and
+// the history.
 #pragma once
 
 #include <mutex>
@@ -9,7 +12,7 @@
 
 namespace wheelmill::run {
 
-// Background steps use it from several threads.
+// Safe to use from several threads, as background steps do.
 class JobLog {
  public:
   JobLog(Events& events, store::JobNumber job, std::string name, Masker masker, std::stop_token abort = {})
@@ -28,7 +31,7 @@ class JobLog {
   bool finds_secret(std::string_view text) const;
   size_t longest_secret() const;
 
-  // Whole lines, each with its newline.
+  // `text` must consist of complete lines, each with its newline.
   void lines(std::string_view text);
   void line(std::string_view text) { lines(std::string(text) + "\n"); }
   void annotate(store::Annotation annotation);
@@ -37,17 +40,18 @@ class JobLog {
   void summary(std::string_view markdown);
   void compiled(compile::Record record);
   void load(const store::JobLoad& load) { events_.emit(load); }
-  // These two also audit the wheels.
+  // `artifact` and `published` also audit any wheels among the files.
   void artifact(const store::Artifact& artifact);
   void published(const store::Published& file);
   void tests(store::TestsReported tests);
-  // Those that it has stored and not merged into, which a further attempt could not store again.
+  // Returns the artifacts that this job created, without those that it merged into. A retry of the job must
+  // remove them first, or its upload would fail.
   Strings own_artifacts() const;
-  // For the run's summary, where each text stands once.
+  // Adds a note to the run's summary. A repeated text is dropped.
   void note(std::string_view text) { events_.note(mask(text)); }
   // Tells the user that the job waits for `what`.
   void waits_for(std::string_view what);
-  // Does that after a few seconds, unless the returned thread is destroyed first.
+  // Calls `waits_for` after a few seconds, unless the returned thread is destroyed first.
   [[nodiscard]] std::jthread waiting_for(std::string what);
   void step_started(std::string_view name);
   void step_finished(std::string_view name, store::Conclusion conclusion, double seconds);

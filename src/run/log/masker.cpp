@@ -9,7 +9,7 @@
 namespace wheelmill::run {
 namespace {
 
-// Shorter pieces of base64 would turn up by chance.
+// Shorter pieces of base64 would match ordinary text by chance.
 constexpr size_t shortest_piece = 6;
 
 size_t search(std::string_view text, std::string_view pattern, size_t from) {
@@ -17,7 +17,8 @@ size_t search(std::string_view text, std::string_view pattern, size_t from) {
   return found == nullptr ? std::string_view::npos : static_cast<const char*>(found) - text.data();
 }
 
-// Writers of XML and HTML differ in how many of the five signs they escape, and in their apostrophe.
+// XML and HTML writers differ in which of the five special characters they escape, and in how they escape an
+// apostrophe.
 Strings xml_forms(std::string_view secret) {
   Strings forms{replace_all(replace_all(secret, "&", "&amp;"), "<", "&lt;")};
   forms.push_back(replace_all(forms.back(), "\"", "&quot;"));
@@ -28,7 +29,8 @@ Strings xml_forms(std::string_view secret) {
   return forms;
 }
 
-// In longer data a secret starts at any of three offsets, and its last digits depend on what follows.
+// Inside longer data, a secret can start at any of three offsets in a base64 group. Its last base64 character
+// also depends on the bytes that follow.
 Strings base64_forms(std::string_view secret) {
   Strings forms{to_base64(secret)};
   for (size_t skipped = 0; skipped < 3 && skipped < secret.size(); ++skipped) {
@@ -36,7 +38,7 @@ Strings base64_forms(std::string_view secret) {
     const auto certain = whole.substr(0, (secret.size() - skipped) * 4 / 3);
     if (certain.size() >= shortest_piece) forms.insert(forms.end(), {whole, certain});
   }
-  // As the `base64` program wraps it.
+  // The `base64` program wraps its output, so mask each wrapped line too.
   constexpr size_t width = 76;
   const auto encoded = forms.front().substr(0, secret.size() * 4 / 3);
   for (size_t at = 0; encoded.size() > width && at + shortest_piece <= encoded.size(); at += width) {
@@ -45,24 +47,25 @@ Strings base64_forms(std::string_view secret) {
   return forms;
 }
 
-// Shorter ones would turn up by chance.
-Strings ascii_stretches(std::string_view secret) {
+// Returns the runs of ASCII characters in the secret. Very short runs are left out, because they would match
+// by chance.
+Strings ascii_runs(std::string_view secret) {
   constexpr size_t shortest = 4;
   std::string text(secret);
   std::ranges::replace_if(text, [](unsigned char c) { return c >= 0x80 || c == '\r'; }, '\n');
-  Strings stretches;
-  for (const auto stretch : split(text, '\n')) {
-    if (trim(stretch).size() >= shortest) stretches.emplace_back(trim(stretch));
+  Strings runs;
+  for (const auto piece : split(text, '\n')) {
+    if (trim(piece).size() >= shortest) runs.emplace_back(trim(piece));
   }
-  return stretches;
+  return runs;
 }
 
-using Stretches = std::vector<std::pair<size_t, size_t>>;
+using ByteRanges = std::vector<std::pair<size_t, size_t>>;
 
-std::string with_masks(std::string_view text, Stretches found) {
+std::string with_masks(std::string_view text, ByteRanges found) {
   std::ranges::sort(found);
 
-  // Secrets that overlap or touch become one mask, so that no part of either shows.
+  // Secrets that overlap or touch become one mask, so that no part of either is visible.
   std::string masked;
   size_t done = 0;
   for (const auto& [start, end] : found) {
@@ -82,7 +85,7 @@ void Masker::add(std::string_view secret) {
   for (const auto line : split(lines, '\n')) {
     if (!trim(line).empty() && trim(line) != secret) add_forms(trim(line));
   }
-  if (expects_code_pages_) std::ranges::move(ascii_stretches(secret), std::back_inserter(patterns_));
+  if (expects_code_pages_) std::ranges::move(ascii_runs(secret), std::back_inserter(patterns_));
   std::ranges::sort(patterns_);
   patterns_.erase(std::ranges::unique(patterns_).begin(), patterns_.end());
 }
@@ -104,7 +107,7 @@ void Masker::add_forms(std::string_view secret) {
     forms.emplace_back(secret.substr(1, secret.size() - 2));
   }
   for (auto& form : forms) {
-    // Its lines are masked one by one, which keeps a log's lines whole.
+    // A form with several lines is masked line by line instead, which keeps the log's line breaks.
     if (form.contains('\n')) continue;
     longest_ = std::max(longest_, form.size());
     patterns_.push_back(std::move(form));
@@ -119,7 +122,7 @@ bool Masker::finds_secret(std::string_view text) const {
 
 std::string Masker::mask(std::string_view text) const {
   if (text.empty()) return {};
-  Stretches found;
+  ByteRanges found;
   for (const auto& pattern : patterns_) {
     for (size_t at = 0; (at = search(text, pattern, at)) != std::string_view::npos; ++at) {
       found.emplace_back(at, at + pattern.size());
@@ -131,7 +134,7 @@ std::string Masker::mask(std::string_view text) const {
 std::string Masker::mask_pieces(std::string_view text) const {
   constexpr size_t piece = 8;
   const auto masked = mask(text);
-  Stretches found;
+  ByteRanges found;
   for (size_t at = 0; at + piece <= masked.size(); ++at) {
     const auto holds = [&](const std::string& secret) {
       return secret.contains(std::string_view(masked).substr(at, piece));

@@ -1,4 +1,7 @@
 // Replaces secrets in text with `***`.
+//
+// Programs often print a secret in an encoded or escaped form, so the masker also searches for the common
+// forms of each secret.
 #pragma once
 
 #include <string>
@@ -10,17 +13,19 @@ namespace wheelmill::run {
 
 class Masker {
  public:
-  // Also masks each of its lines, and its forms in base64, JSON, URLs, XML, shell and expression strings.
+  // Adds a secret. Each of its lines is masked too, and so are its forms in base64, JSON, URLs, XML, shell
+  // strings and expression strings.
   void add(std::string_view secret);
-  // Windows' programs may write in any code page, which changes all but ASCII. From now on, each stretch of a
-  // secret between other characters is masked too.
+  // Windows programs may write in any code page, which changes every character that is not ASCII. After this
+  // call, each run of ASCII characters in a secret is masked too.
   void expect_code_pages();
 
   bool finds_secret(std::string_view text) const;
   std::string mask(std::string_view text) const;
-  // For wheelmill's own errors, which may quote a value cut short: also masks the longer pieces of secrets.
+  // Like `mask`, but also masks long fragments of secrets. Use it for wheelmill's own errors, which may quote
+  // a truncated value.
   std::string mask_pieces(std::string_view text) const;
-  // In bytes, of the longest text that is masked.
+  // Returns the length in bytes of the longest text that is masked.
   size_t longest() const { return longest_; }
 
  private:

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::array problem_parts{"file", "fromPath", "line", "column", "severity", "code", "message"};
 
-// The limit keeps a pattern that backtracks badly from holding up the log.
+// This limit stops a pattern with heavy backtracking from blocking the log.
 constexpr std::string_view pattern_settings = "(*LIMIT_MATCH=200000)";
 
 const unsigned char* bytes_of(std::string_view text) {
@@ -38,7 +38,7 @@ std::optional<store::Annotation> annotation_from(const StringMap& parts) {
 
 struct Matchers::Pattern {
   std::shared_ptr<pcre2_code> code;
-  std::map<std::string, size_t> groups;  // By the part that each holds.
+  std::map<std::string, size_t> groups;  // Maps a part, such as "file", to its capture group.
   bool loop = false;
 
   static Result<std::shared_ptr<const Pattern>> read(const json::Value& json) {
@@ -48,7 +48,7 @@ struct Matchers::Pattern {
     Pattern pattern{{pcre2_compile(bytes_of(text), text.size(), PCRE2_ALT_BSUX, &error, &offset, nullptr),
                      pcre2_code_free}};
     if (!pattern.code || json["regexp"].string().empty())
-      return fail("\"{}\" is no regular expression", json["regexp"].string());
+      return fail("invalid regular expression \"{}\"", json["regexp"].string());
     for (const char* part : problem_parts) {
       const double group = json[part].number();
       if (json[part].is(json::Kind::number) && group >= 0 && group < 1000)
@@ -58,7 +58,7 @@ struct Matchers::Pattern {
     return std::make_shared<const Pattern>(std::move(pattern));
   }
 
-  // Adds this line's parts to those of earlier lines.
+  // If the line matches, returns `parts` together with the values captured from this line.
   std::optional<StringMap> match(std::string_view line, StringMap parts) const {
     const std::unique_ptr<pcre2_match_data, void (*)(pcre2_match_data*)> data(
         pcre2_match_data_create_from_pattern(code.get(), nullptr), pcre2_match_data_free);
@@ -73,7 +73,7 @@ struct Matchers::Pattern {
   }
 };
 
-// From the last pattern back, so that one line moves a match on by one pattern only.
+// The patterns are tried from last to first, so that one line advances a match by only one pattern.
 std::optional<StringMap> Matchers::Matcher::match(std::string_view line) {
   for (size_t i = patterns.size(); i-- > 0;) {
     const auto before = i == 0 ? StringMap{} : so_far[i - 1];

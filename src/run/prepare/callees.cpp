@@ -8,29 +8,29 @@
 namespace wheelmill::run {
 namespace {
 
-constexpr size_t most_callees = 50;
+constexpr size_t max_callees = 50;
 
-Result<std::string> fetch_workflow(actions::Repositories& repositories, const Home& home,
+Result<std::string> fetch_workflow(actions::Repositories& repositories, const OriginRepository& origin,
                                    const std::string& path, const std::stop_token& stop) {
-  const auto origin = TRY(repositories.origin_of(home.repository));
-  const auto fetched = TRY(repositories.fetch(origin, {home.ref}, stop));
+  const auto remote = TRY(repositories.origin_of(origin.repository));
+  const auto fetched = TRY(repositories.fetch(remote, {origin.ref}, stop));
   const auto text = fetched.git({"cat-file", "blob", fmt::format("{}:{}", fetched.commit, path)});
-  if (!text) return fail("{} has no file {} at {}", home.repository, path, home.ref);
+  if (!text) return fail("{} has no file {} at {}", origin.repository, path, origin.ref);
   return *text + "\n";
 }
 
 }  // namespace
 
-Result<const workflow::LoadedWorkflow*> Callees::find(const Home& home, const std::string& path,
+Result<const workflow::LoadedWorkflow*> Callees::find(const OriginRepository& origin, const std::string& path,
                                                       actions::Repositories* repositories,
                                                       const std::stop_token& stop) {
-  const bool own = home.repository.empty();
-  const auto name = own ? path : fmt::format("{}/{}@{}", home.repository, path, home.ref);
+  const bool own = origin.repository.empty();
+  const auto name = own ? path : fmt::format("{}/{}@{}", origin.repository, path, origin.ref);
   const std::lock_guard lock(mutex_);
   if (const auto found = loaded_.find(name); found != loaded_.end()) return &found->second;
-  if (loaded_.size() == most_callees) return fail("a run may call at most {} workflow files", most_callees);
+  if (loaded_.size() == max_callees) return fail("a run may call at most {} workflow files", max_callees);
   const auto bytes = TRY(own ? definition_.read(join_path(directory_, path))
-                             : fetch_workflow(*repositories, home, path, stop));
+                             : fetch_workflow(*repositories, origin, path, stop));
   auto& loaded = loaded_[name] = workflow::load_workflow(name, bytes);
   if (loaded.errors.empty()) loaded.errors = replacements_.apply(loaded.workflow);
   return &loaded;
@@ -41,8 +41,9 @@ void Callees::check_own(const workflow::Workflow& workflow, const workflow::Temp
   for (const auto& job : workflow.jobs) {
     if (!job.call || job.call->uses.kind == workflow::UsesKind::repository) continue;
     const auto& uses = job.call->uses;
-    const auto callee = depth < deepest_call ? find({}, uses.path, nullptr, {})
-                                             : fail("reusable workflows may nest {} deep", deepest_call);
+    const auto callee = depth < max_call_depth
+                            ? find({}, uses.path, nullptr, {})
+                            : fail("reusable workflows may nest at most {} levels deep", max_call_depth);
     if (!callee) {
       errors.push_back({callee.error().message, "", workflow.file, uses.span});
       continue;

@@ -1,4 +1,6 @@
-// The reusable workflows that a run calls, each read once.
+// Loads the reusable workflows that a run calls.
+//
+// Each file is read once, so the checks before the run and all calls during the run see the same workflow.
 #pragma once
 
 #include <map>
@@ -13,21 +15,21 @@
 
 namespace wheelmill::run {
 
-// GitHub's limit, counting the first workflow.
-inline constexpr int deepest_call = 10;
+// GitHub's limit on nested workflows. The top-level workflow counts as one.
+inline constexpr int max_call_depth = 10;
 
 class Callees {
  public:
-  // The run's own workflows are read from `directory`, as the first one was.
+  // Local workflows are read from `directory`, like the top-level workflow.
   Callees(std::string directory, store::Definition& definition, Replacements& replacements)
       : directory_(std::move(directory)), definition_(definition), replacements_(replacements) {}
 
-  // The result may hold errors. `repositories` may be null for a workflow of the run's own.
-  Result<const workflow::LoadedWorkflow*> find(const Home& home, const std::string& path,
+  // The loaded workflow may contain errors. `repositories` may be null for a local workflow.
+  Result<const workflow::LoadedWorkflow*> find(const OriginRepository& origin, const std::string& path,
                                                actions::Repositories* repositories,
                                                const std::stop_token& stop);
 
-  // What GitHub would reject in the workflows of the run's own that `workflow` calls, at any depth.
+  // Returns the errors that GitHub would report in the local workflows that `workflow` calls, at any depth.
   std::vector<Error> check_own(const workflow::Workflow& workflow);
 
  private:

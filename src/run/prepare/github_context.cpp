@@ -9,34 +9,36 @@ namespace wheelmill::run {
 
 namespace {
 
-bool names_any_hub(const json::Value& value) {
-  return value.string().contains(forge::any_hub) || std::ranges::any_of(value.array(), names_any_hub) ||
-         std::ranges::any_of(value.object(), [](const auto& member) { return names_any_hub(member.second); });
+bool contains_forge_placeholder(const json::Value& value) {
+  return value.string().contains(forge::any_hub) ||
+         std::ranges::any_of(value.array(), contains_forge_placeholder) ||
+         std::ranges::any_of(value.object(),
+                             [](const auto& member) { return contains_forge_placeholder(member.second); });
 }
 
-json::Value with_own_hub(const json::Value& value, const std::string& hub) {
-  if (!names_any_hub(value)) return value;
-  if (value.is(json::Kind::string)) return replace_all(value.string(), forge::any_hub, hub);
+json::Value with_forge_url(const json::Value& value, const std::string& forge_url) {
+  if (!contains_forge_placeholder(value)) return value;
+  if (value.is(json::Kind::string)) return replace_all(value.string(), forge::any_hub, forge_url);
   json::Array items;
-  for (const auto& item : value.array()) items.push_back(with_own_hub(item, hub));
+  for (const auto& item : value.array()) items.push_back(with_forge_url(item, forge_url));
   if (value.is(json::Kind::array)) return items;
   auto members = value.object();
-  for (const auto& [name, member] : value.object()) members.set(name, with_own_hub(member, hub));
+  for (const auto& [name, member] : value.object()) members.set(name, with_forge_url(member, forge_url));
   return members;
 }
 
 }  // namespace
 
-json::Object github_context(const TriggerContext& occasion) {
-  const auto& source = occasion.source;
-  const auto& file = occasion.workflow.file;
-  const auto& event = occasion.event.name;
-  const auto payload = make_payload(occasion);
+json::Object github_context(const TriggerContext& trigger) {
+  const auto& source = trigger.source;
+  const auto& file = trigger.workflow.file;
+  const auto& event = trigger.event.name;
+  const auto payload = make_payload(trigger);
   const auto& pull_request = payload["pull_request"];
   const bool about_pull_request = event == "pull_request" || event == "pull_request_target";
-  const auto ref = event_ref(occasion, payload);
+  const auto ref = event_ref(trigger, payload);
   return {
-      {"token", occasion.token},
+      {"token", trigger.token},
       {"job", {}},
       {"ref", ref},
       {"sha", source.commit},
@@ -44,15 +46,15 @@ json::Object github_context(const TriggerContext& occasion) {
       {"repository_owner", split(source.repository, '/').front()},
       {"repository_owner_id", "1"},
       {"repositoryUrl", fmt::format("git://github.com/{}.git", source.repository)},
-      {"run_id", occasion.run_id},
-      {"run_number", occasion.run_id},
+      {"run_id", trigger.run_id},
+      {"run_number", trigger.run_id},
       {"retention_days", "90"},
-      {"run_attempt", std::to_string(occasion.attempt)},
+      {"run_attempt", std::to_string(trigger.attempt)},
       {"repository_id", "1"},
       {"actor_id", "1"},
-      {"actor", occasion.actor},
-      {"triggering_actor", occasion.actor},
-      {"workflow", occasion.workflow.name.empty() ? file : occasion.workflow.name},
+      {"actor", trigger.actor},
+      {"triggering_actor", trigger.actor},
+      {"workflow", trigger.workflow.name.empty() ? file : trigger.workflow.name},
       {"head_ref", about_pull_request ? pull_request["head"]["ref"].string() : ""},
       {"base_ref", about_pull_request ? pull_request["base"]["ref"].string() : ""},
       {"event_name", event},
@@ -69,12 +71,12 @@ json::Object github_context(const TriggerContext& occasion) {
   };
 }
 
-json::Object contexts_for_hub(json::Object contexts, const std::string& hub) {
+json::Object contexts_for_job(json::Object contexts, const std::string& forge_url) {
   auto github = contexts.find("github")->object();
-  github.set("api_url", hub);
-  github.set("graphql_url", hub + "/graphql");
+  github.set("api_url", forge_url);
+  github.set("graphql_url", forge_url + "/graphql");
   contexts.set("github", std::move(github));
-  return with_own_hub(std::move(contexts), hub).object();
+  return with_forge_url(std::move(contexts), forge_url).object();
 }
 
 void add_github_variables(const json::Object& github, StringMap& environment) {

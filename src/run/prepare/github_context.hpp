@@ -1,4 +1,5 @@
-// The `github` context and the event's payload, made from the local source as GitHub would make them.
+// Builds the `github` context. No real event starts a local run, so the values are derived from the local
+// repository, in the form that GitHub would give them.
 #pragma once
 
 #include <string>
@@ -13,24 +14,24 @@ struct TriggerContext {
   const workflow::Workflow& workflow;
   const store::Source& source;
   plan::Event event;
-  std::string base_branch;  // Of a pull request.
-  std::string base_commit;  // Empty when that is the source's parent.
+  std::string base_branch;  // The target branch of a pull request.
+  std::string base_commit;  // If empty, the parent of the source's commit is used.
   std::string actor;
   std::string run_id;
   std::string token;
   json::Value inputs;
-  json::Value given_payload;  // Its members replace those of the payload made here.
+  json::Value given_payload;  // The user's payload. Its members override those of the generated payload.
   int attempt = 1;
 };
 
-// What the whole run shares. Jobs and steps add their own members.
-json::Object github_context(const TriggerContext& occasion);
+// Returns the members that the whole run shares. Jobs and steps add their own.
+json::Object github_context(const TriggerContext& trigger);
 
-// The contexts as a job sees them: the API's addresses, and those that came from the event or from other
-// jobs, lead to its own `hub`.
-json::Object contexts_for_hub(json::Object contexts, const std::string& hub);
+// Returns the contexts as one job sees them. The API URLs point to `forge_url`, which is the URL of that
+// job's own forge. So do the forge URLs that came from the event or from other jobs.
+json::Object contexts_for_job(json::Object contexts, const std::string& forge_url);
 
-// The GITHUB_ variables that stand for members of the context.
+// Adds the GITHUB_* environment variables that mirror members of the context.
 void add_github_variables(const json::Object& github, StringMap& environment);
 
 }  // namespace wheelmill::run

@@ -1,4 +1,5 @@
-// Which repository a workflow or action came from, which is where its `$/path` and its local calls lead.
+// The repository that a workflow or action came from. Its `$/path` references and its local workflow calls
+// are resolved in that repository, which may not be the one that is being built.
 #pragma once
 
 #include <string>
@@ -7,13 +8,13 @@
 
 namespace wheelmill::run {
 
-struct Home {
-  std::string repository;  // Empty for the run's own source.
+struct OriginRepository {
+  std::string repository;  // Empty for the repository that is being built.
   std::string ref;
 };
 
-inline Home home_of(const workflow::Uses& uses, const Home& user) {
-  return uses.kind == workflow::UsesKind::repository ? Home{uses.repository, uses.ref} : user;
+inline OriginRepository origin_repository_of(const workflow::Uses& uses, const OriginRepository& caller) {
+  return uses.kind == workflow::UsesKind::repository ? OriginRepository{uses.repository, uses.ref} : caller;
 }
 
 }  // namespace wheelmill::run

@@ -1,17 +1,17 @@
-// The payload of the event that starts a run: the members that workflows commonly read, from the local
-// source.
+// Generates `github.event`, the payload of the event that starts a run. A real payload is very large, so this
+// one has only the members that workflows commonly read. The values come from the local repository.
 #pragma once
 
 #include "run/prepare/github_context.hpp"
 
 namespace wheelmill::run {
 
-json::Value make_payload(const TriggerContext& occasion);
+json::Value make_payload(const TriggerContext& trigger);
 
-// `github.ref`, which for a pull request is not the source's ref.
-std::string event_ref(const TriggerContext& occasion, const json::Value& payload);
+// Returns `github.ref`. For a pull request, this differs from the ref of the source.
+std::string event_ref(const TriggerContext& trigger, const json::Value& payload);
 
-// "main" for "refs/heads/main".
+// Returns "main" for "refs/heads/main".
 std::string short_ref(std::string_view ref);
 
 }  // namespace wheelmill::run

@@ -34,7 +34,7 @@ struct Finder {
 
   void check(const std::vector<workflow::Step>& steps) {
     for (const auto& step : steps) {
-      // A step with a condition may be meant for another system. It is refused if it comes to run.
+      // A step with a condition may be meant for another system, so it is checked only if it really runs.
       if (const auto* call = std::get_if<workflow::UsesStep>(&step.body); call != nullptr && !step.condition)
         check(*call);
       if (const auto* group = std::get_if<workflow::ParallelStep>(&step.body)) check(group->steps);
@@ -49,7 +49,8 @@ struct Finder {
 
   void check_labels(const workflow::Job& job, const plan::Cell& cell) {
     const auto labels = labels_of(cell);
-    if (job.call || join(labels, " ").contains("${{")) return;  // Not known before its needs have run.
+    // A call has no runner labels, and labels with expressions are known only after the job's needs have run.
+    if (job.call || join(labels, " ").contains("${{")) return;
     if (const auto chosen = backend::choose_runner(options.runners, labels); !chosen)
       add(job.runs_on.span, chosen.error());
   }

@@ -1,11 +1,13 @@
-// Finds, before anything runs, what a run would need and wheelmill cannot give.
+// Finds what a workflow needs but wheelmill cannot provide. This happens before any job starts, so that a
+// long build does not fail at a late step.
 #pragma once
 
 #include "run/run.hpp"
 
 namespace wheelmill::run {
 
-// One error for each feature, action and label at fault. Jobs that are sure to be skipped do not count.
+// Returns one error for each unsupported feature, action input and runner label. Jobs that will certainly be
+// skipped are ignored.
 std::vector<Error> find_refusals(const workflow::Workflow& workflow, const plan::Plan& plan,
                                  const Options& options);
 

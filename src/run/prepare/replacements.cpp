@@ -10,7 +10,7 @@
 namespace wheelmill::run {
 namespace {
 
-// A called workflow of another repository is "owner/name/path@ref".
+// For a called workflow of another repository, `file` has the form "owner/name/path@ref".
 bool is_meant_for(const Replacement& rule, const std::string& file) {
   const auto path = file.substr(0, file.find('@'));
   return rule.workflow.empty() || rule.workflow == file || rule.workflow == path ||
@@ -28,7 +28,7 @@ bool chooses(const Replacement& rule, const workflow::Step& step, size_t index) 
          (rule.index == 0 || rule.index == index);
 }
 
-// In the file's order, with the members of a `parallel` group in its place.
+// Lists the steps in file order. A `parallel` group is replaced by its members.
 void list_steps(std::vector<workflow::Step>& steps, std::vector<workflow::Step*>& listed) {
   for (auto& step : steps) {
     if (auto* group = std::get_if<workflow::ParallelStep>(&step.body)) {
@@ -64,12 +64,13 @@ Result<size_t> choose_step(const Replacement& rule, const std::vector<workflow::
         .help("{}{}", offer_choices(rule.name, titles, "steps"),
               rule.workflow.empty() ? ". If another workflow is meant, name it with `workflow`" : "");
   }
-  return fail("this fits the steps {} of the job \"{}\"", join(chosen, " and "), rule.job)
+  return fail("this replacement matches the steps {} of the job \"{}\"", join(chosen, " and "), rule.job)
       .help("choose one with `index = {}`", chosen.front());
 }
 
-// Read as a workflow, so that its expressions are checked as a step's. It stands on the replacement's line.
-Result<workflow::Step> make_stand_in(const Replacement& rule) {
+// The new step is parsed as part of a small workflow, so that its expressions are checked like those of any
+// step. Leading newlines make errors point to the replacement's line in wheelmill.toml.
+Result<workflow::Step> make_substitute(const Replacement& rule) {
   using json::Object;
   Object step{{"run", rule.skip ? "true" : rule.script}, {"if", "!'skipped by wheelmill.toml'"}};
   if (!rule.shell.empty()) step.set("shell", rule.shell);
@@ -80,8 +81,8 @@ Result<workflow::Step> make_stand_in(const Replacement& rule) {
   return std::move(loaded.workflow.jobs.front().steps.front());
 }
 
-void replace_step(workflow::Step& step, workflow::Step stand_in, bool skip) {
-  auto& script = std::get<workflow::RunStep>(stand_in.body);
+void replace_step(workflow::Step& step, workflow::Step substitute, bool skip) {
+  auto& script = std::get<workflow::RunStep>(substitute.body);
   if (const auto* original = std::get_if<workflow::RunStep>(&step.body)) {
     script.working_directory = original->working_directory;
     if (!script.shell) script.shell = original->shell;
@@ -90,28 +91,28 @@ void replace_step(workflow::Step& step, workflow::Step stand_in, bool skip) {
     step.name = {.form = workflow::Form::literal, .text = "Run " + title_of(step)};
     step.name.literal = step.name.text;
   }
-  if (skip) step.condition = std::move(stand_in.condition);
+  if (skip) step.condition = std::move(substitute.condition);
   step.body = std::move(script);
 }
 
 Result<store::StepReplaced> apply_to_job(const Replacement& rule, workflow::Job& job,
                                          const std::string& file) {
-  auto stand_in = TRY(make_stand_in(rule));
+  auto substitute = TRY(make_substitute(rule));
   store::StepReplaced done{.workflow = file, .job_id = job.id, .skipped = rule.skip, .reason = rule.reason};
   if (rule.means_job()) {
-    job.condition = std::move(stand_in.condition);
+    job.condition = std::move(substitute.condition);
     return done;
   }
   if (job.call) {
     return fail("the job \"{}\" has no steps: it calls {}", job.id, job.call->uses.text)
-        .help("name the job of that workflow");
+        .help("name a job of the called workflow instead");
   }
   std::vector<workflow::Step*> steps;
   list_steps(job.steps, steps);
   const size_t chosen = TRY(choose_step(rule, steps, file));
   done.index = chosen + 1;
   done.step = title_of(*steps[chosen]);
-  replace_step(*steps[chosen], std::move(stand_in), rule.skip);
+  replace_step(*steps[chosen], std::move(substitute), rule.skip);
   return done;
 }
 

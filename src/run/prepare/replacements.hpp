@@ -1,5 +1,8 @@
-// Steps and jobs that a repository's wheelmill.toml skips or replaces, because they need what is out of
-// reach.
+// Skips or replaces the steps and jobs that a repository's wheelmill.toml names, for example because they
+// need a service that is not reachable here.
+//
+// The loaded workflow is rewritten before it is planned, so the scheduler needs no special cases and the
+// workflow file stays unchanged.
 #pragma once
 
 #include <mutex>
@@ -13,15 +16,15 @@ namespace wheelmill::run {
 inline constexpr const char* project_settings_file = "wheelmill.toml";
 
 struct Replacement {
-  Span span;             // In wheelmill.toml.
-  std::string workflow;  // A file's name; empty for every workflow that has the job.
+  Span span;             // The position of this replacement in wheelmill.toml.
+  std::string workflow;  // A workflow's file name. If empty, every workflow that has the job matches.
   std::string job;
 
-  // A step must match all that are set. With none, the whole job is meant.
+  // A step must match all of these fields that are set. If none is set, the whole job is selected.
   std::string id;
   std::string name;
   std::string uses;
-  size_t index = 0;  // From 1.
+  size_t index = 0;  // Counted from 1.
 
   bool skip = false;
   std::string script;
@@ -36,10 +39,11 @@ class Replacements {
  public:
   void add(Replacement replacement) { rules_.push_back(std::move(replacement)); }
 
-  // Rewrites the workflow. A choice that fits no step, or several, is an error.
+  // Rewrites the workflow. A replacement that matches no step, or several steps, is an error.
   std::vector<Error> apply(workflow::Workflow& workflow);
   std::vector<store::StepReplaced> applied() const;
-  // Errors for the replacements that are meant for no workflow at all. `directory` holds the repository's.
+  // Returns an error for each replacement that matches no workflow. `directory` holds the repository's
+  // workflows.
   std::vector<Error> find_strays(const std::string& directory) const;
 
  private:

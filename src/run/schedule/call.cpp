@@ -13,7 +13,7 @@ namespace {
 Result<> no_errors(const std::vector<Error>& errors) {
   if (errors.empty()) return {};
   Strings messages;
-  for (const auto& error : errors) messages.push_back(one_message(error));
+  for (const auto& error : errors) messages.push_back(error_as_text(error));
   return fail("{}", join(messages, "\n"));
 }
 
@@ -23,7 +23,7 @@ Result<json::Value> pass_inputs(const workflow::Job& job, const expr::Scope& sco
   const auto with = TRY(workflow::evaluate(job.call->with, scope));
   for (const auto& input : trigger.inputs) {
     const auto* value = with.object().find(input.name.text);
-    // Where text is not wanted, nothing at all leaves the default.
+    // For an input that is not a string, null means that the default applies.
     if (value == nullptr || (value->is(json::Kind::null) && input.type != workflow::InputType::string))
       continue;
     given[input.name.text] = json::to_text(*value);
@@ -54,10 +54,11 @@ Result<plan::Plan> plan_callee(const workflow::Workflow& callee, const expr::Sco
 Result<CellResult> call_workflow(Shared& shared, const Assignment& assignment) {
   const auto& caller = assignment.invocation;
   const auto& job = assignment.job;
-  if (caller.depth == deepest_call) return fail("reusable workflows may nest {} deep", deepest_call);
-  const auto home = home_of(job.call->uses, caller.home);
+  if (caller.depth == max_call_depth)
+    return fail("reusable workflows may nest at most {} levels deep", max_call_depth);
+  const auto origin = origin_repository_of(job.call->uses, caller.origin);
   const auto* loaded =
-      TRY(shared.callees.find(home, job.call->uses.path, &shared.services.repositories, assignment.cancel));
+      TRY(shared.callees.find(origin, job.call->uses.path, &shared.services.repositories, assignment.cancel));
   TRY(no_errors(loaded->errors));
   const auto& callee = loaded->workflow;
   const auto& permissions = workflow::permissions_of(caller.workflow, job, caller.permissions);
@@ -69,7 +70,7 @@ Result<CellResult> call_workflow(Shared& shared, const Assignment& assignment) {
       .workflow = callee,
       .scope = caller.scope,
       .secrets = TRY(pass_secrets(assignment)),
-      .home = home,
+      .origin = origin,
       .id_prefix = caller.id_prefix + job.id + "/",
       .name_prefix = caller.name_prefix + assignment.cell.name + " / ",
       .key_prefix = key_of(caller, job, assignment.cell) + "/",
@@ -124,7 +125,7 @@ std::vector<Error> find_refusals_in_calls(const plan::Plan& plan, const expr::Sc
 
 CellResult run_call(Shared& shared, const Assignment& assignment) {
   auto result = call_workflow(shared, assignment);
-  if (!result) return {store::Conclusion::failure, shared.masker.mask_pieces(one_message(result.error()))};
+  if (!result) return {store::Conclusion::failure, shared.masker.mask_pieces(error_as_text(result.error()))};
   return *std::move(result);
 }
 

@@ -1,16 +1,19 @@
-// A cell that calls a reusable workflow.
+// Runs a job that calls a reusable workflow.
+//
+// The called workflow goes through the same scheduler as the top-level one. Its cells appear in the run with
+// the caller's name as a prefix.
 #pragma once
 
 #include "run/job/job.hpp"
 
 namespace wheelmill::run {
 
-// The refusals that can be foreseen in the run's own workflows that the plan calls, going by each call's
-// first cell. Callees::check_own must have found nothing.
+// Finds unsupported features in the local reusable workflows that the plan calls, before the run starts. Only
+// the first cell of each call is examined. Call this only if Callees::check_own found no errors.
 std::vector<Error> find_refusals_in_calls(const plan::Plan& plan, const expr::Scope& scope, Callees& callees,
                                           const Options& options);
 
-// Runs the called workflow's jobs. It takes no machine itself.
+// Runs the called workflow's jobs. The call itself uses no machine.
 CellResult run_call(Shared& shared, const Assignment& assignment);
 
 }  // namespace wheelmill::run

@@ -1,5 +1,7 @@
-// Lets a cell start only when the disk has room for it and compiles are not queueing: once it has started,
-// its time limits count. A cell never waits for this while no other is running.
+// Delays the start of a local cell until the disk has space for it and no compiles are waiting.
+//
+// A cell's time limits count from its start, so it is better to wait before the start than after it. A cell
+// never waits here when no other cell is running, so the run always makes progress.
 #pragma once
 
 #include <condition_variable>
@@ -11,30 +13,32 @@
 
 namespace wheelmill::run {
 
-// The bytes that an ordinary user may still write; as good as endless when that is not known.
+// Returns the bytes that an ordinary user may still write, or a very large number if that is unknown.
 uint64_t free_bytes(const std::string& directory);
 
 class CellAdmission {
  public:
-  // A running cell's claim on the disk.
+  // The disk space that is reserved for a running cell. The destructor releases it.
   class Claim {
    public:
-    Claim(CellAdmission& room, uint64_t bytes) : room_(room), bytes_(bytes) {}
+    Claim(CellAdmission& admission, uint64_t bytes) : admission_(admission), bytes_(bytes) {}
     Claim(const Claim&) = delete;
     ~Claim();
 
    private:
-    CellAdmission& room_;
+    CellAdmission& admission_;
     uint64_t bytes_;
   };
 
   explicit CellAdmission(agent::CacheDirectory cache) : cache_(std::move(cache)) {}
 
-  // `job` names the job among all that this machine runs. `tell` hears why it waits. Null when stopped first.
-  std::unique_ptr<Claim> enter(const std::string& job, const std::function<void(const std::string&)>& tell,
+  // Blocks until the cell may start. `job` identifies the job among all jobs that this machine runs.
+  // `on_wait` is called with the reason for a wait. Returns null if `stop` fires first.
+  std::unique_ptr<Claim> enter(const std::string& job, const std::function<void(const std::string&)>& on_wait,
                                const std::stop_token& stop);
-  // What one of the job's cells took, for the cells and runs to come. It replaces the earlier figure.
-  void learn(const std::string& job, uint64_t bytes) const;
+  // Records the disk space that one cell of the job used, for later cells and runs. It replaces the earlier
+  // value.
+  void record_disk_usage(const std::string& job, uint64_t bytes) const;
 
  private:
   std::string footprint_file(const std::string& job) const;

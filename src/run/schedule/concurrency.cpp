@@ -13,29 +13,30 @@
 namespace wheelmill::run {
 namespace {
 
-constexpr size_t most_pending = 100;
+constexpr size_t max_pending = 100;
 constexpr double poll_seconds = 0.05;
 
 std::string member_file(const std::string& directory, int64_t number) {
   return fmt::format("{}/{}", directory, number);
 }
 
-// Their numbers, in order. Several may probe a file at once, so the probe's lock is a shared one.
-std::vector<int64_t> living_members(const std::string& directory, bool remove_dead) {
-  std::vector<int64_t> living;
+// Returns the numbers of the live members in ascending order. Several processes may test a file at the same
+// time, so the test takes a shared lock.
+std::vector<int64_t> live_members(const std::string& directory, bool remove_dead) {
+  std::vector<int64_t> live;
   for (const auto& name : list_directory(directory).value_or(Strings{})) {
     const auto number = parse_integer(name);
     if (!number) continue;
     const auto file = open_file(join_path(directory, name), O_RDONLY);
     if (!file) continue;
     if (!try_to_lock(*file, LockMode::shared, name).value_or(false)) {
-      living.push_back(*number);
+      live.push_back(*number);
     } else if (remove_dead) {
       best_effort(remove_tree(join_path(directory, name)));
     }
   }
-  std::ranges::sort(living);
-  return living;
+  std::ranges::sort(live);
+  return live;
 }
 
 }  // namespace
@@ -54,7 +55,7 @@ Result<std::unique_ptr<Membership>> Membership::join(const std::string& groups,
   TRY(make_directories(directory));
   const auto group_lock = TRY(DirectoryLock::exclusive(directory));
 
-  const auto others = living_members(directory, true);
+  const auto others = live_members(directory, true);
   const int64_t number = others.empty() ? 1 : others.back() + 1;
   Fd file = TRY(open_file(member_file(directory, number), O_RDWR | O_CREAT | O_TRUNC));
   TRY(wait_for_lock(file, LockMode::exclusive, "a file in " + directory));
@@ -64,7 +65,7 @@ Result<std::unique_ptr<Membership>> Membership::join(const std::string& groups,
     displaced = others;
   } else if (!concurrency.long_queue && !others.empty()) {
     displaced.assign(others.begin() + 1, others.end());
-  } else if (others.size() > most_pending) {
+  } else if (others.size() > max_pending) {
     displaced = {number};
   }
   for (const int64_t member : displaced) TRY(append_to_file(member_file(directory, member), "cancelled\n"));
@@ -80,19 +81,20 @@ Result<std::unique_ptr<Membership>> Membership::join(const std::string& groups,
   return membership;
 }
 
-// While the file is still locked, so that its number cannot be another's yet.
+// The file is removed while it is still locked, so that no other member can have reused its number.
 Membership::~Membership() {
   watcher_ = {};
   best_effort(remove_tree(member_file(directory_, number_)));
 }
 
 bool Membership::is_first() const {
-  const auto living = living_members(directory_, false);
-  return living.empty() || living.front() >= number_;
+  const auto live = live_members(directory_, false);
+  return live.empty() || live.front() >= number_;
 }
 
 bool Membership::is_displaced() const {
-  // On NFS, opening a file shows what another machine wrote to it, while its size may be a minute old.
+  // Read the file instead of checking its size. On NFS, opening a file shows what another machine wrote, but
+  // the cached size may be a minute old.
   return !read_file(member_file(directory_, number_)).value_or("").empty();
 }
 

@@ -1,7 +1,9 @@
-// `concurrency`: one job or run of a group at a time, among all wheelmill processes that share a home.
+// Implements `concurrency`: only one job or run of a group runs at a time.
 //
-// A group is a directory. Each member keeps a numbered file there locked, so the lowest living number runs
-// and a killed member drops out. Writing to a member's file cancels it.
+// The rule must hold across all wheelmill processes that share a cache directory, so it uses files. A group
+// is a directory, and each member holds a lock on a numbered file in it. The live member with the lowest
+// number runs. A killed member loses its lock, and so leaves the group. Writing to a member's file cancels
+// that member.
 #pragma once
 
 #include <memory>
@@ -13,18 +15,18 @@
 namespace wheelmill::run {
 
 struct Concurrency {
-  std::string group;  // In lower case; empty for none.
+  std::string group;  // In lower case. Empty if there is no group.
   bool cancel_in_progress = false;
   bool long_queue = false;  // `queue: max`.
 };
 
 Result<Concurrency> evaluate_concurrency(const workflow::Template& source, const expr::Scope& scope);
 
-// A place in a group, until it is destroyed.
+// One member of a group. The destructor leaves the group.
 class Membership {
  public:
-  // `groups` is the directory of the repository's groups. A later member that displaces this one requests
-  // `cancel`.
+  // `groups` is the directory that holds the repository's groups. `cancel` fires if a later member displaces
+  // this one.
   static Result<std::unique_ptr<Membership>> join(const std::string& groups, const Concurrency& concurrency,
                                                   std::stop_source cancel);
   Membership(std::string directory, int64_t number, Fd file)
@@ -34,7 +36,7 @@ class Membership {
 
   bool is_first() const;
   bool is_displaced() const;
-  // False when stopped first.
+  // Blocks until this member is first. Returns false if `stop` fires or the member is displaced.
   bool wait_for_turn(const std::stop_token& stop) const;
 
  private:

@@ -40,7 +40,7 @@ class Graph {
   JobResult run_after(const workflow::Job& job, const Jobs& needs) {
     auto scope = invocation_.scope;
     json::Object context;
-    std::string obstacle = "an earlier job did not succeed";
+    std::string skip_reason = "an earlier job did not succeed";
     bool after_new_work = invocation_.after_new_work;
     for (const auto& [id, future] : needs) {
       const auto& need = future.get();
@@ -48,27 +48,29 @@ class Graph {
       context.set(id, context_of(need));
       scope.status = plan::after_need(scope.status, name_of(need.conclusion), need.seen);
       if (need.conclusion != Conclusion::success) {
-        obstacle = fmt::format("it needs {}, whose result is {}", id, name_of(need.conclusion));
+        skip_reason = fmt::format("it needs {}, whose result is {}", id, name_of(need.conclusion));
       }
     }
     scope.contexts.set("needs", std::move(context));
 
-    auto result = decide_and_run(job, scope, obstacle, after_new_work);
+    auto result = decide_and_run(job, scope, skip_reason, after_new_work);
     if (!result)
       result =
-          without_cells(job, Conclusion::failure, shared_.masker.mask_pieces(one_message(result.error())));
+          without_cells(job, Conclusion::failure, shared_.masker.mask_pieces(error_as_text(result.error())));
     result->seen = scope.status;
     result->has_new_work |= after_new_work;
     return *std::move(result);
   }
 
   Result<JobResult> decide_and_run(const workflow::Job& job, const expr::Scope& scope,
-                                   const std::string& obstacle, bool after_new_work) {
-    // A job that asks to run after a cancellation outlasts all but the user's own.
+                                   const std::string& skip_reason, bool after_new_work) {
+    // If the job's `if` still holds after a cancellation, only the user can cancel the job. Fail-fast in a
+    // caller and concurrency groups cannot.
     auto cancelled = scope;
     cancelled.status = {.success = false, .failure = scope.status.failure, .cancelled = true};
-    const bool outlasts = started_ && workflow::evaluate_condition(job.condition, cancelled).value_or(false);
-    const auto& cancel = outlasts ? shared_.interrupt : cancel_;
+    const bool survives_cancel =
+        started_ && workflow::evaluate_condition(job.condition, cancelled).value_or(false);
+    const auto& cancel = survives_cancel ? shared_.interrupt : cancel_;
     if (cancel.stop_requested()) return without_cells(job, Conclusion::cancelled, "");
     if (!cancel_.stop_requested() && !TRY(workflow::evaluate_condition(job.condition, scope))) {
       const bool blocked = !scope.status.success && !workflow::uses_status_function(job.condition);
@@ -78,7 +80,7 @@ class Graph {
       }
       return without_cells(
           job, Conclusion::skipped,
-          blocked ? obstacle : fmt::format("its condition is false: {}", trim(job.condition.text)));
+          blocked ? skip_reason : fmt::format("its condition is false: {}", trim(job.condition.text)));
     }
     auto expansion = TRY(plan::expand_job(job, scope));
     {
@@ -87,7 +89,7 @@ class Graph {
     }
     expansion.cells = plan::filter_cells(std::move(expansion.cells), shared_.options.selection.matrix);
     if (expansion.cells.empty())
-      return without_cells(job, Conclusion::skipped, "--matrix leaves none of its cells");
+      return without_cells(job, Conclusion::skipped, "--matrix selects none of its cells");
     return run_cells(shared_, invocation_, job, scope, expansion, after_new_work, cancel);
   }
 
@@ -101,7 +103,8 @@ class Graph {
   Shared& shared_;
   const Invocation& invocation_;
   std::stop_token cancel_;
-  bool started_ = !cancel_.stop_requested();  // Not so when it was displaced while it waited.
+  // False if the workflow was cancelled while it waited in its concurrency group.
+  bool started_ = !cancel_.stop_requested();
 };
 
 }  // namespace
@@ -111,12 +114,13 @@ Result<WorkflowResult> run_jobs(Shared& shared, Invocation invocation, const pla
   const std::stop_source own_cancel;
   const std::stop_callback on_cancel(cancel, [&] { own_cancel.request_stop(); });
   const auto& workflow = invocation.workflow;
-  const auto turn =
-      TRY(take_turn(shared, workflow.concurrency, invocation.scope, invocation.groups, own_cancel));
+  const auto membership = TRY(
+      join_concurrency_group(shared, workflow.concurrency, invocation.scope, invocation.groups, own_cancel));
   auto result = Graph(shared, invocation, own_cancel.get_token()).run(plan);
   if (own_cancel.stop_requested()) result.conclusion = Conclusion::cancelled;
-  if (turn && turn->is_displaced()) {
-    shared.events.note(fmt::format("a later member of its concurrency group cancelled {}", workflow.file));
+  if (membership && membership->is_displaced()) {
+    shared.events.note(
+        fmt::format("a later run or job in its concurrency group cancelled {}", workflow.file));
   }
   return result;
 }

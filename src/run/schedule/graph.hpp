@@ -1,4 +1,7 @@
-// Runs the jobs of one workflow, each as soon as its needs have ended.
+// Runs the jobs of one workflow, each as soon as the jobs that it needs have ended.
+//
+// Each job has a thread that waits for the results of its `needs`, and then evaluates the job's `if` and its
+// matrix. Both may depend on the outputs of earlier jobs, so they cannot be decided in advance.
 #pragma once
 
 #include "run/schedule/matrix.hpp"
@@ -11,7 +14,7 @@ struct WorkflowResult {
   bool has_new_work = false;
 };
 
-// Waits first for the workflow's turn in its concurrency group.
+// If the workflow has a concurrency group, this first waits for the workflow's turn.
 Result<WorkflowResult> run_jobs(Shared& shared, Invocation invocation, const plan::Plan& plan,
                                 const std::stop_token& cancel);
 

@@ -9,7 +9,7 @@
 namespace wheelmill::run {
 namespace {
 
-bool is_whole(const store::ArtifactStored& artifact) {
+bool has_all_files(const store::ArtifactStored& artifact) {
   return std::ranges::all_of(artifact.files, [&](const auto& file) {
     const auto info = file_info(join_path(artifact.directory, file.path));
     return info && info->size == file.size;
@@ -22,7 +22,7 @@ Result<store::Artifact> link_artifact(const store::ArtifactStored& earlier, stor
   const auto merged = earlier.legacy ? artifacts.find(earlier.name) : std::nullopt;
   Strings files;
   for (const auto& file : earlier.files) {
-    // A cell that ran again may already have added its own to a merged artifact.
+    // A cell that ran again may already have added a newer copy of this file to the merged artifact.
     if (merged && is_file(join_path(merged->directory, file.path))) continue;
     const auto target = join_path(staged.path(), files.emplace_back(file.path));
     TRY(make_directories(parent_path(target)));
@@ -67,7 +67,7 @@ KeptCells find_kept_cells(const std::vector<store::PastEvent>& events, const sto
   }
   std::erase_if(cells, [](const auto& item) {
     return item.second.end.conclusion != store::Conclusion::success ||
-           !std::ranges::all_of(item.second.artifacts, is_whole);
+           !std::ranges::all_of(item.second.artifacts, has_all_files);
   });
   for (auto& [key, cell] : cells) {
     if (cell.end.kept_from.empty()) cell.end.kept_from = directory.id();
@@ -75,8 +75,8 @@ KeptCells find_kept_cells(const std::vector<store::PastEvent>& events, const sto
   return cells;
 }
 
-Result<> bring_back(const KeptCell& cell, store::JobNumber number, store::Artifacts& artifacts,
-                    const std::string& scratch, const store::EventSink& emit) {
+Result<> restore_kept_cell(const KeptCell& cell, store::JobNumber number, store::Artifacts& artifacts,
+                           const std::string& scratch, const store::EventSink& emit) {
   for (const auto& earlier : cell.artifacts) {
     const auto artifact = TRY(link_artifact(earlier, artifacts, scratch));
     emit(store::ArtifactStored{number, artifact.name, artifact.directory, artifact.files, earlier.legacy,

@@ -1,4 +1,7 @@
-// The cells of an earlier run that a rerun need not run again.
+// Supports `rerun --failed`: finds the cells of an earlier run that do not need to run again.
+//
+// The earlier run's events hold everything that later jobs need from such a cell, so no extra state is
+// stored.
 #pragma once
 
 #include <map>
@@ -12,18 +15,19 @@ namespace wheelmill::run {
 struct KeptCell {
   std::string name;
   store::JobFinished end;
-  std::vector<store::ArtifactStored> artifacts;  // As they were at the run's end, where they lie there.
-  std::vector<store::Event> findings;            // Its annotations, audits and published files.
+  // The cell's artifacts at the end of the earlier run, with paths in that run's directory.
+  std::vector<store::ArtifactStored> artifacts;
+  std::vector<store::Event> findings;  // The cell's annotations, audits, test results and published files.
 };
 
-// By JobQueued's key.
+// Indexed by JobQueued::key.
 using KeptCells = std::map<std::string, KeptCell>;
 
-// Those that succeeded, and whose artifacts are still whole.
+// Returns the cells that succeeded and whose artifacts are still complete.
 KeptCells find_kept_cells(const std::vector<store::PastEvent>& events, const store::RunDirectory& directory);
 
-// Links the cell's artifacts into this run, and emits its events again as those of the cell `number`.
-Result<> bring_back(const KeptCell& cell, store::JobNumber number, store::Artifacts& artifacts,
-                    const std::string& scratch, const store::EventSink& emit);
+// Hard-links the cell's artifacts into this run, and emits the cell's events again under the new `number`.
+Result<> restore_kept_cell(const KeptCell& cell, store::JobNumber number, store::Artifacts& artifacts,
+                           const std::string& scratch, const store::EventSink& emit);
 
 }  // namespace wheelmill::run

@@ -11,15 +11,15 @@ namespace {
 
 using store::Conclusion;
 
-// Where a cell waits for its turn. Those that wait for a GPU or for another machine must not hold up the
-// others.
-struct Line {
+// The queue in which a cell waits for a slot. GPU runners and remote runners have their own queues, so that
+// their cells do not block the others.
+struct QueueChoice {
   std::string name;
-  size_t width = 1;
+  size_t slots = 1;
   bool is_local = true;
 };
 
-Line line_for(const Options& options, const plan::Cell& cell) {
+QueueChoice queue_for(const Options& options, const plan::Cell& cell) {
   const auto labels = labels_of(cell);
   const auto runner = backend::choose_runner(options.runners, labels).value_or(backend::Runner{});
   if (runner.offer.is_remote()) return {"remote " + runner.name, runner.offer.jobs_at_once(), false};
@@ -40,16 +40,19 @@ class Matrix {
 
   JobResult run(const std::stop_token& run_cancelled) {
     const std::stop_callback on_cancel(run_cancelled, [&] { cancel_.request_stop(); });
-    // A call shows as the jobs that it calls.
+    // A call of a reusable workflow is not queued itself. The called jobs appear in its place.
     for (const auto& cell : expansion_.cells)
       numbers_.push_back(job_.call ? 0 : shared_.queue(invocation_, job_, cell));
-    // All cells join their concurrency groups at once, and so do cells that wait in different lines.
-    const auto first = line_for(shared_.options, expansion_.cells.front());
-    const bool one_line = std::ranges::all_of(expansion_.cells, [&](const auto& cell) {
-      return line_for(shared_.options, cell).name == first.name;
+    // Each cell needs its own worker if it joins a concurrency group, calls a workflow, or uses a different
+    // queue than the others. Otherwise, more workers than slots would be idle.
+    const auto first = queue_for(shared_.options, expansion_.cells.front());
+    const bool same_queue = std::ranges::all_of(expansion_.cells, [&](const auto& cell) {
+      return queue_for(shared_.options, cell).name == first.name;
     });
-    const size_t useful = job_.concurrency || job_.call || !one_line ? expansion_.cells.size() : first.width;
-    std::vector<std::jthread> workers(std::min({expansion_.max_parallel, expansion_.cells.size(), useful}));
+    const size_t useful_workers =
+        job_.concurrency || job_.call || !same_queue ? expansion_.cells.size() : first.slots;
+    std::vector<std::jthread> workers(
+        std::min({expansion_.max_parallel, expansion_.cells.size(), useful_workers}));
     for (auto& worker : workers) {
       worker = std::jthread([this] {
         while (run_next_cell()) {
@@ -79,43 +82,46 @@ class Matrix {
       finish(assignment, keep(*kept, assignment));
       return true;
     }
-    // Taken under the lock, so that cells reach the machine in their order.
-    const auto line = line_for(shared_.options, cell);
-    auto& slots = shared_.queues.find(line.name, line.width);
+    // The ticket is taken under the lock, so that cells start in matrix order.
+    const auto queue = queue_for(shared_.options, cell);
+    auto& slots = shared_.queues.find(queue.name, queue.slots);
     std::optional<Slots::Ticket> ticket;
     if (!job_.call && !job_.concurrency) ticket.emplace(slots);
     lock.unlock();
 
     const std::stop_callback on_cancel(cancel_.get_token(), [&] { cancel.request_stop(); });
-    const auto turn = take_turn(shared_, job_.concurrency, assignment.scope, assignment.groups, cancel);
+    const auto membership =
+        join_concurrency_group(shared_, job_.concurrency, assignment.scope, assignment.groups, cancel);
     CellResult result{Conclusion::cancelled};
-    if (!turn) {
-      result = {Conclusion::failure, shared_.masker.mask_pieces(one_message(turn.error()))};
+    if (!membership) {
+      result = {Conclusion::failure, shared_.masker.mask_pieces(error_as_text(membership.error()))};
     } else if (job_.call && !cancel.stop_requested()) {
       result = run_call(shared_, assignment);
-    } else if (!job_.call && wait_for_slot(ticket ? *ticket : ticket.emplace(slots), line, assignment)) {
-      result = line.is_local ? run_when_there_is_room(assignment) : run_job(shared_, assignment);
+    } else if (!job_.call && wait_for_slot(ticket ? *ticket : ticket.emplace(slots), queue, assignment)) {
+      result = queue.is_local ? run_when_admitted(assignment) : run_job(shared_, assignment);
     }
-    if (turn && *turn && (*turn)->is_displaced() && result.conclusion == Conclusion::cancelled) {
-      result.reason = "a later member of its concurrency group took its place";
+    if (membership && *membership && (*membership)->is_displaced() &&
+        result.conclusion == Conclusion::cancelled) {
+      result.reason = "a later run or job in its concurrency group took its place";
     }
-    // With the slot still held, so that no cell starts that this one's failure is to cancel.
+    // Finish while the slot is still held. Otherwise another cell could start before fail-fast cancels it.
     finish(assignment, std::move(result));
     return true;
   }
 
-  void tell_wait(const Assignment& assignment, std::string_view what) {
+  void report_wait(const Assignment& assignment, std::string_view what) {
     shared_.events.emit(
         store::Note{shared_.masker.mask(fmt::format("{} waits for {}", shown_name(assignment), what)), true,
                     assignment.number});
   }
 
-  // One message is enough for a whole matrix.
-  bool wait_for_slot(Slots::Ticket& ticket, const Line& line, const Assignment& assignment) {
+  // A long wait for a slot is reported only once for each matrix.
+  bool wait_for_slot(Slots::Ticket& ticket, const QueueChoice& queue, const Assignment& assignment) {
     const auto wait = tell_if_slow([&] {
-      if (told_of_slots_.exchange(true)) return;
-      tell_wait(assignment, fmt::format("another cell to end, as {} allows {} at once",
-                                        line.is_local ? "--parallel" : "its runner's max_jobs", line.width));
+      if (reported_slot_wait_.exchange(true)) return;
+      report_wait(assignment,
+                  fmt::format("another cell to end, because {} allows {} at once",
+                              queue.is_local ? "--parallel" : "its runner's max_jobs", queue.slots));
     });
     return ticket.wait(assignment.cancel);
   }
@@ -132,25 +138,25 @@ class Matrix {
   }
 
   CellResult keep(const KeptCell& cell, const Assignment& assignment) {
-    const auto wait = tell_if_slow([&] { tell_wait(assignment, "its artifacts from the earlier run"); });
-    const auto back =
-        bring_back(cell, assignment.number, shared_.services.artifacts, shared_.services.scratch,
-                   [&](const store::Event& event) { shared_.events.emit(event); });
-    if (!back) return {Conclusion::failure, one_message(back.error())};
+    const auto wait = tell_if_slow([&] { report_wait(assignment, "its artifacts from the earlier run"); });
+    const auto restored =
+        restore_kept_cell(cell, assignment.number, shared_.services.artifacts, shared_.services.scratch,
+                          [&](const store::Event& event) { shared_.events.emit(event); });
+    if (!restored) return {Conclusion::failure, error_as_text(restored.error())};
     return {.outputs = {cell.end.outputs.begin(), cell.end.outputs.end()},
             .seconds = cell.end.seconds,
             .is_new_work = false,
             .kept_from = cell.end.kept_from};
   }
 
-  CellResult run_when_there_is_room(const Assignment& assignment) {
+  CellResult run_when_admitted(const Assignment& assignment) {
     const auto job =
         fmt::format("{} {} {}", shared_.options.job_spec.repository_name, invocation_.workflow.file, job_.id);
-    const auto tell = [&](const std::string& reason) { tell_wait(assignment, reason); };
-    const auto claim = shared_.room.enter(job, tell, assignment.cancel);
+    const auto on_wait = [&](const std::string& reason) { report_wait(assignment, reason); };
+    const auto claim = shared_.admission.enter(job, on_wait, assignment.cancel);
     if (!claim) return {Conclusion::cancelled};
     auto result = run_job(shared_, assignment);
-    if (result.conclusion == Conclusion::success) shared_.room.learn(job, result.disk_bytes);
+    if (result.conclusion == Conclusion::success) shared_.admission.record_disk_usage(job, result.disk_bytes);
     return result;
   }
 
@@ -196,7 +202,7 @@ class Matrix {
   bool after_new_work_;
   std::vector<store::JobNumber> numbers_;
   std::stop_source cancel_;
-  std::atomic<bool> told_of_slots_ = false;
+  std::atomic<bool> reported_slot_wait_ = false;
 
   std::mutex mutex_;
   size_t next_ = 0;

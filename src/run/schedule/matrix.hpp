@@ -1,4 +1,7 @@
-// Runs the cells of one job, within `max-parallel` and `fail-fast`, and joins their results.
+// Runs the cells of one job and merges their results. A cell is one combination of the job's matrix.
+//
+// A pool of worker threads takes the cells in order. `max-parallel` limits the size of the pool, and
+// `fail-fast` fires a stop token that all cells watch.
 #pragma once
 
 #include "run/shared.hpp"
@@ -8,11 +11,12 @@ namespace wheelmill::run {
 struct JobResult {
   store::Conclusion conclusion = store::Conclusion::skipped;
   json::Object outputs;
-  expr::Status seen;          // By its own condition.
-  bool has_new_work = false;  // It, or a job before it, ran a cell that was not kept from an earlier run.
+  expr::Status seen;  // The status that the job's own `if` saw.
+  // This job or an earlier one really ran a cell, instead of keeping it from an earlier run.
+  bool has_new_work = false;
 };
 
-// A failure outweighs a cancellation, which outweighs a success, which outweighs a skip.
+// Returns the worse of two results. From worst to best, the order is failure, cancelled, success, skipped.
 store::Conclusion worse(store::Conclusion a, store::Conclusion b);
 
 JobResult run_cells(Shared& shared, const Invocation& invocation, const workflow::Job& job,

@@ -1,4 +1,6 @@
-// Limits how many jobs are on the machine at once, and lets them on in the order in which they asked.
+// Limits how many cells run at the same time.
+//
+// Unlike a semaphore, it grants slots in the order of the requests, and a stop token can end a wait.
 #pragma once
 
 #include <condition_variable>
@@ -12,14 +14,14 @@ namespace wheelmill::run {
 
 class Slots {
  public:
-  // A place in the queue, and then a slot, until it is destroyed.
+  // A place in the queue, which later becomes a slot. The destructor releases it.
   class Ticket {
    public:
     explicit Ticket(Slots& slots);
     Ticket(const Ticket&) = delete;
     ~Ticket();
 
-    // False when stopped first.
+    // Blocks until the ticket has a slot. Returns false if `stop` has fired.
     bool wait(const std::stop_token& stop);
 
    private:
@@ -32,10 +34,10 @@ class Slots {
   size_t count_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
-  std::list<const Ticket*> queue_;  // The first `count_` have a slot.
+  std::list<const Ticket*> queue_;  // The first `count_` tickets have a slot.
 };
 
-// Several queues, each made when it is first asked for.
+// Named queues, each created on first use.
 class Queues {
  public:
   Slots& find(const std::string& name, size_t count) {

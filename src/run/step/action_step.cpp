@@ -11,7 +11,7 @@
 namespace wheelmill::run {
 namespace {
 
-constexpr int deepest_action = 9;
+constexpr int max_action_depth = 9;
 
 Result<json::Object> evaluate_inputs(const StepState& state, const workflow::UsesStep& call,
                                      const workflow::Action& action) {
@@ -21,11 +21,12 @@ Result<json::Object> evaluate_inputs(const StepState& state, const workflow::Use
       return equal_ignoring_case(input.name.text, name);
     });
     if (declared == action.inputs.end()) {
-      // An action without an action.yml takes any.
-      const bool is_dockers =
+      // A Docker action without an action.yml accepts any input. Every Docker action accepts `args` and
+      // `entrypoint`.
+      const bool accepted_by_docker =
           std::holds_alternative<workflow::DockerAction>(action.runs) &&
           (action.file.empty() || to_lower(name) == "args" || to_lower(name) == "entrypoint");
-      if (state.task.stage == Stage::main && !is_dockers)
+      if (state.task.stage == Stage::main && !accepted_by_docker)
         state.job.log.warn(fmt::format("{} has no input \"{}\"", call.uses.text, name));
     } else if (state.task.stage == Stage::main && declared->deprecation_message) {
       state.job.log.warn(
@@ -40,7 +41,7 @@ Result<json::Object> evaluate_inputs(const StepState& state, const workflow::Use
   return inputs;
 }
 
-// Once for a step, whether its pre or its main stage runs first.
+// Registers the post stage only once, although both the pre stage and the main stage call this.
 void add_post_step(StepState& state, std::function<Result<>(StepState&)> body,
                    const workflow::Template* condition) {
   if (std::exchange(state.instance->has_post_step, true)) return;
@@ -52,7 +53,7 @@ const workflow::Template* condition_of(const workflow::Hook& hook) {
   return hook.condition ? &hook.condition : nullptr;
 }
 
-// Of a JavaScript or Docker action; null when it has none.
+// Returns the pre or post hook of a JavaScript or Docker action, or null if it has none.
 const workflow::Hook* hook_of(const workflow::Action& action, Stage stage) {
   return std::visit(
       [&](const auto& runs) -> const workflow::Hook* {
@@ -65,8 +66,8 @@ const workflow::Hook* hook_of(const workflow::Action& action, Stage stage) {
       action.runs);
 }
 
-// One stage of a JavaScript or Docker action.
-Result<> run_stage(StepState& state, const workflow::UsesStep& call, const Definition& definition) {
+// Runs one stage of a JavaScript or Docker action.
+Result<> run_stage(StepState& state, const workflow::UsesStep& call, const ActionDefinition& definition) {
   auto& job = state.job;
   if (const auto* hook = hook_of(definition.action, Stage::post)) {
     add_post_step(
@@ -88,19 +89,19 @@ Result<> run_stage(StepState& state, const workflow::UsesStep& call, const Defin
                             join_path(definition.directory, hook != nullptr ? hook->entry : node->main)}});
 }
 
-Result<std::shared_ptr<Frame>> enter_composite(const StepState& state, const Definition& definition,
+Result<std::shared_ptr<Frame>> enter_composite(const StepState& state, const ActionDefinition& definition,
                                                json::Object inputs) {
   const auto path = state.task.frame->path + state.task.step->id + "/";
-  if (std::ranges::count(path, '/') > deepest_action)
-    return fail("composite actions may nest {} deep", deepest_action);
+  if (std::ranges::count(path, '/') > max_action_depth)
+    return fail("composite actions may nest at most {} levels deep", max_action_depth);
   auto frame =
-      std::make_shared<Frame>(Frame{state.github, definition.home, path, std::move(inputs), state.own_env});
+      std::make_shared<Frame>(Frame{state.github, definition.origin, path, std::move(inputs), state.own_env});
   frame->github.set("action_path", state.job.session.place().for_workflow(definition.directory));
   frame->interrupt = state.interrupt;
   return frame;
 }
 
-Result<> run_composite(StepState& state, const workflow::UsesStep& call, const Definition& definition) {
+Result<> run_composite(StepState& state, const workflow::UsesStep& call, const ActionDefinition& definition) {
   auto& job = state.job;
   const auto& action = definition.action;
   const auto frame = TRY(enter_composite(state, definition, TRY(evaluate_inputs(state, call, action))));
@@ -124,7 +125,7 @@ Result<> find_pre_steps(JobState& job, const std::shared_ptr<Frame>& frame,
     if (call == nullptr || call->uses.kind == workflow::UsesKind::local || builtin_for(call->uses, job))
       continue;
 
-    const auto* definition = TRY(job.actions.find(call->uses, frame->home, job.cancel));
+    const auto* definition = TRY(job.actions.find(call->uses, frame->origin, job.cancel));
     const auto& runs = definition->action.runs;
     if (const auto* hook = hook_of(definition->action, Stage::pre)) {
       const auto pre = [call, definition](StepState& state) { return run_stage(state, *call, *definition); };
@@ -132,7 +133,8 @@ Result<> find_pre_steps(JobState& job, const std::shared_ptr<Frame>& frame,
       found.push_back({frame, &step, pre, Stage::pre, condition_of(*hook)});
     }
     if (const auto* composite = std::get_if<workflow::CompositeAction>(&runs)) {
-      // What depends on earlier steps has no value yet, which only a pre step inside could notice.
+      // Expressions that depend on earlier steps have no value yet. Errors are ignored, because only a pre
+      // stage inside the composite action could see these values.
       const Task task{frame, &step, {}, Stage::pre};
       auto state = begin_step(job, task);
       best_effort(evaluate_environment(state, job.status));
@@ -150,7 +152,7 @@ Result<> prepare_actions(JobState& job, const std::shared_ptr<Frame>& frame,
                          const std::vector<workflow::Step>& steps) {
   std::vector<Task> pre_steps;
   TRY(find_pre_steps(job, frame, steps, pre_steps));
-  for (const auto& task : pre_steps) count_for_job(job, run_task(job, task, job.status));
+  for (const auto& task : pre_steps) update_job_status(job, run_task(job, task, job.status));
   return {};
 }
 
@@ -162,11 +164,12 @@ Result<> run_action(StepState& state, const workflow::UsesStep& call) {
     return run_builtin(state, *builtin, call);
   }
 
-  const auto& definition = *TRY(state.job.actions.find(call.uses, state.task.frame->home, state.stop));
+  const auto& definition = *TRY(state.job.actions.find(call.uses, state.task.frame->origin, state.stop));
   if (std::holds_alternative<workflow::CompositeAction>(definition.action.runs))
     return run_composite(state, call, definition);
   if (hook_of(definition.action, Stage::pre) != nullptr && !state.instance->had_pre_step) {
-    state.job.log.warn("the pre step of a local action, or of one inside it, does not run");
+    state.job.log.warn(
+        "the pre step does not run for a local action, or for an action that a local action uses");
   }
   return run_stage(state, call, definition);
 }

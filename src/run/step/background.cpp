@@ -9,7 +9,7 @@ bool is_among(const Strings& ids, const std::string& id) {
   return std::ranges::any_of(ids, [&](const auto& other) { return equal_ignoring_case(other, id); });
 }
 
-void take_changes(JobState& job, const JobState& before, const JobState& after) {
+void merge_changes(JobState& job, const JobState& before, const JobState& after) {
   for (const auto& [name, value] : after.env) {
     const auto old = before.env.find(name);
     if (old == before.env.end() || old->second != value) job.env[name] = value;
@@ -33,7 +33,7 @@ void Background::start(const JobState& job, Task task) {
         constexpr auto cancelled = store::Conclusion::cancelled;
         if (!ticket->wait(running.interrupt.get_token()))
           return TaskResult{running.task.step->id, cancelled, cancelled};
-        count_for_job(running.job, {});
+        update_job_status(running.job, {});
         return run_task(running.job, running.task, running.job.status);
       });
 }
@@ -56,7 +56,7 @@ std::vector<std::pair<const workflow::Step*, TaskResult>> Background::wait(JobSt
   running_.remove_if([&](Running& running) {
     if (!is_among(ids, running.task.step->id)) return false;
     results.emplace_back(running.task.step, running.result.get());
-    take_changes(job, running.at_start, running.job);
+    merge_changes(job, running.at_start, running.job);
     return true;
   });
   return results;

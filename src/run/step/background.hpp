@@ -1,4 +1,7 @@
-// A job's background steps. What one exports, and its result, reach the job only when it is waited for.
+// Runs a job's background steps.
+//
+// Each step works on its own copy of the job's state, so that state needs no locks. The step's result and the
+// environment variables that it exports reach the job only when the job waits for the step.
 #pragma once
 
 #include <future>
@@ -13,21 +16,23 @@ class Background {
   void start(const JobState& job, Task task);
   void cancel(const Strings& ids);
   Strings unfinished() const;
-  // Those among the ids that have not been waited for, in the order of their start.
+  // Waits for the named steps and merges their changes into `job`. Returns the results in the order in which
+  // the steps started. Steps that were already waited for are left out.
   std::vector<std::pair<const workflow::Step*, TaskResult>> wait(JobState& job, const Strings& ids);
 
  private:
-  static constexpr size_t most_at_once = 10;
+  static constexpr size_t max_parallel_steps = 10;
 
   struct Running {
     Task task;
     JobState at_start;
     JobState job;
     std::stop_source interrupt;
-    std::future<TaskResult> result;  // Last, so that its thread ends before the rest goes.
+    // Declared last, so that its thread ends before the other members are destroyed.
+    std::future<TaskResult> result;
   };
 
-  Slots slots_{most_at_once};
+  Slots slots_{max_parallel_steps};
   std::list<Running> running_;
 };
 

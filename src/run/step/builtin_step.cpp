@@ -9,8 +9,8 @@
 namespace wheelmill::run {
 namespace {
 
-// Of a program's output, the end is kept.
-constexpr size_t most_captured = 16384;
+// When a program prints much more than this, only the end of its output is kept.
+constexpr size_t max_captured_bytes = 16384;
 
 class BuiltinStep final : public actions::Step {
  public:
@@ -33,7 +33,7 @@ class BuiltinStep final : public actions::Step {
     return value_or(process_environment(step_), name);
   }
   const actions::Services& services() const override { return step_.job.shared.services; }
-  const forge::ForgeServer& hub() const override { return step_.job.actions.forge().hub(); }
+  const forge::ForgeServer& forge_server() const override { return step_.job.actions.forge().hub(); }
   agent::Client& job() override { return step_.job.session.client(); }
   const agent::JobPlace& place() const override { return step_.job.session.place(); }
   std::stop_token stop() const override { return step_.stop; }
@@ -43,7 +43,8 @@ class BuiltinStep final : public actions::Step {
     std::string text;
     const auto keep = [&](std::string_view piece) {
       text += piece;
-      if (text.size() > 2 * most_captured) text = step_.job.log.mask(text).substr(most_captured / 2);
+      if (text.size() > 2 * max_captured_bytes)
+        text = step_.job.log.mask(text).substr(max_captured_bytes / 2);
     };
     agent::Execute request{arguments, process_environment(step_),
                            directory.empty() ? place().workspace : directory};

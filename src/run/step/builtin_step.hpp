@@ -1,4 +1,5 @@
-// Runs a built-in action as a step.
+// Runs a built-in action as a step. It implements actions::Step, so that the actions do not depend on this
+// library.
 #pragma once
 
 #include "actions/builtins.hpp"
@@ -6,12 +7,12 @@
 
 namespace wheelmill::run {
 
-// Null when the action is not built in.
+// Returns null if the action is not built in.
 const actions::Builtin* builtin_for(const workflow::Uses& uses, const Options& options);
-// The same, for the system that a job has got.
+// Also returns null if the built-in action does not support the job's operating system.
 const actions::Builtin* builtin_for(const workflow::Uses& uses, const JobState& job);
 
-// Its main or its post stage, as the step's task says.
+// Runs the action's main or post stage, as the step's task says.
 Result<> run_builtin(StepState& step, const actions::Builtin& builtin, const workflow::UsesStep& call);
 
 }  // namespace wheelmill::run

@@ -16,7 +16,8 @@ namespace {
 
 constexpr std::string_view image_scheme = "docker://";
 
-// As GitHub does, a value that starts with one of the job's directories gets the container's name for it.
+// If the value is a path in one of the job's directories, translates it to the path inside the container, as
+// GitHub does.
 std::string as_container_sees(const std::string& value, const agent::JobPlace& place) {
   for (const auto& [name, target] : std::views::reverse(agent::container_step_directories())) {
     if (const auto own = place.temp + name; is_within(value, own)) return target + value.substr(own.size());
@@ -25,15 +26,15 @@ std::string as_container_sees(const std::string& value, const agent::JobPlace& p
   return std::string(agent::container_step_workspace) + value.substr(place.workspace.size());
 }
 
-// The step's own variables and GitHub's, without those that describe the job's machine.
+// Returns the step's own environment variables and GitHub's, without those that describe the job's machine.
 StringMap container_environment(const StepState& state) {
   const auto& place = state.job.session.place();
   auto environment = process_environment(state);
   std::erase_if(environment, [&](const auto& item) {
     const auto& name = item.first;
-    const bool is_the_machines = place.environment.contains(name) || name == agent::login_path_variable;
+    const bool describes_machine = place.environment.contains(name) || name == agent::login_path_variable;
     const bool is_kept = name == "CI" || name == "GITHUB_ACTIONS" || to_lower(name).ends_with("_proxy");
-    return is_the_machines && !is_kept && !state.env.contains(name);
+    return describes_machine && !is_kept && !state.env.contains(name);
   });
   for (const char* name : {"PATH", "LD_PRELOAD"}) {
     if (state.env.contains(name)) environment[name] = state.env.at(name);
@@ -43,7 +44,7 @@ StringMap container_environment(const StepState& state) {
   return environment;
 }
 
-void choose_image(const StepState& state, const workflow::UsesStep& call, const Definition& definition,
+void choose_image(const StepState& state, const workflow::UsesStep& call, const ActionDefinition& definition,
                   agent::ContainerStep& step) {
   const auto& named = call.uses.kind == workflow::UsesKind::docker
                           ? call.uses.text
@@ -65,8 +66,8 @@ Strings command_for(const agent::JobPlace& place, const std::string& file) {
 
 }  // namespace
 
-Result<> run_container_step(StepState& state, const workflow::UsesStep& call, const Definition& definition,
-                            const json::Object& inputs) {
+Result<> run_container_step(StepState& state, const workflow::UsesStep& call,
+                            const ActionDefinition& definition, const json::Object& inputs) {
   const auto& action = std::get<workflow::DockerAction>(definition.action.runs);
   const auto& place = state.job.session.place();
   const json::Value given = inputs;

@@ -1,13 +1,16 @@
-// Steps that the machine's podman or docker carries out: Docker actions, and the services' logs.
+// Runs Docker actions and shows the logs of service containers.
+//
+// Both need podman or docker on the job's machine, so the engine writes a request to a file and runs the
+// agent's `container-step` command on it.
 #pragma once
 
 #include "run/step/state.hpp"
 
 namespace wheelmill::run {
 
-// One stage of a Docker action. `inputs` are already in the step's environment.
-Result<> run_container_step(StepState& state, const workflow::UsesStep& call, const Definition& definition,
-                            const json::Object& inputs);
+// Runs one stage of a Docker action. `inputs` must already be in the step's environment variables.
+Result<> run_container_step(StepState& state, const workflow::UsesStep& call,
+                            const ActionDefinition& definition, const json::Object& inputs);
 
 void show_service_logs(JobState& job);
 

@@ -7,7 +7,7 @@
 namespace wheelmill::run {
 namespace {
 
-constexpr size_t longest_line = size_t{2} << 20;
+constexpr size_t max_line_bytes = size_t{2} << 20;
 
 constexpr std::array<std::string_view, 15> command_names{
     "set-output", "save-state", "set-env", "add-path", "add-mask", "stop-commands", "echo",          "debug",
@@ -34,7 +34,7 @@ store::Annotation annotation_of(const WorkflowCommand& command) {
 
 void OutputReader::take(std::string_view piece) {
   if (piece.empty()) return;
-  // CR ends a line too, as on GitHub, and CRLF ends one.
+  // As on GitHub, a lone CR also ends a line. CRLF counts as one line ending, even across two pieces.
   if (std::exchange(after_return_, piece.ends_with('\r')) && piece.starts_with('\n')) piece.remove_prefix(1);
   std::string converted;
   if (piece.contains('\r')) piece = converted = replace_all(replace_all(piece, "\r\n", "\n"), "\r", "\n");
@@ -45,14 +45,14 @@ void OutputReader::take(std::string_view piece) {
     unfinished_.clear();
   }
   unfinished_ += piece.substr(whole);
-  if (unfinished_.size() > longest_line + step_.job.log.longest_secret()) break_long_line();
+  if (unfinished_.size() > max_line_bytes + step_.job.log.longest_secret()) break_long_line();
 }
 
 void OutputReader::finish() {
   if (!unfinished_.empty()) take("\n");
 }
 
-// The end is held back, since it may be the start of a secret.
+// Logs a very long line in parts. The last bytes are held back, because they may be the start of a secret.
 void OutputReader::break_long_line() {
   auto& log = step_.job.log;
   const auto masked = log.mask(unfinished_);
@@ -70,7 +70,7 @@ void OutputReader::read_lines(std::string_view lines) {
       const auto line = lines.substr(start, end - start);
       if (trim(line).starts_with("::") || line.contains("##[")) {
         job.log.lines(lines.substr(logged, start - logged));
-        logged = obey(line) ? end + 1 : start;
+        logged = handle_command(line) ? end + 1 : start;
       }
       if (logged <= start && !job.matchers.empty()) look_for_problem(line);
     }
@@ -78,7 +78,8 @@ void OutputReader::read_lines(std::string_view lines) {
   job.log.lines(lines.substr(logged));
 }
 
-// The line is masked first, since a pattern could take a part of a secret.
+// The line is masked first, because a pattern could capture only part of a secret, which would then escape
+// masking.
 void OutputReader::look_for_problem(std::string_view line) {
   auto annotation = step_.job.matchers.match(step_.job.log.mask(line));
   if (!annotation) return;
@@ -95,7 +96,7 @@ void OutputReader::annotate(store::Annotation annotation) {
   step_.job.log.annotate(std::move(annotation));
 }
 
-bool OutputReader::obey(std::string_view line) {
+bool OutputReader::handle_command(std::string_view line) {
   auto& job = step_.job;
   const auto command = parse_command(line);
   if (!command) return false;
@@ -104,7 +105,7 @@ bool OutputReader::obey(std::string_view line) {
     return false;
   }
   if (std::ranges::count(command_names, command->name) == 0) return false;
-  const auto hidden = carry_out(*command, line);
+  const auto hidden = execute_command(*command, line);
   if (!hidden) {
     job.log.error(hidden.error());
     step_.command_failed = true;
@@ -112,12 +113,12 @@ bool OutputReader::obey(std::string_view line) {
   return hidden.value_or(true);
 }
 
-// Says whether the line stays out of the log.
-Result<bool> OutputReader::carry_out(const WorkflowCommand& command, std::string_view line) {
+// Returns true if the line must stay out of the log.
+Result<bool> OutputReader::execute_command(const WorkflowCommand& command, std::string_view line) {
   auto& job = step_.job;
   const auto& [name, properties, data] = command;
   if (name == "add-mask") {
-    if (trim(data).empty()) job.log.warn("::add-mask got nothing to mask");
+    if (trim(data).empty()) job.log.warn("::add-mask has no value to mask");
     job.log.add_secret(data);
     if (job.echo_commands) job.log.line("::add-mask::***");
     return true;
@@ -147,7 +148,8 @@ Result<bool> OutputReader::carry_out(const WorkflowCommand& command, std::string
     step_.instance->saved[TRY(required_name(command))] = data;
   } else if (name == "echo") {
     const auto setting = to_lower(trim(data));
-    if (setting != "on" && setting != "off") return fail("::echo takes on or off, and got \"{}\"", data);
+    if (setting != "on" && setting != "off")
+      return fail("invalid value \"{}\" for ::echo: expected on or off", data);
     job.echo_commands = setting == "on";
   } else if (name == "remove-matcher" && properties.contains("owner")) {
     job.matchers.remove(properties.at("owner"));

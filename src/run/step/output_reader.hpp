@@ -1,4 +1,8 @@
-// Reads a step's output as it comes: carries out its workflow commands, and logs the rest by whole lines.
+// Processes a step's output as it arrives: executes workflow commands such as `::add-mask::`, and logs the
+// rest.
+//
+// Output arrives in pieces of any size. It is collected into complete lines first, so that no command or
+// secret is cut in two.
 #pragma once
 
 #include "run/log/commands.hpp"
@@ -11,14 +15,14 @@ class OutputReader {
   explicit OutputReader(StepState& step) : step_(step) {}
 
   void take(std::string_view piece);
-  // Takes a last line that has no newline.
+  // Processes the last line if it has no newline.
   void finish();
 
  private:
   void read_lines(std::string_view lines);
-  // False when the line is no command after all.
-  bool obey(std::string_view line);
-  Result<bool> carry_out(const WorkflowCommand& command, std::string_view line);
+  // Returns true if the line was a command that must stay out of the log.
+  bool handle_command(std::string_view line);
+  Result<bool> execute_command(const WorkflowCommand& command, std::string_view line);
   void look_for_problem(std::string_view line);
   void annotate(store::Annotation annotation);
   void break_long_line();

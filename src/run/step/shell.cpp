@@ -40,7 +40,7 @@ Result<agent::Execute> make_script(std::string_view shell, std::string_view text
   const auto known = found == known_shells.end() ? KnownShell{} : *found;
   const auto arguments = name == shell ? known.arguments : shell.substr(name.size());
   if (!arguments.contains("{0}")) {
-    return fail("\"{}\" is no shell", shell)
+    return fail("unknown shell \"{}\"", shell)
         .help(
             "use bash, sh, python, pwsh, powershell or cmd, or a command line in which {{0}} stands for the "
             "script");

@@ -1,4 +1,8 @@
-// What a job, a list of steps and a step know while they run.
+// The state of a running job, at three levels: the job (JobState), a list of steps (Frame) and one step
+// (StepState).
+//
+// The levels are separate because a composite action has its own `steps` and `inputs` contexts, but shares
+// the job's environment variables and PATH.
 #pragma once
 
 #include <memory>
@@ -12,15 +16,16 @@ namespace wheelmill::run {
 
 struct StepState;
 
-// The job's own list of steps, or one run of a composite action's.
+// One list of steps that is running: the job's own steps, or one use of a composite action.
 struct Frame {
   json::Object github;
-  Home home;
-  std::string path;                   // The ids of the steps around it, each with a slash.
-  std::optional<json::Value> inputs;  // A composite action's.
-  StringMap env;                      // Of the steps around it.
+  OriginRepository origin;
+  std::string path;                   // The ids of the enclosing steps, each followed by a slash.
+  std::optional<json::Value> inputs;  // Set only in a composite action.
+  StringMap env;                      // The `env` of the enclosing steps.
   json::Value steps = json::Object{};
-  std::stop_token interrupt;  // Ends every step in it: a time limit around it, or a `cancel` step.
+  // Stops every step in the frame. It fires on an enclosing time limit or on a `cancel` step.
+  std::stop_token interrupt;
 };
 
 enum class Stage { pre, main, post };
@@ -34,7 +39,8 @@ struct Task {
   const workflow::Template* condition = nullptr;  // Null means always().
 };
 
-// One thread uses it. A background step works on a copy, whose changes are taken over when it is waited for.
+// Only one thread uses a JobState. A background step works on a copy, and its changes are merged when the job
+// waits for it.
 struct JobState {
   Shared& shared;
   JobSession& session;
@@ -46,17 +52,17 @@ struct JobState {
   StringMap run_defaults;
   bool debug = false;  // ACTIONS_STEP_DEBUG.
 
-  StringMap env;  // The workflow's and the job's, and what steps have exported.
-  Strings path;   // What steps have added, the latest last.
+  StringMap env;  // The `env` of the workflow and the job, and the variables that steps exported.
+  Strings path;   // The directories that steps added to PATH, with the latest last.
   std::vector<Task> post_steps;
   Matchers matchers;
   store::Conclusion status = store::Conclusion::success;
-  std::string reason;                   // For the first failure.
-  std::optional<FailureContext> scene;  // Of the first failure.
-  bool echo_commands = false;           // `::echo::on`.
-  std::string resume_token;             // While `::stop-commands::` holds.
+  std::string reason;                             // Describes the first failure.
+  std::optional<FailureContext> failure_context;  // The state of the first failed step.
+  bool echo_commands = false;                     // `::echo::on`.
+  std::string resume_token;                       // Set while `::stop-commands::` is in effect.
 
-  // Sets one of `variables`. On Windows, one whose name differs only in case is the same, and keeps its name.
+  // Sets an entry in `variables`. On Windows, names ignore case, and an existing variable keeps its spelling.
   void set_variable(StringMap& variables, const std::string& name, std::string value) const;
   void export_variable(const std::string& name, std::string value);
   void add_path(const std::string& directory);
@@ -65,22 +71,22 @@ struct JobState {
 struct StepState {
   JobState& job;
   const Task& task;
-  std::shared_ptr<Instance> instance;
+  std::shared_ptr<ActionInstance> instance;
   json::Object github;
-  StringMap own_env;  // Its own, and that of the steps around it.
-  StringMap env;      // The same, over the job's.
+  StringMap own_env;  // The `env` of this step and of the enclosing steps.
+  StringMap env;      // The job's environment variables, overridden by `own_env`.
   expr::Scope scope;
 
-  std::stop_token interrupt;  // Its frame's, or its own time limit.
-  std::stop_token stop;       // That, or a cancellation that its condition does not outlast.
-  std::string directory;      // Of a `run` step.
+  std::stop_token interrupt;  // Fires on the frame's interrupt, or on the step's own time limit.
+  std::stop_token stop;   // Fires on `interrupt`, or on a cancellation unless the step's `if` still holds.
+  std::string directory;  // The working directory of a `run` step.
   json::Object outputs;
   bool command_failed = false;
 };
 
 json::Value env_context(const JobState& job, const StringMap& env);
 
-// The contexts as they now are. `status` is what success() and failure() go by.
+// Returns the current expression contexts. `status` decides the values of success() and failure().
 expr::Scope current_scope(const JobState& job, const Frame& frame, const json::Object& github,
                           const StringMap& env, store::Conclusion status);
 

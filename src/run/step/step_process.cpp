@@ -11,11 +11,11 @@
 namespace wheelmill::run {
 namespace {
 
-// As the `github` context names them. `take_command_files` goes by this order.
+// The names of the command files in the `github` context. `take_command_files` relies on this order.
 constexpr std::array command_files{"path", "env", "output", "state", "step_summary"};
-constexpr size_t largest_summary = size_t{1} << 20;
+constexpr size_t max_summary_bytes = size_t{1} << 20;
 
-size_t fresh_number() {
+size_t next_file_number() {
   static std::atomic<size_t> last = 0;
   return ++last;
 }
@@ -29,9 +29,9 @@ Result<> take_command_files(StepState& step, const Strings& taken) {
   for (const auto line : split_lines(files[0])) {
     if (!line.empty()) job.add_path(std::string(line));
   }
-  if (files[4].size() > largest_summary) {
-    job.log.error(
-        {fmt::format("the step's summary holds {}, and the limit is 1 MiB", format_size(files[4].size()))});
+  if (files[4].size() > max_summary_bytes) {
+    job.log.error({fmt::format("the step's summary is too large: {}, and the limit is 1 MiB",
+                               format_size(files[4].size()))});
   } else if (!files[4].empty()) {
     job.log.summary(files[4]);
   }
@@ -68,7 +68,7 @@ StringMap process_environment(const StepState& step) {
   auto& path = environment["PATH"];
   for (const auto& directory : step.job.path) path.insert(0, directory + (place.is_windows() ? ";" : ":"));
   if (!place.is_windows()) environment[std::string(agent::login_path_variable)] = path;
-  // Last, since a sanitizer's runtime must come first.
+  // The hook goes last, because a sanitizer's runtime must be preloaded first.
   if (const auto hook = value_or(place.environment, "LD_PRELOAD"); !hook.empty()) {
     auto& preload = environment["LD_PRELOAD"];
     if (!preload.contains(hook)) preload += preload.empty() ? hook : ":" + hook;
@@ -77,11 +77,11 @@ StringMap process_environment(const StepState& step) {
 }
 
 std::string temporary_path(const JobState& job) {
-  return fmt::format("{}/step-{}", job.session.place().temp, fresh_number());
+  return fmt::format("{}/step-{}", job.session.place().temp, next_file_number());
 }
 
 void add_command_files(const JobState& job, json::Object& github) {
-  const size_t number = fresh_number();
+  const size_t number = next_file_number();
   const auto& place = job.session.place();
   for (const char* name : command_files) {
     github.set(name,
@@ -99,7 +99,7 @@ Result<int> run_for_status(StepState& step, agent::Execute request, const std::s
         request.take_after.emplace_back(job.session.place().from_workflow(step.github.find(name)->string()));
     request.write_before[path] = "";
   }
-  // Only a step that compiled costs a second round trip.
+  // This file says whether the step compiled anything. Only then is a second round trip needed.
   const auto& compile_log = job.session.place().compile_log;
   request.take_after.push_back(compile_log.empty() ? "" : compile::news_path(compile_log));
 
@@ -109,7 +109,7 @@ Result<int> run_for_status(StepState& step, agent::Execute request, const std::s
   TRY(exit);
 
   if (!exit->taken.back().empty()) job.watch.catch_up();
-  // A build may pass over a compile that failed, and this failure must not be missed.
+  // A build system may ignore a failed compile, but a failed cache verification must always fail the step.
   if (job.watch.take_failed_verification()) step.command_failed = true;
   const auto taken = take_command_files(step, exit->taken);
   if (exit->status == 0) TRY(taken);

@@ -13,7 +13,7 @@ using store::Conclusion;
 
 Result<> run_script(StepState& state, const workflow::RunStep& step) {
   auto& job = state.job;
-  // `defaults` do not reach into a composite action.
+  // `defaults` do not apply inside a composite action.
   const auto setting = [&](const workflow::Template& own, const char* key) -> Result<std::string> {
     auto text = TRY(workflow::evaluate_text(own, state.scope));
     return text.empty() && !state.task.frame->inputs ? value_or(job.run_defaults, key) : text;
@@ -47,25 +47,25 @@ class JobSteps {
       Strings ids;
       for (const auto& target : control->targets) ids.push_back(target.text);
       if (control->keyword.text == "cancel") background_.cancel(ids);
-      take_in(control->keyword.text == "wait-all" ? background_.unfinished() : ids);
+      wait_for_steps(control->keyword.text == "wait-all" ? background_.unfinished() : ids);
     } else if (const auto* group = std::get_if<workflow::ParallelStep>(&step.body)) {
       Strings ids;
       for (const auto& member : group->steps) {
         background_.start(job_, main_task(frame_, member));
         ids.push_back(member.id);
       }
-      take_in(ids);
+      wait_for_steps(ids);
     } else if (step.background.literal.boolean()) {
       background_.start(job_, main_task(frame_, step));
     } else {
-      finish(step, run_until_settled(step));
+      finish(step, run_with_pause_on_failure(step));
     }
   }
 
-  void wait_for_background() { take_in(background_.unfinished()); }
+  void wait_for_background() { wait_for_steps(background_.unfinished()); }
 
  private:
-  TaskResult run_until_settled(const workflow::Step& step) {
+  TaskResult run_with_pause_on_failure(const workflow::Step& step) {
     const auto& ask = job_.shared.on_failure;
     const size_t post_steps = job_.post_steps.size();
     while (true) {
@@ -73,21 +73,21 @@ class JobSteps {
       const bool is_first_failure =
           result.conclusion == Conclusion::failure && job_.status == Conclusion::success;
       if (!is_first_failure || !ask ||
-          !ask(
-              {job_.log.job(), job_.log.mask(result.name), result.scene, job_.session.client(), job_.cancel}))
+          !ask({job_.log.job(), job_.log.mask(result.name), result.failure_context, job_.session.client(),
+                job_.cancel}))
         return result;
       job_.post_steps.resize(post_steps);
     }
   }
 
-  void take_in(const Strings& ids) {
+  void wait_for_steps(const Strings& ids) {
     if (!ids.empty()) job_.log.line("* Waiting for " + count_of(ids.size(), "background step"));
     for (const auto& [step, result] : background_.wait(job_, ids)) finish(*step, result);
   }
 
   void finish(const workflow::Step& step, const TaskResult& result) {
     record(*frame_, step, result);
-    count_for_job(job_, result);
+    update_job_status(job_, result);
   }
 
   JobState& job_;
@@ -101,7 +101,7 @@ Task main_task(std::shared_ptr<Frame> frame, const workflow::Step& step) {
   const auto body = [&step](StepState& state) -> Result<> {
     if (const auto* script = std::get_if<workflow::RunStep>(&step.body)) return run_script(state, *script);
     if (const auto* call = std::get_if<workflow::UsesStep>(&step.body)) return run_action(state, *call);
-    return fail("only a `run` or `uses` step can stand here");
+    return fail("only a `run` or `uses` step is allowed here");
   };
   return {std::move(frame), &step, body, Stage::main, &step.condition};
 }
@@ -111,7 +111,7 @@ void run_job_steps(JobState& job, const std::shared_ptr<Frame>& frame,
   const auto& abort = job.shared.abort;
   JobSteps runner(job, frame);
   for (const auto& step : steps) {
-    count_for_job(job, {});
+    update_job_status(job, {});
     if (!abort.stop_requested()) runner.run(step);
   }
   runner.wait_for_background();
@@ -119,7 +119,7 @@ void run_job_steps(JobState& job, const std::shared_ptr<Frame>& frame,
     const auto task = std::move(job.post_steps.back());
     job.post_steps.pop_back();
     task.frame->interrupt = {};
-    count_for_job(job, run_task(job, task, job.status));
+    update_job_status(job, run_task(job, task, job.status));
   }
 }
 

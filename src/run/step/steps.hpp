@@ -1,18 +1,21 @@
-// Runs a list of steps in order, and fills its frame's `steps` context.
+// Runs a list of steps in order, and records their results in the `steps` context.
+//
+// Jobs and composite actions have separate functions, because only a job has background steps and post
+// stages.
 #pragma once
 
 #include "run/step/task.hpp"
 
 namespace wheelmill::run {
 
-// The main stage of a `run` or `uses` step.
+// Returns the task for the main stage of a `run` or `uses` step.
 Task main_task(std::shared_ptr<Frame> frame, const workflow::Step& step);
 
-// The job's own steps, with the pre and post steps of their actions. The result is the job's status.
+// Runs the job's steps, and then the post stages of their actions. The result is left in `job.status`.
 void run_job_steps(JobState& job, const std::shared_ptr<Frame>& frame,
                    const std::vector<workflow::Step>& steps);
 
-// A composite action's. An error names the step that failed.
+// Runs the steps of a composite action. An error names the step that failed.
 Result<> run_composite_steps(JobState& job, const std::shared_ptr<Frame>& frame,
                              const std::vector<workflow::Step>& steps);
 

@@ -23,7 +23,7 @@ std::string display_name(const Task& task, const expr::Scope& scope) {
   return stage + name.substr(0, name.find_first_of("\r\n"));
 }
 
-// An action's `pre-if` and `post-if` imply no success().
+// Unlike a step's `if`, an action's `pre-if` and `post-if` do not imply success().
 Result<bool> condition_holds(const Task& task, expr::Scope scope) {
   if (task.condition == nullptr) return true;
   if (task.stage != Stage::main && *task.condition && !workflow::uses_status_function(*task.condition))
@@ -31,7 +31,8 @@ Result<bool> condition_holds(const Task& task, expr::Scope scope) {
   return workflow::evaluate_condition(*task.condition, scope);
 }
 
-// Whether a cancellation of the job is to stop the step: not if the step would have started after one.
+// Says whether cancelling the job stops this step. It does not if the step's condition also holds after a
+// cancellation.
 bool yields_to_cancellation(const Task& task, expr::Scope scope) {
   scope.status = {.success = false, .cancelled = true};
   scope.contexts.set("job", json::Object{{"status", "cancelled"}});
@@ -75,7 +76,7 @@ StepState begin_step(JobState& job, const Task& task) {
   const auto* call = std::get_if<workflow::UsesStep>(&task.step->body);
   StepState state{job, task, nullptr, frame.github, frame.env, frame.env};
   state.instance =
-      call != nullptr ? job.actions.instance(frame.path + task.step->id) : std::make_shared<Instance>();
+      call != nullptr ? job.actions.instance(frame.path + task.step->id) : std::make_shared<ActionInstance>();
   state.env.insert(job.env.begin(), job.env.end());
   if (!frame.inputs) state.github.set("action", task.step->id);
   if (!frame.inputs || call != nullptr) {
@@ -117,21 +118,22 @@ TaskResult run_task(JobState& job, const Task& task, Conclusion status) {
   }
   job.log.step_finished(result.name, result.conclusion, seconds_since(start));
   if (result.conclusion == Conclusion::failure || result.conclusion == Conclusion::cancelled) {
-    result.scene = {process_environment(state),
-                    state.directory.empty() ? job.session.place().workspace : state.directory};
+    result.failure_context = {process_environment(state),
+                              state.directory.empty() ? job.session.place().workspace : state.directory};
   }
   result.outputs = std::move(state.outputs);
   return result;
 }
 
-void count_for_job(JobState& job, const TaskResult& result) {
+void update_job_status(JobState& job, const TaskResult& result) {
   if (result.conclusion == Conclusion::failure && job.status == Conclusion::success) {
     job.status = Conclusion::failure;
     job.reason = fmt::format("\"{}\" failed", result.name);
-    job.scene = result.scene;
+    job.failure_context = result.failure_context;
   }
-  if (result.conclusion == Conclusion::cancelled && !job.scene && !result.scene.directory.empty())
-    job.scene = result.scene;
+  if (result.conclusion == Conclusion::cancelled && !job.failure_context &&
+      !result.failure_context.directory.empty())
+    job.failure_context = result.failure_context;
   if (job.cancel.stop_requested()) job.status = Conclusion::cancelled;
 }
 
