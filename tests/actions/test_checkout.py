@@ -95,7 +95,7 @@ def test_other_repositories_come_from_mirrors(project):
         - {uses: actions/checkout@v4, with: {repository: some/other, path: y, ref: v1}}
         - run: echo @@$(cat x/o.txt) $(cat y/o.txt) $(git -C y remote get-url origin)
     """)
-    assert "--mirror Some/other=FOLDER" in project.call("run", "--offline", status=1)
+    assert "--mirror Some/other=DIRECTORY" in project.call("run", "--offline", status=1)
     marks = project.marks("--offline", "--mirror", f"some/Other={other}")
     assert marks == ["latest tagged https://github.com/some/other"]
 
@@ -125,7 +125,7 @@ def test_submodules_come_from_the_working_tree_or_from_mirrors(project):
     """)
     add_submodule(project, project.repo, "outer")
 
-    assert "--mirror local/inner=FOLDER" in project.call("run", "--offline", status=1)
+    assert "--mirror local/inner=DIRECTORY" in project.call("run", "--offline", status=1)
     mirror = ["--offline", "--mirror", f"local/inner={inner}"]
     assert project.marks(*mirror) == ["", "outer", "outer inner"]
     project.write({"outer/o.txt": "edited\n"})

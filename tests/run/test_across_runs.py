@@ -20,7 +20,7 @@ def test_a_fetched_action_is_cached_and_used_when_a_later_fetch_fails(project):
     remote = stand_in_for_github(project) / "some/action"
     pinned = project.commit(composite("old"), remote)
     project.commit_steps(f"- uses: some/action/sub@main\n- uses: some/action/sub@{pinned}")
-    assert "--mirror some/action=FOLDER" in project.call("run", "--offline", status=1)
+    assert "--mirror some/action=DIRECTORY" in project.call("run", "--offline", status=1)
     assert project.marks() == ["old", "old"]
 
     project.commit(composite("new"), remote)
