@@ -34,26 +34,26 @@ void append_records(const std::string& log, std::string_view lines) {
   best_effort(append_to_file(news_path(log), "!"));
 }
 
-Presence::Presence(const std::string& log) {
+LauncherStatus::LauncherStatus(const std::string& log) {
   if (log.empty()) return;
   if (auto lock = FileLock::take(join_path(calls_directory(log), random_name()))) lock_ = std::move(*lock);
 }
 
-void Presence::add_working_threads(int change) {
+void LauncherStatus::add_working_threads(int change) {
   const std::lock_guard lock(mutex_);
   working_ += change;
   write_state();
 }
 
-void Presence::note_wait(Awaited awaited) {
+void LauncherStatus::note_wait(WaitReason awaited) {
   const std::lock_guard lock(mutex_);
   awaited_ = awaited;
   write_state();
 }
 
 // A size needs no room on the disk.
-void Presence::write_state() const {
-  const auto state = working_ > 0 ? Awaited::nothing : awaited_;
+void LauncherStatus::write_state() const {
+  const auto state = working_ > 0 ? WaitReason::nothing : awaited_;
   if (lock_) std::ignore = ftruncate(lock_->descriptor(), static_cast<off_t>(state));
 }
 
@@ -64,8 +64,8 @@ Activity read_launchers(const std::string& log) {
     const auto info = file_info(path);
     if (!info || info->kind != FileKind::file || !FileLock::is_held(path)) continue;
     ++(info->size == 0 ? activity.running : activity.waiting);
-    if (info->size <= static_cast<uint64_t>(Awaited::memory))
-      activity.awaited = std::max(activity.awaited, static_cast<Awaited>(info->size));
+    if (info->size <= static_cast<uint64_t>(WaitReason::memory))
+      activity.awaited = std::max(activity.awaited, static_cast<WaitReason>(info->size));
   }
   return activity;
 }

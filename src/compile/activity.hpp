@@ -2,7 +2,7 @@
 //
 //   LOG             The records, which are only ever appended.
 //   LOG.news        Not empty once there are new records. The engine removes it.
-//   LOG.calls/NAME  Locked by a launcher as long as it lives. Its size is the launcher's `Awaited`.
+//   LOG.calls/NAME  Locked by a launcher as long as it lives. Its size is the launcher's `WaitReason`.
 #pragma once
 
 #include <cstdint>
@@ -21,17 +21,17 @@ inline std::string news_path(const std::string& log) { return log + ".news"; }
 void append_records(const std::string& log, std::string_view lines);
 
 // What a launcher waits for. Where launchers differ, the last in this list explains the wait best.
-enum class Awaited { nothing, turn, same_compile, cpu, memory };
+enum class WaitReason { nothing, turn, same_compile, cpu, memory };
 
 // One launcher's file. A call runs while any of its threads is at work, and begins with one. With an empty
 // `log`, or on a full disk, nothing is told.
-class Presence {
+class LauncherStatus {
  public:
-  explicit Presence(const std::string& log);
+  explicit LauncherStatus(const std::string& log);
 
   void add_working_threads(int change);
   // Says what the thread that stopped working waits for.
-  void note_wait(Awaited awaited);
+  void note_wait(WaitReason awaited);
 
  private:
   void write_state() const;
@@ -39,7 +39,7 @@ class Presence {
   std::optional<FileLock> lock_;
   std::mutex mutex_;
   int working_ = 1;
-  Awaited awaited_ = Awaited::turn;
+  WaitReason awaited_ = WaitReason::turn;
 };
 
 struct Activity {
@@ -47,7 +47,7 @@ struct Activity {
   bool has_more = false;
   uint64_t running = 0;
   uint64_t waiting = 0;
-  Awaited awaited = Awaited::nothing;
+  WaitReason awaited = WaitReason::nothing;
   uint64_t memory_bytes = 0;  // Of the process that asks, and all its descendants.
 
   static auto fields(auto& self) {

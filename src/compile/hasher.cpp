@@ -77,11 +77,11 @@ int64_t now_ns() {
   return nanoseconds(time);
 }
 
-Result<std::string> remembered_digest(const std::string& path, const std::string& memory) {
+Result<std::string> remembered_digest(const std::string& path, const std::string& digest_cache) {
   const auto identity = file_identity(path);
   if (!identity) return fail_errno("read", path);
   const bool has_settled = identity->changed_ns < now_ns() - time_resolution_ns;
-  if (memory.empty() || !has_settled) return file_digest(path);
+  if (digest_cache.empty() || !has_settled) return file_digest(path);
 
   Hasher hasher;
   hasher.add(fmt::format("{} {} {} {} {}", identity->device, identity->inode, identity->size,
@@ -91,12 +91,12 @@ Result<std::string> remembered_digest(const std::string& path, const std::string
   if (identity->changed_ns % second_ns == 0) hasher.add(TRY(sample_of(path, identity->size)));
   const auto name = hasher.digest();
   // A table of 4096 files that overwrite each other, so that the directory needs no cleaning.
-  const auto slot = join_path(memory, name.substr(0, 3));
+  const auto slot = join_path(digest_cache, name.substr(0, 3));
   const auto known = read_file(slot).value_or("");
   if (known.size() == 2 * digest_size && known.starts_with(name)) return known.substr(digest_size);
 
   auto digest = TRY(file_digest(path));
-  if (file_identity(path) == identity && make_directories(memory)) {
+  if (file_identity(path) == identity && make_directories(digest_cache)) {
     best_effort(write_file_atomically(slot, name + digest));
   }
   return digest;

@@ -46,6 +46,6 @@ int64_t now_ns();
 inline constexpr int64_t time_resolution_ns = 2'000'000'000;
 
 // The digest of a large file that rarely changes, remembered in the directory `memory` (none if empty).
-Result<std::string> remembered_digest(const std::string& path, const std::string& memory);
+Result<std::string> remembered_digest(const std::string& path, const std::string& digest_cache);
 
 }  // namespace wheelmill::compile

@@ -10,7 +10,7 @@
 #include "base/process.hpp"
 #include "compile/args/call.hpp"
 #include "compile/key/preprocessed.hpp"
-#include "compile/storage/cache.hpp"
+#include "compile/storage/entry.hpp"
 
 namespace wheelmill::compile {
 

@@ -138,16 +138,16 @@ TEST(Turns, PassOverABuildThatHasReachedItsOwnLimit) {
 
 TEST(WaitNotices, ComeWhenABuildHasStalledForSomeSeconds) {
   WaitNotice notice;
-  const auto at = [&](int seconds, uint64_t running_calls, Awaited awaited) {
+  const auto at = [&](int seconds, uint64_t running_calls, WaitReason awaited) {
     const Activity activity{.running = running_calls, .waiting = 2, .awaited = awaited};
     return notice.observe(activity, WaitNotice::Time(std::chrono::seconds(seconds))).value_or("");
   };
-  EXPECT_EQ(at(0, 1, Awaited::cpu), "");
-  for (const int seconds : {10, 12}) EXPECT_EQ(at(seconds, 0, Awaited::cpu), "");
-  EXPECT_THAT(at(13, 0, Awaited::cpu), testing::StartsWith("2 compiles are waiting for a free CPU"));
-  EXPECT_EQ(at(20, 0, Awaited::cpu), "");
-  EXPECT_THAT(at(21, 0, Awaited::memory), testing::HasSubstr("waiting for memory"));
-  EXPECT_NE(at(80, 0, Awaited::cpu), "");
+  EXPECT_EQ(at(0, 1, WaitReason::cpu), "");
+  for (const int seconds : {10, 12}) EXPECT_EQ(at(seconds, 0, WaitReason::cpu), "");
+  EXPECT_THAT(at(13, 0, WaitReason::cpu), testing::StartsWith("2 compiles are waiting for a free CPU"));
+  EXPECT_EQ(at(20, 0, WaitReason::cpu), "");
+  EXPECT_THAT(at(21, 0, WaitReason::memory), testing::HasSubstr("waiting for memory"));
+  EXPECT_NE(at(80, 0, WaitReason::cpu), "");
 }
 
 TEST(Cgroups, GiveTheirCpuQuota) {

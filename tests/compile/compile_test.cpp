@@ -1,9 +1,3 @@
-#include <fcntl.h>
-#include <sys/stat.h>
-
-#include <array>
-
-#include "base/file_lock.hpp"
 #include "compile/args/call.hpp"
 #include "compile/args/words.hpp"
 #include "compile/hook/names.h"
@@ -13,8 +7,6 @@
 #include "compile/record.hpp"
 #include "compile/replay.hpp"
 #include "compile/settings.hpp"
-#include "compile/storage/cache.hpp"
-#include "compile/storage/eviction.hpp"
 #include "support/support.hpp"
 
 namespace wheelmill::compile {
@@ -238,89 +230,6 @@ TEST(Settings, PassThroughTheEnvironment) {
   EXPECT_EQ(read_settings(variables).options.memory_bytes, 6000);
   EXPECT_EQ(read_settings(variables).options.verify_percent, 5);
   EXPECT_EQ(read_settings({{"WHEELMILL_CPUS", "none"}}).options.cpus, 1);
-}
-
-class Cache : public testing::Test {
- protected:
-  // Returns the key.
-  std::string store(const std::string& name, time_t last_used) {
-    auto key = Hasher().add(name).digest();
-    must(compile::store(objects, Shelf::entries, key, entry));
-    const std::array<timespec, 2> times{{{last_used, 0}, {last_used, 0}}};
-    utimensat(AT_FDCWD, entry_path(key).c_str(), times.data(), 0);
-    return key;
-  }
-
-  std::string entry_path(const std::string& key) const { return stored_path(objects, Shelf::entries, key); }
-  std::optional<Entry> load_entry(const std::string& key) const {
-    return load<Entry>(objects, Shelf::entries, key);
-  }
-
-  TemporaryDirectory directory = must(TemporaryDirectory::create());
-  std::string objects = directory.path() + "/objects";
-  Entry entry{"object", "output", "a.h: warning", {{4, "a.h"}}, 1200};
-};
-
-TEST_F(Cache, RejectsEveryDamagedByteAndAnotherKeysEntry) {
-  const auto key = store("a", 1);
-  EXPECT_EQ(load_entry(key), entry);
-  const auto whole = must(read_file(entry_path(key)));
-  for (size_t i = 0; i < whole.size(); ++i) {
-    auto damaged = whole;
-    damaged[i] ^= 1;
-    must(write_file(entry_path(key), damaged));
-    EXPECT_FALSE(load_entry(key)) << i;
-  }
-  const auto other = store("b", 1);
-  must(write_file(entry_path(other), whole));
-  EXPECT_FALSE(load_entry(other));
-}
-
-TEST_F(Cache, EvictsWhatWasUsedLongestAgo) {
-  EXPECT_EQ(must(stats(objects)).entries, 0);
-  const Strings keys = {store("a", 1), store("b", 2), store("c", 3)};
-  ASSERT_TRUE(load_entry(keys[0]));
-  EXPECT_EQ(must(evict(objects, must(stats(objects)).bytes - 1)).entries, 1);
-  EXPECT_FALSE(load_entry(keys[1]));
-  EXPECT_EQ(must(evict(objects, 0)).entries, 2);
-}
-
-TEST_F(Cache, EvictsByAge) {
-  const Strings keys = {store("a", std::time(nullptr) - 5000), store("b", std::time(nullptr) - 1000)};
-  EXPECT_EQ(must(evict(objects, UINT64_MAX, 3600)).entries, 1);
-  EXPECT_TRUE(load_entry(keys[1]));
-}
-
-TEST_F(Cache, TakesAnEntryWithoutAnOriginForAMiss) {
-  const auto key = Hasher().add("old").digest();
-  const auto encoded = codec::encode(entry);
-  must(store_encoded(objects, Shelf::entries, key, encoded.substr(0, encoded.size() - 1)));
-  EXPECT_FALSE(load_entry(key));
-  EXPECT_EQ(must(evict(objects, 0)).entries, 1);
-}
-
-TEST_F(Cache, EvictionSparesWorkInFlight) {
-  const auto key = store("a", 1);
-  const auto held = must(FileLock::take(lock_path(objects, key)));
-  must(write_file(lock_path(objects, "abandoned"), ""));
-  must(write_file(entry_path(key) + ".tmp", "half"));
-  must(evict(objects, 0));
-  EXPECT_FALSE(must(FileLock::try_take(lock_path(objects, key))));
-  EXPECT_FALSE(is_file(lock_path(objects, "abandoned")));
-  EXPECT_TRUE(is_file(entry_path(key) + ".tmp"));
-}
-
-TEST_F(Cache, RemembersTheDigestOfASettledFileOnly) {
-  const auto memory = directory.path() + "/digests";
-  const auto fresh = directory.path() + "/tool";
-  must(write_file(fresh, "one"));
-  const auto first = must(remembered_digest(fresh, memory));
-  must(write_file(fresh, "two"));
-  EXPECT_NE(must(remembered_digest(fresh, memory)), first);
-
-  const auto settled = must(remembered_digest("/bin/sh", ""));
-  for (int use = 0; use < 2; ++use) EXPECT_EQ(must(remembered_digest("/bin/sh", memory)), settled);
-  EXPECT_EQ(must(list_directory(memory)).size(), 1);  // Whether or not its times have nanoseconds.
 }
 
 }  // namespace

@@ -100,7 +100,7 @@ def test_the_younger_compile_yields_when_both_outgrow_their_claims(project: Buil
     with project.log.open("a") as log:
         log.write("start (lets them go)\n")
     assert older.communicate()[0] == ""
-    assert "gcc was stopped for memory on b.c" in younger.communicate()[0]
+    assert "gcc was stopped for lack of memory on b.c" in younger.communicate()[0]
     assert project.events()[-3:] == ["end a", "start b", "end b"]
     assert [record.outcome for record in project.machine.take_records()] == ["compiled", "compiled"]
 
@@ -112,7 +112,7 @@ def test_a_killed_compile_is_run_again_alone(flags: str, project: Build) -> None
     others = " & ".join(f"PATIENCE=1 {project.command(name, flags)}" for name in "bc")
     ran = project.machine.run(f"{others} & DIE=1 {project.command('d', flags)} && wait", project.folder)
     assert (ran.status, ran.messages.count("\n")) == (0, 1)
-    assert "was killed for memory on d.c" in ran.messages
+    assert "was killed for lack of memory on d.c" in ran.messages
     events = project.events()
     again = len(events) - 1 - events[::-1].index("start d")
     assert events.count("start d") == 2 and events[again + 1] == "end d"
@@ -123,7 +123,7 @@ def test_a_killed_compile_is_run_again_alone(flags: str, project: Build) -> None
 def test_a_compile_that_is_killed_alone_too_fails_and_says_why(project: Build) -> None:
     ran = project.machine.run("DIE=9 " + project.command("a"), project.folder)
     assert (ran.outcomes, project.events().count("start a"), project.machine.entries()) == (["failed"], 2, [])
-    assert "gcc ran out of memory on a.c even alone" in ran.messages
+    assert "gcc ran out of memory on a.c even when it ran alone" in ran.messages
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])

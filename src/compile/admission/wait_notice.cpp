@@ -3,10 +3,10 @@
 namespace wheelmill::compile {
 namespace {
 
-const char* describe_wait(Awaited awaited) {
+const char* describe_wait(WaitReason awaited) {
   switch (awaited) {
-    case Awaited::same_compile: return "another job or build that is compiling the same code";
-    case Awaited::memory:
+    case WaitReason::same_compile: return "another job or build that is compiling the same code";
+    case WaitReason::memory:
       return "memory, which other jobs or builds on this machine are using (see --memory)";
     default: return "a free CPU: other jobs or builds on this machine are using them all (see --cpus)";
   }

@@ -23,7 +23,7 @@ class WaitNotice {
 
  private:
   std::optional<Time> stalled_since_;
-  std::map<Awaited, Time> last_told_;
+  std::map<WaitReason, Time> last_told_;
 };
 
 }  // namespace wheelmill::compile

@@ -119,12 +119,12 @@ Strings paths_in_object(const Plan& plan, const std::vector<NamedFile>& files) {
 
 }  // namespace
 
-Result<Key> make_key(const Plan& plan, const std::string& memory) {
+Result<Key> make_key(const Plan& plan, const std::string& digest_cache) {
   Key key{.embeds_paths = plan.has_debug_information,
           .ingredients = plan.ingredients,
           .started_ns = now_ns(),
           .may_read_clock = std::ranges::any_of(plan.facts, mentions_clock)};
-  key.toolchain = TRY(toolchain_digest(plan, memory, &key.ingredients));
+  key.toolchain = TRY(toolchain_digest(plan, digest_cache, &key.ingredients));
   Hasher hasher;
   hasher.add(key_version).add(key.toolchain).add_all(plan.facts);
   add_ingredient(key.ingredients, Ingredient::effect, "what the compiler passes to its tools",
@@ -168,19 +168,19 @@ bool is_tied_to_its_paths(std::string_view object, const Key& key, const Plan& p
   return key.embeds_paths || plan.paths.key.occurs_in(object) || object.contains("__hip_cuid_");
 }
 
-bool toolchain_holds(const Key& key, const Plan& plan, const std::string& memory) {
-  return toolchain_digest(plan, memory).value_or("") == key.toolchain;
+bool toolchain_holds(const Key& key, const Plan& plan, const std::string& digest_cache) {
+  return toolchain_digest(plan, digest_cache).value_or("") == key.toolchain;
 }
 
-bool still_holds(const Key& key, const Plan& plan, const std::string& memory) {
+bool still_holds(const Key& key, const Plan& plan, const std::string& digest_cache) {
   if (!std::ranges::all_of(key.snapshots, is_unchanged)) return false;
   if (plan.phases) {
     // The phases compiled the very text that was hashed. Only the generated code's headers were read again.
     const auto again = run_pass(plan.passes.back(), plan.paths.key);
-    return again && again->digest == key.passes.back().digest && toolchain_holds(key, plan, memory);
+    return again && again->digest == key.passes.back().digest && toolchain_holds(key, plan, digest_cache);
   }
-  if (!key.may_read_clock && !search_may_differ(key, plan)) return toolchain_holds(key, plan, memory);
-  const auto again = make_key(plan, memory);
+  if (!key.may_read_clock && !search_may_differ(key, plan)) return toolchain_holds(key, plan, digest_cache);
+  const auto again = make_key(plan, digest_cache);
   return again && again->digest == key.digest;
 }
 

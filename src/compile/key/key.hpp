@@ -51,7 +51,7 @@ struct Key {
 
 // Runs the plan's passes. The digests of tools are remembered in the directory `memory`. An error says why
 // the compile cannot be cached.
-Result<Key> make_key(const Plan& plan, const std::string& memory);
+Result<Key> make_key(const Plan& plan, const std::string& digest_cache);
 
 // Whether the compile is likely to take about a second at most. A probe of CMake's has less text than this,
 // even with CUDA's headers, and a file that includes torch's headers has more.
@@ -61,8 +61,8 @@ inline bool has_short_text(const Key& key) { return key.text_bytes < 2'000'000; 
 bool is_tied_to_its_paths(std::string_view object, const Key& key, const Plan& plan);
 
 // Whether the tools are still those of the key.
-bool toolchain_holds(const Key& key, const Plan& plan, const std::string& memory);
+bool toolchain_holds(const Key& key, const Plan& plan, const std::string& digest_cache);
 // Whether a compile that ran between `make_key` and now saw what the key describes.
-bool still_holds(const Key& key, const Plan& plan, const std::string& memory);
+bool still_holds(const Key& key, const Plan& plan, const std::string& digest_cache);
 
 }  // namespace wheelmill::compile

@@ -34,7 +34,8 @@ Result<Strings> libraries_of(const std::string& program, StringMap variables) {
 
 }  // namespace
 
-Result<std::string> toolchain_digest(const Plan& plan, const std::string& memory, Ingredients* ingredients) {
+Result<std::string> toolchain_digest(const Plan& plan, const std::string& digest_cache,
+                                     Ingredients* ingredients) {
   Strings files;
   for (const auto& program : plan.programs) {
     if (std::ranges::count(files, program) > 0) continue;
@@ -46,7 +47,7 @@ Result<std::string> toolchain_digest(const Plan& plan, const std::string& memory
   // One file under two names counts once, as it does in a cell that knows it by one.
   Strings digests;
   for (const auto& file : files) {
-    auto digest = TRY(remembered_digest(file, memory));
+    auto digest = TRY(remembered_digest(file, digest_cache));
     if (std::ranges::count(digests, digest) > 0) continue;
     if (ingredients != nullptr) add_ingredient(*ingredients, Ingredient::tool, file_name(file), digest);
     digests.push_back(std::move(digest));

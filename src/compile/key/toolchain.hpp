@@ -10,7 +10,7 @@ namespace wheelmill::compile {
 
 // Hashes the plan's programs, the shared libraries that they load, and its data files. The digest of each
 // file is remembered in the directory `memory`, and noted in `ingredients`.
-Result<std::string> toolchain_digest(const Plan& plan, const std::string& memory,
+Result<std::string> toolchain_digest(const Plan& plan, const std::string& digest_cache,
                                      Ingredients* ingredients = nullptr);
 
 }  // namespace wheelmill::compile

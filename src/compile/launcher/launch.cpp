@@ -11,15 +11,13 @@
 #include "compile/plan/project.hpp"
 #include "compile/record.hpp"
 #include "compile/replay.hpp"
-#include "compile/storage/cache.hpp"
-#include "compile/storage/eviction.hpp"
 #include "compile/storage/history.hpp"
 
 namespace wheelmill::compile {
 namespace {
 
 // Prints a compile's messages and returns its status.
-int conclude(const Captured& result) {
+int print_result(const Captured& result) {
   best_effort(write_all(STDOUT_FILENO, result.output));
   best_effort(write_all(STDERR_FILENO, result.error));
   return result.status;
@@ -42,19 +40,20 @@ bool reads_stream(const Call& call) {
 
 class Launch {
  public:
-  Launch(const Settings& settings, Driver driver, const Command& compiler, const Call& call)
-      : settings_(settings),
+  Launch(const LaunchContext& context, Driver driver, const Command& compiler, const Call& call)
+      : context_(context),
+        settings_(context.settings),
         driver_(driver),
         compiler_(compiler),
         call_(call),
         source_(name_in_project(call.sources.front())),
-        presence_(settings.log),
-        worker_(settings, source_, presence_),
-        verifies_(settings.options.verify_percent > 0 &&
-                  std::cmp_less(std::random_device()() % 100, settings.options.verify_percent)) {}
+        status_(settings_.log),
+        slot_(settings_, status_),
+        verifies_(settings_.options.verify_percent > 0 &&
+                  std::cmp_less(std::random_device()() % 100, settings_.options.verify_percent)) {}
 
   int run() {
-    auto status = share(DevicePaths::mapped);
+    auto status = run_cached(DevicePaths::mapped);
     if (!status) status = compile_unchanged(status.error().message);
     if (!status) status = report(status.error());
     if (*status != 0) {
@@ -63,7 +62,6 @@ class Launch {
     }
     record_.milliseconds =
         own_cpu_milliseconds() - own_start_ + children_cpu_milliseconds() - children_start_;
-    record_.peak_bytes = worker_.peak_bytes();
     if (*status == 0) record_.object_bytes = output_bytes();
     log();
     return *status;
@@ -71,29 +69,29 @@ class Launch {
 
  private:
   // The exit status. An error says why the call must run unchanged instead.
-  Result<int> share(DevicePaths device_paths) {
+  Result<int> run_cached(DevicePaths device_paths) {
     if (settings_.objects.empty()) return fail("WHEELMILL_OBJECTS is not set");
     if (!call_.refusal.empty()) return fail("{}", call_.refusal);
     if (reads_stream(call_)) return fail("an input or output is not an ordinary file");
-    worker_.reserve(!is_for_gpu() || is_like_a_probe());
+    slot_.reserve_for_light_work(!is_for_gpu() || looks_like_a_probe());
     plan_ =
         TRY(driver_ == Driver::nvcc ? plan_nvcc(compiler_, call_, device_paths) : plan_gcc(compiler_, call_));
-    key_ = TRY(make_key(plan_, worker_.digest_memory()));
+    key_ = TRY(make_key(plan_, context_.digest_cache()));
     record_.reads_python = key_.reads_python;
 
     // Host and device code must agree on sizes and on the names of kernels.
     const auto status = key_.host_path_use == PathUse::as_size ? std::nullopt : TRY(reuse_or_compile());
     if (status) return *status;
     scratch_.reset();
-    return share(DevicePaths::like_host);
+    return run_cached(DevicePaths::like_host);
   }
 
   // The exit status, or nothing if device code must see the host's paths after all.
   Result<std::optional<int>> reuse_or_compile() {
     if (const auto entry = find_entry()) return TRY(reuse(*entry));
     // Hundreds of launchers may wait, and few of them will need their text after all.
-    const auto key_lock =
-        worker_.lock_key(key_.embeds_paths ? key_.local_digest : key_.digest, [&] { key_.passes = {}; });
+    const auto claim = context_.claim_key(key_.embeds_paths ? key_.local_digest : key_.digest, slot_,
+                                          [&] { key_.passes = {}; });
     if (const auto entry = find_entry()) return TRY(reuse(*entry));
     return compile_and_store();
   }
@@ -101,7 +99,7 @@ class Launch {
   std::optional<Entry> find_entry() {
     for (const auto& digest : {key_.local_digest, key_.digest}) {
       entry_key_ = digest;
-      if (auto entry = load<Entry>(settings_.objects, Shelf::entries, digest)) return entry;
+      if (auto entry = load<Entry>(context_.storage, Section::entries, digest)) return entry;
     }
     return std::nullopt;
   }
@@ -112,18 +110,18 @@ class Launch {
     if (verifies_ && !TRY(verify(entry))) return 1;
     TRY(write_file_atomically(plan_.places.output, entry.object));
     TRY(write_dependencies());
-    return conclude(replayed(entry, key_.files));
+    return print_result(replayed(entry, key_.files));
   }
 
   Result<std::optional<int>> compile_and_store() {
-    const auto origin = plan_.phases ? agree_on_origin(plan_, key_, settings_.objects) : own_origin();
+    const auto origin = plan_.phases ? agree_on_origin(plan_, key_, context_.storage) : own_origin();
     const auto made = TRY(compile(origin, Reuse::phases));
     if (made.needs_host_paths) return std::nullopt;
     // The phases go on from the key's passes, whose time is then part of the compile's.
     record_.compile_milliseconds =
         plan_.phases ? children_cpu_milliseconds() - children_start_ + made.saved_milliseconds
-                     : worker_.last_run_milliseconds();
-    if (made.result.status != 0) return conclude(made.result);
+                     : made.cpu_milliseconds;
+    if (made.result.status != 0) return print_result(made.result);
 
     auto entry = make_entry(read_file(plan_.places.output).value_or(""), made.result, key_.files,
                             record_.compile_milliseconds);
@@ -134,33 +132,37 @@ class Launch {
       if (verifies_ && !TRY(verify(entry))) return 1;
       record_.reason = fmt::format("{} of {} device phases were reused", made.reused_phases, made.phases);
     }
-    if (const auto stored = keep(entry); !stored) note_refusal(stored.error().message);
-    return conclude(made.result);
+    if (const auto stored = store_entry(entry); !stored) note_uncached_reason(stored.error().message);
+    return print_result(made.result);
   }
 
-  Result<Made> compile(const std::string& origin, Reuse reuse) {
-    if (!plan_.phases) return Made{TRY(worker_.run(plan_.compile, whole_task(has_short_text(key_))))};
+  Result<CompileResult> compile(const std::string& origin, Reuse reuse) {
+    if (!plan_.phases) {
+      auto ran = TRY(run_whole_call(plan_.compile, has_short_text(key_)));
+      return CompileResult{.result = std::move(ran.captured), .cpu_milliseconds = ran.cpu_milliseconds};
+    }
     if (key_.passes.empty()) {
-      worker_.reserve(has_short_text(key_));
-      auto again = TRY(make_key(plan_, worker_.digest_memory()));
+      slot_.reserve_for_light_work(has_short_text(key_));
+      auto again = TRY(make_key(plan_, context_.digest_cache()));
       if (again.digest != key_.digest) return fail("its inputs, or __TIME__, changed while it waited");
       key_ = std::move(again);
     }
     if (!scratch_) scratch_.emplace(TRY(lay_out_phases(plan_, key_)));
     TRY(write_dependencies());
-    return run_phases(plan_, key_, *scratch_, origin, reuse, worker_);
+    auto made = TRY(run_phases(context_, {plan_, key_, *scratch_, source_, origin, reuse}, slot_));
+    record_.peak_bytes = std::max(record_.peak_bytes, made.peak_bytes);
+    return made;
   }
 
-  Result<> keep(const Entry& entry) {
+  Result<> store_entry(const Entry& entry) {
     if (entry.object.empty()) return fail("the compiler wrote an empty object");
-    if (!still_holds(key_, plan_, worker_.digest_memory()))
+    if (!still_holds(key_, plan_, context_.digest_cache()))
       return fail("its inputs, or __TIME__, changed while it compiled");
     if (entry_key_ == key_.local_digest && !plan_.links_by_path)
       add_ingredient(key_.ingredients, Ingredient::place, "the project's directory", plan_.paths.location);
-    note_compiled(settings_.objects, source_, entry_key_, key_.ingredients);
-    TRY(store(settings_.objects, Shelf::entries, entry_key_, entry));
-    if (settings_.options.cache_bytes > 0)
-      best_effort(evict_if_due(settings_.objects, settings_.options.cache_bytes));
+    note_compiled(context_.storage, source_, entry_key_, key_.ingredients);
+    if (const auto stored = store(context_.storage, Section::entries, entry_key_, entry); !stored)
+      return fail("{}", stored.error().message);
     return {};
   }
 
@@ -170,7 +172,7 @@ class Launch {
     const auto fresh_object = [&]() -> Result<std::string> {
       const auto made = TRY(compile(entry.origin, Reuse::nothing));
       if (made.result.status == 0) return read_file(output);
-      conclude(made.result);
+      print_result(made.result);
       return std::string();
     };
     const auto fresh = TRY(fresh_object());
@@ -178,7 +180,7 @@ class Launch {
       record_.reason = "verified";
       return true;
     }
-    if (!still_holds(key_, plan_, worker_.digest_memory()))
+    if (!still_holds(key_, plan_, context_.digest_cache()))
       return fail("its inputs changed while it was verified");
     const bool names_another_path = !plan_.phases && entry.origin != own_origin();
     if (!fresh.empty() && plan_.may_vary &&
@@ -188,7 +190,7 @@ class Launch {
 
     record_.failed_verification = true;
     record_.reason = "the cached object differs from a fresh compile";
-    best_effort(remove_tree(stored_path(settings_.objects, Shelf::entries, entry_key_)));
+    std::ignore = context_.storage.remove(Section::entries, entry_key_);
     best_effort(remove_tree(output));
     best_effort(write_file(output + ".cached", entry.object));
     best_effort(write_file(output + ".fresh", fresh));
@@ -208,9 +210,9 @@ class Launch {
     const uint64_t start = children_cpu_milliseconds();
     const int status = reads_stream(call_)
                            ? TRY(run_child(compiler_))
-                           : conclude(TRY(worker_.run(compiler_, whole_task(is_like_a_probe()))));
+                           : print_result(TRY(run_whole_call(compiler_, looks_like_a_probe())).captured);
     record_.compile_milliseconds = children_cpu_milliseconds() - start;
-    if (status == 0) note_refusal(reason);
+    if (status == 0) note_uncached_reason(reason);
     return status;
   }
 
@@ -219,20 +221,24 @@ class Launch {
   }
 
   // A guess for when the text is not known. The probes of CMake and autoconf name no include directory.
-  bool is_like_a_probe() const {
+  bool looks_like_a_probe() const {
     return std::ranges::none_of(call_.arguments, [](const Argument& argument) {
       return argument.name == "-I" || argument.name == "-isystem";
     });
   }
 
-  Task whole_task(bool is_short) const {
-    const uint64_t host_guess = is_short ? gigabyte / 2 : 2 * gigabyte;
-    return {.tool = file_name(compiler_.arguments.front()),
-            .threads = driver_ == Driver::nvcc
-                           ? nvcc_threads(call_, *compiler_.environment, settings_.options.cpus)
-                           : 1,
-            .first_guess = is_for_gpu() ? 4 * gigabyte : host_guess,
-            .is_short = is_short};
+  Result<TaskResult> run_whole_call(const Command& command, bool is_short) {
+    const uint64_t host_bytes = is_short ? gigabyte / 2 : 2 * gigabyte;
+    const int threads =
+        driver_ == Driver::nvcc ? nvcc_threads(call_, *compiler_.environment, settings_.options.cpus) : 1;
+    const Task task{.command = command,
+                    .source = source_,
+                    .threads = threads,
+                    .default_bytes = is_for_gpu() ? 4 * gigabyte : host_bytes,
+                    .is_short = is_short};
+    auto ran = TRY(context_.executor.run(task, slot_));
+    record_.peak_bytes = std::max(record_.peak_bytes, ran.peak_bytes);
+    return ran;
   }
 
   // Of a call that makes one object; else the output is a program, or there are several.
@@ -251,10 +257,10 @@ class Launch {
     return write_file(plan_.dependency_file, nvcc_dependencies(call_, files));
   }
 
-  void note_refusal(const std::string& reason) {
+  void note_uncached_reason(const std::string& reason) {
     record_.outcome = Outcome::uncached;
     record_.reason = reason;
-    if (!settings_.objects.empty()) note_uncached(settings_.objects, source_, reason);
+    note_uncached(context_.storage, source_, reason);
   }
 
   void log() const {
@@ -270,13 +276,14 @@ class Launch {
     append_records(settings_.log, lines);
   }
 
+  const LaunchContext& context_;
   const Settings& settings_;
   Driver driver_;
   const Command& compiler_;
   const Call& call_;
   std::string source_;
-  Presence presence_;
-  Worker worker_;
+  LauncherStatus status_;
+  CpuSlot slot_;
   bool verifies_;
   Plan plan_;
   Key key_;
@@ -294,8 +301,8 @@ int report(const Error& error) {
   return 127;
 }
 
-int launch(const Settings& settings, Driver driver, const Command& compiler, const Call& call) {
-  return Launch(settings, driver, compiler, call).run();
+int launch(const LaunchContext& context, Driver driver, const Command& compiler, const Call& call) {
+  return Launch(context, driver, compiler, call).run();
 }
 
 }  // namespace wheelmill::compile

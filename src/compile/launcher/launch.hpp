@@ -3,14 +3,14 @@
 
 #include "base/process.hpp"
 #include "compile/args/call.hpp"
-#include "compile/settings.hpp"
+#include "compile/launcher/context.hpp"
 
 namespace wheelmill::compile {
 
 enum class Driver { gcc, nvcc };
 
 // Returns the exit status. `call` is the compiler's arguments, and has a source.
-int launch(const Settings& settings, Driver driver, const Command& compiler, const Call& call);
+int launch(const LaunchContext& context, Driver driver, const Command& compiler, const Call& call);
 
 // Prints one of the launcher's own errors, and returns the exit status for it.
 int report(const Error& error);

@@ -6,7 +6,9 @@
 #include "compile/admission/cgroup.hpp"
 #include "compile/admission/ninja.hpp"
 #include "compile/args/compilers.hpp"
+#include "compile/executor/local_executor.hpp"
 #include "compile/launcher/launch.hpp"
+#include "compile/storage/local_storage.hpp"
 
 namespace wheelmill::compile {
 
@@ -40,7 +42,10 @@ int launcher_main(const Strings& arguments) {
 
   std::signal(SIGCHLD, SIG_DFL);  // Were it ignored, a child's status would be lost.
   settings.options.memory_bytes = memory_limit(settings.options.memory_bytes);
-  return launch(settings, family == family_nvcc ? Driver::nvcc : Driver::gcc, compiler, call);
+  LocalStorage storage(settings.objects, settings.options.cache_bytes);
+  LocalExecutor executor(storage);
+  return launch({settings, storage, executor}, family == family_nvcc ? Driver::nvcc : Driver::gcc, compiler,
+                call);
 }
 
 }  // namespace wheelmill::compile

@@ -7,7 +7,6 @@
 #include "compile/args/words.hpp"
 #include "compile/key/phase_key.hpp"
 #include "compile/replay.hpp"
-#include "compile/storage/cache.hpp"
 
 namespace wheelmill::compile {
 namespace {
@@ -23,12 +22,12 @@ std::string in_scratch(const std::string& word, const Phases& phases, const Scra
 Task task_of(const Step& step) {
   const auto& words = step.command.arguments;
   const auto real = std::ranges::find_if(words, [](const auto& word) { return word.starts_with("-arch="); });
-  Task task{.tool = file_name(words[0]),
+  Task task{.command = step.command,
             .architecture = real != words.end() ? *real : option_value(step.command, "-arch"),
-            .first_guess = 2 * gigabyte};
+            .default_bytes = 2 * gigabyte};
   // One kernel file of flash-attention takes 3.5 GB.
-  if (step.kind == StepKind::cicc) task.first_guess = 4 * gigabyte;
-  if (step.kind == StepKind::bundle) task.first_guess = gigabyte / 2;
+  if (step.kind == StepKind::cicc) task.default_bytes = 4 * gigabyte;
+  if (step.kind == StepKind::bundle) task.default_bytes = gigabyte / 2;
   return task;
 }
 
@@ -49,45 +48,49 @@ Result<> forbid_unknown_kernels(const Step& front_end) {
 
 class PhaseRun {
  public:
-  PhaseRun(const Plan& plan, const Key& key, const Scratch& scratch, const std::string& origin, Reuse reuse)
-      : plan_(plan),
-        key_(key),
-        scratch_(scratch),
-        reuse_(reuse),
-        seed_(seed_for(plan, key)),
-        steps_(plan.phases->steps),
-        ends_(steps_.size()) {
-    for (auto& step : steps_) adapt(step, origin);
+  PhaseRun(const LaunchContext& context, const PhasedCompile& compile)
+      : context_(context),
+        plan_(compile.plan),
+        key_(compile.key),
+        scratch_(compile.scratch),
+        source_(compile.source),
+        reuse_(compile.reuse),
+        seed_(seed_for(plan_, key_)),
+        steps_(plan_.phases->steps),
+        results_(steps_.size()) {
+    for (auto& step : steps_) adapt(step, compile.origin);
   }
 
-  Result<Made> run(Worker& worker) {
+  Result<CompileResult> run(CpuSlot& slot) {
     for (const size_t i : steps_of(StepKind::preprocess))
-      ends_[i].result.error = key_.passes[steps_[i].pass].messages;
-    attempt(steps_of(StepKind::front_end)[0], [&](size_t i) { return run_front_end(i, worker); });
+      results_[i].result.error = key_.passes[steps_[i].pass].messages;
+    attempt(steps_of(StepKind::front_end)[0], [&](size_t i) { return run_front_end(i, slot); });
     if (!has_failed_) {
       const auto architectures = steps_of(StepKind::cicc);
-      worker.in_parallel(architectures.size(),
-                         [&](Worker& own, size_t i) { run_architecture(architectures[i], own); });
+      slot.in_parallel(architectures.size(),
+                       [&](CpuSlot& own, size_t i) { run_architecture(architectures[i], own); });
     }
-    attempt(steps_of(StepKind::bundle)[0], [&](size_t i) { return run_step(i, worker); });
+    attempt(steps_of(StepKind::bundle)[0], [&](size_t i) { return run_step(i, slot); });
     const size_t host = steps_of(StepKind::host)[0];
-    const bool sides_differ = key_.host_path_use != PathUse::none;
+    const bool paths_differ = key_.host_path_use != PathUse::none;
     attempt(host, [&](size_t i) -> Result<> {
-      if (sides_differ) TRY(forbid_unknown_kernels(steps_[steps_of(StepKind::front_end)[0]]));
-      return run_step(i, worker);
+      if (paths_differ) TRY(forbid_unknown_kernels(steps_[steps_of(StepKind::front_end)[0]]));
+      return run_step(i, slot);
     });
     auto made = TRY(outcome());
-    made.needs_host_paths = sides_differ && ends_[host].result.status != 0;
+    made.needs_host_paths = paths_differ && results_[host].result.status != 0;
     return made;
   }
 
  private:
   // How a step ended. Each thread writes only those of its own steps.
-  struct End {
+  struct StepResult {
     Captured result;
     std::optional<Error> error;
     std::optional<uint64_t> saved_milliseconds;  // If it was reused.
     std::string ptx_digest;
+    uint64_t cpu_milliseconds = 0;
+    uint64_t peak_bytes = 0;
   };
 
   void adapt(Step& step, const std::string& origin) const {
@@ -119,20 +122,38 @@ class PhaseRun {
   // No step begins after one has failed.
   void attempt(size_t i, const std::function<Result<>(size_t)>& work) {
     if (has_failed_) return;
-    if (const auto done = work(i); !done) ends_[i].error = done.error();
-    if (ends_[i].error || ends_[i].result.status != 0) has_failed_ = true;
+    if (const auto done = work(i); !done) results_[i].error = done.error();
+    if (results_[i].error || results_[i].result.status != 0) has_failed_ = true;
   }
 
-  Result<> run_step(size_t i, Worker& worker) {
+  // Only cicc and ptxas are hermetic.
+  std::optional<TaskFiles> declared_files(const Step& step) const {
+    const auto& input = steps_[step.feeder].output;
+    if (step.kind == StepKind::ptxas) return TaskFiles{.inputs = {input}, .outputs = {step.output}};
+    if (step.kind != StepKind::cicc) return std::nullopt;
+    return TaskFiles{.inputs = {input, option_value(step.command, "--module_id_file_name")},
+                     .outputs = {step.output, option_value(step.command, "--stub_file_name")}};
+  }
+
+  Result<> run_step(size_t i, CpuSlot& slot) {
     auto task = task_of(steps_[i]);
+    task.files = declared_files(steps_[i]);
+    task.source = source_;
     task.is_short = has_short_text(key_);
-    ends_[i].result = TRY(worker.run(steps_[i].command, task));
-    return scratch_.check_room();
+    auto ran = context_.executor.run(task, slot);
+    // A full disk is checked first, because it would explain any other error.
+    TRY(scratch_.check_room());
+    if (!ran) return std::unexpected(ran.error());
+    auto& done = results_[i];
+    done.result = std::move(ran->captured);
+    done.cpu_milliseconds = ran->cpu_milliseconds;
+    done.peak_bytes = std::max(done.peak_bytes, ran->peak_bytes);
+    return {};
   }
 
-  Result<> run_front_end(size_t i, Worker& worker) {
-    TRY(run_step(i, worker));
-    if (ends_[i].result.status != 0) return {};
+  Result<> run_front_end(size_t i, CpuSlot& slot) {
+    TRY(run_step(i, slot));
+    if (results_[i].result.status != 0) return {};
     auto& command = steps_[i].command;
     const auto path = option_value(command, "--module_id_file_name");
     const auto id = TRY(read_file(path));
@@ -141,71 +162,76 @@ class PhaseRun {
     // This toolkit takes no seed, but it takes a whole id.
     TRY(write_file(path, module_id_));
     std::erase(command.arguments, "--gen_module_id_file");
-    return run_step(i, worker);
+    return run_step(i, slot);
   }
 
-  void run_architecture(size_t cicc, Worker& worker) {
-    attempt(cicc, [&](size_t i) { return run_cicc(i, worker); });
+  void run_architecture(size_t cicc, CpuSlot& slot) {
+    attempt(cicc, [&](size_t i) { return run_cicc(i, slot); });
     const auto real = steps_of(StepKind::ptxas, cicc);
-    worker.in_parallel(real.size(), [&](Worker& own, size_t which) {
+    slot.in_parallel(real.size(), [&](CpuSlot& own, size_t which) {
       attempt(real[which], [&](size_t i) { return run_ptxas(i, own); });
     });
   }
 
-  Result<> run_cicc(size_t i, Worker& worker) {
+  Result<> run_cicc(size_t i, CpuSlot& slot) {
     const auto& step = steps_[i];
     const auto& pass = key_.passes[steps_[step.feeder].pass];
     const auto encoded =
-        TRY(share(i, pass.digest + module_id_, pass.files, worker, [&]() -> Result<std::string> {
+        TRY(run_cached_step(i, pass.digest + module_id_, pass.files, slot, [&]() -> Result<std::string> {
           return codec::encode(TRY(read_device_code(step, pass.files, plan_.paths.key)));
         }));
-    if (ends_[i].result.status != 0) return {};
+    if (results_[i].result.status != 0) return {};
     const auto code = codec::decode<DeviceCode>(encoded);
     if (!code) return fail("a stored phase is not in the expected form");
-    ends_[i].ptx_digest = code->ptx_digest;
-    return ends_[i].saved_milliseconds ? write_device_code(*code, step, pass.files) : Result<>{};
+    results_[i].ptx_digest = code->ptx_digest;
+    return results_[i].saved_milliseconds ? write_device_code(*code, step, pass.files) : Result<>{};
   }
 
-  Result<> run_ptxas(size_t i, Worker& worker) {
+  Result<> run_ptxas(size_t i, CpuSlot& slot) {
     const auto& step = steps_[i];
-    const auto cubin =
-        TRY(share(i, ends_[step.feeder].ptx_digest, {}, worker, [&] { return read_file(step.output); }));
-    return ends_[i].saved_milliseconds ? write_file(step.output, cubin) : Result<>{};
+    const auto cubin = TRY(run_cached_step(i, results_[step.feeder].ptx_digest, {}, slot,
+                                           [&] { return read_file(step.output); }));
+    return results_[i].saved_milliseconds ? write_file(step.output, cubin) : Result<>{};
   }
 
   // The step's product: from the cache, or from `collect` after running it.
-  Result<std::string> share(size_t i, const std::string& input, const std::vector<NamedFile>& files,
-                            Worker& worker, const std::function<Result<std::string>()>& collect) {
-    const auto& objects = worker.settings().objects;
+  Result<std::string> run_cached_step(size_t i, const std::string& input, const std::vector<NamedFile>& files,
+                                      CpuSlot& slot, const std::function<Result<std::string>()>& collect) {
     const auto key = phase_key(plan_, key_, steps_[i], input);
-    const auto key_lock = worker.lock_key(key);
-    auto& end = ends_[i];
-    if (auto entry = reuse_ == Reuse::phases ? load<Entry>(objects, Shelf::phases, key) : std::nullopt) {
-      end.result = replayed(*entry, files);
-      end.saved_milliseconds = entry->milliseconds;
+    const auto claim = context_.claim_key(key, slot);
+    auto& done = results_[i];
+    if (auto entry =
+            reuse_ == Reuse::phases ? load<Entry>(context_.storage, Section::phases, key) : std::nullopt) {
+      done.result = replayed(*entry, files);
+      done.saved_milliseconds = entry->milliseconds;
       return std::move(entry->object);
     }
-    TRY(run_step(i, worker));
-    if (end.result.status != 0) return std::string();
-    auto entry = make_entry(TRY(collect()), end.result, files, worker.last_run_milliseconds());
-    if (entry.object.empty()) return fail("{} wrote an empty file", task_of(steps_[i]).tool);
-    if (toolchain_holds(key_, plan_, worker.digest_memory()))
-      best_effort(store(objects, Shelf::phases, key, entry));
+    TRY(run_step(i, slot));
+    if (done.result.status != 0) return std::string();
+    auto entry = make_entry(TRY(collect()), done.result, files, done.cpu_milliseconds);
+    if (entry.object.empty()) return fail("{} wrote an empty file", task_of(steps_[i]).tool());
+    if (toolchain_holds(key_, plan_, context_.digest_cache()))
+      std::ignore = store(context_.storage, Section::phases, key, entry);
     return std::move(entry.object);
   }
 
   // The messages come in nvcc's order, up to the first failure.
-  Result<Made> outcome() const {
-    Made made;
+  Result<CompileResult> outcome() const {
+    CompileResult made;
+    for (const auto& done : results_) {
+      made.cpu_milliseconds += done.cpu_milliseconds;
+      made.peak_bytes = std::max(made.peak_bytes, done.peak_bytes);
+    }
     for (size_t i = 0; i < steps_.size() && made.result.status == 0; ++i) {
-      const auto& [result, error, saved, digest] = ends_[i];
-      if (error) return std::unexpected(*error);
+      if (results_[i].error) return std::unexpected(*results_[i].error);
+      const auto& result = results_[i].result;
+      const auto& saved = results_[i].saved_milliseconds;
       made.result.output += result.output;
       made.result.error += result.error;
       made.result.status = result.status;
       if (result.status > 128 && result.status < 128 + NSIG) {
         made.result.error += fmt::format("nvcc error   : '{}' died due to signal {}\n",
-                                         task_of(steps_[i]).tool, result.status - 128);
+                                         task_of(steps_[i]).tool(), result.status - 128);
       }
       if (steps_[i].kind == StepKind::cicc || steps_[i].kind == StepKind::ptxas) ++made.phases;
       if (saved) ++made.reused_phases;
@@ -214,13 +240,15 @@ class PhaseRun {
     return made;
   }
 
+  const LaunchContext& context_;
   const Plan& plan_;
   const Key& key_;
   const Scratch& scratch_;
+  std::string source_;
   Reuse reuse_;
   std::string seed_;  // Eight hexadecimal digits, in place of nvcc's process id and the time.
   std::vector<Step> steps_;
-  std::vector<End> ends_;
+  std::vector<StepResult> results_;
   std::string module_id_;
   std::atomic<bool> has_failed_ = false;
 };
@@ -240,7 +268,7 @@ Result<Scratch> lay_out_phases(const Plan& plan, Key& key) {
   return scratch;
 }
 
-std::string agree_on_origin(const Plan& plan, const Key& key, const std::string& objects) {
+std::string agree_on_origin(const Plan& plan, const Key& key, Storage& storage) {
   const auto front_end = std::ranges::find(plan.phases->steps, StepKind::front_end, &Step::kind);
   auto own = option_value(front_end->command, "--orig_src_path_name");
   const auto note =
@@ -248,15 +276,14 @@ std::string agree_on_origin(const Plan& plan, const Key& key, const std::string&
           .add_all({"origin 1", key.toolchain, source_identity(plan), key.snapshots.front().digest})
           .digest();
   // It is held for a moment only, so a seat may be kept.
-  const auto lock = Lease::take(lock_path(objects, note));
-  if (auto first = load<std::string>(objects, Shelf::notes, note)) return *std::move(first);
-  best_effort(store(objects, Shelf::notes, note, own));
+  const auto claim = storage.claim(note, IfClaimed::wait);
+  if (auto first = load<std::string>(storage, Section::notes, note)) return *std::move(first);
+  std::ignore = store(storage, Section::notes, note, own);
   return own;
 }
 
-Result<Made> run_phases(const Plan& plan, const Key& key, const Scratch& scratch, const std::string& origin,
-                        Reuse reuse, Worker& worker) {
-  return PhaseRun(plan, key, scratch, origin, reuse).run(worker);
+Result<CompileResult> run_phases(const LaunchContext& context, const PhasedCompile& compile, CpuSlot& slot) {
+  return PhaseRun(context, compile).run(slot);
 }
 
 }  // namespace wheelmill::compile

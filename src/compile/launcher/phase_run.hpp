@@ -1,37 +1,49 @@
-// Compiling by running nvcc's steps one by one: the architectures in parallel, and cicc and ptxas through the
-// cache.
+// Compiles a CUDA file by running nvcc's steps one by one, without nvcc.
+//
+// nvcc runs cicc and ptxas once for each GPU architecture, and those runs take most of the time. When the
+// launcher runs them itself, it can run the architectures in parallel and cache each run separately. So two
+// cells with different lists of architectures still share the work that they have in common.
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "compile/key/key.hpp"
+#include "compile/launcher/context.hpp"
 #include "compile/launcher/scratch.hpp"
-#include "compile/launcher/worker.hpp"
 
 namespace wheelmill::compile {
 
-// What came of a compile. The object is in the plan's output.
-struct Made {
+// The result of a compile. The object itself is in the plan's output file.
+struct CompileResult {
   Captured result;
+  uint64_t cpu_milliseconds = 0;  // Of the tools that ran.
+  uint64_t peak_bytes = 0;        // The most memory that one phase used.
   size_t phases = 0;
   size_t reused_phases = 0;
-  uint64_t saved_milliseconds = 0;
-  // The host compiler failed, and the reason may be that device code saw other paths than host code.
+  uint64_t saved_milliseconds = 0;  // The CPU time that the reused phases took when they first ran.
+  // The host compiler failed, possibly because device code and host code saw different paths.
   bool needs_host_paths = false;
 };
 
 enum class Reuse { phases, nothing };
 
-// Moves the key's preprocessed text from memory to the files that the steps read.
+// Moves the key's preprocessed text from memory into the files that the steps read.
 Result<Scratch> lay_out_phases(const Plan& plan, Key& key);
 
-// nvcc hashes the source's absolute path into names, so cells share phases only if they agree on one. It is
-// that of the first cell to compile these bytes.
-std::string agree_on_origin(const Plan& plan, const Key& key, const std::string& objects);
+// Returns the path that nvcc's tools are told the source has. They hash that path into symbol names, so cells
+// can share phases only if they all use one path. The first cell that compiles these bytes chooses its own.
+std::string agree_on_origin(const Plan& plan, const Key& key, Storage& storage);
 
-// An error means that the steps could not be run, not that one of them failed.
-Result<Made> run_phases(const Plan& plan, const Key& key, const Scratch& scratch, const std::string& origin,
-                        Reuse reuse, Worker& worker);
+struct PhasedCompile {
+  const Plan& plan;
+  const Key& key;
+  const Scratch& scratch;
+  std::string source;  // The source file's path in its project.
+  std::string origin;  // From `agree_on_origin`.
+  Reuse reuse = Reuse::phases;
+};
+
+// An error means that the steps could not be run. A step that fails gives a result with its exit status.
+Result<CompileResult> run_phases(const LaunchContext& context, const PhasedCompile& compile, CpuSlot& slot);
 
 }  // namespace wheelmill::compile

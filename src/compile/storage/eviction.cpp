@@ -2,7 +2,7 @@
 
 #include "base/file_lock.hpp"
 #include "compile/hasher.hpp"
-#include "compile/storage/cache.hpp"
+#include "compile/storage/cache_files.hpp"
 
 namespace wheelmill::compile {
 namespace {
@@ -30,7 +30,7 @@ Result<CacheStats> stats(const std::string& objects) {
   CacheStats total;
   for (const auto& file : TRY(stored_files(objects))) {
     if (file.key.empty()) continue;
-    if (file.shelf == Shelf::entries) ++total.entries;
+    if (file.section == Section::entries) ++total.entries;
     total.bytes += file.info.size;
   }
   return total;
@@ -49,7 +49,7 @@ Result<CacheStats> evict(const std::string& objects, uint64_t max_bytes,
     newer_bytes += file.info.size;
     if (newer_bytes <= max_bytes && max_bytes > 0 && !is_older_than(file, max_age_seconds)) continue;
     TRY(remove_tree(file.path));
-    if (file.shelf == Shelf::entries) ++removed.entries;
+    if (file.section == Section::entries) ++removed.entries;
     removed.bytes += file.info.size;
   }
   remove_abandoned_locks(objects);

@@ -8,7 +8,7 @@
 #include <array>
 #include <ctime>
 
-#include "compile/storage/cache.hpp"
+#include "compile/storage/cache_files.hpp"
 
 namespace wheelmill::compile {
 namespace {
@@ -16,8 +16,8 @@ namespace {
 constexpr std::string_view export_start = "wheelmill cache ";
 constexpr std::string_view export_version = "1";
 
-void count_file(CacheStats& total, Shelf shelf, uint64_t bytes) {
-  if (shelf == Shelf::entries) ++total.entries;
+void count_file(CacheStats& total, Section section, uint64_t bytes) {
+  if (section == Section::entries) ++total.entries;
   total.bytes += bytes;
 }
 
@@ -30,10 +30,10 @@ Result<CacheStats> write_export(const std::vector<StoredFile>& files, int out, u
     if (is_older_than(file, max_age_seconds) || total.bytes + file.info.size > max_bytes) break;
     const auto bytes = read_file(file.path).value_or("");
     if (!is_intact(file.key, bytes)) continue;
-    TRY(write_all(out, fmt::format("{} {} {} {}\n", shelf_names.at(static_cast<size_t>(file.shelf)), file.key,
-                                   bytes.size(), file.info.modified_ns / 1'000'000'000)));
+    TRY(write_all(out, fmt::format("{} {} {} {}\n", section_names.at(static_cast<size_t>(file.section)),
+                                   file.key, bytes.size(), file.info.modified_ns / 1'000'000'000)));
     TRY(write_all(out, bytes));
-    count_file(total, file.shelf, bytes.size());
+    count_file(total, file.section, bytes.size());
   }
   TRY(write_all(out, "end\n"));
   return total;
@@ -118,23 +118,23 @@ Result<CacheStats> import_cache(const std::string& objects, const std::string& p
     };
     const auto words = split_words(line);
     if (words.size() != 4) return damaged();
-    const auto* const name = std::ranges::find(shelf_names, words[0]);
+    const auto* const name = std::ranges::find(section_names, words[0]);
     const std::string key(words[1]);
     const auto size = parse_integer(words[2]).value_or(-1);
     const auto last_use = parse_integer(words[3]).value_or(-1);
-    if (name == shelf_names.end() || !is_key(key) || size < 0 || last_use < 0) return damaged();
+    if (name == section_names.end() || !is_key(key) || size < 0 || last_use < 0) return damaged();
     const auto bytes = TRY(reader.bytes(size));
     if (!is_intact(key, bytes)) return damaged();
 
-    const auto shelf = static_cast<Shelf>(name - shelf_names.begin());
-    const auto target = stored_path(objects, shelf, key);
+    const auto section = static_cast<Section>(name - section_names.begin());
+    const auto target = stored_path(objects, section, key);
     if (is_intact(key, read_file(target).value_or(""))) continue;
     TRY(make_directories(parent_path(target)));
     TRY(write_file_atomically(target, bytes));
     // What no job uses any more then ages, however often it is carried along.
     const timespec used{std::min<time_t>(last_use, std::time(nullptr)), 0};
     utimensat(AT_FDCWD, target.c_str(), std::array{used, used}.data(), 0);
-    count_file(added, shelf, bytes.size());
+    count_file(added, section, bytes.size());
   }
 }
 

@@ -3,7 +3,7 @@
 #include <ctime>
 
 #include "compile/hasher.hpp"
-#include "compile/storage/cache.hpp"
+#include "compile/storage/cache_files.hpp"
 
 namespace wheelmill::compile {
 namespace {
@@ -20,14 +20,14 @@ struct History {
 
 std::string history_key(const std::string& source) { return Hasher().add("history 1").add(source).digest(); }
 
-History load_history(const std::string& objects, const std::string& source) {
-  return load<History>(objects, Shelf::sources, history_key(source)).value_or(History{});
+History load_history(Storage& storage, const std::string& source) {
+  return load<History>(storage, Section::sources, history_key(source)).value_or(History{});
 }
 
 // Of two cells that do this at once, one's note is lost.
-void store_history(const std::string& objects, const std::string& source, History history, Strings reasons) {
+void store_history(Storage& storage, const std::string& source, History history, Strings reasons) {
   history.last = {source, std::time(nullptr), std::move(reasons)};
-  best_effort(store(objects, Shelf::sources, history_key(source), history));
+  std::ignore = store(storage, Section::sources, history_key(source), history);
 }
 
 Strings reasons_for(const History& history, const std::string& key, const Ingredients& ingredients) {
@@ -50,18 +50,18 @@ bool ends_with_path(const std::string& path, const std::string& end) {
 
 }  // namespace
 
-void note_compiled(const std::string& objects, const std::string& source, const std::string& key,
+void note_compiled(Storage& storage, const std::string& source, const std::string& key,
                    const Ingredients& ingredients) {
-  auto history = load_history(objects, source);
+  auto history = load_history(storage, source);
   auto reasons = reasons_for(history, key, ingredients);
   std::erase_if(history.compiles, [&](const auto& compile) { return compile.first == key; });
   history.compiles.emplace(history.compiles.begin(), key, ingredients);
   if (history.compiles.size() > compiles_remembered) history.compiles.pop_back();
-  store_history(objects, source, std::move(history), std::move(reasons));
+  store_history(storage, source, std::move(history), std::move(reasons));
 }
 
-void note_uncached(const std::string& objects, const std::string& source, const std::string& reason) {
-  store_history(objects, source, load_history(objects, source), {"it cannot be cached: " + reason});
+void note_uncached(Storage& storage, const std::string& source, const std::string& reason) {
+  store_history(storage, source, load_history(storage, source), {"it cannot be cached: " + reason});
 }
 
 Result<std::vector<Explanation>> explain(const std::string& objects, const std::string& name, size_t most) {
@@ -69,7 +69,7 @@ Result<std::vector<Explanation>> explain(const std::string& objects, const std::
   std::vector<Explanation> found;
   for (const auto& file : TRY(stored_files(objects))) {
     if (found.size() == most) break;
-    if (file.shelf != Shelf::sources || file.key.empty()) continue;
+    if (file.section != Section::sources || file.key.empty()) continue;
     // Only the front of the History is read, and looking is no use of it.
     const auto encoded = unpack(file.key, read_file(file.path).value_or("")).value_or("");
     std::string_view rest = encoded;

@@ -8,6 +8,7 @@
 
 #include "base/error.hpp"
 #include "compile/key/ingredients.hpp"
+#include "compile/storage/storage.hpp"
 
 namespace wheelmill::compile {
 
@@ -20,9 +21,9 @@ struct Explanation {
 };
 
 // Compares the compile with the most similar of the file's earlier ones.
-void note_compiled(const std::string& objects, const std::string& source, const std::string& key,
+void note_compiled(Storage& storage, const std::string& source, const std::string& key,
                    const Ingredients& ingredients);
-void note_uncached(const std::string& objects, const std::string& source, const std::string& reason);
+void note_uncached(Storage& storage, const std::string& source, const std::string& reason);
 
 // The latest first, and at most `most`. `name` is a path, or the end of one; an empty one matches all.
 Result<std::vector<Explanation>> explain(const std::string& objects, const std::string& name, size_t most);

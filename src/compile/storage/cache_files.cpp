@@ -1,8 +1,5 @@
-#include "compile/storage/cache.hpp"
+#include "compile/storage/cache_files.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <zstd.h>
 
 #include <algorithm>
@@ -26,13 +23,22 @@ std::string path_in_cache(const std::string& objects, std::string_view name) {
   return fmt::format("{}/{}/{}", objects, format_version, name);
 }
 
-std::string stored_path(const std::string& objects, Shelf shelf, const std::string& key) {
-  return path_in_cache(
-      objects, fmt::format("{}/{}/{}", shelf_names.at(static_cast<size_t>(shelf)), key.substr(0, 2), key));
+std::string stored_path(const std::string& objects, Section section, const std::string& key) {
+  return path_in_cache(objects, fmt::format("{}/{}/{}", section_names.at(static_cast<size_t>(section)),
+                                            key.substr(0, 2), key));
 }
 
 std::string lock_path(const std::string& objects, const std::string& key) {
   return path_in_cache(objects, "locks/" + key);
+}
+
+Result<std::string> pack(std::string_view key, std::string_view value) {
+  std::string packed(ZSTD_compressBound(value.size()), '\0');
+  const size_t size =
+      ZSTD_compress(packed.data(), packed.size(), value.data(), value.size(), ZSTD_CLEVEL_DEFAULT);
+  if (ZSTD_isError(size) != 0) return fail("cannot compress an object: {}", ZSTD_getErrorName(size));
+  packed.resize(size);
+  return checksum(key, packed) + packed;
 }
 
 bool is_intact(std::string_view key, std::string_view stored) {
@@ -50,31 +56,6 @@ std::optional<std::string> unpack(std::string_view key, std::string_view stored)
   return encoded;
 }
 
-std::optional<std::string> load_encoded(const std::string& objects, Shelf shelf, const std::string& key) {
-  const auto path = stored_path(objects, shelf, key);
-  auto encoded = unpack(key, read_file(path).value_or(""));
-  if (encoded) utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
-  return encoded;
-}
-
-Result<> store_encoded(const std::string& objects, Shelf shelf, const std::string& key,
-                       std::string_view encoded) {
-  std::string packed(ZSTD_compressBound(encoded.size()), '\0');
-  const size_t size =
-      ZSTD_compress(packed.data(), packed.size(), encoded.data(), encoded.size(), ZSTD_CLEVEL_DEFAULT);
-  if (ZSTD_isError(size) != 0) return fail("cannot compress an object: {}", ZSTD_getErrorName(size));
-  packed.resize(size);
-
-  // No fsync: an entry that a power cut leaves unfinished fails its checksum.
-  const auto path = stored_path(objects, shelf, key);
-  TRY(make_directories(parent_path(path)));
-  const auto written = write_file_atomically(path, checksum(key, packed) + packed);
-  if (written) return {};
-  // Without the file's name, a run's summary can count a full disk as one reason.
-  const auto& message = written.error().message;
-  return fail("cannot write to the cache{}", message.substr(std::min(message.rfind(": "), message.size())));
-}
-
 bool is_key(std::string_view text) {
   return text.size() == digest_size && text.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
@@ -85,15 +66,15 @@ bool is_older_than(const StoredFile& file, std::optional<int64_t> seconds) {
 
 Result<std::vector<StoredFile>> stored_files(const std::string& objects) {
   std::vector<StoredFile> files;
-  for (size_t shelf = 0; shelf < shelf_names.size(); ++shelf) {
-    const auto shards = path_in_cache(objects, shelf_names.at(shelf));
+  for (size_t section = 0; section < section_names.size(); ++section) {
+    const auto shards = path_in_cache(objects, section_names.at(section));
     if (!is_directory(shards)) continue;
     for (const auto& shard : TRY(list_directory(shards))) {
       const auto directory = join_path(shards, shard);
       for (const auto& name : list_directory(directory).value_or(Strings{})) {
         const auto path = join_path(directory, name);
         if (const auto info = link_info(path))
-          files.push_back({static_cast<Shelf>(shelf), is_key(name) ? name : "", path, *info});
+          files.push_back({static_cast<Section>(section), is_key(name) ? name : "", path, *info});
       }
     }
   }

@@ -1,0 +1,32 @@
+// What a launcher works with besides the compiler call: its settings, its Storage and its Executor.
+//
+// Only `launcher_main` chooses the implementations. The rest of the launcher sees the interfaces, so a test
+// can give it a Storage that fails.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "compile/executor/executor.hpp"
+#include "compile/settings.hpp"
+#include "compile/storage/storage.hpp"
+
+namespace wheelmill::compile {
+
+struct LaunchContext {
+  const Settings& settings;
+  Storage& storage;
+  Executor& executor;
+
+  // The directory that caches the digests of this machine's tools. It is empty if there is no ledger.
+  std::string digest_cache() const;
+
+  // Claims a key. If another launcher has claimed it, calls `before_waiting`, releases the slot and waits.
+  // Returns null if the storage fails. The caller then continues, and at worst repeats another launcher's
+  // work.
+  std::unique_ptr<KeyClaim> claim_key(const std::string& key, CpuSlot& slot,
+                                      const std::function<void()>& before_waiting = {}) const;
+};
+
+}  // namespace wheelmill::compile
