@@ -14,16 +14,16 @@ namespace {
 std::string calls_directory(const std::string& log) { return log + ".calls"; }
 
 void read_new_records(const std::string& log, uint64_t offset, Activity& activity) {
-  constexpr uint64_t most_bytes = uint64_t{1} << 20;
+  constexpr uint64_t max_bytes = uint64_t{1} << 20;
   const auto info = file_info(log);
   if (!info || info->kind != FileKind::file || info->size <= offset) return;
   const auto file = open_file(log, O_RDONLY);
   if (!file) return;
   auto& text = activity.records;
-  text.resize(std::min(info->size - offset, most_bytes));
+  text.resize(std::min(info->size - offset, max_bytes));
   text.resize(std::max<ssize_t>(pread(file->get(), text.data(), text.size(), static_cast<off_t>(offset)), 0));
-  activity.has_more = text.size() == most_bytes;
-  // So long a line is damage, which is passed on to be skipped.
+  activity.has_more = text.size() == max_bytes;
+  // A line that fills the whole buffer is damaged. It is returned anyway, so that the reader can skip it.
   if (!activity.has_more || text.contains('\n')) text.resize(text.rfind('\n') + 1);
 }
 
@@ -51,7 +51,7 @@ void LauncherStatus::note_wait(WaitReason awaited) {
   write_state();
 }
 
-// A size needs no room on the disk.
+// The state is stored as the file's size, because setting a size works even on a full disk.
 void LauncherStatus::write_state() const {
   const auto state = working_ > 0 ? WaitReason::nothing : awaited_;
   if (lock_) std::ignore = ftruncate(lock_->descriptor(), static_cast<off_t>(state));

@@ -1,8 +1,11 @@
-// How a job's launchers tell what they have done and are doing, through files beside their log:
+// How a job's launchers report what they have done and what they are doing.
+//
+// The build starts the launchers, so they have no connection to the engine. They write these files, and the
+// agent or `wheelmill exec` reads them:
 //
 //   LOG             The records, which are only ever appended.
-//   LOG.news        Not empty once there are new records. The engine removes it.
-//   LOG.calls/NAME  Locked by a launcher as long as it lives. Its size is the launcher's `WaitReason`.
+//   LOG.news        Exists when there are new records. The engine removes it.
+//   LOG.calls/NAME  Locked by a launcher while it runs. Its size is the launcher's `WaitReason`.
 #pragma once
 
 #include <cstdint>
@@ -20,17 +23,18 @@ inline std::string news_path(const std::string& log) { return log + ".news"; }
 
 void append_records(const std::string& log, std::string_view lines);
 
-// What a launcher waits for. Where launchers differ, the last in this list explains the wait best.
+// What a launcher is waiting for. When launchers wait for different things, the user is told the one that
+// comes last in this list, because it explains the wait best.
 enum class WaitReason { nothing, turn, same_compile, cpu, memory };
 
-// One launcher's file. A call runs while any of its threads is at work, and begins with one. With an empty
-// `log`, or on a full disk, nothing is told.
+// The status file of one launcher. The launcher counts as running while at least one of its threads is
+// working, and it starts with one working thread. If `log` is empty or the disk is full, nothing is reported.
 class LauncherStatus {
  public:
   explicit LauncherStatus(const std::string& log);
 
   void add_working_threads(int change);
-  // Says what the thread that stopped working waits for.
+  // Records what the thread that stopped working is waiting for.
   void note_wait(WaitReason awaited);
 
  private:
@@ -48,16 +52,17 @@ struct Activity {
   uint64_t running = 0;
   uint64_t waiting = 0;
   WaitReason awaited = WaitReason::nothing;
-  uint64_t memory_bytes = 0;  // Of the process that asks, and all its descendants.
+  uint64_t memory_bytes = 0;  // The memory of the calling process and all its descendants.
 
   static auto fields(auto& self) {
     return std::tie(self.records, self.has_more, self.running, self.waiting, self.awaited, self.memory_bytes);
   }
 };
 
-// Only the counts of running and waiting launchers, and what they wait for.
+// Fills in only the numbers of running and waiting launchers, and what they are waiting for.
 Activity read_launchers(const std::string& log);
-// With the records from the byte `offset` on. An empty `log` gives the memory alone.
+// Fills in everything. The records start at byte `offset` of the log. If `log` is empty, only the memory is
+// filled in.
 Activity read_activity(const std::string& log, uint64_t offset);
 
 }  // namespace wheelmill::compile

@@ -17,7 +17,7 @@
 namespace wheelmill::compile {
 namespace {
 
-// Each look costs about a third of a millisecond.
+// How often a child's memory is measured. Each measurement takes about a third of a millisecond.
 constexpr double watch_seconds = 0.1;
 
 Result<int> start_child(const Command& command, Streams streams) {
@@ -28,7 +28,8 @@ Result<int> start_child(const Command& command, Streams streams) {
 
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (getppid() == launcher) {
-    // When memory runs out, the kernel should pick a compile, which is run again, and not the build.
+    // When memory runs out, the kernel should kill a compile and not the build, because a compile can be run
+    // again.
     best_effort(append_to_file("/proc/self/oom_score_adj", "500"));
     dup2(streams.input, STDIN_FILENO);
     dup2(streams.output, STDOUT_FILENO);
@@ -38,7 +39,8 @@ Result<int> start_child(const Command& command, Streams streams) {
   _exit(127);
 }
 
-// Unlike a pipe, it never makes the writer wait; unlike a temporary file, a kill leaves nothing behind.
+// A file in memory is used because a pipe can block the writer, and a temporary file is left behind if the
+// launcher is killed.
 Result<Fd> memory_file(std::string_view contents = {}) {
   Fd file(memfd_create("wheelmill", MFD_CLOEXEC));
   if (!file) return fail_errno("make", "a file in memory");
@@ -82,7 +84,7 @@ Result<Captured> capture_child(const Command& command, std::string_view input) {
   return captured;
 }
 
-Result<Watched> watch_child(const Command& command, const std::function<bool(uint64_t bytes)>& may_go_on) {
+Result<Watched> watch_child(const Command& command, const std::function<bool(uint64_t bytes)>& may_continue) {
   const Fd in = TRY(memory_file());
   const Fd out = TRY(memory_file());
   const Fd err = TRY(memory_file());
@@ -93,12 +95,12 @@ Result<Watched> watch_child(const Command& command, const std::function<bool(uin
       const auto tree = process_tree(child);
       const uint64_t bytes = resident_bytes(tree);
       watched.peak_bytes = std::max(watched.peak_bytes, bytes);
-      watched.was_stopped = watched.was_stopped || !may_go_on(bytes);
+      watched.was_stopped = watched.was_stopped || !may_continue(bytes);
       if (!watched.was_stopped) return;
-      // Not SIGKILL: a driver removes its temporary files.
+      // SIGTERM lets a compiler driver remove its temporary files. SIGKILL would not.
       for (const int process : tree) kill(process, SIGTERM);
     });
-    // The child is not reaped while the watcher may still use its number.
+    // The child is not reaped yet, because the watcher may still use its process id.
     siginfo_t ending{};
     while (waitid(P_PID, child, &ending, WEXITED | WNOWAIT) != 0 && errno == EINTR) {
     }

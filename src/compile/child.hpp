@@ -1,5 +1,7 @@
-// Running a compiler on the launcher's behalf. The build knows only the launcher's process, so a child is
-// told to end when that dies.
+// Runs a compiler as a child process of the launcher.
+//
+// The build knows only the launcher's process, and kills only that one. So the kernel is asked to send
+// SIGTERM to the child when the launcher dies.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +13,7 @@
 
 namespace wheelmill::compile {
 
-// With the launcher's own standard streams. Returns the exit status as a shell gives it.
+// Runs the command with the launcher's own standard streams. Returns the exit status as a shell reports it.
 Result<int> run_child(const Command& command);
 Result<Captured> capture_child(const Command& command, std::string_view input = {});
 
@@ -22,16 +24,16 @@ struct Watched {
   bool was_stopped = false;
 };
 
-// Captures a child, and many times a second tells `may_go_on` how much memory it and its own children use.
-// They are stopped when that says no. It is called on another thread.
-Result<Watched> watch_child(const Command& command, const std::function<bool(uint64_t bytes)>& may_go_on);
+// Runs the command and captures its output. Ten times a second, another thread calls `may_continue` with the
+// memory that the child and its descendants use. If that returns false, they are all stopped.
+Result<Watched> watch_child(const Command& command, const std::function<bool(uint64_t bytes)>& may_continue);
 
-// The CPU time that this process has used so far, and that its finished children have. Both go on counting
-// across exec, so only differences are meaningful.
+// The CPU time that this process has used so far, and the CPU time that its finished children have used. exec
+// does not reset these counters, so only the difference between two readings is meaningful.
 uint64_t own_cpu_milliseconds();
 uint64_t children_cpu_milliseconds();
 
-// The same program with other arguments after its name.
+// Returns a copy of the command with different arguments after the program's name.
 Command with_arguments(const Command& command, const Strings& arguments);
 
 }  // namespace wheelmill::compile

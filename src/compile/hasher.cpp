@@ -20,7 +20,7 @@ Result<std::string> file_digest(const std::string& path) {
   Hasher hasher;
   std::string block(size_t{1} << 18, '\0');
   for (;;) {
-    // Whole blocks, so that the digest does not depend on where a read stops.
+    // Only whole blocks are hashed, so that the digest does not depend on how much each read returns.
     size_t size = 0;
     while (size < block.size()) {
       const size_t count = TRY(read_some(file.get(), std::span(block).subspan(size)));
@@ -31,8 +31,8 @@ Result<std::string> file_digest(const std::string& path) {
   }
 }
 
-// Blocks from the start, the end and in between. The first holds a program's build id, which the linker
-// derives from all of its contents.
+// Returns blocks from the start, the middle and the end of a file. The first block holds a program's build
+// id, which the linker derives from the program's whole contents.
 Result<std::string> sample_of(const std::string& path, uint64_t size) {
   constexpr uint64_t blocks = 16;
   constexpr uint64_t block_size = 4096;
@@ -77,20 +77,21 @@ int64_t now_ns() {
   return nanoseconds(time);
 }
 
-Result<std::string> remembered_digest(const std::string& path, const std::string& digest_cache) {
+Result<std::string> cached_file_digest(const std::string& path, const std::string& digest_cache) {
   const auto identity = file_identity(path);
   if (!identity) return fail_errno("read", path);
-  const bool has_settled = identity->changed_ns < now_ns() - time_resolution_ns;
-  if (digest_cache.empty() || !has_settled) return file_digest(path);
+  const bool is_old_enough = identity->changed_ns < now_ns() - time_resolution_ns;
+  if (digest_cache.empty() || !is_old_enough) return file_digest(path);
 
   Hasher hasher;
   hasher.add(fmt::format("{} {} {} {} {}", identity->device, identity->inode, identity->size,
                          identity->modified_ns, identity->changed_ns));
-  // Mounts reuse device numbers, so it is the change time's nanoseconds that make an identity unique. Disk
-  // images, squashfs and Lustre have none, and two images can give their compilers the same times.
+  // Mounts reuse device numbers, so only the nanoseconds of the change time make an identity unique. Disk
+  // images, squashfs and Lustre store no nanoseconds, and two images can give their compilers the same times.
+  // In that case a sample of the contents is hashed too.
   if (identity->changed_ns % second_ns == 0) hasher.add(TRY(sample_of(path, identity->size)));
   const auto name = hasher.digest();
-  // A table of 4096 files that overwrite each other, so that the directory needs no cleaning.
+  // The directory is a table of 4096 files that overwrite each other, so it never needs cleaning.
   const auto slot = join_path(digest_cache, name.substr(0, 3));
   const auto known = read_file(slot).value_or("");
   if (known.size() == 2 * digest_size && known.starts_with(name)) return known.substr(digest_size);

@@ -1,4 +1,7 @@
-// SHA-256, of a sequence of parts and of files.
+// SHA-256 digests for cache keys.
+//
+// A key is made of many parts, which must not run together. It also covers compilers of hundreds of
+// megabytes, which would be too slow to read for every compile, so the digests of such files are cached.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +20,7 @@ class Hasher {
   // Each part is hashed with its length, so ("ab", "c") and ("a", "bc") differ.
   Hasher& add(std::string_view part);
   Hasher& add_all(const Strings& parts);
-  // 64 hexadecimal digits.
+  // Returns 64 hexadecimal digits.
   std::string digest() const { return sha_.hex(); }
 
  private:
@@ -26,8 +29,8 @@ class Hasher {
 
 inline constexpr size_t digest_size = 2 * size_t{SHA256_DIGEST_LENGTH};
 
-// What tells one state of a file from another without reading it. A program can set the modification time,
-// but not the change time.
+// The metadata that shows whether a file has changed, without reading the file. It includes the change time
+// because a program can set the modification time, but not the change time.
 struct FileIdentity {
   uint64_t device = 0;
   uint64_t inode = 0;
@@ -39,13 +42,15 @@ struct FileIdentity {
   bool operator==(const FileIdentity&) const = default;
 };
 
-// Follows links.
+// Follows symbolic links.
 std::optional<FileIdentity> file_identity(const std::string& path);
 int64_t now_ns();
-// File times are coarse: a file changed less than this long ago can change again and keep them.
+// File times are coarse. A file that changed less than this long ago can change again and keep the same
+// times.
 inline constexpr int64_t time_resolution_ns = 2'000'000'000;
 
-// The digest of a large file that rarely changes, remembered in the directory `memory` (none if empty).
-Result<std::string> remembered_digest(const std::string& path, const std::string& digest_cache);
+// Returns the digest of a large file that rarely changes. The digest is cached in the directory
+// `digest_cache`, unless that is empty.
+Result<std::string> cached_file_digest(const std::string& path, const std::string& digest_cache);
 
 }  // namespace wheelmill::compile

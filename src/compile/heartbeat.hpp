@@ -1,4 +1,4 @@
-// A sign of life, by which other processes tell a busy launcher from a suspended one.
+// A heartbeat, by which other processes can tell a busy launcher from a suspended one.
 //
 // A suspended process keeps its locks, and a process in another pid namespace cannot look up its state. But
 // Ctrl-Z and SIGSTOP stop all threads of a process, so the heartbeat stops too.

@@ -7,7 +7,7 @@
 namespace wheelmill::compile {
 namespace {
 
-// A /proc that was mounted for another pid namespace gives our numbers to other processes.
+// If /proc was mounted for another pid namespace, our process ids name other processes there.
 bool proc_is_ours() {
   static const bool is_ours = read_link("/proc/self").value_or("") == std::to_string(getpid());
   return is_ours;

@@ -1,4 +1,6 @@
-// A compiler's processes and the memory that they use, as /proc tells it.
+// Finds a compiler's processes in /proc, and measures their memory.
+//
+// A compiler driver does its work in child processes, so the memory of the whole tree is what counts.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +8,7 @@
 
 namespace wheelmill::compile {
 
-// A process and its descendants. Where /proc does not list them, the process alone.
+// Returns the process and its descendants. If /proc does not list children, returns only the process.
 std::vector<int> process_tree(int process);
 uint64_t resident_bytes(const std::vector<int>& processes);
 

@@ -12,7 +12,8 @@ namespace {
 
 constexpr std::array<std::string_view, 4> outcome_names = {"compiled", "reused", "uncached", "failed"};
 
-// The text is only shown to people, so what would break a line need not come back.
+// Replaces the characters that would break the line's format. The text is only shown to people, so the
+// originals need not be restored.
 std::string one_field(std::string text) {
   std::ranges::replace_if(text, [](char c) { return c == '\t' || c == '\n'; }, ' ');
   return text;

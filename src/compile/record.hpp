@@ -1,4 +1,7 @@
-// What became of each source file, as the launcher logs it for the run's summary.
+// What happened to each source file in a build.
+//
+// Each launcher appends one line for each source file to a shared log. The engine reads the log for its live
+// view and its summary.
 #pragma once
 
 #include <cstdint>
@@ -11,20 +14,23 @@ namespace wheelmill::compile {
 
 enum class Outcome {
   compiled,  // Compiled and stored.
-  reused,    // Taken from the cache, or from another cell that was compiling it.
+  reused,    // A cache hit, possibly after waiting for another cell to compile the file.
   uncached,  // Compiled as the build asked, and not stored.
   failed,    // The compiler reported an error.
 };
 
 struct Record {
   Outcome outcome = Outcome::uncached;
-  std::string source;                 // Relative to its project.
-  std::string reason;                 // Why it is uncached. Names an option or variable, never its value.
-  uint64_t milliseconds = 0;          // The CPU time of this call.
-  uint64_t compile_milliseconds = 0;  // The CPU time of the compile, here or where it was first done.
-  bool reads_python = false;          // It read Python.h, so other Python versions cannot share it.
-  uint64_t peak_bytes = 0;    // The most memory that one of its tools took; 0 if none ran, or if unknown.
-  uint64_t object_bytes = 0;  // The size of its output; 0 if unknown.
+  std::string source;  // The source file's path in its project.
+  // Why the file is uncached, or a remark about the compile. It may name an option or an environment
+  // variable, but never its value, which could be a secret.
+  std::string reason;
+  uint64_t milliseconds = 0;  // The CPU time of this call.
+  // The CPU time of the compile. For a cache hit, that of the original compile.
+  uint64_t compile_milliseconds = 0;
+  bool reads_python = false;  // The compile read Python.h, so other Python versions cannot share it.
+  uint64_t peak_bytes = 0;    // The most memory that one of its tools used. 0 if unknown or if none ran.
+  uint64_t object_bytes = 0;  // The size of the output file. 0 if unknown.
   // The cached object differed from a fresh compile. The engine acts on this at once, so a run's history does
   // not store it.
   bool failed_verification = false;

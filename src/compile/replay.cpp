@@ -6,9 +6,9 @@ namespace wheelmill::compile {
 
 std::map<uint64_t, std::string> files_named_in(std::string_view messages, std::span<const NamedFile> files) {
   std::map<uint64_t, std::string> named;
-  for (size_t place = 0; place < files.size(); ++place) {
-    const auto& path = files[place].path;
-    if (!path.empty() && messages.contains(path)) named.emplace(place, path);
+  for (size_t index = 0; index < files.size(); ++index) {
+    const auto& path = files[index].path;
+    if (!path.empty() && messages.contains(path)) named.emplace(index, path);
   }
   return named;
 }
@@ -16,7 +16,7 @@ std::map<uint64_t, std::string> files_named_in(std::string_view messages, std::s
 std::string replace_paths(std::string_view messages, const StringMap& replacements) {
   std::string replaced;
   while (!messages.empty()) {
-    // In the map's order, a path comes after those that it begins with.
+    // The map is sorted, so the last match is the longest.
     const StringMap::value_type* longest = nullptr;
     for (const auto& replacement : replacements) {
       if (!replacement.first.empty() && messages.starts_with(replacement.first)) longest = &replacement;
@@ -35,8 +35,8 @@ Entry make_entry(std::string object, const Captured& result, std::span<const Nam
 
 Captured replayed(const Entry& entry, std::span<const NamedFile> files) {
   StringMap ours;
-  for (const auto& [place, theirs] : entry.named_files) {
-    if (place < files.size()) ours[theirs] = files[place].path;
+  for (const auto& [index, theirs] : entry.named_files) {
+    if (index < files.size()) ours[theirs] = files[index].path;
   }
   return {.output = replace_paths(entry.output, ours), .error = replace_paths(entry.error, ours)};
 }

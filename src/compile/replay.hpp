@@ -1,4 +1,7 @@
-// What a reused compile gives besides the object, with this cell's paths: messages and nvcc's dependencies.
+// Recreates what a compile outputs besides its object: its messages, and nvcc's dependency file.
+//
+// These contain paths. A cache hit must show the paths of the cell that uses it, not those of the cell that
+// compiled it.
 #pragma once
 
 #include <cstdint>
@@ -14,17 +17,19 @@
 
 namespace wheelmill::compile {
 
-// The paths that occur in the messages, by their place in the list.
+// Returns the paths that occur in the messages, by their index in `files`.
 std::map<uint64_t, std::string> files_named_in(std::string_view messages, std::span<const NamedFile> files);
-// Replaces in one sweep, the longest path first, so that no replacement is replaced again.
+// Replaces paths in a single pass, so that a replacement is never replaced again. The longest match wins.
 std::string replace_paths(std::string_view messages, const StringMap& replacements);
 
-// An entry for a compile that read these files, and its messages for a compile that reads those.
+// `make_entry` takes the files that the original compile read. `replayed` takes the files that the current
+// compile reads, and returns the entry's messages with those paths.
 Entry make_entry(std::string object, const Captured& result, std::span<const NamedFile> files,
                  uint64_t milliseconds);
 Captured replayed(const Entry& entry, std::span<const NamedFile> files);
 
-// The make rule that nvcc writes for the call. It takes the files from line markers too.
+// Returns the make rule that nvcc would write for the call. nvcc also takes its list of files from the
+// preprocessor's line markers.
 std::string nvcc_dependencies(const Call& call, std::span<const NamedFile> files);
 
 }  // namespace wheelmill::compile

@@ -22,7 +22,7 @@ class Reservations : public testing::Test {
   Ledger ledger{directory.path(), 4, 1000};
 };
 
-TEST_F(Reservations, GrowOnlyIntoWhatIsFree) {
+TEST_F(Reservations, GrowOnlyIfCpusAndMemoryAreFree) {
   auto first = take({2, 600});
   auto second = take({1, 100});
   EXPECT_FALSE(second.resize({1, 401}));
@@ -32,19 +32,19 @@ TEST_F(Reservations, GrowOnlyIntoWhatIsFree) {
   EXPECT_TRUE(second.resize({3, 1000}));
 }
 
-TEST_F(Reservations, LargerThanTheMachineAreGivenAlone) {
+TEST_F(Reservations, LargerThanTheMachineRunAlone) {
   auto reservation = take({99, all_memory});
   EXPECT_TRUE(reservation.may_use(5000));
 }
 
-TEST_F(Reservations, ClaimWhatTheyAreSeenToUse) {
+TEST_F(Reservations, GrowToTheMeasuredMemory) {
   auto first = take({1, 100});
   auto second = take({1, 100});
   EXPECT_TRUE(first.may_use(700));
   EXPECT_FALSE(second.resize({1, 200}));
 }
 
-TEST_F(Reservations, SaturateTheLedgerWhileOneIsAwaited) {
+TEST_F(Reservations, SaturateTheLedgerWhileOneIsWaiting) {
   std::optional<Reservation> held(take({1, 900}));
   EXPECT_FALSE(is_saturated(ledger.directory));
   std::jthread waiter([&] { take({1, 900}); });
@@ -54,7 +54,7 @@ TEST_F(Reservations, SaturateTheLedgerWhileOneIsAwaited) {
   EXPECT_FALSE(is_saturated(ledger.directory));
 }
 
-TEST(Yielding, IsForTheYoungestThatCan) {
+TEST(Yielding, StopsTheYoungestCompileThatCanBeStopped) {
   constexpr auto runs = ClaimState::running;
   const std::vector<Claim> claims{{runs, 0, 500, 1, 1},
                                   {runs, 0, 300, 2, 1},
@@ -69,23 +69,24 @@ TEST(Yielding, IsForTheYoungestThatCan) {
 }
 
 constexpr int64_t one_second = 1'000'000'000;
-constexpr int64_t moment = 1000 * one_second;
+constexpr int64_t test_time_ns = 1000 * one_second;
 
-// A claim of this build that has been in this state for so many seconds, on a machine with two CPUs.
+// Makes a claim that has been in this state for `seconds`, on a machine with two CPUs.
 Claim claim_of(uint64_t build, ClaimState state, int seconds, bool is_short = false) {
   return {.state = state,
           .bytes = 100,
-          .since_ns = moment - seconds * one_second,
+          .since_ns = test_time_ns - seconds * one_second,
           .cpu_limit = 2,
           .build = build,
           .is_short = is_short ? 1U : 0U};
 }
 
-// The rows of the waiting claims that may start.
+// Returns the rows of the waiting claims that may start.
 std::vector<size_t> starting(const std::vector<Claim>& claims, uint64_t memory = 1000) {
   std::vector<size_t> rows;
   for (size_t row = 0; row < claims.size(); ++row) {
-    if (claims[row].state == ClaimState::waiting && admit(claims, row, memory, moment) == Admission::start)
+    if (claims[row].state == ClaimState::waiting &&
+        admit(claims, row, memory, test_time_ns) == Admission::start)
       rows.push_back(row);
   }
   return rows;
@@ -100,18 +101,18 @@ TEST(Turns, GoToTheBuildThatHoldsTheFewestCpus) {
               ElementsAre(2));
 }
 
-TEST(Turns, GoToAShortCompileButNotForever) {
+TEST(Turns, FavourShortCompilesWithoutStarvingLongOnes) {
   EXPECT_THAT(starting({claim_of(1, waiting, 10), claim_of(2, waiting, 0, true)}), ElementsAre(1));
   EXPECT_THAT(starting({claim_of(1, waiting, 60), claim_of(2, waiting, 0, true)}), ElementsAre(0));
 }
 
-TEST(Turns, GoToABuildsBegunCallsBeforeItsNewOnes) {
+TEST(Turns, GoToStartedCallsBeforeNewCallsOfTheSameBuild) {
   std::vector claims{claim_of(1, waiting, 60), claim_of(1, waiting, 1)};
   claims[1].has_begun = 1;
   EXPECT_THAT(starting(claims), ElementsAre(1));
 }
 
-TEST(Turns, LetOneShortCompilePassLongOnes) {
+TEST(Turns, LetOneShortCompileExceedTheCpuLimit) {
   const auto kernel = claim_of(1, running, 60);
   const auto probe = claim_of(2, waiting, 0, true);
   EXPECT_THAT(starting({kernel, kernel, probe}), ElementsAre(2));
@@ -125,11 +126,12 @@ TEST(Turns, CountASuspendedCompilesMemoryButNotItsCpu) {
   auto stopped = claim_of(1, suspended, 60);
   stopped.used = 450;
   EXPECT_THAT(starting({stopped, stopped, claim_of(2, waiting, 0)}), ElementsAre(2));
-  EXPECT_EQ(admit({stopped, stopped, claim_of(2, running, 0), claim_of(2, waiting, 0)}, 3, 1000, moment),
-            Admission::wait_for_memory);
+  EXPECT_EQ(
+      admit({stopped, stopped, claim_of(2, running, 0), claim_of(2, waiting, 0)}, 3, 1000, test_time_ns),
+      Admission::wait_for_memory);
 }
 
-TEST(Turns, PassOverABuildThatHasReachedItsOwnLimit) {
+TEST(Turns, SkipABuildThatHasReachedItsOwnCpuLimit) {
   std::vector claims{claim_of(1, running, 1), claim_of(1, waiting, 60), claim_of(2, running, 1),
                      claim_of(2, running, 1), claim_of(2, waiting, 0)};
   for (auto& claim : claims) claim.cpu_limit = claim.build == 1 ? 1 : 8;
@@ -166,7 +168,7 @@ TEST(Cgroups, GiveTheirCpuQuota) {
   EXPECT_EQ(cgroup_cpu_limit("3:cpu,cpuacct:/\n2:cpuset:/a\n0::/\n", root.path()), std::nullopt);
 }
 
-TEST(Cgroups, GiveTheTightestLimitAboveAProcess) {
+TEST(Cgroups, GiveTheLowestMemoryLimitOfAllAncestors) {
   const auto root = must(TemporaryDirectory::create());
   for (const auto& [path, limit] : StringMap{{"job/memory.max", "6000\n"},
                                              {"job/step/memory.max", "max\n"},
@@ -197,22 +199,22 @@ TEST(NvccThreads, AreNoMoreThanItsArchitectures) {
   EXPECT_EQ(threads("-t 8", {{"NVCC_APPEND_FLAGS", "--threads=2"}}), 2);
 }
 
-TEST(OutOfMemory, IsToldFromAnErrorInTheSource) {
-  for (const char* said : {"g++: fatal error: Killed signal terminated program cc1plus\n", "Killed\n",
-                           "nvcc error   : 'cicc' died due to signal 9 (Kill signal)\n",
-                           "\ncc1plus: out of memory allocating 65536 bytes\n"}) {
-    EXPECT_TRUE(ran_out_of_memory({1, "", said})) << said;
-    EXPECT_FALSE(ran_out_of_memory({0, "", said})) << said;
+TEST(OutOfMemory, IsDistinguishedFromAnErrorInTheSource) {
+  for (const char* message : {"g++: fatal error: Killed signal terminated program cc1plus\n", "Killed\n",
+                              "nvcc error   : 'cicc' died due to signal 9 (Kill signal)\n",
+                              "\ncc1plus: out of memory allocating 65536 bytes\n"}) {
+    EXPECT_TRUE(ran_out_of_memory({1, "", message})) << message;
+    EXPECT_FALSE(ran_out_of_memory({0, "", message})) << message;
   }
   EXPECT_TRUE(ran_out_of_memory({137, "", ""}));
   EXPECT_FALSE(
       ran_out_of_memory({1, "", "a.c:1:1: error: 'Killed' undeclared\n  die(\"out of memory\");\n"}));
-  for (const char* said :
+  for (const char* message :
        {"a.c:3:1: error: unknown type name\nKilled\n",
         "k.cu(3): error: expected a \";\"\nvirtual memory exhausted\n",
         "a.c:1:2: error: #error cc1: out of memory allocating\n",
         "a.c:2:1: warning: unused\n  puts(\"x: out of memory allocating\");\nld: cannot find -lx\n"}) {
-    EXPECT_FALSE(ran_out_of_memory({1, "", said})) << said;
+    EXPECT_FALSE(ran_out_of_memory({1, "", message})) << message;
   }
 }
 

@@ -17,7 +17,7 @@ using testing::HasSubstr;
 
 Strings words_of(std::string_view line) { return must(shell_words(line)); }
 
-// Text made of these pieces, which random bytes would rarely hit upon.
+// Picks a random sequence of these pieces. Random bytes would rarely form them.
 Strings pick_pieces(const Strings& pieces) {
   Strings picked;
   for (const unsigned char choice : *rc::gen::arbitrary<std::string>())
@@ -25,7 +25,7 @@ Strings pick_pieces(const Strings& pieces) {
   return picked;
 }
 
-TEST(Names, TellCompilersFromTheirNeighbours) {
+TEST(Names, DistinguishCompilersFromSimilarlyNamedTools) {
   for (const char* name :
        {"cc", "/usr/bin/g++-12", "x86_64-conda-linux-gnu-c++", "clang++-19.1", "gcc.real"}) {
     EXPECT_EQ(compiler_family(name), family_gcc) << name;
@@ -49,7 +49,7 @@ RC_GTEST_PROP(ShellWords, UndoQuoting, (const std::string& word)) {
   RC_ASSERT(words_of("'" + replace_all(word, "'", R"('\'')") + "'") == Strings{word});
 }
 
-TEST(GccCall, SortsArguments) {
+TEST(GccCall, ClassifiesArguments) {
   const auto call =
       parse_gcc_call(words_of("-pthread -B /conda/compiler_compat -fno-strict-overflow -isystem "
                               "/conda/include -Icsrc -D A=1 -MMD -MF "
@@ -129,7 +129,7 @@ TEST(PathNames, ChangeInTheObjectOnlyWhatDiffersBetweenPythons) {
     EXPECT_THAT(cell("/w/p", {include}).object.options(), testing::IsEmpty()) << include;
 }
 
-TEST(Preprocessed, TellsAPathsTextFromItsSize) {
+TEST(Preprocessed, DetectsWhenThePathsLengthMatters) {
   EXPECT_EQ(find_path_use("# 1 \"/p/a.c\"\nf(\"/q/a.c\");", "/p/"), PathUse::none);
   EXPECT_EQ(find_path_use("# 1 \"/p/a.c\"\nf(sizeof x, \"/p/a.c\");", "/p/"), PathUse::as_text);
   for (const char* text :
@@ -155,7 +155,7 @@ TEST(Preprocessed, MapsMarkersAndNothingElse) {
   }
 }
 
-TEST(Preprocessed, GoesByEachLinesPlaceHoweverItWasReached) {
+TEST(Preprocessed, HashesLinePositionsWhetherFromMarkersOrEmptyLines) {
   const auto digest = digest_of("# 1 \"a.c\"\nx\n\n\ny\n", {});
   EXPECT_EQ(digest_of("# 1 \"a.c\"\nx\n# 4 \"a.c\"\ny\n", {}), digest);
   for (const char* other :
@@ -163,12 +163,12 @@ TEST(Preprocessed, GoesByEachLinesPlaceHoweverItWasReached) {
     EXPECT_NE(digest_of(other, {}), digest) << other;
 }
 
-TEST(DuplicateHeaders, AreIdleOnlyWhereTheyDefineNothing) {
+TEST(DuplicateHeaders, RecogniseLinesThatDefineNothing) {
   for (const char* line : {"  ", "namespace at {", "}", "struct _object;", "using PyObject = _object;"})
-    EXPECT_TRUE(is_idle(line)) << line;
+    EXPECT_TRUE(defines_nothing(line)) << line;
   for (const char* line : {"int x;", "struct a x;", "struct a*x;", "struct a;b;", "using namespace std;",
                            "namespace a { int x;", "} x;", "1,"})
-    EXPECT_FALSE(is_idle(line)) << line;
+    EXPECT_FALSE(defines_nothing(line)) << line;
 }
 
 TEST(Preprocessed, ListsTheFilesRead) {
@@ -195,11 +195,11 @@ TEST(Preprocessed, FindsAssemblyThatReadsFiles) {
   EXPECT_TRUE(check_self_contained(R"(plasma(".include"); x.include(y); asm("nop" : "=r"(a.include));)"));
 }
 
-RC_GTEST_PROP(Preprocessed, SeesEveryAddedByte, ()) {
+RC_GTEST_PROP(Preprocessed, DigestChangesWithAnyAddedByte, ()) {
   const auto pieces =
       pick_pieces({"\n# 1 \"", "\"", " 1", "\n", "\\", "x", "7", "asm(", "R\"", "(", ")", "#"});
   const auto text = join(pieces, "");
-  best_effort(check_self_contained(text));  // Under the sanitizers, these two check their bounds.
+  best_effort(check_self_contained(text));  // These two calls let the sanitizers check bounds.
   find_path_use(text, "x");
   auto longer = text;
   longer.insert(*rc::gen::inRange<size_t>(0, text.size() + 1), "!");
@@ -212,7 +212,7 @@ TEST(Replay, ReplacesEachPathOnce) {
       "/b/x.h:1 y:2 z");
 }
 
-TEST(Records, SurviveDamagedNeighbours) {
+TEST(Records, AreParsedDespiteDamagedLines) {
   const Record record{Outcome::reused, "csrc/k.cu", "", 3, 24000, true, 5'000'000'000, 1234, true};
   const auto line = format_record(record);
   EXPECT_THAT(parse_records(line + "compiled\tx\n" + line + line.substr(0, line.size() - 1)),

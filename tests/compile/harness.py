@@ -20,32 +20,32 @@ def find_nvcc() -> str | None:
 
 
 def find_nvcc_12() -> str | None:
-    """`./dev test` installs one where there is micromamba."""
+    """`./dev test` installs nvcc 12 if micromamba is available."""
     installed = Path(__file__).parents[2] / "build/cuda12/bin/nvcc"
     return os.environ.get("WHEELMILL_TEST_CUDA12") or (str(installed) if installed.exists() else None)
 
 
-def write(folder: Path, files: Files) -> Path:
-    """Every file gets the same modification time, as in workflows that reset them."""
-    folder.mkdir(parents=True, exist_ok=True)
+def write(directory: Path, files: Files) -> Path:
+    """Writes the files with one fixed modification time, as some workflows do."""
+    directory.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
-        path = folder / name
+        path = directory / name
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
         path.chmod(0o755 if text.startswith("#!") else 0o644)
         os.utime(path, (1e9, 1e9))
-    return folder
+    return directory
 
 
 def object_bytes(path: Path) -> bytes:
-    """Without the process id that nvcc puts into the names of its temporary files."""
+    """Returns the file's bytes without the process id that nvcc puts into its temporary file names."""
     return re.sub(rb"tmpxft_[0-9a-f]{8}", b"tmpxft_00000000", path.read_bytes())
 
 
 def wait_until(condition: Callable[[], object]) -> None:
     deadline = time.monotonic() + 120
     while not condition():
-        assert time.monotonic() < deadline, "it never happened"
+        assert time.monotonic() < deadline, "timed out waiting for the condition"
         time.sleep(0.01)
 
 
@@ -72,12 +72,12 @@ class Ran:
 class Machine:
     """A cache, a ledger and a log, as the engine gives them to a job."""
 
-    def __init__(self, build: Path, folder: Path) -> None:
+    def __init__(self, build: Path, directory: Path) -> None:
         self.hook = build / "libexec/wheelmill/libwheelmill-hook.so"
-        self.objects = folder / "objects"
-        self.ledger = folder / "ledger"
-        self.log = folder / "log"
-        self.plain = {"PATH": os.environ["PATH"], "HOME": str(folder), "LC_ALL": "C"}
+        self.objects = directory / "objects"
+        self.ledger = directory / "ledger"
+        self.log = directory / "log"
+        self.plain = {"PATH": os.environ["PATH"], "HOME": str(directory), "LC_ALL": "C"}
         self.shared = self.plain | {
             "LD_PRELOAD": str(self.hook),
             "WHEELMILL_LAUNCHER": str(self.hook.with_name("wheelmill-agent")),
@@ -88,11 +88,11 @@ class Machine:
         }
 
     def start(
-        self, command: str, folder: Path, variables: Files | None = None, *, plain: bool = False
+        self, command: str, directory: Path, variables: Files | None = None, *, plain: bool = False
     ) -> subprocess.Popen[str]:
         return subprocess.Popen(
             ["/bin/sh", "-c", command],
-            cwd=folder,
+            cwd=directory,
             env={**(self.plain if plain else self.shared), **(variables or {})},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -102,25 +102,27 @@ class Machine:
             start_new_session=True,
         )
 
-    def run(self, command: str, folder: Path, variables: Files | None = None, *, plain: bool = False) -> Ran:
-        process = self.start(command, folder, variables, plain=plain)
+    def run(
+        self, command: str, directory: Path, variables: Files | None = None, *, plain: bool = False
+    ) -> Ran:
+        process = self.start(command, directory, variables, plain=plain)
         messages = process.communicate(timeout=300)[0]
         return Ran(process.returncode, messages, self.take_records())
 
-    def outcomes(self, command: str, folder: Path, variables: Files | None = None) -> list[str]:
-        """Of a command that must succeed."""
-        ran = self.run(command, folder, variables)
+    def outcomes(self, command: str, directory: Path, variables: Files | None = None) -> list[str]:
+        """Runs a command that must succeed, and returns the outcomes of its compiles."""
+        ran = self.run(command, directory, variables)
         assert ran.status == 0, ran.messages
         print(ran.records)
         return ran.outcomes
 
-    def run_like_plain(self, command: str, folder: Path, variables: Files | None = None) -> Ran:
-        """Runs a command with sharing, and checks that it does just what it does without."""
+    def run_like_plain(self, command: str, directory: Path, variables: Files | None = None) -> Ran:
+        """Runs a command without and with the cache, and checks that the results are the same."""
         results = []
-        inputs = set(folder.rglob("*"))
+        inputs = set(directory.rglob("*"))
         for plain in (True, False):
-            ran = self.run(command, folder, variables, plain=plain)
-            made = {path: object_bytes(path) for path in set(folder.rglob("*")) - inputs if path.is_file()}
+            ran = self.run(command, directory, variables, plain=plain)
+            made = {path: object_bytes(path) for path in set(directory.rglob("*")) - inputs if path.is_file()}
             for path in made:
                 path.unlink()
             results.append((ran.status, ran.messages, made))

@@ -12,7 +12,7 @@
 namespace wheelmill::compile {
 namespace {
 
-// The skeleton of a dry run. @ stands for the start of nvcc's own paths.
+// A shortened output of nvcc --dryrun. @ stands for the prefix of nvcc's temporary files.
 constexpr std::string_view dry_run_text = R"(gcc -E -D__CUDACC_VER_MAJOR__=13 k.cu -o @4.ii
 cudafe++ --gen_c_file_name @.cpp --stub_file_name tmpxft_1_.stub --gen_module_id_file --module_id_file_name @.id @4.ii
 gcc -E k.cu -o @1.ii
@@ -32,9 +32,9 @@ TEST(Phases, LinkEachStepToWhatItReads) {
   const auto phases = recognise_changed("k.o", "k.o");
   ASSERT_TRUE(phases);
   EXPECT_EQ(phases->temporary, "/tmp/tmpxft_1_");
-  EXPECT_EQ(phases->steps[3].feeder, 2);
+  EXPECT_EQ(phases->steps[3].producer, 2);
   EXPECT_EQ(phases->steps[2].pass, 1);
-  EXPECT_EQ(phases->steps[4].feeder, 3);
+  EXPECT_EQ(phases->steps[4].producer, 3);
 }
 
 TEST(Phases, AreNotRecognisedWithAnythingUnknown) {
@@ -52,7 +52,7 @@ TEST(Phases, AreNotRecognisedWithAnythingUnknown) {
   }
 }
 
-TEST(ModuleId, LosesOnlyItsRandomEnd) {
+TEST(ModuleId, HasOnlyItsRandomSuffixReplaced) {
   EXPECT_EQ(seeded_module_id("_3bad9a09_6_a_b_cu_31ab943f_11657", "0000002a"), "_3bad9a09_6_a_b_cu_0000002a");
   for (const char* id : {"_0c736a3b_4_k_cu__Z1kPf", "_3bad9a09_4_n_cu_00000001",
                          "_0c736a3b_4_k_cu_f_deadbeef_2", "", "______"}) {
@@ -98,7 +98,7 @@ std::string with_cubin(const StringMap& sections) {
       {{".nv_fatbin", bytes_of(uint64_t{0x00100001BA55ED50}) + bytes_of(uint64_t{image.size()}) + image}});
 }
 
-TEST(CodeDigest, SeesCodeAndNotDebugSections) {
+TEST(CodeDigest, CoversCodeButNotDebugSections) {
   for (const auto make : {make_elf, with_cubin}) {
     const auto digest = code_digest(make({{".debug_line", "/a"}, {".text.debug_me", "1"}}));
     EXPECT_EQ(digest, code_digest(make({{".debug_line", "/longer"}, {".text.debug_me", "1"}})));
@@ -107,7 +107,7 @@ TEST(CodeDigest, SeesCodeAndNotDebugSections) {
   EXPECT_NE(code_digest("BC 1"), code_digest("BC 2"));
 }
 
-RC_GTEST_PROP(CodeDigest, StaysInsideADamagedObject, (uint8_t byte)) {
+RC_GTEST_PROP(CodeDigest, StaysInBoundsOnADamagedObject, (uint8_t byte)) {
   auto object = with_cubin({{".text", "code"}});
   for (int i = 0; i < 4; ++i)
     object[*rc::gen::resize(100, rc::gen::inRange<size_t>(0, object.size()))] = static_cast<char>(byte);

@@ -91,13 +91,14 @@ TEST_F(Cache, CachesADigestOnlyIfTheFileHasNotJustChanged) {
   const auto digest_cache = directory.path() + "/digests";
   const auto fresh = directory.path() + "/tool";
   must(write_file(fresh, "one"));
-  const auto first = must(remembered_digest(fresh, digest_cache));
+  const auto first = must(cached_file_digest(fresh, digest_cache));
   must(write_file(fresh, "two"));
-  EXPECT_NE(must(remembered_digest(fresh, digest_cache)), first);
+  EXPECT_NE(must(cached_file_digest(fresh, digest_cache)), first);
 
-  const auto settled = must(remembered_digest("/bin/sh", ""));
-  for (int use = 0; use < 2; ++use) EXPECT_EQ(must(remembered_digest("/bin/sh", digest_cache)), settled);
-  EXPECT_EQ(must(list_directory(digest_cache)).size(), 1);  // Whether or not its times have nanoseconds.
+  const auto settled = must(cached_file_digest("/bin/sh", ""));
+  for (int use = 0; use < 2; ++use) EXPECT_EQ(must(cached_file_digest("/bin/sh", digest_cache)), settled);
+  // One file, whether or not the times have nanoseconds.
+  EXPECT_EQ(must(list_directory(digest_cache)).size(), 1);
 }
 
 TEST_F(Cache, TellsAMissFromAnError) {

@@ -16,16 +16,16 @@ COMPILE = "gcc -c src/a.c"
 
 
 class Home:
-    """A user's wheelmill, in a project."""
+    """Runs wheelmill in a project, with its own WHEELMILL_HOME."""
 
-    def __init__(self, build: Path, folder: Path) -> None:
+    def __init__(self, build: Path, directory: Path) -> None:
         self.program = build / "bin/wheelmill"
-        self.project = write(folder / "project", FILES)
-        self.folder = folder / "home"
+        self.project = write(directory / "project", FILES)
+        self.directory = directory / "home"
         self.variables = {
             "PATH": os.environ["PATH"],
-            "HOME": str(folder),
-            "WHEELMILL_HOME": str(self.folder),
+            "HOME": str(directory),
+            "WHEELMILL_HOME": str(self.directory),
             "LC_ALL": "C",
         }
 
@@ -56,7 +56,7 @@ class Home:
         return int(json.loads(self.call("cache", "stats", "--json"))["objects"])
 
     def stored(self) -> list[Path]:
-        return sorted(self.folder.glob("**/objects/v1/*/*/*"))
+        return sorted(self.directory.glob("**/objects/v1/*/*/*"))
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def other(build: Path, tmp_path: Path) -> Home:
     return Home(build, tmp_path / "other")
 
 
-def test_a_build_shares_with_the_next(home: Home) -> None:
+def test_a_second_build_reuses_the_objects_of_the_first(home: Home) -> None:
     assert home.build() == "wheelmill: 1 compiled, 0 reused, 0 uncached\n"
     assert home.build(f"{COMPILE}; {COMPILE} --coverage").splitlines() == [
         "wheelmill: 0 compiled, 1 reused, 1 uncached",
@@ -82,7 +82,7 @@ def test_concurrent_builds_compile_once(home: Home) -> None:
     assert sorted(build.communicate()[0][11] for build in builds) == ["0", "0", "0", "1"]
 
 
-def test_the_command_gets_its_words_and_gives_its_status(home: Home) -> None:
+def test_exec_passes_on_the_arguments_and_the_exit_status(home: Home) -> None:
     words = ["--cpus", "", "[a,b]", "{}", "--", "-q", "a b", "run", "%%", "++"]
     script = "import sys; print(sys.argv[1:]); sys.exit(7)"
     assert home.call("exec", "-q", "--", sys.executable, "-c", script, *words, status=7) == f"{words}\n"
@@ -117,10 +117,10 @@ exec as "$@"
     wait_until((home.project / "began").exists)
     second = home.start("exec", "-q", "--cpus", "2", *options, "--", *f"{COMPILE} -Btools {flags}".split())
     assert second.stdout
-    said = second.stdout.readline()
+    notice = second.stdout.readline()
     (home.project / "open").touch()
     first.communicate()
-    assert said.startswith(f"wheelmill: 1 compile is waiting for {awaited}")
+    assert notice.startswith(f"wheelmill: 1 compile is waiting for {awaited}")
     assert (second.communicate()[0], second.returncode) == ("", 0)
 
 
@@ -154,13 +154,13 @@ def test_bad_input_is_named(arguments: str, message: str, home: Home) -> None:
     assert message in home.call(*arguments.split(), status=2)
 
 
-def test_verification_passes_a_true_hit(home: Home) -> None:
+def test_verification_accepts_a_correct_hit(home: Home) -> None:
     home.build(f"{COMPILE} -g")
     assert "1 file: verified" in home.build(f"{COMPILE} -g", "--verify-cache", "100")
 
 
-def test_verification_fails_a_false_hit_and_drops_it(home: Home) -> None:
-    """The assembler reads a variable, which no key can know."""
+def test_verification_rejects_a_wrong_hit_and_removes_it(home: Home) -> None:
+    """The assembler reads an environment variable that is not in the cache key."""
     write(home.project, {"tools/as": '#!/bin/sh\nexec as --defsym hidden=$HIDDEN "$@"'})
     command = f"{COMPILE} -B tools"
     home.build(f"HIDDEN=1 {command}")
@@ -171,7 +171,7 @@ def test_verification_fails_a_false_hit_and_drops_it(home: Home) -> None:
     assert home.objects() == 0
 
 
-def test_verification_takes_its_share_of_the_hits(home: Home) -> None:
+def test_verification_checks_the_given_percentage_of_hits(home: Home) -> None:
     home.build()
     output = home.build(f"for i in $(seq 30); do {COMPILE}; done", "--verify-cache", "50%")
     assert 0 < int(output.splitlines()[1].split()[0]) < 30
@@ -184,16 +184,16 @@ def test_verification_does_not_blame_the_cache_for_a_compilers_random_names(home
 
 def test_explain_names_what_differed(home: Home) -> None:
     home.build(f"{COMPILE} -O2 -DTOKEN=secret1")
-    assert home.reasons() == ["the cache knows no earlier compile of it"]
+    assert home.reasons() == ["the cache has no earlier compile of this file"]
     home.build(f"{COMPILE} -O3 -DTOKEN=secret2")
-    assert home.reasons() == ["the flag -DTOKEN changed", "the flag -O2 is gone", "the flag -O3 is new"]
-    # It compares with the nearest compile, not the last.
+    assert home.reasons() == ["the flag -DTOKEN changed", "the flag -O2 was removed", "the flag -O3 is new"]
+    # The comparison is with the most similar earlier compile, not with the latest.
     write(home.project, {"src/n.h": "#define N 2\n"})
     home.build(f"{COMPILE} -O2 -DTOKEN=secret1")
     assert home.reasons("src/a.c") == ["the file src/n.h changed"]
     home.build(f"LANG=C {COMPILE} -O2 -DTOKEN=secret1 -o b.o")
     assert home.reasons(str(home.project / "src/a.c")) == [
-        "the variable LANG is new",
+        "the environment variable LANG is new",
         "the output's path changed",
     ]
     write(home.project, {"tools/as": '#!/bin/sh\nexec as "$@"'})
@@ -205,7 +205,7 @@ def test_explain_names_what_differed(home: Home) -> None:
     assert listing[1:] == ["  it cannot be cached: the option --coverage is not cached"]
 
 
-def test_explain_knows_an_evicted_object(home: Home) -> None:
+def test_explain_reports_an_evicted_object(home: Home) -> None:
     home.build()
     for path in home.stored():
         if "entries" in path.parts:
@@ -216,8 +216,8 @@ def test_explain_knows_an_evicted_object(home: Home) -> None:
     assert home.call("cache", "gc", "--max-age", "1h").startswith("Removed 0 objects")
 
 
-def test_a_build_goes_on_from_an_export(home: Home, other: Home, tmp_path: Path) -> None:
-    file = tmp_path / "new folder/objects"
+def test_a_build_resumes_from_an_export(home: Home, other: Home, tmp_path: Path) -> None:
+    file = tmp_path / "new directory/objects"
     assert "Imported nothing" in other.call("cache", "import", "--if-present", file)
     home.build()
     assert home.call("cache", "export", file).startswith("Exported 1 object")
@@ -230,10 +230,10 @@ def test_an_export_replaces_only_an_export(home: Home, tmp_path: Path) -> None:
     for _ in range(2):
         home.call("cache", "export", tmp_path / "objects")
     (tmp_path / "keep.c").write_text("int x;")
-    assert "is no export" in home.call("cache", "export", tmp_path / "keep.c", status=2)
+    assert "is not a cache export" in home.call("cache", "export", tmp_path / "keep.c", status=2)
 
 
-def test_what_no_job_uses_ages_out_of_the_exports(home: Home, other: Home, tmp_path: Path) -> None:
+def test_unused_objects_expire_across_exports(home: Home, other: Home, tmp_path: Path) -> None:
     home.build(f"{COMPILE}; {COMPILE} -O1")
     for path in home.stored():
         os.utime(path, (1e9, 1e9))
@@ -265,7 +265,7 @@ def test_a_damaged_export_is_refused_and_stores_nothing_damaged(
         whole[:-4],
     ):
         file.write_bytes(damaged)
-        assert "damaged or cut short" in other.call("cache", "import", file, status=2)
+        assert "damaged or truncated" in other.call("cache", "import", file, status=2)
     assert [path.read_bytes() for path in other.stored()] == [path.read_bytes() for path in home.stored()]
     file.write_bytes(b"wheelmill cache 2\n")
     assert "upgrade" in other.call("cache", "import", file, status=2)
@@ -279,17 +279,17 @@ def test_a_full_disk_is_named_and_damages_nothing(home: Home, tmp_path: Path, ne
     wheelmill = home.program
     script = f"""exec 2>&1
         {wheelmill} exec -- {COMPILE}
-        {wheelmill} cache export {home.folder}/export
-        cp {home.folder}/export before
-        cat /dev/zero > {home.folder}/filler 2> /dev/null
+        {wheelmill} cache export {home.directory}/export
+        cp {home.directory}/export before
+        cat /dev/zero > {home.directory}/filler 2> /dev/null
         {wheelmill} exec -- sh -c '{COMPILE} -O1 && {COMPILE}'; echo "@exec $?"
-        {wheelmill} cache export {home.folder}/export; echo "@export $?"
+        {wheelmill} cache export {home.directory}/export; echo "@export $?"
         {wheelmill} cache import {tmp_path}/more; echo "@import $?"
-        cmp before {home.folder}/export && echo @kept $(find {home.folder} -name '*.tmp')
-        rm {home.folder}/filler
+        cmp before {home.directory}/export && echo @kept $(find {home.directory} -name '*.tmp')
+        rm {home.directory}/filler
         {wheelmill} exec -- sh -c '{COMPILE} -O1 && {COMPILE}'
     """
-    small = ["bwrap", "--dev-bind", "/", "/", "--size", "1048576", "--tmpfs", home.folder]
+    small = ["bwrap", "--dev-bind", "/", "/", "--size", "1048576", "--tmpfs", home.directory]
     output = subprocess.run(
         [*small, "sh", "-c", script],
         cwd=home.project,

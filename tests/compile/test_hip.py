@@ -1,4 +1,4 @@
-"""hipcc: the clang that it calls is shared, whole files at a time."""
+"""hipcc calls clang, and those calls are cached as whole files."""
 
 import shutil
 from pathlib import Path
@@ -15,7 +15,7 @@ SOURCE = """#if __gfx90a__
 __global__ void kernel(int* p) { *p = VALUE; }
 """
 FILES = {"setup.py": "", "k.hip": SOURCE, "include/gfx90a.h": "#define VALUE 1"}
-# As torch calls it. Naming the platform and the GPU keeps hipcc from looking for either.
+# This is how torch calls hipcc. Naming the platform and the GPU keeps hipcc from looking for either.
 HIPCC = "HIP_PLATFORM=amd hipcc -fPIC -D__HIP_PLATFORM_AMD__=1 --offload-arch=gfx90a -fno-gpu-rdc -std=c++17"
 COMPILE = f"{HIPCC} -I$PWD/include -MD -MF k.d -c $PWD/k.hip -o k.o"
 
@@ -26,7 +26,7 @@ def machine(build: Path, tmp_path: Path, need: Need) -> Machine:
     return Machine(build, tmp_path)
 
 
-def test_cells_share_until_one_gpus_header_changes(machine: Machine, tmp_path: Path) -> None:
+def test_cells_share_until_a_header_for_one_gpu_changes(machine: Machine, tmp_path: Path) -> None:
     assert machine.run_like_plain(COMPILE, write(tmp_path / "one", FILES)).outcomes == ["compiled"]
     assert machine.run_like_plain(COMPILE, write(tmp_path / "two", FILES)).outcomes == ["reused"]
     changed = write(tmp_path / "three", FILES | {"include/gfx90a.h": "#define VALUE 2"})

@@ -15,7 +15,7 @@ GCC = shutil.which("gcc")
 @pytest.fixture
 def machine(build: Path, tmp_path: Path) -> Machine:
     machine = Machine(build, tmp_path)
-    machine.shared["WHEELMILL_CPUS"] = "1"  # A second admission of one compile would never end.
+    machine.shared["WHEELMILL_CPUS"] = "1"  # If one compile were admitted twice, it would wait forever.
     return machine
 
 
@@ -46,10 +46,10 @@ def test_every_exec_function_is_seen(call: str, machine: Machine, tmp_path: Path
     assert machine.outcomes("./caller", project) == ["compiled"]
 
 
-def test_a_caller_that_searches_the_path_itself_goes_on_searching(machine: Machine, tmp_path: Path) -> None:
-    project = write(tmp_path / "project", SOURCE | {"folder/gcc/file": "", "unmarked/gcc": ""})
+def test_a_caller_that_searches_the_path_itself_finds_the_compiler(machine: Machine, tmp_path: Path) -> None:
+    project = write(tmp_path / "project", SOURCE | {"directory/gcc/file": "", "unmarked/gcc": ""})
     python = f"{sys.executable} -c \"import subprocess; subprocess.run(['gcc', '-c', 'a.c'], check=True)\""
-    assert machine.outcomes(f"PATH=missing:folder:unmarked:$PATH {python}", project) == ["compiled"]
+    assert machine.outcomes(f"PATH=missing:directory:unmarked:$PATH {python}", project) == ["compiled"]
 
 
 @pytest.mark.parametrize("name", ["x86_64-conda-linux-gnu-cc", "x86_64-linux-gnu-gcc-12", "any-name"])
@@ -68,7 +68,9 @@ def test_a_wrapper_script_counts_once(first_line: str, machine: Machine, tmp_pat
 
 
 @pytest.mark.parametrize("command", ["ccache gcc", "PATH=$PWD/links:$PATH gcc"])
-def test_a_users_ccache_works_on_top(command: str, machine: Machine, tmp_path: Path, need: Need) -> None:
+def test_ccache_works_in_front_of_the_launcher(
+    command: str, machine: Machine, tmp_path: Path, need: Need
+) -> None:
     ccache = shutil.which("ccache")
     need(ccache, "ccache")
     project = write(tmp_path / "project", SOURCE)
@@ -112,7 +114,7 @@ def test_a_list_of_libraries_lacks_the_hook(
     assert listings[1] == listings[0]
 
 
-# Each is in glibc 2.17, and allocates nothing.
+# Each of these symbols is in glibc 2.17, and allocates nothing.
 OLD_SYMBOLS = """
     __errno_location __environ __memcpy_chk __open_2 __openat_2 __stack_chk_fail __stack_chk_guard access
     close dlsym environ memcpy memset open openat readlink strchr strcmp strcspn strlen strncmp strrchr
@@ -123,7 +125,7 @@ OLD_SYMBOLS = """
 def test_it_needs_nothing_newer_than_glibc_2_17(machine: Machine, tmp_path: Path) -> None:
     listing = machine.run(f"readelf --wide --dynamic --dyn-syms {machine.hook}", tmp_path).messages
     needed = set(re.findall(r" UND (\S+)", listing))
-    assert "dlsym" in needed  # With no version after it.
+    assert "dlsym" in needed  # The symbol has no version suffix.
     assert needed <= set(OLD_SYMBOLS.split())
     assert "[libdl.so.2]" in listing
     assert "RELR" not in listing

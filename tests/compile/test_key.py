@@ -1,4 +1,7 @@
-"""What must miss, and what is never cached, with gcc and clang. Each result is a plain compile's."""
+"""Changes that must cause a cache miss, and calls that are never cached, with gcc and clang.
+
+Each result is compared with that of a compile without the cache.
+"""
 
 import shutil
 from dataclasses import dataclass, field
@@ -15,7 +18,7 @@ def machine(build: Path, tmp_path: Path) -> Machine:
 
 @dataclass
 class Change:
-    """A compile, then what differs in a second one."""
+    """A first compile, and what changes before a second one."""
 
     command: str
     files: Files
@@ -58,7 +61,7 @@ CHANGES = {
         {"a.c": ADDS, "tools/as": '#!/bin/sh\nexec as --defsym x=1 "$@"'},
         {"tools/as": '#!/bin/sh\nexec as --defsym x=2 "$@"'},
     ),
-    "specs in a -B folder": Change(
+    "specs in a -B directory": Change(
         "gcc -B tools/ -c a.c", {"a.c": ADDS}, {"tools/specs": "*cc1:\n+ -O2\n\n"}
     ),
     "__builtin_LINE": Change(
@@ -97,7 +100,7 @@ CHANGES = {
         {"x.h": ""},
         outcome="failed",
     ),
-    "missing include folder": Change(
+    "missing include directory": Change(
         "gcc -Wmissing-include-dirs -c a.c",
         {"a.c": ADDS},
         new_command="gcc -Wmissing-include-dirs -Inone -c a.c",
@@ -105,7 +108,7 @@ CHANGES = {
     ".c and .cc": Change("gcc -c a.c", {"a.c": ADDS, "a.cc": ADDS}, new_command="gcc -c a.cc"),
     "driver name": Change("gcc -c a.c", {"a.c": ADDS}, new_command="g++ -c a.c"),
     "-x": Change("gcc -x c -c a.c", {"a.c": ADDS}, new_command="gcc -x c++ -c a.c"),
-    "same file in two folders": Change(
+    "same file in two directories": Change(
         "gcc -c x/a.c", {"x/a.c": ADDS, "y/a.c": ADDS}, new_command="gcc -c y/a.c"
     ),
     "output path": Change("gcc -c a.c -o x.o", {"a.c": ADDS}, new_command="gcc -c a.c -o y.o"),
@@ -135,7 +138,7 @@ CHANGES = {
 
 
 @pytest.mark.parametrize("name", CHANGES)
-def test_a_change_misses(name: str, machine: Machine, tmp_path: Path, need: Need) -> None:
+def test_a_change_is_a_cache_miss(name: str, machine: Machine, tmp_path: Path, need: Need) -> None:
     change = CHANGES[name]
     if "clang" in change.command + change.new_command:
         need(shutil.which("clang"), "clang")
@@ -164,7 +167,7 @@ INPUTS = {
     "module.cc": "export module m;\n",
 }
 
-# The command, and a part of the reason.
+# Maps a command to a part of the reason why it is not cached.
 REFUSALS = {
     "gcc @flags": "@file",
     "gcc -specs=specs -c a.c": "-specs",
@@ -228,7 +231,7 @@ def test_a_call_that_compiles_nothing_has_no_record(command: str, machine: Machi
     assert machine.run_like_plain(command, project).records == []
 
 
-def test_another_python_misses_only_where_it_is_read(machine: Machine, tmp_path: Path) -> None:
+def test_another_python_misses_only_for_files_that_read_python_h(machine: Machine, tmp_path: Path) -> None:
     project = write(tmp_path / "project", {"kernel.c": ADDS, "binding.c": "#include <Python.h>\nint v = V;"})
     seen = []
     for version in ("11", "12"):

@@ -1,4 +1,7 @@
-"""Single flight, admission, damage and change. An assembler that waits holds a compile in flight."""
+"""Concurrent compiles, admission, damaged entries, and inputs that change during a compile.
+
+The tests pause a compile by giving it an assembler that waits.
+"""
 
 import os
 import signal
@@ -22,34 +25,34 @@ def machine(build: Path, tmp_path: Path) -> Machine:
 
 
 class Gate:
-    """Starts compiles whose assembler notes that it runs, and then waits for the gate to open."""
+    """Starts compiles whose assembler logs that it has started, and then waits for the gate to open."""
 
-    def __init__(self, machine: Machine, folder: Path) -> None:
+    def __init__(self, machine: Machine, directory: Path) -> None:
         self.machine = machine
-        self.folder = folder
+        self.directory = directory
         self.processes: list[subprocess.Popen[str]] = []
         script = f"""#!/bin/sh
 [ "$1" = --version ] && exit
-echo start >> {folder}/events
-until [ -e {folder}/open ]; do sleep 0.02; done
-echo end >> {folder}/events
+echo start >> {directory}/events
+until [ -e {directory}/open ]; do sleep 0.02; done
+echo end >> {directory}/events
 exec as "$@"
 """
-        write(folder, {"as": script, "events": ""})
+        write(directory, {"as": script, "events": ""})
 
     def start(self, project: Path, flags: str = "") -> subprocess.Popen[str]:
-        self.processes.append(self.machine.start(f"exec {COMPILE} -B {self.folder} {flags}", project))
+        self.processes.append(self.machine.start(f"exec {COMPILE} -B {self.directory} {flags}", project))
         return self.processes[-1]
 
     def events(self) -> list[str]:
-        return (self.folder / "events").read_text().split()
+        return (self.directory / "events").read_text().split()
 
     def wait_for_starts(self, count: int) -> None:
         wait_until(lambda: self.events().count("start") >= count)
 
     def finish(self) -> list[str]:
         """Opens the gate and returns the outcomes, sorted."""
-        (self.folder / "open").touch()
+        (self.directory / "open").touch()
         for process in self.processes:
             process.wait(timeout=120)
         return sorted(record.outcome for record in self.machine.take_records())
@@ -65,10 +68,10 @@ def gate(machine: Machine, tmp_path: Path) -> Iterator[Gate]:
         process.communicate()
 
 
-def waits_for_lock(process: subprocess.Popen[str], folder: Path) -> bool:
-    """Whether the process is asleep on the lock of a file in the folder."""
+def waits_for_lock(process: subprocess.Popen[str], directory: Path) -> bool:
+    """Whether the process is asleep on the lock of a file in the directory."""
     inodes = set()
-    for path in folder.glob("*"):
+    for path in directory.glob("*"):
         with suppress(FileNotFoundError):
             inodes.add(str(path.stat().st_ino))
     waiters = [line.split() for line in Path("/proc/locks").read_text().splitlines() if "->" in line]
@@ -95,7 +98,7 @@ def test_a_waiter_takes_over_from_a_killed_launcher(machine: Machine, gate: Gate
     gate.wait_for_starts(1)
     second = gate.start(write(tmp_path / "second", FILES))
     wait_until(lambda: waits_for_lock(second, machine.objects / "v1/locks"))
-    first.kill()  # Only the launcher: its assembler lives on, and must hold no lock.
+    first.kill()  # This kills only the launcher. Its assembler keeps running, and must hold no lock.
     gate.wait_for_starts(2)
     assert gate.finish() == ["compiled"]
     assert (second.returncode, len(machine.entries())) == (0, 1)
@@ -105,7 +108,8 @@ def test_a_waiter_takes_over_from_a_killed_launcher(machine: Machine, gate: Gate
 def test_no_more_compiles_run_than_there_are_cpus(
     flags: str, machine: Machine, gate: Gate, tmp_path: Path
 ) -> None:
-    assert machine.outcomes(COMPILE, write(tmp_path / "small", FILES)) == ["compiled"]  # So memory is no bar.
+    # The first compile records a small peak, so that memory does not limit the others.
+    assert machine.outcomes(COMPILE, write(tmp_path / "small", FILES)) == ["compiled"]
     launchers = [gate.start(write(tmp_path / f"cell{i}", FILES), f"-DCELL={i} {flags}") for i in range(6)]
     gate.wait_for_starts(2)
     # Two have a CPU, one heads the queue and three sleep behind it.
@@ -124,8 +128,8 @@ def test_a_killed_launcher_frees_its_cpu(machine: Machine, gate: Gate, tmp_path:
     assert machine.outcomes(COMPILE, write(tmp_path / "second", FILES)) == ["compiled"]
 
 
-def test_a_suspended_build_holds_up_no_other(machine: Machine, gate: Gate, tmp_path: Path) -> None:
-    """It has the only CPU, the head of the queue, and the lock of the very file that the other needs."""
+def test_a_suspended_build_does_not_block_another(machine: Machine, gate: Gate, tmp_path: Path) -> None:
+    """The suspended build holds the only CPU, the head of the queue, and the key that the other needs."""
     machine.shared["WHEELMILL_CPUS"] = "1"
     running = gate.start(write(tmp_path / "first", FILES))
     gate.wait_for_starts(1)
@@ -134,7 +138,7 @@ def test_a_suspended_build_holds_up_no_other(machine: Machine, gate: Gate, tmp_p
     for process in (running, waiting):
         os.killpg(process.pid, signal.SIGSTOP)
     other = gate.start(write(tmp_path / "second", FILES))
-    (gate.folder / "open").touch()
+    (gate.directory / "open").touch()
     assert other.wait(timeout=120) == 0
     for process in (running, waiting):
         os.killpg(process.pid, signal.SIGCONT)
@@ -142,7 +146,9 @@ def test_a_suspended_build_holds_up_no_other(machine: Machine, gate: Gate, tmp_p
     assert list(machine.objects.glob("v1/locks/*")) == []
 
 
-def test_a_probe_of_another_build_passes_a_long_compile(machine: Machine, gate: Gate, tmp_path: Path) -> None:
+def test_a_probe_of_another_build_does_not_wait_for_a_long_compile(
+    machine: Machine, gate: Gate, tmp_path: Path
+) -> None:
     machine.shared["WHEELMILL_CPUS"] = "1"
     for flags in ("-o a.o", "-o b.o"):
         gate.start(write(tmp_path / "long", FILES), flags)
@@ -176,17 +182,17 @@ def test_nothing_is_stored_when_an_input_changes_meanwhile(
     assert (gate.finish(), machine.entries()) == (["uncached"], [])
 
 
-def test_a_header_that_appears_deep_in_a_settled_tree_is_noticed(gate: Gate, tmp_path: Path) -> None:
+def test_a_new_header_deep_in_an_old_tree_is_noticed(gate: Gate, tmp_path: Path) -> None:
     files = {"a.c": "#include <lib/n.h>\nint n = N;", "x/lib/other.h": "", "y/lib/n.h": "#define N 1"}
     project = write(tmp_path / "project", {f"src/{name}": text for name, text in files.items()}) / "src"
-    time.sleep(2.1)  # Until then, the launcher distrusts the times of every folder.
+    time.sleep(2.1)  # The launcher does not trust file times that are under two seconds old.
     gate.start(project, "-o ../a.o")
     gate.wait_for_starts(1)
     write(project, {"x/lib/n.h": "#define N 2"})
     assert gate.finish() == ["uncached"]
 
 
-def test_a_new_hard_link_to_a_header_is_no_change(gate: Gate, tmp_path: Path) -> None:
+def test_a_new_hard_link_to_a_header_is_not_a_change(gate: Gate, tmp_path: Path) -> None:
     project = write(tmp_path / "project", FILES)
     gate.start(project)
     gate.wait_for_starts(1)
@@ -194,7 +200,7 @@ def test_a_new_hard_link_to_a_header_is_no_change(gate: Gate, tmp_path: Path) ->
     assert gate.finish() == ["compiled"]
 
 
-def test_nothing_is_stored_when_the_time_moves_on(machine: Machine, gate: Gate, tmp_path: Path) -> None:
+def test_nothing_is_stored_when_the_time_macro_changes(machine: Machine, gate: Gate, tmp_path: Path) -> None:
     gate.start(write(tmp_path / "project", {"a.c": "char built[] = __TIME__;"}))
     gate.wait_for_starts(1)
     time.sleep(1.1)
@@ -218,7 +224,7 @@ def test_a_failed_compile_is_never_stored(source: str, machine: Machine, tmp_pat
     assert (ran.status, ran.outcomes, machine.entries()) == (1, ["failed"], [])
 
 
-def test_a_hit_tells_what_the_compile_took(machine: Machine, tmp_path: Path) -> None:
+def test_a_hit_reports_the_time_of_the_original_compile(machine: Machine, tmp_path: Path) -> None:
     first, second = machine.run(f"{COMPILE}; {COMPILE}", write(tmp_path / "project", FILES)).records
     assert (second.outcome, second.compile_milliseconds) == ("reused", first.compile_milliseconds)
 
@@ -229,7 +235,7 @@ def test_a_hit_that_cannot_be_written_fails_as_the_compiler_does(machine: Machin
     assert machine.run_like_plain(f"{COMPILE} -o out/a.o", project).outcomes == ["failed"]
 
 
-def test_unusable_folders_do_not_stop_a_build(machine: Machine, tmp_path: Path) -> None:
+def test_unusable_directories_do_not_stop_a_build(machine: Machine, tmp_path: Path) -> None:
     write(tmp_path, {"objects": "a file", "ledger": "a file"})
     [record] = machine.run_like_plain(COMPILE, write(tmp_path / "project", FILES)).records
     assert (record.outcome, "cannot make the directory" in record.reason) == ("uncached", True)

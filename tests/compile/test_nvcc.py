@@ -1,4 +1,4 @@
-"""nvcc: one kernel is compiled once, and each test changes one thing about it in a folder of its own."""
+"""nvcc: one kernel is compiled once, and each test changes one thing about it in a directory of its own."""
 
 import os
 import shutil
@@ -33,7 +33,7 @@ def machine(build: Path, tmp_path: Path, need: Need) -> Machine:
 
 @pytest.fixture
 def warm(machine: Machine, tmp_path_factory: pytest.TempPathFactory) -> Machine:
-    """Its cache holds the unchanged kernel."""
+    """A machine whose cache holds the unchanged kernel."""
     first = tmp_path_factory.getbasetemp() / "first-kernel"
     if not (first / "objects").exists():
         assert machine.outcomes(f"{NVCC} {FLAGS}", write(first, FILES)) == ["compiled"]
@@ -48,7 +48,7 @@ def test_the_unchanged_kernel_is_reused(warm: Machine, tmp_path: Path) -> None:
     assert warm.outcomes(f"{NVCC} {FLAGS} --threads 4", project) == ["reused"]
 
 
-# Changed files, further flags, and variables.
+# Each change has changed files, extra flags and environment variables.
 CHANGES: dict[str, tuple[Files, str, Files]] = {
     "one architecture's header": ({"y/sm80.h": "#define DEVICE 2"}, "", {}),
     "the host pass's header": ({"x/host.h": "#define HOST 2"}, "", {}),
@@ -66,13 +66,13 @@ CHANGES: dict[str, tuple[Files, str, Files]] = {
 
 
 @pytest.mark.parametrize("name", CHANGES)
-def test_a_change_misses(name: str, warm: Machine, tmp_path: Path) -> None:
+def test_a_change_is_a_cache_miss(name: str, warm: Machine, tmp_path: Path) -> None:
     files, flags, variables = CHANGES[name]
     project = write(tmp_path / "project", {**FILES, **files})
     assert warm.run_like_plain(f"{NVCC} {FLAGS} {flags}", project, variables).outcomes == ["compiled"]
 
 
-# The start of the command, and a part of the reason.
+# Maps the start of a command to a part of the reason why it is not cached.
 REFUSALS = {
     "{nvcc} -Xptxas --options-file,options": "-Xptxas",
     "PTXAS_FLAGS='--options-file options' {nvcc}": "PTXAS_FLAGS",
@@ -92,7 +92,7 @@ def test_what_is_not_understood_is_not_cached(start: str, machine: Machine, tmp_
 
 
 def link_toolkit(target: Path) -> Path:
-    """A tree of links, as uv can install it. Returns its nvcc."""
+    """Copies the toolkit as a tree of symbolic links, as uv can install it. Returns its nvcc."""
     assert NVCC
     shutil.copytree(Path(NVCC).resolve().parent.parent, target, copy_function=os.symlink)
     return target / "bin/nvcc"
@@ -100,7 +100,7 @@ def link_toolkit(target: Path) -> Path:
 
 @pytest.mark.parametrize("dependencies", ["--generate-dependencies-with-compile", "-MMD -MP -MT target"])
 def test_torch_cells_share(dependencies: str, machine: Machine, tmp_path: Path) -> None:
-    """As torch's BuildExtension calls nvcc through ninja, with a toolkit in each cell."""
+    """Calls nvcc as torch's BuildExtension does through ninja, with a separate toolkit in each cell."""
     header = "#include <assert.h>\n__device__ inline void check(int* p) { int unused; assert(p); }\n"
     source = "#include <lib/h.h>\n__global__ void kernel(int* p) { check(p); }\n"
     made = []
@@ -152,8 +152,8 @@ def test_copies_of_a_file_link_together(
     """Each copy is in a project of its own, so the two look like one file in two cells."""
     write(tmp_path / top, {"setup.py": ""})
     for name, outcome in (("x", "compiled"), ("y", second)):
-        folder = write(tmp_path / top / name, {"pyproject.toml": "", "k.cu": PRIVATE_KERNEL})
-        assert machine.outcomes(f"{NVCC} {flag} k.cu", folder) == [outcome]
+        directory = write(tmp_path / top / name, {"pyproject.toml": "", "k.cu": PRIVATE_KERNEL})
+        assert machine.outcomes(f"{NVCC} {flag} k.cu", directory) == [outcome]
     assert machine.outcomes(LINK, tmp_path / top) == []
 
 

@@ -1,4 +1,4 @@
-"""Which paths an object contains, and what must hit although it lies elsewhere."""
+"""Which paths an object contains, and which compiles must be cache hits in another directory."""
 
 import os
 import shutil
@@ -21,15 +21,15 @@ def machine(build: Path, tmp_path: Path) -> Machine:
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize("dependencies", ["-MMD -MF a.d", "-MD -MP", "-MD -MT target -MF a.d"])
-@pytest.mark.parametrize("folder", ["checkout", "pip-req-build-{name:_<8}"])
+@pytest.mark.parametrize("directory", ["checkout", "pip-req-build-{name:_<8}"])
 def test_cells_for_other_pythons_share(
-    compiler: str, dependencies: str, folder: str, machine: Machine, tmp_path: Path, need: Need
+    compiler: str, dependencies: str, directory: str, machine: Machine, tmp_path: Path, need: Need
 ) -> None:
     need(shutil.which(compiler), compiler)
     made = []
-    # The second cell calls the compiler by its path, lists one more folder, and has odd characters in names.
+    # The second cell calls the compiler by its path, adds a directory, and has odd characters in names.
     for name, program, more in (("311", compiler, ""), ("312 é", shutil.which(compiler), "-I/nowhere")):
-        project = write(tmp_path / folder.format(name=name[:3]), {"setup.py": "", "csrc/a.c": SOURCE})
+        project = write(tmp_path / directory.format(name=name[:3]), {"setup.py": "", "csrc/a.c": SOURCE})
         include = write(tmp_path / f"python{name}/site-packages/x", {"lib/h.h": HEADER})
         temp = write(project / f"build/temp.linux-x86_64-cpython-{name}", {})
         command = (
@@ -45,7 +45,7 @@ def test_cells_for_other_pythons_share(
         made.append((ran.outcomes, (temp / "a.o").read_bytes()))
     assert made[1] == (["reused"], made[0][1])
     assert b"site-packages/x/lib/h.h\0" in made[0][1]
-    if folder == "checkout":
+    if directory == "checkout":
         assert f"{project}/csrc/a.c\0".encode() in made[0][1]
     else:
         assert b"./csrc/a.c\0" in made[0][1]
@@ -76,8 +76,8 @@ def test_a_checkout_gets_the_plain_compilers_object(
     need(shutil.which(compiler.split()[0]), compiler)
     source = source.replace("PLACE", str(len(str(tmp_path)) + 1))
     outcomes = []
-    for folder in ("one", "second", "one"):
-        project = write(tmp_path / folder, {"setup.py": "", "a.c": source})
+    for directory in ("one", "second", "one"):
+        project = write(tmp_path / directory, {"setup.py": "", "a.c": source})
         outcomes += machine.run_like_plain(f"{compiler} -c $PWD/a.c", project).outcomes
     assert outcomes == ["compiled", "compiled" if has_path else "reused", "reused"]
 
@@ -101,10 +101,10 @@ def test_a_debugger_finds_the_source(source: str, machine: Machine, tmp_path: Pa
 
 @pytest.mark.parametrize("link", ["ln -s", "cp -rs"])
 def test_prefixes_made_of_links_share(link: str, machine: Machine, tmp_path: Path) -> None:
-    """With conda's flags. gcc names a system header by its real path when that is shorter."""
+    """Uses conda's flags. gcc names a system header by its real path when that is shorter."""
     project = write(tmp_path / "project", {"a.c": SOURCE})
     outcomes = []
-    for real in ("r", "a-real-folder-with-a-much-longer-name"):
+    for real in ("r", "a-real-directory-with-a-much-longer-name"):
         prefix = write(
             tmp_path / f"prefix-{len(real)}", {"compiler_compat/ld": "#!/bin/false", "bin/python3": ""}
         )
@@ -133,7 +133,7 @@ def test_paths_that_cannot_be_mapped_stay(flags: str, machine: Machine, tmp_path
         assert machine.run_like_plain(f"gcc {flags} -c $PWD/a.c", project).outcomes == ["compiled"]
 
 
-def test_one_file_in_two_folders_of_a_project_keeps_two_names(machine: Machine, tmp_path: Path) -> None:
+def test_one_file_in_two_directories_of_a_project_keeps_two_names(machine: Machine, tmp_path: Path) -> None:
     source = "const char* name = __FILE__;"
     project = write(tmp_path / "project", {"setup.py": "", "x/a.c": source, "y/a.c": source})
     for name in ("x", "y"):
@@ -155,8 +155,8 @@ setuptools.setup(name="demo", version="1", ext_modules=[extension], packages=[])
 }
 
 
-def test_build_front_ends_share(machine: Machine, tmp_path: Path) -> None:
-    """Each unpacks the source archive into a random folder."""
+def test_pip_build_and_uv_share_objects(machine: Machine, tmp_path: Path) -> None:
+    """Each tool unpacks the source archive into a random directory."""
     python = sys.executable
     project = write(tmp_path / "project", PACKAGE)
     assert machine.outcomes(f"{python} -m build --no-isolation", project) == ["compiled"] * 2
@@ -173,16 +173,18 @@ def test_build_front_ends_share(machine: Machine, tmp_path: Path) -> None:
     assert machine.run(f'{python} -c "{call}"', project).messages == "b'./include/lib/h.h'\n"
 
 
-IDLE_TWIN = "#pragma once\n\n// Generated.\n\nnamespace at {\n} // namespace at\nstruct _object;\n"
-BUSY_TWIN = "#pragma once\nint NAME = 1;\n"
+EMPTY_DUPLICATE = "#pragma once\n\n// Generated.\n\nnamespace at {\n} // namespace at\nstruct _object;\n"
+DEFINING_DUPLICATE = "#pragma once\nint NAME = 1;\n"
 
 
 @pytest.mark.parametrize("compiler", ["g++ -xc++ -I", "g++ -xc++ -isystem ", "nvcc -I"])
 @pytest.mark.parametrize(
-    ("twin", "second"), [(IDLE_TWIN, "reused"), (BUSY_TWIN, "compiled")], ids=["idle", "busy"]
+    ("duplicate", "second"),
+    [(EMPTY_DUPLICATE, "reused"), (DEFINING_DUPLICATE, "compiled")],
+    ids=["empty", "defining"],
 )
-def test_the_seconds_in_which_twin_headers_were_installed_do_not_count(
-    compiler: str, twin: str, second: str, machine: Machine, tmp_path: Path, need: Need
+def test_the_install_times_of_duplicate_headers_do_not_change_the_key(
+    compiler: str, duplicate: str, second: str, machine: Machine, tmp_path: Path, need: Need
 ) -> None:
     if compiler.startswith("nvcc"):
         compiler = compiler.replace("nvcc", need(find_nvcc(), "nvcc"))
@@ -195,7 +197,7 @@ def test_the_seconds_in_which_twin_headers_were_installed_do_not_count(
     )
     outcomes = []
     for cell, seconds in enumerate([(1, 1, 1), (1, 2, 3)]):
-        headers = {"all.h": umbrella} | {f"{name}.h": twin for name in names}
+        headers = {"all.h": umbrella} | {f"{name}.h": duplicate for name in names}
         include = write(tmp_path / f"python{cell}/site-packages/torch/include", headers)
         for name, written in zip(names, seconds, strict=True):
             os.utime(include / f"{name}.h", (written, written))

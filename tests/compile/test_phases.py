@@ -1,4 +1,4 @@
-"""Sharing by phase, on each toolkit: what is reused, and that the object is plain nvcc's."""
+"""Caching of nvcc's phases, with each toolkit: what is reused, and that the object matches plain nvcc's."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from harness import Machine, Need, find_nvcc, find_nvcc_12, object_bytes, wait_u
 
 SM_80 = "-gencode arch=compute_80,code=sm_80"
 SM_90 = "-gencode arch=compute_90,code=sm_90"
-# Names in an unnamed namespace hold nvcc's id of the module.
+# Names in an unnamed namespace contain nvcc's module id.
 KERNEL = """#include <lib/h.h>
 namespace {
 __device__ int count;
@@ -40,9 +40,9 @@ def machine(build: Path, tmp_path: Path) -> Machine:
     return machine
 
 
-def reused(machine: Machine, command: str, folder: Path, *, like_plain: bool = True) -> int:
+def reused(machine: Machine, command: str, directory: Path, *, like_plain: bool = True) -> int:
     """How many phases a compile took from the cache."""
-    ran = machine.run_like_plain(command, folder) if like_plain else machine.run(command, folder)
+    ran = machine.run_like_plain(command, directory) if like_plain else machine.run(command, directory)
     assert ran.outcomes == ["compiled"], ran
     return int(ran.records[0].reason.split()[0]) if ran.records[0].reason else 0
 
@@ -80,10 +80,10 @@ def test_cub_depends_on_the_list_of_architectures_and_misses(
     assert reused(machine, f"{nvcc} -w -c k.cu {SM_80}", project) == 0
 
 
-def test_cells_in_other_folders_share_phases_and_pass_verification(
+def test_cells_in_other_directories_share_phases_and_pass_verification(
     nvcc: str, machine: Machine, tmp_path: Path
 ) -> None:
-    """Line tables and nvcc's hash of the path differ between the folders, and the messages name them."""
+    """Line tables and nvcc's hash of the path differ between the directories, and the messages name them."""
     command = f"{nvcc.split()[0]} -I$PWD/include -c $PWD/k.cu -lineinfo -g -Xfatbin -compress-all"
     first, second = (write(tmp_path / name, FILES) for name in ("one", "second"))
     assert reused(machine, f"{command} {SM_80} -arch=sm_90", first, like_plain=False) == 0
@@ -171,7 +171,7 @@ def toolkit_with(tmp_path: Path, tool: str, script: str) -> Path:
 
 def test_architectures_run_at_once_and_survive_a_kill(machine: Machine, tmp_path: Path, need: Need) -> None:
     need(find_nvcc(), "nvcc")
-    # Neither goes on before the other has begun, and sm_90 waits to be killed.
+    # Neither ptxas continues before the other has started, and sm_90 waits to be killed.
     script = """touch began$1
 until [ -e began-arch=sm_80 -a -e began-arch=sm_90 ]; do sleep 0.02; done
 [ $1 = -arch=sm_80 -o -e again ] || exec sleep 120"""
@@ -195,7 +195,7 @@ def test_a_toolkit_of_an_unknown_version_shares_whole_files(
     profile = nvcc.with_name("nvcc.profile")
     text = profile.read_text()
     profile.unlink()
-    # cicc then has a file that no known toolkit gives it.
+    # With this option, cicc names a file that it does not name in any known toolkit.
     profile.write_text(f"{text}\nNVVM_FLAGS += --error_output ./errors\n")
     project = write(tmp_path / "project", FILES)
     assert machine.run_like_plain(f"{nvcc} -Iinclude -w -c k.cu", project).outcomes == ["compiled"]

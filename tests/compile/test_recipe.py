@@ -7,13 +7,13 @@ from cli.scratch_project import WORKFLOW, Project
 from harness import write
 
 MANUAL = Path(__file__).parents[2] / "docs/guides/exec.md"
-# It stands in for a build that is cut short the first time.
+# This script stands in for a build that is interrupted on its first attempt.
 PIP = """#!/bin/sh
 gcc -c a.c && [ "$GITHUB_RUN_ATTEMPT" = 2 ] && gcc -c b.c
 """
 
 
-def test_a_second_attempt_goes_on_from_the_first(project: Project, commons: Path) -> None:
+def test_a_second_attempt_resumes_from_the_first(project: Project, commons: Path) -> None:
     [recipe] = re.findall(r"```yaml\n(.*?)```", MANUAL.read_text(), re.DOTALL)
     install = f"""- run: printf '%s\\n' {commons}/bin "$PWD/tools" >> "$GITHUB_PATH\""""
     write(project.repo, {"tools/pip": PIP})

@@ -10,8 +10,8 @@
 namespace wheelmill::compile {
 namespace {
 
-// The directories of the process's cgroups and of their ancestors, in version 2 and for this controller of
-// version 1.
+// Returns the directories of the process's cgroups and of their ancestors. For cgroups version 1, only those
+// of this controller are returned.
 Strings cgroup_directories(std::string_view membership, const std::string& root,
                            std::string_view controller) {
   Strings directories;
@@ -30,7 +30,7 @@ Strings cgroup_directories(std::string_view membership, const std::string& root,
   return directories;
 }
 
-// A word of a control file. "max", -1 and a missing file all give 0, for no limit.
+// Reads one number from a control file. "max", -1 and a missing file all give 0, which means no limit.
 uint64_t cgroup_number(const std::string& directory, std::string_view file, size_t word = 0) {
   const auto text = read_file(join_path(directory, file)).value_or("");
   const auto words = split_words(text);
@@ -69,7 +69,7 @@ std::optional<uint64_t> cgroup_cpu_limit(std::string_view membership, const std:
 uint64_t memory_limit(uint64_t wanted) {
   const auto installed = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
   const auto allowed = cgroup_memory_limit(own_cgroups(), "/sys/fs/cgroup");
-  // The rest is for what is not a compile: Python with torch loaded, linkers, the system.
+  // The other 10% is left for everything else: Python with torch loaded, linkers and the system.
   const uint64_t most = std::min(installed, allowed.value_or(installed)) / 10 * 9;
   return wanted > 0 ? std::min(wanted, most) : most;
 }

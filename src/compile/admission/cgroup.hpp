@@ -1,5 +1,6 @@
-// The limits that control groups put on this process. In a container or a Slurm job they can be far below
-// what the machine has.
+// Finds how many CPUs and how much memory compiles may use.
+//
+// In a container or a Slurm job, control groups (cgroups) can allow far less than the machine has.
 #pragma once
 
 #include <cstdint>
@@ -19,8 +20,8 @@ int cpu_limit();
 // Fills in the CPU limit if the user set none, and applies `memory_limit`.
 Options fit_to_machine(Options options);
 
-// Both return the tightest limit of the cgroups in `membership`, which is the text of /proc/self/cgroup, and
-// of the cgroups above them. `root` is where cgroups are mounted.
+// These two return the lowest limit of the cgroups in `membership` and of their ancestors. `membership` is
+// the text of /proc/self/cgroup, and `root` is where cgroups are mounted.
 std::optional<uint64_t> cgroup_memory_limit(std::string_view membership, const std::string& root);
 // A quota of a fraction of a CPU is rounded up.
 std::optional<uint64_t> cgroup_cpu_limit(std::string_view membership, const std::string& root);

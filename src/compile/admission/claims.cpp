@@ -11,7 +11,7 @@ namespace {
 constexpr int64_t head_start_ns = 30'000'000'000;
 constexpr int64_t long_compile_ns = 5'000'000'000;
 
-// The table as one claim sees it. That claim is left out of what is in use.
+// What the other claims in the table are using, from the point of view of one claim.
 class Usage {
  public:
   Usage(const std::vector<Claim>& claims, size_t own) : claims_(claims), own_(claims[own]) {
@@ -30,7 +30,7 @@ class Usage {
   bool has_cpus(uint64_t extra = 0) const { return cpus_ + own_.cpus <= cpu_limit_ + extra; }
   bool has_memory(uint64_t limit) const { return running_.empty() || bytes_ + own_.bytes <= limit; }
 
-  // Builds that were given a lower --cpus than others share that many CPUs among themselves.
+  // Builds with a lower --cpus than other builds share that number of CPUs among themselves.
   bool is_within_own_limit(const Claim& claim) const {
     const auto cpus = cpus_of([&](const Claim& other) { return other.cpu_limit <= claim.cpu_limit; });
     return claim.cpu_limit == cpu_limit_ || cpus + claim.cpus <= claim.cpu_limit;
@@ -61,7 +61,8 @@ class Usage {
   }
 
   std::tuple<uint64_t, bool, int64_t> rank(const Claim& claim) const {
-    // Calls that have begun go before a build's new calls, so that few files are half done.
+    // Within a build, calls that have already run a step go before new calls, so that few files are half
+    // done.
     const bool gives_way =
         claim.has_begun == 0 && claim.is_short == 0 && std::ranges::any_of(claims_, [&](const Claim& other) {
           return other.state == ClaimState::waiting && other.build == claim.build && other.has_begun != 0;
@@ -73,7 +74,7 @@ class Usage {
   const std::vector<Claim>& claims_;
   const Claim& own_;
   std::vector<const Claim*> running_;
-  uint64_t cpu_limit_ = 1;  // The highest of any build.
+  uint64_t cpu_limit_ = 1;  // The highest --cpus of any build.
   uint64_t cpus_ = 0;
   uint64_t bytes_ = 0;
 };
@@ -83,15 +84,17 @@ class Usage {
 Admission admit(const std::vector<Claim>& claims, size_t own, uint64_t memory_bytes, int64_t now_ns) {
   const auto& claim = claims[own];
   const Usage usage(claims, own);
-  const bool may_pass = claim.is_short != 0 && usage.cpus_of_build(claim.build) == 0 &&
-                        usage.has_long_compile(now_ns) && usage.has_cpus(1);
-  if (!may_pass && !(usage.has_cpus() && usage.is_within_own_limit(claim))) return Admission::wait_for_cpu;
+  const bool may_exceed_cpu_limit = claim.is_short != 0 && usage.cpus_of_build(claim.build) == 0 &&
+                                    usage.has_long_compile(now_ns) && usage.has_cpus(1);
+  if (!may_exceed_cpu_limit && !(usage.has_cpus() && usage.is_within_own_limit(claim)))
+    return Admission::wait_for_cpu;
   if (!usage.has_memory(memory_bytes)) return Admission::wait_for_memory;
-  // A compile that stays ahead in line although a CPU is free is itself waiting for memory.
-  return may_pass || usage.is_first_in_line() ? Admission::start : Admission::wait_for_memory;
+  // If another compile is still ahead in the queue although a CPU is free, that compile is waiting for
+  // memory.
+  return may_exceed_cpu_limit || usage.is_first_in_line() ? Admission::start : Admission::wait_for_memory;
 }
 
-bool has_room_for(const std::vector<Claim>& claims, size_t own, uint64_t memory_bytes) {
+bool fits_after_resize(const std::vector<Claim>& claims, size_t own, uint64_t memory_bytes) {
   const auto& claim = claims[own];
   const Usage usage(claims, own);
   const bool keeps_its_cpu = claim.is_short != 0 && claim.cpus == 1;
@@ -108,7 +111,7 @@ bool must_yield(const std::vector<Claim>& claims, size_t own, uint64_t memory_by
     const bool stays = is_older || other.can_yield == 0 || other.state == ClaimState::suspended;
     if (row != own && other.state != ClaimState::none && stays) staying += other.used;
   }
-  // The margin is for what they take between two measurements.
+  // The 5% margin covers how much the compiles can grow between two measurements.
   return staying > 0 && staying + claims[own].used > memory_bytes / 20 * 19;
 }
 

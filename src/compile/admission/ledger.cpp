@@ -15,20 +15,21 @@
 namespace wheelmill::compile {
 namespace {
 
-// After so long without a heartbeat, a claim's lock is tested. After the second time, it counts as suspended.
-constexpr int64_t doubtful_after_ns = 500'000'000;
+// After the first of these times without a heartbeat, a claim's lock is tested to see whether its launcher is
+// dead. After the second, the launcher counts as suspended.
+constexpr int64_t check_lock_after_ns = 500'000'000;
 constexpr int64_t suspended_after_ns = 2'000'000'000;
 
 std::string table_path(const std::string& ledger) { return join_path(ledger, "table"); }
 std::string row_path(const std::string& ledger, size_t row) { return fmt::format("{}/row-{}", ledger, row); }
 
-// On a full disk the write may be lost, and others then do not count this claim.
+// On a full disk the write may be lost. Other launchers then do not count this claim.
 template <class T>
 void write_in_row(int table, size_t row, const T& value, size_t offset = 0) {
   std::ignore = pwrite(table, &value, sizeof value, static_cast<off_t>(row * sizeof(Claim) + offset));
 }
 
-// Clears the rows of launchers that were killed, and marks those of launchers that are suspended.
+// Reads the table. Clears the rows of launchers that were killed, and marks the rows of suspended launchers.
 std::vector<Claim> read_claims(const std::string& ledger, const Fd& table) {
   lseek(table.get(), 0, SEEK_SET);
   const auto bytes = read_all(table.get()).value_or("");
@@ -39,7 +40,7 @@ std::vector<Claim> read_claims(const std::string& ledger, const Fd& table) {
   for (size_t row = 0; row < claims.size(); ++row) {
     auto& claim = claims[row];
     const int64_t silence = std::abs(now - claim.alive_ns);
-    if (claim.state == ClaimState::none || silence < doubtful_after_ns) continue;
+    if (claim.state == ClaimState::none || silence < check_lock_after_ns) continue;
     if (const auto lock = FileLock::try_take(row_path(ledger, row)); lock && *lock) {
       claim = {};
       write_in_row(table.get(), row, claim);
@@ -83,7 +84,7 @@ Result<Reservation> Reservation::take_free_row(const Ledger& ledger) {
 
 Result<Reservation> Reservation::take(const Ledger& ledger, Demand demand, Turn turn,
                                       const std::function<void(Admission)>& on_wait) {
-  if (ledger.directory.empty()) return fail("there is no ledger");
+  if (ledger.directory.empty()) return fail("WHEELMILL_LEDGER is not set");
   const int64_t arrival_ns = now_ns();
   const auto head_of_queue = TRY(Lease::take(
       fmt::format("{}/queue-{:x}-{}-{}", ledger.directory, ledger.build,
@@ -95,12 +96,12 @@ Result<Reservation> Reservation::take(const Ledger& ledger, Demand demand, Turn 
 
   // flock cannot wait for any one of several locks, so the first waiter of each queue polls.
   constexpr useconds_t pause_us = 10'000;
-  for (std::optional<Admission> told;; usleep(pause_us)) {
+  for (std::optional<Admission> reported;; usleep(pause_us)) {
     const auto admission =
         admit(reservation.claims_with(reservation.claim_), reservation.row_, ledger.memory_bytes, now_ns());
     if (admission == Admission::start && TRY(reservation.try_to_start())) return reservation;
-    if (admission == Admission::start || admission == told) continue;
-    told = admission;
+    if (admission == Admission::start || admission == reported) continue;
+    reported = admission;
     reservation.publish(reservation.claim_);
     if (on_wait) on_wait(admission);
   }
@@ -119,7 +120,7 @@ Result<bool> Reservation::try_to_start() {
 bool Reservation::resize(Demand demand) {
   const auto lock = Lease::take(table_path(ledger_.directory) + ".lock");
   const auto resized = claim_for(demand, ClaimState::running);
-  if (!lock || !has_room_for(claims_with(resized), row_, ledger_.memory_bytes)) return false;
+  if (!lock || !fits_after_resize(claims_with(resized), row_, ledger_.memory_bytes)) return false;
   publish(resized);
   return true;
 }

@@ -16,13 +16,13 @@ bool is_assignment(const std::string& word) {
   return end != 0 && end != std::string::npos && word[end] == '=';
 }
 
-// Setting one of these can lead to another program, or past the launcher.
+// These environment variables can select another program, or make the compile bypass the launcher.
 bool changes_admission(const std::string& assignment) {
   return assignment.starts_with("PATH=") || assignment.starts_with("LD_PRELOAD=") ||
          assignment.starts_with("WHEELMILL_");
 }
 
-// These files are named after the source alone, so two compiles at once could write the same file.
+// Intermediate files are named after the source only, so two compiles at once could write the same file.
 bool keeps_intermediate_files(const std::string& word) {
   return word.starts_with("-keep") || word.starts_with("--keep") || word.contains("-save-temps");
 }
@@ -49,11 +49,12 @@ NinjaCall parse_ninja_call(Strings words, int jobs) {
   NinjaCall call{words, "."};
   for (size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
     if (!words[i].starts_with('-') || words[i].starts_with("--")) continue;
-    // As getopt reads it: flags may lead up to a letter that takes the rest of the word, or the next word.
+    // This follows getopt. A word can hold several flags, and then one option whose value is the rest of the
+    // word or the next word.
     const size_t letter = words[i].find_first_of("dfjkltwC");
     if (letter == std::string::npos) continue;
     const char option = words[i][letter];
-    if (option == 't') return {words, "."};  // A tool builds nothing.
+    if (option == 't') return {words, "."};  // `ninja -t` runs a tool and builds nothing.
     size_t start = letter + 1;
     if (start == words[i].size()) {
       if (++i == words.size()) break;

@@ -7,7 +7,8 @@
 namespace wheelmill::compile {
 namespace {
 
-// How a line begins in which gcc, clang, nvcc or one of their tools reports it, after any "PROGRAM: ".
+// How gcc, clang, nvcc and their tools report a lack of memory. Each text begins a line, or follows "PROGRAM:
+// ".
 constexpr std::array memory_reports{
     "fatal error: Killed signal terminated program",
     "internal compiler error: Killed",
@@ -22,7 +23,7 @@ constexpr std::array memory_reports{
 };
 
 bool reports_lack_of_memory(std::string_view line) {
-  if (line == "Killed") return true;  // From a shell between a driver and its tool.
+  if (line == "Killed") return true;  // A shell between a driver and its tool prints this.
   if (line.starts_with("nvcc error   : ")) return line.contains("died due to signal 9");
   const size_t space = line.find(' ');
   const bool has_program = space != std::string_view::npos && line.substr(0, space).ends_with(':');
@@ -31,7 +32,7 @@ bool reports_lack_of_memory(std::string_view line) {
   });
 }
 
-// "a.c:3:5: error: ..." from gcc and clang, and "k.cu(3): error: ..." from nvcc's tools.
+// Matches "a.c:3:5: error: ..." from gcc and clang, and "k.cu(3): error: ..." from nvcc's tools.
 bool reports_source_error(std::string_view line) {
   const size_t end = std::min(line.find(": error"), line.find(": fatal error"));
   if (end == std::string_view::npos) return false;
@@ -48,7 +49,8 @@ bool reports_source_error(std::string_view line) {
 bool ran_out_of_memory(const Captured& result) {
   if (result.status == 0) return false;
   if (result.status == 128 + SIGKILL) return true;
-  // An error message quotes the source, which can say anything. More memory would not fix that error either.
+  // A compile with an error in its source never counts. The error message quotes the source, which can
+  // contain any text, and more memory would not fix the error.
   const auto messages = without_escapes(result.error);
   const auto lines = split_lines(messages);
   return std::ranges::any_of(lines, reports_lack_of_memory) &&

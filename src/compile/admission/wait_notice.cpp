@@ -21,10 +21,10 @@ std::optional<std::string> WaitNotice::observe(const Activity& activity, Time no
     return std::nullopt;
   }
   if (!stalled_since_) stalled_since_ = now;
-  const auto told = last_told_.find(activity.awaited);
-  if (now - *stalled_since_ < 3s || (told != last_told_.end() && now - told->second < 60s))
+  const auto printed = last_printed_.find(activity.awaited);
+  if (now - *stalled_since_ < 3s || (printed != last_printed_.end() && now - printed->second < 60s))
     return std::nullopt;
-  last_told_[activity.awaited] = now;
+  last_printed_[activity.awaited] = now;
   return fmt::format(
       "{} waiting for {}",
       activity.waiting == 1 ? "1 compile is" : fmt::format("{} compiles are", activity.waiting),

@@ -1,7 +1,7 @@
-// Telling the user what a build's compiles are waiting for.
+// Tells the user what a build's compiles are waiting for.
 //
-// A launcher cannot print this itself. ninja holds its output back, and a configure script takes any message
-// for a failed probe. So `run` and `exec` watch the launchers, and print it.
+// A launcher cannot print this itself: ninja holds back its output, and a configure script treats any message
+// as a failed probe. So `run` and `exec` watch the launchers and print the notice.
 #pragma once
 
 #include <chrono>
@@ -23,7 +23,7 @@ class WaitNotice {
 
  private:
   std::optional<Time> stalled_since_;
-  std::map<WaitReason, Time> last_told_;
+  std::map<WaitReason, Time> last_printed_;
 };
 
 }  // namespace wheelmill::compile

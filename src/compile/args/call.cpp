@@ -27,7 +27,7 @@ bool matches(std::string_view word, std::string_view name, Form form) {
   return form == Form::assigned ? word[name.size()] == '=' : form != Form::flag;
 }
 
-// Reads the option at `words[at]`, and moves past it.
+// Parses the option at `words[at]`, and advances `at` past it.
 Argument take_option(const Strings& words, size_t& at, std::span<const OptionGroup> known) {
   const auto& written = words[at++];
   const auto word = without_negation(written);
@@ -59,11 +59,11 @@ std::string refusal_of(const Call& call, std::string_view extensions, std::strin
   for (const auto& argument : call.arguments) {
     if (argument.role == Role::refused) return fmt::format("the option {} is not cached", argument.name);
   }
-  if (!call.has(Role::compile)) return "it compiles and links in one call";
-  if (call.values(Role::input).size() != 1 || call.sources.size() != 1) return "it has several inputs";
-  if (call.sources[0] == "-") return "it reads standard input";
+  if (!call.has(Role::compile)) return "the call both compiles and links";
+  if (call.values(Role::input).size() != 1 || call.sources.size() != 1) return "the call has several inputs";
+  if (call.sources[0] == "-") return "the call reads standard input";
   if (call.values(Role::output).size() > 1 || call.values(Role::dependency_file).size() > 1) {
-    return "it names an output twice";
+    return "the call names an output twice";
   }
 
   // -x applies to the inputs after it.

@@ -30,7 +30,7 @@ CompilerFamily identify_program(const std::string& program) {
 Call parse_compiler_call(CompilerFamily family, const Strings& words) {
   const auto parse = family == family_nvcc ? parse_nvcc_call : parse_gcc_call;
   auto call = parse(words);
-  // A response file is never cached, but the sources in it are still admitted and counted.
+  // A call with a response file is never cached, but its sources must still be admitted and logged.
   Strings expanded;
   for (const auto& word : words) {
     if (!word.starts_with('@') || !is_file(word.substr(1))) continue;

@@ -1,4 +1,7 @@
-// Recognising a program as a compiler, and reading its command line.
+// Decides whether a program is a compiler, and parses its command line.
+//
+// The hook goes only by file names. The launcher also looks at the file, because a wrapper can have a
+// compiler's name.
 #pragma once
 
 #include <string>
@@ -8,8 +11,8 @@
 
 namespace wheelmill::compile {
 
-// Which compiler the program is. None for a script or another cache: those end up calling the real compiler,
-// and that call is the one to share and count.
+// Returns which compiler the program is. A script or another compiler cache gives `family_none`. Such a
+// wrapper calls the real compiler in the end, and that call is the one to cache and log.
 CompilerFamily identify_program(const std::string& program);
 
 // `words` are the arguments after the compiler's name.

@@ -1,5 +1,7 @@
-// The options of gcc and clang that the cache understands. One may join the list if all that it does shows in
-// the object and the messages: it reads no file but through the preprocessor, and writes no other.
+// The options of gcc and clang that the cache understands.
+//
+// Add an option only if all of its effects show in the object and in the messages. It must not read any file
+// except through the preprocessor, and it must not write any extra file.
 #include <array>
 
 #include "compile/args/call.hpp"
@@ -59,8 +61,8 @@ constexpr auto gcc_options = std::to_array<OptionGroup>({
      "-funsafe-math-optimizations -funsigned-char -funwind-tables -fuse-linker-plugin -fvar-tracking "
      "-fvar-tracking-assignments -fvectorize -fvisibility-inlines-hidden -fwrapv"},
 
-    // HIP, as hipcc calls clang. The directories show in the driver's plan, as the files that it takes from
-    // them.
+    // The options that hipcc passes to clang for HIP. The directories are not in the key, because the
+    // driver's plan lists the files that it takes from them.
     {Role::indirect, Form::prefix, "--rocm-path= --hip-path= --hip-device-lib-path= --rocm-device-lib-path="},
     {Role::links_by_name, Form::flag, "-fgpu-rdc"},
     {Role::plain, Form::prefix,
@@ -69,13 +71,14 @@ constexpr auto gcc_options = std::to_array<OptionGroup>({
      "--offload-compress --no-offload-compress -fgpu-flush-denormals-to-zero -fhip-new-launch-api "
      "-fhip-fp32-correctly-rounded-divide-sqrt -foffload-uniform-block"},
 
-    // These begin like an option above, or take a value that must not pass for an input.
+    // These are listed because they begin like an option above, or because their value could be mistaken for
+    // an input.
     {Role::refused, Form::prefix, "-Wa, -Wp, -I- -ObjC -object -objcmt- -module"},
     {Role::refused, Form::assigned,
      "-include-pch -isystem-after -imacros -mllvm -mmlir -Xassembler -Xclang -Xlinker -Xpreprocessor"},
 });
 
-// What may follow -mllvm.
+// The values of -mllvm that can be cached.
 constexpr std::string_view llvm_options =
     "-amdgpu-early-inline-all -amdgpu-function-calls -amdgpu-coerce-illegal-types "
     "-amdgpu-kernarg-preload-count "

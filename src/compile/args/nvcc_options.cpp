@@ -1,5 +1,7 @@
-// The options of nvcc and of its tools that the cache understands, on the terms of gcc_options.cpp. Those
-// for the host compiler are judged in nvcc's plan, where nvcc has sorted and split them.
+// The options of nvcc and of its tools that the cache understands. gcc_options.cpp says which options may be
+// added.
+//
+// Options for the host compiler are checked later, in nvcc_plan.cpp, after nvcc has sorted and split them.
 #include <algorithm>
 #include <array>
 
@@ -55,8 +57,9 @@ constexpr auto nvcc_options = std::to_array<OptionGroup>({
     {Role::refused, Form::assigned, "-optf --options-file -odir --output-directory -keep-dir --keep-dir"},
 });
 
-// For ptxas, cicc, cudafe++ and fatbinary, none of which gives another's option a meaning of its own.
-constexpr auto known_to_tools = std::to_array<OptionGroup>({
+// The options of ptxas, cicc, cudafe++ and fatbinary. One list is enough, because no option has different
+// meanings in two of these tools.
+constexpr auto tool_options = std::to_array<OptionGroup>({
     {Role::plain, Form::value, "-O"},
     {Role::plain, Form::assigned,
      "--opt-level -maxrregcount --maxrregcount -dlcm --def-load-cache -dscm --def-store-cache -regUsageLevel "
@@ -72,7 +75,7 @@ constexpr auto known_to_tools = std::to_array<OptionGroup>({
 bool tools_understand(std::string_view options) {
   const auto spaced = replace_all(options, ",", " ");
   const auto words = split_words(spaced);
-  const Call call{.arguments = parse_arguments(Strings(words.begin(), words.end()), known_to_tools)};
+  const Call call{.arguments = parse_arguments(Strings(words.begin(), words.end()), tool_options)};
   return call.words_except({Role::plain}).empty();
 }
 

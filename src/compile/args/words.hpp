@@ -1,4 +1,6 @@
-// Lists of words, and the command lines that compiler drivers print.
+// Helpers for lists of words, and a parser for the command lines that compiler drivers print.
+//
+// The launcher runs those commands without a shell, so the parser rejects anything that would need one.
 #pragma once
 
 #include <string_view>
@@ -11,7 +13,7 @@ namespace wheelmill::compile {
 // What to do at a command's first `>` or `|`.
 enum class Redirections { stop, refuse };
 
-// The words that a shell would make of a command. Fails for anything that the shell would expand or run.
+// Splits a command into words as a shell would. Fails on anything that the shell would expand or run.
 Result<Strings> shell_words(std::string_view command, Redirections redirections = Redirections::stop);
 
 // Whether `word` is one of the space-separated `words`.

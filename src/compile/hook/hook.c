@@ -1,7 +1,9 @@
-// The preloaded library that turns a call of a compiler into `$WHEELMILL_LAUNCHER compile FILE ARGV...`.
+// The hook: a preloaded library that turns each call of a compiler into `$WHEELMILL_LAUNCHER compile FILE
+// ARGV...`. It catches calls by any path, so a build needs no changes.
 //
-// It is loaded into every process of a job, and runs between vfork and exec: it allocates nothing, takes no
-// lock and writes only to its stack. It needs no symbol newer than glibc 2.17, which manylinux2014 has.
+// The hook is loaded into every process of a job, and may run between vfork and exec. So it must not allocate
+// memory, take a lock or write anywhere but its stack. It must not need a symbol newer than glibc 2.17, which
+// is the version in manylinux2014.
 #define _GNU_SOURCE
 
 #include <dlfcn.h>
@@ -16,8 +18,9 @@
 
 #include "names.h"
 
-// A longer command line is a link, and its copy might not fit on a thread's stack.
-enum { most_arguments = 4096, most_links = 16 };
+// A command line with more arguments is a link, not a compile, and a copy of it might not fit on a thread's
+// stack.
+enum { max_arguments = 4096, max_links = 16 };
 
 typedef char* const* List;
 typedef int Exec(const char*, List, List);
@@ -33,7 +36,8 @@ static struct {
   int (*execveat)(int, const char*, List, List, int);
 } next;
 
-// dlsym locks, so it runs at load time. Only another library's constructor can call us before that.
+// dlsym takes a lock, so the lookups run when the library is loaded. Only another library's constructor can
+// call the hook before that.
 __attribute__((constructor)) static void find_next(void) {
   if (next.execve) return;
   next.execvpe = (Exec*)dlsym(RTLD_NEXT, "execvpe");
@@ -44,7 +48,7 @@ __attribute__((constructor)) static void find_next(void) {
   next.execve = (Exec*)dlsym(RTLD_NEXT, "execve");
 }
 
-// `prefix` is "NAME=".
+// Returns an environment variable's value, or null. `prefix` is "NAME=".
 static const char* variable(List variables, const char* prefix) {
   const size_t length = strlen(prefix);
   for (; variables && *variables; ++variables) {
@@ -72,7 +76,7 @@ static bool names_compiler(const char* path) {
   char target[PATH_MAX];
   if (strlen(path) >= sizeof current) return false;
   memcpy(current, path, strlen(path) + 1);
-  for (int links = 0; links < most_links; ++links) {
+  for (int links = 0; links < max_links; ++links) {
     if (compiler_family(current) != family_none) return true;
     const ssize_t size = readlink(current, target, sizeof target);
     if (size <= 0) return false;
@@ -85,7 +89,7 @@ static bool names_compiler(const char* path) {
   return false;
 }
 
-// The file that execvp would run, in `buffer` or `name` itself; null when there is none.
+// Returns the file that execvp would run, or null if there is none. The result is `buffer` or `name`.
 static const char* search_path(const char* name, char buffer[PATH_MAX]) {
   if (strchr(name, '/')) return name;
   const char* directory = variable(environ, "PATH=");
@@ -103,7 +107,7 @@ static const char* search_path(const char* name, char buffer[PATH_MAX]) {
   }
 }
 
-// The path of an open file, in `buffer`; null when it has none.
+// Writes the path of an open file into `buffer`. Returns null if the file has no path.
 static const char* path_of(int fd, char buffer[PATH_MAX]) {
   if (fd < 0) return NULL;
   char link[32] = "/proc/self/fd/";
@@ -116,20 +120,21 @@ static const char* path_of(int fd, char buffer[PATH_MAX]) {
   return buffer;
 }
 
-// The launcher, if this call is one for it. A missing compiler is not: callers that search PATH themselves
-// need the error. The launcher keeps its own children from coming back to it by unsetting the variable.
+// Returns the launcher's path if this call should go to the launcher, and otherwise null. A call of a missing
+// compiler does not, because a caller that searches PATH itself needs to see the error. The launcher unsets
+// the environment variable, so that its own children do not come back to it.
 static const char* launcher_for(const char* path, List arguments, List variables) {
   find_next();
   const char* launcher = variable(variables, "WHEELMILL_LAUNCHER=");
   const size_t size = count(arguments);
-  if (!launcher || !path || size == 0 || size > most_arguments) return NULL;
+  if (!launcher || !path || size == 0 || size > max_arguments) return NULL;
   const int saved = errno;
   const bool wanted = names_compiler(path) && is_program(path) && is_program(launcher);
   errno = saved;
   return wanted ? launcher : NULL;
 }
 
-// `line` has room for four more entries than there are arguments.
+// `line` must have space for four more entries than there are arguments.
 static List launcher_line(const char** line, const char* launcher, const char* path, List arguments) {
   line[0] = launcher;
   line[1] = "compile";
@@ -138,7 +143,7 @@ static List launcher_line(const char** line, const char* launcher, const char* p
   return (List)line;
 }
 
-// Returns when the call is not a compiler's, or the launcher cannot start.
+// Returns only if the call is not for a compiler, or if the launcher cannot start.
 static void exec_launcher(const char* path, List arguments, List variables) {
   const char* launcher = launcher_for(path, arguments, variables);
   if (!launcher) return;
@@ -163,8 +168,8 @@ static bool lists_libraries(List arguments, List variables) {
   return asks_loader || variable(variables, "LD_TRACE_LOADED_OBJECTS=");
 }
 
-// Copies the variables to `copy`, without this library in LD_PRELOAD. That variable's new text goes to
-// `text`.
+// Copies the environment to `copy`, and removes this library from LD_PRELOAD. The new LD_PRELOAD is written
+// to `text`.
 static List without_hook(List variables, const char** copy, char* text) {
   static const char prefix[] = "LD_PRELOAD=";
   static const char own_name[] = "libwheelmill-hook.so";
@@ -217,7 +222,7 @@ int execv(const char* path, List arguments) { return execve(path, arguments, env
 
 int execvp(const char* name, List arguments) { return execvpe(name, arguments, environ); }
 
-// Gathers the arguments of an execl function, after which execle has the variables.
+// Collects the variadic arguments of an execl function. For execle, the environment follows them.
 static int exec_listed(Exec* exec, const char* file, const char* first, va_list rest, bool has_variables) {
   va_list counted;
   va_copy(counted, rest);
@@ -293,5 +298,6 @@ int posix_spawnp(pid_t* process, const char* name, const posix_spawn_file_action
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
-// ASan stops a program in which another library was loaded before its own, for fear that it replaces malloc.
+// AddressSanitizer stops a program if another library was loaded before its own, because that library might
+// replace malloc. The hook does not, so the check is turned off.
 const char* __asan_default_options(void) { return "verify_asan_link_order=0"; }

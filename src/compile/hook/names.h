@@ -1,11 +1,13 @@
-// Which file names are compilers'. The hook, which is C, and the launcher must agree on this.
+// Recognises compilers by their file names. This header is plain C, because the hook and the launcher must
+// agree and both include it.
 #pragma once
 
 #include <string.h>  // NOLINT(modernize-deprecated-headers)
 
 enum CompilerFamily { family_none, family_gcc, family_nvcc, family_ninja };
 
-// Whether `end` may follow a compiler's name: nothing, a version, or what a wrapper renames it with.
+// Whether `end` may follow a compiler's name. It may be empty, a version, or the suffix that a wrapper gives
+// to the real compiler.
 static inline int is_compiler_suffix(const char* end) {
   if (end[0] == '-' && end[1] >= '0' && end[1] <= '9') end += 1 + strspn(end + 1, "0123456789.");
   return *end == '\0' || strcmp(end, ".real") == 0 || strcmp(end, ".orig") == 0 || strcmp(end, ".bin") == 0;
@@ -19,8 +21,9 @@ static inline int is_named(const char* file, const char* name) {
   return 0;
 }
 
-// clang takes gcc's options, and `cc` may be either, so the two are one family. hipcc only calls clang.
-// ninja is no compiler, but the launcher has a say in its -j.
+// gcc and clang are one family, because clang takes gcc's options and `cc` may be either. hipcc is not
+// listed, because it only calls clang. ninja is not a compiler, but it is listed so that the launcher can
+// raise its -j.
 static inline enum CompilerFamily compiler_family(const char* path) {
   const char* slash = strrchr(path, '/');
   const char* file = slash ? slash + 1 : path;

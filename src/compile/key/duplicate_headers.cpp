@@ -6,14 +6,14 @@
 
 namespace wheelmill::compile {
 
-bool DuplicateHeaders::repeats_one(const std::string& path) {
+bool DuplicateHeaders::is_duplicate(const std::string& path) {
   if (!path.contains("/site-packages/") && !path.contains("/dist-packages/")) return false;
   const auto bytes = is_file(path) ? read_file(path).value_or("") : "";
   const bool is_read_once = bytes.starts_with("#pragma once") || bytes.contains("\n#pragma once");
   return is_read_once && !digests_.insert(Hasher().add(bytes).digest()).second;
 }
 
-bool is_idle(std::string_view line) {
+bool defines_nothing(std::string_view line) {
   const auto words = split_words(line);
   if (words.size() <= 1) return words.empty() || words[0] == "}";
   if (words[0] == "namespace") return words.size() == 3 && words[2] == "{";

@@ -1,6 +1,8 @@
-// gcc takes two `#pragma once` headers for one if they have the same bytes and were written in the same
-// second. torch has a dozen such twins, so which of them a compile reads is the chance of an installation.
-// They define nothing, and so a twin that is read after all is left out of the key.
+// Keeps duplicate headers from changing the cache key.
+//
+// gcc treats two `#pragma once` headers as one file if they have the same bytes and were written in the same
+// second. torch has a dozen such duplicates, so the timing of its installation decides which of them a
+// compile reads. They define nothing, so a duplicate that is read can be left out of the key.
 #pragma once
 
 #include <set>
@@ -11,14 +13,15 @@ namespace wheelmill::compile {
 
 class DuplicateHeaders {
  public:
-  // Takes the files of one pass as they are first read. True for a Python package's header that repeats one.
-  bool repeats_one(const std::string& path);
+  // Call this when a pass reads a file for the first time. Returns true if the file is a header of a Python
+  // package, and has the same bytes as an earlier header.
+  bool is_duplicate(const std::string& path);
 
  private:
   std::set<std::string> digests_;
 };
 
-// Whether a line of preprocessed text only opens or closes a namespace, or names a type.
-bool is_idle(std::string_view line);
+// Whether a line of preprocessed text only opens or closes a namespace, or declares a type's name.
+bool defines_nothing(std::string_view line);
 
 }  // namespace wheelmill::compile

@@ -14,10 +14,10 @@ void add_ingredient(Ingredients& ingredients, Ingredient kind, std::string name,
 }
 
 Strings differences(const Ingredients& before, const Ingredients& now) {
-  constexpr std::array nouns{"the tool ", "the flag ", "the variable ", "", "the file ", ""};
+  constexpr std::array nouns{"the tool ", "the flag ", "the environment variable ", "", "the file ", ""};
   std::map<Ingredients::key_type, const char*> changes;
   for (const auto& [what, digest] : before) {
-    if (!now.contains(what)) changes[what] = "is gone";
+    if (!now.contains(what)) changes[what] = "was removed";
   }
   for (const auto& [what, digest] : now) {
     const auto old = before.find(what);
@@ -25,13 +25,13 @@ Strings differences(const Ingredients& before, const Ingredients& now) {
     if (old != before.end() && old->second != digest) changes[what] = "changed";
   }
 
-  Strings told;
+  Strings sentences;
   for (const auto& [what, change] : changes) {
     const auto& [kind, name] = what;
-    if (kind > Ingredient::effect || (kind == Ingredient::effect && !told.empty())) break;
-    told.push_back(fmt::format("{}{} {}", nouns.at(static_cast<size_t>(kind)), name, change));
+    if (kind > Ingredient::effect || (kind == Ingredient::effect && !sentences.empty())) break;
+    sentences.push_back(fmt::format("{}{} {}", nouns.at(static_cast<size_t>(kind)), name, change));
   }
-  return told;
+  return sentences;
 }
 
 }  // namespace wheelmill::compile

@@ -1,4 +1,6 @@
-// A key in terms that people know, so that two keys can be told apart in words.
+// The parts of a cache key in terms that users know: tools, flags, environment variables and files.
+//
+// A key is only a digest. Its ingredients let `cache explain` say in words how two compiles differ.
 #pragma once
 
 #include <map>
@@ -10,16 +12,18 @@
 
 namespace wheelmill::compile {
 
-// In the order in which differences are told. An effect is told only when nothing else differs.
+// Differences are reported in this order. An effect is something derived from the others, such as the
+// preprocessed text, so it is reported only when nothing else differs.
 enum class Ingredient { tool, flag, variable, place, file, effect };
 
-// By kind and name, a short digest of the value: a value itself may be a secret.
+// Maps each kind and name to a short digest of the value. The value itself is not kept, because it may be a
+// secret.
 using Ingredients = std::map<std::pair<Ingredient, std::string>, std::string>;
 
-// A name that is added twice stands for both values.
+// If a name is added twice, its digest covers both values.
 void add_ingredient(Ingredients& ingredients, Ingredient kind, std::string name, std::string_view value);
 
-// Such as "the flag -O3 is new" and "the file include/c10/Half.h changed".
+// Returns sentences such as "the flag -O3 is new" and "the file include/c10/Half.h changed".
 Strings differences(const Ingredients& before, const Ingredients& now);
 
 }  // namespace wheelmill::compile

@@ -11,19 +11,22 @@
 namespace wheelmill::compile {
 namespace {
 
-// Raise it when a key could come to mean another object than it did.
+// Raise this version after any change that could make an existing key stand for a different object.
 constexpr std::string_view key_version = "wheelmill key 4";
 
 bool mentions_clock(std::string_view text) { return text.contains("__DATE__") || text.contains("__TIME__"); }
 
-// The preprocessor's messages count: an #warning or a missing directory leaves no trace in its output.
+// The preprocessor's messages are part of the key, because a #warning or a missing directory leaves no trace
+// in its output.
 void hash_messages(const std::string& messages, const std::vector<NamedFile>& files, Hasher& hasher) {
-  StringMap places;
-  for (const auto& [place, path] : files_named_in(messages, files)) places[path] = fmt::format("<{}>", place);
-  hasher.add(replace_paths(messages, places));
+  StringMap placeholders;
+  for (const auto& [index, path] : files_named_in(messages, files))
+    placeholders[path] = fmt::format("<{}>", index);
+  hasher.add(replace_paths(messages, placeholders));
 }
 
-// Preprocessing drops comments and columns, which warnings and debug information depend on.
+// Each file's own bytes are hashed too. Preprocessing drops comments and columns, but warnings and debug
+// information depend on them.
 Result<> hash_bytes(const std::string& path, const PathMap& paths, Key& key, Hasher& hasher) {
   const auto identity = file_identity(path);
   if (!identity || !is_file(path)) return fail("a line marker names something that is not a file");
@@ -36,7 +39,8 @@ Result<> hash_bytes(const std::string& path, const PathMap& paths, Key& key, Has
   return {};
 }
 
-// Each conda Python adds a mapping for the directory in which it was itself built, which applies to nothing.
+// Whether one of the build's own prefix maps could match a path of this compile. Each conda Python adds a map
+// for the directory in which that Python was built. It matches nothing, and must not make the keys differ.
 bool may_apply(const Argument& mapping, const Places& places, const std::vector<NamedFile>& files) {
   const auto prefix = mapping.value.substr(0, mapping.value.find('='));
   const auto applies = [&](const std::string& path) {
@@ -50,7 +54,8 @@ bool is_unchanged(const Snapshot& snapshot) {
   auto now = file_identity(snapshot.path);
   if (!now) return false;
   const auto& then = snapshot.identity;
-  // uv and conda install by hard links, so another cell's install moves the change time of our headers.
+  // uv and conda install files as hard links, so an install in another cell updates the change time of this
+  // cell's headers.
   if (now->links > 1 || then.links > 1) {
     now->links = then.links;
     now->changed_ns = then.changed_ns;
@@ -59,8 +64,8 @@ bool is_unchanged(const Snapshot& snapshot) {
   return *now == then && bytes && Hasher().add(*bytes).digest() == snapshot.digest;
 }
 
-// Whether a header may have appeared that hides one that was read. It would be in a directory that is
-// searched, or below one under the same directory names as the header that it hides.
+// Whether a new header may have appeared that hides one that the compile read. Such a header would be in a
+// searched directory, or in a subdirectory with the same names in its path as the hidden header.
 bool search_may_differ(const Key& key, const Plan& plan) {
   std::set<std::string> starts(plan.places.include_directories.begin(),
                                plan.places.include_directories.end());
@@ -97,17 +102,18 @@ Result<PassOutput> run_pass(const Pass& pass, const PathMap& paths) {
   return PassOutput{std::move(text.output), std::move(text.error), hasher.digest(), std::move(list.files)};
 }
 
-// Hashes where each of a pass's files is in the list of all, since two can have one mapped name.
+// Adds a pass's files to the list of all files. Their indexes in that list are hashed, because two files can
+// have the same mapped name.
 void merge_files(const std::vector<NamedFile>& files, FileList& all, Hasher& hasher) {
   for (const auto& file : files) {
-    const auto [known, is_new] = all.places.try_emplace(file.path, all.files.size());
+    const auto [known, is_new] = all.indexes.try_emplace(file.path, all.files.size());
     if (is_new) all.files.push_back(file);
     if (!all.files[known->second].is_read) all.files[known->second] = file;
     hasher.add(std::to_string(known->second));
   }
 }
 
-// Every path that the compiler could put into the object.
+// Returns every path that the compiler could put into the object.
 Strings paths_in_object(const Plan& plan, const std::vector<NamedFile>& files) {
   const auto& places = plan.places;
   Strings paths{
@@ -123,12 +129,12 @@ Result<Key> make_key(const Plan& plan, const std::string& digest_cache) {
   Key key{.embeds_paths = plan.has_debug_information,
           .ingredients = plan.ingredients,
           .started_ns = now_ns(),
-          .may_read_clock = std::ranges::any_of(plan.facts, mentions_clock)};
+          .may_read_clock = std::ranges::any_of(plan.key_parts, mentions_clock)};
   key.toolchain = TRY(toolchain_digest(plan, digest_cache, &key.ingredients));
   Hasher hasher;
-  hasher.add(key_version).add(key.toolchain).add_all(plan.facts);
+  hasher.add(key_version).add(key.toolchain).add_all(plan.key_parts);
   add_ingredient(key.ingredients, Ingredient::effect, "what the compiler passes to its tools",
-                 Hasher().add_all(plan.facts).digest());
+                 Hasher().add_all(plan.key_parts).digest());
   for (const auto& [name, path] :
        {std::pair("the working directory", plan.paths.key.map(plan.places.directory)),
         {"the source's path", plan.paths.key.map(plan.places.source)},
@@ -168,18 +174,21 @@ bool is_tied_to_its_paths(std::string_view object, const Key& key, const Plan& p
   return key.embeds_paths || plan.paths.key.occurs_in(object) || object.contains("__hip_cuid_");
 }
 
-bool toolchain_holds(const Key& key, const Plan& plan, const std::string& digest_cache) {
+bool toolchain_is_current(const Key& key, const Plan& plan, const std::string& digest_cache) {
   return toolchain_digest(plan, digest_cache).value_or("") == key.toolchain;
 }
 
-bool still_holds(const Key& key, const Plan& plan, const std::string& digest_cache) {
+bool key_is_current(const Key& key, const Plan& plan, const std::string& digest_cache) {
   if (!std::ranges::all_of(key.snapshots, is_unchanged)) return false;
   if (plan.phases) {
-    // The phases compiled the very text that was hashed. Only the generated code's headers were read again.
+    // The phases compiled exactly the text that was hashed. Only the headers of nvcc's generated code were
+    // read again, so only that pass is repeated.
     const auto again = run_pass(plan.passes.back(), plan.paths.key);
-    return again && again->digest == key.passes.back().digest && toolchain_holds(key, plan, digest_cache);
+    return again && again->digest == key.passes.back().digest &&
+           toolchain_is_current(key, plan, digest_cache);
   }
-  if (!key.may_read_clock && !search_may_differ(key, plan)) return toolchain_holds(key, plan, digest_cache);
+  if (!key.may_read_clock && !search_may_differ(key, plan))
+    return toolchain_is_current(key, plan, digest_cache);
   const auto again = make_key(plan, digest_cache);
   return again && again->digest == key.digest;
 }

@@ -8,10 +8,11 @@
 namespace wheelmill::compile {
 namespace {
 
-// Raise it when a key could come to mean another output than it did.
+// Raise this version after any change that could make an existing key stand for a different output.
 constexpr std::string_view phase_key_version = "wheelmill phase 3";
 
-// The names of nvcc's own files in a stub, and what stands for them in the cache. No C has a NUL.
+// Maps the names of nvcc's temporary files in a stub to the placeholders that replace them in the cache. The
+// placeholders contain a NUL byte, so they cannot occur in C code.
 StringMap stub_placeholders(const Step& cicc) {
   const auto stub = option_value(cicc.command, "--stub_file_name");
   const auto fatbin = option_value(cicc.command, "--include_file_name");
@@ -45,7 +46,7 @@ std::string phase_key(const Plan& plan, const Key& key, const Step& step, const 
   const auto& words = step.command.arguments;
   hasher.add(file_name(words[0]));
   for (size_t i = 1; i < words.size(); ++i) {
-    // The source's names and the seed count through the module's id.
+    // The source's names and the seed are left out, because the module id in `input` already covers them.
     const bool is_in_id = words[i - 1].starts_with("--orig_src_") || words[i - 1] == "--frandom-seed";
     hasher.add(is_temporary(words[i]) || is_in_id ? "" : words[i]);
   }
@@ -72,16 +73,17 @@ Result<DeviceCode> read_device_code(const Step& cicc, const std::vector<NamedFil
 Result<> write_device_code(const DeviceCode& code, const Step& cicc, const std::vector<NamedFile>& files) {
   StringMap ours;
   for (const auto& [name, placeholder] : stub_placeholders(cicc)) ours[placeholder] = name;
-  for (const auto& [place, theirs] : code.stub_files) {
-    if (place < files.size() && files[place].path != theirs)
-      ours[in_quotes(theirs)] = in_quotes(files[place].path);
+  for (const auto& [index, theirs] : code.stub_files) {
+    if (index < files.size() && files[index].path != theirs)
+      ours[in_quotes(theirs)] = in_quotes(files[index].path);
   }
   TRY(write_file(option_value(cicc.command, "--stub_file_name"), replace_paths(code.stub, ours)));
   return write_file(cicc.output, code.ptx);
 }
 
 std::string seeded_module_id(const std::string& id, const std::string& seed) {
-  // "_3bad9a09_4_n_cu_31ab943f_11657": a hash of the path, the file's name with its length, and those two.
+  // An example is "_3bad9a09_4_n_cu_31ab943f_11657". Its parts are a hash of the path, the length of the
+  // file's name, that name, the time and the process id.
   const auto parts = split(id, '_');
   if (parts.size() < 6 || !parts[0].empty()) return id;
   const auto length = parse_integer(parts[2]);

@@ -14,13 +14,13 @@ namespace {
 
 constexpr size_t none = std::string_view::npos;
 
-// Several times faster than string_view::find on megabytes of C++.
+// On megabytes of C++, memmem is several times faster than string_view::find.
 size_t search(std::string_view text, std::string_view wanted, size_t from = 0) {
   const void* found = memmem(text.data() + from, text.size() - from, wanted.data(), wanted.size());
   return found == nullptr ? none : static_cast<const char*>(found) - text.data();
 }
 
-// The bytes that the inside of a string literal stands for.
+// Decodes the escape sequences in the contents of a string literal.
 std::string unescape(std::string_view text) {
   std::string bytes;
   for (size_t i = 0; i < text.size(); ++i) {
@@ -40,7 +40,7 @@ std::string unescape(std::string_view text) {
   return bytes;
 }
 
-// # LINE "NAME" FLAGS
+// A line marker of the preprocessor: # LINE "NAME" FLAGS
 struct Marker {
   std::string_view line;
   std::string_view name;
@@ -66,13 +66,13 @@ std::string_view take_line(std::string_view& text) {
   return line;
 }
 
-// Moves past the rest of a file, if that is idle and includes no other, and gives the marker that returns
-// from it.
-std::optional<Marker> skip_idle_file(std::string_view& text) {
+// Skips the rest of a file if it defines nothing and includes no other file. Returns the marker that leaves
+// the file, or nothing if the file was not skipped.
+std::optional<Marker> skip_file_without_definitions(std::string_view& text) {
   for (auto rest = text; !rest.empty();) {
     const auto line = take_line(rest);
     const auto marker = parse_marker(line);
-    if (marker ? marker->enters() : !is_idle(line)) break;
+    if (marker ? marker->enters() : !defines_nothing(line)) break;
     if (!marker || !marker->returns()) continue;
     text = rest;
     return marker;
@@ -107,22 +107,22 @@ class TextHasher {
   }
 
   void follow(const Marker& marker, bool is_first, std::string_view& rest) {
-    const bool is_unknown = marker.enters() && !list_.places.contains(std::string(marker.name));
-    if (is_unknown && duplicates_.repeats_one(unescape(marker.name))) {
-      if (const auto back = skip_idle_file(rest)) return move_to(*back);
+    const bool is_unknown = marker.enters() && !list_.indexes.contains(std::string(marker.name));
+    if (is_unknown && duplicates_.is_duplicate(unescape(marker.name))) {
+      if (const auto back = skip_file_without_definitions(rest)) return move_to(*back);
     }
     move_to(marker);
     if (marker.enters() || marker.returns()) hasher_.add(fmt::format("{}{}", file_, marker.flags));
     auto& file = list_.files[file_];
-    const bool is_made_up = file.path.starts_with('<') && file.path.ends_with('>');
-    if ((is_first || marker.enters()) && !is_made_up && !file.is_read) {
+    const bool is_built_in = file.path.starts_with('<') && file.path.ends_with('>');
+    if ((is_first || marker.enters()) && !is_built_in && !file.is_read) {
       file.is_read = true;
       file.is_system = marker.flags.contains('3');
     }
   }
 
   void move_to(const Marker& marker) {
-    const auto [known, is_new] = list_.places.try_emplace(std::string(marker.name), list_.files.size());
+    const auto [known, is_new] = list_.indexes.try_emplace(std::string(marker.name), list_.files.size());
     if (is_new) hasher_.add(paths_.map(list_.files.emplace_back(NamedFile{unescape(marker.name)}).path));
     file_ = known->second;
     line_ = parse_integer(marker.line).value_or(0);
@@ -133,7 +133,7 @@ class TextHasher {
   FileList& list_;
   Hasher& hasher_;
   DuplicateHeaders duplicates_;
-  std::string_view run_;  // Lines that follow each other, and are not yet hashed.
+  std::string_view run_;  // Consecutive lines that are not hashed yet.
   size_t file_ = 0;
   uint64_t line_ = 0;
   std::string_view flags_;
@@ -141,7 +141,7 @@ class TextHasher {
 
 bool is_identifier(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
-// Moves past white space and line markers.
+// Skips white space and line markers.
 void skip_space(std::string_view& text) {
   while (!text.empty() && std::isspace(static_cast<unsigned char>(text[0])) != 0) {
     text.remove_prefix(text.starts_with("\n#") ? std::min(text.find('\n', 1), text.size()) : 1);
@@ -154,7 +154,7 @@ std::string_view take_identifier(std::string_view& text) {
   return word;
 }
 
-// The adjacent string literals at the start of the text, joined.
+// Returns the adjacent string literals at the start of the text, joined together.
 std::string take_literals(std::string_view text) {
   std::string joined;
   for (;;) {
@@ -182,11 +182,11 @@ bool assembly_reads_file(std::string_view text) {
   if (!is_one_of(take_identifier(text), "asm asm__")) return false;
   do {
     skip_space(text);
-  } while (!take_identifier(text).empty());  // volatile, goto
+  } while (!take_identifier(text).empty());  // Skips qualifiers such as volatile and goto.
   if (!text.starts_with('(')) return false;
   text.remove_prefix(1);
   skip_space(text);
-  if (text.starts_with('(')) return true;  // A constant expression, which could say anything.
+  if (text.starts_with('(')) return true;  // A constant expression could produce any code.
   const auto code = to_lower(take_literals(text));
   return code.contains(".incbin") || code.contains(".include");
 }
@@ -208,7 +208,7 @@ PathUse find_path_use(std::string_view text, std::string_view path) {
     auto before = text.substr(0, at);
     if (text.substr(before.rfind('\n') + 1).starts_with("# ")) continue;
     use = PathUse::as_text;
-    // Back to the previous word or `]`, past any line markers.
+    // Goes back to the previous word or `]`, and skips any line markers on the way.
     for (;;) {
       before = before.substr(0, before.find_last_not_of(" \t\n(={") + 1);
       const size_t line = before.rfind('\n') + 1;
@@ -222,12 +222,12 @@ PathUse find_path_use(std::string_view text, std::string_view path) {
 }
 
 Result<> check_self_contained(std::string_view text) {
-  if (search(text, "#pragma GCC pch_preprocess") != none) return fail("it uses a precompiled header");
+  if (search(text, "#pragma GCC pch_preprocess") != none) return fail("the source uses a precompiled header");
   bool reads_file = search(text, ".incbin") != none;
   for (size_t at = search(text, "asm"); at != none && !reads_file; at = search(text, "asm", at + 1)) {
     reads_file = assembly_reads_file(text.substr(at));
   }
-  if (reads_file) return fail("its assembly code may read a file with .incbin or .include");
+  if (reads_file) return fail("inline assembly may read a file with .incbin or .include");
   return {};
 }
 

@@ -1,4 +1,6 @@
-// Reading a preprocessor's output: which files it names, and whether the compile will read others.
+// Analyses a preprocessor's output: which files it names, and whether the compile will read any others.
+//
+// The line markers in the text contain a cell's own paths, so the text cannot be hashed as it is.
 #pragma once
 
 #include <string>
@@ -12,31 +14,34 @@
 
 namespace wheelmill::compile {
 
-// A name in a line marker.
+// A file name from a line marker.
 struct NamedFile {
   std::string path;
-  bool is_read = false;  // Otherwise it is only a name, such as <built-in> or that of a #line directive.
+  bool is_read = false;  // False for a mere name, such as <built-in> or the name in a #line directive.
   bool is_system = false;
 };
 
-// The files of a compile's passes, in the order in which they first appear. That order is part of the key,
-// so a place in the list means the same file in every cell.
+// The files of a compile's passes, in the order in which they first appear. That order is part of the key, so
+// an index into the list means the same file in every cell.
 struct FileList {
   std::vector<NamedFile> files;
-  std::unordered_map<std::string, size_t> places;  // By the name as markers quote it.
+  // The index of each file, by its name as line markers spell it.
+  std::unordered_map<std::string, size_t> indexes;
 };
 
-// Hashes the text, each line's place with its file's name mapped, and adds those files to the list. Whether a
-// place was reached by a marker or by empty lines does not count, and neither do the headers of twins.hpp.
+// Hashes the text and the position of each line, with file names mapped, and adds the files to the list. It
+// makes no difference whether a position was reached by a marker or by empty lines. The headers that
+// duplicate_headers.hpp describes are left out.
 //
-// A raw string may hold a line that looks like a marker. That does no harm: the text is only hashed, never
-// compiled, and the key has the bytes of the file with the string too.
+// A raw string may contain a line that looks like a marker. That is harmless: the text is only hashed here,
+// and the key also covers the bytes of the file that contains the string.
 void hash_preprocessed(std::string_view text, const PathMap& paths, FileList& list, Hasher& hasher);
 
-// Whether the compiler proper may put a file's name into the code, as std::source_location does.
+// Whether a file's name may enter the code after preprocessing, as it does with std::source_location.
 bool asks_for_file_names(std::string_view text);
 
-// How the code uses string literals that begin with a path, such as __FILE__ expands to.
+// How the code uses string literals that begin with `path`, such as the expansion of __FILE__. `as_size`
+// means that a literal's length may matter, as it does in sizeof.
 enum class PathUse { none, as_text, as_size };
 PathUse find_path_use(std::string_view text, std::string_view path);
 

@@ -10,12 +10,15 @@
 namespace wheelmill::compile {
 namespace {
 
-// The C and C++ runtimes vary between environments and take no part in making code.
+// The C and C++ runtime libraries are left out. They vary between environments, and do not affect the
+// generated code.
 constexpr std::string_view runtimes = "libc libm libdl librt libpthread libgcc_s libstdc++";
 
-// clang is a few kilobytes in front of libLLVM, and the assembler's work is done by libbfd.
+// Shared libraries count because they do the real work: clang is only a few kilobytes in front of libLLVM,
+// and the assembler relies on libbfd.
 Result<Strings> libraries_of(const std::string& program, StringMap variables) {
-  // The dynamic loader then lists them instead of running the program. A static one prints its version.
+  // With this variable, the dynamic loader lists the libraries and does not run the program. A static program
+  // just prints its version.
   variables["LD_TRACE_LOADED_OBJECTS"] = "1";
   variables.erase("LD_PRELOAD");
   const auto listing = TRY(capture_child({.arguments = {program, "--version"}, .environment = variables}));
@@ -44,10 +47,10 @@ Result<std::string> toolchain_digest(const Plan& plan, const std::string& digest
   }
   append(files, plan.data_files);
 
-  // One file under two names counts once, as it does in a cell that knows it by one.
+  // A file with two names counts once, so that the digest matches that of a cell where the file has one name.
   Strings digests;
   for (const auto& file : files) {
-    auto digest = TRY(remembered_digest(file, digest_cache));
+    auto digest = TRY(cached_file_digest(file, digest_cache));
     if (std::ranges::count(digests, digest) > 0) continue;
     if (ingredients != nullptr) add_ingredient(*ingredients, Ingredient::tool, file_name(file), digest);
     digests.push_back(std::move(digest));

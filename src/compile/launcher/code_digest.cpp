@@ -27,22 +27,22 @@ std::string_view string_at(std::string_view table, uint64_t offset) {
   return table.substr(offset, table.find('\0', offset) - offset);
 }
 
-struct Section {
+struct ElfSection {
   Elf64_Shdr header{};
   std::string_view name;
   std::string_view bytes;
 };
 
-// None unless it is a 64-bit ELF file.
-std::vector<Section> sections_of(std::string_view file) {
+// Returns no sections unless the file is a 64-bit ELF file.
+std::vector<ElfSection> sections_of(std::string_view file) {
   const auto elf = read_at<Elf64_Ehdr>(file, 0);
   if (!elf || !file.starts_with("\177ELF\2\1") || elf->e_shoff == 0) return {};
   const auto first = read_at<Elf64_Shdr>(file, elf->e_shoff);
   if (!first) return {};
-  // Numbers too large for the file's header are in the first section's.
+  // A number that is too large for the file's header is stored in the header of the first section.
   const uint64_t count = elf->e_shnum != 0 ? elf->e_shnum : first->sh_size;
   const uint64_t names = elf->e_shstrndx != SHN_XINDEX ? elf->e_shstrndx : first->sh_link;
-  std::vector<Section> sections;
+  std::vector<ElfSection> sections;
   for (uint64_t i = 0; i < count; ++i) {
     const auto header = read_at<Elf64_Shdr>(file, elf->e_shoff + i * sizeof(Elf64_Shdr));
     if (!header) return {};
@@ -61,12 +61,12 @@ bool is_debug_section(std::string_view name) {
   return name.starts_with(".debug_") || name.starts_with(".zdebug_") || name.starts_with(".nv_debug_");
 }
 
-void hash_symbols(const Section& table, const std::vector<Section>& sections, Hasher& hasher) {
+void hash_symbols(const ElfSection& table, const std::vector<ElfSection>& sections, Hasher& hasher) {
   const auto names = table.header.sh_link < sections.size() ? sections[table.header.sh_link].bytes : "";
   for (uint64_t at = 0; const auto symbol = read_at<Elf64_Sym>(table.bytes, at); at += sizeof(Elf64_Sym)) {
     const bool is_debug = symbol->st_shndx < std::min<size_t>(sections.size(), SHN_LORESERVE) &&
                           is_debug_section(sections[symbol->st_shndx].name);
-    // Relocations count on each symbol's place.
+    // Relocations refer to symbols by index, so an ignored symbol must still take up its position.
     if (is_debug || ELF64_ST_TYPE(symbol->st_info) == STT_FILE) {
       hasher.add("");
     } else {
@@ -76,7 +76,7 @@ void hash_symbols(const Section& table, const std::vector<Section>& sections, Ha
   }
 }
 
-// NVIDIA does not document these two. They are as fatbinary 12 and 13 write them.
+// NVIDIA does not document these two headers. They match what fatbinary writes in CUDA 12 and 13.
 struct FatbinHeader {
   uint32_t magic;
   uint16_t version;
@@ -125,7 +125,7 @@ std::string digest_of_ptx(std::string_view ptx) {
 
 std::string digest_of_elf(std::string_view file, bool may_hold_fatbin);
 
-// Nothing unless the section is exactly one fatbin.
+// Returns nothing unless the section is exactly one fatbin.
 std::optional<std::string> digest_of_fatbin(std::string_view bytes) {
   constexpr uint32_t fatbin_magic = 0xBA55ED50;
   constexpr uint16_t ptx_kind = 1;

@@ -30,7 +30,8 @@ std::string name_in_project(const std::string& source) {
   return project != "/" && path.starts_with(project + "/") ? path.substr(project.size() + 1) : path;
 }
 
-// What comes through a pipe cannot be read twice, and its writer may be waiting for a CPU itself.
+// Data from a pipe cannot be read twice, so such a call is not cached. It also skips admission, because the
+// pipe's writer may be a compile that is waiting for a CPU.
 bool reads_stream(const Call& call) {
   const auto is_stream = [](const std::string& word) {
     return word.contains("/dev/stdin") || word.contains("/dev/fd/") || word.contains("/proc/self/fd/");
@@ -68,7 +69,7 @@ class Launch {
   }
 
  private:
-  // The exit status. An error says why the call must run unchanged instead.
+  // Returns the exit status. An error says why the call must run unchanged and uncached instead.
   Result<int> run_cached(DevicePaths device_paths) {
     if (settings_.objects.empty()) return fail("WHEELMILL_OBJECTS is not set");
     if (!call_.refusal.empty()) return fail("{}", call_.refusal);
@@ -79,17 +80,19 @@ class Launch {
     key_ = TRY(make_key(plan_, context_.digest_cache()));
     record_.reads_python = key_.reads_python;
 
-    // Host and device code must agree on sizes and on the names of kernels.
+    // Host code and device code must agree on sizes and on kernel names. If the project's paths may affect
+    // those, the compile starts again, and device code gets the same paths as host code.
     const auto status = key_.host_path_use == PathUse::as_size ? std::nullopt : TRY(reuse_or_compile());
     if (status) return *status;
     scratch_.reset();
     return run_cached(DevicePaths::like_host);
   }
 
-  // The exit status, or nothing if device code must see the host's paths after all.
+  // Returns the exit status, or nothing if device code needs the same paths as host code.
   Result<std::optional<int>> reuse_or_compile() {
     if (const auto entry = find_entry()) return TRY(reuse(*entry));
-    // Hundreds of launchers may wait, and few of them will need their text after all.
+    // The preprocessed text is freed before waiting. Hundreds of launchers may wait, and most of them then
+    // get a cache hit.
     const auto claim = context_.claim_key(key_.embeds_paths ? key_.local_digest : key_.digest, slot_,
                                           [&] { key_.passes = {}; });
     if (const auto entry = find_entry()) return TRY(reuse(*entry));
@@ -115,25 +118,26 @@ class Launch {
 
   Result<std::optional<int>> compile_and_store() {
     const auto origin = plan_.phases ? agree_on_origin(plan_, key_, context_.storage) : own_origin();
-    const auto made = TRY(compile(origin, Reuse::phases));
-    if (made.needs_host_paths) return std::nullopt;
-    // The phases go on from the key's passes, whose time is then part of the compile's.
+    const auto compiled = TRY(compile(origin, Reuse::phases));
+    if (compiled.needs_host_paths) return std::nullopt;
+    // The phases use the text that was preprocessed for the key, so that time counts as part of the compile.
     record_.compile_milliseconds =
-        plan_.phases ? children_cpu_milliseconds() - children_start_ + made.saved_milliseconds
-                     : made.cpu_milliseconds;
-    if (made.result.status != 0) return print_result(made.result);
+        plan_.phases ? children_cpu_milliseconds() - children_start_ + compiled.saved_milliseconds
+                     : compiled.cpu_milliseconds;
+    if (compiled.result.status != 0) return print_result(compiled.result);
 
-    auto entry = make_entry(read_file(plan_.places.output).value_or(""), made.result, key_.files,
+    auto entry = make_entry(read_file(plan_.places.output).value_or(""), compiled.result, key_.files,
                             record_.compile_milliseconds);
     entry.origin = origin;
     entry_key_ = is_tied_to_its_paths(entry.object, key_, plan_) ? key_.local_digest : key_.digest;
     record_.outcome = Outcome::compiled;
-    if (made.reused_phases > 0) {
+    if (compiled.reused_phases > 0) {
       if (verifies_ && !TRY(verify(entry))) return 1;
-      record_.reason = fmt::format("{} of {} device phases were reused", made.reused_phases, made.phases);
+      record_.reason =
+          fmt::format("{} of {} device phases were reused", compiled.reused_phases, compiled.phases);
     }
     if (const auto stored = store_entry(entry); !stored) note_uncached_reason(stored.error().message);
-    return print_result(made.result);
+    return print_result(compiled.result);
   }
 
   Result<CompileResult> compile(const std::string& origin, Reuse reuse) {
@@ -144,20 +148,21 @@ class Launch {
     if (key_.passes.empty()) {
       slot_.reserve_for_light_work(has_short_text(key_));
       auto again = TRY(make_key(plan_, context_.digest_cache()));
-      if (again.digest != key_.digest) return fail("its inputs, or __TIME__, changed while it waited");
+      if (again.digest != key_.digest)
+        return fail("an input file or __TIME__ changed while the compile was waiting");
       key_ = std::move(again);
     }
     if (!scratch_) scratch_.emplace(TRY(lay_out_phases(plan_, key_)));
     TRY(write_dependencies());
-    auto made = TRY(run_phases(context_, {plan_, key_, *scratch_, source_, origin, reuse}, slot_));
-    record_.peak_bytes = std::max(record_.peak_bytes, made.peak_bytes);
-    return made;
+    auto compiled = TRY(run_phases(context_, {plan_, key_, *scratch_, source_, origin, reuse}, slot_));
+    record_.peak_bytes = std::max(record_.peak_bytes, compiled.peak_bytes);
+    return compiled;
   }
 
   Result<> store_entry(const Entry& entry) {
     if (entry.object.empty()) return fail("the compiler wrote an empty object");
-    if (!still_holds(key_, plan_, context_.digest_cache()))
-      return fail("its inputs, or __TIME__, changed while it compiled");
+    if (!key_is_current(key_, plan_, context_.digest_cache()))
+      return fail("an input file or __TIME__ changed during the compile");
     if (entry_key_ == key_.local_digest && !plan_.links_by_path)
       add_ingredient(key_.ingredients, Ingredient::place, "the project's directory", plan_.paths.location);
     note_compiled(context_.storage, source_, entry_key_, key_.ingredients);
@@ -166,13 +171,14 @@ class Launch {
     return {};
   }
 
-  // Compiles with nothing from the cache. False, after saying so, if that gives other code than the entry's.
+  // Compiles again without the cache. If the code differs from the entry's, prints an error and returns
+  // false.
   Result<bool> verify(const Entry& entry) {
     const auto& output = plan_.places.output;
     const auto fresh_object = [&]() -> Result<std::string> {
-      const auto made = TRY(compile(entry.origin, Reuse::nothing));
-      if (made.result.status == 0) return read_file(output);
-      print_result(made.result);
+      const auto compiled = TRY(compile(entry.origin, Reuse::nothing));
+      if (compiled.result.status == 0) return read_file(output);
+      print_result(compiled.result);
       return std::string();
     };
     const auto fresh = TRY(fresh_object());
@@ -180,12 +186,12 @@ class Launch {
       record_.reason = "verified";
       return true;
     }
-    if (!still_holds(key_, plan_, context_.digest_cache()))
-      return fail("its inputs changed while it was verified");
+    if (!key_is_current(key_, plan_, context_.digest_cache()))
+      return fail("an input file changed during verification");
     const bool names_another_path = !plan_.phases && entry.origin != own_origin();
     if (!fresh.empty() && plan_.may_vary &&
         (names_another_path || code_digest(TRY(fresh_object())) != code_digest(fresh))) {
-      return fail("a hit cannot be verified, since this compiler call gives another object each time");
+      return fail("the cache hit cannot be verified, because this call gives a different object each time");
     }
 
     record_.failed_verification = true;
@@ -194,12 +200,11 @@ class Launch {
     best_effort(remove_tree(output));
     best_effort(write_file(output + ".cached", entry.object));
     best_effort(write_file(output + ".fresh", fresh));
-    report(
-        fail("verification failed: the cached object of {} differs from a fresh compile", source_)
-            .help("the entry is removed, and the two are in {0}.cached and {0}.fresh. The compile depends on "
-                  "something that is not in its key: please report it",
-                  output)
-            .error());
+    report(fail("verification failed: the cached object of {} differs from a fresh compile", source_)
+               .help("the cache entry was removed, and the two objects are in {0}.cached and {0}.fresh. The "
+                     "compile depends on something that is not in its cache key: please report it",
+                     output)
+               .error());
     return false;
   }
 
@@ -220,7 +225,8 @@ class Launch {
     return driver_ == Driver::nvcc || std::ranges::count(call_.values(Role::language), "hip") > 0;
   }
 
-  // A guess for when the text is not known. The probes of CMake and autoconf name no include directory.
+  // Guesses whether the compile is short before its text is known. The feature probes of CMake and autoconf
+  // name no include directory.
   bool looks_like_a_probe() const {
     return std::ranges::none_of(call_.arguments, [](const Argument& argument) {
       return argument.name == "-I" || argument.name == "-isystem";
@@ -241,7 +247,7 @@ class Launch {
     return ran;
   }
 
-  // Of a call that makes one object; else the output is a program, or there are several.
+  // Returns 0 unless the call makes exactly one object. Other calls make a program, or several objects.
   uint64_t output_bytes() const {
     if (call_.sources.size() != 1 || !call_.has(Role::compile)) return 0;
     return file_info(call_.output()).value_or(FileInfo{}).size;
@@ -287,7 +293,7 @@ class Launch {
   bool verifies_;
   Plan plan_;
   Key key_;
-  std::string entry_key_;  // The one of the key's digests under which the object is stored.
+  std::string entry_key_;  // Which of the key's two digests the object is stored under.
   std::optional<Scratch> scratch_;
   Record record_;
   uint64_t own_start_ = own_cpu_milliseconds();

@@ -1,4 +1,8 @@
-// One call that compiles source files, from its admission to its record.
+// Handles one compiler call that has source files.
+//
+// The launcher reserves a CPU, makes a plan and a key, and then reuses a cached object or compiles and stores
+// one. If any of that fails, it runs the call unchanged, so the cache never breaks a build. Finally it logs a
+// Record.
 #pragma once
 
 #include "base/process.hpp"
@@ -9,7 +13,8 @@ namespace wheelmill::compile {
 
 enum class Driver { gcc, nvcc };
 
-// Returns the exit status. `call` is the compiler's arguments, and has a source.
+// Returns the exit status. `call` is the parsed form of the compiler's arguments, and must have a source
+// file.
 int launch(const LaunchContext& context, Driver driver, const Command& compiler, const Call& call);
 
 // Prints one of the launcher's own errors, and returns the exit status for it.

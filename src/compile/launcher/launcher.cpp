@@ -13,7 +13,7 @@
 namespace wheelmill::compile {
 
 int launcher_main(const Strings& arguments) {
-  if (arguments.size() < 2) return report(fail("expected a compiler's file and its command line").error());
+  if (arguments.size() < 2) return report(fail("expected a compiler's path and its command line").error());
   const auto& file = arguments[0];
   Command compiler{.arguments = {arguments.begin() + 1, arguments.end()},
                    .environment = current_environment(),
@@ -23,24 +23,25 @@ int launcher_main(const Strings& arguments) {
   auto settings = read_settings(*compiler.environment);
   const Strings words(arguments.begin() + 2, arguments.end());
   if (family == family_ninja && value_or(*compiler.environment, "WHEELMILL_KEEP_JOBS").empty()) {
-    // Two more than there are CPUs, as ninja itself chooses.
+    // ninja's own default is also the number of CPUs plus two.
     compiler = raise_ninja_jobs(compiler, settings.options.cpus + 2);
   }
   if (family == family_none || family == family_ninja) {
     const auto error = replace_process(compiler);
     if (error.system_code != ENOEXEC) return report(error);
-    // As execvp does with a script that lacks "#!".
+    // A script that lacks "#!" is run by the shell, as execvp would do.
     compiler.arguments[0] = std::exchange(compiler.program, "/bin/sh");
     compiler.arguments.insert(compiler.arguments.begin(), "sh");
     return report(replace_process(compiler));
   }
 
-  // The compilers that this one starts are part of its work: they are neither counted nor admitted again.
+  // Any compiler that this compiler starts is part of the same work, so it must not be logged or admitted
+  // again.
   compiler.environment->erase("WHEELMILL_LAUNCHER");
   const auto call = parse_compiler_call(family, words);
   if (call.sources.empty()) return report(replace_process(compiler));
 
-  std::signal(SIGCHLD, SIG_DFL);  // Were it ignored, a child's status would be lost.
+  std::signal(SIGCHLD, SIG_DFL);  // If SIGCHLD were ignored, a child's exit status would be lost.
   settings.options.memory_bytes = memory_limit(settings.options.memory_bytes);
   LocalStorage storage(settings.objects, settings.options.cache_bytes);
   LocalExecutor executor(storage);

@@ -1,12 +1,15 @@
-// The program that stands in for a compiler: it reuses an object, or compiles and stores it.
+// The entry point of the launcher, which the hook starts in place of a compiler.
+//
+// The launcher reuses a cached object, or compiles and stores it. A call that compiles nothing is passed on
+// to the real program.
 #pragma once
 
 #include "base/text.hpp"
 
 namespace wheelmill::compile {
 
-// `arguments` follow the word `compile`: the compiler's file, then the whole command line that it was
-// called with. Returns the exit status.
+// `arguments` are the words after `compile`: the path of the compiler, and then the whole command line that
+// the compiler was called with. Returns the exit status.
 int launcher_main(const Strings& arguments);
 
 }  // namespace wheelmill::compile

@@ -11,7 +11,8 @@
 namespace wheelmill::compile {
 namespace {
 
-// nvcc's names with no process id in them, since one of them ends up in the object.
+// Moves nvcc's temporary files into the scratch directory. The process id in their names is replaced by
+// zeros, because one of the names ends up in the object.
 std::string in_scratch(const std::string& word, const Phases& phases, const Scratch& scratch) {
   constexpr std::string_view fixed = "tmpxft_00000000_";
   return replace_paths(word,
@@ -31,14 +32,15 @@ Task task_of(const Step& step) {
   return task;
 }
 
-// Objects that are linked by their module's id must differ in it, even if one source file and one output name
-// serve for both.
+// Relocatable device code is linked by module id, so different objects need different ids. For such code the
+// seed includes the key, because two objects can have the same source path and the same output name.
 std::string seed_for(const Plan& plan, const Key& key) {
   return Hasher().add(object_identity(plan)).add(plan.links_by_path ? key.digest : "").digest().substr(0, 8);
 }
 
-// When __FILE__ decides a template's argument, the host may launch a kernel that the device code lacks. Such
-// a launch goes to cudafe++'s placeholder, and would fail only at run time. This makes it fail to assemble.
+// When __FILE__ determines a template argument, host code may launch a kernel that the device code lacks.
+// cudafe++ sends such a launch to a placeholder, which would fail only at run time. This function changes the
+// placeholder so that it fails to assemble.
 Result<> forbid_unknown_kernels(const Step& front_end) {
   constexpr std::string_view placeholder = "{ ::cudaLaunchKernel(0, 0, 0, 0, 0, 0);}";
   const auto path = option_value(front_end.command, "--gen_c_file_name");
@@ -77,17 +79,17 @@ class PhaseRun {
       if (paths_differ) TRY(forbid_unknown_kernels(steps_[steps_of(StepKind::front_end)[0]]));
       return run_step(i, slot);
     });
-    auto made = TRY(outcome());
-    made.needs_host_paths = paths_differ && results_[host].result.status != 0;
-    return made;
+    auto compiled = TRY(outcome());
+    compiled.needs_host_paths = paths_differ && results_[host].result.status != 0;
+    return compiled;
   }
 
  private:
-  // How a step ended. Each thread writes only those of its own steps.
+  // The result of one step. Each thread writes only the results of its own steps.
   struct StepResult {
     Captured result;
     std::optional<Error> error;
-    std::optional<uint64_t> saved_milliseconds;  // If it was reused.
+    std::optional<uint64_t> saved_milliseconds;  // Set if the step was a cache hit.
     std::string ptx_digest;
     uint64_t cpu_milliseconds = 0;
     uint64_t peak_bytes = 0;
@@ -111,15 +113,16 @@ class PhaseRun {
     }
   }
 
-  std::vector<size_t> steps_of(StepKind kind, std::optional<size_t> feeder = std::nullopt) const {
+  std::vector<size_t> steps_of(StepKind kind, std::optional<size_t> producer = std::nullopt) const {
     std::vector<size_t> found;
     for (size_t i = 0; i < steps_.size(); ++i) {
-      if (steps_[i].kind == kind && steps_[i].feeder == feeder.value_or(steps_[i].feeder)) found.push_back(i);
+      if (steps_[i].kind == kind && steps_[i].producer == producer.value_or(steps_[i].producer))
+        found.push_back(i);
     }
     return found;
   }
 
-  // No step begins after one has failed.
+  // Runs a step, unless another step has already failed.
   void attempt(size_t i, const std::function<Result<>(size_t)>& work) {
     if (has_failed_) return;
     if (const auto done = work(i); !done) results_[i].error = done.error();
@@ -128,7 +131,7 @@ class PhaseRun {
 
   // Only cicc and ptxas are hermetic.
   std::optional<TaskFiles> declared_files(const Step& step) const {
-    const auto& input = steps_[step.feeder].output;
+    const auto& input = steps_[step.producer].output;
     if (step.kind == StepKind::ptxas) return TaskFiles{.inputs = {input}, .outputs = {step.output}};
     if (step.kind != StepKind::cicc) return std::nullopt;
     return TaskFiles{.inputs = {input, option_value(step.command, "--module_id_file_name")},
@@ -142,7 +145,7 @@ class PhaseRun {
     task.is_short = has_short_text(key_);
     auto ran = context_.executor.run(task, slot);
     // A full disk is checked first, because it would explain any other error.
-    TRY(scratch_.check_room());
+    TRY(scratch_.check_free_space());
     if (!ran) return std::unexpected(ran.error());
     auto& done = results_[i];
     done.result = std::move(ran->captured);
@@ -159,7 +162,8 @@ class PhaseRun {
     const auto id = TRY(read_file(path));
     module_id_ = seeded_module_id(id, seed_);
     if (module_id_ == id) return {};
-    // This toolkit takes no seed, but it takes a whole id.
+    // This toolkit has no option for a seed. But it accepts a ready-made module id, so the step runs again
+    // with one.
     TRY(write_file(path, module_id_));
     std::erase(command.arguments, "--gen_module_id_file");
     return run_step(i, slot);
@@ -175,26 +179,27 @@ class PhaseRun {
 
   Result<> run_cicc(size_t i, CpuSlot& slot) {
     const auto& step = steps_[i];
-    const auto& pass = key_.passes[steps_[step.feeder].pass];
+    const auto& pass = key_.passes[steps_[step.producer].pass];
     const auto encoded =
         TRY(run_cached_step(i, pass.digest + module_id_, pass.files, slot, [&]() -> Result<std::string> {
           return codec::encode(TRY(read_device_code(step, pass.files, plan_.paths.key)));
         }));
     if (results_[i].result.status != 0) return {};
     const auto code = codec::decode<DeviceCode>(encoded);
-    if (!code) return fail("a stored phase is not in the expected form");
+    if (!code) return fail("a cached phase has an invalid format");
     results_[i].ptx_digest = code->ptx_digest;
     return results_[i].saved_milliseconds ? write_device_code(*code, step, pass.files) : Result<>{};
   }
 
   Result<> run_ptxas(size_t i, CpuSlot& slot) {
     const auto& step = steps_[i];
-    const auto cubin = TRY(run_cached_step(i, results_[step.feeder].ptx_digest, {}, slot,
+    const auto cubin = TRY(run_cached_step(i, results_[step.producer].ptx_digest, {}, slot,
                                            [&] { return read_file(step.output); }));
     return results_[i].saved_milliseconds ? write_file(step.output, cubin) : Result<>{};
   }
 
-  // The step's product: from the cache, or from `collect` after running it.
+  // Returns the step's output from the cache. On a miss, runs the step, calls `collect` to read the output,
+  // and stores it.
   Result<std::string> run_cached_step(size_t i, const std::string& input, const std::vector<NamedFile>& files,
                                       CpuSlot& slot, const std::function<Result<std::string>()>& collect) {
     const auto key = phase_key(plan_, key_, steps_[i], input);
@@ -210,34 +215,34 @@ class PhaseRun {
     if (done.result.status != 0) return std::string();
     auto entry = make_entry(TRY(collect()), done.result, files, done.cpu_milliseconds);
     if (entry.object.empty()) return fail("{} wrote an empty file", task_of(steps_[i]).tool());
-    if (toolchain_holds(key_, plan_, context_.digest_cache()))
+    if (toolchain_is_current(key_, plan_, context_.digest_cache()))
       std::ignore = store(context_.storage, Section::phases, key, entry);
     return std::move(entry.object);
   }
 
-  // The messages come in nvcc's order, up to the first failure.
+  // Joins the steps' messages in nvcc's order, up to the first step that failed.
   Result<CompileResult> outcome() const {
-    CompileResult made;
+    CompileResult compiled;
     for (const auto& done : results_) {
-      made.cpu_milliseconds += done.cpu_milliseconds;
-      made.peak_bytes = std::max(made.peak_bytes, done.peak_bytes);
+      compiled.cpu_milliseconds += done.cpu_milliseconds;
+      compiled.peak_bytes = std::max(compiled.peak_bytes, done.peak_bytes);
     }
-    for (size_t i = 0; i < steps_.size() && made.result.status == 0; ++i) {
+    for (size_t i = 0; i < steps_.size() && compiled.result.status == 0; ++i) {
       if (results_[i].error) return std::unexpected(*results_[i].error);
       const auto& result = results_[i].result;
       const auto& saved = results_[i].saved_milliseconds;
-      made.result.output += result.output;
-      made.result.error += result.error;
-      made.result.status = result.status;
+      compiled.result.output += result.output;
+      compiled.result.error += result.error;
+      compiled.result.status = result.status;
       if (result.status > 128 && result.status < 128 + NSIG) {
-        made.result.error += fmt::format("nvcc error   : '{}' died due to signal {}\n",
-                                         task_of(steps_[i]).tool(), result.status - 128);
+        compiled.result.error += fmt::format("nvcc error   : '{}' died due to signal {}\n",
+                                             task_of(steps_[i]).tool(), result.status - 128);
       }
-      if (steps_[i].kind == StepKind::cicc || steps_[i].kind == StepKind::ptxas) ++made.phases;
-      if (saved) ++made.reused_phases;
-      made.saved_milliseconds += saved.value_or(0);
+      if (steps_[i].kind == StepKind::cicc || steps_[i].kind == StepKind::ptxas) ++compiled.phases;
+      if (saved) ++compiled.reused_phases;
+      compiled.saved_milliseconds += saved.value_or(0);
     }
-    return made;
+    return compiled;
   }
 
   const LaunchContext& context_;
@@ -246,7 +251,7 @@ class PhaseRun {
   const Scratch& scratch_;
   std::string source_;
   Reuse reuse_;
-  std::string seed_;  // Eight hexadecimal digits, in place of nvcc's process id and the time.
+  std::string seed_;  // Eight hexadecimal digits that replace nvcc's process id and the time.
   std::vector<Step> steps_;
   std::vector<StepResult> results_;
   std::string module_id_;
@@ -262,7 +267,7 @@ Result<Scratch> lay_out_phases(const Plan& plan, Key& key) {
     std::string text;
     text.swap(key.passes[step.pass].text);
     const auto written = write_file(in_scratch(step.output, *plan.phases, scratch), text);
-    TRY(scratch.check_room());
+    TRY(scratch.check_free_space());
     TRY(written);
   }
   return scratch;
@@ -275,7 +280,7 @@ std::string agree_on_origin(const Plan& plan, const Key& key, Storage& storage) 
       Hasher()
           .add_all({"origin 1", key.toolchain, source_identity(plan), key.snapshots.front().digest})
           .digest();
-  // It is held for a moment only, so a seat may be kept.
+  // This claim is held only for a moment, so the caller may keep its reservation while it waits.
   const auto claim = storage.claim(note, IfClaimed::wait);
   if (auto first = load<std::string>(storage, Section::notes, note)) return *std::move(first);
   std::ignore = store(storage, Section::notes, note, own);

@@ -1,4 +1,7 @@
-// A directory for a compile's intermediate files. One that a killed launcher left is removed by the next.
+// A temporary directory for a compile's intermediate files.
+//
+// A launcher that is killed cannot clean up. So each launcher locks its own directory, and removes the
+// unlocked ones that it finds.
 #pragma once
 
 #include <string>
@@ -17,8 +20,8 @@ class Scratch {
   ~Scratch();
 
   const std::string& path() const { return path_; }
-  // Tools may cut their output short without a word when the disk fills.
-  Result<> check_room() const;
+  // Fails if the disk is nearly full. On a full disk, tools may truncate their output and report no error.
+  Result<> check_free_space() const;
 
  private:
   Scratch(std::string path, DirectoryLock lock) : path_(std::move(path)), lock_(std::move(lock)) {}

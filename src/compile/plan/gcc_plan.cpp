@@ -1,4 +1,4 @@
-// The plan of a gcc or clang compile.
+// Makes the Plan for a gcc or clang compile, from the commands that the driver prints with -###.
 #include <algorithm>
 
 #include "base/files.hpp"
@@ -10,7 +10,8 @@
 namespace wheelmill::compile {
 namespace {
 
-// What a specs file, a configuration file or a wrapper may add, and clang does for a header with a .pch.
+// Options that prevent caching even though the build did not pass them. A specs file, a configuration file or
+// a wrapper may add them. clang adds -include-pch for a header that has a .pch file.
 constexpr std::string_view refused_in_plan =
     "-include-pch -load -fplugin -fpass-plugin -fprofile -ftest-coverage -fmodule-file -fmodules "
     "-fprebuilt-module-path -fdump -fstack-usage -stack-usage-file -gsplit-dwarf -split-dwarf";
@@ -28,12 +29,12 @@ Result<std::vector<Strings>> ask_driver(const Command& compiler, const Call& cal
     if (line.starts_with(' ') && line != " (in-process)") commands.push_back(TRY(shell_words(line)));
   }
   if (answer.status != 0 || commands.empty() || std::ranges::any_of(commands, &Strings::empty)) {
-    return fail("the compiler does not say what it would run");
+    return fail("the compiler did not list its commands for -###");
   }
   return commands;
 }
 
-// For each GPU clang and the linker; then the bundler, and clang for the host.
+// A HIP compile runs clang and the linker for each GPU, then the bundler, and then clang for the host.
 bool is_hip_pipeline(const std::vector<Strings>& commands) {
   return std::ranges::count(commands.front(), "amdgcn-amd-amdhsa") > 0 &&
          std::ranges::all_of(commands, [](const Strings& command) {
@@ -51,7 +52,7 @@ Result<HostCompiler> recognise(const std::vector<Strings>& commands) {
       (last == "as" || last.ends_with("-as"))) {
     return HostCompiler::gcc;
   }
-  return fail("the compiler runs programs that are not known");
+  return fail("the compiler runs programs that wheelmill does not know");
 }
 
 // Without -c and -o, the preprocessor would give the dependency file and its target other names.
@@ -63,8 +64,8 @@ Strings dependency_defaults(const Call& call) {
   return words;
 }
 
-// The flags of a pass for each GPU. The driver would run them all for -E, but how it joins their texts
-// depends on its version.
+// Returns the flags of one preprocessor pass for each GPU. With -E the driver would run all of the passes
+// itself, but the way it joins their output depends on its version.
 Result<std::vector<Strings>> hip_device_flags(const Call& call) {
   Strings common;
   Strings targets;
@@ -77,7 +78,7 @@ Result<std::vector<Strings>> hip_device_flags(const Call& call) {
     }
   }
   if (targets.empty() || std::ranges::count(targets, "native") > 0)
-    return fail("it names no GPU architecture");
+    return fail("the call names no GPU architecture");
   std::vector<Strings> passes;
   for (const auto& target : targets) {
     append(passes.emplace_back(common), {"--cuda-device-only", "--offload-arch=" + target});
@@ -100,7 +101,7 @@ Result<HostCompiler> add_host_compiler(Plan& plan, const Command& compiler, cons
         if (command[i].starts_with(option)) return fail("the compiler adds {}, which is not cached", option);
       }
       if (command[i - 1] == "-D") {
-        plan.facts.push_back(command[i]);
+        plan.key_parts.push_back(command[i]);
       } else if (command[i] != source && command[i - 1] != "-include" && !command[i].starts_with("-cuid=")) {
         add_tool_argument(plan, command[i]);
       }
@@ -112,9 +113,10 @@ Result<HostCompiler> add_host_compiler(Plan& plan, const Command& compiler, cons
 
 Result<Plan> plan_gcc(const Command& compiler, const Call& call) {
   auto plan = TRY(start_plan(compiler, call));
-  // A later -x does not apply to the source, as it would where the driver is asked.
+  // An -x after the source does not apply to it. But `ask_driver` puts the source last, where the -x would
+  // apply.
   if (call.has(Role::language) && call.words({Role::language, Role::input}).back() != plan.places.source) {
-    return fail("the option -x follows its source");
+    return fail("the option -x follows the source file");
   }
   const auto kind = TRY(add_host_compiler(plan, compiler, call, plan.places.source));
   const bool is_hip = kind == HostCompiler::clang_for_hip;
@@ -124,7 +126,7 @@ Result<Plan> plan_gcc(const Command& compiler, const Call& call) {
   std::vector<Strings> passes{call.words_except({Role::compile, Role::output})};
   append(passes[0], dependency_defaults(call));
   if (is_hip) {
-    // clang's own id would also hash the paths that differ between Pythons.
+    // clang's own compilation unit id would also hash the paths that differ between Pythons.
     if (std::ranges::count(call.arguments, "-cuid=", &Argument::name) == 0) {
       const auto id = Hasher().add(object_identity(plan)).add(plan.paths.location).add_all(call.key_words());
       added.push_back("-cuid=" + id.digest().substr(0, 16));
@@ -134,7 +136,8 @@ Result<Plan> plan_gcc(const Command& compiler, const Call& call) {
   }
   append(plan.compile.arguments, added);
   for (auto& pass : passes) {
-    // -dD shows the macros, which the compiler proper still expands in some pragmas.
+    // -dD keeps the macro definitions, because the compiler still expands macros in some pragmas after
+    // preprocessing.
     append(pass, {"-E", "-dD", kind == HostCompiler::gcc ? "-fpch-preprocess" : "-Qunused-arguments"});
     if (is_hip) append(pass, {"-o", "-"});
     append(pass, added);

@@ -1,5 +1,7 @@
-// The plan of an nvcc compile: a pass for the host and for each architecture, the device tools, and the
-// host compiler on what they generate.
+// Makes the Plan for an nvcc compile, from the commands that nvcc prints with --dryrun.
+//
+// nvcc runs a preprocessor pass for the host and one for each architecture, then the device tools, and then
+// the host compiler on the generated code.
 #include <algorithm>
 
 #include "base/files.hpp"
@@ -11,15 +13,15 @@
 namespace wheelmill::compile {
 namespace {
 
-// The host code that nvcc generates includes these, and no pass of nvcc's reads them.
+// The host code that nvcc generates includes these headers, but none of nvcc's own passes reads them.
 constexpr std::string_view stub_headers =
     "#define __CUDA_INCLUDE_COMPILER_INTERNAL_HEADERS__\n"
     "#include <crt/host_runtime.h>\n"
     "#include <fatbinary_section.h>\n";
 
 struct DryRun {
-  StringMap variables;  // What nvcc's tools run with.
-  StringMap printed;    // Those of them that nvcc sets.
+  StringMap variables;  // The environment of nvcc's tools.
+  StringMap printed;    // The environment variables that nvcc itself sets.
   std::vector<Strings> commands;
   std::string dependency_file;
 };
@@ -34,10 +36,10 @@ Result<DryRun> dry_run(const Command& compiler) {
   auto command = compiler;
   command.arguments.insert(command.arguments.begin() + 1, "--dryrun");
   // With several threads, nvcc 12 looks for the output of steps that it did not run, and fails. The last
-  // value wins, and the number makes no difference to the object.
+  // --threads wins, and the number of threads does not affect the object.
   (*command.environment)["NVCC_APPEND_FLAGS"] += " --threads 1";
   const auto answer = TRY(capture_child(command));
-  if (answer.status != 0) return fail("nvcc does not say what it would run");
+  if (answer.status != 0) return fail("nvcc --dryrun failed");
 
   constexpr std::string_view dependencies = "-- Filter Dependencies -- > ";
   DryRun run{.variables = *compiler.environment};
@@ -74,23 +76,24 @@ void add_device_tool(Plan& plan, const Command& tool) {
   }
 }
 
-// These hold the toolkit's own paths, which differ between cells. They count through the tools and the files
-// that they lead to.
+// These environment variables hold the toolkit's own paths, which differ between cells. The key covers the
+// tools and files at those paths instead.
 constexpr std::string_view path_settings =
     "_HERE_ _THERE_ TOP CICC_PATH NVVMIR_LIBRARY_DIR LD_LIBRARY_PATH PATH INCLUDES SYSTEM_INCLUDES LIBRARIES";
 
-// Adds every other setting that nvcc prints, and the device tools' undocumented environment variables.
+// Adds environment variables to the key: those that nvcc prints, except for `path_settings`, and the
+// undocumented ones that the device tools read. Returns their names and values.
 Strings add_tool_variables(Plan& plan, const StringMap& printed) {
   Strings settings;
   for (const auto& [name, value] : plan.variables) {
-    const bool is_a_tools = is_one_of(name.substr(0, name.find('_')), "CUDAFE LIBNVVM NVVM OCG PTXAS") ||
-                            name.starts_with("NV_NVVM_") ||
-                            (printed.contains(name) && !is_one_of(name, path_settings));
-    if (is_a_tools) append(settings, {name, value});
-    if (!value.empty() && (is_a_tools || is_one_of(name, "NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS")))
+    const bool is_tool_variable =
+        is_one_of(name.substr(0, name.find('_')), "CUDAFE LIBNVVM NVVM OCG PTXAS") ||
+        name.starts_with("NV_NVVM_") || (printed.contains(name) && !is_one_of(name, path_settings));
+    if (is_tool_variable) append(settings, {name, value});
+    if (!value.empty() && (is_tool_variable || is_one_of(name, "NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS")))
       add_ingredient(plan.ingredients, Ingredient::variable, name, value);
   }
-  append(plan.facts, settings);
+  append(plan.key_parts, settings);
   return settings;
 }
 
@@ -100,7 +103,7 @@ Result<Call> parse_host_call(const Command& host) {
   auto call = parse_gcc_call(words);
   if (!call.refusal.empty()) return fail("for the host compiler, {}", call.refusal);
   if (call.sources.empty() || call.has(Role::dependencies))
-    return fail("the host compiler writes other files");
+    return fail("the host compiler writes extra files");
   return call;
 }
 
@@ -154,12 +157,13 @@ Result<Plan> plan_nvcc(const Command& compiler, const Call& call, DevicePaths de
     }
     const bool is_pass = std::ranges::count(words, "-E") > 0;
     if (host_compile || (!is_pass && std::ranges::count(words, "-c") == 0)) {
-      return fail("nvcc runs programs that are not known");
+      return fail("nvcc runs programs that wheelmill does not know");
     }
     const auto host_call = TRY(parse_host_call(command));
-    append(plan.facts, host_call.key_words());
+    append(plan.key_parts, host_call.key_words());
     if (is_pass) {
-      if (host_call.sources[0] != plan.places.source) return fail("nvcc preprocesses a file of its own");
+      if (host_call.sources[0] != plan.places.source)
+        return fail("nvcc preprocesses a file other than the source");
       append(plan.places.include_directories, host_call.values(Role::include_directory));
       plan.passes.push_back(make_pass(command, host_call, plan.places.source));
       continue;
@@ -172,7 +176,7 @@ Result<Plan> plan_nvcc(const Command& compiler, const Call& call, DevicePaths de
     host_compile = host_call;
   }
   if (!host_compile || plan.dependency_passes == 0 || host_compile->output() != plan.places.output) {
-    return fail("nvcc's steps are not known");
+    return fail("wheelmill does not recognise nvcc's steps");
   }
 
   // With -G, the tools read and name more files than their commands show.

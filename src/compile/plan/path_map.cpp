@@ -7,7 +7,8 @@
 namespace wheelmill::compile {
 
 void PathMap::add(const std::string& from, const std::string& to) {
-  // The option ends the prefix at "=", and nvcc passes it through a list and a shell.
+  // -ffile-prefix-map ends the prefix at "=". nvcc also splits the option at commas and passes it through a
+  // shell.
   const bool can_be_passed = (from + to).find_first_of("=,'\"\\$`\t\n") == std::string::npos;
   const bool is_known = std::ranges::find(rules_, from, &Rule::from) != rules_.end();
   if (from.size() < 2 || !can_be_passed || is_known) return;

@@ -35,7 +35,7 @@ class PathMap {
     bool operator==(const Rule&) const = default;
   };
 
-  std::vector<Rule> rules_;  // Shortest first: gcc takes the last option that matches.
+  std::vector<Rule> rules_;  // Sorted with the shortest first, because gcc uses the last option that matches.
 };
 
 }  // namespace wheelmill::compile

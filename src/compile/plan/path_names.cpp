@@ -15,13 +15,15 @@ std::string with_final_slash(std::string path) {
   return path + "/";
 }
 
-// The path up to the end of setuptools' temp.PLATFORM-PYTHON directory; empty when it has none.
+// Returns the path up to the end of setuptools' temp.PLATFORM-PYTHON directory, or an empty string if there
+// is none.
 std::string setuptools_directory(const std::string& path) {
   const size_t start = path.find("/temp.linux-");
   return start == std::string::npos ? "" : path.substr(0, path.find('/', start + 1));
 }
 
-// The directory that a tree of links mirrors, as uv installs them, judged by its first file. Otherwise "/".
+// uv can install a package as a tree of symbolic links. Returns the directory that such a tree mirrors,
+// judged by its first file. Returns "/" for any other directory.
 std::string linked_directory(const std::string& directory) {
   constexpr int deepest = 8;
   std::string first_file;
@@ -45,9 +47,9 @@ std::string without_python_version(std::string path) {
   return path;
 }
 
-// A directory that belongs to one Python, and its name for all Pythons.
+// A directory that belongs to one Python, and the fixed name that it gets for every Python.
 struct PythonDirectory {
-  std::string root;  // Of the environment, or of its packages.
+  std::string root;  // The root of the Python environment, or its site-packages directory.
   std::string name;
 };
 
@@ -68,8 +70,8 @@ class NameChooser {
           project_.root + (is_within(places_.directory, project_.root) ? "" : " " + places_.directory);
       name_working_directory();
     }
-    for (const auto& directory : places_.include_directories) name_other(directory, "include/");
-    if (!is_within(places_.toolchain, "/usr")) name_other(places_.toolchain, "toolchain/");
+    for (const auto& directory : places_.include_directories) name_outside_directory(directory, "include/");
+    if (!is_within(places_.toolchain, "/usr")) name_outside_directory(places_.toolchain, "toolchain/");
 
     names_.device = names_.object;
     names_.device.add(with_final_slash(project_.root), "./");
@@ -90,8 +92,9 @@ class NameChooser {
     paths.add(places_.logical_directory, paths.map(directory));
   }
 
-  // torch runs ninja in setuptools' directory, whose name then enters the debug information. A debugger needs
-  // that name only to find a file that lies there, or that has a relative path.
+  // torch runs ninja in setuptools' build directory, so that directory's name enters the debug information.
+  // The name is replaced unless a debugger needs it, which it does for files inside it and for relative
+  // paths.
   void name_working_directory() {
     for (const auto& directory : {places_.directory, places_.logical_directory}) {
       const auto build = setuptools_directory(directory);
@@ -104,7 +107,7 @@ class NameChooser {
     }
   }
 
-  void name_other(const std::string& spelled, const std::string& name_in_key) {
+  void name_outside_directory(const std::string& spelled, const std::string& name_in_key) {
     const auto directory = normal_path(spelled);
     if (!spelled.starts_with('/') || is_within(source_, directory)) return;
     const auto python = find_python_directory(directory);
@@ -129,7 +132,7 @@ class NameChooser {
             root, with_final_slash(name + without_python_version(directory.substr(root.size())))};
       };
       if (file_name(root) == "site-packages" || file_name(root) == "dist-packages") {
-        // An installed package that compiles its own sources is the project.
+        // If an installed package compiles its own sources, that package is the project.
         if (is_within(source_, below.empty() ? root : below)) return std::nullopt;
         return named("site-packages");
       }
@@ -142,7 +145,8 @@ class NameChooser {
     return PythonDirectory{directory, with_final_slash(name)};
   }
 
-  // False if a file in another environment could get the same name. The later directory then keeps its path.
+  // Returns false if a file in another Python environment could get the same name. The later directory then
+  // keeps its real path.
   bool claim_name(const PythonDirectory& wanted) {
     const bool is_taken = std::ranges::any_of(named_, [&](const PythonDirectory& other) {
       return other.root != wanted.root &&

@@ -1,8 +1,8 @@
-// Which paths of a compile are replaced by fixed names, so that other cells can use its result.
+// Chooses which paths of a compile are replaced by fixed names, so that other cells can use its result.
 //
-// The program can see a replaced path, in __FILE__ and in debug information. So the object gets as few
-// replacements as sharing between Pythons needs. The cache key gets more, and key.hpp takes care that an
-// object which contains one of those paths is found only at that path.
+// The compiled program can see a replaced path, in __FILE__ and in debug information. So the object gets only
+// the replacements that are needed to share it between Pythons. The cache key gets more. key.hpp ensures that
+// an object which contains one of those extra paths is reused only at that path.
 //
 //                                            Object and device code        Key
 //   A project that pip, build or uv unpacked ./                            the same
@@ -21,10 +21,10 @@
 
 namespace wheelmill::compile {
 
-// Where a compile takes place.
+// The directories and files of a compile, as the build spelled them.
 struct Places {
   std::string directory;          // The working directory.
-  std::string logical_directory;  // $PWD, which compilers prefer, if it is another name for that.
+  std::string logical_directory;  // $PWD, if it is another name for `directory`. Compilers prefer it.
   std::string source;
   std::string output;
   std::string toolchain;
@@ -36,13 +36,13 @@ struct PathNames {
   PathMap key;
   PathMap object;
   PathMap device;
-  std::string project;  // The root, as it is on disk.
-  // What tells this copy of the project from any other whose objects could be linked with its own. Empty for
-  // a throw-away directory.
+  std::string project;  // The real path of the project's root.
+  // Distinguishes this copy of the project from other copies whose objects could be linked with its objects.
+  // Empty for a throw-away directory.
   std::string location;
 
-  // The output's name in the key. setuptools repeats the whole of an absolute source path under its build
-  // directory.
+  // Returns the output's name in the key. This needs its own rule, because setuptools repeats a source's
+  // whole absolute path under its build directory.
   std::string output_in_key(const std::string& output) const;
 };
 

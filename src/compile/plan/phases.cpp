@@ -10,10 +10,12 @@ namespace {
 
 constexpr std::string_view temporary_mark = "tmpxft_";
 
-// A later toolkit's tools may read or write files that their commands do not show.
+// The major CUDA versions whose steps are known. The tools of a later version may read or write files that
+// their commands do not show.
 constexpr std::string_view known_versions = "12 13";
 
-// The options of cicc that name nvcc's files. No later step reads the two that it generates.
+// The options of cicc that name nvcc's temporary files. No later step reads the files of the two --gen_
+// options.
 constexpr std::string_view cicc_files =
     "-o --stub_file_name --include_file_name --module_id_file_name --gen_c_file_name --gen_device_file_name";
 
@@ -26,7 +28,8 @@ StepKind kind_of(const Command& command) {
   return std::ranges::count(command.arguments, "-E") > 0 ? StepKind::preprocess : StepKind::host;
 }
 
-// The one file that a tool reads besides those of `file_options`. Empty if it names any other.
+// Returns the one file that a command names apart from the values of `file_options`. Returns an empty string
+// unless there is exactly one.
 std::string only_input(const Command& command, std::string_view file_options) {
   const auto& words = command.arguments;
   Strings inputs;
@@ -37,10 +40,11 @@ std::string only_input(const Command& command, std::string_view file_options) {
   return inputs.size() == 1 ? inputs[0] : "";
 }
 
-bool find_feeder(Step& step, const std::vector<Step>& earlier, StepKind kind, std::string_view file_options) {
-  const auto feeder = std::ranges::find(earlier, only_input(step.command, file_options), &Step::output);
-  step.feeder = feeder - earlier.begin();
-  return feeder != earlier.end() && feeder->kind == kind && is_temporary(feeder->output);
+bool find_producer(Step& step, const std::vector<Step>& earlier, StepKind kind,
+                   std::string_view file_options) {
+  const auto producer = std::ranges::find(earlier, only_input(step.command, file_options), &Step::output);
+  step.producer = producer - earlier.begin();
+  return producer != earlier.end() && producer->kind == kind && is_temporary(producer->output);
 }
 
 bool makes_module_id(const Step& step) {
@@ -67,7 +71,7 @@ bool is_temporary(std::string_view word) { return word.contains(temporary_mark);
 
 bool is_device_pass(const Phases& phases, size_t pass) {
   return std::ranges::any_of(phases.steps, [&](const Step& step) {
-    return step.kind == StepKind::cicc && phases.steps[step.feeder].pass == pass;
+    return step.kind == StepKind::cicc && phases.steps[step.producer].pass == pass;
   });
 }
 
@@ -82,19 +86,20 @@ std::optional<Phases> recognise_phases(const std::vector<Command>& commands) {
     Step step{kind_of(command), command, option_value(command, "-o"), 0, count(StepKind::preprocess)};
     bool is_known = true;
     if (step.kind == StepKind::front_end) {
-      // In older toolkits it is the first cicc that makes the id, so that no cicc stands alone.
+      // The front end must make the module id. In older toolkits the first cicc makes it, so the runs of cicc
+      // are not independent.
       module_id = option_value(command, "--module_id_file_name");
       is_known =
-          makes_module_id(step) && find_feeder(step, steps, StepKind::preprocess,
-                                               "--gen_c_file_name --stub_file_name --module_id_file_name");
+          makes_module_id(step) && find_producer(step, steps, StepKind::preprocess,
+                                                 "--gen_c_file_name --stub_file_name --module_id_file_name");
     } else if (step.kind == StepKind::cicc) {
       is_known =
           !makes_module_id(step) && option_value(command, "--module_id_file_name") == module_id &&
           std::ranges::all_of(split_words(cicc_files),
                               [&](auto option) { return is_temporary(option_value(command, option)); }) &&
-          find_feeder(step, steps, StepKind::preprocess, cicc_files);
+          find_producer(step, steps, StepKind::preprocess, cicc_files);
     } else if (step.kind == StepKind::ptxas) {
-      is_known = is_temporary(step.output) && find_feeder(step, steps, StepKind::cicc, "-o");
+      is_known = is_temporary(step.output) && find_producer(step, steps, StepKind::cicc, "-o");
     }
     if (!is_known) return std::nullopt;
     steps.push_back(std::move(step));

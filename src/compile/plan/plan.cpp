@@ -9,12 +9,13 @@
 namespace wheelmill::compile {
 namespace {
 
-// They make the compiler write further files, or edit its command line.
+// These environment variables make the compiler write extra files, or edit its command line.
 constexpr std::string_view refused_variables =
     "DEPENDENCIES_OUTPUT SUNPRO_DEPENDENCIES GCC_COMPARE_DEBUG CCC_OVERRIDE_OPTIONS CC_LOG_DIAGNOSTICS "
     "CC_PRINT_HEADERS CC_PRINT_OPTIONS CC_PRINT_PROC_STAT";
 
-// They change the messages. Those that change the object show in the plan or the preprocessed text.
+// These environment variables change the compiler's messages. Variables that change the object need no list,
+// because their effect shows in the driver's commands or in the preprocessed text.
 constexpr std::string_view message_variables =
     "LANG LANGUAGE LC_ALL LC_CTYPE LC_MESSAGES GCC_COLORS GCC_URLS TERM_URLS GCC_EXTRA_DIAGNOSTIC_OUTPUT";
 
@@ -30,9 +31,9 @@ Result<Plan> start_plan(const Command& compiler, const Call& call) {
   for (const auto name : split_words(refused_variables)) {
     if (plan.variables.contains(name)) return fail("{} is set", name);
   }
-  plan.facts = {file_name(compiler.arguments.front())};
-  append(plan.facts, call.key_words());
-  append(plan.facts, message_settings(plan.variables));
+  plan.key_parts = {file_name(compiler.arguments.front())};
+  append(plan.key_parts, call.key_words());
+  append(plan.key_parts, message_settings(plan.variables));
   describe_flags(plan, call);
   for (const auto& [name, value] : plan.variables) {
     if (is_one_of(name, message_variables))
@@ -50,11 +51,11 @@ Result<Plan> start_plan(const Command& compiler, const Call& call) {
     for (const auto directory : split(directories, ':')) places.include_directories.emplace_back(directory);
   }
 
-  if (!is_file(places.source)) return fail("its source is not an ordinary file");
+  if (!is_file(places.source)) return fail("the source is not an ordinary file");
   auto outputs = call.values(Role::dependency_file);
   outputs.push_back(places.output);
   for (const auto& output : outputs) {
-    if (!can_be_replaced(output)) return fail("its output is not an ordinary file");
+    if (!can_be_replaced(output)) return fail("the output is not an ordinary file");
   }
   return plan;
 }
@@ -62,11 +63,11 @@ Result<Plan> start_plan(const Command& compiler, const Call& call) {
 void add_tool_argument(Plan& plan, const std::string& word) {
   const size_t slash = word.find('/');
   if (slash == std::string::npos) {
-    plan.facts.push_back(word);
+    plan.key_parts.push_back(word);
     return;
   }
   const size_t start = word.rfind('=', slash) + 1;
-  plan.facts.push_back(word.substr(0, start));
+  plan.key_parts.push_back(word.substr(0, start));
   if (const auto path = word.substr(start); is_file(path)) plan.data_files.push_back(path);
 }
 
@@ -76,7 +77,8 @@ void describe_flags(Plan& plan, const Call& call) {
         argument.role != Role::links_by_name && argument.role != Role::language) {
       continue;
     }
-    // A macro's value may be a secret. nvcc's own macros only repeat its flags.
+    // A macro's value may be a secret, so only its name is shown. nvcc's own macros are skipped, because they
+    // only repeat its flags.
     if (is_one_of(argument.name, "-D --define-macro")) {
       const auto name = argument.value.substr(0, argument.value.find('='));
       if (!name.starts_with("__CUDA_ARCH"))
@@ -117,16 +119,18 @@ void choose_paths(Plan& plan, const Call& host_call, bool keep) {
   if (keep || host_call.has(Role::embeds_paths)) return;
 
   auto paths = choose_path_names(plan.places);
-  // Compilers disagree on which of two mappings wins, and the build asked for its own.
+  // If the build's own path mapping overlaps ours, ours is dropped. Compilers disagree on which of two
+  // mappings wins.
   for (const auto& mapping : host_call.values(Role::prefix_map)) {
     const auto prefix = mapping.substr(0, mapping.find('='));
     if (paths.object.overlaps(prefix)) return;
     if (paths.device.overlaps(prefix)) paths.device = paths.object;
   }
-  // An object from a throw-away directory may hold mapped names where a checkout's object must not.
-  plan.facts.emplace_back(paths.location.empty() ? "throw-away directory" : "checkout");
+  // The two kinds of project get different keys. An object from a throw-away directory may contain mapped
+  // names where an object from a checkout must contain real paths.
+  plan.key_parts.emplace_back(paths.location.empty() ? "throw-away directory" : "checkout");
   if (plan.links_by_path) {
-    plan.facts.push_back(paths.location);
+    plan.key_parts.push_back(paths.location);
     add_ingredient(plan.ingredients, Ingredient::place, "the project's directory", paths.location);
   }
   plan.paths = std::move(paths);

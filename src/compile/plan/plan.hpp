@@ -1,7 +1,8 @@
-// What a compile will do, learnt from its driver: gcc's and clang's -###, and nvcc's --dryrun.
+// The plan of a compile: what it will run and read. The launcher finds this out by asking the compiler
+// driver, with -### for gcc and clang, and with --dryrun for nvcc.
 //
-// Asking shows what a command line hides: the tools behind the driver, -march=native resolved, and the
-// options that variables, specs and wrappers add.
+// The driver's answer shows what the command line hides: the tools behind the driver, what -march=native
+// means on this machine, and the options that environment variables, specs files and wrappers add.
 #pragma once
 
 #include <optional>
@@ -25,11 +26,11 @@ struct Pass {
 
 struct Plan {
   Command compile;           // The build's call, with the paths mapped.
-  std::vector<Pass> passes;  // Between them they read every file that the compile does.
-  Strings facts;             // The arguments and variables that matter, free of the cell's paths.
+  std::vector<Pass> passes;  // Together these read every file that the compile reads.
+  Strings key_parts;         // The arguments and environment variables for the key, without the cell's paths.
   Strings programs;          // Everything that the compile runs.
-  Strings data_files;        // What those read besides the source and its headers.
-  StringMap variables;       // What they run with.
+  Strings data_files;        // The files that those programs read, apart from the source and its headers.
+  StringMap variables;       // The environment of those programs.
   Places places;
   PathNames paths;
   bool has_debug_information = false;
@@ -37,42 +38,44 @@ struct Plan {
   // another path may be linked into the same program, and so must get other names.
   bool links_by_path = false;
   std::vector<Argument> own_mappings;  // The build's -ffile-prefix-map and the like.
-  // gcc's and clang's pass writes the dependency file. For nvcc it is made from the files of the first
-  // `dependency_passes`.
+  // These two are only for nvcc, whose dependency file lists the files of the first `dependency_passes`
+  // passes. With gcc and clang, the preprocessor pass writes the dependency file itself.
   std::string dependency_file;
   size_t dependency_passes = 0;
-  Ingredients ingredients;       // The flags and variables again, for people.
-  std::optional<Phases> phases;  // What can be run in place of `compile`.
-  bool may_vary = false;         // Two runs of it need not give the same object.
+  Ingredients ingredients;       // The flags and environment variables, for `cache explain`.
+  std::optional<Phases> phases;  // nvcc's steps, if the launcher can run them in place of `compile`.
+  bool may_vary = false;         // Two runs of this compile may give different objects.
 };
 
-// The call has no refusal, and `compiler` is all of it. An error says why it cannot be cached after all.
+// `compiler` is the whole command, and `call` is its parsed form, which must have no refusal. An error says
+// why the compile cannot be cached after all.
 Result<Plan> plan_gcc(const Command& compiler, const Call& call);
-// Device code normally gets the project's paths mapped, so that checkouts share it. With `like_host`, it sees
-// the same paths as host code does.
+// Device code normally sees the project's paths mapped to fixed names, so that different checkouts can share
+// it. With `like_host`, it sees the same paths as host code.
 enum class DevicePaths { mapped, like_host };
 Result<Plan> plan_nvcc(const Command& compiler, const Call& call, DevicePaths device_paths);
 
-// What the two are made of.
+// The rest is shared by `plan_gcc` and `plan_nvcc`.
 
-// Checks the files and variables of the call, and notes those that matter.
+// Checks the call's files and environment variables, and records the ones that affect the result.
 Result<Plan> start_plan(const Command& compiler, const Call& call);
 enum class HostCompiler { gcc, clang, clang_for_hip };
-// Adds what gcc or clang will run for the call, were `source` its input.
+// Adds the programs and arguments that gcc or clang would run for the call if `source` were its input.
 Result<HostCompiler> add_host_compiler(Plan& plan, const Command& compiler, const Call& call,
                                        const std::string& source);
-// Adds the argument of a tool. A path counts by the bytes of the file there, if any, not by its name.
+// Adds one argument of a tool. For a path, the key covers the contents of the file, if there is one, and not
+// its name.
 void add_tool_argument(Plan& plan, const std::string& word);
-// Notes the call's flags among the ingredients.
+// Adds the call's flags to the plan's ingredients.
 void describe_flags(Plan& plan, const Call& call);
-// The variables that change a compiler's messages, as names and values.
+// Returns the names and values of the environment variables that change a compiler's messages.
 Strings message_settings(const StringMap& variables);
-// The same in every cell for one source, and different for any other. It needs the paths chosen.
+// Returns a digest that identifies the source file, and is the same in every cell. Call `choose_paths` first.
 std::string source_identity(const Plan& plan);
-// Likewise for one source and output.
+// Like `source_identity`, but it also covers the output's name.
 std::string object_identity(const Plan& plan);
-// Maps the paths, unless the host compiler's call needs them as they are or `keep` is set. Set
-// `links_by_path` first.
+// Chooses the path mappings. Nothing is mapped if `keep` is set, or if the host compiler's call needs the
+// real paths. Set `links_by_path` first.
 void choose_paths(Plan& plan, const Call& host_call, bool keep = false);
 
 }  // namespace wheelmill::compile

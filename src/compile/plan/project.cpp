@@ -9,7 +9,7 @@
 namespace wheelmill::compile {
 namespace {
 
-// For a directory's name after its parent's.
+// These patterns are matched against "PARENT/NAME" of a directory.
 constexpr std::array throwaway_patterns{
     // pip and build. Python's tempfile adds eight random characters.
     "*/pip-req-build-????????",
@@ -24,28 +24,29 @@ constexpr std::array throwaway_patterns{
     "*/.tmp[!._-][!._-][!._-][!._-][!._-][!._-]",
 };
 
-bool is_marked(const std::string& directory) {
+bool has_project_marker(const std::string& directory) {
   return std::ranges::any_of(std::array{"setup.py", "pyproject.toml", ".git"}, [&](const char* mark) {
     return link_info(join_path(directory, mark)).has_value();
   });
 }
 
-std::optional<std::string> nearest_marked(std::string directory) {
+std::optional<std::string> nearest_project_root(std::string directory) {
   for (; directory != "/"; directory = parent_path(directory)) {
-    if (is_marked(directory)) return directory;
+    if (has_project_marker(directory)) return directory;
   }
   return std::nullopt;
 }
 
-// The top of the unpacked tree, so that its sub-projects keep different names.
+// Returns the top of the unpacked tree, if the directory is in one. The outermost project is chosen, so that
+// its sub-projects keep different names.
 std::optional<std::string> throwaway_root(std::string directory) {
-  std::optional<std::string> outermost_marked;
+  std::optional<std::string> outermost_root;
   for (; directory != "/"; directory = parent_path(directory)) {
-    if (is_marked(directory)) outermost_marked = directory;
+    if (has_project_marker(directory)) outermost_root = directory;
     const auto name = file_name(parent_path(directory)) + "/" + file_name(directory);
     if (std::ranges::any_of(throwaway_patterns,
                             [&](const char* pattern) { return matches_name(pattern, name); }))
-      return outermost_marked;
+      return outermost_root;
   }
   return std::nullopt;
 }
@@ -58,10 +59,11 @@ Project find_project(const std::string& working_directory, const std::string& so
 
   auto common = working_directory;
   while (!is_within(sources, common)) common = parent_path(common);
-  // The marks nearest to the source may be a vendored library's, so those above both directories come first.
-  if (auto marked = nearest_marked(common)) return {*marked};
+  // A setup.py, pyproject.toml or .git near the source may belong to a vendored library. So the search starts
+  // above both the source and the working directory.
+  if (auto marked = nearest_project_root(common)) return {*marked};
   if (common == working_directory) return {common};
-  if (auto marked = nearest_marked(sources)) return {*marked};
+  if (auto marked = nearest_project_root(sources)) return {*marked};
   return {common == "/" ? sources : common};
 }
 

@@ -1,5 +1,5 @@
-// Finding the project that a compile belongs to. Paths inside it count relative to its root, so that two
-// checkouts can share objects.
+// Finds the project that a compile belongs to. The cache key has paths relative to the project's root, so
+// that two checkouts can share objects.
 #pragma once
 
 #include <string>
@@ -7,8 +7,9 @@
 namespace wheelmill::compile {
 
 struct Project {
-  std::string root;  // It always holds the source file.
-  // pip, build or uv unpacked it into a directory with a random name, which nobody will look at again.
+  std::string root;  // The source file is always inside this directory.
+  // pip, build or uv unpacked the project into a directory with a random name, which nobody will look at
+  // again.
   bool is_throwaway = false;
 };
 

@@ -10,7 +10,8 @@ namespace wheelmill::compile {
 namespace {
 
 constexpr std::string_view format_version = "v1";
-// No linker takes an object of this size. It keeps a foreign file from asking for all memory.
+// No linker accepts an object of this size. The limit stops a file that wheelmill did not write from claiming
+// all memory.
 constexpr uint64_t largest_value = uint64_t{8} << 30;
 
 std::string checksum(std::string_view key, std::string_view packed) {
@@ -48,7 +49,7 @@ bool is_intact(std::string_view key, std::string_view stored) {
 std::optional<std::string> unpack(std::string_view key, std::string_view stored) {
   if (!is_intact(key, stored)) return std::nullopt;
   const auto packed = stored.substr(digest_size);
-  // zstd's two error values are larger still.
+  // This also rejects zstd's two error values, which are even larger.
   const auto size = ZSTD_getFrameContentSize(packed.data(), packed.size());
   if (size > largest_value) return std::nullopt;
   std::string encoded(size, '\0');
@@ -78,7 +79,8 @@ Result<std::vector<StoredFile>> stored_files(const std::string& objects) {
       }
     }
   }
-  // File times are coarse. Of equals, objects come before what only serves them.
+  // File times are coarse, so many are equal. The stable sort then keeps whole objects ahead of phases,
+  // histories and notes, so that objects are evicted last.
   std::ranges::stable_sort(files, std::greater{},
                            [](const StoredFile& file) { return file.info.modified_ns; });
   return files;

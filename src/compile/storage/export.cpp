@@ -39,7 +39,8 @@ Result<CacheStats> write_export(const std::vector<StoredFile>& files, int out, u
   return total;
 }
 
-// Reads no more than it is asked for, plus a block, whatever sizes the file claims.
+// Reads an export in blocks. It never allocates much more than the file holds, even if the file claims a huge
+// size.
 class ExportReader {
  public:
   explicit ExportReader(Fd file) : file_(std::move(file)) {}
@@ -52,7 +53,7 @@ class ExportReader {
     return TRY(bytes(end + 1)).substr(0, end);
   }
 
-  // Fewer at the end of the file.
+  // Returns fewer bytes at the end of the file.
   Result<std::string> bytes(size_t count) {
     TRY(fill(count));
     auto taken = buffer_.substr(0, count);
@@ -85,7 +86,8 @@ Result<CacheStats> export_cache(const std::string& objects, const std::string& p
     std::array<char, export_start.size()> start{};
     const size_t count = TRY(read_some(old->get(), start));
     if (count > 0 && std::string_view(start.data(), count) != export_start)
-      return fail("{} exists, and is no export", path).help("remove it, or choose another name");
+      return fail("{} already exists, and is not a cache export", path)
+          .help("remove it, or choose another name");
   }
   const auto files = TRY(stored_files(objects));
   if (path.contains('/')) TRY(make_directories(parent_path(path)));
@@ -101,20 +103,21 @@ Result<CacheStats> export_cache(const std::string& objects, const std::string& p
 }
 
 Result<CacheStats> import_cache(const std::string& objects, const std::string& path) {
-  if (is_directory(path)) return fail("{} is a directory, and `cache export` writes a file", path);
+  if (is_directory(path)) return fail("{} is a directory: expected a file that `cache export` wrote", path);
   ExportReader reader(TRY(open_file(path, O_RDONLY)));
   const auto first = TRY(reader.line());
   if (!first.starts_with(export_start)) return fail("{} is not a file that `cache export` wrote", path);
   if (first.substr(export_start.size()) != export_version)
-    return fail("{} is in a format that this wheelmill does not know", path).help("upgrade wheelmill");
+    return fail("{} has a format that this version of wheelmill does not support", path)
+        .help("upgrade wheelmill");
 
   CacheStats added;
   for (uint64_t index = 1;; ++index) {
     const auto line = TRY(reader.line());
     if (line == "end") return added;
     const auto damaged = [&] {
-      return fail("{} is damaged or cut short at its item {}", path, index)
-          .help("the items before it were imported, among them {}", count_of(added.entries, "new object"));
+      return fail("{} is damaged or truncated at item {}", path, index)
+          .help("the earlier items were imported, including {}", count_of(added.entries, "new object"));
     };
     const auto words = split_words(line);
     if (words.size() != 4) return damaged();
@@ -131,7 +134,8 @@ Result<CacheStats> import_cache(const std::string& objects, const std::string& p
     if (is_intact(key, read_file(target).value_or(""))) continue;
     TRY(make_directories(parent_path(target)));
     TRY(write_file_atomically(target, bytes));
-    // What no job uses any more then ages, however often it is carried along.
+    // The time of last use is restored. So a file that no job uses still expires, however often it is
+    // exported and imported.
     const timespec used{std::min<time_t>(last_use, std::time(nullptr)), 0};
     utimensat(AT_FDCWD, target.c_str(), std::array{used, used}.data(), 0);
     count_file(added, section, bytes.size());

@@ -1,7 +1,7 @@
-// Carrying a cache to another machine as one file.
+// Exports the cache to one file and imports it again, so that it can be moved to another machine.
 //
-// The file is the line "wheelmill cache 1"; for each stored file the line "SHELF KEY SIZE LAST_USE" and its
-// bytes; and the line "end". LAST_USE is in seconds since 1970.
+// The file starts with the line "wheelmill cache 1". Each stored file follows as the line "SECTION KEY SIZE
+// LAST_USE" and then its bytes. The last line is "end". LAST_USE is in seconds since 1970.
 #pragma once
 
 #include <cstdint>
@@ -13,11 +13,12 @@
 
 namespace wheelmill::compile {
 
-// Writes what `evict` would keep within the same limits. The file appears whole or not at all.
+// Exports the files that `evict` would keep with the same limits. The export is written atomically.
 Result<CacheStats> export_cache(const std::string& objects, const std::string& path, uint64_t max_bytes,
                                 std::optional<int64_t> max_age_seconds);
 
-// Adds what the cache lacks, and says how much that was. Whatever precedes a fault in the file is kept.
+// Adds the files that the cache does not have yet, and returns what it added. If the export is damaged, the
+// files before the damage stay imported.
 Result<CacheStats> import_cache(const std::string& objects, const std::string& path);
 
 }  // namespace wheelmill::compile

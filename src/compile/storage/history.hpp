@@ -1,4 +1,7 @@
-// Why each source file was last compiled and not reused.
+// Records why each source file was last compiled instead of reused, for `wheelmill cache explain`.
+//
+// A key is only a digest, so it cannot show what changed. The history keeps the ingredients of each file's
+// last few compiles, and compares each new compile with them.
 #pragma once
 
 #include <cstdint>
@@ -13,19 +16,21 @@
 namespace wheelmill::compile {
 
 struct Explanation {
-  std::string source;  // Relative to its project.
+  std::string source;  // The source file's path in its project.
   int64_t time = 0;    // In seconds since 1970.
   Strings reasons;
 
   static auto fields(auto& self) { return std::tie(self.source, self.time, self.reasons); }
 };
 
-// Compares the compile with the most similar of the file's earlier ones.
+// Records a cache miss. The reasons are its differences from the file's most similar earlier compile.
 void note_compiled(Storage& storage, const std::string& source, const std::string& key,
                    const Ingredients& ingredients);
 void note_uncached(Storage& storage, const std::string& source, const std::string& reason);
 
-// The latest first, and at most `most`. `name` is a path, or the end of one; an empty one matches all.
-Result<std::vector<Explanation>> explain(const std::string& objects, const std::string& name, size_t most);
+// Returns at most `max_count` explanations, with the latest first. `name` is a path or the end of a path. An
+// empty name matches every file.
+Result<std::vector<Explanation>> explain(const std::string& objects, const std::string& name,
+                                         size_t max_count);
 
 }  // namespace wheelmill::compile

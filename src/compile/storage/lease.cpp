@@ -14,8 +14,8 @@ namespace {
 
 constexpr int longest_silence_seconds = 3;
 
-// flock has no time limit, so another thread interrupts it. SIGURG is ignored by default, and so harms no
-// child process.
+// flock has no timeout, so another thread interrupts it with a signal. SIGURG is ignored by default, so it
+// cannot harm a child process.
 std::jthread interrupt_this_thread_every_second() {
   struct sigaction action{};
   action.sa_handler = [](int) {};

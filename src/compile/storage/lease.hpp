@@ -1,4 +1,5 @@
-// A file lock that its holder loses when it is suspended, so that Ctrl-Z on one build does not hang others.
+// A file lock that its holder loses when it is suspended, so that Ctrl-Z on one build does not hang other
+// builds.
 //
 // The holder keeps renewing the file's modification time. A waiter that sees no change for three seconds
 // removes the file and locks a new one. So two processes can hold the lease after one is resumed. Use it only
@@ -27,7 +28,7 @@ class Lease {
   explicit Lease(FileLock lock);
 
   FileLock lock_;
-  std::jthread heartbeat_;  // Declared last, so that it ends before the file closes.
+  std::jthread heartbeat_;  // Declared last, so that the thread ends before the file is closed.
 };
 
 }  // namespace wheelmill::compile
