@@ -29,7 +29,7 @@ Result<int> run_inner_agent(const std::string& place_file) {
   if (getpid() == 1) fork_init_process();
   std::signal(SIGPIPE, SIG_IGN);
   const auto place = TRY(load_place(place_file));
-  if (place.patience_seconds > 0) after_silence(place.patience_seconds, [] { _exit(1); });
+  if (place.connection_timeout_seconds > 0) after_silence(place.connection_timeout_seconds, [] { _exit(1); });
   TRY(tell_place(place));
   Connection connection(Fd(STDIN_FILENO), Fd(STDOUT_FILENO), Connection::Side::agent);
   // Exit without waiting for running requests. The outer agent kills the processes that they started.

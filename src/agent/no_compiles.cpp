@@ -11,6 +11,8 @@ Result<std::string> read_compiles(const ReadActivity& /*request*/) {
   return fail("the compile cache needs Linux");
 }
 
+std::jthread suspend_job_with_engine() { return {}; }
+
 Result<int> launch_compiler(const Strings& /*arguments*/) { return fail("the compile cache needs Linux"); }
 
 }  // namespace wheelmill::agent

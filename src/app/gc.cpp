@@ -79,7 +79,7 @@ std::string sweep_caches(const agent::CacheDirectory& cache, const GarbageLimits
 
 std::string sweep_left_jobs(const agent::CacheDirectory& cache, const GarbageLimits& limits) {
   std::vector<RemovalUnit> jobs;
-  for (const auto& directory : agent::left_directories(cache.jobs())) {
+  for (const auto& directory : agent::kept_directories(cache.jobs())) {
     const auto remove = [&cache, directory]() -> Result<> {
       auto lock = TRY(DirectoryLock::try_exclusive(directory));
       return discard(directory, cache.root, std::move(lock));

@@ -64,17 +64,17 @@ bool matches_rule(const Strings& rules, const ContainerOption& option) {
 }
 
 // Returns nullopt if the option does not request GPUs.
-std::optional<agent::GpuWish> gpus_named_by(const ContainerOption& option) {
+std::optional<agent::GpuRequest> gpus_named_by(const ContainerOption& option) {
   const auto value = option.value.value_or("");
   if (option.name == "gpus") {
     const auto count = value.contains("device=")
                            ? std::ranges::count(value, ',') + 1
                            : parse_integer(replace_all(value, "count=", "")).value_or(agent::every_gpu);
-    return agent::GpuWish{static_cast<int>(std::clamp<int64_t>(count, agent::every_gpu, 1024))};
+    return agent::GpuRequest{static_cast<int>(std::clamp<int64_t>(count, agent::every_gpu, 1024))};
   }
-  if (option.name == "runtime" && value == "nvidia") return agent::GpuWish{agent::every_gpu};
+  if (option.name == "runtime" && value == "nvidia") return agent::GpuRequest{agent::every_gpu};
   if (option.name == "device" && is_listed(gpu_devices, source_of(option)))
-    return agent::GpuWish{.count = agent::every_gpu, .required = false};
+    return agent::GpuRequest{.count = agent::every_gpu, .required = false};
   return std::nullopt;
 }
 
@@ -118,7 +118,7 @@ std::string ContainerPolicy::image_for(const std::string& image) const {
   return image;
 }
 
-Result<ReviewedContainer> review_container(const ContainerWords& words, Role role, bool has_gpus,
+Result<ReviewedContainer> review_container(const ContainerSettings& words, Role role, bool has_gpus,
                                            const ContainerPolicy& policy) {
   auto options = TRY(parse_container_options(words.options));
   for (const auto& port : words.ports) options.push_back({"publish", port});

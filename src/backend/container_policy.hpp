@@ -19,7 +19,7 @@ struct ContainerPolicy {
 };
 
 // A container's settings as written in the workflow.
-struct ContainerWords {
+struct ContainerSettings {
   std::string options;
   Strings ports;
   Strings volumes;
@@ -29,13 +29,13 @@ enum class Role { job, service };
 
 struct ReviewedContainer {
   agent::Container container;  // Only the options, ports, volumes and entry point are set.
-  agent::GpuWish gpus;         // The GPUs that the options request.
+  agent::GpuRequest gpus;      // The GPUs that the options request.
   Strings dropped;             // The options that the user's rules removed.
 };
 
 // An option that is not known to be harmless is an error, unless a rule allows it. If `has_gpus` is set, the
 // runner provides the job's GPUs, and options that name GPUs are dropped.
-Result<ReviewedContainer> review_container(const ContainerWords& words, Role role, bool has_gpus,
+Result<ReviewedContainer> review_container(const ContainerSettings& words, Role role, bool has_gpus,
                                            const ContainerPolicy& policy);
 
 }  // namespace wheelmill::backend

@@ -31,22 +31,22 @@ std::optional<std::string> gpu_difference(const std::string& label, const agent:
 
 }  // namespace
 
-std::optional<agent::GpuWish> gpu_asked_by(const Strings& labels) {
-  std::optional<agent::GpuWish> wish;
+std::optional<agent::GpuRequest> gpu_asked_by(const Strings& labels) {
+  std::optional<agent::GpuRequest> wish;
   for (const auto& word : agent::words_of_name(join(labels, " "))) {
     const bool is_model =
         std::ranges::count(gpu_models, word) > 0 || (word.starts_with("gfx") && word.size() > 3);
-    if (is_model) return agent::GpuWish{.count = 1, .model = word, .required = false};
+    if (is_model) return agent::GpuRequest{.count = 1, .model = word, .required = false};
     if (std::ranges::count(gpu_words, word) > 0) wish = {.count = 1, .required = false};
   }
   return wish;
 }
 
-agent::GpuWish gpus_for(const Offer& offer, const Strings& labels) {
+agent::GpuRequest gpus_for(const Offer& offer, const Strings& labels) {
   // Ignore the labels on Slurm. A cluster has its own model names, and gives only the GPUs that srun
   // requests.
-  if (offer.backend == Backend::slurm) return offer.gpus.value_or(agent::GpuWish{});
-  const auto asked = gpu_asked_by(labels).value_or(agent::GpuWish{});
+  if (offer.backend == Backend::slurm) return offer.gpus.value_or(agent::GpuRequest{});
+  const auto asked = gpu_asked_by(labels).value_or(agent::GpuRequest{});
   auto wish = offer.gpus.value_or(asked);
   if (wish.model.empty() && wish.arch.empty()) wish.model = asked.model;
   return wish;

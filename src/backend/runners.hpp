@@ -21,7 +21,7 @@ struct SlurmSettings {
   Strings options;        // Extra options for srun.
   // A directory on each node for the jobs' files. If empty, the cache directory is used.
   std::string scratch;
-  int most_minutes = 0;
+  int max_minutes = 0;
   int retries = 2;
 
   bool operator==(const SlurmSettings&) const = default;
@@ -30,9 +30,9 @@ struct SlurmSettings {
 struct SshSettings {
   std::string host;  // The destination argument for ssh.
   Strings options;
-  std::string directory;      // The cache directory on the host. If empty, the host's default is used.
-  Strings path;               // Directories to put first on the host's PATH.
-  int patience_seconds = 60;  // A connection that is silent for this long counts as lost.
+  std::string directory;  // The cache directory on the host. If empty, the host's default is used.
+  Strings path;           // Directories to put first on the host's PATH.
+  int connection_timeout_seconds = 60;  // A connection that is silent for this long counts as lost.
   bool is_windows = false;
 
   bool operator==(const SshSettings&) const = default;
@@ -44,16 +44,16 @@ struct Offer {
   int cpus = 0;
   uint64_t memory_bytes = 0;
   // If not set, jobs get the GPU that their labels ask for, if the machine has one.
-  std::optional<agent::GpuWish> gpus;
+  std::optional<agent::GpuRequest> gpus;
   std::string image;
   // The remaining fields apply only to remote runners.
   bool sandboxed = true;
-  int most_jobs = 0;  // The limit on queued and running jobs, or 0 for the back end's default.
+  int max_jobs = 0;  // The limit on queued and running jobs, or 0 for the back end's default.
   SlurmSettings slurm;
   SshSettings ssh;
 
   bool is_remote() const { return backend == Backend::slurm || backend == Backend::ssh; }
-  size_t jobs_at_once() const { return most_jobs > 0 ? most_jobs : backend == Backend::slurm ? 64 : 4; }
+  size_t jobs_at_once() const { return max_jobs > 0 ? max_jobs : backend == Backend::slurm ? 64 : 4; }
 
   bool operator==(const Offer&) const = default;
 };

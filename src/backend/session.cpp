@@ -27,8 +27,8 @@ Failure start_failure(bool is_sandbox, std::string_view error_output) {
           "namespaces. `--backend host` runs the workflow without a sandbox, so read the workflow first");
 }
 
-void send_heartbeats(agent::Client& client, int patience_seconds, const std::stop_token& stop) {
-  while (sleep_unless_stopped(patience_seconds / 4.0, stop)) client.open(agent::Heartbeat{});
+void send_heartbeats(agent::Client& client, int connection_timeout_seconds, const std::stop_token& stop) {
+  while (sleep_unless_stopped(connection_timeout_seconds / 4.0, stop)) client.open(agent::Heartbeat{});
 }
 
 // Forwards the agent's progress reports. If the agent is silent for a while, reports what the job is waiting
@@ -115,7 +115,7 @@ Result<> Session::open(const std::string& agent_program, agent::JobSpec spec, co
   }
   place_ = *std::move(place);
   client_ = std::make_unique<agent::Client>(std::move(output.read), std::move(input.write));
-  if (const int timeout = spec.patience_seconds; timeout > 0)
+  if (const int timeout = spec.connection_timeout_seconds; timeout > 0)
     heartbeat_ = std::jthread(
         [this, timeout](const std::stop_token& ended) { send_heartbeats(*client_, timeout, ended); });
   return {};

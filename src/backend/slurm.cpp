@@ -141,7 +141,7 @@ Strings srun_arguments(const Offer& offer, const Booking& booking, const std::st
   }
   int minutes =
       booking.minutes > 0 ? static_cast<int>(std::ceil(std::min(booking.minutes, 1e7))) + extra_minutes : 0;
-  if (slurm.most_minutes > 0 && (minutes == 0 || minutes > slurm.most_minutes)) minutes = slurm.most_minutes;
+  if (slurm.max_minutes > 0 && (minutes == 0 || minutes > slurm.max_minutes)) minutes = slurm.max_minutes;
   if (minutes > 0) arguments.push_back(fmt::format("--time={}", minutes));
   arguments.insert(arguments.end(), slurm.options.begin(), slurm.options.end());
   return arguments;

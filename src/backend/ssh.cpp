@@ -79,12 +79,13 @@ Command ssh_command(const SshSettings& settings, const std::string& remote) {
   // ssh uses the first value that it gets for an option, so the runner's options come first.
   Strings arguments = settings.options;
   arguments.insert(arguments.begin(), "ssh");
-  arguments.insert(arguments.end(),
-                   {"-T", "-a", "-x", "-oBatchMode=yes", "-oClearAllForwardings=yes", "-oRemoteCommand=none",
-                    "-oLogLevel=ERROR", fmt::format("-oConnectTimeout={}", settings.patience_seconds),
-                    "-oServerAliveCountMax=3",
-                    fmt::format("-oServerAliveInterval={}", std::max(settings.patience_seconds / 4, 1)), "--",
-                    settings.host, remote});
+  arguments.insert(
+      arguments.end(),
+      {"-T", "-a", "-x", "-oBatchMode=yes", "-oClearAllForwardings=yes", "-oRemoteCommand=none",
+       "-oLogLevel=ERROR", fmt::format("-oConnectTimeout={}", settings.connection_timeout_seconds),
+       "-oServerAliveCountMax=3",
+       fmt::format("-oServerAliveInterval={}", std::max(settings.connection_timeout_seconds / 4, 1)), "--",
+       settings.host, remote});
   return {std::move(arguments)};
 }
 
@@ -135,7 +136,7 @@ class SshTransport : public Transport {
     spec.mounts.clear();
     spec.hidden.clear();
     spec.cache_directory = std::move(cache_directory);
-    spec.patience_seconds = settings_.patience_seconds;
+    spec.connection_timeout_seconds = settings_.connection_timeout_seconds;
   }
 
   SshSettings settings_;

@@ -2,7 +2,7 @@
 //
 // The command line fills this struct, a JobSpec carries it to the job's machine, and environment variables
 // carry it to each launcher. All of them pass it on whole. So a new option needs only a field here, and a row
-// in cli/options/compile_flags.cpp if it has a flag. A new field also changes the agent's protocol, so raise
+// in app/prepare/compile_flags.cpp if it has a flag. A new field also changes the agent's protocol, so raise
 // the version in agent/protocol/protocol.hpp.
 //
 // The agents for Windows and macOS include this header without linking the library. Keep it plain data.

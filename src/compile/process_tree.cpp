@@ -31,6 +31,11 @@ std::vector<int> process_tree(int process) {
   return tree;
 }
 
+bool is_stopped(int process) {
+  return proc_is_ours() &&
+         read_file(fmt::format("/proc/{}/status", process)).value_or("").contains("\nState:\tT");
+}
+
 uint64_t resident_bytes(const std::vector<int>& processes) {
   if (!proc_is_ours()) return 0;
   uint64_t pages = 0;

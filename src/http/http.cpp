@@ -133,7 +133,7 @@ Result<Response> file_response(const std::string& content_type, const std::strin
   struct stat status{};
   if (fstat(file->get(), &status) != 0) return fail_errno("read", path);
   return Response{.headers = {{"Content-Type", content_type}},
-                  .body = [file](const Sink& sink) { return pour_file(file->get(), sink); },
+                  .body = [file](const Sink& sink) { return stream_file(file->get(), sink); },
                   .size = status.st_size};
 }
 
@@ -147,7 +147,7 @@ Result<std::string> read_body(const Request& request, size_t limit) {
   return body;
 }
 
-Result<> pour_file(int file, const Sink& sink) {
+Result<> stream_file(int file, const Sink& sink) {
   std::array<char, 65536> buffer;
   while (const size_t count = TRY(read_some(file, buffer))) TRY(sink({buffer.data(), count}));
   return {};

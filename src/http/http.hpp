@@ -42,7 +42,7 @@ Result<Response> file_response(const std::string& content_type, const std::strin
 // Reads the whole body. Fails if it is longer than `limit` bytes.
 Result<std::string> read_body(const Request& request, size_t limit);
 // Sends the rest of an open file to `sink`, piece by piece.
-Result<> pour_file(int file, const Sink& sink);
+Result<> stream_file(int file, const Sink& sink);
 
 // Percent-encodes a path, but keeps its slashes.
 std::string encode_path(std::string_view path);

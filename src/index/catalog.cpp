@@ -93,7 +93,7 @@ std::string index_of(const wheel::Label& label) {
   return parts.empty() ? std::string(whole_index) : join(parts, "-");
 }
 
-Cataloguer::Known Cataloguer::read(const File& file) const {
+CatalogBuilder::Known CatalogBuilder::read(const File& file) const {
   const auto entry = [&]() -> Result<std::optional<Entry>> {
     auto found = file.name.ends_with(".whl") ? TRY(read_wheel_entry(file)) : sdist_entry(file);
     if (found) found->sha256 = file.sha256.empty() ? TRY(hash::hash_file(file.path)) : file.sha256;
@@ -112,7 +112,7 @@ Cataloguer::Known Cataloguer::read(const File& file) const {
   return {file, std::make_shared<const Entry>(**entry)};
 }
 
-Result<std::shared_ptr<const Catalog>> Cataloguer::load() {
+Result<std::shared_ptr<const Catalog>> CatalogBuilder::load() {
   auto files = TRY(list_files(sources_));
   if (catalog_ && files == listed_) return catalog_;
 

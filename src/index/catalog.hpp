@@ -49,12 +49,12 @@ struct Catalog {
 std::string index_of(const wheel::Label& label);
 
 // Builds catalogs. A file is read again only when it has changed.
-class Cataloguer {
+class CatalogBuilder {
  public:
   // Called once for each file that is skipped or that pip will reject.
   using Warn = std::function<void(const Error&)>;
 
-  Cataloguer(Sources sources, Warn warn) : sources_(std::move(sources)), warn_(std::move(warn)) {}
+  CatalogBuilder(Sources sources, Warn warn) : sources_(std::move(sources)), warn_(std::move(warn)) {}
 
   // Returns the catalog for the current state of the sources.
   Result<std::shared_ptr<const Catalog>> load();

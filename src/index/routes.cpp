@@ -92,7 +92,7 @@ Response route(const Catalog& catalog, const http::Request& request, bool link_t
     return response;
   }
   std::string_view path = request.path;
-  if (is_for_people(request))
+  if (is_picker_request(request))
     return http::text_response(200, html_type, picker_page(catalog, {.has_runs = link_to_runs}));
   if (wheel::take_prefix(path, "/files/")) {
     auto response = file_or_metadata(catalog, request, path);
@@ -121,7 +121,7 @@ Response route(const Catalog& catalog, const http::Request& request, bool link_t
 
 }  // namespace
 
-bool is_for_people(const http::Request& request) {
+bool is_picker_request(const http::Request& request) {
   return request.path == "/" || request.path == "/index.html";
 }
 

@@ -7,7 +7,7 @@
 namespace wheelmill::index {
 
 // Whether the request is for the top page, which is meant for browsers.
-bool is_for_people(const http::Request& request);
+bool is_picker_request(const http::Request& request);
 
 // Serves only files in the catalog. No part of a request is ever used as a file path.
 http::Response respond(const Catalog& catalog, const http::Request& request, bool link_to_runs);

@@ -27,7 +27,7 @@ Result<> copy_entry(const Entry& entry, const std::string& path) {
   const auto from = TRY(open_file(entry.file.path, O_RDONLY));
   const auto to = TRY(open_file(copy, O_WRONLY | O_CREAT | O_EXCL));
   const auto copied =
-      http::pour_file(from.get(), [&](std::string_view piece) { return write_all(to.get(), piece); });
+      http::stream_file(from.get(), [&](std::string_view piece) { return write_all(to.get(), piece); });
   if (!copied) return fail("cannot copy {}: {}", entry.file.path, copied.error().message);
   return rename_path(copy, path);
 }

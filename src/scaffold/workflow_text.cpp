@@ -54,7 +54,7 @@ std::string cuda_condition(const Cells& cells, bool (*chosen)(const Cell&)) {
   return join({tests.begin(), tests.end()}, " || ");
 }
 
-std::string switch_lines(const Blueprint& blueprint) {
+std::string switch_lines(const WorkflowSpec& blueprint) {
   const auto cpu_cells = static_cast<size_t>(std::ranges::count_if(blueprint.cells, is_for_cpu));
   const bool mixed = cpu_cells > 0 && cpu_cells < blueprint.cells.size();
   Strings lines;
@@ -110,7 +110,7 @@ bool is_buildable(const Cell& cell) {
   return cell.python >= wheel::MinorVersion{3, 8} && (!cell.cuda || *cell.cuda >= wheel::MinorVersion{11, 7});
 }
 
-std::string workflow_text(const Blueprint& blueprint) {
+std::string workflow_text(const WorkflowSpec& blueprint) {
   const auto& extension = blueprint.extension;
   const auto& cells = blueprint.cells;
   const auto any = [&](auto test) { return std::ranges::any_of(cells, test); };

@@ -7,7 +7,7 @@
 
 namespace wheelmill::scaffold {
 
-struct Blueprint {
+struct WorkflowSpec {
   Extension extension;
   Cells cells;
   std::string directory = ".";   // The extension's directory, relative to the repository root.
@@ -17,6 +17,6 @@ struct Blueprint {
 // Whether the workflow's runner can install the cell's CUDA toolkit, and uv supports the cell's Python.
 bool is_buildable(const Cell& cell);
 
-std::string workflow_text(const Blueprint& blueprint);
+std::string workflow_text(const WorkflowSpec& blueprint);
 
 }  // namespace wheelmill::scaffold

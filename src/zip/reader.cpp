@@ -144,7 +144,7 @@ Result<std::string> Reader::read(uint64_t offset, uint64_t count) {
   return bytes;
 }
 
-Result<> Reader::pour(const Sink& sink) {
+Result<> Reader::stream_to(const Sink& sink) {
   for (uint64_t done = 0; done < size();) {
     const auto piece = TRY(peek(done, max_peek));
     TRY(sink(piece));

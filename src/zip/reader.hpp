@@ -47,7 +47,7 @@ class Reader {
   // Reads exactly `count` bytes, or fails.
   Result<std::string> read(uint64_t offset, uint64_t count);
   // Sends all the bytes to `sink`, piece by piece.
-  Result<> pour(const Sink& sink);
+  Result<> stream_to(const Sink& sink);
   // Reads any remaining bytes, and checks the size and the CRC.
   Result<> finish();
 

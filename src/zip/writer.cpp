@@ -70,7 +70,7 @@ Result<> ZipWriter::copy(const Zip& from, const Member& member, std::string name
   renamed.name = std::move(name);
   TRY(start_member(renamed));
   Reader packed(from.file.get(), {extent.offset, extent.packed_size, extent.packed_size});
-  return packed.pour([&](std::string_view piece) { return write(piece); });
+  return packed.stream_to([&](std::string_view piece) { return write(piece); });
 }
 
 // Reads the file twice, so that the CRC and the sizes can be written before the data. Otherwise a client that
@@ -78,12 +78,12 @@ Result<> ZipWriter::copy(const Zip& from, const Member& member, std::string name
 Result<> ZipWriter::store(Member member, int file) {
   member.packed_size = member.size;
   const Extent whole{0, member.size, member.size};
-  TRY(Reader(file, whole).pour([&](std::string_view piece) -> Result<> {
+  TRY(Reader(file, whole).stream_to([&](std::string_view piece) -> Result<> {
     member.crc = crc32_gzip_refl(member.crc, reinterpret_cast<const uint8_t*>(piece.data()), piece.size());
     return {};
   }));
   TRY(start_member(member));
-  return Reader(file, whole).pour([&](std::string_view piece) { return write(piece); });
+  return Reader(file, whole).stream_to([&](std::string_view piece) { return write(piece); });
 }
 
 Result<> ZipWriter::add(Member member, std::string_view text) {

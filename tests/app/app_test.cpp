@@ -61,7 +61,7 @@ TEST(Platforms, RepositoryCanSetAnImageButNotAGpuOrAConfiguredRunner) {
                       must(parse_platform("Big=d:1"))},
                      runners));
   const auto offer = [&](const char* label) { return must(backend::choose_runner(runners, {label})).offer; };
-  EXPECT_EQ(offer("gpu"), (backend::Offer{.gpus = agent::GpuWish(), .image = "a"}));
+  EXPECT_EQ(offer("gpu"), (backend::Offer{.gpus = agent::GpuRequest(), .image = "a"}));
   EXPECT_EQ(offer("mine"), backend::Offer());
   EXPECT_EQ(offer("big"), backend::Offer{.image = "d:1"});
   EXPECT_FALSE(runners.mapped.contains("gone"));

@@ -35,7 +35,7 @@ TEST(Runners, NotesHowTheMachineDiffersFromTheRunnerLabel) {
 }
 
 TEST(Slurm, TheRunnerTimeLimitCapsTheJobTimeLimit) {
-  const Offer offer{.backend = Backend::slurm, .slurm = {.most_minutes = 360}};
+  const Offer offer{.backend = Backend::slurm, .slurm = {.max_minutes = 360}};
   EXPECT_THAT(srun_arguments(offer, {}, "n"), Contains("--time=360"));
   EXPECT_THAT(srun_arguments(offer, {360}, "n"), Contains("--time=360"));
   EXPECT_THAT(srun_arguments(offer, {0.5}, "n"), Contains("--time=6"));
@@ -86,7 +86,7 @@ TEST(ContainerPolicy, AnImageIsSwappedUnderAnyOfItsNames) {
 }
 
 TEST(ContainerPolicy, OptionsThatNameGpusClaimThem) {
-  EXPECT_EQ(must(review("--gpus all")).gpus, agent::GpuWish{agent::every_gpu});
+  EXPECT_EQ(must(review("--gpus all")).gpus, agent::GpuRequest{agent::every_gpu});
   EXPECT_EQ(must(review("--gpus 2")).gpus.count, 2);
   const auto rocm = must(review("--device=/dev/kfd --device=/dev/dri"));
   EXPECT_EQ(rocm.gpus.count, agent::every_gpu);

@@ -60,6 +60,13 @@ PATH_USES = {
     "__builtin_FILE": ("gcc -O2", "char f(void) { return __builtin_FILE()[PLACE]; }", True),
     "debug information": ("gcc -g -gz", "int a;", True),
     "debug information, turned off": ("gcc -g -g0", "int a;", False),
+    "a hash of a lambda's name": (
+        "clang -xc++ -std=c++17",
+        "constexpr int sum(const char* s) { return *s ? *s + sum(s + 1) : 0; }\n"
+        "template <class T> int id(T) { constexpr int n = sum(__PRETTY_FUNCTION__); return n; }\n"
+        "int n = id([] {});",
+        True,
+    ),
     "a lambda's name": (
         "clang -xc++",
         "template <class T> const char* f(T) { return __PRETTY_FUNCTION__; }\nauto* name = f([] {});",

@@ -45,7 +45,7 @@ TEST(MatrixJobs, MaxParallelReusesAFreeSlot) {
 
 TEST(MatrixJobs, TheRunnersLimitAppliesAcrossJobs) {
   MemoryRun test;
-  test.options.runners.usual.most_jobs = 1;
+  test.options.runners.usual.max_jobs = 1;
   const auto result = test.run(R"yaml(
   build:
     strategy:

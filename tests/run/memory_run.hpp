@@ -12,7 +12,7 @@ namespace wheelmill::run {
 
 struct MemoryRun {
   // Jobs go to a remote runner by default, because local jobs also wait for free space on the real disk.
-  Options options{.runners = {.usual = {.backend = backend::Backend::ssh, .most_jobs = 8}, .arch = "X64"}};
+  Options options{.runners = {.usual = {.backend = backend::Backend::ssh, .max_jobs = 8}, .arch = "X64"}};
   StringMap called_workflows;  // Their text, by file name in .github/workflows.
   MemoryMachines machines;
 

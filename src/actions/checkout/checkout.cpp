@@ -11,6 +11,15 @@
 namespace wheelmill::actions {
 namespace {
 
+// Returns a git command that leaves the pointers of Git LFS as they are. Where git-lfs is installed, it would
+// otherwise try to download the files from github.com.
+Strings without_lfs(const Strings& arguments) {
+  Strings command{
+      "git", "-c", "filter.lfs.smudge=", "-c", "filter.lfs.process=", "-c", "filter.lfs.required=false"};
+  command.insert(command.end(), arguments.begin(), arguments.end());
+  return command;
+}
+
 enum class Submodules { none, direct, recursive };
 
 struct Checkout {
@@ -34,7 +43,7 @@ struct Checkout {
 
   Result<> check_out(const Fetched& fetched, const std::string& directory) const {
     constexpr std::string_view heads = "refs/heads/";
-    Strings command{"git", "checkout", "--quiet", "--force"};
+    auto command = without_lfs({"checkout", "--quiet", "--force"});
     if (fetched.ref.starts_with(heads)) {
       const auto branch = fetched.ref.substr(heads.size());
       command.insert(command.end(), {"-B", branch, "refs/remotes/origin/" + branch});
@@ -89,7 +98,7 @@ struct Checkout {
     const auto patterns = step.input("sparse-checkout");
     if (patterns.empty()) return {};
     const bool cone = TRY(step.flag("sparse-checkout-cone-mode"));
-    Strings command{"git", "sparse-checkout", "set", cone ? "--cone" : "--no-cone", "--"};
+    auto command = without_lfs({"sparse-checkout", "set", cone ? "--cone" : "--no-cone", "--"});
     for (const auto line : split_lines(patterns)) {
       if (!trim(line).empty()) command.emplace_back(trim(line));
     }

@@ -73,7 +73,7 @@ void imitate_windows(JobPlace& place) {
   auto& environment = place.environment;
   environment.insert({{"USERPROFILE", place.home()}, {"TEMP", place.temp}, {"TMP", place.temp}});
   if (find_program("pwsh", environment["PATH"])) {
-    place.usual_shell = "pwsh";
+    place.default_shell = "pwsh";
   } else {
     place.notes.emplace_back(
         "pwsh is not on the PATH, so a Windows job's steps without a `shell` run in bash");
@@ -132,9 +132,9 @@ Result<Strings> set_up_job(const JobSpec& spec, const Layout& layout, const Tool
   place.arch = runner_arch();
   place.isolation = spec.isolation;
   // GitHub uses sh in a `container`, because the image may have no bash.
-  if (spec.isolation == Isolation::container) place.usual_shell = "sh";
+  if (spec.isolation == Isolation::container) place.default_shell = "sh";
   place.rehearses_windows = spec.asks_for_windows && !spec.under_wine && !spec.is_in_container();
-  place.patience_seconds = spec.patience_seconds;
+  place.connection_timeout_seconds = spec.connection_timeout_seconds;
   place.workspace = layout.workspace(spec);
   place.temp = layout.work + "/_temp";
   place.tool_cache = layout.tool_cache;

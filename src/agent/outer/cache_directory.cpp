@@ -38,7 +38,7 @@ std::string CacheDirectory::skeletons() const { return machine_directory(root) +
 
 Result<> mark_as_kept(const std::string& job_directory) { return write_file(mark_of(job_directory), ""); }
 
-Strings left_directories(const std::string& jobs) {
+Strings kept_directories(const std::string& jobs) {
   std::vector<std::pair<int64_t, std::string>> dated;
   for (const auto& name : list_directory(jobs).value_or(Strings{})) {
     const auto path = join_path(jobs, name);

@@ -40,6 +40,6 @@ void remove_unheld_directories(const std::string& parent);
 // Marks a failed job's directory as kept for `wheelmill shell`, so that cleanup skips it.
 Result<> mark_as_kept(const std::string& job_directory);
 // Returns the marked directories in `jobs`, newest first.
-Strings left_directories(const std::string& jobs);
+Strings kept_directories(const std::string& jobs);
 
 }  // namespace wheelmill::agent

@@ -120,7 +120,7 @@ bool is_model(std::string_view name, std::string_view model) {
   });
 }
 
-bool fits(const Gpu& gpu, const GpuWish& wish) {
+bool fits(const Gpu& gpu, const GpuRequest& wish) {
   return is_model(gpu.name + " " + gpu.arch, wish.model) &&
          (wish.arch.empty() || plain_arch(wish.arch) == plain_arch(gpu.arch));
 }

@@ -33,7 +33,7 @@ std::vector<Gpu> read_amd_gpus(const std::string& sys);
 // Splits a name into lower-case words of letters and digits.
 Strings words_of_name(std::string_view name);
 bool is_model(std::string_view name, std::string_view model);
-bool fits(const Gpu& gpu, const GpuWish& wish);
+bool fits(const Gpu& gpu, const GpuRequest& wish);
 // Returns text such as "2 x NVIDIA H100 80GB HBM3" or "no GPU".
 std::string describe_gpus(const Strings& names);
 Strings names_of(const std::vector<Gpu>& gpus);

@@ -5,6 +5,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "agent/compiles.hpp"
 #include "agent/containers/docker_access.hpp"
 #include "agent/containers/job_container.hpp"
 #include "agent/containers/steps.hpp"
@@ -66,6 +67,7 @@ Result<int> run_isolated(const JobSpec& spec, const JobResources& resources) {
     return std::unexpected(
         replace_process(TRY(sandboxed ? prepare_sandbox(spec, resources) : prepare_host(spec, resources))));
   }));
+  const auto suspension = suspend_job_with_engine();
   const int status = reap_until(inner);
   os::end_children();
   return status;
@@ -111,6 +113,7 @@ Result<int> run_with_containers(const JobSpec& spec, JobResources& resources,
     return run_isolated(spec, resources);
   }));
   const ContainerStepServer server(std::move(socket), std::move(job), services, group);
+  const auto suspension = suspend_job_with_engine();
   return wait_for(child);
 }
 

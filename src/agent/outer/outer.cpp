@@ -27,7 +27,7 @@ Result<> remove_job_directory(const std::string& directory, DirectoryLock& lock)
 }
 
 void trim_kept_directories(const std::string& jobs, size_t most) {
-  const auto directories = left_directories(jobs);
+  const auto directories = kept_directories(jobs);
   for (size_t i = most; i < directories.size(); ++i) {
     if (auto lock = DirectoryLock::try_exclusive(directories[i]))
       best_effort(remove_job_directory(directories[i], *lock));
@@ -38,7 +38,7 @@ void trim_kept_directories(const std::string& jobs, size_t most) {
 // saved, because they may be secrets.
 struct SavedSpec {
   Isolation isolation = Isolation::sandbox;
-  GpuWish gpus;
+  GpuRequest gpus;
   Container container;
 
   static auto fields(auto& self) { return std::tie(self.isolation, self.gpus, self.container); }
@@ -75,7 +75,7 @@ Result<std::string> make_jobs_directory(const JobSpec& spec) {
     return fail("{} belongs to another user", jobs);
   close_to_others(jobs);
   // `cache gc` does not run on remote machines, so remove the directories of killed jobs here.
-  if (spec.is_scheduled || spec.patience_seconds > 0) remove_unheld_directories(jobs);
+  if (spec.is_scheduled || spec.connection_timeout_seconds > 0) remove_unheld_directories(jobs);
   return real_path(jobs);
 }
 
@@ -100,7 +100,7 @@ Result<int> run_outer_agent() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) std::signal(signal, [](int) {});
   const auto status = host_job(spec, directory);
   if (status == leave_files_status && save_spec(spec, directory) && mark_as_kept(directory)) {
-    trim_kept_directories(jobs, spec.most_left);
+    trim_kept_directories(jobs, spec.max_kept_jobs);
     return 0;
   }
   const auto removed = reopens ? Result<>() : remove_job_directory(directory, lock);

@@ -31,13 +31,13 @@ struct Mount {
 
 inline constexpr int every_gpu = -1;
 
-struct GpuWish {
+struct GpuRequest {
   int count = 0;
   std::string model;     // Words that the GPU's name must contain. Empty for any model.
   std::string arch;      // "9.0", "sm_90" or "gfx90a"; empty for any.
   bool required = true;  // If false, the job runs without GPUs when too few of them match.
 
-  bool operator==(const GpuWish&) const = default;
+  bool operator==(const GpuRequest&) const = default;
   static auto fields(auto& self) { return std::tie(self.count, self.model, self.arch, self.required); }
 };
 
@@ -81,14 +81,14 @@ struct JobSpec {
   bool share_credentials = false;  // Lets the job see passwords in proxy and index URLs.
   bool share_compiles = true;
   compile::Options compile_options;
-  size_t most_left = 0;        // The maximum number of failed jobs whose files are kept on the machine.
+  size_t max_kept_jobs = 0;    // The maximum number of failed jobs whose files are kept on the machine.
   std::string left_directory;  // If set, reopens this kept job directory instead of creating a new one.
 
   // If not 0, the job ends after this long without a Heartbeat. A broken network connection may never close
   // the stream.
-  int patience_seconds = 0;
+  int connection_timeout_seconds = 0;
   bool is_scheduled = false;  // Whether a cluster scheduler has allocated the job's CPUs, memory and GPUs.
-  GpuWish gpus;
+  GpuRequest gpus;
   std::string container_engine;  // If empty, podman is tried first and then docker.
   Container container;           // Used only when `is_in_container()` is true.
   std::vector<Container> services;
@@ -101,8 +101,8 @@ struct JobSpec {
   static auto fields(auto& self) {
     return std::tie(self.isolation, self.cache_directory, self.scratch_directory, self.repository_name,
                     self.mounts, self.hidden, self.offline, self.allow_root, self.allow_docker,
-                    self.share_credentials, self.share_compiles, self.compile_options, self.most_left,
-                    self.left_directory, self.patience_seconds, self.is_scheduled, self.gpus,
+                    self.share_credentials, self.share_compiles, self.compile_options, self.max_kept_jobs,
+                    self.left_directory, self.connection_timeout_seconds, self.is_scheduled, self.gpus,
                     self.container_engine, self.container, self.services, self.container_steps,
                     self.under_wine, self.asks_for_windows);
   }
@@ -122,7 +122,7 @@ struct JobPlace {
   std::string os;    // The value of `runner.os`.
   std::string arch;  // The value of `runner.arch`.
   std::string glibc;
-  std::string usual_shell;  // The default shell for steps. Empty means bash.
+  std::string default_shell;  // The default shell for steps. Empty means bash.
   std::string workspace;
   std::string temp;
   std::string tool_cache;     // The value of `runner.tool_cache`.
@@ -136,7 +136,7 @@ struct JobPlace {
   Strings notes;    // Notes for the user about how the job was set up.
 
   Isolation isolation = Isolation::sandbox;
-  int patience_seconds = 0;
+  int connection_timeout_seconds = 0;
   Strings gpus;               // The names of the job's GPUs.
   std::string lent_programs;  // In a container, the directory with the machine's node, uv and micromamba.
   std::string container;      // The id or name of the job's container.
@@ -158,11 +158,11 @@ struct JobPlace {
   std::string resolve(const std::string& path) const { return join_path(workspace, from_workflow(path)); }
 
   static auto fields(auto& self) {
-    return std::tie(self.os, self.arch, self.glibc, self.usual_shell, self.workspace, self.temp,
+    return std::tie(self.os, self.arch, self.glibc, self.default_shell, self.workspace, self.temp,
                     self.tool_cache, self.shared_tools, self.compile_log, self.job_directory, self.agent,
                     self.python_prefixes, self.environment, self.secrets, self.notes, self.isolation,
-                    self.patience_seconds, self.gpus, self.lent_programs, self.container, self.network,
-                    self.services, self.rehearses_windows);
+                    self.connection_timeout_seconds, self.gpus, self.lent_programs, self.container,
+                    self.network, self.services, self.rehearses_windows);
   }
 };
 

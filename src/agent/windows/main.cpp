@@ -104,7 +104,8 @@ Result<> run_on_host() {
     leave(served ? removed : served);
   };
   const auto place = set_up_windows_job(spec, directory, root + "/tools");
-  if (place && spec.patience_seconds > 0) after_silence(spec.patience_seconds, [&] { finish({}); });
+  if (place && spec.connection_timeout_seconds > 0)
+    after_silence(spec.connection_timeout_seconds, [&] { finish({}); });
   finish(place ? serve_in(*place) : std::unexpected(place.error()));
   return {};
 }

@@ -60,7 +60,7 @@ Result<JobPlace> set_up_windows_job(const JobSpec& spec, const std::string& dire
   const auto network = TRY(read_network_settings(user, spec.share_credentials));
   JobPlace place{.os = "Windows",
                  .arch = "X64",
-                 .usual_shell = find_on_path("pwsh", user) ? "pwsh" : "powershell",
+                 .default_shell = find_on_path("pwsh", user) ? "pwsh" : "powershell",
                  .workspace = fmt::format("{0}/{1}/{1}", directory, spec.repository_name),
                  .temp = directory + "/_temp",
                  .tool_cache = tool_cache,

@@ -29,10 +29,10 @@ Result<Strings> list_in(const toml::table& table, std::string_view key) {
   return texts;
 }
 
-Result<agent::GpuWish> read_gpus(const toml::node& node, backend::Backend backend) {
-  if (!node.is_table()) return agent::GpuWish{TRY(count_from(node, 0))};
+Result<agent::GpuRequest> read_gpus(const toml::node& node, backend::Backend backend) {
+  if (!node.is_table()) return agent::GpuRequest{TRY(count_from(node, 0))};
   const auto& table = *TRY(table_of(node, {"count", "model", "arch"}));
-  agent::GpuWish wish{1, TRY(text_in(table, "model")), TRY(text_in(table, "arch"))};
+  agent::GpuRequest wish{1, TRY(text_in(table, "model")), TRY(text_in(table, "arch"))};
   TRY(read_count(table, "count", 0, wish.count));
   if (backend == backend::Backend::slurm && !wish.arch.empty()) {
     return fail("Slurm cannot select a GPU by architecture")
@@ -71,7 +71,7 @@ Result<backend::SshSettings> read_windows_host(const toml::table& table, backend
 
 Result<backend::SshSettings> read_ssh(const toml::table& table) {
   backend::SshSettings ssh{TRY(text_of(*TRY(member(table, "host")))), TRY(list_in(table, "ssh_options"))};
-  TRY(read_count(table, "timeout_seconds", 4, ssh.patience_seconds));
+  TRY(read_count(table, "timeout_seconds", 4, ssh.connection_timeout_seconds));
   if (table.contains("system")) return read_windows_host(table, std::move(ssh));
   ssh.directory = TRY(remote_directory_in(table, "folder"));
   const size_t directories = TRY(list_in(table, "path")).size();
@@ -83,7 +83,7 @@ Result<backend::SshSettings> read_ssh(const toml::table& table) {
 Result<backend::SlurmSettings> read_slurm(const toml::table& table) {
   backend::SlurmSettings slurm{TRY(text_in(table, "partition")), TRY(list_in(table, "srun_options"))};
   slurm.scratch = TRY(remote_directory_in(table, "scratch"));
-  TRY(read_count(table, "max_minutes", 1, slurm.most_minutes));
+  TRY(read_count(table, "max_minutes", 1, slurm.max_minutes));
   TRY(read_count(table, "retries", 0, slurm.retries));
   return slurm;
 }
@@ -119,7 +119,7 @@ Result<backend::Offer> read_offer(const toml::table& table) {
   if (const auto* gpus = table.get("gpus")) offer.gpus = TRY(read_gpus(*gpus, offer.backend));
   offer.image = TRY(text_in(table, "image"));
   offer.sandboxed = !table.contains("sandbox") || TRY(flag_in(table, "sandbox"));
-  TRY(read_count(table, "max_jobs", 1, offer.most_jobs));
+  TRY(read_count(table, "max_jobs", 1, offer.max_jobs));
   if (offer.backend == backend::Backend::slurm) offer.slurm = TRY(read_slurm(table));
   if (offer.backend == backend::Backend::ssh) offer.ssh = TRY(read_ssh(table));
   return offer;

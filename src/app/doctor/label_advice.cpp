@@ -41,7 +41,7 @@ void add_labels(const workflow::Workflow& workflow, std::set<std::string>& label
 
 // Returns an empty string if no partition has such a GPU. A partition's GRES is a list of "gpu:TYPE:COUNT" or
 // "gpu:COUNT".
-std::string suggest_partition(const agent::GpuWish& wish, const Strings& partitions) {
+std::string suggest_partition(const agent::GpuRequest& wish, const Strings& partitions) {
   for (const auto& line : partitions) {
     const auto words = split(line, ' ');
     for (const auto resource : split(words.back(), ',')) {

@@ -72,7 +72,7 @@ Result<agent::JobSpec> make_job_spec(const Arguments& arguments, const Settings&
       .share_compiles = !arguments.no_compile_cache,
       .compile_options =
           TRY(parse_compile_flags(arguments.compile_flags, {.cache_bytes = settings.object_cache_bytes})),
-      .most_left = settings.failed_jobs,
+      .max_kept_jobs = settings.failed_jobs,
       .container_engine = settings.container_engine,
   };
   for (const auto& given : arguments.mounts) {

@@ -32,7 +32,7 @@ Result<> map_platforms(const std::vector<Platform>& platforms, backend::Runners&
     offer.image = platform.is_host() ? "" : platform.image;
     if (platform.source == Platform::Source::repository) {
       if (platform.is_host() && backend::means_this_machine(label, runners.arch)) continue;
-      offer.gpus = agent::GpuWish();
+      offer.gpus = agent::GpuRequest();
     } else if (platform.is_host()) {
       offer = TRY(backend::with_backend(offer, "host"));
     }

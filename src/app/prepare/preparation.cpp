@@ -211,9 +211,10 @@ std::unique_ptr<Preparation> prepare(const Arguments& given, const Notify& notif
   }
   auto errors =
       prepared->callees.emplace(prepared->source.directory, prepared->definition, prepared->replacements)
-          .check_own(prepared->loaded.workflow);
+          .check_local_calls(prepared->loaded.workflow);
   if (errors.empty() && earlier == nullptr)
-    errors = prepared->replacements.find_strays(prepared->source.directory + "/.github/workflows");
+    errors =
+        prepared->replacements.find_unused_replacements(prepared->source.directory + "/.github/workflows");
   for (const auto& error : errors) prepared->report(error);
   return errors.empty() ? std::move(prepared) : nullptr;
 }

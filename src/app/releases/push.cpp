@@ -78,7 +78,7 @@ Result<bool> audit_files(const Rehearsed& rehearsed,
   std::set<std::string> audited;
   for (const auto& file : files_of(rehearsed)) {
     hash::Sha256 hash;
-    TRY(http::pour_file(TRY(open_file(file.file, O_RDONLY)).get(), [&](std::string_view piece) -> Result<> {
+    TRY(http::stream_file(TRY(open_file(file.file, O_RDONLY)).get(), [&](std::string_view piece) -> Result<> {
       hash.add(piece);
       return {};
     }));

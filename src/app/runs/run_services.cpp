@@ -50,7 +50,7 @@ Result<> make_event_release(Preparation& prepared, store::Publisher& publisher) 
   // A payload that was saved from GitHub must not keep the real release's id and URLs.
   auto payload = prepared.trigger_context.given_payload.object();
   auto members = event_release.object();
-  const auto local = forge::release_form(forge::any_hub, *release);
+  const auto local = forge::release_form(forge::placeholder_forge_url, *release);
   for (const auto* name : {"id", "node_id", "url", "assets_url", "upload_url"})
     members.set(name, local[name]);
   payload.set("release", std::move(members));

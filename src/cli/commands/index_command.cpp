@@ -39,7 +39,7 @@ Result<int> write_static_index(const IndexArguments& arguments) {
   TRY(check_hosting(arguments.hosting, sources));
   if (arguments.directory.empty()) return fail("--output needs a directory");
   const auto wait = waiting_for("the wheels to be hashed and indexed");
-  const auto catalog = TRY(index::Cataloguer(sources, print_warning).load());
+  const auto catalog = TRY(index::CatalogBuilder(sources, print_warning).load());
   if (catalog->files.empty()) return no_wheels_in(sources);
   TRY(index::write_index(*catalog, arguments.hosting, arguments.directory));
 

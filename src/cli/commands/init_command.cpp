@@ -67,7 +67,7 @@ Result<scaffold::Cells> cells_to_build(CellArguments arguments, const scaffold::
   return cells;
 }
 
-void note_findings(const scaffold::Blueprint& blueprint, Strings& notes) {
+void note_findings(const scaffold::WorkflowSpec& blueprint, Strings& notes) {
   const auto& extension = blueprint.extension;
   const auto& last = blueprint.cells.back();
   if (last.cuda && extension.fixes_architectures && !blueprint.arch_was_chosen) {
@@ -111,9 +111,9 @@ Result<int> initialise(const InitArguments& arguments) {
       normal_path(app::absolute_path(arguments.directory.empty() ? "." : arguments.directory, here));
   if (!is_directory(directory)) return fail("there is no directory {}", arguments.directory);
   const auto root = app::root_around(directory).empty() ? directory : app::root_around(directory);
-  scaffold::Blueprint blueprint{.extension = TRY(app::extension_in(directory)),
-                                .directory = directory == root ? "." : directory.substr(root.size() + 1),
-                                .arch_was_chosen = !arguments.cells.selection.arch.empty()};
+  scaffold::WorkflowSpec blueprint{.extension = TRY(app::extension_in(directory)),
+                                   .directory = directory == root ? "." : directory.substr(root.size() + 1),
+                                   .arch_was_chosen = !arguments.cells.selection.arch.empty()};
   if (blueprint.directory.contains("${{") || wheel::harmless(blueprint.directory) != blueprint.directory)
     return fail("a workflow cannot name the directory {}", quote(blueprint.directory));
 

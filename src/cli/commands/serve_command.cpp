@@ -24,7 +24,7 @@ Result<int> serve_index(const ServeArguments& arguments) {
   RunsAudience audience{TRY(parse_audience(arguments.runs_for)), arguments.host_names};
   audience.host_names.push_back(arguments.host);
   const auto listener = TRY(http::listen_on(arguments.host, arguments.port));
-  index::Cataloguer cataloguer(TRY(complete_sources(arguments.sources)), print_warning);
+  index::CatalogBuilder cataloguer(TRY(complete_sources(arguments.sources)), print_warning);
   auto wait = waiting_for("the wheels to be hashed");
   const auto first = TRY(cataloguer.load());
   wait = {};
@@ -43,7 +43,7 @@ Result<int> serve_index(const ServeArguments& arguments) {
               [&](const http::Request& request, const Fd& connection) {
                 if (is_for_runs(request)) return respond_with_runs(audience, request, connection);
                 const bool link_to_runs =
-                    index::is_for_people(request) && admit(audience, request, connection).has_value();
+                    index::is_picker_request(request) && admit(audience, request, connection).has_value();
                 // The catalog is loaded for each request, so that a wheel appears as soon as a run has
                 // published it.
                 std::unique_lock lock(mutex);

@@ -97,7 +97,7 @@ Result<int> enter_job(const ShellArguments& arguments) {
   backend::Session session(offer, {.node = job.finished->machine});
   TRY(session.open(options.agent_program, backend::spec_for(offer, options.job_spec), show,
                    signals.interruption().cancel));
-  const auto context = TRY(run::find_scene(session.client(), session.place()));
+  const auto context = TRY(run::load_failure_context(session.client(), session.place()));
   if (arguments.script.empty()) {
     print_to_stderr(fmt::format(
         "In {} of run {}, where {}. The job's secrets are not available in this shell.\n",

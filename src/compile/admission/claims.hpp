@@ -22,7 +22,7 @@ struct Claim {
   ClaimState state = ClaimState::none;
   uint64_t bytes = 0;      // The memory that is reserved for the compile.
   uint64_t used = 0;       // The memory that the compile used when it was last measured.
-  int64_t since_ns = 0;    // When the compile began to wait, or began to run.
+  int64_t since_ns = 0;    // When the compile became the first of its queue, or began to run.
   uint64_t can_yield = 0;  // The compile can be stopped to free memory.
   uint64_t cpus = 1;
   uint64_t cpu_limit = 1;  // The --cpus of its build.

@@ -85,13 +85,13 @@ Result<Reservation> Reservation::take_free_row(const Ledger& ledger) {
 Result<Reservation> Reservation::take(const Ledger& ledger, Demand demand, Turn turn,
                                       const std::function<void(Admission)>& on_wait) {
   if (ledger.directory.empty()) return fail("WHEELMILL_LEDGER is not set");
-  const int64_t arrival_ns = now_ns();
   const auto head_of_queue = TRY(Lease::take(
       fmt::format("{}/queue-{:x}-{}-{}", ledger.directory, ledger.build,
                   turn == Turn::begun_call ? "begun" : "new", demand.is_short ? "short" : "long")));
   auto reservation = TRY(take_free_row(ledger));
+  // The time in the build's own queue does not count. Otherwise a new build would wait for the whole backlog
+  // of the others.
   reservation.claim_ = reservation.claim_for(demand, ClaimState::waiting);
-  reservation.claim_.since_ns = arrival_ns;
   reservation.claim_.has_begun = turn == Turn::begun_call ? 1 : 0;
 
   // flock cannot wait for any one of several locks, so the first waiter of each queue polls.

@@ -146,7 +146,8 @@ Result<Key> make_key(const Plan& plan, const std::string& digest_cache) {
   FileList list;
   for (size_t i = 0; i < plan.passes.size(); ++i) {
     auto pass = TRY(run_pass(plan.passes[i], plan.paths.key));
-    key.embeds_paths = key.embeds_paths || asks_for_file_names(pass.text);
+    key.embeds_paths = key.embeds_paths || asks_for_file_names(pass.text) ||
+                       (plan.names_types_by_path && asks_for_type_names(pass.text));
     key.text_bytes = std::max<uint64_t>(key.text_bytes, pass.text.size());
     if (plan.phases && plan.paths.device != plan.paths.object && !is_device_pass(*plan.phases, i))
       key.host_path_use = std::max(key.host_path_use, find_path_use(pass.text, plan.paths.project + "/"));

@@ -201,6 +201,16 @@ bool asks_for_file_names(std::string_view text) {
   return search(text, "__builtin_FILE") != none || search(text, "__builtin_source_location") != none;
 }
 
+bool asks_for_type_names(std::string_view text) {
+  constexpr std::string_view name = "__PRETTY_FUNCTION__";
+  for (size_t at = search(text, name); at != none; at = search(text, name, at + 1)) {
+    const size_t start = text.rfind('\n', at) + 1;
+    const auto before = text.substr(start, at - start);
+    if (!before.starts_with("#define ") && !before.contains("assert_fail")) return true;
+  }
+  return false;
+}
+
 PathUse find_path_use(std::string_view text, std::string_view path) {
   const auto literal = fmt::format("\"{}", path);
   auto use = PathUse::none;

@@ -39,6 +39,9 @@ void hash_preprocessed(std::string_view text, const PathMap& paths, FileList& li
 
 // Whether a file's name may enter the code after preprocessing, as it does with std::source_location.
 bool asks_for_file_names(std::string_view text);
+// Whether the code uses __PRETTY_FUNCTION__ other than in an assertion's message. Libraries hash it at
+// compile time to get an id for each type, and the string itself then never reaches the object.
+bool asks_for_type_names(std::string_view text);
 
 // How the code uses string literals that begin with `path`, such as the expansion of __FILE__. `as_size`
 // means that a literal's length may matter, as it does in sizeof.

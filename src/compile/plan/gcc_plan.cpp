@@ -108,7 +108,9 @@ Result<HostCompiler> add_host_compiler(Plan& plan, const Command& compiler, cons
     }
   }
   plan.places.toolchain = parent_path(parent_path(real_path(compiler.program).value_or("/")));
-  return recognise(commands);
+  const auto kind = TRY(recognise(commands));
+  plan.names_types_by_path = kind != HostCompiler::gcc;
+  return kind;
 }
 
 Result<Plan> plan_gcc(const Command& compiler, const Call& call) {

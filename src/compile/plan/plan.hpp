@@ -34,6 +34,7 @@ struct Plan {
   Places places;
   PathNames paths;
   bool has_debug_information = false;
+  bool names_types_by_path = false;  // clang calls a lambda's type "(lambda at /src/a.cc:3:9)".
   // Global symbols are named after the source's path, as in relocatable device code. A copy of the file at
   // another path may be linked into the same program, and so must get other names.
   bool links_by_path = false;

@@ -87,6 +87,6 @@ Result<std::unique_ptr<Access>> Access::open(agent::Client& job, const std::stri
   return access;
 }
 
-const ForgeServer& Access::hub() const { return server_->forge_server; }
+const ForgeServer& Access::forge_server() const { return server_->forge_server; }
 
 }  // namespace wheelmill::forge

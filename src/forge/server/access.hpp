@@ -35,9 +35,9 @@ class Access {
   // and ACTIONS_RESULTS_URL.
   const StringMap& variables() const { return variables_; }
   const std::string& token() const { return token_; }
-  const ServiceRedirects& steering() const { return redirects_; }
+  const ServiceRedirects& redirects() const { return redirects_; }
   // Built-in actions call the server directly, without HTTP.
-  const ForgeServer& hub() const;
+  const ForgeServer& forge_server() const;
 
  private:
   struct Server;

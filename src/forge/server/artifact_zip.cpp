@@ -22,7 +22,7 @@ Result<> unpack_member(const zip::Zip& zip, const zip::Member& member, const std
   zip::Reader reader(zip.file.get(), TRY(zip::locate(zip, member)), stop);
   TRY(make_directories(parent_path(path)));
   const Fd file = TRY(open_file(path, O_WRONLY | O_CREAT | O_TRUNC));
-  TRY(reader.pour([&](std::string_view piece) { return write_all(file.get(), piece); }));
+  TRY(reader.stream_to([&](std::string_view piece) { return write_all(file.get(), piece); }));
   return reader.finish();
 }
 

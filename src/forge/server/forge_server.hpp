@@ -15,7 +15,7 @@
 namespace wheelmill::forge {
 
 // A placeholder for the forge's URL outside of jobs, because each job has its own URL. The host cannot exist.
-inline constexpr std::string_view any_hub = "http://forge.invalid";
+inline constexpr std::string_view placeholder_forge_url = "http://forge.invalid";
 
 // Where a job publishes, with which permissions, and who is notified. The callbacks run on forge threads.
 struct Publishing {

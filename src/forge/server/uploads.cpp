@@ -52,7 +52,7 @@ Result<> join_blocks(const Upload& upload, const std::vector<std::string_view>& 
   for (const auto block : blocks) {
     const auto path = block_file(upload, block);
     const Fd file = TRY(open_file(path, O_RDONLY));
-    TRY(http::pour_file(file.get(), sink));
+    TRY(http::stream_file(file.get(), sink));
     if (--uses[block] == 0) TRY(remove_tree(path));
   }
   return {};

@@ -26,7 +26,7 @@ Result<> check_upload_hash(const Upload& upload, const std::string& declared, co
   if (declared.empty()) return {};
   const Fd file = TRY(open_file(upload.file(), O_RDONLY));
   hash::Sha256 digest;
-  TRY(http::pour_file(file.get(), [&](std::string_view piece) -> Result<> {
+  TRY(http::stream_file(file.get(), [&](std::string_view piece) -> Result<> {
     if (stop.stop_requested()) return fail("the job has ended");
     digest.add(piece);
     return {};

@@ -46,7 +46,7 @@ Result<http::Response> cgi_response(Fd output) {
   }
   lseek(output.get(), static_cast<off_t>(end + 4), SEEK_SET);
   response.body = [file = std::make_shared<Fd>(std::move(output))](const Sink& sink) {
-    return http::pour_file(file->get(), sink);
+    return http::stream_file(file->get(), sink);
   };
   return response;
 }

@@ -21,7 +21,7 @@ Result<> save_failure_context(agent::Client& job, const agent::JobPlace& place,
   return job.leave_files();
 }
 
-Result<FailureContext> find_scene(agent::Client& job, const agent::JobPlace& place) {
+Result<FailureContext> load_failure_context(agent::Client& job, const agent::JobPlace& place) {
   auto failure_context = codec::decode<FailureContext>(TRY(job.read_file(failure_context_file(place))));
   if (!failure_context) return fail("{} is damaged", failure_context_file(place));
   return *std::move(failure_context);

@@ -13,6 +13,6 @@ namespace wheelmill::run {
 Result<> save_failure_context(agent::Client& job, const agent::JobPlace& place,
                               FailureContext failure_context, const JobLog& log);
 // Loads the context from a job directory that has been reopened.
-Result<FailureContext> find_scene(agent::Client& job, const agent::JobPlace& place);
+Result<FailureContext> load_failure_context(agent::Client& job, const agent::JobPlace& place);
 
 }  // namespace wheelmill::run

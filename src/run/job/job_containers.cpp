@@ -67,7 +67,7 @@ bool may_run_docker_action(const std::vector<workflow::Step>& steps, const Optio
 
 void add_refusals(const workflow::Template& container, backend::Role role,
                   const backend::ContainerPolicy& policy, std::vector<Error>& errors) {
-  const auto review = [&](const workflow::Template& text, const backend::ContainerWords& words) {
+  const auto review = [&](const workflow::Template& text, const backend::ContainerSettings& words) {
     if (text.form != workflow::Form::literal) return;
     if (const auto reviewed = backend::review_container(words, role, false, policy); !reviewed)
       errors.push_back(workflow::error_at(text, Failure(reviewed.error())).error());

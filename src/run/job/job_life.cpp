@@ -64,7 +64,8 @@ Result<> set_up(JobState& state, Frame& frame, const Assignment& assignment) {
   const auto event_path = place.temp + "/_github_workflow/event.json";
   TRY(state.actions.open_forge(may_write_contents(assignment)));
   state.scope = assignment.scope;
-  state.scope.contexts = contexts_for_job(assignment.scope.contexts, state.actions.forge().hub().url);
+  state.scope.contexts =
+      contexts_for_job(assignment.scope.contexts, state.actions.forge().forge_server().url);
   frame.github = state.scope.contexts.find("github")->object();
   frame.github.set("job", assignment.job.id);
   frame.github.set("workspace", place.for_workflow(place.workspace));
@@ -106,7 +107,7 @@ Result<workflow::Pairs> read_outputs(JobState& state, const workflow::Job& job, 
   // This job's forge URL stops working when the job ends. Replace it with a placeholder that later jobs fill
   // in.
   for (auto& [name, value] : outputs)
-    value = replace_all(value, state.actions.forge().hub().url, forge::any_hub);
+    value = replace_all(value, state.actions.forge().forge_server().url, forge::placeholder_forge_url);
   size_t size = 0;
   std::erase_if(outputs, [&](const auto& output) {
     const bool secret = state.log.finds_secret(output.second);
@@ -163,7 +164,7 @@ Result<CellResult> run_in_session(Shared& shared, const Assignment& assignment, 
     result.reason = timed_out ? fmt::format("it ran past its limit of {} minutes", limit) : "";
   }
   if ((timed_out || result.conclusion == Conclusion::failure) && state.failure_context &&
-      shared.options.job_spec.most_left > 0 && !session.place().is_windows() &&
+      shared.options.job_spec.max_kept_jobs > 0 && !session.place().is_windows() &&
       save_failure_context(session.client(), session.place(), *state.failure_context, log)) {
     result.left_directory = session.place().job_directory;
   }

@@ -36,8 +36,9 @@ Result<const workflow::LoadedWorkflow*> Callees::find(const OriginRepository& or
   return &loaded;
 }
 
-void Callees::check_own(const workflow::Workflow& workflow, const workflow::Template& granted, int depth,
-                        std::set<std::pair<std::string, int>>& seen, std::vector<Error>& errors) {
+void Callees::check_local_calls(const workflow::Workflow& workflow, const workflow::Template& granted,
+                                int depth, std::set<std::pair<std::string, int>>& seen,
+                                std::vector<Error>& errors) {
   for (const auto& job : workflow.jobs) {
     if (!job.call || job.call->uses.kind == workflow::UsesKind::repository) continue;
     const auto& uses = job.call->uses;
@@ -60,14 +61,14 @@ void Callees::check_own(const workflow::Workflow& workflow, const workflow::Temp
       if (std::ranges::none_of(errors, same)) errors.push_back(error);
     }
     if (found.empty() && seen.emplace(uses.path, depth).second)
-      check_own((*callee)->workflow, permissions, depth + 1, seen, errors);
+      check_local_calls((*callee)->workflow, permissions, depth + 1, seen, errors);
   }
 }
 
-std::vector<Error> Callees::check_own(const workflow::Workflow& workflow) {
+std::vector<Error> Callees::check_local_calls(const workflow::Workflow& workflow) {
   std::set<std::pair<std::string, int>> seen;
   std::vector<Error> errors;
-  check_own(workflow, {}, 1, seen, errors);
+  check_local_calls(workflow, {}, 1, seen, errors);
   return errors;
 }
 

@@ -30,11 +30,11 @@ class Callees {
                                                const std::stop_token& stop);
 
   // Returns the errors that GitHub would report in the local workflows that `workflow` calls, at any depth.
-  std::vector<Error> check_own(const workflow::Workflow& workflow);
+  std::vector<Error> check_local_calls(const workflow::Workflow& workflow);
 
  private:
-  void check_own(const workflow::Workflow& workflow, const workflow::Template& granted, int depth,
-                 std::set<std::pair<std::string, int>>& seen, std::vector<Error>& errors);
+  void check_local_calls(const workflow::Workflow& workflow, const workflow::Template& granted, int depth,
+                         std::set<std::pair<std::string, int>>& seen, std::vector<Error>& errors);
 
   std::string directory_;
   store::Definition& definition_;

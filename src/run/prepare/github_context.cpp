@@ -10,7 +10,7 @@ namespace wheelmill::run {
 namespace {
 
 bool contains_forge_placeholder(const json::Value& value) {
-  return value.string().contains(forge::any_hub) ||
+  return value.string().contains(forge::placeholder_forge_url) ||
          std::ranges::any_of(value.array(), contains_forge_placeholder) ||
          std::ranges::any_of(value.object(),
                              [](const auto& member) { return contains_forge_placeholder(member.second); });
@@ -18,7 +18,8 @@ bool contains_forge_placeholder(const json::Value& value) {
 
 json::Value with_forge_url(const json::Value& value, const std::string& forge_url) {
   if (!contains_forge_placeholder(value)) return value;
-  if (value.is(json::Kind::string)) return replace_all(value.string(), forge::any_hub, forge_url);
+  if (value.is(json::Kind::string))
+    return replace_all(value.string(), forge::placeholder_forge_url, forge_url);
   json::Array items;
   for (const auto& item : value.array()) items.push_back(with_forge_url(item, forge_url));
   if (value.is(json::Kind::array)) return items;

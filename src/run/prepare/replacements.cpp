@@ -152,7 +152,7 @@ std::vector<store::StepReplaced> Replacements::applied() const {
   return applied_;
 }
 
-std::vector<Error> Replacements::find_strays(const std::string& directory) const {
+std::vector<Error> Replacements::find_unused_replacements(const std::string& directory) const {
   const std::lock_guard lock(mutex_);
   std::vector<Error> errors;
   for (const auto& rule : rules_) {

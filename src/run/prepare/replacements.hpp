@@ -44,7 +44,7 @@ class Replacements {
   std::vector<store::StepReplaced> applied() const;
   // Returns an error for each replacement that matches no workflow. `directory` holds the repository's
   // workflows.
-  std::vector<Error> find_strays(const std::string& directory) const;
+  std::vector<Error> find_unused_replacements(const std::string& directory) const;
 
  private:
   std::vector<Replacement> rules_;

@@ -9,7 +9,7 @@
 namespace wheelmill::run {
 
 // Finds unsupported features in the local reusable workflows that the plan calls, before the run starts. Only
-// the first cell of each call is examined. Call this only if Callees::check_own found no errors.
+// the first cell of each call is examined. Call this only if Callees::check_local_calls found no errors.
 std::vector<Error> find_refusals_in_calls(const plan::Plan& plan, const expr::Scope& scope, Callees& callees,
                                           const Options& options);
 

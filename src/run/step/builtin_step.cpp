@@ -33,7 +33,7 @@ class BuiltinStep final : public actions::Step {
     return value_or(process_environment(step_), name);
   }
   const actions::Services& services() const override { return step_.job.shared.services; }
-  const forge::ForgeServer& forge_server() const override { return step_.job.actions.forge().hub(); }
+  const forge::ForgeServer& forge_server() const override { return step_.job.actions.forge().forge_server(); }
   agent::Client& job() override { return step_.job.session.client(); }
   const agent::JobPlace& place() const override { return step_.job.session.place(); }
   std::stop_token stop() const override { return step_.stop; }

@@ -60,7 +60,7 @@ StringMap process_environment(const StepState& step) {
 
   environment["GITHUB_ACTIONS"] = "true";
   add_github_variables(step.github, environment);
-  step.job.actions.forge().steering().apply(environment);
+  step.job.actions.forge().redirects().apply(environment);
   for (const auto& [name, value] : step.scope.contexts.find("runner")->object()) {
     environment["RUNNER_" + to_upper(name)] = json::to_text(value);
   }
@@ -93,7 +93,7 @@ Result<int> run_for_status(StepState& step, agent::Execute request, const std::s
   auto& job = step.job;
   request.environment = process_environment(step);
   if (request.directory.empty()) request.directory = job.session.place().workspace;
-  job.actions.forge().steering().apply_to_twine(request.write_before, request.environment);
+  job.actions.forge().redirects().apply_to_twine(request.write_before, request.environment);
   for (const char* name : command_files) {
     const auto& path =
         request.take_after.emplace_back(job.session.place().from_workflow(step.github.find(name)->string()));

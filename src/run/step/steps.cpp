@@ -22,7 +22,7 @@ Result<> run_script(StepState& state, const workflow::RunStep& step) {
   state.directory = place.resolve(TRY(setting(step.working_directory, "working-directory")));
   const auto text = TRY(workflow::evaluate_text(step.script, state.scope));
   auto shell = TRY(setting(step.shell, "shell"));
-  if (shell.empty()) shell = place.usual_shell;
+  if (shell.empty()) shell = place.default_shell;
   if (place.rehearses_windows && shell == "powershell") shell = "pwsh";
   auto request = TRY(make_script(shell, text, temporary_path(job), place.is_windows()));
   request.directory = state.directory;

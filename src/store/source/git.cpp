@@ -12,7 +12,10 @@ Result<std::string> Git::operator()(const Strings& arguments, std::string_view i
     environment.erase(name);
   }
   StringMap all = variables;
-  all.insert({{"GIT_OPTIONAL_LOCKS", "0"}, {"GIT_TERMINAL_PROMPT", "0"}, {"GIT_ASKPASS", ""}});
+  all.insert({{"GIT_OPTIONAL_LOCKS", "0"},
+              {"GIT_TERMINAL_PROMPT", "0"},
+              {"GIT_ASKPASS", ""},
+              {"GIT_LFS_SKIP_SMUDGE", "1"}});
   all.merge(environment);
 
   Strings command{"git"};
