@@ -8,8 +8,8 @@
 #include "base/codec.hpp"
 #include "compile/activity.hpp"
 #include "compile/admission/cgroup.hpp"
-#include "compile/launcher/launcher.hpp"
 #include "compile/heartbeat.hpp"
+#include "compile/launcher/launcher.hpp"
 #include "compile/process_tree.hpp"
 #include "compile/settings.hpp"
 

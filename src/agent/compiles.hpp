@@ -20,8 +20,9 @@ Result<std::string> read_compiles(const ReadActivity& request);
 // Makes Ctrl-Z on `wheelmill run` suspend the job too, until the returned thread is destroyed.
 //
 // A job has its own session, so the terminal's signals do not reach it. It would keep compiling, and keep its
-// CPUs, while the shell says "Stopped". So the outer agent watches its parent, and stops its descendants while
-// the parent is stopped. On an SSH host or a Slurm node the parent is not the engine, and the job continues.
+// CPUs, while the shell says "Stopped". So the outer agent watches its parent, and stops its descendants
+// while the parent is stopped. On an SSH host or a Slurm node the parent is not the engine, and the job
+// continues.
 std::jthread suspend_job_with_engine();
 
 Result<int> launch_compiler(const Strings& arguments);
