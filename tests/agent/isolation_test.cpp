@@ -90,10 +90,20 @@ TEST(Credentials, OtherTextStaysAsItIs) {
   for (const auto* text :
        {"url = ssh://git@a.invalid/r", "add_anaconda_token: true", "_authToken=${NPM_TOKEN}",
         "@scope:registry=https://a.invalid/@scope/", "https://a.invalid/list?page=2",
+        "https://nexus:8081/@scope/", "git+https://a.invalid:8443/r@v1.0",
         "read -p \"Your token: \" answer \"x\"", "proxy_run() { run \"${@:2}\" \"$@\"; }"}) {
     const auto found = find_credentials("file", text);
     EXPECT_EQ(found.text_without, text);
     EXPECT_THAT(found.secrets, ElementsAre());
+  }
+}
+
+TEST(Credentials, APasswordMayContainSlashes) {
+  for (const std::string password : {"s3/cret", "123/456", "/s3cret", "s3cret/", "s3@cr/e/t", "a.b/c"}) {
+    const auto found = find_credentials("PIP_EXTRA_INDEX_URL",
+                                        "https://me:" + password + "@127.0.0.1:9/simple https://b/@c");
+    EXPECT_EQ(found.text_without, "https://127.0.0.1:9/simple https://b/@c");
+    EXPECT_THAT(found.secrets, ElementsAre(password));
   }
 }
 

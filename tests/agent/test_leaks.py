@@ -119,6 +119,30 @@ def test_toolchains_work_inside_projects_and_checkouts(any_project):
     assert any_project.marks() == ["venv", "node", "llvm", "flat", "pyenv", "pipx", "cuda", "conda"]
 
 
+def test_a_local_index_brings_only_its_packages_and_pages(any_project):
+    visible = [
+        "index/a/a-1.0.tar.gz",
+        "index/a/index.html",
+        "index/b/index.html",
+        "links/a-1.0-py3-none-any.whl",
+    ]
+    hidden = [
+        "index/a/notes.txt",
+        "index/.git/index.html",
+        "links/my.env",
+        "links/backup.zip",
+        "links/.secrets",
+    ]
+    hidden += ["links/sub/b-1.0.tar.gz", "empty/my.env"]
+    home = any_project.home
+    any_project.write(dict.fromkeys(visible + hidden, ""), home)
+    any_project.write({".config/pip/pip.conf": f"[global]\nfind-links =\n  {home}/empty\n"}, home)
+    any_project.env |= {"PIP_FIND_LINKS": f"{home}/links", "UV_INDEX": f"file://{home}/index"}
+    any_project.env.pop("PIP_CONFIG_FILE", None)
+    any_project.commit_steps(f"- run: cd {home}; test -d empty; find . -type f -printf '@@%P\\n'")
+    assert sorted(any_project.marks("--offline")) == visible
+
+
 SETTINGS = {
     "venv/pip.conf": "index-url = https://me:{}a.invalid/simple",
     "conda/.condarc": "channel_alias: https://{}b.invalid",

@@ -130,6 +130,13 @@ def test_a_container_that_runs_as_another_user_reaches_the_private_caches(projec
     assert project.json("run", "--var", "ID=1234")["compiles"]["reused"] == 1
 
 
+def test_a_container_sees_only_the_packages_of_a_find_links_directory(project):
+    project.write({"links/a-1.0-py3-none-any.whl": "wheel\n", "links/my.env": "private\n"}, project.home)
+    project.env["PIP_FIND_LINKS"] = str(project.home / "links")
+    project.commit_steps('- run: echo "@@$(cat $PIP_FIND_LINKS/*)"', job=f"container: {TOOLS}")
+    assert project.marks() == ["wheel"]
+
+
 def test_the_user_may_swap_the_image_drop_options_and_allow_a_mount(project):
     (project.folder / "data").mkdir()
     project.commit_steps(

@@ -30,6 +30,8 @@ def stored_objects(project, run):
         ("sub/v", ["--var-file", "sub/../sub/v"]),
         ("e", ["--env-file", "e"]),
         (".secrets", []),
+        ("sub/.secrets", []),
+        ("sub/.secrets/token", []),
         (".env", ["--act"]),
         (".vars", ["--act", "--var-file", "/dev/null"]),
         ("named-in-actrc", ["--act"]),

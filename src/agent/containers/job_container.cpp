@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "agent/isolation/local_index.hpp"
 #include "agent/outer/cache_directory.hpp"
 #include "base/encoding.hpp"
 #include "base/files.hpp"
@@ -17,20 +18,23 @@ struct Binds {
   StringMap read_only;
 };
 
-// Mounts the user's certificates and local indexes under `directory` and updates the settings that name them.
-// This leaves the image's own certificates unchanged.
-void move_network_files(NetworkSettings& network, const std::string& directory, Binds& binds) {
-  auto paths = network.paths;
-  std::ranges::sort(paths, std::greater(), &std::string::size);
-  for (const auto& path : paths) {
-    const auto source = real_path(path);
-    if (!source) continue;
-    const auto target = fmt::format("{}/{}-{}", directory, binds.read_only.size(), file_name(path));
-    binds.read_only[target] = *source;
+// Mounts the user's certificates and local indexes among the agent's own files, and updates the settings that
+// name them. This leaves the image's own certificates unchanged.
+Result<> move_network_files(NetworkSettings& network, const Layout& layout, Binds& binds) {
+  std::vector<std::pair<std::string, PathUse>> paths(network.paths.begin(), network.paths.end());
+  std::ranges::sort(paths, std::greater(), [](const auto& item) { return item.first.size(); });
+  int number = 0;
+  for (const auto& [path, use] : paths) {
+    const auto target = fmt::format("{}/network/{}-{}", layout.own, number++, file_name(path));
+    if (is_directory(path)) TRY(make_directories(layout.root + target));
+    for (const auto& part : visible_parts(path, use)) {
+      if (const auto source = real_path(part)) binds.read_only[target + part.substr(path.size())] = *source;
+    }
     for (auto* texts : {&network.environment, &network.home_files}) {
       for (auto& [name, text] : *texts) text = replace_all(text, path, target);
     }
   }
+  return {};
 }
 
 void add_gpu_options(const ContainerEngine& engine, const std::vector<Gpu>& gpus, Strings& options) {
@@ -147,7 +151,7 @@ Result<Command> prepare_container(const JobSpec& spec, const JobResources& resou
   place.lent_programs = layout.own + "/lent";
   lend_programs(place.lent_programs, binds);
   auto network = TRY(read_network_settings(current_environment(), spec.share_credentials));
-  move_network_files(network, layout.own + "/network", binds);
+  TRY(move_network_files(network, layout, binds));
 
   const auto inner = TRY(set_up_job(spec, layout, {}, network, std::move(place)));
   if (spec.left_directory.empty()) {

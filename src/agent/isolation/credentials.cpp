@@ -37,6 +37,26 @@ bool is_setting_name(std::string_view before, std::string_view after) {
   return others == 0 || (others == 1 && !before.ends_with(' '));
 }
 
+// Returns the "user:password@host" at the start of `rest`, which is a URL after its "//". It normally ends at
+// the first slash. But a password may contain a slash that was not escaped, so it continues to a later "@" if
+// the text before the slash is not a plausible host and port.
+std::string_view authority_of(std::string_view rest) {
+  const auto address = up_to_any(rest.substr(0, rest.find("://")), " \t\"");
+  auto authority = up_to_any(rest, "/ \t\"");
+  for (size_t sign = 0; (sign = address.find('@', authority.size())) != npos;) {
+    const auto host_and_port = authority.substr(authority.rfind('@') + 1);
+    const auto host = up_to_any(host_and_port, ":");
+    const auto port = host_and_port.substr(std::min(host.size() + 1, host_and_port.size()));
+    if (host.starts_with('[') || host.starts_with('$') || port.starts_with('$')) break;
+    const bool has_invalid_port =
+        host != host_and_port && (port.empty() || port.find_first_not_of("0123456789") != npos);
+    // A path may contain "@" too, as in npm's "/@scope" and git's "repository@branch".
+    if (!has_invalid_port && (host.contains('.') || host == "localhost" || address[sign - 1] == '/')) break;
+    authority = rest.substr(0, rest.find_first_of("/ \t\"", sign));
+  }
+  return authority;
+}
+
 // Every string_view that is passed to a method must point into the text, because `cut` uses its position.
 class CredentialSearch {
  public:
@@ -111,13 +131,13 @@ class CredentialSearch {
 
   // `rest` is a URL from its "//" onwards.
   void search_address(std::string_view rest) {
-    const auto authority = up_to_any(rest.substr(2), "/ \t\"");
+    const auto authority = authority_of(rest.substr(2));
     search_login(authority);
     const size_t host = 2 + (authority.rfind('@') + 1);
     const auto address = rest.substr(0, rest.find_first_of(" \t\"',]", host));
     const auto path = up_to_any(address.substr(host), "?#");
     for (const auto prefix : token_prefixes) {
-      const size_t at = address.substr(0, host + path.size()).find(prefix);
+      const size_t at = address.substr(0, host + path.size()).find(prefix, host - 2);
       if (at == npos) continue;
       const auto token = up_to_any(address.substr(at + prefix.size()), "/?#");
       if (std::ranges::count(not_tokens, token) > 0) continue;

@@ -29,41 +29,65 @@ bool listed(std::string_view list, std::string_view word) {
   return std::ranges::count(split(list, ' '), word) > 0;
 }
 
-// Keeps only the network-related keys of an INI, TOML or YAML file. In all three formats a key starts in the
-// first column, and its value continues on indented lines.
+// Returns the key that starts on this line of an INI, TOML or YAML file, or "" if there is none. In all three
+// formats a key starts in the first column, and its value continues on indented lines.
+std::string_view key_of_line(std::string_view line) {
+  if (line.empty() || std::string_view(" \t-][").contains(line.front())) return {};
+  return trim(line.substr(0, line.find_first_of("=:")));
+}
+
+// Keeps only the network-related keys of an INI, TOML or YAML file.
 std::string network_keys(std::string_view text) {
   std::string kept;
   bool keeping = false;
   for (const auto line : split_lines(without_bom(text))) {
     if (trim(line).empty() || trim(line).starts_with('#') || trim(line).starts_with(';')) continue;
-    if (!std::string_view(" \t-][").contains(line.front())) {
-      const auto key = trim(line.substr(0, line.find_first_of("=:")));
-      keeping = listed(keys, replace_all(key, "_", "-"));
-    }
+    if (const auto key = key_of_line(line); !key.empty()) keeping = listed(keys, replace_all(key, "_", "-"));
     if (keeping || line.starts_with('[')) kept.append(line).append("\n");
   }
   return kept;
+}
+
+// `setting` is the name of an environment variable, or a key in a file.
+PathUse path_use_of(std::string_view setting) {
+  const auto name = replace_all(to_lower(setting), "_", "-");
+  if (name.contains("find-links")) return PathUse::find_links;
+  const auto is_in_name = [&](std::string_view word) { return name.contains(word); };
+  return std::ranges::any_of(split_words("cert ssl cafile cainfo ca-bundle"), is_in_name)
+             ? PathUse::certificates
+             : PathUse::index;
 }
 
 struct Reader {
   bool share_credentials;
   NetworkSettings settings;
 
-  std::string take(const std::string& origin, std::string text) {
-    text = settings.admit(origin, std::move(text), share_credentials);
+  void add_paths(std::string_view text, PathUse use) {
     auto words = replace_all(text, "file://", " ");
     std::ranges::replace_if(words, [](char c) { return std::string_view("=\"',[]").contains(c); }, ' ');
     auto candidates = split_words(words);
     candidates.emplace_back(text);  // The whole value may be one path that contains spaces.
     for (const auto word : candidates) {
-      if (word.starts_with('/') && file_info(std::string(word))) settings.paths.push_back(normal_path(word));
+      if (!word.starts_with('/') || normal_path(word) == "/" || !file_info(std::string(word))) continue;
+      auto& widest = settings.paths[normal_path(word)];
+      widest = std::max(widest, use);
     }
-    return text;
+  }
+
+  void take_variable(const std::string& name, const std::string& value) {
+    const auto& text = settings.environment[name] = settings.admit(name, value, share_credentials);
+    add_paths(text, path_use_of(name));
   }
 
   Result<> take_file(const std::string& from, const std::string& to) {
-    if (!from.empty() && TRY(optional_file_exists(from)) && !is_directory(from))
-      settings.home_files[to] = take(from, network_keys(TRY(read_file(from))));
+    if (from.empty() || !TRY(optional_file_exists(from)) || is_directory(from)) return {};
+    const auto kept = network_keys(TRY(read_file(from)));
+    const auto& text = settings.home_files[to] = settings.admit(from, kept, share_credentials);
+    auto use = PathUse::index;
+    for (const auto line : split_lines(text)) {
+      if (const auto key = key_of_line(line); !key.empty()) use = path_use_of(key);
+      add_paths(line, use);
+    }
     return {};
   }
 };
@@ -83,7 +107,7 @@ std::string NetworkSettings::admit(const std::string& origin, std::string text, 
 Result<NetworkSettings> read_network_settings(const StringMap& user, bool share_credentials) {
   Reader reader{share_credentials};
   for (const auto& [name, value] : user) {
-    if (listed(variables, to_upper(name))) reader.settings.environment[name] = reader.take(name, value);
+    if (listed(variables, to_upper(name))) reader.take_variable(name, value);
   }
   const auto home = value_or(user, "HOME", "/root");
   const auto config = value_or(user, "XDG_CONFIG_HOME", home + "/.config");

@@ -7,12 +7,16 @@
 
 namespace wheelmill::agent {
 
+// What a local path in a setting is for. Each value lets a job see more of a directory than the one before.
+enum class PathUse { find_links, index, certificates };
+
 struct NetworkSettings {
   StringMap environment;
   StringMap home_files;  // Maps a path relative to the job's HOME to the file's contents.
-  Strings paths;         // The certificates and local indexes that the settings refer to.
-  Strings secrets;       // The credentials in the settings, to be masked in logs.
-  Strings stripped;      // The environment variables and files from which credentials were removed.
+  // The certificates and local indexes that the settings refer to.
+  std::map<std::string, PathUse> paths;
+  Strings secrets;   // The credentials in the settings, to be masked in logs.
+  Strings stripped;  // The environment variables and files from which credentials were removed.
 
   // Returns the text that the job gets. With `with_credentials`, credentials stay and are added to `secrets`.
   // Otherwise they are removed.

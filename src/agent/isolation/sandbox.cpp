@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "agent/isolation/local_index.hpp"
 #include "agent/isolation/place.hpp"
 #include "agent/isolation/root_tree.hpp"
 #include "agent/isolation/settings_files.hpp"
@@ -176,13 +177,18 @@ Result<Command> prepare_sandbox(const JobSpec& spec, const JobResources& resourc
   const auto hidden = TRY(show_system(tree, private_directories));
 
   auto extras = toolchains.directories;
-  for (const auto& paths : {network.paths, driver_directories(resources.gpus)})
-    extras.insert(extras.end(), paths.begin(), paths.end());
+  std::ranges::move(driver_directories(resources.gpus), std::back_inserter(extras));
+  for (const auto& [path, use] : network.paths)
+    std::ranges::move(visible_parts(path, use), std::back_inserter(extras));
   for (const auto& mount : spec.mounts) {
     if (!file_info(mount.path)) return fail_errno("mount", mount.path);
     if (!mount.writable) extras.push_back(mount.path);
   }
   TRY(show_extras(tree, extras, hidden));
+  // A local index without any packages must still exist, or uv fails.
+  for (const auto& [path, use] : network.paths) {
+    if (is_directory(path) && !link_info(tree.root() + path)) TRY(tree.cover(path, 0755));
+  }
   for (const auto& [path, target] : toolchains.links) {
     if (!link_info(tree.root() + path)) TRY(tree.put_link(path, target));
   }

@@ -45,6 +45,7 @@ Result<Strings> new_files(const Git& git) {
 }
 
 // Recognises files by device and inode, so that symbolic links, hard links and /dev/stdin all match.
+// A file or directory called .secrets is always private, wherever it is.
 class PrivateFiles {
  public:
   explicit PrivateFiles(const Strings& paths) {
@@ -53,15 +54,13 @@ class PrivateFiles {
     }
   }
 
-  bool empty() const { return ids_.empty(); }
-
   // Removes the private files from `paths`, and returns them. The paths are relative to `directory`.
   Strings extract(const std::string& directory, Strings& paths) const {
     Strings found;
-    if (empty()) return found;
     std::erase_if(paths, [&](const std::string& path) {
-      const auto id = identify(join_path(directory, path));
-      const bool is_private = id && ids_.contains(*id);
+      const bool is_named = ("/" + path + "/").contains("/.secrets/");
+      const auto id = is_named || !ids_.empty() ? identify(join_path(directory, path)) : std::nullopt;
+      const bool is_private = id && (is_named || ids_.contains(*id));
       if (is_private) found.push_back(path);
       return is_private;
     });
@@ -263,9 +262,7 @@ Result<FrozenTree> commit_working_tree(const Git& ours, const std::string& direc
 
 Result<CleanedCommit> commit_without_private_files(const Git& ours, const Source& source,
                                                    const Strings& private_files) {
-  const PrivateFiles files(private_files);
-  if (files.empty()) return CleanedCommit{source.commit};
-  return clean_commit(ours, source.directory, source.commit, source.parent, files);
+  return clean_commit(ours, source.directory, source.commit, source.parent, PrivateFiles(private_files));
 }
 
 }  // namespace wheelmill::store
