@@ -8,6 +8,7 @@
 
 #include "agent/outer/cache_directory.hpp"
 #include "app/releases/release_store.hpp"
+#include "app/wheel_archives.hpp"
 #include "base/files.hpp"
 #include "hash/sha256.hpp"
 #include "store/releases/publisher.hpp"
@@ -98,7 +99,7 @@ std::set<std::string> published_hashes(const ReleaseStore& published) {
   return hashes;
 }
 
-// Whether a wheel under `path` is neither in the release store nor hard-linked into a rerun.
+// Whether `path` is or contains a wheel that is neither in the release store nor hard-linked into a rerun.
 bool holds_only_copy(const std::string& path, const std::set<std::string>& published) {
   struct stat status{};
   if (lstat(path.c_str(), &status) != 0) return false;
@@ -108,7 +109,7 @@ bool holds_only_copy(const std::string& path, const std::set<std::string>& publi
       return holds_only_copy(join_path(path, name), published);
     });
   }
-  return path.ends_with(".whl") && status.st_nlink == 1 &&
+  return status.st_nlink == 1 && may_hold_wheel(path) &&
          !published.contains(hash::hash_file(path).value_or(""));
 }
 
@@ -125,7 +126,8 @@ std::string sweep_runs(const std::string& directory, const ReleaseStore& publish
   const auto remove = [&](const std::string& id) -> Result<> {
     const auto path = join_path(directory, id);
     auto lock = TRY(DirectoryLock::try_exclusive(path));
-    if (!limits.delete_wheels && holds_only_copy(path + "/artifacts", hashes))
+    if (!limits.delete_wheels &&
+        (holds_only_copy(path + "/artifacts", hashes) || holds_only_copy(path + "/wheels", hashes)))
       return fail("run {} holds the only copy of a wheel", kept.emplace_back(id));
     TRY(discard(path, directory, std::move(lock)));
     // On a full disk, the rows may stay in the history. They are not shown.
@@ -142,10 +144,10 @@ std::string sweep_runs(const std::string& directory, const ReleaseStore& publish
   }
   auto text = sweep(std::move(units), limits, "runs");
   if (kept.empty()) return text;
-  return text + fmt::format(
-                    "Kept {} whose artifacts hold the only copy of a wheel: {}. --delete-wheels removes such "
-                    "runs too\n",
-                    count_of(kept.size(), "run"), join(kept, ", "));
+  return text +
+         fmt::format(
+             "Kept {} that may hold the only copy of a wheel: {}. --delete-wheels removes such runs too\n",
+             count_of(kept.size(), "run"), join(kept, ", "));
 }
 
 std::vector<store::Asset> stored_files(const store::Release& release) { return release.assets; }
@@ -158,7 +160,8 @@ void add_published_units(const std::string& directory, std::vector<Item> items, 
                          std::vector<RemovalUnit>& units) {
   while (!items.empty()) {
     const auto first = items.front();
-    const auto same = std::ranges::partition(items, [&](const Item& item) { return !is_same(first, item); });
+    const auto same =
+        std::ranges::stable_partition(items, [&](const Item& item) { return !is_same(first, item); });
     const std::vector<Item> group(same.begin(), same.end());
     items.erase(same.begin(), same.end());
 
@@ -183,9 +186,12 @@ std::string sweep_published(const std::string& directory, const ReleaseStore& pu
                             const GarbageLimits& limits) {
   std::set<std::string> kept;
   const auto remove_release = [&](const store::Release& release, bool is_pushed) -> Result<> {
-    if (is_pushed) return store::remove_release(directory, release.id);
-    kept.insert(fmt::format("{} of {}", release.tag, release.repository));
-    return fail("it has not been pushed");
+    if (!is_pushed) {
+      kept.insert(fmt::format("{} of {}", release.tag, release.repository));
+      return fail("it has not been pushed");
+    }
+    TRY(store::remove_release(directory, release.id));
+    return {};
   };
   const auto remove_package = [&](const store::Package& package, bool is_pushed) -> Result<> {
     if (is_pushed) return store::remove_package(directory, package);

@@ -16,7 +16,7 @@ struct GarbageLimits {
   // The limit for each cache. Runs and releases use the setting `runs_bytes` instead.
   uint64_t max_bytes = 0;
   std::optional<int64_t> max_age_seconds;
-  bool delete_wheels = false;  // Also remove runs whose artifacts hold the only copy of a wheel.
+  bool delete_wheels = false;  // Also remove runs that hold the only copy of a wheel.
 };
 
 // While the returned lock is held, `cache gc` does not remove downloads, tools, actions or releases. If

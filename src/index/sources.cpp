@@ -69,13 +69,15 @@ File file_of_asset(const store::Asset& asset, const std::string& repository) {
 }
 
 Result<std::vector<File>> published_files(const Sources& sources) {
-  const auto is_chosen = [&](const std::string& repository) {
-    return sources.repository.empty() || equal_ignoring_case(repository, sources.repository);
+  const auto is_chosen = [&](const std::string& repository, const store::Provenance& run) {
+    return sources.repository.empty() ||
+           (equal_ignoring_case(repository, sources.repository) &&
+            store::is_same_project(repository, run.directory, sources.project_directory));
   };
   std::vector<File> files;
   const auto releases = store::fill_releases(TRY(store::read_releases(sources.releases_directory)));
   for (const auto& release : releases) {
-    if (!is_chosen(release.repository) || !store::is_current(release, releases)) continue;
+    if (!is_chosen(release.repository, release.provenance) || !store::is_current(release, releases)) continue;
     if (!sources.tags.empty() && std::ranges::count(sources.tags, release.tag) == 0) continue;
     for (const auto& asset : release.assets) {
       if (!is_distribution(asset.name)) continue;
@@ -88,7 +90,7 @@ Result<std::vector<File>> published_files(const Sources& sources) {
   if (!sources.tags.empty()) return files;
   const auto packages = TRY(store::read_packages(sources.releases_directory));
   for (const auto& package : packages) {
-    if (is_chosen(package.repository) && store::is_current(package, packages) &&
+    if (is_chosen(package.repository, package.asset.provenance) && store::is_current(package, packages) &&
         is_distribution(package.asset.name)) {
       files.push_back(file_of_asset(package.asset, package.repository));
     }

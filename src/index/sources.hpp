@@ -19,6 +19,8 @@ struct Sources {
   // files belong to.
   std::string repository;
   Strings tags;
+  // Chooses among projects without an origin that are all called `repository`. Empty means any of them.
+  std::string project_directory;
 };
 
 // A wheel or an sdist.

@@ -20,6 +20,8 @@ struct Options {
   bool builtins = true;  // If false, the real actions run in place of the built-in ones.
   StringMap aliases;     // Maps the lower-case name of a fork to the built-in action that replaces it.
   std::string groups_directory;  // Holds the lock files of this repository's concurrency groups.
+  std::string source_directory;  // The user's project.
+  std::string wheels_directory;  // Where the wheels of failed jobs are saved. If empty, they are not saved.
 };
 
 }  // namespace wheelmill::run

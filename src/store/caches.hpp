@@ -4,9 +4,9 @@
 //   1/REPOSITORY/entries/NAME/archive      The job's archive. Its modification time is its last use.
 //   1/REPOSITORY/staging/                  Entries that are being added or removed.
 //
-// REPOSITORY is a hash of the repository's name. NAME is a hash of the ref, key and version. An entry is
-// added or removed by one rename of its directory. So processes need no lock, and the first to save a key
-// wins.
+// REPOSITORY is a hash of the repository's name with its `project_suffix`. NAME is a hash of the ref, key and
+// version. An entry is added or removed by one rename of its directory. So processes need no lock, and the
+// first to save a key wins.
 #pragma once
 
 #include <cstdint>

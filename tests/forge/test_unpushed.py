@@ -1,6 +1,7 @@
 """Only `release remove` deletes a release or a package that has not been pushed."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -138,11 +139,58 @@ def test_projects_with_one_directory_name_stay_apart(project, remote):
     project.call("run", "--offline", "--ref", "refs/tags/v1", "--env", "CELL=second")
     assert "first.bin" not in push(project, "--dry-run")
     assert package_runs(project) == ["3", "2", "1"]
+    index = ("index", "--repository", "local/repo", "--output", project.folder / "site")
+    for project.repo, run in ((first, 2), (second, 3)):
+        project.call(*index)
+        [built] = [
+            p
+            for p in project.json("release", "list")["packages"]
+            if (p["run"], p["name"]) == (str(run), WHEEL)
+        ]
+        assert {path.read_bytes() for path in (project.folder / "site").rglob(WHEEL)} == {
+            contents([built])[WHEEL]
+        }
 
     project.call("release", "remove", "v1")
     project.repo = first
     assert "first.bin" in push(project, "--dry-run")
     assert package_runs(project) == ["2", "1"]
+
+
+def test_projects_with_one_directory_name_do_not_share_caches(project):
+    cache = {"uses": "actions/cache@v4", "with": {"path": "out", "key": "k"}}
+    steps = job(cache, 'test -e out || echo $OWNER > out; echo "@@$(cat out)"')
+    project.commit({".github/workflows/w.yml": json.dumps({"on": "push", "jobs": {"a": steps}})})
+    first = project.repo
+    second = shutil.copytree(first, project.folder / "elsewhere" / first.name)
+    for project.repo, owner, seen in ((first, "a", "a"), (second, "b", "b"), (first, "c", "a")):
+        assert project.marks("--offline", "--env", f"OWNER={owner}") == [seen]
+
+
+def test_removing_a_rehearsal_does_not_strip_a_later_one(project, remote):
+    build = "echo $CELL > $CELL.bin; python3 make_dist.py $CELL; rm dist/*.gz"
+    rehearse(project, job(CHECKOUT, build, RELEASE, PUBLISH), "--env", "CELL=1")
+    rehearse(project, None, "--env", "CELL=2")
+    output = project.call("release", "remove", "v1", "--run", "1")
+    assert "Kept 1.bin" in output and "Kept demo_pkg-1-py3" in output
+    assert (assets(project), kept(project)) == ({"1.bin": b"1\n", "2.bin": b"2\n"}, [])
+    output = push(project, "--dry-run")
+    assert "demo_pkg-1-py3" in output and "demo_pkg-2-py3" in output
+    project.call("release", "remove", "v1")
+    assert not any(project.json("release", "list").values())
+
+
+def test_an_ambiguous_run_number_is_refused(project, remote):
+    rehearse(project, PIPELINE, "--env", "CELL=old")
+    shutil.rmtree(project.state / "runs")
+    project.write({"change": ""})
+    rehearse(project, None, "--env", "CELL=new")
+    before = project.json("release", "list")
+    push(project, "--yes", "--run", "1", status=2)
+    _, older = re.findall(r"--run (1@\d+)", project.call("release", "remove", "v1", "--run", "1", status=2))
+    assert project.json("release", "list") == before
+    project.call("release", "remove", "v1", "--run", older)
+    assert (list(assets(project)), kept(project)) == (["new.bin"], [])
 
 
 def test_a_release_remembers_its_result_without_the_history(project, remote):
@@ -178,3 +226,47 @@ def test_gc_keeps_a_run_that_holds_the_only_copy_of_a_wheel(project, remote):
 
     assert runs_after_gc() == ["3", "1"]
     assert runs_after_gc("--delete-wheels") == ["3"]
+
+
+def test_gc_looks_for_wheels_inside_archives(project, remote):
+    upload = {"uses": "actions/upload-artifact@v4", "with": {"path": "out"}}
+    rehearse(
+        project, job(CHECKOUT, BUILD, 'mkdir out; eval "$PACK"', upload), "--env", "PACK=cp dist/*.gz out"
+    )
+    for pack in (
+        "python3 -m zipfile -c out/a.zip make_dist.py",
+        "python3 -m zipfile -c out/a.zip dist/*.whl",
+        "tar -czf out/a.tar.gz dist/*.whl",
+        "tar -cf a.tar dist/*.whl; python3 -m zipfile -c out/a.zip a.tar",
+        "echo damaged > out/a.tar.zst",
+        "true",
+    ):
+        rehearse(project, None, "--env", f"PACK={pack}")
+    project.call("cache", "gc", "--max-age", "0")
+    assert [run["id"] for run in project.json("runs")["runs"]] == ["7", "6", "5", "4", "3"]
+
+
+def test_the_wheels_of_a_failed_job_are_saved_with_the_run(project, remote):
+    project.write({"vendor/committed-1-py3-none-any.whl": "committed"})
+    upload = {"uses": "actions/upload-artifact@v4", "with": {"path": "dist"}}
+    others = "mkdir .venv; echo seed > .venv/pip-1-py3-none-any.whl; rm -r dist; python3 make_dist.py 2.0"
+    build = (
+        CHECKOUT,
+        BUILD,
+        upload,
+        "mv dist uploaded; python3 make_dist.py 3.0",
+        PUBLISH,
+        "mv dist published; mkdir dist",
+    )
+    output = rehearse(project, job(*build, others, "false"), status=1)
+    [saved] = project.state.glob("runs/1/wheels/**/*.whl")
+    assert saved == project.state / "runs/1/wheels/1/dist/demo_pkg-2.0-py3-none-any.whl"
+    assert str(saved) in output
+
+    rehearse(project, job(CHECKOUT, BUILD, "false"), status=1)
+    rehearse(project, job(CHECKOUT, BUILD))
+    rehearse(project, job("true"))
+    project.call("cache", "gc", "--max-age", "0")
+    assert [run["id"] for run in project.json("runs")["runs"]] == ["4", "2", "1"]
+    project.call("cache", "gc", "--max-age", "0", "--delete-wheels")
+    assert not saved.exists()

@@ -8,7 +8,6 @@
 #include "base/encoding.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
-#include "hash/sha256.hpp"
 #include "json/json.hpp"
 #include "run/log/masker.hpp"
 #include "run/prepare/refusals.hpp"
@@ -58,10 +57,8 @@ Result<> find_source(const Arguments& arguments, Preparation& prepared) {
   prepared.options.job_spec.repository_name = file_name(source.repository);
   prepared.options.groups_directory =
       join_path(agent::CacheDirectory{prepared.settings.cache_directory}.concurrency(),
-                to_percent_encoded(to_lower(source.repository)));
-  // A project without an origin must not cancel the runs of another one with the same directory name.
-  if (source.repository.starts_with("local/"))
-    prepared.options.groups_directory += "-" + hash::Sha256().add(source.directory).hex().substr(0, 16);
+                to_percent_encoded(to_lower(source.repository)) + store::project_suffix(source));
+  prepared.options.source_directory = source.directory;
   prepared.options.job_spec.hidden.push_back(source.directory);
   return {};
 }

@@ -29,7 +29,9 @@ struct Preparation {
   store::Source source;
   Strings private_files;  // These files stay out of the source snapshot.
   run::TriggerContext trigger_context{loaded.workflow, source};
-  int64_t started_ms = 0;  // When the run's first attempt started.
+  std::string
+      run_number;  // The number of this run. For a resumed run, `github.run_id` is the first attempt's.
+  int64_t started_ms = 0;  // When this attempt of the run started.
   json::Value variables;
   plan::Plan plan;
   std::optional<run::Callees> callees;

@@ -20,7 +20,7 @@ std::vector<store::Asset> files_of(const Rehearsed& rehearsed) {
   return files;
 }
 
-Failure refuse_failed_runs(const std::vector<store::Provenance>& runs, const std::string& tag) {
+Failure refuse_failed_runs(const std::vector<store::Provenance>& runs) {
   Strings numbers;
   for (const auto& run : runs) {
     if (run.result != store::unknown_result) numbers.push_back(run.run);
@@ -32,10 +32,7 @@ Failure refuse_failed_runs(const std::vector<store::Provenance>& runs, const std
   }
   return fail("nothing was sent, since run {} did not succeed, and files may be missing",
               join(numbers, " and run "))
-      .help(
-          "`wheelmill rerun {0} --failed` resumes it, and `wheelmill release remove {1} --run {0}` deletes "
-          "its files; or pass --force",
-          numbers.back(), tag);
+      .help("`wheelmill rerun {} --failed` resumes it; or pass --force", numbers.back());
 }
 
 // PyPI is public and an upload cannot be undone, so --force does not override this check.
@@ -131,12 +128,12 @@ Result<> Push::prepare() {
   return {};
 }
 
-Result<> Push::check(bool has_audit_errors, const std::string& tag) const {
+Result<> Push::check(bool has_audit_errors) const {
   std::vector<store::Provenance> failed_runs;
   for (const auto& [started, run] : source_runs(rehearsed)) {
     if (!store::has_succeeded(run)) failed_runs.push_back(run);
   }
-  if (!failed_runs.empty() && !options.force) return refuse_failed_runs(failed_runs, tag);
+  if (!failed_runs.empty() && !options.force) return refuse_failed_runs(failed_runs);
   TRY(check_index(*this));
   if (!options.force) TRY(check_packages(*this));
   if (has_audit_errors && !options.force) {

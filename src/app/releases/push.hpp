@@ -49,7 +49,7 @@ struct Push {
   // Finds twine and the GitHub token, and asks GitHub what it already has.
   Result<> prepare();
   // Returns the reason why nothing may be sent, if there is one.
-  Result<> check(bool has_audit_errors, const std::string& tag) const;
+  Result<> check(bool has_audit_errors) const;
   // Calls `on_release` with the URL of the release, before the packages are uploaded.
   Result<> send(const std::string& releases_directory,
                 const std::function<void(const std::string&)>& on_release);

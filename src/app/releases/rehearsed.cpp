@@ -33,7 +33,10 @@ ReleaseStore rehearsals_of_tag(ReleaseStore all, const std::string& repository, 
   std::erase_if(all.packages, [&](const store::Package& package) {
     const auto& run = package.asset.provenance;
     const auto is_from_run = [&](const store::Release& release) {
-      return store::is_same_run(run, release.provenance);
+      return store::is_same_run(run, release.provenance) ||
+             std::ranges::any_of(release.assets, [&](const auto& asset) {
+               return store::is_same_run(run, asset.provenance);
+             });
     };
     return !equal_ignoring_case(package.repository, repository) ||
            (run::short_ref(run.ref) != tag && std::ranges::none_of(all.releases, is_from_run));
@@ -71,30 +74,64 @@ Result<std::string> choose_repository(const ReleaseStore& all, const RehearsalCh
   return fitting.front();
 }
 
+store::Source source_here(const std::string& directory) {
+  const auto root = root_around(directory);
+  return store::inspect_source(root.empty() ? directory : root, "")
+      .value_or(store::Source{.directory = directory});
+}
+
+ReleaseStore rehearsals_of_project(ReleaseStore all, const std::string& repository,
+                                   const std::string& directory) {
+  const auto is_other = [&](const std::string& name, const store::Provenance& run) {
+    return !equal_ignoring_case(name, repository) || !store::is_same_project(name, run.directory, directory);
+  };
+  std::erase_if(all.releases,
+                [&](const auto& release) { return is_other(release.repository, release.provenance); });
+  std::erase_if(all.packages,
+                [&](const auto& package) { return is_other(package.repository, package.asset.provenance); });
+  return all;
+}
+
+Strings directories_of(const ReleaseStore& rehearsals) {
+  std::set<std::string> directories;
+  for (const auto& run : rehearsal_runs(rehearsals)) directories.insert(run.directory);
+  return {directories.begin(), directories.end()};
+}
+
+// Returns the directory of the project that the user means, or nothing if that is not clear.
+std::optional<std::string> project_meant(const ReleaseStore& rehearsals, const std::string& repository,
+                                         const store::Source& here) {
+  const auto directories = directories_of(rehearsals);
+  const auto is_here = [&](const auto& directory) {
+    return store::is_same_project(repository, directory, here.directory);
+  };
+  if (std::ranges::any_of(directories, is_here)) return here.directory;
+  if (directories.size() != 1) return std::nullopt;
+  // A project of the same name in another directory is a different project. But if that directory no longer
+  // exists, the project has probably moved here.
+  if (equal_ignoring_case(repository, here.repository) && is_directory(directories.front()))
+    return std::nullopt;
+  return directories.front();
+}
+
 // Returns the project's directory. Several projects can have the same repository name.
 Result<std::string> choose_project(const ReleaseStore& rehearsals, const std::string& repository,
                                    const RehearsalChoice& choice, const store::Source& here) {
-  const auto runs = rehearsal_runs(rehearsals);
   if (!choice.run.empty()) {
-    if (const auto run = find_run(rehearsals, choice.run)) return run->directory;
+    if (const auto run = TRY(find_run(rehearsals, choice.run))) return run->directory;
     Strings numbers;
-    for (const auto& run : runs) numbers.push_back(run.run);
+    for (const auto& run : rehearsal_runs(rehearsals)) numbers.push_back(run.run);
     return fail("run {} has no rehearsal of the tag {}", choice.run, choice.tag)
         .help("these runs have one: {}", join(numbers, ", "));
   }
-  std::set<std::string> directories;
-  for (const auto& run : runs) {
-    if (store::is_same_project(repository, run.directory, here.directory)) return here.directory;
-    directories.insert(run.directory);
-  }
-  // A project of the same name in another directory is a different project. But if that directory no longer
-  // exists, the project has probably moved here.
-  const bool is_other_project =
-      equal_ignoring_case(repository, here.repository) && is_directory(*directories.begin());
-  if (directories.size() == 1 && !is_other_project) return *directories.begin();
+  if (const auto directory = project_meant(rehearsals, repository, here)) return *directory;
   return fail("the tag {} has been rehearsed in {}, and not in this directory", choice.tag,
-              join({directories.begin(), directories.end()}, " and "))
+              join(directories_of(rehearsals), " and "))
       .help("change to that project's directory, or choose a rehearsal with --run");
+}
+
+std::string unique_name(const store::Provenance& run) {
+  return fmt::format("{}@{}", run.run, run.started_ms);
 }
 
 // Adds the packages that belong to the rehearsal by the run `chosen`: for each file name, the best package
@@ -140,25 +177,49 @@ void add_packages(const ReleaseStore& rehearsals, const store::Provenance& chose
 Result<ReleaseStore> find_rehearsals(const Settings& settings, const RehearsalChoice& choice) {
   const RehearsalChoice wanted{run::short_ref(choice.tag), choice.repository, choice.run};
   auto all = TRY(read_release_store(settings));
-  const auto directory = TRY(current_directory());
-  const auto root = root_around(directory);
-  const auto here = store::inspect_source(root.empty() ? directory : root, "")
-                        .value_or(store::Source{.directory = directory});
+  const auto here = source_here(TRY(current_directory()));
   const auto repository = TRY(choose_repository(all, wanted, here));
   auto found = rehearsals_of_tag(std::move(all), repository, wanted.tag);
   const auto project = TRY(choose_project(found, repository, wanted, here));
-  const auto is_other = [&](const store::Provenance& run) {
-    return !store::is_same_project(repository, run.directory, project);
-  };
-  std::erase_if(found.releases, [&](const auto& release) { return is_other(release.provenance); });
-  std::erase_if(found.packages, [&](const auto& package) { return is_other(package.asset.provenance); });
-  return found;
+  return rehearsals_of_project(std::move(found), repository, project);
 }
 
-std::optional<store::Provenance> find_run(const ReleaseStore& rehearsals, const std::string& number) {
-  const auto runs = rehearsal_runs(rehearsals);
-  const auto run = std::ranges::find(runs, number, &store::Provenance::run);
-  return run == runs.end() ? std::nullopt : std::optional(*run);
+Result<std::optional<store::Provenance>> find_run(const ReleaseStore& rehearsals, const std::string& name) {
+  auto runs = rehearsal_runs(rehearsals);
+  std::erase_if(runs, [&](const auto& run) { return run.run != name && unique_name(run) != name; });
+  if (runs.empty()) return std::nullopt;
+  if (runs.size() == 1) return runs.front();
+  std::string choices;
+  for (const auto& run : runs) {
+    choices += fmt::format("\n  --run {}  {}, {}, in {}", unique_name(run), describe_source(run),
+                           result_name(run), run.directory);
+  }
+  return fail("{} rehearsals have the run number {}, because the history was deleted between them",
+              runs.size(), name)
+      .help("choose one of these, which are listed newest first:{}", choices);
+}
+
+bool is_used_by_other_run(const store::Package& package, const ReleaseStore& rehearsals) {
+  const auto& maker = package.asset.provenance;
+  return std::ranges::any_of(rehearsal_runs(rehearsals), [&](const store::Provenance& run) {
+    if (run.started_ms <= maker.started_ms) return false;
+    Rehearsed sent;
+    add_packages(rehearsals, run, true, sent);
+    return std::ranges::any_of(sent.packages,
+                               [&](const auto& other) { return other.asset.file == package.asset.file; });
+  });
+}
+
+Result<std::string> find_project(const Settings& settings, const std::string& repository) {
+  if (!store::is_local_repository(to_lower(repository))) return "";
+  const auto rehearsals = rehearsals_of_project(TRY(read_release_store(settings)), repository, "");
+  const auto here = source_here(TRY(current_directory()));
+  if (const auto directory = project_meant(rehearsals, to_lower(repository), here)) return *directory;
+  if (equal_ignoring_case(repository, here.repository)) return here.directory;
+  const auto directories = directories_of(rehearsals);
+  if (directories.empty()) return "";
+  return fail("{} is the name of the projects in {}", repository, join(directories, " and "))
+      .help("change to the directory of the project that you mean");
 }
 
 Result<Rehearsed> find_rehearsed(const Settings& settings, const RehearsalChoice& choice) {
@@ -166,7 +227,7 @@ Result<Rehearsed> find_rehearsed(const Settings& settings, const RehearsalChoice
   const auto& releases = rehearsals.releases;
   const auto runs = rehearsal_runs(rehearsals);
   if (runs.empty()) return fail("nothing has been rehearsed for the tag {} in this project", choice.tag);
-  const auto named = find_run(rehearsals, choice.run);
+  const auto named = TRY(find_run(rehearsals, choice.run));
   const auto release = std::ranges::find_if(releases, [&](const store::Release& one) {
     return named ? store::is_same_run(store::last_run_of(one), *named) : store::is_current(one, releases);
   });

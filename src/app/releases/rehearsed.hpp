@@ -13,15 +13,24 @@ namespace wheelmill::app {
 struct RehearsalChoice {
   std::string tag;         // For packages that were uploaded by a run on a branch, this is the branch's name.
   std::string repository;  // By default, the current repository, or else the only one with this tag.
-  std::string run;         // A run's number. By default the current rehearsal.
+  // A run's number, or NUMBER@START if several runs had that number. By default the current rehearsal.
+  std::string run;
 };
 
 // Every rehearsal of the tag in one project, newest first. If `choice` names a run, the project of that run
 // is used.
 Result<ReleaseStore> find_rehearsals(const Settings& settings, const RehearsalChoice& choice);
 
-// Finds the newest run with this number among the rehearsals.
-std::optional<store::Provenance> find_run(const ReleaseStore& rehearsals, const std::string& number);
+// Finds the run that `RehearsalChoice::run` names. Run numbers start again when the history is deleted, so a
+// number can be ambiguous. That is an error.
+Result<std::optional<store::Provenance>> find_run(const ReleaseStore& rehearsals, const std::string& name);
+
+// Whether `release push` sends the package as part of another run's rehearsal.
+bool is_used_by_other_run(const store::Package& package, const ReleaseStore& rehearsals);
+
+// Several projects without an origin can have the same repository name. Returns the directory of the project
+// that `repository` means in the current directory, or "" if the name is enough.
+Result<std::string> find_project(const Settings& settings, const std::string& repository);
 
 // The files that a push sends.
 struct Rehearsed {

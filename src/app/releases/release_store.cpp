@@ -24,7 +24,8 @@ std::vector<store::Provenance*> runs_without_result(ReleaseStore& stored) {
   return runs;
 }
 
-// Fills in how the last attempt of the run ended. The result stays empty while that attempt is running.
+// Fills in how the run ended. The result stays empty while the run is running. In version 0.1.0 several
+// attempts shared one rehearsal, and the last attempt gives its result.
 void look_up_result(const std::string& runs_directory, const std::vector<store::PastRun>& history,
                     store::Provenance& run) {
   for (const auto& past : history) {
@@ -33,7 +34,7 @@ void look_up_result(const std::string& runs_directory, const std::vector<store::
     if (!directory) continue;
     // Run numbers start again at 1 when the history is deleted, so the start time must match too.
     const auto recipe = store::load_recipe(directory->recipe());
-    if (!recipe || recipe->first_run != run.run || recipe->first_started_ms != run.started_ms) continue;
+    if (!recipe || recipe->rehearsal_run != run.run || recipe->started_ms != run.started_ms) continue;
     run.directory = recipe->source.directory;
     if (past.end || !directory->is_running())
       run.result = name_of(past.end ? past.end->conclusion : store::Conclusion::cancelled);

@@ -23,8 +23,9 @@ store::Recipe make_recipe(Arguments arguments, const Preparation& prepared, cons
                        .source = prepared.source,
                        .base_commit = prepared.trigger_context.base_commit,
                        .first_run = prepared.trigger_context.run_id,
-                       .first_started_ms = prepared.started_ms,
-                       .attempt = prepared.trigger_context.attempt};
+                       .attempt = prepared.trigger_context.attempt,
+                       .rehearsal_run = prepared.run_number,
+                       .started_ms = prepared.started_ms};
   const auto is_token = [](const auto& item) { return equal_ignoring_case(key_in(item), "GITHUB_TOKEN"); };
   for (const auto& [name, value] : prepared.options.secrets) {
     if (!is_token(name) || std::ranges::any_of(arguments.secrets, is_token))

@@ -16,7 +16,7 @@ Strings cache_refs(const Preparation& prepared) {
 
 store::Provenance provenance_of(const Preparation& prepared) {
   const auto& source = prepared.source;
-  store::Provenance provenance{.run = prepared.trigger_context.run_id,
+  store::Provenance provenance{.run = prepared.run_number,
                                .started_ms = prepared.started_ms,
                                .workflow = prepared.loaded.workflow.file,
                                .ref = source.ref,
@@ -60,18 +60,20 @@ Result<> make_event_release(Preparation& prepared, store::Publisher& publisher) 
 
 }  // namespace
 
-RunServices::RunServices(Preparation& prepared, const store::RunDirectory& directory,
+RunServices::RunServices(const Preparation& prepared, const store::RunDirectory& directory,
                          store::Snapshot& snapshot)
     : artifacts(directory.artifacts()),
       caches(agent::CacheDirectory{prepared.settings.cache_directory}.action_caches(),
-             prepared.source.repository, cache_refs(prepared)),
+             prepared.source.repository + store::project_suffix(prepared.source), cache_refs(prepared)),
       repositories(snapshot, prepared.mirrors, directory.scratch(), prepared.options.job_spec.offline),
       archives(repositories, agent::CacheDirectory{prepared.settings.cache_directory}.actions()),
       publisher(prepared.settings.releases_directory, provenance_of(prepared),
                 prepared.source.untracked_files),
       remotes(snapshot, directory.scratch()),
       services{artifacts, caches,  repositories,        archives,
-               publisher, remotes, directory.scratch(), prepared.options.job_spec.offline} {
+               publisher, remotes, directory.scratch(), prepared.options.job_spec.offline} {}
+
+void RunServices::prepare_release_event(Preparation& prepared) {
   if (prepared.trigger_context.event.name != "release") return;
   const auto made = make_event_release(prepared, publisher);
   if (!made) prepared.notify(render(made.error(), {}, "warning"));

@@ -12,8 +12,10 @@ namespace wheelmill::app {
 
 // The members refer to each other, so this object must not be copied or moved.
 struct RunServices {
-  // For a `release` event, this also creates the local release and adds it to the event's payload.
-  RunServices(Preparation& prepared, const store::RunDirectory& directory, store::Snapshot& snapshot);
+  RunServices(const Preparation& prepared, const store::RunDirectory& directory, store::Snapshot& snapshot);
+
+  // For a `release` event, creates the local release and adds it to the event's payload.
+  void prepare_release_event(Preparation& prepared);
 
   store::Artifacts artifacts;
   store::Caches caches;

@@ -81,8 +81,8 @@ void number_the_run(Preparation& prepared, const store::RunDirectory& directory,
   const auto now = std::chrono::system_clock::now().time_since_epoch();
   prepared.trigger_context.run_id = resumes ? rerun->recipe.first_run : directory.id();
   prepared.trigger_context.attempt = resumes ? rerun->recipe.attempt + 1 : 1;
-  prepared.started_ms = resumes ? rerun->recipe.first_started_ms
-                                : std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
+  prepared.run_number = directory.id();
+  prepared.started_ms = std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
 }
 
 // Runs the workflow, adds the notes that come before and after it, and applies --strict.
@@ -124,11 +124,19 @@ Result<RunOutcome> run_prepared(const Arguments& arguments, Preparation& prepare
   const auto recipe = make_recipe(arguments, prepared, front_end.save_options);
   TRY(store::save_recipe(directory.recipe(), recipe));
 
+  prepared.options.wheels_directory = directory.wheels();
   RunServices stores(prepared, directory, snapshot);
+  run::KeptCells kept;
+  if (rerun != nullptr && rerun->resumes) {
+    kept = run::find_kept_cells(rerun->run.events, rerun->run.directory);
+    auto work = run::find_kept_work(rerun->run.events, kept);
+    work.run = {.run = rerun->recipe.rehearsal_run, .started_ms = rerun->recipe.started_ms};
+    if (!work.cells.empty()) TRY(stores.publisher.resume(work));
+  }
+  stores.prepare_release_event(prepared);
   run::Request request{prepared.loaded.workflow, prepared.plan,     prepared.scope(),      prepared.options,
                        stores.services,          *prepared.callees, front_end.interruption};
-  if (rerun != nullptr && rerun->resumes)
-    request.kept = run::find_kept_cells(rerun->run.events, rerun->run.directory);
+  request.kept = std::move(kept);
 
   auto view = front_end.make_view(directory, request);
   report::Tally tally;

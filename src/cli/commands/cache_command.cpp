@@ -144,12 +144,12 @@ Command cache_command() {
           {
               .name = "gc",
               .description = "Remove the least recently used cache entries, old runs and leftover files",
-              .options =
-                  {{"--max-size", "SIZE", "The size to keep, such as 5G; 0 empties the cache", &a->max_size},
-                   {"--max-age", "AGE", "Also remove entries that were not used for this long, such as 30d",
-                    &a->max_age},
-                   {"--delete-wheels", "", "Also remove runs whose artifacts hold the only copy of a wheel",
-                    &a->delete_wheels}},
+              .options = {{"--max-size", "SIZE", "The size to keep, such as 5G; 0 empties the cache",
+                           &a->max_size},
+                          {"--max-age", "AGE",
+                           "Also remove entries that were not used for this long, such as 30d", &a->max_age},
+                          {"--delete-wheels", "", "Also remove runs that hold the only copy of a wheel",
+                           &a->delete_wheels}},
               .examples = {{"Keep at most 5 GB, and remove what was not used for 30 days",
                             "--max-size 5G --max-age 30d"}},
               .run = [a] { return collect_garbage(*a); },

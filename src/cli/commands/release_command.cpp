@@ -71,7 +71,7 @@ json::Value packages_json(const std::vector<store::Package>& packages) {
 std::string describe_rehearsal(const std::string& repository, const store::Provenance& run) {
   auto text = app::describe_source(run);
   // The repository's name does not identify a project that has no origin.
-  if (repository.starts_with("local/") && !run.directory.empty()) text += ", in " + run.directory;
+  if (store::is_local_repository(repository) && !run.directory.empty()) text += ", in " + run.directory;
   return report::printable(store::has_succeeded(run) ? text
                                                      : fmt::format("{} ({})", text, app::result_name(run)));
 }
@@ -121,27 +121,37 @@ Result<int> list_rehearsed(const ReleaseArguments& arguments) {
   }
   auto text = releases_text(current);
   if (const auto kept = releases_text(others); !kept.empty())
-    text += "\nSuperseded or unsuccessful rehearsals. To push or remove one, select it with --run:\n" + kept;
+    text += "\nEarlier or unsuccessful rehearsals. To push or remove one, select it with --run:\n" + kept;
   TRY(print(text.empty() ? "No run has made a release or uploaded a package.\n" : text));
   return exit_success;
+}
+
+Result<> print_kept(const std::string& name) {
+  return print(fmt::format("Kept {}, because a later rehearsal includes it\n", name));
 }
 
 Result<int> remove_rehearsed(const ReleaseArguments& arguments) {
   const auto settings = TRY(app::load_settings());
   const auto found = TRY(app::find_rehearsals(settings, arguments));
-  const auto named = app::find_run(found, arguments.run);
+  const auto named = TRY(app::find_run(found, arguments.run));
   const auto is_meant = [&](const store::Provenance& run) {
     return !named || store::is_same_run(run, *named);
   };
   for (const auto& release : found.releases) {
     const auto& run = store::last_run_of(release);
     if (!is_meant(run)) continue;
-    TRY(store::remove_release(settings.releases_directory, release.id));
+    // The releases are listed newest first, so without --run no release is left that could use the assets.
+    const auto still_used = TRY(store::remove_release(settings.releases_directory, release.id));
     TRY(print(fmt::format("Removed the local release {} of run {}, with {}\n", arguments.tag, run.run,
-                          count_of(release.assets.size(), "asset"))));
+                          count_of(release.assets.size() - still_used.size(), "asset"))));
+    for (const auto& name : still_used) TRY(print_kept(name));
   }
   for (const auto& package : found.packages) {
     if (!is_meant(package.asset.provenance)) continue;
+    if (named && app::is_used_by_other_run(package, found)) {
+      TRY(print_kept(package.asset.name));
+      continue;
+    }
     TRY(store::remove_package(settings.releases_directory, package));
     TRY(print(fmt::format("Removed {} of run {}\n", package.asset.name, package.asset.provenance.run)));
   }

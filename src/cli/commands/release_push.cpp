@@ -137,7 +137,7 @@ Result<int> push_rehearsed(const PushArguments& arguments) {
   TRY(show_destinations(push));
   const auto show_finding = [](const wheel::Finding& finding) { return print(wheel::render(finding)); };
   const bool has_audit_errors = TRY(app::audit_files(rehearsed, show_finding));
-  auto outcome = push.check(has_audit_errors, arguments.tag);
+  auto outcome = push.check(has_audit_errors);
   if (outcome && !arguments.dry_run) {
     const auto show_address = [](const std::string& url) { print_line("The release is at " + url); };
     outcome =

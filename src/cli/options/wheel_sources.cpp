@@ -1,6 +1,7 @@
 #include "cli/options/wheel_sources.hpp"
 
 #include "app/config/settings.hpp"
+#include "app/releases/rehearsed.hpp"
 
 namespace wheelmill::cli {
 
@@ -18,7 +19,10 @@ std::vector<Option> with_source_options(index::Sources& sources, const std::vect
 
 Result<index::Sources> complete_sources(index::Sources sources) {
   if (!sources.repository.empty()) TRY(app::check_repository_name(sources.repository));
-  if (sources.paths.empty()) sources.releases_directory = TRY(app::load_settings()).releases_directory;
+  if (!sources.paths.empty()) return sources;
+  const auto settings = TRY(app::load_settings());
+  sources.releases_directory = settings.releases_directory;
+  sources.project_directory = TRY(app::find_project(settings, sources.repository));
   return sources;
 }
 

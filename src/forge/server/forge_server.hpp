@@ -26,6 +26,7 @@ struct Publishing {
   Strings other_tokens;   // The run's other secrets. Any of them is accepted as a personal access token.
   std::function<void(store::Published)> on_published;
   std::function<void(const std::string&)> on_note;
+  int64_t cell = 0;  // The job's number within its run.
 };
 
 struct ForgeServer {

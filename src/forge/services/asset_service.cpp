@@ -60,7 +60,7 @@ Result<http::Response> upload_asset(const ForgeCall& call) {
   auto asset = incoming.asset(wanted);
   asset.label = value_or(request.query, "label");
   asset.content_type = value_or(request.headers, "content-type", "application/octet-stream");
-  const auto added = TRY(call.publisher().add_asset(call.id, std::move(asset)));
+  const auto added = TRY(call.publisher().add_asset(release->id, std::move(asset)));
   if (!added) return validation_failed("ReleaseAsset", "name", "already_exists");
   if (added->name != wanted) {
     call.server.publishing.on_note(fmt::format(

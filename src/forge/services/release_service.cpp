@@ -81,7 +81,8 @@ Result<http::Response> create_release(const ForgeCall& call) {
   const auto fields = TRY(call.json());
   if (auto refusal = check_release_fields(fields)) return *std::move(refusal);
   store::Release release{.repository = call.repository,
-                         .target = call.server.publishing.remotes.source().default_branch};
+                         .target = call.server.publishing.remotes.source().default_branch,
+                         .creating_cell = call.server.publishing.cell};
   set_release_fields(call.server, release, fields);
   if (release.tag.empty() && !release.draft) return validation_failed("Release", "tag_name", "missing_field");
   if (release.tag.empty()) release.tag = "untagged-" + random_name();
@@ -118,9 +119,10 @@ Result<http::Response> get_latest_release(const ForgeCall& call) {
 Result<http::Response> update_release(const ForgeCall& call) {
   const auto fields = TRY(call.json());
   if (auto refusal = check_release_fields(fields)) return *std::move(refusal);
-  if (!TRY(call.publisher().find(call.repository, call.id))) return not_found();
+  const auto before = TRY(call.publisher().find(call.repository, call.id));
+  if (!before) return not_found();
   const auto release = TRY(call.publisher().update(
-      call.id, [&](store::Release& stored) { set_release_fields(call.server, stored, fields); }));
+      before->id, [&](store::Release& stored) { set_release_fields(call.server, stored, fields); }));
   if (!release) return validation_failed("Release", "tag_name", "already_exists");
   TRY(make_release_tag(call, *release));
   return show_release(call, release);
@@ -129,7 +131,7 @@ Result<http::Response> update_release(const ForgeCall& call) {
 Result<http::Response> delete_release(const ForgeCall& call) {
   const auto release = TRY(call.publisher().find(call.repository, call.id));
   if (!release) return not_found();
-  TRY(call.publisher().remove(call.id));
+  TRY(call.publisher().remove(release->id));
   for (const auto& asset : release->assets) {
     call.server.publishing.on_published({.release = release->tag, .name = asset.name});
   }

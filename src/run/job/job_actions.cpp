@@ -110,6 +110,7 @@ Result<> JobActions::open_forge(bool may_write) {
       .may_write = may_write,
       .on_published = [this](const store::Published& file) { log_.published(file); },
       .on_note = [this](const std::string& text) { log_.note(text); },
+      .cell = static_cast<int64_t>(log_.job()),
   };
   for (const auto* given : {&shared_.options.secrets, &shared_.options.environment}) {
     for (const auto& [name, value] : *given) publishing.other_tokens.push_back(value);

@@ -6,6 +6,7 @@
 #include "hash/sha256.hpp"
 #include "json/json.hpp"
 #include "run/job/failure_context.hpp"
+#include "run/job/saved_wheels.hpp"
 #include "run/prepare/github_context.hpp"
 #include "run/step/action_step.hpp"
 #include "run/step/container_step.hpp"
@@ -157,6 +158,7 @@ Result<CellResult> run_in_session(Shared& shared, const Assignment& assignment, 
   if (!cancel.stop_requested()) TRY(prepared);
   run_job_steps(state, frame, assignment.job.steps);
   show_service_logs(state);
+  if (state.status != Conclusion::success || cancel.stop_requested()) save_wheels(shared, session, log);
   auto outputs = TRY(read_outputs(state, assignment.job, *frame));
   CellResult result{state.status, state.reason, std::move(outputs)};
   if (cancel.stop_requested()) {

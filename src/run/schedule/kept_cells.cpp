@@ -75,6 +75,34 @@ KeptCells find_kept_cells(const std::vector<store::PastEvent>& events, const sto
   return cells;
 }
 
+store::KeptWork find_kept_work(const std::vector<store::PastEvent>& events, const KeptCells& kept) {
+  std::set<store::JobNumber> skipped;
+  for (const auto& past : events) {
+    const auto* end = std::get_if<store::JobFinished>(&past.event);
+    if (end != nullptr && end->conclusion == store::Conclusion::skipped) skipped.insert(end->job);
+  }
+  store::KeptWork work;
+  std::set<store::JobNumber> repeated;
+  std::set<int64_t> repeated_files;
+  const auto is_repeated = [&](store::JobNumber job) { return repeated.contains(job); };
+  for (const auto& past : events) {
+    // A cell is queued after the cells that it needs, and before it publishes anything.
+    if (const auto* cell = std::get_if<store::JobQueued>(&past.event)) {
+      const bool is_kept = kept.contains(cell->key);
+      if (std::ranges::any_of(cell->needs, is_repeated) || (!is_kept && !skipped.contains(cell->job))) {
+        repeated.insert(cell->job);
+      } else if (is_kept) {
+        work.cells.insert(static_cast<int64_t>(cell->job));
+      }
+    } else if (const auto* file = std::get_if<store::Published>(&past.event)) {
+      if (const auto id = store::asset_id_of(file->path))
+        (is_repeated(file->job) ? repeated_files : work.files).insert(*id);
+    }
+  }
+  for (const int64_t id : repeated_files) work.files.erase(id);
+  return work;
+}
+
 Result<> restore_kept_cell(const KeptCell& cell, store::JobNumber number, store::Artifacts& artifacts,
                            const std::string& scratch, const store::EventSink& emit) {
   for (const auto& earlier : cell.artifacts) {

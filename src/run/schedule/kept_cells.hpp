@@ -6,6 +6,7 @@
 
 #include <map>
 
+#include "store/releases/publisher.hpp"
 #include "store/runs/artifacts.hpp"
 #include "store/runs/history.hpp"
 #include "store/runs/run_directory.hpp"
@@ -25,6 +26,10 @@ using KeptCells = std::map<std::string, KeptCell>;
 
 // Returns the cells that succeeded and whose artifacts are still complete.
 KeptCells find_kept_cells(const std::vector<store::PastEvent>& events, const store::RunDirectory& directory);
+
+// Returns the cells that will not run again, and the files that they published. A cell in `kept` does run
+// again if a job that it needs runs again. The caller must fill in `run`.
+store::KeptWork find_kept_work(const std::vector<store::PastEvent>& events, const KeptCells& kept);
 
 // Hard-links the cell's artifacts into this run, and emits the cell's events again under the new `number`.
 Result<> restore_kept_cell(const KeptCell& cell, store::JobNumber number, store::Artifacts& artifacts,

@@ -7,7 +7,6 @@
 
 #include "store/releases/rehearsals.hpp"
 #include "store/releases/release_files.hpp"
-#include "store/trees.hpp"
 
 namespace wheelmill::store {
 namespace {
@@ -31,17 +30,6 @@ Result<DirectoryLock> lock_releases(const std::string& root) {
   return DirectoryLock::exclusive(root);
 }
 
-// The caller must hold the store's lock.
-Result<int64_t> next_release_id(const std::string& root) {
-  const auto file = root + "/last-id";
-  const auto last = link_info(file) ? parse_integer(trim(TRY(read_file(file)))) : 0;
-  if (!last)
-    return fail("{} is damaged", file)
-        .help("write a number into it that is higher than every id in {}", root);
-  TRY(write_file_atomically(file, fmt::format("{}\n", *last + 1)));
-  return *last + 1;
-}
-
 // Removes the record first, so that no reader finds a record whose files are gone.
 Result<> remove_recorded(const std::string& record) {
   TRY(remove_tree(record));
@@ -59,16 +47,6 @@ Result<> drop_assets(const std::string& root, Release& release,
   TRY(write_assets(root, release));
   for (const auto& file : files) TRY(remove_tree(parent_path(file)));
   return {};
-}
-
-// Links the asset's file into the directory of another release.
-Result<> link_asset(Asset& asset, const std::string& directory) {
-  const auto target = asset_file(directory, asset);
-  if (target == asset.file) return {};
-  // A killed process may have left a link there.
-  TRY(remove_tree(target));
-  TRY(make_directories(parent_path(target)));
-  return copy_tree(std::exchange(asset.file, target), target, Copy::hard_link);
 }
 
 }  // namespace
@@ -98,10 +76,27 @@ bool is_tag_name(std::string_view tag) {
          std::ranges::none_of(tag, bad_byte) && std::ranges::none_of(split(tag, '/'), bad_part);
 }
 
-Result<> remove_release(const std::string& directory, int64_t id) {
+Result<Strings> remove_release(const std::string& directory, int64_t id) {
   const auto root = releases_root(directory);
   const auto lock = TRY(lock_releases(root));
-  return remove_recorded(release_directory(root, id) + "/release.json");
+  const auto removed = release_directory(root, id);
+  const auto all = TRY(read_releases(directory));
+  std::set<std::string> still_used;
+  for (auto release : all) {
+    if (release.id == id) continue;
+    const size_t count = release.assets.size();
+    for (auto& asset : filled_assets(release, all)) {
+      if (!asset.file.starts_with(removed + "/")) continue;
+      TRY(link_asset(asset, release_directory(root, release.id)));
+      still_used.insert(asset.name);
+      release.assets.push_back(std::move(asset));
+    }
+    if (release.assets.size() == count) continue;
+    std::ranges::sort(release.assets, {}, &Asset::id);
+    TRY(write_assets(root, release));
+  }
+  TRY(remove_recorded(removed + "/release.json"));
+  return Strings(still_used.begin(), still_used.end());
 }
 
 Result<> remove_package(const std::string& directory, const Package& package) {
@@ -127,7 +122,6 @@ Publisher::Publisher(std::string directory, Provenance provenance, Strings untra
 }
 
 Result<> Publisher::finish(const std::string& result) {
-  // The record may come from an earlier attempt of this run.
   auto run = provenance();
   if (!TRY(read_run_record(root_, run))) return {};
   run.result = result;
@@ -139,8 +133,7 @@ Result<> Publisher::finish(const std::string& result) {
 Result<DirectoryLock> Publisher::begin_change() {
   auto lock = TRY(lock_releases(root_));
   if (!is_recorded_) {
-    auto run = provenance();
-    if (!TRY(read_run_record(root_, run))) TRY(write_untracked_files(root_, run, untracked_files_));
+    TRY(write_untracked_files(root_, provenance(), untracked_files_));
     TRY(write_run_record(root_, provenance()));
     is_recorded_ = true;
   }
@@ -196,6 +189,7 @@ Result<std::vector<Release>> Publisher::list(const std::string& repository) cons
 }
 
 Result<std::optional<Release>> Publisher::find(const std::string& repository, int64_t id) const {
+  if (const auto resumed = resumed_ids_.find(id); resumed != resumed_ids_.end()) id = resumed->second;
   auto release = TRY(read_release(root_, id));
   if (!release || !may_open(*release, repository)) return std::nullopt;
   release->assets = TRY(read_assets(root_, id));
@@ -212,6 +206,13 @@ Result<std::optional<Release>> Publisher::find_tag(const std::string& repository
   }
   if (id == 0) return std::nullopt;
   return find(repository, id);
+}
+
+Result<bool> Publisher::has_published(const std::string& sha256) const {
+  const auto is_it = [&](const Asset& asset) { return is_own(asset.provenance) && asset.sha256 == sha256; };
+  const auto is_in = [&](const Release& release) { return std::ranges::any_of(release.assets, is_it); };
+  return std::ranges::any_of(TRY(read_releases(directory_)), is_in) ||
+         std::ranges::any_of(TRY(read_packages(directory_)), is_it, &Package::asset);
 }
 
 Result<Release> Publisher::read_with_assets(int64_t id) const {

@@ -8,7 +8,9 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
+#include <set>
 
 #include "base/directory_lock.hpp"
 #include "base/files.hpp"
@@ -25,12 +27,20 @@ std::string asset_name(std::string_view wanted);
 // Whether git accepts this as the name of a tag.
 bool is_tag_name(std::string_view tag);
 
-// Removes a release with its assets, whichever run made it.
-Result<> remove_release(const std::string& directory, int64_t id);
+// Removes a release with its assets, whichever run made it. Assets that later rehearsals take over from it
+// are first linked into those rehearsals. Returns the names of these assets.
+Result<Strings> remove_release(const std::string& directory, int64_t id);
 Result<> remove_package(const std::string& directory, const Package& package);
 
 // Records the result of a run that could not record its own. An existing result is not replaced.
 Result<> add_missing_result(const std::string& directory, const Provenance& run);
+
+// What `rerun --failed` keeps from the attempt that it resumes.
+struct KeptWork {
+  Provenance run;           // The earlier attempt.
+  std::set<int64_t> cells;  // The numbers, in that attempt, of the cells that do not run again.
+  std::set<int64_t> files;  // The ids of the assets and packages that only those cells published.
+};
 
 struct CreatedRelease {
   Release release;
@@ -45,6 +55,9 @@ class Publisher {
   // If `provenance` has no start time, the current time is used.
   Publisher(std::string directory, Provenance provenance, Strings untracked_files = {});
 
+  // Copies the kept work into this run's own rehearsal, as hard links. The earlier rehearsal stays as it is.
+  // Call this before any other method.
+  Result<> resume(const KeptWork& work);
   // Records how the run ended, if it has published anything.
   Result<> finish(const std::string& result);
 
@@ -52,10 +65,13 @@ class Publisher {
 
   // Lists the releases, newest first, without their assets.
   Result<std::vector<Release>> list(const std::string& repository) const;
-  // Returns the release with its assets, or nothing if there is no such release.
+  // Returns the release with its assets, or nothing if there is no such release. For an id from an earlier
+  // attempt, it returns this run's copy, which has another id.
   Result<std::optional<Release>> find(const std::string& repository, int64_t id) const;
   // Prefers a published release to a draft.
   Result<std::optional<Release>> find_tag(const std::string& repository, const std::string& tag) const;
+  // Whether this run has stored an asset or a package with these contents.
+  Result<bool> has_published(const std::string& sha256) const;
 
   Result<std::optional<CreatedRelease>> create(Release release);
   Result<std::optional<Release>> update(int64_t id, const std::function<void(Release&)>& change);
@@ -87,12 +103,15 @@ class Publisher {
   Result<> keep_copy(Release release);
   Result<Release> open_for_change(int64_t id, const AssetFilter& at_risk);
   Result<> take_file(Asset& asset, const std::string& directory);
+  Result<> resume_release(Release release, const KeptWork& work);
+  Result<> resume_deletion(int64_t id);
 
   std::string directory_;
   std::string root_;
   Strings untracked_files_;
   bool is_recorded_ = false;  // Guarded by the lock of the store.
   Provenance provenance_;
+  std::map<int64_t, int64_t> resumed_ids_;  // From each of Release::earlier_ids to this run's release.
 };
 
 }  // namespace wheelmill::store

@@ -40,7 +40,7 @@ bool is_same_source(const Provenance& a, const Provenance& b) {
 
 bool is_same_project(std::string_view repository, std::string_view directory,
                      std::string_view other_directory) {
-  return !repository.starts_with("local/") || directory.empty() || other_directory.empty() ||
+  return !is_local_repository(repository) || directory.empty() || other_directory.empty() ||
          directory == other_directory;
 }
 

@@ -9,10 +9,11 @@
 #include <span>
 
 #include "store/releases/releases.hpp"
+#include "store/source/source.hpp"
 
 namespace wheelmill::store {
 
-// The attempts of `rerun --failed` count as one run.
+// Each attempt of `rerun --failed` is a run of its own.
 bool is_same_run(const Provenance& a, const Provenance& b);
 // Untracked logs do not count as a difference.
 bool is_same_source(const Provenance& a, const Provenance& b);

@@ -28,6 +28,11 @@ Result<bool> read_run_record(const std::string& root, Provenance& run);
 Result<> write_run_record(const std::string& root, const Provenance& run);
 Result<> write_untracked_files(const std::string& root, const Provenance& run, const Strings& files);
 
+// The caller must hold the store's lock.
+Result<int64_t> next_release_id(const std::string& root);
+// Links the asset's file into the directory of another release or package, and updates `asset.file`.
+Result<> link_asset(Asset& asset, const std::string& directory);
+
 // Does not write the assets.
 Result<> write_release(const std::string& root, const Release& release);
 Result<> write_assets(const std::string& root, const Release& release);

@@ -8,6 +8,7 @@
 #include "json/json.hpp"
 #include "store/releases/rehearsals.hpp"
 #include "store/releases/release_files.hpp"
+#include "store/trees.hpp"
 
 namespace wheelmill::store {
 namespace {
@@ -144,6 +145,10 @@ Result<std::optional<Release>> read_release(const std::string& root, int64_t id)
   if (json["deleted_by"].is(json::Kind::object))
     release.deleted_by = TRY(read_provenance(root, json["deleted_by"]));
   for (const auto& name : json["removed_names"].array()) release.removed_names.push_back(name.string());
+  if (json["creating_cell"].is(json::Kind::number))
+    release.creating_cell = whole_number(json["creating_cell"]);
+  for (const auto& earlier : json["earlier_ids"].array())
+    release.earlier_ids.push_back(whole_number(earlier));
   return release;
 }
 
@@ -205,24 +210,29 @@ Result<> write_untracked_files(const std::string& root, const Provenance& run, c
 Result<> write_release(const std::string& root, const Release& release) {
   json::Array changed_by;
   for (const auto& run : release.changed_by) changed_by.push_back(stored_form(run));
+  json::Array earlier_ids;
+  for (const int64_t id : release.earlier_ids) earlier_ids.emplace_back(id);
   return write_record(
       release_directory(root, release.id) + "/release.json",
-      json::Object{{"repository", release.repository},
-                   {"tag", release.tag},
-                   {"target", release.target},
-                   {"name", release.name},
-                   {"body", release.body},
-                   {"draft", release.draft},
-                   {"prerelease", release.prerelease},
-                   {"generate_notes", release.generate_notes},
-                   {"make_latest", release.make_latest},
-                   {"created", release.created},
-                   {"published", release.published},
-                   {"provenance", stored_form(release.provenance)},
-                   {"changed_by", std::move(changed_by)},
-                   {"deleted_by", release.deleted_by ? stored_form(*release.deleted_by) : json::Value()},
-                   {"removed_names", json::array_of(release.removed_names)},
-                   {"copy_of", release.copy_of}});
+      json::Object{
+          {"repository", release.repository},
+          {"tag", release.tag},
+          {"target", release.target},
+          {"name", release.name},
+          {"body", release.body},
+          {"draft", release.draft},
+          {"prerelease", release.prerelease},
+          {"generate_notes", release.generate_notes},
+          {"make_latest", release.make_latest},
+          {"created", release.created},
+          {"published", release.published},
+          {"provenance", stored_form(release.provenance)},
+          {"changed_by", std::move(changed_by)},
+          {"deleted_by", release.deleted_by ? stored_form(*release.deleted_by) : json::Value()},
+          {"removed_names", json::array_of(release.removed_names)},
+          {"copy_of", release.copy_of},
+          {"creating_cell", release.creating_cell ? json::Value(*release.creating_cell) : json::Value()},
+          {"earlier_ids", std::move(earlier_ids)}});
 }
 
 Result<> write_assets(const std::string& root, const Release& release) {
@@ -239,6 +249,25 @@ Result<> write_package(const std::string& directory, const Package& package) {
                                    {"requires_python", package.requires_python},
                                    {"asset", stored_form(package.asset)},
                                    {"for_other_index", package.for_other_index}});
+}
+
+Result<int64_t> next_release_id(const std::string& root) {
+  const auto file = root + "/last-id";
+  const auto last = link_info(file) ? parse_integer(trim(TRY(read_file(file)))) : 0;
+  if (!last)
+    return fail("{} is damaged", file)
+        .help("write a number into it that is higher than every id in {}", root);
+  TRY(write_file_atomically(file, fmt::format("{}\n", *last + 1)));
+  return *last + 1;
+}
+
+Result<> link_asset(Asset& asset, const std::string& directory) {
+  const auto target = asset_file(directory, asset);
+  if (target == asset.file) return {};
+  // A killed process may have left a link there.
+  TRY(remove_tree(target));
+  TRY(make_directories(parent_path(target)));
+  return copy_tree(std::exchange(asset.file, target), target, Copy::hard_link);
 }
 
 Result<std::vector<Release>> read_releases(const std::string& directory) {
@@ -259,6 +288,10 @@ Result<std::vector<Package>> read_packages(const std::string& directory) {
     return std::pair(package.asset.provenance.started_ms, package.asset.id);
   });
   return packages;
+}
+
+std::optional<int64_t> asset_id_of(const std::string& file) {
+  return parse_integer(file_name(parent_path(file)));
 }
 
 Strings read_untracked_files(const std::string& directory, const Provenance& run) {

@@ -82,6 +82,11 @@ struct Release {
   // Assets that a run deleted or renamed. These are not taken over from earlier rehearsals.
   Strings removed_names;
   int64_t copy_of = 0;  // If set, this is a copy of that release, made before another run changed it.
+  // The number of the cell that created it, within its run. Not known for a resumed release.
+  std::optional<int64_t> creating_cell;
+  // Its ids in the attempts that its run resumed. The outputs of kept cells, such as upload URLs, contain
+  // them.
+  std::vector<int64_t> earlier_ids;
 };
 
 // A wheel or an sdist that was uploaded through PyPI's upload API.
@@ -98,6 +103,9 @@ struct Package {
 // it takes over from earlier rehearsals. A missing directory gives an empty list.
 Result<std::vector<Release>> read_releases(const std::string& directory);
 Result<std::vector<Package>> read_packages(const std::string& directory);
+
+// Returns the id of the asset or package that is, or once was, stored at this path.
+std::optional<int64_t> asset_id_of(const std::string& file);
 
 // The untracked files in the source of a run. Empty for a run that did not record them.
 Strings read_untracked_files(const std::string& directory, const Provenance& run);

@@ -28,6 +28,7 @@ auto texts_of(auto& recipe) {
       {"workflow_name", &recipe.workflow_name},
       {"base_commit", &recipe.base_commit},
       {"first_run", &recipe.first_run},
+      {"rehearsal_run", &recipe.rehearsal_run},
       {"folder", &source.directory},
       {"repository", &source.repository},
       {"ref", &source.ref},
@@ -48,7 +49,7 @@ Result<> save_recipe(const std::string& path, const Recipe& recipe) {
   for (const auto& [name, text] : texts_of(recipe)) stored.facts[name] = *text;
   stored.facts["untracked_files"] = codec::encode(recipe.source.untracked_files);
   stored.facts["attempt"] = std::to_string(recipe.attempt);
-  stored.facts["first_started_ms"] = std::to_string(recipe.first_started_ms);
+  stored.facts["started_ms"] = std::to_string(recipe.started_ms);
   if (recipe.source.is_repository) stored.facts["is_repository"] = "true";
   if (recipe.source.uncommitted_changes) stored.facts["uncommitted_changes"] = "true";
   return write_file(path, codec::encode(stored), 0600);
@@ -62,7 +63,11 @@ Result<Recipe> load_recipe(const std::string& path) {
                 .files = std::move(stored->files)};
   for (const auto& [name, text] : texts_of(recipe)) *text = value_or(stored->facts, name);
   recipe.attempt = static_cast<int>(parse_integer(value_or(stored->facts, "attempt")).value_or(1));
-  recipe.first_started_ms = parse_integer(value_or(stored->facts, "first_started_ms")).value_or(0);
+  // In version 0.1.0, all attempts of a run published under the number and start time of the first.
+  const bool is_old = recipe.rehearsal_run.empty();
+  if (is_old) recipe.rehearsal_run = recipe.first_run;
+  recipe.started_ms =
+      parse_integer(value_or(stored->facts, is_old ? "first_started_ms" : "started_ms")).value_or(0);
   recipe.source.untracked_files =
       codec::decode<Strings>(value_or(stored->facts, "untracked_files")).value_or(Strings{});
   recipe.source.is_repository = stored->facts.contains("is_repository");

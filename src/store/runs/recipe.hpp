@@ -20,8 +20,10 @@ struct Recipe {
   Source source;
   std::string base_commit;
   std::string first_run;  // `github.run_id`.
-  int64_t first_started_ms = 0;
   int attempt = 1;
+  // These two identify the run's rehearsal in the release store. See Provenance.
+  std::string rehearsal_run;
+  int64_t started_ms = 0;
 };
 
 Result<> save_recipe(const std::string& path, const Recipe& recipe);

@@ -6,6 +6,7 @@
 //   runs/ID/logs/N-JOB.log       The log of cell N of the run.
 //   runs/ID/logs/N-JOB.md        The cell's step summaries, if any, separated by blank lines.
 //   runs/ID/artifacts/NAME/...   The files of each artifact.
+//   runs/ID/wheels/N/...         The wheels that cell N left in its workspace, if it did not succeed.
 //   runs/ID/scratch/             Temporary files. Removed when the run ends.
 //   runs/ID/lock                 A shared lock on it keeps `cache gc` from removing the run.
 //   runs/ID/status/lock          The run holds an exclusive lock on it until the run ends.
@@ -40,6 +41,7 @@ class RunDirectory {
   std::string source() const { return path_ + "/source"; }
   std::string logs() const { return path_ + "/logs"; }
   std::string artifacts() const { return path_ + "/artifacts"; }
+  std::string wheels() const { return path_ + "/wheels"; }
   std::string scratch() const { return path_ + "/scratch"; }
   std::string log_file(const JobQueued& cell) const { return stem_of(cell) + ".log"; }
   std::string summary_file(const JobQueued& cell) const { return stem_of(cell) + ".md"; }

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "base/files.hpp"
+#include "hash/sha256.hpp"
 #include "store/source/git.hpp"
 
 namespace wheelmill::store {
@@ -105,6 +106,13 @@ std::string local_name(const std::string& directory) {
 }
 
 }  // namespace
+
+bool is_local_repository(std::string_view repository) { return repository.starts_with("local/"); }
+
+std::string project_suffix(const Source& source) {
+  if (!is_local_repository(source.repository)) return "";
+  return "-" + hash::Sha256().add(source.directory).hex().substr(0, 16);
+}
 
 Result<Source> inspect_source(const std::string& directory, const std::string& ref) {
   Source source{.directory = directory, .is_repository = link_info(directory + "/.git").has_value()};

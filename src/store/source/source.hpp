@@ -37,6 +37,13 @@ struct Source {
   std::string date;  // ISO 8601.
 };
 
+// Whether this is the name of a project without an origin. Such a project is named after its directory, so
+// several projects can have the same name.
+bool is_local_repository(std::string_view repository);
+// Returns "" if the repository's name identifies the project. Otherwise it returns a suffix for that name,
+// which keeps the project's caches and concurrency groups apart from those of other projects.
+std::string project_suffix(const Source& source);
+
 // `ref` is the value of `--ref`. It may be empty, a branch, a tag, a commit, or a full ref that need not
 // exist.
 Result<Source> inspect_source(const std::string& directory, const std::string& ref);
