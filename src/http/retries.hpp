@@ -16,7 +16,7 @@ namespace wheelmill::http {
 struct RetryPolicy {
   int retries = 6;
   double pause = 1;  // Seconds before the first retry. Each further retry waits twice as long.
-  std::function<void(const std::string&)> say;
+  std::function<void(const std::string&)> say;  // Tells the user about each wait.
 };
 
 // Counts the failures of one operation.

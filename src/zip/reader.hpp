@@ -33,8 +33,8 @@ Result<std::string> read_at(int file, uint64_t offset, size_t size);
 class Reader {
  public:
   static constexpr size_t max_peek = size_t{512} << 10;
-  // Is called with each byte once, in order. It works only for an extent with a CRC, because the reader skips
-  // parts of other extents.
+  // Receives all the data, in pieces and in order. It works only for an extent with a CRC, because the reader
+  // skips parts of other extents.
   using Observer = std::function<void(std::string_view)>;
 
   Reader(int file, const Extent& extent, std::stop_token stop = {}, Observer observer = {});

@@ -136,7 +136,7 @@ RC_GTEST_PROP(Expression, QuotedTextEvaluatesToItself, (const std::string& text)
 }
 
 RC_GTEST_PROP(Expression, IntegersSurviveText, (int number)) {
-  RC_ASSERT(must(run(to_text(number))).number() == number);
+  RC_ASSERT(must(run(json::to_text(number))).number() == number);
 }
 
 RC_GTEST_PROP(Expression, ExactlyOneOrderHoldsBetweenStrings, (const std::string& a, const std::string& b)) {

@@ -6,6 +6,7 @@ import sqlite3
 
 import pytest
 from cli.scratch_project import WORKFLOW, marks_in, read_until
+from compile.harness import wait_until
 
 # The cell "b" fails until the environment variable FIXED is given.
 PIPELINE = {
@@ -137,6 +138,54 @@ def test_a_run_is_visible_while_running_and_resumes_after_a_signal(project, endi
             assert follower.returncode == 0
     assert project.json("runs")["runs"][0]["result"] == "cancelled"
     assert marks_in(project.call("rerun", "--failed")) == ["second"]
+
+
+SLOW_FIRST_CELL = """
+on: push
+jobs:
+  build:
+    runs-on: ubuntu-latest
+    strategy: {fail-fast: false, max-parallel: 1, matrix: {cell: [a, b]}}
+    steps:
+      - run: |
+          echo @@${{ matrix.cell }}; echo built > ${{ matrix.cell }}.bin
+          case ${{ matrix.cell }}$GITHUB_RUN_ATTEMPT in a1) exit 1 ;; a2 | a3) sleep 300 ;; esac
+      - {uses: actions/upload-artifact@v4, with: {name: "${{ matrix.cell }}", path: "*.bin"}}
+      - {uses: softprops/action-gh-release@v2, with: {files: "*.bin"}}
+"""
+
+
+def assets_of(project):
+    [release] = project.json("release", "list")["releases"]
+    return sorted(asset["name"] for asset in release["assets"])
+
+
+def test_a_killed_resume_does_not_forget_the_cells_that_had_succeeded(project):
+    project.commit({WORKFLOW: SLOW_FIRST_CELL})
+    project.call("run", "--ref", "refs/tags/v1", status=1)
+    for _ in range(2):
+        with project.running("rerun", "--failed") as rerun:
+            read_until(rerun, "@@a")
+            wait_until(lambda: "build (a)" in project.call("runs", "latest"))
+    assert marks_in(project.call("rerun", "--failed")) == ["a"]
+    assert sorted(item["name"] for item in project.json("runs", "latest")["artifacts"]) == ["a", "b"]
+    assert assets_of(project) == ["a.bin", "b.bin"]
+
+
+def test_cells_run_again_if_their_rehearsal_was_removed(project):
+    project.commit({WORKFLOW: SLOW_FIRST_CELL.replace("sleep 300", "true")})
+    project.call("run", "--ref", "refs/tags/v1", status=1)
+    project.call("release", "remove", "v1")
+    assert marks_in(project.call("rerun", "--failed")) == ["a", "b"]
+    assert assets_of(project) == ["a.bin", "b.bin"]
+
+
+def test_a_rerun_whose_commit_is_gone_does_not_start(project):
+    project.commit_steps("- run: exit 1")
+    project.call("run", status=1)
+    shutil.rmtree(project.repo / ".git")
+    project.commit({"another": "history"})
+    assert "of run 1 is no longer in" in project.call("rerun", "--failed", status=2)
 
 
 def test_several_processes_share_a_new_home(project):

@@ -102,7 +102,7 @@ void close_to_others(const std::string& directory) {
 }
 
 std::string secure_cache_directory(const std::string& directory) {
-  const auto top = common_directory_of(directory);
+  auto top = common_directory_of(directory);
   close_if_shared_by_accident(top);
   if (!is_shared_cache(top)) {
     const bool closed = close_top_directory(top);

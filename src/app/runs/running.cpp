@@ -6,6 +6,7 @@
 #include "app/gc.hpp"
 #include "app/releases/release_store.hpp"
 #include "app/runs/missing_secrets.hpp"
+#include "app/runs/resume.hpp"
 #include "app/runs/run_services.hpp"
 #include "base/files.hpp"
 #include "compile/storage/eviction.hpp"
@@ -52,6 +53,17 @@ RunOutcome outcome_of(const report::Tally& tally, const run::Interruption& inter
       std::ranges::any_of(tally.jobs, lacked_machine) && std::ranges::none_of(tally.jobs, ran);
   return could_not_start || tally.end->conclusion == store::Conclusion::skipped ? RunOutcome::cannot_start
                                                                                 : RunOutcome::failure;
+}
+
+// A rerun reads the earlier run's commit from the user's repository.
+Result<> check_commit_exists(const Rerun& rerun) {
+  const auto& source = rerun.recipe.source;
+  const auto& commit = source.uncommitted_changes ? source.parent : source.commit;
+  if (!source.is_repository || commit.empty() || !store::Git{source.directory}.find_commit(commit).empty())
+    return {};
+  return fail("commit {} of run {} is no longer in {}", commit.substr(0, 7), rerun.run.directory.id(),
+              source.directory)
+      .help("start a new run with `wheelmill run`; it reuses the compiled files");
 }
 
 Result<> check_disk(const Settings& settings) {
@@ -109,6 +121,7 @@ Result<RunOutcome> run_prepared(const Arguments& arguments, Preparation& prepare
   const auto start = run::Clock::now();
   const auto& settings = prepared.settings;
   TRY(check_disk(settings));
+  if (rerun != nullptr) TRY(check_commit_exists(*rerun));
   TRY(make_directories(settings.cache_directory));
   const auto hold = TRY(protect_cache_from_gc(settings, prepared.notify));
   auto directory = TRY(store::RunDirectory::create(settings.runs_directory));
@@ -128,10 +141,10 @@ Result<RunOutcome> run_prepared(const Arguments& arguments, Preparation& prepare
   RunServices stores(prepared, directory, snapshot);
   run::KeptCells kept;
   if (rerun != nullptr && rerun->resumes) {
-    kept = run::find_kept_cells(rerun->run.events, rerun->run.directory);
-    auto work = run::find_kept_work(rerun->run.events, kept);
+    auto [cells, work] = find_resumption(rerun->run);
+    kept = std::move(cells);
     work.run = {.run = rerun->recipe.rehearsal_run, .started_ms = rerun->recipe.started_ms};
-    if (!work.cells.empty()) TRY(stores.publisher.resume(work));
+    if (!kept.empty()) TRY(stores.publisher.resume(work));
   }
   stores.prepare_release_event(prepared);
   run::Request request{prepared.loaded.workflow, prepared.plan,     prepared.scope(),      prepared.options,

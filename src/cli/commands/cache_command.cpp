@@ -132,7 +132,7 @@ Command cache_command() {
   const Option json{"--json", "", "Print JSON", &a->json};
   return {
       .name = "cache",
-      .description = "Manage the cache of compiled objects",
+      .description = "Inspect the compile cache, and free disk space",
       .subcommands = {
           {
               .name = "stats",
@@ -144,13 +144,16 @@ Command cache_command() {
           {
               .name = "gc",
               .description = "Remove the least recently used cache entries, old runs and leftover files",
-              .options = {{"--max-size", "SIZE", "The size to keep, such as 5G; 0 empties the cache",
+              .options = {{"--max-size", "SIZE",
+                           "The limit for each cache and for failed jobs' files, such as 5G; 0 empties them",
                            &a->max_size},
                           {"--max-age", "AGE",
-                           "Also remove entries that were not used for this long, such as 30d", &a->max_age},
+                           "Also remove cache entries, and runs with their logs and artifacts, older than "
+                           "this, such as 30d",
+                           &a->max_age},
                           {"--delete-wheels", "", "Also remove runs that hold the only copy of a wheel",
                            &a->delete_wheels}},
-              .examples = {{"Keep at most 5 GB, and remove what was not used for 30 days",
+              .examples = {{"Keep at most 5 GB in each cache, and remove what was not used for 30 days",
                             "--max-size 5G --max-age 30d"}},
               .run = [a] { return collect_garbage(*a); },
           },

@@ -36,7 +36,7 @@ Command rerun_command() {
   for (auto& option : rerun_options_for(*arguments)) options.push_back(std::move(option));
   return {
       .name = "rerun",
-      .description = "Repeat or resume a past run, on the same source",
+      .description = "Repeat or resume a past run; later edits to the code are not used",
       .options = std::move(options),
       .examples = {{"Resume the latest run, with fewer parallel compiles", "--failed --cpus 4"}},
       .run = [arguments] { return run_again(*arguments); },
