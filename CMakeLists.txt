@@ -29,7 +29,7 @@ endif()
 
 # The engine finds the agent and the preloaded library at ../libexec/wheelmill, built or installed.
 set(WHEELMILL_LIBEXEC libexec/wheelmill)
-set(WHEELMILL_AGENT_FOLDER ${PROJECT_BINARY_DIR}/${WHEELMILL_LIBEXEC} CACHE PATH "Where they are built")
+set(WHEELMILL_AGENT_DIRECTORY ${PROJECT_BINARY_DIR}/${WHEELMILL_LIBEXEC} CACHE PATH "Where they are built")
 
 find_package(Threads REQUIRED)
 include(cmake/Embed.cmake)

@@ -31,8 +31,8 @@ foreach(package cli11 cmark-gfm fmt isa-l libboost-headers libzlib lz4-c openssl
                 tomlplusplus yaml zstd)
   file(GLOB record ${environment}/conda-meta/${package}-[0-9]*.json)
   file(READ ${record} record)
-  string(JSON folder GET "${record}" extracted_package_dir)
-  install(DIRECTORY ${folder}/info/licenses/ DESTINATION ${licenses}/${package})
+  string(JSON directory GET "${record}" extracted_package_dir)
+  install(DIRECTORY ${directory}/info/licenses/ DESTINATION ${licenses}/${package})
 endforeach()
 
 # The other systems' agents hold the runtimes of Debian's cross compilers.

@@ -5,7 +5,7 @@ include(ExternalProject)
 set(WHEELMILL_CROSS_AGENTS AUTO CACHE STRING
     "Build the agents for other systems: AUTO for those whose tools are found, ON to require all, OFF for none")
 
-# wheelmill_cross_agent(SYSTEM SOURCE folder PROGRAMS files... NEEDS results of find_*... [OPTIONS -D...])
+# wheelmill_cross_agent(SYSTEM SOURCE directory PROGRAMS files... NEEDS results of find_*... [OPTIONS -D...])
 function(wheelmill_cross_agent system)
   cmake_parse_arguments(arg "" "SOURCE" "PROGRAMS;NEEDS;OPTIONS" ${ARGN})
   foreach(need ${arg_NEEDS})
@@ -32,7 +32,7 @@ function(wheelmill_cross_agent system)
     endif()
   endforeach()
 
-  set(output ${WHEELMILL_AGENT_FOLDER}/${system})
+  set(output ${WHEELMILL_AGENT_DIRECTORY}/${system})
   ExternalProject_Add(
     agent-${system}
     SOURCE_DIR ${arg_SOURCE}
@@ -43,7 +43,7 @@ function(wheelmill_cross_agent system)
       ${CMAKE_COMMAND} -E env --unset=CFLAGS --unset=CXXFLAGS --unset=LDFLAGS --unset=CMAKE_PREFIX_PATH
       ${CMAKE_COMMAND} -S <SOURCE_DIR> -B <BINARY_DIR> -G ${CMAKE_GENERATOR} --log-level WARNING
       --no-warn-unused-cli --toolchain ${PROJECT_SOURCE_DIR}/cmake/${system}.cmake -DFMT_HEADERS=${fmt_alone}
-      -DCMAKE_RUNTIME_OUTPUT_DIRECTORY=${output} -DWHEELMILL_AGENT_FOLDER=${output}
+      -DCMAKE_RUNTIME_OUTPUT_DIRECTORY=${output} -DWHEELMILL_AGENT_DIRECTORY=${output}
       -DCMAKE_EXE_LINKER_FLAGS_RELEASE=-s ${arg_OPTIONS}
     BUILD_COMMAND ${CMAKE_COMMAND} --build <BINARY_DIR>
     BUILD_ALWAYS ON

@@ -1,6 +1,6 @@
 # wheelmill_embed(FILE...)
 #
-# Lets this folder's sources take the text of FILE as a string literal, with #include "FILE.inc".
+# Lets this directory's sources take the text of FILE as a string literal, with #include "FILE.inc".
 function(wheelmill_embed)
   foreach(file ${ARGN})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})

@@ -4,13 +4,13 @@ install(TARGETS wheelmill DESTINATION bin)
 install(TARGETS wheelmill-agent wheelmill-hook DESTINATION ${WHEELMILL_LIBEXEC})
 install(FILES LICENSE DESTINATION share/doc/wheelmill)
 
-# Installs what `wheelmill ARGUMENTS...` prints as share/FOLDER/NAME.
-function(wheelmill_install_output folder name)
-  set(file ${PROJECT_BINARY_DIR}/share/${folder}/${name})
-  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/${folder})
+# Installs what `wheelmill ARGUMENTS...` prints as share/DIRECTORY/NAME.
+function(wheelmill_install_output directory name)
+  set(file ${PROJECT_BINARY_DIR}/share/${directory}/${name})
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/${directory})
   add_custom_command(OUTPUT ${file} COMMAND wheelmill ${ARGN} > ${file} DEPENDS wheelmill)
   add_custom_target(share-${name} ALL DEPENDS ${file})
-  install(FILES ${file} DESTINATION share/${folder})
+  install(FILES ${file} DESTINATION share/${directory})
 endfunction()
 
 wheelmill_install_output(man/man1 wheelmill.1 manual)

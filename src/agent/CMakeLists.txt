@@ -8,5 +8,5 @@ if(NOT WHEELMILL_ENGINE_ONLY)
   # Before glibc 2.34, libstdc++ has only weak references to pthreads, which link nothing from a static
   # library.
   target_link_options(wheelmill-agent PRIVATE LINKER:--whole-archive,-lpthread,--no-whole-archive)
-  set_target_properties(wheelmill-agent PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WHEELMILL_AGENT_FOLDER})
+  set_target_properties(wheelmill-agent PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WHEELMILL_AGENT_DIRECTORY})
 endif()

@@ -6,7 +6,7 @@ wheelmill_library(compile USES base hash PRIVATE ${WHEELMILL_ZSTD_ARCHIVE} ${WHE
 
 if(NOT WHEELMILL_ENGINE_ONLY)
   add_library(wheelmill-hook MODULE hook/hook.c)
-  set_target_properties(wheelmill-hook PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${WHEELMILL_AGENT_FOLDER})
+  set_target_properties(wheelmill-hook PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${WHEELMILL_AGENT_DIRECTORY})
   # Lazy binding would take a lock after vfork.
   target_link_options(wheelmill-hook PRIVATE LINKER:-z,now LINKER:-Bsymbolic-functions)
   # The hook is linked without libc, so that its symbols have no versions and any glibc can supply them.

@@ -164,7 +164,7 @@ Command init_command() {
       .description = "Write a workflow that builds, tests and releases an extension's wheels",
       .options = with_cell_options(
           arguments->cells,
-          {{"folder", "DIRECTORY",
+          {{"directory", "DIRECTORY",
             "The directory with setup.py or pyproject.toml; by default the current directory",
             &arguments->directory},
            {"--import", "MODULE",
