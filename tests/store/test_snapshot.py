@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from cli.scratch_project import marks_in
@@ -70,21 +71,27 @@ def test_a_rerun_leaves_out_a_secret_file_that_the_first_run_saw(project):
 
 
 def test_the_time_of_a_git_lfs_file_does_not_matter(project, need):
-    lfs = need(shutil.which("git-lfs"), "git-lfs")
+    unpacked = Path(__file__).parents[2] / "build/git-lfs/usr/bin"
+    lfs = need(shutil.which("git-lfs", path=unpacked) or shutil.which("git-lfs"), "git-lfs")
     project.env["PATH"] += ":" + os.path.dirname(lfs)
     project.git("lfs", "install", "--skip-repo")
     files = {".gitattributes": "*.bin filter=lfs\n", "w.bin": "contents\n"}
-    project.commit_steps('- uses: actions/checkout@v4\n- run: echo "@@$(tail -1 w.bin) $GITHUB_SHA"', files)
+    steps = """
+        - run: git lfs install --skip-repo
+        - uses: actions/checkout@v4
+        - run: echo "@@$(tail -1 w.bin) $GITHUB_SHA"
+    """
+    project.commit_steps(steps, files)
     project.write({"new": ""})
     os.utime(project.repo / "w.bin", (1e9, 1e9))
     project.git("add", "w.bin")
-    before = project.marks()
+    before = project.marks("--offline")
     assert before[0].startswith("size 9 ")
     os.utime(project.repo / "w.bin")
-    assert project.marks() == before
+    assert project.marks("--offline") == before
 
     project.write({"new.bin": "more contents\n"})
-    project.marks()
+    project.marks("--offline")
     assert len([path for path in (project.repo / ".git/lfs/objects").rglob("*") if path.is_file()]) == 1
 
 
