@@ -12,14 +12,17 @@ from cli.scratch_project import Project
 ORDINARY_USER = 54321
 ROOT = Path(__file__).parent.parent
 
-# `--quick` leaves these out. They compile a lot, install toolchains, or start servers and browsers.
+# `--quick` leaves these out. They compile a lot, install toolchains, start servers or wait.
 SLOW_TESTS = """
-    actions/test_conda.py actions/test_cuda_toolkit.py actions/test_setup_python.py agent/test_macos.py
-    agent/test_privacy.py backend/test_arm.py backend/test_containers.py backend/test_slurm.py
-    backend/test_ssh.py backend/test_windows.py compile/test_hip.py compile/test_memory.py
-    compile/test_nvcc.py compile/test_paths.py compile/test_phases.py forge/test_toolkit.py
-    install/test_install.py report/test_report.py run/test_kills.py run/test_waits.py scaffold/test_init.py
-    wheel/test_torch_pin.py
+    actions/test_checkout.py actions/test_conda.py actions/test_cuda_toolkit.py actions/test_setup_python.py
+    agent/test_macos.py agent/test_privacy.py backend/test_arm.py backend/test_containers.py
+    backend/test_slurm.py backend/test_ssh.py backend/test_windows.py cli/test_isolation.py
+    cli/test_sharing.py compile/test_exec.py compile/test_hip.py compile/test_launcher.py
+    compile/test_memory.py compile/test_nvcc.py compile/test_paths.py compile/test_phases.py
+    forge/test_release_push.py forge/test_toolkit.py forge/test_unpushed.py index/test_index.py
+    install/test_install.py report/test_live_view.py report/test_report.py report/test_served_runs.py
+    run/test_kills.py run/test_waits.py scaffold/test_init.py wheel/test_audit.py wheel/test_gpu_code.py
+    wheel/test_retag.py wheel/test_torch_pin.py
 """
 
 

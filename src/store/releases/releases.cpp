@@ -1,6 +1,7 @@
 #include "store/releases/releases.hpp"
 
 #include <algorithm>
+#include <cerrno>
 
 #include "base/encoding.hpp"
 #include "base/files.hpp"
@@ -72,7 +73,7 @@ Result<Asset> parse_asset(const json::Value& json, const std::string& record) {
 // Returns a null value if the file does not exist, for example because another process has removed it.
 Result<json::Value> read_record(const std::string& file, json::Kind kind) {
   const auto text = read_file(file);
-  if (!text && !link_info(file)) return json::Value();
+  if (!text && text.error().system_code == ENOENT) return json::Value();
   auto json = json::from_json(TRY(text));
   if (!json) return damaged_record(file, json.error().message);
   if (!json->is(kind)) return damaged_record(file, fmt::format("it is not {}", json::describe(kind)));
