@@ -9,6 +9,7 @@ namespace wheelmill::win32 {
 std::wstring wide(std::string_view text) {
   const int size = static_cast<int>(text.size());
   std::wstring units(text.size(), L'\0');
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): `size` is passed too.
   units.resize(MultiByteToWideChar(CP_UTF8, 0, text.data(), size, units.data(), size));
   return units;
 }
@@ -16,6 +17,7 @@ std::wstring wide(std::string_view text) {
 std::string narrow(std::wstring_view text) {
   const int size = static_cast<int>(text.size());
   std::string bytes(3 * text.size(), '\0');
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): `size` is passed too.
   bytes.resize(WideCharToMultiByte(CP_UTF8, 0, text.data(), size, bytes.data(), 3 * size, nullptr, nullptr));
   return bytes;
 }
