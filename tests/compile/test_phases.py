@@ -187,6 +187,18 @@ until [ -e began-arch=sm_80 -a -e began-arch=sm_90 ]; do sleep 0.02; done
     assert list((tmp_path / "my tmp").iterdir()) == []
 
 
+def test_verification_covers_a_hit_after_lines_moved(machine: Machine, tmp_path: Path, need: Need) -> None:
+    need(find_nvcc(), "nvcc")
+    # This cicc depends on a file that is in no key.
+    script = """for word; do case $word in *.ii) [ -e odd ] && sed -i 's/x [*] 2/x * 5/' "$word"; esac; done"""
+    command = f"{toolkit_with(tmp_path, 'nvvm/bin/cicc', script)} -Iinclude -w -c k.cu {SM_80}"
+    project = write(tmp_path / "project", FILES)
+    assert reused(machine, command, project, like_plain=False) == 0
+    write(project, {"odd": "", "include/lib/h.h": f"\n{HEADER}"})
+    ran = machine.run(command, project, {"WHEELMILL_VERIFY_PERCENT": "100"})
+    assert ran.status == 1 and "verification failed" in ran.messages, ran
+
+
 def test_a_toolkit_of_an_unknown_version_shares_whole_files(
     machine: Machine, tmp_path: Path, need: Need
 ) -> None:
