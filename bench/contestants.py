@@ -4,15 +4,13 @@ import json
 import shlex
 import shutil
 import subprocess
-import tempfile
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from caches import CCACHE_REFUSALS, CCACHE_SETTINGS, ccache_statistics, sccache
 from results import Counts, Result, timed
-from workload import CORES, WORKFLOW_PATH, Workload
+from workload import CORES, WORKFLOW_PATH, Workload, python_directories
 
 
 @dataclass(frozen=True)
@@ -97,13 +95,10 @@ def one_per_core(versions: list[str]) -> list[list[str]]:
 
 
 def run_ccache(trial: Trial) -> Result:
-    settings = {
+    settings = CCACHE_SETTINGS | {
         "CCACHE_DIR": str(trial.folder / "cache"),
-        "CCACHE_CONFIGPATH": "/dev/null",
         # act gives each cell a random directory. ccache makes the paths below this one relative.
         "CCACHE_BASEDIR": str(trial.folder),
-        "CCACHE_NOHASHDIR": "1",
-        "CCACHE_SLOPPINESS": "include_file_ctime,include_file_mtime,locale,system_headers,time_macros",
     }
     versions = list(trial.workload.pythons)
     # With ccache, a cell cannot wait for another cell's compile. So if cache hits are possible, the first
@@ -111,8 +106,7 @@ def run_ccache(trial: Trial) -> Result:
     batches = [versions[:1], versions[1:]] if trial.workload.fixed_torch_path else one_per_core(versions)
     timing = timed(act(trial, settings | through_cache(trial, "ccache"), batches))
 
-    printed = subprocess.check_output(["ccache", "--print-stats"], env=trial.env | settings, text=True)
-    stats = {name: int(value) for name, value in map(str.split, printed.splitlines())}
+    stats = ccache_statistics(trial.env | settings)
     counts = Counts(
         compiled=stats["cache_miss"],
         reused=stats["direct_cache_hit"] + stats["preprocessed_cache_hit"],
@@ -121,55 +115,25 @@ def run_ccache(trial: Trial) -> Result:
     return Result("act+ccache", timing, counts, {name: value for name, value in stats.items() if value})
 
 
-# The counters for compiles that ccache cannot cache. Version queries and links have other counters.
-CCACHE_REFUSALS = (
-    "bad_compiler_arguments",
-    "multiple_source_files",
-    "preprocessor_error",
-    "unsupported_code_directive",
-    "unsupported_compiler_option",
-    "unsupported_source_language",
-)
-
-
-@contextmanager
-def sccache_server(trial: Trial) -> Iterator[dict[str, str]]:
-    """Start a private server on a Unix socket, and yield the environment variables that select it."""
-    with tempfile.TemporaryDirectory() as short_path, (trial.folder / "server.log").open("wb") as log:
-        socket = Path(short_path) / "socket"
-        settings = {
-            "SCCACHE_SERVER_UDS": str(socket),
-            "SCCACHE_DIR": str(trial.folder / "cache"),
-            "SCCACHE_IDLE_TIMEOUT": "0",
-        }
-        env = trial.env | settings | {"SCCACHE_START_SERVER": "1", "SCCACHE_NO_DAEMON": "1"}
-        with subprocess.Popen(["sccache"], env=env, stdout=log, stderr=log) as server:
-            try:
-                while not socket.exists():
-                    if server.poll() is not None:
-                        raise RuntimeError(f"sccache's server did not start; see {log.name}")
-                    time.sleep(0.05)
-                yield settings
-            finally:
-                server.terminate()
-
-
 def run_sccache(trial: Trial) -> Result:
-    versions = list(trial.workload.pythons)
-    job_env = through_cache(trial, "sccache")
-    batches = one_per_core(versions)
-    if trial.workload.fixed_torch_path:
-        # sccache needs identical absolute paths, so the cells run one after another in the same directory.
-        job_env["CELL_FOLDER"] = str(trial.folder / "cell")
-        batches = [[version] for version in versions]
-    with sccache_server(trial) as settings:
-        timing = timed(act(trial, settings | job_env, batches))
-        show_stats = ["sccache", "--show-stats", "--stats-format=json"]
-        stats = json.loads(subprocess.check_output(show_stats, env=trial.env | settings))["stats"]
+    pythons = trial.workload.pythons
+    # The server must know each cell's directories when it starts, so act's random directories will not do.
+    cells = trial.folder / "cells"
+    varying = [
+        directory
+        for version, interpreter in pythons.items()
+        for directory in python_directories(interpreter, cells / version)
+    ]
+    job_env = through_cache(trial, "sccache") | {"CELLS": str(cells)}
+    # With sccache, a cell cannot wait for another cell's compile. So the first cell runs alone.
+    versions = list(pythons)
+    with sccache(trial.folder, cells, varying) as tool:
+        timing = timed(act(trial, tool.env | job_env, [versions[:1], versions[1:]]))
+        counters = tool.counters()
 
     def source_files(outcome: str) -> int:
         # The other languages are nvcc's inner steps, which sccache also caches one by one.
-        return sum(stats[outcome]["counts"].get(language, 0) for language in ("C/C++", "CUDA"))
+        return counters[f"C/C++ {outcome}"] + counters[f"CUDA {outcome}"]
 
-    counts = Counts(source_files("cache_misses"), source_files("cache_hits"), stats["requests_not_cacheable"])
-    return Result("act+sccache", timing, counts, stats)
+    counts = Counts(source_files("misses"), source_files("hits"), counters["uncached"])
+    return Result("act+sccache", timing, counts, dict(counters))

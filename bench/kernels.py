@@ -1,158 +1,247 @@
 #!/usr/bin/env python3
-"""Measure shared compilation on flash-attention's kernel files, built through torch's BuildExtension."""
+"""Compare plain nvcc, ccache, sccache and wheelmill on kernel files of an outside project.
+
+The parts:
+  matrix  Build one cell for each environment from an empty cache. Then build the cells of --then, and
+          rebuild the first cells after each --edit, with the same cache. Plain nvcc builds one cell.
+  hit     Time a warm cache hit on the first file, and take the median.
+  miss    Time a cache miss on the first file. All contestants share one CPU at the same time, so that other
+          load slows them equally. Only the CPU time is meaningful.
+  limits  Check that wheelmill keeps to --memory with MAX_JOBS=144, and uses all CPUs with MAX_JOBS=1.
+"""
 
 import argparse
 import json
 import os
-import shutil
+import statistics
 import subprocess
 import sys
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 
-from kernel_builds import Build, Cell, Project, Usage, run_builds
-from wheel_matrix import existing_path
-from workload import CORES, python_version
+import caches
+from arguments import ListFileParser, existing_path, positive_number, require_tools
+from caches import Tool, empty_directory
+from extension import (
+    Environment,
+    Extension,
+    add_extension_options,
+    add_host_function,
+    environment,
+    read_extension,
+)
+from kernel_builds import BuildError, Cell, Cost, in_parallel, measure
+from kernel_results import PEERS, Measurement, Results, as_table
+from kernel_samples import sample_during
+from workload import CORES
 
-FILES = [f"flash_fwd_hdim{size}_{kind}_causal_sm80.cu" for size in (32, 64, 96) for kind in ("fp16", "bf16")]
-MEMORY = "6G"
-Figures = dict[str, object]
-
-
-def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add = parser.add_argument
-    add("--project", type=existing_path, required=True, help="a checkout, with csrc/cutlass; it is only read")
-    add("--cuda-home", type=existing_path, required=True, help="CUDA 13, with bin/nvcc, include and lib")
-    add("--python", type=existing_path, nargs="+", required=True, help="an interpreter for each cell")
-    add(
-        "--torch",
-        nargs=2,
-        required=True,
-        metavar="REQUIREMENT",
-        help="two requirements, such as torch==2.11.0",
-    )
-    add("--work", type=Path, required=True, help="the directory for environments, logs and results")
-    add("--wheelmill", type=existing_path, required=True, metavar="BINARY", help="the wheelmill to measure")
-    add("--files", nargs="+", default=FILES, metavar="NAME", help="files of csrc/flash_attn/src")
-    add("--architecture", default="80", metavar="N", help="the one GPU architecture")
-    add("--disable", nargs="+", default=[], metavar="FEATURE", help="features to disable, such as ALIBI")
-    add("--only", choices=PARTS, nargs="+", default=list(PARTS), help="the parts to run")
-    arguments = parser.parse_args()
-    sources = [arguments.project / "csrc/flash_attn/src" / name for name in arguments.files]
-    for needed in (*sources, arguments.project / "csrc/cutlass/include", arguments.cuda_home / "bin/nvcc"):
-        if not needed.exists():
-            parser.error(f"{needed} does not exist")
-    if missing := [tool for tool in ("uv", "objcopy", "taskset") if shutil.which(tool) is None]:
-        parser.error(f"not on PATH: {', '.join(missing)}")
-    return arguments
+CONTESTANTS = ("plain", "wheelmill", *PEERS)
+ONE_CELL = "One cell"
 
 
-def make_cell(work: Path, interpreter: Path, torch: str) -> Cell:
-    cell = Cell(work / "environments" / f"{torch.replace('=', '')}-python{python_version(interpreter)}")
-    if not cell.python.exists():
-        subprocess.run(["uv", "venv", "--quiet", "--python", interpreter, cell.environment], check=True)
-    install = ["uv", "pip", "install", "--quiet", f"--python={cell.python}"]
-    subprocess.run([*install, torch, "setuptools", "ninja", "numpy"], check=True)
-    return cell
+@dataclass(frozen=True)
+class Benchmark:
+    options: argparse.Namespace
+    extension: Extension
+    work: Path
+    results: Results
+
+    @property
+    def source(self) -> Path:
+        return self.work / "source"
+
+    def cell(self, contestant: str, tool: Tool, where: Environment) -> Cell:
+        return Cell(self.extension, self.source, where, tool, self.work / contestant / where.name)
+
+    @contextmanager
+    def empty_cache(self, contestant: str, environments: list[Environment]) -> Iterator[Tool]:
+        directory = empty_directory(self.work / contestant)
+        varying = self.varying_directories(environments) if len(set(environments)) > 1 else []
+        if contestant == "sccache":
+            with caches.sccache(directory, self.source, varying) as tool:
+                yield tool
+        elif contestant == "ccache":
+            yield caches.ccache(directory, self.source, varying)
+        elif contestant == "wheelmill":
+            yield caches.wheelmill(self.options.wheelmill, directory)
+        else:
+            yield Tool()
+
+    def varying_directories(self, environments: list[Environment]) -> list[str]:
+        return sorted(
+            {path for each in environments for path in (each.site_packages, each.prefix, each.python_headers)}
+            | {str(self.source / each.build_temp) for each in environments}
+        )
 
 
-def seconds(*usages: Usage) -> float:
-    return round(sum(sum(usage.seconds_by_file.values()) for usage in usages), 2)
+def describe(environments: list[Environment]) -> str:
+    pythons = dict.fromkeys(each.python for each in environments)
+    torches = dict.fromkeys(each.torch for each in environments)
+    return f"Python {' '.join(pythons)}, torch {' '.join(torches)}"
 
 
-def by_file(usage: Usage, plain: Usage) -> Figures:
-    return {
-        name: {"seconds": round(cost, 2), "of_plain": round(cost / plain.seconds_by_file[name], 4)}
-        for name, cost in sorted(usage.seconds_by_file.items())
-    }
+def build_cells(cells: list[Cell], schedule: str, max_parallel: int | None) -> None:
+    """ccache and sccache do not wait for another cell's compile, so a staged start gives them more hits."""
+    leaders = {cell.environment.torch: cell for cell in reversed(cells)}.values()
+    first = [cell for cell in cells if schedule == "together" or cell in leaders]
+    for batch in (first, [cell for cell in cells if cell not in first]):
+        in_parallel([cell.build for cell in batch], max_parallel)
 
 
-def check_gpu_code(plain: Usage, *shared: Usage) -> None:
-    if any(usage.gpu_code != plain.gpu_code for usage in shared):
-        sys.exit("error: a shared object's GPU code differs from plain nvcc's")
+def run_rounds(benchmark: Benchmark, contestant: str, schedule: str) -> None:
+    options = benchmark.options
+    rounds = [(describe(options.environments), options.environments, None)]
+    if options.then:
+        rounds.append((f"Then {describe(options.then)}", options.then, None))
+    for number, header in enumerate(options.edit, 1):
+        rounds.append((f"Edit {number}, of {Path(header).name}", options.environments, header))
+
+    benchmark.extension.copy_to(benchmark.source)
+    with benchmark.empty_cache(contestant, options.environments + options.then) as tool:
+        for work, environments, header in rounds:
+            if header:
+                add_host_function(benchmark.source / header)
+            cells = [benchmark.cell(contestant, tool, each) for each in environments]
+            cost = measure(tool, partial(build_cells, cells, schedule, options.max_parallel))
+            benchmark.results.add(Measurement(work, contestant, schedule, cost))
 
 
-def measure_miss(project: Project, cells: list[list[Cell]]) -> Figures:
-    """Compare a cache miss with a plain compile.
-
-    Both compile one file at the same time on one CPU, so that other load slows them equally.
-    """
-    project.empty_cache()
-    files, cell = project.files[:1], cells[0][0]
-    pinned = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
-    plain, miss = run_builds(
-        project,
-        [
-            Build("miss-plain", cell, files, pinned, shared=False),
-            Build("miss", cell, files, [*pinned, *project.exec_command()]),
-        ],
-    ).usages
-    [hit] = run_builds(project, [Build("hit", cells[0][-1], files, project.exec_command())]).usages
-    check_gpu_code(plain, miss, hit)
-    return {"plain_seconds": seconds(plain), "miss": by_file(miss, plain), "hit": by_file(hit, plain)}
+def measure_matrix(benchmark: Benchmark) -> None:
+    options = benchmark.options
+    for contestant in options.only:
+        if contestant == "plain":
+            benchmark.extension.copy_to(benchmark.source)
+            cell = benchmark.cell(contestant, Tool(), options.environments[0])
+            benchmark.results.add(Measurement(ONE_CELL, contestant, "", measure(cell.tool, cell.build)))
+        else:
+            for schedule in options.schedules if contestant in PEERS else ["together"]:
+                run_rounds(benchmark, contestant, schedule)
 
 
-def measure_matrix(project: Project, cells: list[list[Cell]]) -> Figures:
-    def builds(name: str, row: list[Cell], jobs: int, *options: str) -> list[Build]:
-        command = project.exec_command(*options)
-        return [Build(f"{name}-{i}", cell, project.files, command, jobs) for i, cell in enumerate(row)]
-
-    project.empty_cache()
-    # The uncached cell runs at the same time, under the same load. With --cpus=144, only memory limits the
-    # number of parallel compiles.
-    one_cell = Build("plain", cells[0][0], project.files, [], CORES, shared=False)
-    cold = run_builds(project, [one_cell, *builds("cold", cells[0], 144, "--cpus=144", f"--memory={MEMORY}")])
-    plain, *first = cold.usages
-    [warm] = run_builds(project, builds("warm", cells[0][-1:], CORES)).usages
-    check_gpu_code(plain, *first, warm)
-    # Run one cell alone, because four cells would keep the cores busy even with MAX_JOBS=1.
-    lone = run_builds(project, builds("lone", cells[1][:1], 1))
-    second = lone.usages + run_builds(project, builds("second", cells[1][1:], CORES)).usages
-    return {
-        "plain_seconds": {name: round(cost, 2) for name, cost in sorted(plain.seconds_by_file.items())},
-        "one_cell_seconds": seconds(plain),
-        "cold": {"seconds": seconds(*first), "of_one_cell": round(seconds(*first) / seconds(plain), 3)},
-        "warm": by_file(warm, plain),
-        "two_torch_versions": {
-            "seconds": seconds(*first, *second),
-            "of_one_cell": round(seconds(*first, *second) / seconds(plain), 3),
-            "files_with_equal_gpu_code": len(plain.gpu_code.items() & second[0].gpu_code.items()),
-        },
-        "max_jobs_144": {
-            "memory": MEMORY,
-            "peak_bytes_of_compiles": max(sample.compile_bytes for sample in cold.samples),
-            "peak_bytes_with_pythons": max(sample.all_bytes for sample in cold.samples),
-            "most_running": max(sample.running for sample in cold.samples),
-        },
-        "max_jobs_1": {"cores": CORES, "share_of_cores_with_work": lone.share_busy(CORES)},
-    }
+def time_calls(cell: Cell, count: int) -> Cost:
+    """Return the median cost of a compiler call, with its share of the server's CPU time."""
+    counters, server = cell.tool.counters(), cell.tool.server_seconds()
+    cpu, wall = zip(*cell.time_compiles(count), strict=True)
+    server_share = (cell.tool.server_seconds() - server) / count
+    new_counters = dict(cell.tool.counters() - counters)
+    return Cost(statistics.median(cpu) + server_share, statistics.median(wall), new_counters)
 
 
-PARTS: dict[str, Callable[[Project, list[list[Cell]]], Figures]] = {
-    "miss": measure_miss,
+def measure_hit(benchmark: Benchmark) -> None:
+    where = benchmark.options.environments[0]
+    benchmark.extension.copy_to(benchmark.source)
+    for contestant in benchmark.options.only:
+        with benchmark.empty_cache(contestant, [where]) as tool:
+            cell = benchmark.cell(contestant, tool, where)
+            cost = time_calls(cell, 1)
+            if contestant != "plain":
+                # The first hit may still fill a cache of file hashes.
+                time_calls(cell, 1)
+                cost = time_calls(cell, benchmark.options.runs or 21)
+            benchmark.results.add(Measurement("A warm hit", contestant, "", cost))
+
+
+def measure_miss(benchmark: Benchmark) -> None:
+    where = benchmark.options.environments[0]
+    benchmark.extension.copy_to(benchmark.source)
+    costs: dict[str, list[Cost]] = {contestant: [] for contestant in benchmark.options.only}
+
+    def miss(contestant: str, tool: Tool) -> None:
+        costs[contestant].append(time_calls(benchmark.cell(contestant, tool, where), 1))
+
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    for _ in range(benchmark.options.runs or 1):
+        with ExitStack() as stack:
+            tools = {name: stack.enter_context(benchmark.empty_cache(name, [where])) for name in costs}
+            in_parallel([partial(miss, name, tool) for name, tool in tools.items()])
+        for contestant, runs in costs.items():
+            cpu = statistics.mean(run.cpu_seconds for run in runs)
+            counters = sum((Counter(run.counters) for run in runs), Counter[str]())
+            benchmark.results.add(Measurement("A cold miss", contestant, "", Cost(cpu, None, dict(counters))))
+
+
+def measure_limits(benchmark: Benchmark) -> None:
+    options = benchmark.options
+    benchmark.extension.copy_to(benchmark.source)
+
+    def build(environments: list[Environment], jobs: int, *limits: str) -> None:
+        tool = caches.wheelmill(options.wheelmill, empty_directory(benchmark.work / "wheelmill"), *limits)
+        in_parallel([partial(benchmark.cell("wheelmill", tool, each).build, jobs) for each in environments])
+
+    def report(line: str) -> None:
+        print(line, flush=True)
+        with (benchmark.work / "limits.txt").open("a") as file:
+            print(line, file=file)
+
+    samples = sample_during(lambda: build(options.environments, 144, "--cpus=144", "--memory=6G"))
+    peak = max(sample.resident_bytes for sample in samples)
+    report(f"MAX_JOBS=144, --cpus 144 and --memory 6G: the compiles peaked at {peak / 1e9:.1f} GB")
+    # Several cells would keep the CPUs busy even with MAX_JOBS=1.
+    samples = sample_during(lambda: build(options.environments[:1], 1))
+    busy = statistics.mean(min(sample.running, CORES) / CORES for sample in samples)
+    report(f"MAX_JOBS=1: the {CORES} CPUs had a runnable compiler {busy:.0%} of the time")
+
+
+PARTS: dict[str, Callable[[Benchmark], None]] = {
     "matrix": measure_matrix,
+    "hit": measure_hit,
+    "miss": measure_miss,
+    "limits": measure_limits,
 }
 
 
+def parse_arguments() -> argparse.Namespace:
+    parser = ListFileParser(__doc__)
+    add = parser.add_argument
+    add("part", choices=PARTS, help="what to measure")
+    add("--work", type=Path, required=True, help="the directory for caches, logs and results.jsonl")
+    add("--wheelmill", type=existing_path, required=True, metavar="BINARY", help="the wheelmill to measure")
+    add("--only", choices=CONTESTANTS, nargs="+", default=CONTESTANTS, help="the contestants to run")
+    add("--runs", type=positive_number, help="how many hits (default: 21) or misses (default: 1) to time")
+    add_extension_options(parser)
+    add = parser.add_argument_group("the matrix").add_argument
+    add("--then", type=environment, nargs="+", default=[], metavar="DIRECTORY", help="further environments")
+    add("--edit", nargs="+", default=[], metavar="HEADER", help="add a host function to each header in turn")
+    add("--max-parallel", type=positive_number, metavar="N", help="run at most N cells at the same time")
+    add(
+        "--schedules",
+        choices=("together", "staged"),
+        nargs="+",
+        default=["together"],
+        help="how the cells of ccache and sccache start: all together, as wheelmill's do (the default), or "
+        "staged, with one cell for each torch version before the others",
+    )
+    arguments = parser.parse_args()
+    for cells in (arguments.environments, arguments.then):
+        if len({each.name for each in cells}) != len(cells):
+            parser.error("two environments have the same versions of Python and torch")
+    return arguments
+
+
 def main() -> None:
-    arguments = parse_arguments()
-    work = arguments.work.resolve()
-    cells = [[make_cell(work, python, torch) for python in arguments.python] for torch in arguments.torch]
-    flags = [f"-DFLASHATTENTION_DISABLE_{feature}" for feature in arguments.disable]
-    # Without a seed, nvcc puts its process id into symbol names, and objects could not be compared.
-    flags += [
-        "--frandom-seed=1",
-        "-gencode",
-        f"arch=compute_{arguments.architecture},code=sm_{arguments.architecture}",
-    ]
-    project = Project(work, arguments.wheelmill, arguments.cuda_home, arguments.files, flags)
-    project.copy_from(arguments.project)
-    results: Figures = {"setup": vars(arguments)}
-    for part in arguments.only:
-        results[part] = PARTS[part](project, cells)
-        print(json.dumps({part: results[part]}, indent=2), flush=True)
-        (work / "results.json").write_text(json.dumps(results, indent=2, default=str) + "\n")
+    options = parse_arguments()
+    work = options.work.resolve()
+    extension = read_extension(options, options.edit, work)
+    peers = [name for name in PEERS if name in options.only and options.part != "limits"]
+    require_tools(["bwrap", "c++", "ninja", *peers])
+    versions = {
+        name: subprocess.check_output([name, "--version"], text=True).partition("\n")[0]
+        for name in ("c++", str(options.wheelmill), *peers)
+    }
+    work.mkdir(parents=True, exist_ok=True)
+    results = Results(
+        work / "results.jsonl", json.loads(json.dumps(asdict(extension), default=str)), versions
+    )
+    try:
+        PARTS[options.part](Benchmark(options, extension, work, results))
+    except BuildError as error:
+        sys.exit(f"error: {error}")
+    if measurements := results.read():
+        print("\n" + as_table(measurements, ONE_CELL))
 
 
 if __name__ == "__main__":

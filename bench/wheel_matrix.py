@@ -11,17 +11,12 @@ from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
+from arguments import existing_path
 from contestants import Trial, run_ccache, run_sccache, run_wheelmill
 from results import Result, as_json, as_table
 from workload import CORES, Workload, create_repository, python_version, warm_downloads
 
 CONTESTANTS = ("wheelmill", "ccache", "sccache")
-
-
-def existing_path(text: str) -> Path:
-    if not os.path.exists(text):
-        raise argparse.ArgumentTypeError(f"{text} does not exist")
-    return Path(text).resolve()
 
 
 def variable(text: str) -> tuple[str, str]:

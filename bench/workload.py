@@ -31,9 +31,10 @@ jobs:
       - name: Set up the build folder
         env:
           INTERPRETER: ${{{{ matrix.interpreter }}}}
+          VERSION: ${{{{ matrix.python }}}}
         run: |
-          cell="${{CELL_FOLDER:-$RUNNER_TEMP/cell}}"
-          rm -rf "$cell"
+          cell="$RUNNER_TEMP/cell"
+          if [ -n "$CELLS" ]; then cell="$CELLS/$VERSION"; fi
           uv venv --quiet --python "$INTERPRETER" "$cell/venv"
           cp -a . "$cell/source"
           echo "CELL_FOLDER=$cell" >> "$GITHUB_ENV"
@@ -81,6 +82,17 @@ class Workload:
 def python_version(interpreter: Path) -> str:
     program = "import sysconfig; print(sysconfig.get_python_version())"
     return subprocess.check_output([interpreter, "-c", program], text=True).strip()
+
+
+def python_directories(interpreter: Path, cell: Path) -> list[str]:
+    """Return the directories of a cell's build whose paths differ between Pythons."""
+    program = (
+        "import sys, sysconfig; print(sysconfig.get_path('include'));"
+        "print(f'source/build/temp.{sysconfig.get_platform()}-{sys.implementation.cache_tag}')"
+    )
+    headers, build = subprocess.check_output([interpreter, "-c", program], text=True).splitlines()
+    library = f"venv/lib/python{python_version(interpreter)}"
+    return [headers, *map(str, (cell, cell / library, cell / build))]
 
 
 def workflow_text(workload: Workload) -> str:
