@@ -17,6 +17,7 @@ SLOW_TESTS = """
     actions/test_checkout.py actions/test_conda.py actions/test_cuda_toolkit.py actions/test_setup_python.py
     agent/test_macos.py agent/test_privacy.py backend/test_arm.py backend/test_containers.py
     backend/test_slurm.py backend/test_ssh.py backend/test_windows.py cli/test_isolation.py
+    compile/test_build_systems.py
     cli/test_sharing.py compile/test_exec.py compile/test_hip.py compile/test_launcher.py
     compile/test_memory.py compile/test_nvcc.py compile/test_paths.py compile/test_phases.py
     forge/test_release_push.py forge/test_toolkit.py forge/test_unpushed.py index/test_index.py

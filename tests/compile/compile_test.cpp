@@ -1,4 +1,5 @@
 #include "compile/args/call.hpp"
+#include "compile/args/response_files.hpp"
 #include "compile/args/words.hpp"
 #include "compile/hook/names.h"
 #include "compile/key/duplicate_headers.hpp"
@@ -49,6 +50,32 @@ RC_GTEST_PROP(ShellWords, UndoQuoting, (const std::string& word)) {
   RC_ASSERT(words_of("'" + replace_all(word, "'", R"('\'')") + "'") == Strings{word});
 }
 
+TEST(ResponseFiles, FollowEachCompilersQuoting) {
+  constexpr std::string_view text = "-I\"a b\"\r\n\t-DC='c' d\\ e\n";
+  EXPECT_THAT(split_response_file(text, Quoting::gcc).words, ElementsAre("-Ia b", "-DC=c", "d e"));
+  EXPECT_THAT(split_response_file(text, Quoting::nvcc).words, ElementsAre("-Ia b", "-DC='c'", "d e"));
+  for (const auto quoting : {Quoting::gcc, Quoting::nvcc}) {
+    EXPECT_EQ(split_response_file(text, quoting).doubt, "");
+    for (const char* unclear : {"\"a", "a\\", "a\\\nb", "\"\"", R"("\n")", "a\fb"})
+      EXPECT_NE(split_response_file(unclear, quoting).doubt, "") << unclear;
+  }
+}
+
+RC_GTEST_PROP(ResponseFiles, UndoEscapes, ()) {
+  const Strings pieces{"a", " ", "\t", "'", "\"", "\\", "@", "#"};
+  const Strings words{"-D" + join(pick_pieces(pieces), ""), "-I" + join(pick_pieces(pieces), "")};
+  std::string text;
+  for (const auto& word : words) {
+    for (const char c : word) text += {'\\', c};
+    text += "\r\n";
+  }
+  const auto read = split_response_file(text, Quoting::gcc);
+  RC_ASSERT(read.words == words && read.doubt.empty());
+  // Any text is split without reading out of bounds.
+  const auto any = join(pick_pieces(pieces), "");
+  RC_ASSERT(join(split_response_file(any, Quoting::nvcc).words, "").size() <= any.size());
+}
+
 TEST(GccCall, ClassifiesArguments) {
   const auto call =
       parse_gcc_call(words_of("-pthread -B /conda/compiler_compat -fno-strict-overflow -isystem "
@@ -62,8 +89,9 @@ TEST(GccCall, ClassifiesArguments) {
 }
 
 TEST(GccCall, RefusesOptionsThatBeginLikeKnownOnes) {
-  for (const std::string option : {"-Wa,-al=x", "-Wp,-MD,x", "-I-", "-include-pch x", "-mllvm -x", "-ObjC",
-                                   "-fPICK", "-gsplit-dwarf", "-fno-such-thing", "-o"}) {
+  for (const std::string option :
+       {"-Wa,-al=x", "-Wp,-MD,x", "-Wp,-DA,-MD,x", "-Xclang -load", "-fbuiltin-module-map", "-I-",
+        "-include-pch x", "-mllvm -x", "-ObjC", "-fPICK", "-gsplit-dwarf", "-fno-such-thing", "-o"}) {
     EXPECT_THAT(parse_gcc_call(words_of("-c a.c " + option)).refusal, HasSubstr("the option -")) << option;
   }
 }
@@ -76,8 +104,8 @@ TEST(NvccCall, KnowsTheOptionsOfRealBuilds) {
       "-gencode arch=compute_80,code=sm_80 -Xfatbin -compress-all -Xcudafe --diag_suppress=177"));
   EXPECT_EQ(call.refusal, "");
   EXPECT_EQ(call.output(), "k.o");
-  for (const std::string option :
-       {"--keep", "-time x", "-optf x", "-odir x", "-Xptxas -o,x", "-ptx", "-dlto"}) {
+  for (const std::string option : {"--keep", "-time x", "-optf x", "-odir x", "-Xptxas -o,x", "-ptx", "-v",
+                                   "-lib", "-ltoir", "-fstack-usage"}) {
     EXPECT_NE(parse_nvcc_call(words_of("-c k.cu " + option)).refusal, "") << option;
   }
 }
@@ -107,8 +135,8 @@ TEST(PathNames, HideACellsDirectoriesFromTheKey) {
   EXPECT_EQ(names.key.map("/w/p/env/site-packages/torch/include/c10/Half.h"),
             "site-packages/torch/include/c10/Half.h");
   EXPECT_EQ(names.key.map("/w/lib/a.h"), "include/a.h");
-  EXPECT_EQ(names.key.map("/w/p/build/temp.linux-x86_64-cpython-312"), "./build/temp");
-  EXPECT_EQ(names.output_in_key("/w/p/build/temp.linux-x86_64-cpython-312/w/p/k.o"), "./build/temp/./k.o");
+  EXPECT_EQ(names.key.map("/w/p/build/temp.linux-x86_64-cpython-312"), "build");
+  EXPECT_EQ(names.output_in_key("/w/p/build/temp.linux-x86_64-cpython-312/w/p/k.o"), "build/./k.o");
   for (const char* path : {"/w/p2/a.h", "relative/a.h", "/has=sign/a.h", "/usr/include/stdio.h"}) {
     EXPECT_EQ(names.key.map(path), path);
   }
@@ -124,9 +152,7 @@ TEST(PathNames, ChangeInTheObjectOnlyWhatDiffersBetweenPythons) {
                   "-ffile-prefix-map=/opt/python3.12/inc/=/opt/python3/inc/",
                   "-ffile-prefix-map=/w/p/build/temp.linux-x86_64-cpython-312=/w/p/build/temp"));
   EXPECT_EQ(names.device.map("/w/p/inc/a.h"), "./inc/a.h");
-  // A debugger needs the working directory to find these.
-  for (const char* include : {"relative", "/w/p/build/temp.linux-x86_64-cpython-312/generated"})
-    EXPECT_THAT(cell("/w/p", {include}).object.options(), testing::IsEmpty()) << include;
+  EXPECT_THAT(names.debug_options(), testing::IsEmpty());
 }
 
 TEST(Preprocessed, DetectsWhenThePathsLengthMatters) {

@@ -156,7 +156,6 @@ INPUTS = {
     "a.s": "nop\n",
     "a.ii": ADDS,
     "data": ".byte 1\n",
-    "flags": "-O2 -c a.c\n",
     "specs": "*cc1:\n+ -O2\n\n",
     "ignored": "fun:f\n",
     "incbin.c": r'asm(".incbin \"data\"");',
@@ -169,7 +168,6 @@ INPUTS = {
 
 # Maps a command to a part of the reason why it is not cached.
 REFUSALS = {
-    "gcc @flags": "@file",
     "gcc -specs=specs -c a.c": "-specs",
     "clang -fsanitize=undefined -fsanitize-ignorelist=ignored -c a.c": "-fsanitize-ignorelist",
     "gcc -fprofile-use -c a.c": "-fprofile-use",

@@ -27,18 +27,21 @@ bool matches(std::string_view word, std::string_view name, Form form) {
   return form == Form::assigned ? word[name.size()] == '=' : form != Form::flag;
 }
 
+struct Option {
+  std::string_view name;
+  const OptionGroup* group;
+};
+
 // Parses the option at `words[at]`, and advances `at` past it.
-Argument take_option(const Strings& words, size_t& at, std::span<const OptionGroup> known) {
+Argument take_option(const Strings& words, size_t& at, std::span<const Option> known) {
   const auto& written = words[at++];
   const auto word = without_negation(written);
   const OptionGroup* found = nullptr;
   std::string_view name;
-  for (const auto& options : known) {
-    for (const auto candidate : split_words(options.names)) {
-      if (candidate.size() > name.size() && matches(word, candidate, options.form)) {
-        found = &options;
-        name = candidate;
-      }
+  for (const auto& option : known) {
+    if (option.name.size() > name.size() && matches(word, option.name, option.group->form)) {
+      found = option.group;
+      name = option.name;
     }
   }
   if (found == nullptr)
@@ -122,11 +125,15 @@ std::string Call::output() const {
 }
 
 std::vector<Argument> parse_arguments(const Strings& words, std::span<const OptionGroup> known) {
+  std::vector<Option> options;
+  for (const auto& group : known) {
+    for (const auto name : split_words(group.names)) options.push_back({name, &group});
+  }
   std::vector<Argument> arguments;
   for (size_t at = 0; at < words.size();) {
     const auto& word = words[at];
     if (word.size() > 1 && word[0] == '-') {
-      arguments.push_back(take_option(words, at, known));
+      arguments.push_back(take_option(words, at, options));
       continue;
     }
     arguments.push_back(word.starts_with('@') ? Argument{Role::refused, "@file", word.substr(1), {word}}

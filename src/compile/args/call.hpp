@@ -59,6 +59,8 @@ struct Call {
 // Both take the arguments after the program's name.
 Call parse_gcc_call(const Strings& words);
 Call parse_nvcc_call(const Strings& words);
+// Groups nvcc's words into options and their values, without judging the values.
+std::vector<Argument> split_nvcc_arguments(const Strings& words);
 // Returns why an environment variable such as PTXAS_FLAGS prevents caching nvcc's call. Empty if none does.
 std::string nvcc_variable_refusal(const StringMap& variables);
 // How many architectures nvcc will compile at once on a machine with `cpus` CPUs.

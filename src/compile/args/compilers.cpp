@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/files.hpp"
+#include "compile/args/response_files.hpp"
 #include "compile/args/words.hpp"
 
 namespace wheelmill::compile {
@@ -28,19 +29,10 @@ CompilerFamily identify_program(const std::string& program) {
 }
 
 Call parse_compiler_call(CompilerFamily family, const Strings& words) {
-  const auto parse = family == family_nvcc ? parse_nvcc_call : parse_gcc_call;
-  auto call = parse(words);
-  // A call with a response file is never cached, but its sources must still be admitted and logged.
-  Strings expanded;
-  for (const auto& word : words) {
-    if (!word.starts_with('@') || !is_file(word.substr(1))) continue;
-    append(expanded,
-           shell_words(replace_all(read_file(word.substr(1)).value_or(""), "\n", " ")).value_or(Strings{}));
-  }
-  if (!expanded.empty()) {
-    append(expanded, words);
-    call = parse(expanded);
-  }
+  const bool is_nvcc = family == family_nvcc;
+  const auto expanded = expand_response_files(words, is_nvcc ? Quoting::nvcc : Quoting::gcc);
+  auto call = is_nvcc ? parse_nvcc_call(expanded.words) : parse_gcc_call(expanded.words);
+  if (!expanded.doubt.empty()) call.refusal = expanded.doubt;
   return call;
 }
 

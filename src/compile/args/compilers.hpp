@@ -15,7 +15,8 @@ namespace wheelmill::compile {
 // wrapper calls the real compiler in the end, and that call is the one to cache and log.
 CompilerFamily identify_program(const std::string& program);
 
-// `words` are the arguments after the compiler's name.
+// `words` are the arguments after the compiler's name. The result has the words of any response files in
+// their place.
 Call parse_compiler_call(CompilerFamily family, const Strings& words);
 
 }  // namespace wheelmill::compile

@@ -20,19 +20,20 @@ constexpr auto nvcc_options = std::to_array<OptionGroup>({
     {Role::indirect, Form::assigned,
      "--include-path -isystem --system-include -include --pre-include -ccbin --compiler-bindir -Xcompiler "
      "--compiler-options -t --threads"},
-    {Role::indirect, Form::flag, "-t0 -t1 -t2 -t3 -t4 -t5 -t6 -t7 -t8"},
+    {Role::indirect, Form::prefix, "-t0 -t1 -t2 -t3 -t4 -t5 -t6 -t7 -t8 -t9"},
     {Role::dependencies, Form::flag,
      "-MD --generate-dependencies-with-compile -MMD --generate-nonsystem-dependencies-with-compile"},
     {Role::dependency_file, Form::assigned, "-MF --dependency-output"},
     {Role::dependency_target, Form::assigned, "-MT --dependency-target-name"},
     {Role::phony_targets, Form::flag, "-MP --generate-dependency-targets"},
     {Role::links_by_name, Form::assigned, "-rdc --relocatable-device-code"},
+    {Role::links_by_name, Form::flag, "-dlto --dlink-time-opt"},
     {Role::embeds_paths, Form::flag, "-G --device-debug"},
     {Role::query, Form::flag,
      "-E --preprocess -M --generate-dependencies -MM --generate-nonsystem-dependencies -V --version -h "
      "--help -dryrun --dryrun"},
 
-    {Role::plain, Form::value, "-D -U -O -L"},
+    {Role::plain, Form::value, "-D -U -O -L -l"},
     {Role::plain, Form::assigned,
      "--define-macro --undefine-macro --optimize -std --std -arch --gpu-architecture -code --gpu-code "
      "-gencode --generate-code -maxrregcount --maxrregcount -ftz --ftz -prec-div --prec-div -prec-sqrt "
@@ -42,6 +43,7 @@ constexpr auto nvcc_options = std::to_array<OptionGroup>({
      "-compress-mode --compress-mode -split-compile --split-compile -static-global-template-stub "
      "--static-global-template-stub -device-entity-has-hidden-visibility "
      "--device-entity-has-hidden-visibility -Ofc --Ofast-compile -dopt --dopt -cudart --cudart --machine "
+     "-cudadevrt --cudadevrt --library --library-path -split-compile-extended --split-compile-extended "
      "-Xptxas --ptxas-options -Xcudafe -Xcicc -Xfatbin --fatbin-options"},
     {Role::plain, Form::flag,
      "-g --debug -lineinfo --generate-line-info -m64 --m64 -w --disable-warnings -use_fast_math "
@@ -52,9 +54,14 @@ constexpr auto nvcc_options = std::to_array<OptionGroup>({
      "--restrict -no-compress --no-compress -Wno-deprecated-gpu-targets --Wno-deprecated-gpu-targets "
      "-Wno-deprecated-declarations --Wno-deprecated-declarations -Wreorder --Wreorder "
      "-Wext-lambda-captures-this --Wext-lambda-captures-this -err-no --display-error-number -shared "
-     "--shared -lcuda -lcudart"},
+     "--shared -forward-unknown-opts --forward-unknown-opts -forward-unknown-to-host-linker "
+     "--forward-unknown-to-host-linker -use-local-env --use-local-env -src-in-ptx --source-in-ptx"},
 
-    {Role::refused, Form::assigned, "-optf --options-file -odir --output-directory -keep-dir --keep-dir"},
+    // These are listed because they begin like an option above, or because their value could be mistaken for
+    // an input.
+    {Role::refused, Form::flag, "-lib -link -lto -ltoir"},
+    {Role::refused, Form::assigned,
+     "-optf --options-file -odir --output-directory -keep-dir --keep-dir -ldir --libdevice-directory"},
 });
 
 // The options of ptxas, cicc, cudafe++ and fatbinary. One list is enough, because no option has different
@@ -64,12 +71,13 @@ constexpr auto tool_options = std::to_array<OptionGroup>({
     {Role::plain, Form::assigned,
      "--opt-level -maxrregcount --maxrregcount -dlcm --def-load-cache -dscm --def-store-cache -regUsageLevel "
      "--register-usage-level -allow-expensive-optimizations --allow-expensive-optimizations -fmad --fmad "
-     "--diag_suppress --diag_warning --diag_error -compress-mode --compress-mode"},
+     "--diag_suppress --diag_warning --diag_error -compress-mode --compress-mode -compress-level "
+     "--compress-level"},
     {Role::plain, Form::flag,
      "-v --verbose -w --disable-warnings -Werror --warning-as-error -warn-spills --warn-on-spills "
      "-warn-lmem-usage --warn-on-local-memory-usage -warn-double-usage --warn-on-double-precision-use "
      "-suppress-stack-size-warning --suppress-stack-size-warning -lineinfo --generate-line-info "
-     "--display_error_number -compress-all --compress-all"},
+     "--display_error_number --promote_warnings -compress-all --compress-all"},
 });
 
 bool tools_understand(std::string_view options) {
@@ -79,11 +87,27 @@ bool tools_understand(std::string_view options) {
   return call.words_except({Role::plain}).empty();
 }
 
+// With -forward-unknown-to-host-compiler, nvcc passes the options that it does not know to the host compiler.
+// Without it, nvcc rejects them, and so does its --dryrun.
+Role forwarded_role(const Argument& argument) {
+  if (argument.words.size() != 1 || argument.name.starts_with("-l")) return Role::refused;
+  const auto role = parse_gcc_call(argument.words).arguments.front().role;
+  if (role == Role::plain || role == Role::embeds_paths) return Role::plain;
+  const bool is_indirect =
+      role == Role::include_directory || role == Role::prefix_map || role == Role::indirect;
+  return is_indirect ? Role::indirect : Role::refused;
+}
+
 }  // namespace
 
+std::vector<Argument> split_nvcc_arguments(const Strings& words) {
+  return parse_arguments(words, nvcc_options);
+}
+
 Call parse_nvcc_call(const Strings& words) {
-  auto arguments = parse_arguments(words, nvcc_options);
+  auto arguments = split_nvcc_arguments(words);
   for (auto& argument : arguments) {
+    if (argument.role == Role::refused) argument.role = forwarded_role(argument);
     if (is_one_of(argument.name, "-Xptxas --ptxas-options -Xcudafe -Xcicc -Xfatbin --fatbin-options") &&
         !tools_understand(argument.value)) {
       argument.role = Role::refused;
@@ -104,7 +128,7 @@ int nvcc_threads(const Call& call, const StringMap& variables, int cpus) {
     if (is_one_of(name, "-t --threads")) {
       threads = parse_integer(value).value_or(1);
     } else if (name.starts_with("-t")) {
-      threads = parse_integer(name.substr(2)).value_or(threads);
+      threads = parse_integer(name.substr(2) + value).value_or(threads);
     } else if (is_one_of(name, "-gencode --generate-code -arch --gpu-architecture")) {
       architectures += value.starts_with("all") ? all_architectures : 1;
     }

@@ -1,16 +1,35 @@
 #include "compile/launcher/launcher.hpp"
 
+#include <unistd.h>
+
 #include <cerrno>
 #include <csignal>
 
 #include "compile/admission/cgroup.hpp"
+#include "compile/admission/cpu_slot.hpp"
 #include "compile/admission/ninja.hpp"
 #include "compile/args/compilers.hpp"
+#include "compile/args/probe.hpp"
+#include "compile/child.hpp"
 #include "compile/executor/local_executor.hpp"
 #include "compile/launcher/launch.hpp"
 #include "compile/storage/local_storage.hpp"
 
 namespace wheelmill::compile {
+namespace {
+
+// The executor is not used, because it would store a memory estimate for each probe's random path.
+Result<int> run_admitted_probe(const Settings& settings, const Command& compiler) {
+  LauncherStatus status(settings.log);
+  CpuSlot slot(settings, status);
+  slot.reserve({.bytes = gigabyte, .is_short = true});
+  const auto ran = TRY(watch_child(compiler, [&](uint64_t bytes) { return slot.may_use(bytes); })).captured;
+  best_effort(write_all(STDOUT_FILENO, ran.output));
+  best_effort(write_all(STDERR_FILENO, ran.error));
+  return ran.status;
+}
+
+}  // namespace
 
 int launcher_main(const Strings& arguments) {
   if (arguments.size() < 2) return report(fail("expected a compiler's path and its command line").error());
@@ -39,10 +58,15 @@ int launcher_main(const Strings& arguments) {
   // again.
   compiler.environment->erase("WHEELMILL_LAUNCHER");
   const auto call = parse_compiler_call(family, words);
-  if (call.sources.empty()) return report(replace_process(compiler));
+  const auto probe = recognise_probe(call, current_directory().value_or("/"), *compiler.environment);
+  if (call.sources.empty() || probe == Probe::light) return report(replace_process(compiler));
 
   std::signal(SIGCHLD, SIG_DFL);  // If SIGCHLD were ignored, a child's exit status would be lost.
   settings.options.memory_bytes = memory_limit(settings.options.memory_bytes);
+  if (probe == Probe::may_be_heavy) {
+    const auto status = run_admitted_probe(settings, compiler);
+    return status ? *status : report(status.error());
+  }
   LocalStorage storage(settings.objects, settings.options.cache_bytes);
   LocalExecutor executor(storage);
   return launch({settings, storage, executor}, family == family_nvcc ? Driver::nvcc : Driver::gcc, compiler,

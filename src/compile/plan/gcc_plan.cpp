@@ -16,6 +16,27 @@ constexpr std::string_view refused_in_plan =
     "-include-pch -load -fplugin -fpass-plugin -fprofile -ftest-coverage -fmodule-file -fmodules "
     "-fprebuilt-module-path -fdump -fstack-usage -stack-usage-file -gsplit-dwarf -split-dwarf";
 
+bool has_option(const Call& call, std::string_view name) {
+  return std::ranges::find(call.arguments, name, &Argument::name) != call.arguments.end();
+}
+
+// gcc finds each module that a source imports or exports through its mapper. If the mapper is a file that
+// lists no module, then a source that uses one fails to compile. Returns that file.
+Result<std::string> empty_module_map(const Call& call) {
+  std::string path;
+  for (const auto& argument : call.arguments) {
+    if (argument.name == "-fmodule-mapper=") path = argument.value;
+  }
+  // These characters make the mapper a program, a socket or a part of a file.
+  if (path.find_first_of("|=<>:?") != std::string::npos || !is_file(path))
+    return fail("the option -fmodules-ts is cached only with a module map file");
+  const auto text = TRY(read_file(path));
+  for (const auto line : split_lines(text)) {
+    if (!line.empty() && !line.starts_with("$root ")) return fail("the source uses a C++ module");
+  }
+  return path;
+}
+
 Result<std::vector<Strings>> ask_driver(const Command& compiler, const Call& call,
                                         const std::string& source) {
   auto arguments = call.words_except({Role::input, Role::output, Role::include_directory, Role::prefix_map,
@@ -59,6 +80,10 @@ Result<HostCompiler> recognise(const std::vector<Strings>& commands) {
 Strings dependency_defaults(const Call& call) {
   Strings words;
   if (!call.has(Role::dependencies)) return words;
+  if (has_option(call, "-fdeps-format=p1689r5")) {
+    append(words, {"-fdeps-file=" + with_extension(call.output(), ".ddi"),
+                   "-fdeps-target=" + with_extension(call.output(), ".o")});
+  }
   if (!call.has(Role::dependency_file)) append(words, {"-MF", with_extension(call.output(), ".d")});
   if (!call.has(Role::dependency_target)) append(words, {"-MQ", call.output()});
   return words;
@@ -90,6 +115,8 @@ Result<std::vector<Strings>> hip_device_flags(const Call& call) {
 
 Result<HostCompiler> add_host_compiler(Plan& plan, const Command& compiler, const Call& call,
                                        const std::string& source) {
+  const bool allows_modules = has_option(call, "-fmodules-ts");
+  if (allows_modules) plan.data_files.push_back(TRY(empty_module_map(call)));
   const auto commands = TRY(ask_driver(compiler, call, source));
   const auto refused = split_words(refused_in_plan);
   for (const auto& command : commands) {
@@ -97,6 +124,7 @@ Result<HostCompiler> add_host_compiler(Plan& plan, const Command& compiler, cons
     if (!program) return fail("{} is not on the PATH", command[0]);
     plan.programs.push_back(*program);
     for (size_t i = 1; i < command.size(); ++i) {
+      if (allows_modules && command[i] == "-fmodules-ts") continue;
       for (const auto option : refused) {
         if (command[i].starts_with(option)) return fail("the compiler adds {}, which is not cached", option);
       }
@@ -124,12 +152,13 @@ Result<Plan> plan_gcc(const Command& compiler, const Call& call) {
   const bool is_hip = kind == HostCompiler::clang_for_hip;
   plan.links_by_path = std::ranges::count(call.words({Role::links_by_name}), "-fgpu-rdc") > 0;
   choose_paths(plan, call);
-  auto added = plan.paths.object.options();
+  auto added = plan.paths.debug_options();
+  append(added, plan.paths.object.options());
   std::vector<Strings> passes{call.words_except({Role::compile, Role::output})};
   append(passes[0], dependency_defaults(call));
   if (is_hip) {
     // clang's own compilation unit id would also hash the paths that differ between Pythons.
-    if (std::ranges::count(call.arguments, "-cuid=", &Argument::name) == 0) {
+    if (!has_option(call, "-cuid=")) {
       const auto id = Hasher().add(object_identity(plan)).add(plan.paths.location).add_all(call.key_words());
       added.push_back("-cuid=" + id.digest().substr(0, 16));
     }

@@ -119,7 +119,10 @@ bool is_relocatable(const Call& call) {
 }
 
 void add_path_options(Plan& plan) {
-  for (const auto& option : plan.paths.object.options())
+  auto options = plan.paths.debug_options();
+  if (plan.phases) append(plan.phases->steps.back().command.arguments, options);
+  append(options, plan.paths.object.options());
+  for (const auto& option : options)
     append(plan.compile.arguments, {"-Xcompiler", fmt::format("'{}'", option)});
   for (size_t i = 0; i < plan.passes.size(); ++i) {
     const bool is_for_device = plan.phases && is_device_pass(*plan.phases, i);
@@ -135,7 +138,7 @@ Result<Plan> plan_nvcc(const Command& compiler, const Call& call, DevicePaths de
     return fail("{}", refusal);
   }
   auto plan = TRY(start_plan(compiler, call));
-  const auto run = TRY(dry_run(compiler));
+  const auto run = TRY(dry_run(plan.compile));
   plan.variables = run.variables;
   auto settings = add_tool_variables(plan, run.printed);
   append(settings, message_settings(plan.variables));

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/files.hpp"
+#include "compile/plan/build_directory.hpp"
 #include "compile/plan/project.hpp"
 
 namespace wheelmill::compile {
@@ -15,11 +16,13 @@ std::string with_final_slash(std::string path) {
   return path + "/";
 }
 
-// Returns the path up to the end of setuptools' temp.PLATFORM-PYTHON directory, or an empty string if there
-// is none.
-std::string setuptools_directory(const std::string& path) {
-  const size_t start = path.find("/temp.linux-");
-  return start == std::string::npos ? "" : path.substr(0, path.find('/', start + 1));
+// Returns the path up to the end of its first directory whose name matches the pattern, or an empty string if
+// there is none.
+std::string up_to_directory(const std::string& path, const std::string& pattern) {
+  for (const auto name : split(path, '/')) {
+    if (matches_name(pattern, std::string(name))) return {path.data(), name.data() + name.size()};
+  }
+  return "";
 }
 
 // uv can install a package as a tree of symbolic links. Returns the directory that such a tree mirrors,
@@ -55,20 +58,24 @@ struct PythonDirectory {
 
 class NameChooser {
  public:
-  explicit NameChooser(const Places& places)
+  NameChooser(const Places& places, bool has_debug_information)
       : places_(places),
-        project_(find_project(places.directory, places.source)),
-        source_(normal_path(join_path(places.directory, places.source))) {}
+        has_debug_information_(has_debug_information),
+        source_(absolute(places.source)),
+        build_(find_build_directory(places.directory, source_, absolute(places.output))),
+        project_(find_project(places.directory, build_ && !build_->configured_from.empty()
+                                                    ? build_->configured_from + "/CMakeLists.txt"
+                                                    : places.source)) {}
 
   PathNames choose() {
     names_.project = project_.root;
+    if (build_) names_.build_name = file_name(build_->path);
     name_project(names_.key);
     if (project_.is_throwaway) {
       name_project(names_.object);
     } else {
-      names_.location =
-          project_.root + (is_within(places_.directory, project_.root) ? "" : " " + places_.directory);
-      name_working_directory();
+      names_.location = location();
+      if (build_) name_build_directory(*build_);
     }
     for (const auto& directory : places_.include_directories) name_outside_directory(directory, "include/");
     if (!is_within(places_.toolchain, "/usr")) name_outside_directory(places_.toolchain, "toolchain/");
@@ -79,37 +86,78 @@ class NameChooser {
   }
 
  private:
+  std::string absolute(const std::string& path) const {
+    return normal_path(join_path(places_.directory, path));
+  }
+
+  // Returns each way in which the compile spells the build directory, with its fixed form.
+  StringMap spellings(const BuildDirectory& build) const {
+    const auto name = file_name(build.path);
+    StringMap fixed;
+    for (const auto& path : {build.path, places_.logical_directory, places_.output}) {
+      if (const auto spelled = up_to_directory(path, name); spelled.ends_with(name))
+        fixed[spelled] = spelled.substr(0, spelled.size() - name.size()) + build.fixed_name;
+    }
+    return fixed;
+  }
+
+  // meson keeps a module's objects and generated files in NAME.cpython-312-x86_64-linux-gnu.so.p.
+  void name_meson_target(PathMap& paths) const {
+    const auto target = up_to_directory(places_.output, "*.cpython-3*.so.p");
+    if (!target.empty() && !target.starts_with('/'))
+      paths.add(target + "/", target.substr(0, target.rfind(".cpython-3")) + ".so.p/");
+  }
+
   void name_project(PathMap& paths) const {
     const auto& directory = places_.directory;
     paths.add(with_final_slash(project_.root), "./");
-    for (const auto& path : {directory, places_.output, join_path(directory, places_.output)}) {
-      if (const auto build = setuptools_directory(path); !build.empty())
-        paths.add(build, paths.map(parent_path(build) + "/temp"));
-    }
+    // A checkout's build directories all get one name, because `location` tells them apart where that
+    // matters.
+    for (const auto& [spelled, fixed] : build_ ? spellings(*build_) : StringMap{})
+      paths.add(spelled, project_.is_throwaway ? paths.map(fixed) : "build");
+    name_meson_target(paths);
     // Debug information has the working directory without a final slash.
     if (directory == project_.root) paths.add(directory, ".");
-    if (!is_within(directory, project_.root)) paths.add(directory, "build");
+    if (!is_within(directory, project_.root) && !(build_ && is_within(directory, build_->path)))
+      paths.add(directory, "build");
     paths.add(places_.logical_directory, paths.map(directory));
   }
 
-  // torch runs ninja in setuptools' build directory, so that directory's name enters the debug information.
-  // The name is replaced unless a debugger needs it, which it does for files inside it and for relative
-  // paths.
-  void name_working_directory() {
-    for (const auto& directory : {places_.directory, places_.logical_directory}) {
-      const auto build = setuptools_directory(directory);
-      const auto needs_it = [&](const std::string& path) {
-        return !path.starts_with('/') || path.starts_with(build);
-      };
-      if (!build.empty() && !needs_it(places_.source) &&
-          std::ranges::none_of(places_.include_directories, needs_it))
-        names_.object.add(build, parent_path(build) + "/temp");
-    }
+  std::string location() const {
+    const auto& directory = places_.directory;
+    const auto elsewhere = is_within(directory, project_.root) ? "" : " " + directory;
+    if (!build_) return project_.root + elsewhere;
+    const auto fixed = join_path(parent_path(build_->path), build_->fixed_name);
+    return project_.root + " " + fixed + (is_within(directory, build_->path) ? "" : elsewhere);
+  }
+
+  // The build directory enters the object as the working directory, and in the names of generated files.
+  void name_build_directory(const BuildDirectory& build) {
+    const auto is_inside = [&](const std::string& path) { return is_within(absolute(path), build.path); };
+    const auto& includes = places_.include_directories;
+    if (!is_inside(".") && !is_inside(source_) && std::ranges::none_of(includes, is_inside)) return;
+    // A debugger needs the real name to find a source that stays there.
+    if (has_debug_information_ && is_inside(source_) && !build.is_temporary) return;
+    // The files of another directory already have the fixed names.
+    if (is_directory(join_path(parent_path(build.path), build.fixed_name))) return;
+
+    for (const auto& [spelled, fixed] : spellings(build)) names_.object.add(spelled, fixed);
+    name_meson_target(names_.object);
+    const auto is_relative = [](const std::string& path) { return !path.starts_with('/'); };
+    if (!has_debug_information_ ||
+        (!is_relative(places_.source) && std::ranges::none_of(includes, is_relative)))
+      return;
+    std::string way_out;
+    for (auto directory = places_.directory; is_inside(directory); directory = parent_path(directory))
+      way_out += "../";
+    names_.debug.add(way_out, with_final_slash(parent_path(build.path)));
   }
 
   void name_outside_directory(const std::string& spelled, const std::string& name_in_key) {
-    const auto directory = normal_path(spelled);
-    if (!spelled.starts_with('/') || is_within(source_, directory)) return;
+    const auto directory = absolute(spelled);
+    // meson gives a relative path to an environment inside the project.
+    const bool may_differ = spelled.starts_with('/') || spelled.contains("/site-packages/");
+    if (!may_differ || is_within(source_, directory)) return;
     const auto python = find_python_directory(directory);
     const bool is_renamed = python && claim_name(*python);
     if (!is_renamed && is_within(directory, project_.root)) return;
@@ -157,8 +205,10 @@ class NameChooser {
   }
 
   const Places& places_;
-  Project project_;
+  bool has_debug_information_;
   std::string source_;
+  std::optional<BuildDirectory> build_;
+  Project project_;
   std::vector<PythonDirectory> named_;
   PathNames names_;
 };
@@ -166,9 +216,19 @@ class NameChooser {
 }  // namespace
 
 std::string PathNames::output_in_key(const std::string& output) const {
-  return project.empty() ? output : replace_all(key.map(output), with_final_slash(project), "/./");
+  if (project.empty()) return output;
+  const auto name = replace_all(key.map(output), with_final_slash(project), "/./");
+  return build_name.empty() ? name : replace_all(name, "/" + build_name + "/", "/build/");
 }
 
-PathNames choose_path_names(const Places& places) { return NameChooser(places).choose(); }
+Strings PathNames::debug_options() const {
+  auto options = debug.options();
+  for (auto& option : options) option.replace(0, option.find('='), "-fdebug-prefix-map");
+  return options;
+}
+
+PathNames choose_path_names(const Places& places, bool has_debug_information) {
+  return NameChooser(places, has_debug_information).choose();
+}
 
 }  // namespace wheelmill::compile

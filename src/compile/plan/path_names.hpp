@@ -11,7 +11,7 @@
 //   A virtual environment; a Python's prefix venv/include/; python/...     the same
 //   Other directories named after a Python   /usr/include/python3/         the same
 //   Other include directories and compilers  unchanged                     include/; toolchain/
-//   build/temp.linux-x86_64-cpython-312      build/temp, if no input is named after it
+//   A build directory of one cell            build/temp; build/python3     build
 #pragma once
 
 #include <string>
@@ -36,7 +36,10 @@ struct PathNames {
   PathMap key;
   PathMap object;
   PathMap device;
-  std::string project;  // The real path of the project's root.
+  // Only for debug information. It makes relative paths absolute when `object` renames the working directory.
+  PathMap debug;
+  std::string project;     // The real path of the project's root.
+  std::string build_name;  // The name of the build directory, if it differs between cells.
   // Distinguishes this copy of the project from other copies whose objects could be linked with its objects.
   // Empty for a throw-away directory.
   std::string location;
@@ -44,8 +47,10 @@ struct PathNames {
   // Returns the output's name in the key. This needs its own rule, because setuptools repeats a source's
   // whole absolute path under its build directory.
   std::string output_in_key(const std::string& output) const;
+  // The compiler options for `debug`. They must come before those for `object`.
+  Strings debug_options() const;
 };
 
-PathNames choose_path_names(const Places& places);
+PathNames choose_path_names(const Places& places, bool has_debug_information = false);
 
 }  // namespace wheelmill::compile

@@ -93,8 +93,10 @@ std::optional<Phases> recognise_phases(const std::vector<Command>& commands) {
           makes_module_id(step) && find_producer(step, steps, StepKind::preprocess,
                                                  "--gen_c_file_name --stub_file_name --module_id_file_name");
     } else if (step.kind == StepKind::cicc) {
+      // With -show-src, cicc also reads the source files.
       is_known =
-          !makes_module_id(step) && option_value(command, "--module_id_file_name") == module_id &&
+          std::ranges::count(command.arguments, "-show-src") == 0 && !makes_module_id(step) &&
+          option_value(command, "--module_id_file_name") == module_id &&
           std::ranges::all_of(split_words(cicc_files),
                               [&](auto option) { return is_temporary(option_value(command, option)); }) &&
           find_producer(step, steps, StepKind::preprocess, cicc_files);

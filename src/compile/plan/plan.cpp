@@ -4,6 +4,7 @@
 
 #include "base/files.hpp"
 #include "compile/args/words.hpp"
+#include "compile/child.hpp"
 #include "compile/hasher.hpp"
 
 namespace wheelmill::compile {
@@ -24,10 +25,20 @@ bool can_be_replaced(const std::string& path) {
   return path != "-" && (!info || info->kind == FileKind::file);
 }
 
+// A macro's value may be a secret, so only its name is shown. nvcc's own macros are skipped, because they
+// only repeat its flags.
+void describe_macro(Plan& plan, const std::string& option) {
+  const auto name = option.substr(0, option.find('='));
+  if (!name.starts_with("-D__CUDA_ARCH"))
+    add_ingredient(plan.ingredients, Ingredient::flag, name, option.substr(2));
+}
+
 }  // namespace
 
 Result<Plan> start_plan(const Command& compiler, const Call& call) {
-  Plan plan{.compile = compiler, .programs = {compiler.program}, .variables = *compiler.environment};
+  Plan plan{.compile = with_arguments(compiler, call.words_except({})),
+            .programs = {compiler.program},
+            .variables = *compiler.environment};
   for (const auto name : split_words(refused_variables)) {
     if (plan.variables.contains(name)) return fail("{} is set", name);
   }
@@ -77,12 +88,11 @@ void describe_flags(Plan& plan, const Call& call) {
         argument.role != Role::links_by_name && argument.role != Role::language) {
       continue;
     }
-    // A macro's value may be a secret, so only its name is shown. nvcc's own macros are skipped, because they
-    // only repeat its flags.
     if (is_one_of(argument.name, "-D --define-macro")) {
-      const auto name = argument.value.substr(0, argument.value.find('='));
-      if (!name.starts_with("__CUDA_ARCH"))
-        add_ingredient(plan.ingredients, Ingredient::flag, "-D" + name, argument.value);
+      describe_macro(plan, "-D" + argument.value);
+    } else if (argument.words.front().starts_with("-Wp,")) {
+      for (const auto option : split(std::string_view(argument.words.front()).substr(4), ','))
+        describe_macro(plan, std::string(option));
     } else {
       plan.ingredients.try_emplace({Ingredient::flag, join(argument.words, " ")});
     }
@@ -118,12 +128,12 @@ void choose_paths(Plan& plan, const Call& host_call, bool keep) {
                                       [](const std::string& word) { return word.starts_with("-flto"); });
   if (keep || host_call.has(Role::embeds_paths)) return;
 
-  auto paths = choose_path_names(plan.places);
+  auto paths = choose_path_names(plan.places, plan.has_debug_information);
   // If the build's own path mapping overlaps ours, ours is dropped. Compilers disagree on which of two
   // mappings wins.
   for (const auto& mapping : host_call.values(Role::prefix_map)) {
     const auto prefix = mapping.substr(0, mapping.find('='));
-    if (paths.object.overlaps(prefix)) return;
+    if (paths.object.overlaps(prefix) || paths.debug.overlaps(prefix)) return;
     if (paths.device.overlaps(prefix)) paths.device = paths.object;
   }
   // The two kinds of project get different keys. An object from a throw-away directory may contain mapped

@@ -25,7 +25,7 @@ struct Pass {
 };
 
 struct Plan {
-  Command compile;           // The build's call, with the paths mapped.
+  Command compile;           // The build's call, with response files read and the paths mapped.
   std::vector<Pass> passes;  // Together these read every file that the compile reads.
   Strings key_parts;         // The arguments and environment variables for the key, without the cell's paths.
   Strings programs;          // Everything that the compile runs.
