@@ -157,11 +157,15 @@ def mutated_header(parts: dict[str, str], gaps: list[str]) -> str:
 
 
 @pytest.mark.parametrize("nvcc", ["13", "12"], indirect=True)
-def test_edits_to_a_header_never_give_a_wrong_object(nvcc: str, machine: Machine, project: Path) -> None:
-    """The edits take turns: one moves lines, and the next changes two parts."""
-    chance = random.Random("cuda12" in nvcc)
+def test_edits_to_a_header_never_give_a_wrong_object(
+    nvcc: str, machine: Machine, project: Path, request: pytest.FixtureRequest
+) -> None:
+    """The edits take turns: one moves lines, and the next changes one part. 57 edits try every form."""
+    chance = random.Random(request.node.name)
     first = {name: forms[0] for name, forms in PARTS.items()}
-    parts = dict(first)
+    changes = [{name: form} for name, forms in PARTS.items() for form in forms[1:]]
+    chance.shuffle(changes)
+    parts = first
     gaps = [""] * HEADER.count("\n")
     command = f"{nvcc} --expt-relaxed-constexpr"
     fill_cache(machine, command, project, {"a.h": mutated_header(parts, gaps)})
@@ -171,7 +175,7 @@ def test_edits_to_a_header_never_give_a_wrong_object(nvcc: str, machine: Machine
             for line in chance.sample(range(len(gaps)), 6):
                 gaps[line] += chance.choice(["\n", "// A comment.\n", "\n" * 12, "#define UNUSED\n"])
         else:
-            parts = first | {name: chance.choice(PARTS[name][1:]) for name in chance.sample(list(PARTS), 2)}
+            parts = first | changes[edit // 2 % len(changes)]
         write(project, {"a.h": f"{mutated_header(parts, gaps)}// Edit {edit}.\n"})
         print(edit, parts)
         ran = machine.run_like_plain(f"{command} {parts['flags']}", project)

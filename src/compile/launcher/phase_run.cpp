@@ -6,6 +6,7 @@
 
 #include "compile/args/words.hpp"
 #include "compile/key/phase_key.hpp"
+#include "compile/launcher/phase_cache.hpp"
 #include "compile/replay.hpp"
 
 namespace wheelmill::compile {
@@ -48,9 +49,6 @@ Result<> forbid_unknown_kernels(const Step& front_end) {
   return write_file(path, replace_all(code, placeholder, R"({ __asm__(".error");})"));
 }
 
-// Whether a cached stub may be used although the lines that it names have moved.
-enum class StubLines { any, exact };
-
 class PhaseRun {
  public:
   PhaseRun(const LaunchContext& context, const PhasedCompile& compile, StubLines stub_lines)
@@ -59,8 +57,7 @@ class PhaseRun {
         key_(compile.key),
         scratch_(compile.scratch),
         source_(compile.source),
-        reuse_(compile.reuse),
-        stub_lines_(stub_lines),
+        cache_(context, compile, stub_lines),
         seed_(seed_for(plan_, key_)),
         steps_(plan_.phases->steps),
         results_(steps_.size()) {
@@ -91,28 +88,10 @@ class PhaseRun {
   // Whether the host compiler's messages may name the lines that a cached stub had before they moved.
   bool may_name_old_lines() const {
     const auto& host = results_.back().result;
-    return has_moved_stub_ && !(host.output.empty() && host.error.empty());
+    return cache_.has_moved_stub() && !(host.output.empty() && host.error.empty());
   }
 
  private:
-  // How a phase is found in the cache, and stored there.
-  struct CachedStep {
-    std::string input;  // A digest of everything that the step reads.
-    std::span<const NamedFile> files;
-    std::function<Result<std::string>()> collect;     // Reads the step's output after it has run.
-    std::function<bool(const std::string&)> accepts;  // Whether a cached output can be used.
-  };
-
-  // The result of one step. Each thread writes only the results of its own steps.
-  struct StepResult {
-    Captured result;
-    std::optional<Error> error;
-    std::optional<uint64_t> saved_milliseconds;  // Set if the step was a cache hit.
-    std::string ptx_digest;
-    uint64_t cpu_milliseconds = 0;
-    uint64_t peak_bytes = 0;
-  };
-
   void adapt(Step& step, const std::string& origin) const {
     auto& words = step.command.arguments;
     for (size_t i = 1; i < words.size(); ++i) {
@@ -187,86 +166,19 @@ class PhaseRun {
     return run_step(i, slot);
   }
 
+  PendingStep pending(size_t i, CpuSlot& slot) {
+    return {steps_[i], slot, results_[i], [this, i, &slot] { return run_step(i, slot); }};
+  }
+
   void run_architecture(size_t cicc, CpuSlot& slot) {
-    attempt(cicc, [&](size_t i) { return run_cicc(i, slot); });
+    attempt(cicc, [&](size_t i) {
+      return cache_.run_cicc(pending(i, slot), steps_[steps_[i].producer], module_id_);
+    });
     const auto real = steps_of(StepKind::ptxas, cicc);
     slot.in_parallel(real.size(), [&](CpuSlot& own, size_t which) {
-      attempt(real[which], [&](size_t i) { return run_ptxas(i, own); });
+      attempt(real[which],
+              [&](size_t i) { return cache_.run_ptxas(pending(i, own), results_[cicc].ptx_digest); });
     });
-  }
-
-  // Returns the forms of cicc's input that can serve as its key. The most widely shared form is first.
-  Result<std::vector<DeviceText>> input_forms(const Step& cicc) const {
-    const auto& producer = steps_[cicc.producer];
-    const auto& pass = key_.passes[producer.pass];
-    const auto text = TRY(read_file(producer.output));
-    std::vector<DeviceText> forms;
-    if (!device_code_records_positions(cicc)) {
-      if (auto form = text_without_positions(text, pass)) forms.push_back(*std::move(form));
-    }
-    forms.push_back(text_with_positions(text, pass));
-    return forms;
-  }
-
-  Result<> run_cicc(size_t i, CpuSlot& slot) {
-    const auto forms = TRY(input_forms(steps_[i]));
-    for (const auto& text : forms) {
-      if (TRY(run_cicc_by_key(i, text, slot))) return {};
-    }
-    return fail("a cached phase has an invalid format");
-  }
-
-  // Returns false, and does nothing, if the key has a result that is wrong for the positions in this text.
-  Result<bool> run_cicc_by_key(size_t i, const DeviceText& text, CpuSlot& slot) {
-    const auto& step = steps_[i];
-    auto& done = results_[i];
-    const auto collect = [&]() -> Result<std::string> {
-      return codec::encode(TRY(read_device_code(step, done.result, text, plan_.paths.key)));
-    };
-    const auto accepts = [&](const std::string& encoded) {
-      const auto code = codec::decode<DeviceCode>(encoded);
-      return code && is_valid_for(*code, text) &&
-             (stub_lines_ == StubLines::any || text.has_positions(code->stub_positions));
-    };
-    const auto encoded =
-        TRY(run_cached_step(i, {text.digest + module_id_, text.files, collect, accepts}, slot));
-    if (done.result.status != 0) return true;
-    const auto code = encoded ? codec::decode<DeviceCode>(*encoded) : std::nullopt;
-    if (!code) return false;
-    done.ptx_digest = code->ptx_digest;
-    if (!text.has_positions(code->stub_positions)) has_moved_stub_ = true;
-    if (done.saved_milliseconds) TRY(write_device_code(*code, step, text));
-    return true;
-  }
-
-  Result<> run_ptxas(size_t i, CpuSlot& slot) {
-    const auto& step = steps_[i];
-    const auto cubin = TRY(run_cached_step(
-        i, {.input = results_[step.producer].ptx_digest, .collect = [&] { return read_file(step.output); }},
-        slot));
-    return cubin && results_[i].saved_milliseconds ? write_file(step.output, *cubin) : Result<>{};
-  }
-
-  // Returns the step's output from the cache. On a miss, runs the step and stores its output. Returns nothing
-  // if the step fails, or if the cached output is not accepted.
-  Result<std::optional<std::string>> run_cached_step(size_t i, const CachedStep& cached, CpuSlot& slot) {
-    const auto key = phase_key(plan_, key_, steps_[i], cached.input);
-    const auto claim = context_.claim_key(key, slot);
-    auto& done = results_[i];
-    auto stored = load<Entry>(context_.storage, Section::phases, key);
-    if (stored && cached.accepts && !cached.accepts(stored->object)) return std::nullopt;
-    if (stored && reuse_ == Reuse::phases) {
-      done.result = replayed(*stored, cached.files);
-      done.saved_milliseconds = stored->milliseconds;
-      return std::move(stored->object);
-    }
-    TRY(run_step(i, slot));
-    if (done.result.status != 0) return std::nullopt;
-    auto entry = make_entry(TRY(cached.collect()), done.result, cached.files, done.cpu_milliseconds);
-    if (entry.object.empty()) return fail("{} wrote an empty file", task_of(steps_[i]).tool());
-    if (toolchain_is_current(key_, plan_, context_.digest_cache()))
-      std::ignore = store(context_.storage, Section::phases, key, entry);
-    return std::move(entry.object);
   }
 
   // Joins the steps' messages in nvcc's order, up to the first step that failed.
@@ -299,14 +211,12 @@ class PhaseRun {
   const Key& key_;
   const Scratch& scratch_;
   std::string source_;
-  Reuse reuse_;
-  StubLines stub_lines_;
+  PhaseCache cache_;
   std::string seed_;  // Eight hexadecimal digits that replace nvcc's process id and the time.
   std::vector<Step> steps_;
-  std::vector<StepResult> results_;
+  std::vector<StepResult> results_;  // Each thread writes only the results of its own steps.
   std::string module_id_;
   std::atomic<bool> has_failed_ = false;
-  std::atomic<bool> has_moved_stub_ = false;
 };
 
 }  // namespace
