@@ -142,6 +142,11 @@ def test_cmakes_module_flags_are_cached_only_without_modules(machine: Machine, t
         assert machine.run_like_plain(f"{command}none -c a.cc", project).outcomes == [outcome]
     assert machine.outcomes(f"{command}some -c m.cc && rm m.gcm", project) == ["uncached"]
     assert machine.run(f"{command}none -c m.cc", project).outcomes == ["failed"]
+    # gcc turns this #include into an import, although the map does not list the header.
+    write(project, {"h.h": "inline int n() { return 1; }", "a.cc": '#include "h.h"\nint a = n();'})
+    machine.run("g++ -std=c++20 -fmodules-ts -x c++-header h.h && cp -r gcm.cache/* .", project, plain=True)
+    [record] = machine.run(f"{command}none -c a.cc", project).records
+    assert (record.outcome, record.reason) == ("uncached", "the source uses a C++ module")
 
 
 # The build directories of two cells, relative to the project.
@@ -201,6 +206,14 @@ def test_sources_in_a_directory_with_such_a_name_keep_their_paths(
     write(tmp_path / "project", {"setup.py": ""})
     sources = write(tmp_path / directory, {"a.c": "char name[] = __FILE__;"})
     assert machine.run_like_plain("gcc -g -c $PWD/a.c", sources).outcomes == ["compiled"]
+
+
+def test_a_project_in_a_temporary_directory_keeps_its_paths(machine: Machine, tmp_path: Path) -> None:
+    write(tmp_path, {"elsewhere/a.c": USES_GENERATED})
+    project = write(tmp_path / "tmpa1b2c3d4/project", {"setup.py": "", "made.h": GENERATED})
+    assert machine.run_like_plain(f"gcc -g -I$PWD -c {tmp_path}/elsewhere/a.c", project).outcomes == [
+        "compiled"
+    ]
 
 
 def test_a_directory_that_has_the_fixed_name_is_not_confused(machine: Machine, tmp_path: Path) -> None:

@@ -188,6 +188,8 @@ PathUse find_path_use(std::string_view text, std::string_view path) {
 
 Result<> check_self_contained(std::string_view text) {
   if (search(text, "#pragma GCC pch_preprocess") != none) return fail("the source uses a precompiled header");
+  // With -fmodules-ts, gcc imports a header in place of including it if it finds the compiled header.
+  if (search(text, "[[__translated]]") != none) return fail("the source uses a C++ module");
   bool reads_file = search(text, ".incbin") != none;
   for (size_t at = search(text, "asm"); at != none && !reads_file; at = search(text, "asm", at + 1)) {
     reads_file = assembly_reads_file(text.substr(at));

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/files.hpp"
+#include "compile/plan/project.hpp"
 
 namespace wheelmill::compile {
 namespace {
@@ -29,8 +30,9 @@ constexpr auto namings = std::to_array<Naming>({
     {"tmp????????.build-temp", "tmpXXXXXXXX", true},
 });
 
+// Searches upwards, as far as the root of a project.
 std::optional<BuildDirectory> innermost_match(std::string path) {
-  for (; path != "/"; path = parent_path(path)) {
+  for (; path != "/" && !has_project_marker(path); path = parent_path(path)) {
     for (const auto& naming : namings) {
       if (!matches_name(naming.pattern, file_name(path))) continue;
       // setuptools repeats the path of a generated source, build directory included, under that directory.

@@ -24,12 +24,6 @@ constexpr std::array throwaway_patterns{
     "*/.tmp[!._-][!._-][!._-][!._-][!._-][!._-]",
 };
 
-bool has_project_marker(const std::string& directory) {
-  return std::ranges::any_of(std::array{"setup.py", "pyproject.toml", ".git"}, [&](const char* mark) {
-    return link_info(join_path(directory, mark)).has_value();
-  });
-}
-
 std::optional<std::string> nearest_project_root(std::string directory) {
   for (; directory != "/"; directory = parent_path(directory)) {
     if (has_project_marker(directory)) return directory;
@@ -52,6 +46,12 @@ std::optional<std::string> throwaway_root(std::string directory) {
 }
 
 }  // namespace
+
+bool has_project_marker(const std::string& directory) {
+  return std::ranges::any_of(std::array{"setup.py", "pyproject.toml", ".git"}, [&](const char* mark) {
+    return link_info(join_path(directory, mark)).has_value();
+  });
+}
 
 Project find_project(const std::string& working_directory, const std::string& source) {
   const auto sources = parent_path(normal_path(join_path(working_directory, source)));

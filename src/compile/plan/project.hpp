@@ -13,6 +13,9 @@ struct Project {
   bool is_throwaway = false;
 };
 
+// Whether the directory has a setup.py, a pyproject.toml or a .git.
+bool has_project_marker(const std::string& directory);
+
 // `source` may be relative to the working directory.
 Project find_project(const std::string& working_directory, const std::string& source);
 
