@@ -183,3 +183,13 @@ def test_edits_to_a_header_never_give_a_wrong_object(
         hits += ran.outcomes == ["compiled"] and reused_cicc(ran)
     print(f"{hits} of {MUTATIONS} edits reused cicc")
     assert hits > 0
+
+
+def test_a_file_name_in_device_code_is_that_of_its_own_checkout(
+    nvcc: str, machine: Machine, tmp_path: Path
+) -> None:
+    kernel = "__global__ void kernel(const char** p) { *p = __builtin_FILE(); }"
+    for name in ("first", "other"):
+        project = write(tmp_path / name, {"setup.py": "", "k.cu": "#include <a.h>", "include/a.h": kernel})
+        assert machine.outcomes(f"{nvcc} -I{project}/include --no-compress", project) == ["compiled"]
+        assert f"{project}/include/a.h".encode() in (project / "k.o").read_bytes()

@@ -132,10 +132,15 @@ bool DeviceText::has_positions(const Positions& wanted) const {
   });
 }
 
-DeviceText text_with_positions(std::string_view text, const PassOutput& pass) {
+DeviceText text_with_positions(std::string_view text, const PassOutput& pass, const PathMap& object_paths) {
   Hasher hasher;
   hasher.add("with positions").add(pass.digest);
   for (const auto raw : long_raw_strings(text)) hasher.add(raw);
+  PositionRemover remover(pass);
+  if (asks_for_file_names(text)) remover.read(text);
+  if (asks_for_positions(remover.code())) {
+    for (const auto& file : pass.files) hasher.add(object_paths.map(file.path));
+  }
   return {.digest = hasher.digest(), .files = pass.files};
 }
 

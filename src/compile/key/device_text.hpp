@@ -31,8 +31,10 @@ struct DeviceText {
   bool has_positions(const Positions& wanted) const;
 };
 
-// `text` is the output of `pass`.
-DeviceText text_with_positions(std::string_view text, const PassOutput& pass);
+// `text` is the output of `pass`. If the code can see the names of its files, the digest covers those names
+// as `object_paths` gives them.
+DeviceText text_with_positions(std::string_view text, const PassOutput& pass,
+                               const PathMap& object_paths = {});
 // Leaves out line markers, blank lines and file names. Returns nothing if the code may depend on them.
 std::optional<DeviceText> text_without_positions(std::string_view text, const PassOutput& pass);
 

@@ -10,13 +10,13 @@ namespace {
 
 // Returns the forms of cicc's input that can serve as its key. The most widely shared form is first.
 Result<std::vector<DeviceText>> input_forms(const Step& cicc, const std::string& input,
-                                            const PassOutput& pass) {
+                                            const PassOutput& pass, const PathMap& object_paths) {
   const auto text = TRY(read_file(input));
   std::vector<DeviceText> forms;
   if (!device_code_records_positions(cicc)) {
     if (auto form = text_without_positions(text, pass)) forms.push_back(*std::move(form));
   }
-  forms.push_back(text_with_positions(text, pass));
+  forms.push_back(text_with_positions(text, pass, object_paths));
   return forms;
 }
 
@@ -24,7 +24,8 @@ Result<std::vector<DeviceText>> input_forms(const Step& cicc, const std::string&
 
 Result<> PhaseCache::run_cicc(const PendingStep& cicc, const Step& preprocessor,
                               const std::string& module_id) {
-  const auto forms = TRY(input_forms(cicc.step, preprocessor.output, compile_.key.passes[preprocessor.pass]));
+  const auto forms = TRY(input_forms(cicc.step, preprocessor.output, compile_.key.passes[preprocessor.pass],
+                                     compile_.plan.paths.object));
   for (const auto& text : forms) {
     if (TRY(run_cicc_by_key(cicc, text, module_id))) return {};
   }
