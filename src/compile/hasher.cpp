@@ -4,8 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <ctime>
 
+#include "base/codec.hpp"
 #include "base/files.hpp"
 
 namespace wheelmill::compile {
@@ -77,29 +79,49 @@ int64_t now_ns() {
   return nanoseconds(time);
 }
 
+bool identifies_contents(const FileIdentity& identity) {
+  return identity.changed_ns % second_ns != 0 && identity.changed_ns < now_ns() - time_resolution_ns;
+}
+
+std::string identity_text(const FileIdentity& identity) {
+  return codec::encode(std::array{identity.device, identity.inode, identity.size,
+                                  static_cast<uint64_t>(identity.modified_ns),
+                                  static_cast<uint64_t>(identity.changed_ns)});
+}
+
+Result<std::string> fingerprint(const std::string& path, const FileIdentity& identity) {
+  Hasher hasher;
+  hasher.add(identity_text(identity));
+  // Mounts reuse device numbers, so only the nanoseconds of the change time make an identity unique. Disk
+  // images, squashfs and Lustre store no nanoseconds, and two images can give their compilers the same times.
+  // In that case a sample of the contents is hashed too.
+  if (identity.changed_ns % second_ns == 0 && is_file(path)) hasher.add(TRY(sample_of(path, identity.size)));
+  return hasher.digest();
+}
+
+// The directory is a table of 4096 files that overwrite each other, so it never needs cleaning.
+std::string recall_digest(const std::string& digest_cache, const std::string& name) {
+  if (digest_cache.empty()) return "";
+  const auto known = read_file(join_path(digest_cache, name.substr(0, 3))).value_or("");
+  return known.size() == 2 * digest_size && known.starts_with(name) ? known.substr(digest_size) : "";
+}
+
+void remember_digest(const std::string& digest_cache, const std::string& name, const std::string& digest) {
+  if (!digest_cache.empty() && make_directories(digest_cache))
+    best_effort(write_file_atomically(join_path(digest_cache, name.substr(0, 3)), name + digest));
+}
+
 Result<std::string> cached_file_digest(const std::string& path, const std::string& digest_cache) {
   const auto identity = file_identity(path);
   if (!identity) return fail_errno("read", path);
   const bool is_old_enough = identity->changed_ns < now_ns() - time_resolution_ns;
   if (digest_cache.empty() || !is_old_enough) return file_digest(path);
 
-  Hasher hasher;
-  hasher.add(fmt::format("{} {} {} {} {}", identity->device, identity->inode, identity->size,
-                         identity->modified_ns, identity->changed_ns));
-  // Mounts reuse device numbers, so only the nanoseconds of the change time make an identity unique. Disk
-  // images, squashfs and Lustre store no nanoseconds, and two images can give their compilers the same times.
-  // In that case a sample of the contents is hashed too.
-  if (identity->changed_ns % second_ns == 0) hasher.add(TRY(sample_of(path, identity->size)));
-  const auto name = hasher.digest();
-  // The directory is a table of 4096 files that overwrite each other, so it never needs cleaning.
-  const auto slot = join_path(digest_cache, name.substr(0, 3));
-  const auto known = read_file(slot).value_or("");
-  if (known.size() == 2 * digest_size && known.starts_with(name)) return known.substr(digest_size);
+  const auto name = TRY(fingerprint(path, *identity));
+  if (auto known = recall_digest(digest_cache, name); !known.empty()) return known;
 
   auto digest = TRY(file_digest(path));
-  if (file_identity(path) == identity && make_directories(digest_cache)) {
-    best_effort(write_file_atomically(slot, name + digest));
-  }
+  if (file_identity(path) == identity) remember_digest(digest_cache, name, digest);
   return digest;
 }
 

@@ -49,6 +49,18 @@ int64_t now_ns();
 // times.
 inline constexpr int64_t time_resolution_ns = 2'000'000'000;
 
+// Whether any later change to the file will change this identity, and no other file can have it.
+bool identifies_contents(const FileIdentity& identity);
+std::string identity_text(const FileIdentity& identity);
+// Returns a digest of the identity. Where that could be the same for two files, it covers a sample of the
+// contents too.
+Result<std::string> fingerprint(const std::string& path, const FileIdentity& identity);
+
+// The directory `digest_cache` maps the digest of some files' identities to the digest of their contents. It
+// may forget an item at any time. `recall_digest` returns an empty string for an unknown name.
+std::string recall_digest(const std::string& digest_cache, const std::string& name);
+void remember_digest(const std::string& digest_cache, const std::string& name, const std::string& digest);
+
 // Returns the digest of a large file that rarely changes. The digest is cached in the directory
 // `digest_cache`, unless that is empty.
 Result<std::string> cached_file_digest(const std::string& path, const std::string& digest_cache);

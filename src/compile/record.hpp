@@ -19,6 +19,9 @@ enum class Outcome {
   failed,    // The compiler reported an error.
 };
 
+// The last remark in the reason of a file that is compiled for each Python begins with this.
+inline constexpr std::string_view python_remark = "not shared with another Python: ";
+
 struct Record {
   Outcome outcome = Outcome::uncached;
   std::string source;  // The source file's path in its project.
@@ -28,7 +31,7 @@ struct Record {
   uint64_t milliseconds = 0;  // The CPU time of this call.
   // The CPU time of the compile. For a cache hit, that of the original compile.
   uint64_t compile_milliseconds = 0;
-  bool reads_python = false;  // The compile read Python.h, so other Python versions cannot share it.
+  bool reads_python = false;  // The file uses Python.h, so other Python versions cannot share it.
   uint64_t peak_bytes = 0;    // The most memory that one of its tools used. 0 if unknown or if none ran.
   uint64_t object_bytes = 0;  // The size of the output file. 0 if unknown.
   // The cached object differed from a fresh compile. The engine acts on this at once, so a run's history does

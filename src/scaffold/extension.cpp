@@ -160,7 +160,6 @@ Result<Extension> read_extension(const std::string& directory, const std::string
                       .has_cuda = script.uses("CUDAExtension") || layout.has_cuda,
                       .has_submodules = text_of_file(root, ".gitmodules").contains("[submodule")};
   extension.builds_for_cpu = !script.uses("CUDAExtension") || script.uses("CppExtension");
-  extension.kernels_include_unused_python = layout.includes_torch_h && !layout.kernels_may_use_python;
   extension.looks_for_gpu = script.uses("is_available");
   extension.compiles_kernels = script.uses("CUDAExtension") && layout.has_cuda;
   extension.needs_history = std::ranges::any_of(extension.build_requirements, [](const auto& text) {

@@ -41,9 +41,6 @@ struct Extension {
   bool builds_for_cpu = false;
   bool looks_for_gpu = false;     // The build may leave out its GPU code on a machine without a GPU.
   bool compiles_kernels = false;  // setup.py has a CUDAExtension, and there are CUDA files.
-  // The kernels include Python.h through <torch/torch.h> but do not use it. That prevents cache hits between
-  // cells with different Python versions.
-  bool kernels_include_unused_python = false;
   bool has_submodules = false;
   bool needs_history = false;  // The version comes from git tags.
 

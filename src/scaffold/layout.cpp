@@ -22,15 +22,9 @@ void read_native_source(const std::string& path, Layout& layout) {
   const auto has_ending = [&](std::string_view endings) {
     return std::ranges::any_of(split_words(endings), [&](auto ending) { return path.ends_with(ending); });
   };
-  const bool is_for_host = has_ending(".cpp .cc .cxx");
-  if (!is_for_host && !has_ending(".cu .cuh .h .hpp")) return;
-  const auto text = read_file(path).value_or("");
-  const auto says = [&](std::string_view word) { return text.contains(word); };
+  if (!has_ending(".cpp .cc .cxx .cu")) return;
   layout.has_cuda |= has_ending(".cu");
-  layout.has_python_module |= (is_for_host || has_ending(".cu")) && says("PYBIND11_MODULE");
-  layout.includes_torch_h |= !is_for_host && says("torch/torch.h");
-  layout.kernels_may_use_python |=
-      !is_for_host && std::ranges::any_of(split_words("PYBIND11 pybind11 py:: PyObject Py_"), says);
+  layout.has_python_module |= read_file(path).value_or("").contains("PYBIND11_MODULE");
 }
 
 // Does not follow symbolic links, and skips virtual environments and nested repositories.

@@ -11,8 +11,6 @@ struct Layout {
   Strings packages;
   bool has_cuda = false;
   bool has_python_module = false;  // A source file defines a Python module, and not only operators.
-  bool includes_torch_h = false;
-  bool kernels_may_use_python = false;  // A CUDA file or a header uses names from Python or pybind11.
 };
 
 Layout read_layout(const std::string& directory, const std::string& project);

@@ -147,7 +147,6 @@ std::string workflow_text(const WorkflowSpec& blueprint) {
                   {"own_arch", own_architectures && !overrule},
                   {"arch_list", overrule && !extension.arch_variable.empty()},
                   {"arch_filter", overrule && extension.arch_variable.empty()},
-                  {"no_python", !lists.empty() && extension.kernels_include_unused_python},
                   {"gpu_check", !lists.empty() && (extension.looks_for_gpu || extension.compiles_kernels)},
                   {"relabel", extension.label_variable.empty()}});
 }

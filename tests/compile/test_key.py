@@ -229,11 +229,13 @@ def test_a_call_that_compiles_nothing_has_no_record(command: str, machine: Machi
     assert machine.run_like_plain(command, project).records == []
 
 
-def test_another_python_misses_only_for_files_that_read_python_h(machine: Machine, tmp_path: Path) -> None:
-    project = write(tmp_path / "project", {"kernel.c": ADDS, "binding.c": "#include <Python.h>\nint v = V;"})
+def test_another_python_misses_only_for_files_that_use_python_h(machine: Machine, tmp_path: Path) -> None:
+    project = write(
+        tmp_path / "project", {"kernel.c": ADDS, "binding.c": "#include <Python.h>\nint v = PY_V;"}
+    )
     seen = []
     for version in ("11", "12"):
-        include = write(tmp_path / f"python3.{version}", {"Python.h": f"#define V {version}"})
+        include = write(tmp_path / f"python3.{version}", {"Python.h": f"#define PY_V {version}"})
         ran = machine.run_like_plain(f"gcc -I{include} -c kernel.c; gcc -I{include} -c binding.c", project)
         seen += [(record.source, record.outcome, record.reads_python) for record in ran.records]
     assert seen == [

@@ -94,7 +94,7 @@ def test_cells_in_other_directories_share_phases_and_pass_verification(
     ], ran.messages
     assert f"{second}/include/lib/h.h" in ran.messages and str(first) not in ran.messages
     [record] = machine.run(f"{command} -arch=sm_90", second).records
-    assert (record.outcome, record.reason) == ("reused", "verified")
+    assert (record.outcome, record.reason.split(";")[0]) == ("reused", "verified")
 
 
 def test_host_code_sees_its_own_path_and_device_code_is_still_shared(
@@ -190,7 +190,9 @@ until [ -e began-arch=sm_80 -a -e began-arch=sm_90 ]; do sleep 0.02; done
 def test_verification_covers_a_hit_after_lines_moved(machine: Machine, tmp_path: Path, need: Need) -> None:
     need(find_nvcc(), "nvcc")
     # This cicc depends on a file that is in no key.
-    script = """for word; do case $word in *.ii) [ -e odd ] && sed -i 's/x [*] 2/x * 5/' "$word"; esac; done"""
+    script = (
+        """for word; do case $word in *.ii) [ -e odd ] && sed -i 's/x [*] 2/x * 5/' "$word"; esac; done"""
+    )
     command = f"{toolkit_with(tmp_path, 'nvvm/bin/cicc', script)} -Iinclude -w -c k.cu {SM_80}"
     project = write(tmp_path / "project", FILES)
     assert reused(machine, command, project, like_plain=False) == 0

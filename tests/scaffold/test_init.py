@@ -55,11 +55,9 @@ def test_the_workflow_passes_check(project, choice):
     assert "wheelmill" not in text
 
 
-@pytest.mark.parametrize(("kernel", "kept_out"), [("void f(at::Tensor);", True), ("py::object f();", False)])
-def test_python_is_kept_out_of_kernels_that_do_not_use_it(project, kernel, kept_out):
-    sources = {"csrc/common.h": "#include <torch/torch.h>", "csrc/k.cu": kernel, "csrc/b.cpp": "PyObject* m;"}
-    project.commit(KERNELS | sources)
-    assert ("-UTORCH_API_INCLUDE_EXTENSION_H" in project.call("init", "-o", "-")) == kept_out
+def test_kernels_that_include_python_h_get_no_extra_flags(project):
+    project.commit(KERNELS | {"csrc/k.cu": "#include <torch/torch.h>\nvoid f(at::Tensor);"})
+    assert "NVCC_APPEND_FLAGS" not in project.call("init", "-o", "-")
 
 
 def test_by_default_three_releases_of_torch_come_from_pypi(project):

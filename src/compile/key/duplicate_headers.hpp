@@ -24,4 +24,7 @@ class DuplicateHeaders {
 // Whether a line of preprocessed text only opens or closes a namespace, or declares a type's name.
 bool defines_nothing(std::string_view line);
 
+// Whether the key is the same whether or not gcc skips this duplicate header. This reads the file itself.
+bool is_harmless_duplicate(const std::string& path);
+
 }  // namespace wheelmill::compile

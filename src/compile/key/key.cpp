@@ -5,16 +5,11 @@
 
 #include "base/files.hpp"
 #include "compile/child.hpp"
-#include "compile/key/toolchain.hpp"
+#include "compile/key/python/any_python.hpp"
 #include "compile/replay.hpp"
 
 namespace wheelmill::compile {
 namespace {
-
-// Raise this version after any change that could make an existing key stand for a different object.
-constexpr std::string_view key_version = "wheelmill key 4";
-
-bool mentions_clock(std::string_view text) { return text.contains("__DATE__") || text.contains("__TIME__"); }
 
 // The preprocessor's messages are part of the key, because a #warning or a missing directory leaves no trace
 // in its output.
@@ -27,16 +22,22 @@ void hash_messages(const std::string& messages, const std::vector<NamedFile>& fi
 
 // Each file's own bytes are hashed too. Preprocessing drops comments and columns, but warnings and debug
 // information depend on them.
-Result<> hash_bytes(const std::string& path, const PathMap& paths, Key& key, Hasher& hasher) {
+Result<> hash_bytes(const std::string& path, Key& key, Hasher& hasher) {
   const auto identity = file_identity(path);
   if (!identity || !is_file(path)) return fail("a line marker names something that is not a file");
-  const auto bytes = TRY(read_file(path));
-  key.snapshots.push_back({path, *identity, Hasher().add(bytes).digest()});
+  key.snapshots.push_back({path, *identity, Hasher().add(TRY(read_file(path))).digest()});
   hasher.add(key.snapshots.back().digest);
-  add_ingredient(key.ingredients, Ingredient::file, paths.map(path), key.snapshots.back().digest);
-  key.reads_python |= file_name(path) == "Python.h";
-  key.may_read_clock |= mentions_clock(bytes);
   return {};
+}
+
+// Python's headers count as one ingredient, so that another Python is reported as one difference.
+void describe_files(Key& key, const PathMap& paths) {
+  const auto python = PythonHeaders::find(key.files);
+  for (const auto& [path, identity, digest] : key.snapshots) {
+    const bool is_pythons = python && python->kind_of(path, false) == HeaderKind::python;
+    add_ingredient(key.ingredients, is_pythons ? Ingredient::python : Ingredient::file,
+                   is_pythons ? "" : paths.map(path), digest);
+  }
 }
 
 // Whether one of the build's own prefix maps could match a path of this compile. Each conda Python adds a map
@@ -123,14 +124,33 @@ Strings paths_in_object(const Plan& plan, const std::vector<NamedFile>& files) {
   return paths;
 }
 
+// Finishes a hash that covers the text and these files. Returns the key's `digest` and `local_digest`.
+std::pair<std::string, std::string> finish_digests(Hasher hasher, const Plan& plan,
+                                                   const std::vector<NamedFile>& files) {
+  for (const auto& mapping : plan.own_mappings) {
+    if (may_apply(mapping, plan.places, files)) hasher.add_all(mapping.words);
+  }
+  auto digest = hasher.digest();
+  return {std::move(digest), hasher.add_all(paths_in_object(plan, files)).digest()};
+}
+
+// `hasher` covers everything except the text and the files.
+Result<> add_any_python_key(Key& key, Hasher hasher, const Plan& plan, const AnyPythonText& text,
+                            const Strings& messages) {
+  auto& shared = key.any_python.emplace();
+  shared.files = TRY(text.finish(key, hasher));
+  const auto files = files_of_any_python(key);
+  for (const auto& printed : messages) hash_messages(printed, files, hasher);
+  std::tie(shared.digest, shared.local_digest) = finish_digests(hasher, plan, files);
+  return {};
+}
+
 }  // namespace
 
-Result<Key> make_key(const Plan& plan, const std::string& digest_cache) {
-  Key key{.embeds_paths = plan.has_debug_information,
-          .ingredients = plan.ingredients,
-          .started_ns = now_ns(),
-          .may_read_clock = std::ranges::any_of(plan.key_parts, mentions_clock)};
-  key.toolchain = TRY(toolchain_digest(plan, digest_cache, &key.ingredients));
+Result<Key> make_key(const Plan& plan, const Toolchain& toolchain) {
+  Key key{.ingredients = plan.ingredients, .toolchain = toolchain.digest, .started_ns = now_ns()};
+  key.embeds_paths = plan.has_debug_information;
+  key.ingredients.insert(toolchain.ingredients.begin(), toolchain.ingredients.end());
   Hasher hasher;
   hasher.add(key_version).add(key.toolchain).add_all(plan.key_parts);
   add_ingredient(key.ingredients, Ingredient::effect, "what the compiler passes to its tools",
@@ -143,11 +163,15 @@ Result<Key> make_key(const Plan& plan, const std::string& digest_cache) {
     add_ingredient(key.ingredients, Ingredient::place, name, path);
   }
 
+  const Hasher without_text = hasher;
+  AnyPythonText any_python(plan);
+  Strings messages;
   FileList list;
   for (size_t i = 0; i < plan.passes.size(); ++i) {
     auto pass = TRY(run_pass(plan.passes[i], plan.paths.key));
     key.embeds_paths = key.embeds_paths || asks_for_file_names(pass.text) ||
                        (plan.names_types_by_path && asks_for_type_names(pass.text));
+    key.may_read_clock = key.may_read_clock || has_clock_literal(pass.text);
     key.text_bytes = std::max<uint64_t>(key.text_bytes, pass.text.size());
     if (plan.phases && plan.paths.device != plan.paths.object && !is_device_pass(*plan.phases, i))
       key.host_path_use = std::max(key.host_path_use, find_path_use(pass.text, plan.paths.project + "/"));
@@ -155,19 +179,31 @@ Result<Key> make_key(const Plan& plan, const std::string& digest_cache) {
     add_ingredient(key.ingredients, Ingredient::effect, "the preprocessed text", pass.digest);
     merge_files(pass.files, list, hasher);
     hash_messages(pass.messages, list.files, hasher);
+    messages.push_back(pass.messages);
+    any_python.add_pass(pass);
     if (i < plan.dependency_passes) key.dependency_count = list.files.size();
     if (plan.phases) key.passes.push_back(std::move(pass));
   }
   key.files = std::move(list.files);
   for (const auto& file : key.files) {
-    if (file.is_read) TRY(hash_bytes(file.path, plan.paths.key, key, hasher));
+    if (file.is_read) TRY(hash_bytes(file.path, key, hasher));
   }
-  for (const auto& mapping : plan.own_mappings) {
-    if (may_apply(mapping, plan.places, key.files)) hasher.add_all(mapping.words);
+  describe_files(key, plan.paths.key);
+  std::tie(key.digest, key.local_digest) = finish_digests(hasher, plan, key.files);
+  if (!any_python.reads_python()) return key;
+
+  if (const auto added = add_any_python_key(key, without_text, plan, any_python, messages); !added) {
+    key.any_python.reset();
+    key.python_use = added.error().message;
   }
-  key.digest = hasher.digest();
-  key.local_digest = hasher.add_all(paths_in_object(plan, key.files)).digest();
   return key;
+}
+
+std::vector<NamedFile> files_of_any_python(const KeySummary& key) {
+  std::vector<NamedFile> files;
+  if (!key.any_python) return files;
+  for (const uint64_t index : key.any_python->files) files.push_back(key.files.at(index));
+  return files;
 }
 
 bool is_tied_to_its_paths(std::string_view object, const Key& key, const Plan& plan) {
@@ -176,7 +212,7 @@ bool is_tied_to_its_paths(std::string_view object, const Key& key, const Plan& p
 }
 
 bool toolchain_is_current(const Key& key, const Plan& plan, const std::string& digest_cache) {
-  return toolchain_digest(plan, digest_cache).value_or("") == key.toolchain;
+  return identify_toolchain(plan, digest_cache).value_or(Toolchain{}).digest == key.toolchain;
 }
 
 bool key_is_current(const Key& key, const Plan& plan, const std::string& digest_cache) {
@@ -188,9 +224,9 @@ bool key_is_current(const Key& key, const Plan& plan, const std::string& digest_
     return again && again->digest == key.passes.back().digest &&
            toolchain_is_current(key, plan, digest_cache);
   }
-  if (!key.may_read_clock && !search_may_differ(key, plan))
-    return toolchain_is_current(key, plan, digest_cache);
-  const auto again = make_key(plan, digest_cache);
+  if (!toolchain_is_current(key, plan, digest_cache)) return false;
+  if (!key.may_read_clock && !search_may_differ(key, plan)) return true;
+  const auto again = make_key(plan, {.digest = key.toolchain});
   return again && again->digest == key.digest;
 }
 

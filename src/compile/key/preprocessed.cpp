@@ -146,6 +146,15 @@ bool assembly_reads_file(std::string_view text) {
   return code.contains(".incbin") || code.contains(".include");
 }
 
+// In the shape, `0` stands for a digit or a space, and `A` and `a` stand for letters.
+bool starts_with_shape(std::string_view text, std::string_view shape) {
+  return std::ranges::equal(text.substr(0, shape.size()), shape, [](unsigned char c, char wanted) {
+    if (wanted == '0') return std::isdigit(c) != 0 || c == ' ';
+    if (wanted == 'A') return std::isupper(c) != 0;
+    return wanted == 'a' ? std::islower(c) != 0 : static_cast<char>(c) == wanted;
+  });
+}
+
 }  // namespace
 
 void hash_preprocessed(std::string_view text, const PathMap& paths, FileList& list, Hasher& hasher) {
@@ -162,6 +171,15 @@ bool asks_for_type_names(std::string_view text) {
     const size_t start = text.rfind('\n', at) + 1;
     const auto before = text.substr(start, at - start);
     if (!before.starts_with("#define ") && !before.contains("assert_fail")) return true;
+  }
+  return false;
+}
+
+bool has_clock_literal(std::string_view text) {
+  for (size_t at = text.find('"'); at != none; at = text.find('"', at + 1)) {
+    for (const auto shape : {"00:00:00", "Aaa 00 0000", "Aaa Aaa 00 00:"}) {
+      if (starts_with_shape(text.substr(at + 1), shape)) return true;
+    }
   }
   return false;
 }

@@ -5,6 +5,7 @@
 
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <unordered_map>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct NamedFile {
   std::string path;
   bool is_read = false;  // False for a mere name, such as <built-in> or the name in a #line directive.
   bool is_system = false;
+
+  static auto fields(auto& self) { return std::tie(self.path, self.is_read, self.is_system); }
 };
 
 // The files of a compile's passes, in the order in which they first appear. That order is part of the key, so
@@ -42,6 +45,9 @@ bool asks_for_file_names(std::string_view text);
 // Whether the code uses __PRETTY_FUNCTION__ other than in an assertion's message. Libraries hash it at
 // compile time to get an id for each type, and the string itself then never reaches the object.
 bool asks_for_type_names(std::string_view text);
+
+// Whether a string literal looks like the expansion of __DATE__, __TIME__ or __TIMESTAMP__.
+bool has_clock_literal(std::string_view text);
 
 // How the code uses string literals that begin with `path`, such as the expansion of __FILE__. `as_size`
 // means that a literal's length may matter, as it does in sizeof.

@@ -37,8 +37,7 @@ Result<Strings> libraries_of(const std::string& program, StringMap variables) {
 
 }  // namespace
 
-Result<std::string> toolchain_digest(const Plan& plan, const std::string& digest_cache,
-                                     Ingredients* ingredients) {
+Result<Toolchain> identify_toolchain(const Plan& plan, const std::string& digest_cache) {
   Strings files;
   for (const auto& program : plan.programs) {
     if (std::ranges::count(files, program) > 0) continue;
@@ -48,14 +47,16 @@ Result<std::string> toolchain_digest(const Plan& plan, const std::string& digest
   append(files, plan.data_files);
 
   // A file with two names counts once, so that the digest matches that of a cell where the file has one name.
+  Toolchain toolchain{.files = files};
   Strings digests;
   for (const auto& file : files) {
     auto digest = TRY(cached_file_digest(file, digest_cache));
     if (std::ranges::count(digests, digest) > 0) continue;
-    if (ingredients != nullptr) add_ingredient(*ingredients, Ingredient::tool, file_name(file), digest);
+    add_ingredient(toolchain.ingredients, Ingredient::tool, file_name(file), digest);
     digests.push_back(std::move(digest));
   }
-  return Hasher().add_all(digests).digest();
+  toolchain.digest = Hasher().add_all(digests).digest();
+  return toolchain;
 }
 
 }  // namespace wheelmill::compile

@@ -11,9 +11,14 @@
 
 namespace wheelmill::compile {
 
+struct Toolchain {
+  std::string digest;
+  Strings files;
+  Ingredients ingredients;  // One for each file.
+};
+
 // Hashes the plan's programs, the shared libraries that they load, and the plan's data files. Each file's
-// digest is cached in the directory `digest_cache`, and added to `ingredients`.
-Result<std::string> toolchain_digest(const Plan& plan, const std::string& digest_cache,
-                                     Ingredients* ingredients = nullptr);
+// digest is cached in the directory `digest_cache`.
+Result<Toolchain> identify_toolchain(const Plan& plan, const std::string& digest_cache);
 
 }  // namespace wheelmill::compile

@@ -6,6 +6,10 @@ std::string LaunchContext::digest_cache() const {
   return settings.ledger.empty() ? "" : settings.ledger + "/digests";
 }
 
+std::string LaunchContext::known_calls() const {
+  return settings.ledger.empty() ? "" : settings.ledger + "/calls";
+}
+
 std::unique_ptr<KeyClaim> LaunchContext::claim_key(const std::string& key, CpuSlot& slot,
                                                    const std::function<void()>& before_waiting) const {
   auto claim = storage.claim(key, IfClaimed::give_up);

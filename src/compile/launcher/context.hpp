@@ -19,8 +19,10 @@ struct LaunchContext {
   Storage& storage;
   Executor& executor;
 
-  // The directory that caches the digests of this machine's tools. It is empty if there is no ledger.
+  // The directories that cache the digests of this machine's files, and the plans of its calls. They are
+  // empty if there is no ledger.
   std::string digest_cache() const;
+  std::string known_calls() const;
 
   // Claims a key. If another launcher has claimed it, calls `before_waiting`, releases the slot and waits.
   // Returns null if the storage fails. The caller then continues, and at worst repeats another launcher's

@@ -7,7 +7,9 @@
 
 #include "compile/child.hpp"
 #include "compile/launcher/code_digest.hpp"
+#include "compile/launcher/lookup.hpp"
 #include "compile/launcher/phase_run.hpp"
+#include "compile/manifest/known_call.hpp"
 #include "compile/plan/project.hpp"
 #include "compile/record.hpp"
 #include "compile/replay.hpp"
@@ -63,6 +65,7 @@ class Launch {
     }
     record_.milliseconds =
         own_cpu_milliseconds() - own_start_ + children_cpu_milliseconds() - children_start_;
+    record_.reads_python = lookup_ && !key().python_use.empty();
     if (*status == 0) record_.object_bytes = output_bytes();
     log();
     return *status;
@@ -74,50 +77,64 @@ class Launch {
     if (settings_.objects.empty()) return fail("WHEELMILL_OBJECTS is not set");
     if (!call_.refusal.empty()) return fail("{}", call_.refusal);
     if (reads_stream(call_)) return fail("an input or output is not an ordinary file");
-    slot_.reserve_for_light_work(!is_for_gpu() || looks_like_a_probe());
+    const KnownCalls known_calls(context_.known_calls(), compiler_, call_);
+    const bool is_first_try = device_paths == DevicePaths::mapped;
+    if (is_first_try && !verifies_) {
+      if (const auto found = find_known_call(known_calls)) return reuse(*found);
+    }
     plan_ =
         TRY(driver_ == Driver::nvcc ? plan_nvcc(compiler_, call_, device_paths) : plan_gcc(compiler_, call_));
-    key_ = TRY(make_key(plan_, context_.digest_cache()));
-    record_.reads_python = key_.reads_python;
+    auto toolchain = TRY(identify_toolchain(plan_, context_.digest_cache()));
+    const auto list_key = manifest_list_key(plan_, toolchain);
+    if (is_first_try) known_calls.remember(plan_, toolchain, list_key);
+    lookup_ = std::make_unique<Lookup>(context_, plan_, call_, slot_, list_key);
+    TRY(lookup_->find_key(std::move(toolchain), !is_for_gpu() || looks_like_a_probe()));
 
     // Host code and device code must agree on sizes and on kernel names. If the project's paths may affect
     // those, the compile starts again, and device code gets the same paths as host code.
-    const auto status = key_.host_path_use == PathUse::as_size ? std::nullopt : TRY(reuse_or_compile());
+    const auto status = key().host_path_use == PathUse::as_size ? std::nullopt : TRY(reuse_or_compile());
     if (status) return *status;
     scratch_.reset();
     return run_cached(DevicePaths::like_host);
   }
 
+  std::optional<FoundEntry> find_known_call(const KnownCalls& known_calls) {
+    auto begun = start_plan(compiler_, call_);
+    auto known = begun ? known_calls.recall(std::move(*begun)) : std::nullopt;
+    if (!known) return std::nullopt;
+    plan_ = std::move(known->plan);
+    lookup_ = std::make_unique<Lookup>(context_, plan_, call_, slot_, known->manifest_list_key);
+    return lookup_->use_manifest() ? lookup_->find_entry() : std::nullopt;
+  }
+
+  Key& key() const { return lookup_->key(); }
+
   // Returns the exit status, or nothing if device code needs the same paths as host code.
   Result<std::optional<int>> reuse_or_compile() {
-    if (const auto entry = find_entry()) return TRY(reuse(*entry));
-    // The preprocessed text is freed before waiting. Hundreds of launchers may wait, and most of them then
-    // get a cache hit.
-    const auto claim = context_.claim_key(key_.embeds_paths ? key_.local_digest : key_.digest, slot_,
-                                          [&] { key_.passes = {}; });
-    if (const auto entry = find_entry()) return TRY(reuse(*entry));
+    if (const auto found = lookup_->find_entry()) return TRY(reuse(*found));
+    const auto claim = lookup_->claim();
+    if (const auto found = lookup_->find_entry()) return TRY(reuse(*found));
     return compile_and_store();
   }
 
-  std::optional<Entry> find_entry() {
-    for (const auto& digest : {key_.local_digest, key_.digest}) {
-      entry_key_ = digest;
-      if (auto entry = load<Entry>(context_.storage, Section::entries, digest)) return entry;
-    }
-    return std::nullopt;
-  }
-
-  Result<int> reuse(const Entry& entry) {
+  Result<int> reuse(const FoundEntry& found) {
+    const auto& [entry, place] = found;
     record_.outcome = Outcome::reused;
     record_.compile_milliseconds = entry.milliseconds;
-    if (verifies_ && !TRY(verify(entry))) return 1;
+    if (verifies_) {
+      if (!TRY(verify(entry, place))) return 1;
+      add_remark("verified");
+      if (lookup_->used_manifest()) add_remark("found through a manifest");
+      if (place.is_for_any_python) add_remark("can be shared with another Python");
+    }
     TRY(write_file_atomically(plan_.places.output, entry.object));
-    TRY(write_dependencies());
-    return print_result(replayed(entry, key_.files));
+    TRY(lookup_->write_dependencies());
+    return print_result(replayed(entry, place.files));
   }
 
   Result<std::optional<int>> compile_and_store() {
-    const auto origin = plan_.phases ? agree_on_origin(plan_, key_, context_.storage) : own_origin();
+    TRY(lookup_->complete_key());
+    const auto origin = plan_.phases ? agree_on_origin(plan_, key(), context_.storage) : own_origin();
     const auto compiled = TRY(compile(origin, Reuse::phases));
     if (compiled.needs_host_paths) return std::nullopt;
     // The phases use the text that was preprocessed for the key, so that time counts as part of the compile.
@@ -126,54 +143,56 @@ class Launch {
                      : compiled.cpu_milliseconds;
     if (compiled.result.status != 0) return print_result(compiled.result);
 
-    auto entry = make_entry(read_file(plan_.places.output).value_or(""), compiled.result, key_.files,
-                            record_.compile_milliseconds);
+    auto object = read_file(plan_.places.output).value_or("");
+    const auto place = lookup_->place_for(object, compiled.result);
+    auto entry = make_entry(std::move(object), compiled.result, place.files, record_.compile_milliseconds);
     entry.origin = origin;
-    entry_key_ = is_tied_to_its_paths(entry.object, key_, plan_) ? key_.local_digest : key_.digest;
     record_.outcome = Outcome::compiled;
     if (compiled.reused_phases > 0) {
-      if (verifies_ && !TRY(verify(entry))) return 1;
-      record_.reason =
-          fmt::format("{} of {} device phases were reused", compiled.reused_phases, compiled.phases);
+      if (verifies_ && !TRY(verify(entry, place))) return 1;
+      add_remark(fmt::format("{} of {} device phases were reused", compiled.reused_phases, compiled.phases));
     }
-    if (const auto stored = store_entry(entry); !stored) note_uncached_reason(stored.error().message);
+    if (const auto stored = store_entry(entry, place); !stored) note_uncached_reason(stored.error().message);
     return print_result(compiled.result);
   }
 
   Result<CompileResult> compile(const std::string& origin, Reuse reuse) {
+    TRY(lookup_->complete_key());
     if (!plan_.phases) {
-      auto ran = TRY(run_whole_call(plan_.compile, has_short_text(key_)));
+      auto ran = TRY(run_whole_call(plan_.compile, has_short_text(key())));
       return CompileResult{.result = std::move(ran.captured), .cpu_milliseconds = ran.cpu_milliseconds};
     }
-    if (key_.passes.empty()) {
-      slot_.reserve_for_light_work(has_short_text(key_));
-      auto again = TRY(make_key(plan_, context_.digest_cache()));
-      if (again.digest != key_.digest)
-        return fail("an input file or __TIME__ changed while the compile was waiting");
-      key_ = std::move(again);
-    }
-    if (!scratch_) scratch_.emplace(TRY(lay_out_phases(plan_, key_)));
-    TRY(write_dependencies());
-    auto compiled = TRY(run_phases(context_, {plan_, key_, *scratch_, source_, origin, reuse}, slot_));
+    if (!scratch_) scratch_.emplace(TRY(lay_out_phases(plan_, key())));
+    TRY(lookup_->write_dependencies());
+    auto compiled = TRY(run_phases(context_, {plan_, key(), *scratch_, source_, origin, reuse}, slot_));
     record_.peak_bytes = std::max(record_.peak_bytes, compiled.peak_bytes);
     return compiled;
   }
 
-  Result<> store_entry(const Entry& entry) {
+  Result<> store_entry(const Entry& entry, const EntryPlace& place) {
     if (entry.object.empty()) return fail("the compiler wrote an empty object");
-    if (!key_is_current(key_, plan_, context_.digest_cache()))
+    if (!key_is_current(key(), plan_, context_.digest_cache()))
       return fail("an input file or __TIME__ changed during the compile");
-    if (entry_key_ == key_.local_digest && !plan_.links_by_path)
-      add_ingredient(key_.ingredients, Ingredient::place, "the project's directory", plan_.paths.location);
-    note_compiled(context_.storage, source_, entry_key_, key_.ingredients);
-    if (const auto stored = store(context_.storage, Section::entries, entry_key_, entry); !stored)
+    if (place.is_local && !plan_.links_by_path)
+      add_ingredient(key().ingredients, Ingredient::place, "the project's directory", plan_.paths.location);
+    auto& python_use = key().python_use;
+    const auto reasons =
+        note_compiled(context_.storage, source_, place.digest, key().ingredients, python_use);
+    if (reasons.front().starts_with(another_python))
+      python_use = reasons.front().substr(another_python.size());
+    if (!python_use.empty()) add_remark(std::string(python_remark) + python_use);
+    if (const auto stored = store(context_.storage, Section::entries, place.digest, entry); !stored)
       return fail("{}", stored.error().message);
     return {};
   }
 
+  void add_remark(const std::string& remark) {
+    record_.reason += (record_.reason.empty() ? "" : "; ") + remark;
+  }
+
   // Compiles again without the cache. If the code differs from the entry's, prints an error and returns
   // false.
-  Result<bool> verify(const Entry& entry) {
+  Result<bool> verify(const Entry& entry, const EntryPlace& place) {
     const auto& output = plan_.places.output;
     const auto fresh_object = [&]() -> Result<std::string> {
       const auto compiled = TRY(compile(entry.origin, Reuse::nothing));
@@ -182,11 +201,8 @@ class Launch {
       return std::string();
     };
     const auto fresh = TRY(fresh_object());
-    if (fresh == entry.object || code_digest(fresh) == code_digest(entry.object)) {
-      record_.reason = "verified";
-      return true;
-    }
-    if (!key_is_current(key_, plan_, context_.digest_cache()))
+    if (fresh == entry.object || code_digest(fresh) == code_digest(entry.object)) return true;
+    if (!key_is_current(key(), plan_, context_.digest_cache()))
       return fail("an input file changed during verification");
     const bool names_another_path = !plan_.phases && entry.origin != own_origin();
     if (!fresh.empty() && plan_.may_vary &&
@@ -196,7 +212,7 @@ class Launch {
 
     record_.failed_verification = true;
     record_.reason = "the cached object differs from a fresh compile";
-    std::ignore = context_.storage.remove(Section::entries, entry_key_);
+    std::ignore = context_.storage.remove(Section::entries, place.digest);
     best_effort(remove_tree(output));
     best_effort(write_file(output + ".cached", entry.object));
     best_effort(write_file(output + ".fresh", fresh));
@@ -210,7 +226,7 @@ class Launch {
 
   Result<int> compile_unchanged(const std::string& reason) {
     scratch_.reset();
-    key_ = {};
+    lookup_.reset();
     record_.reason.clear();
     const uint64_t start = children_cpu_milliseconds();
     const int status = reads_stream(call_)
@@ -257,12 +273,6 @@ class Launch {
     return driver_ == Driver::nvcc ? real_path(plan_.places.source).value_or("") : "";
   }
 
-  Result<> write_dependencies() const {
-    if (plan_.dependency_file.empty()) return {};
-    const auto files = std::span(key_.files).first(key_.dependency_count);
-    return write_file(plan_.dependency_file, nvcc_dependencies(call_, files));
-  }
-
   void note_uncached_reason(const std::string& reason) {
     record_.outcome = Outcome::uncached;
     record_.reason = reason;
@@ -292,8 +302,7 @@ class Launch {
   CpuSlot slot_;
   bool verifies_;
   Plan plan_;
-  Key key_;
-  std::string entry_key_;  // Which of the key's two digests the object is stored under.
+  std::unique_ptr<Lookup> lookup_;
   std::optional<Scratch> scratch_;
   Record record_;
   uint64_t own_start_ = own_cpu_milliseconds();

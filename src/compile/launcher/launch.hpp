@@ -1,6 +1,6 @@
 // Handles one compiler call that has source files.
 //
-// The launcher reserves a CPU, makes a plan and a key, and then reuses a cached object or compiles and stores
+// The launcher makes a plan and finds the key, and then reuses a cached object or compiles and stores
 // one. If any of that fails, it runs the call unchanged, so the cache never breaks a build. Finally it logs a
 // Record.
 #pragma once

@@ -36,7 +36,8 @@ Task task_of(const Step& step) {
 // Relocatable device code is linked by module id, so different objects need different ids. For such code the
 // seed includes the key, because two objects can have the same source path and the same output name.
 std::string seed_for(const Plan& plan, const Key& key) {
-  return Hasher().add(object_identity(plan)).add(plan.links_by_path ? key.digest : "").digest().substr(0, 8);
+  const auto& digest = key.any_python ? key.any_python->digest : key.digest;
+  return Hasher().add(object_identity(plan)).add(plan.links_by_path ? digest : "").digest().substr(0, 8);
 }
 
 // When __FILE__ determines a template argument, host code may launch a kernel that the device code lacks.

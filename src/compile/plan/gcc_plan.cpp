@@ -37,8 +37,22 @@ Result<std::string> empty_module_map(const Call& call) {
   return path;
 }
 
-Result<std::vector<Strings>> ask_driver(const Command& compiler, const Call& call,
-                                        const std::string& source) {
+struct DriverAnswer {
+  std::vector<Strings> commands;
+  Strings inputs;  // gcc's specs files, and the directories in which it looks for them and for its programs.
+};
+
+void add_driver_inputs(std::string_view line, Strings& inputs) {
+  if (line.starts_with("COMPILER_PATH=") || line.starts_with("LIBRARY_PATH=")) {
+    for (const auto directory : split(line.substr(line.find('=') + 1), ':'))
+      inputs.insert(inputs.end(), {std::string(directory), join_path(directory, "specs")});
+  }
+  // The words of "Reading specs from PATH" depend on the language.
+  if (line.contains("specs") && line.contains(" /") && !line.contains('='))
+    inputs.emplace_back(line.substr(line.find(" /") + 1));
+}
+
+Result<DriverAnswer> ask_driver(const Command& compiler, const Call& call, const std::string& source) {
   auto arguments = call.words_except({Role::input, Role::output, Role::include_directory, Role::prefix_map,
                                       Role::dependencies, Role::dependency_file, Role::dependency_target,
                                       Role::phony_targets});
@@ -46,13 +60,18 @@ Result<std::vector<Strings>> ask_driver(const Command& compiler, const Call& cal
   append(arguments, {"-###", "-pipe", source, "-o", "object.o"});
   const auto answer = TRY(capture_child(with_arguments(compiler, arguments)));
   std::vector<Strings> commands;
+  Strings inputs;
+  for (const auto& argument : call.arguments) {
+    if (argument.name == "-B") inputs.push_back(argument.value);
+  }
   for (const auto line : split_lines(answer.error)) {
+    add_driver_inputs(line, inputs);
     if (line.starts_with(' ') && line != " (in-process)") commands.push_back(TRY(shell_words(line)));
   }
   if (answer.status != 0 || commands.empty() || std::ranges::any_of(commands, &Strings::empty)) {
     return fail("the compiler did not list its commands for -###");
   }
-  return commands;
+  return DriverAnswer{std::move(commands), std::move(inputs)};
 }
 
 // A HIP compile runs clang and the linker for each GPU, then the bundler, and then clang for the host.
@@ -117,7 +136,7 @@ Result<HostCompiler> add_host_compiler(Plan& plan, const Command& compiler, cons
                                        const std::string& source) {
   const bool allows_modules = has_option(call, "-fmodules-ts");
   if (allows_modules) plan.data_files.push_back(TRY(empty_module_map(call)));
-  const auto commands = TRY(ask_driver(compiler, call, source));
+  const auto [commands, inputs] = TRY(ask_driver(compiler, call, source));
   const auto refused = split_words(refused_in_plan);
   for (const auto& command : commands) {
     const auto program = find_program(command[0], value_or(plan.variables, "PATH"));
@@ -138,6 +157,7 @@ Result<HostCompiler> add_host_compiler(Plan& plan, const Command& compiler, cons
   plan.places.toolchain = parent_path(parent_path(real_path(compiler.program).value_or("/")));
   const auto kind = TRY(recognise(commands));
   plan.names_types_by_path = kind != HostCompiler::gcc;
+  if (kind == HostCompiler::gcc) plan.driver_inputs = inputs;
   return kind;
 }
 

@@ -182,6 +182,8 @@ Result<Plan> plan_nvcc(const Command& compiler, const Call& call, DevicePaths de
     return fail("wheelmill does not recognise nvcc's steps");
   }
 
+  if (plan.driver_inputs) plan.driver_inputs->push_back(value_or(run.printed, "_HERE_") + "/nvcc.profile");
+
   // With -G, the tools read and name more files than their commands show.
   const bool is_device_debug = call.has(Role::embeds_paths);
   plan.links_by_path = is_relocatable(call);

@@ -13,6 +13,13 @@ namespace wheelmill::compile {
 // An empty map changes nothing.
 class PathMap {
  public:
+  struct Rule {
+    std::string from;
+    std::string to;
+
+    bool operator==(const Rule&) const = default;
+  };
+
   // Ignores a prefix that is already in the map, or that no compiler option can express.
   void add(const std::string& from, const std::string& to);
 
@@ -25,16 +32,11 @@ class PathMap {
   // Whether any of the prefixes occurs anywhere in these bytes.
   bool occurs_in(std::string_view bytes) const;
 
+  const std::vector<Rule>& rules() const { return rules_; }
+
   bool operator==(const PathMap&) const = default;
 
  private:
-  struct Rule {
-    std::string from;
-    std::string to;
-
-    bool operator==(const Rule&) const = default;
-  };
-
   std::vector<Rule> rules_;  // Sorted with the shortest first, because gcc uses the last option that matches.
 };
 

@@ -79,7 +79,9 @@ void add_tool_argument(Plan& plan, const std::string& word) {
   }
   const size_t start = word.rfind('=', slash) + 1;
   plan.key_parts.push_back(word.substr(0, start));
-  if (const auto path = word.substr(start); is_file(path)) plan.data_files.push_back(path);
+  const auto path = word.substr(start);
+  if (is_file(path)) plan.data_files.push_back(path);
+  if (is_directory(path)) plan.tool_directories.push_back(path);
 }
 
 void describe_flags(Plan& plan, const Call& call) {

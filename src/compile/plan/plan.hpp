@@ -30,7 +30,11 @@ struct Plan {
   Strings key_parts;         // The arguments and environment variables for the key, without the cell's paths.
   Strings programs;          // Everything that the compile runs.
   Strings data_files;        // The files that those programs read, apart from the source and its headers.
-  StringMap variables;       // The environment of those programs.
+  Strings tool_directories;  // The directories that the drivers name to those programs.
+  // The files and directories that decide which programs the drivers run, apart from PATH and the programs'
+  // own directories. They are not known for clang.
+  std::optional<Strings> driver_inputs;
+  StringMap variables;  // The environment of those programs.
   Places places;
   PathNames paths;
   bool has_debug_information = false;

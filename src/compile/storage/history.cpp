@@ -31,12 +31,13 @@ void store_history(Storage& storage, const std::string& source, History history,
   std::ignore = store(storage, Section::sources, history_key(source), history);
 }
 
-Strings reasons_for(const History& history, const std::string& key, const Ingredients& ingredients) {
+Strings reasons_for(const History& history, const std::string& key, const Ingredients& ingredients,
+                    const std::string& python_use) {
   if (history.compiles.empty()) return {"the cache has no earlier compile of this file"};
   Strings fewest;
   for (const auto& [earlier_key, earlier] : history.compiles) {
     if (earlier_key == key) return {"nothing changed, but its object was evicted or damaged"};
-    auto found = differences(earlier, ingredients);
+    auto found = differences(earlier, ingredients, python_use);
     if (found.empty())
       found = {
           "the preprocessor's messages, a path in the object, or one of the build's prefix maps changed"};
@@ -51,14 +52,15 @@ bool ends_with_path(const std::string& path, const std::string& end) {
 
 }  // namespace
 
-void note_compiled(Storage& storage, const std::string& source, const std::string& key,
-                   const Ingredients& ingredients) {
+Strings note_compiled(Storage& storage, const std::string& source, const std::string& key,
+                      const Ingredients& ingredients, const std::string& python_use) {
   auto history = load_history(storage, source);
-  auto reasons = reasons_for(history, key, ingredients);
+  auto reasons = reasons_for(history, key, ingredients, python_use);
   std::erase_if(history.compiles, [&](const auto& compile) { return compile.first == key; });
   history.compiles.emplace(history.compiles.begin(), key, ingredients);
   if (history.compiles.size() > max_compiles_in_history) history.compiles.pop_back();
-  store_history(storage, source, std::move(history), std::move(reasons));
+  store_history(storage, source, std::move(history), reasons);
+  return reasons;
 }
 
 void note_uncached(Storage& storage, const std::string& source, const std::string& reason) {

@@ -23,9 +23,10 @@ struct Explanation {
   static auto fields(auto& self) { return std::tie(self.source, self.time, self.reasons); }
 };
 
-// Records a cache miss. The reasons are its differences from the file's most similar earlier compile.
-void note_compiled(Storage& storage, const std::string& source, const std::string& key,
-                   const Ingredients& ingredients);
+// Records a cache miss and returns its reasons. They are its differences from the file's most similar earlier
+// compile.
+Strings note_compiled(Storage& storage, const std::string& source, const std::string& key,
+                      const Ingredients& ingredients, const std::string& python_use = {});
 void note_uncached(Storage& storage, const std::string& source, const std::string& reason);
 
 // Returns at most `max_count` explanations, with the latest first. `name` is a path or the end of a path. An

@@ -20,7 +20,7 @@ enum class Section {
   entries,  // An Entry for each whole compile.
   phases,   // An Entry for each run of cicc or ptxas.
   sources,  // The history of each source file, for `cache explain`.
-  notes,    // Small values: memory peaks, and the paths that `agree_on_origin` chose.
+  notes,    // Values that only save time or memory, such as manifests and memory peaks.
 };
 
 struct StorageFailure {

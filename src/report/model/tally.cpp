@@ -77,6 +77,8 @@ struct Adder {
     if (record.outcome == compile::Outcome::uncached) count(tally.uncached[record.reason], record);
     if (record.outcome == compile::Outcome::compiled && record.reads_python)
       count(tally.python_bound[record.source], record);
+    if (const size_t at = record.reason.find(compile::python_remark); at != std::string::npos)
+      tally.python_uses[record.source] = record.reason.substr(at + compile::python_remark.size());
   }
 };
 

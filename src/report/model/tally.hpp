@@ -50,8 +50,10 @@ struct Tally {
   bool is_running = false;
   std::vector<JobTally> jobs;  // Indexed by job number.
   Compiles compiles;
-  std::map<std::string, Cost> python_bound;  // Compiles that included Python.h, by source file.
-  std::map<std::string, Cost> uncached;      // By reason.
+  // Compiles that another Python cannot share, by source file, and the reason for each file that has one.
+  std::map<std::string, Cost> python_bound;
+  StringMap python_uses;
+  std::map<std::string, Cost> uncached;  // By reason.
   std::map<std::string, store::ArtifactStored> artifacts;
   std::map<std::pair<std::string, std::string>, store::Published> published;  // By release and name.
   std::map<std::string, std::vector<store::WheelFinding>> wheels;             // By name.

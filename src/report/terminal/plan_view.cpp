@@ -44,7 +44,7 @@ std::string format_plan(const plan::Plan& plan, const std::vector<check::KernelG
   if (groups.empty()) return text;
   return text + fmt::format(
                     "{} cells form {} in which only Python differs, and should share each file that does not "
-                    "include Python.h\n",
+                    "use Python.h\n",
                     numbers.size(), count_of(groups.size(), "group"));
 }
 

@@ -15,8 +15,8 @@ namespace {
 
 constexpr size_t max_listed = 5;
 
-// Lists the items that took the most time first.
-std::string costs_table(const std::map<std::string, Cost>& costs) {
+// Lists the items that took the most time first. An item may have a note.
+std::string costs_table(const std::map<std::string, Cost>& costs, const StringMap& notes = {}) {
   std::vector<std::pair<std::string, Cost>> sorted(costs.begin(), costs.end());
   std::ranges::stable_sort(sorted, std::greater(), [](const auto& item) { return item.second.seconds; });
   std::vector<Strings> rows;
@@ -26,6 +26,7 @@ std::string costs_table(const std::map<std::string, Cost>& costs) {
       break;
     }
     rows.push_back({name, count_of(cost.count, "compile"), format_duration(cost.seconds)});
+    if (const auto note = value_or(notes, name); !note.empty()) rows.back().push_back(printable(note));
   }
   return format_table(rows);
 }
@@ -40,8 +41,7 @@ std::string compiles_text(const Tally& tally) {
   auto repeated = tally.python_bound;
   std::erase_if(repeated, [](const auto& item) { return item.second.count < 2; });
   if (!repeated.empty()) {
-    text += "These files include Python.h, so cells with different Pythons cannot share them:\n" +
-            costs_table(repeated);
+    text += "These files cannot be shared with another Python:\n" + costs_table(repeated, tally.python_uses);
   }
   if (!tally.uncached.empty()) text += "Uncached, by reason:\n" + costs_table(tally.uncached);
   return text;

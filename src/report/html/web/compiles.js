@@ -66,7 +66,7 @@ function compilesSection() {
     ),
     disclosure(`Every file (${number(data.sources.length)})`, sourcesTable),
     costs(
-      "Files compiled for each Python, because they include Python.h",
+      "Files compiled for each Python, because they use Python.h",
       "File",
       data.python_bound.filter((item) => item.count > 1),
     ),
