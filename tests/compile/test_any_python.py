@@ -127,6 +127,16 @@ def test_an_unused_pybind11_is_shared(
     assert compile_for_each(pythons, machine, project, command, like_plain=False)[1].outcomes == ["reused"]
 
 
+@pytest.mark.parametrize("version", [12, 13])
+def test_device_code_is_shared_where_the_object_is_not(
+    version: int, pythons: list[Path], machine: Machine, tmp_path: Path, need: Need
+) -> None:
+    nvcc = need(find_nvcc() if version == 13 else find_nvcc_12(), f"nvcc {version}")
+    project = write(tmp_path / "project", {"k.cu": "#include <torch/extension.h>\n" + KERNEL})
+    (record,) = compile_for_each(pythons, machine, project, f"{nvcc} -g -c k.cu", like_plain=False)[1].records
+    assert record.reason.startswith("2 of 2 device phases were reused; not shared with another Python")
+
+
 # Each source is given with the reason that it is not shared.
 USED = {
     "a macro": ("#include <Python.h>\nint v = PY_MINOR_VERSION;", "a.cc:2 uses PY_MINOR_VERSION"),

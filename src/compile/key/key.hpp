@@ -34,6 +34,10 @@ struct PassOutput {
   std::string messages;
   std::string digest;  // The digest of the text only, with its paths mapped.
   std::vector<NamedFile> files;
+  // The same two without Python's declarations. They are empty unless the text has Python.h and does not use
+  // it.
+  std::string digest_without_python;
+  std::vector<NamedFile> files_without_python;
 };
 
 // A second pair of digests, for a compile that reads Python.h but does not use it. Every Python gets the

@@ -1,5 +1,6 @@
 #include "compile/launcher/phase_cache.hpp"
 
+#include <algorithm>
 #include <vector>
 
 #include "compile/key/phase_key.hpp"
@@ -9,9 +10,8 @@ namespace wheelmill::compile {
 namespace {
 
 // Returns the forms of cicc's input that can serve as its key. The most widely shared form is first.
-Result<std::vector<DeviceText>> input_forms(const Step& cicc, const std::string& input,
-                                            const PassOutput& pass, const PathMap& object_paths) {
-  const auto text = TRY(read_file(input));
+std::vector<DeviceText> input_forms(const Step& cicc, std::string_view text, const PassOutput& pass,
+                                    const PathMap& object_paths) {
   std::vector<DeviceText> forms;
   if (!device_code_records_positions(cicc)) {
     if (auto form = text_without_positions(text, pass)) forms.push_back(*std::move(form));
@@ -24,8 +24,31 @@ Result<std::vector<DeviceText>> input_forms(const Step& cicc, const std::string&
 
 Result<> PhaseCache::run_cicc(const PendingStep& cicc, const Step& preprocessor,
                               const std::string& module_id) {
-  const auto forms = TRY(input_forms(cicc.step, preprocessor.output, compile_.key.passes[preprocessor.pass],
-                                     compile_.plan.paths.object));
+  const auto& pass = compile_.key.passes[preprocessor.pass];
+  if (pass.digest_without_python.empty()) return run_cicc_for_this_python(cicc, preprocessor, module_id);
+
+  // Other Pythons share the device code even where they cannot share the whole object.
+  const PassOutput common{.digest = pass.digest_without_python, .files = pass.files_without_python};
+  const auto text =
+      text_with_positions(TRY(read_file(preprocessor.output)), common, compile_.plan.paths.object);
+  const auto may_store = [&] {
+    const auto is_common = [&](const auto& file) {
+      return std::ranges::count(common.files, file.second, &NamedFile::path) > 0;
+    };
+    const auto& printed = cicc.done.result;
+    return !has_moved_stub_ &&
+           std::ranges::all_of(files_named_in(printed.output + printed.error, pass.files), is_common);
+  };
+  const PendingStep on_a_miss{cicc.step, cicc.slot, cicc.done,
+                              [&] { return run_cicc_for_this_python(cicc, preprocessor, module_id); }};
+  if (TRY(run_cicc_by_key(on_a_miss, text, module_id, may_store))) return {};
+  return on_a_miss.run();
+}
+
+Result<> PhaseCache::run_cicc_for_this_python(const PendingStep& cicc, const Step& preprocessor,
+                                              const std::string& module_id) {
+  const auto forms = input_forms(cicc.step, TRY(read_file(preprocessor.output)),
+                                 compile_.key.passes[preprocessor.pass], compile_.plan.paths.object);
   for (const auto& text : forms) {
     if (TRY(run_cicc_by_key(cicc, text, module_id))) return {};
   }
@@ -41,7 +64,7 @@ Result<> PhaseCache::run_ptxas(const PendingStep& ptxas, const std::string& ptx_
 
 // Returns false, and does nothing, if the key has a result that is wrong for the positions in this text.
 Result<bool> PhaseCache::run_cicc_by_key(const PendingStep& cicc, const DeviceText& text,
-                                         const std::string& module_id) {
+                                         const std::string& module_id, std::function<bool()> may_store) {
   auto& done = cicc.done;
   const auto collect = [&]() -> Result<std::string> {
     return codec::encode(TRY(read_device_code(cicc.step, done.result, text, compile_.plan.paths.key)));
@@ -51,7 +74,8 @@ Result<bool> PhaseCache::run_cicc_by_key(const PendingStep& cicc, const DeviceTe
     return code && is_valid_for(*code, text) &&
            (stub_lines_ == StubLines::any || text.has_positions(code->stub_positions));
   };
-  const auto encoded = TRY(load_or_run(cicc, {text.digest + module_id, text.files, collect, accepts}));
+  const auto encoded =
+      TRY(load_or_run(cicc, {text.digest + module_id, text.files, collect, accepts, std::move(may_store)}));
   if (done.result.status != 0) return true;
   const auto code = encoded ? codec::decode<DeviceCode>(*encoded) : std::nullopt;
   if (!code) return false;
@@ -77,10 +101,12 @@ Result<std::optional<std::string>> PhaseCache::load_or_run(const PendingStep& pe
   }
   TRY(pending.run());
   if (done.result.status != 0) return std::nullopt;
-  auto entry = make_entry(TRY(lookup.collect()), done.result, lookup.files, done.cpu_milliseconds);
+  auto entry = make_entry(TRY(lookup.collect()), done.result, lookup.files,
+                          done.saved_milliseconds.value_or(done.cpu_milliseconds));
   if (entry.object.empty())
     return fail("{} wrote an empty file", file_name(pending.step.command.arguments.front()));
-  if (toolchain_is_current(compile_.key, compile_.plan, context_.digest_cache()))
+  if ((!lookup.may_store || lookup.may_store()) &&
+      toolchain_is_current(compile_.key, compile_.plan, context_.digest_cache()))
     std::ignore = store(context_.storage, Section::phases, key, entry);
   return std::move(entry.object);
 }

@@ -53,9 +53,13 @@ class PhaseCache {
     std::span<const NamedFile> files;
     std::function<Result<std::string>()> collect;     // Reads the step's output after it has run.
     std::function<bool(const std::string&)> accepts;  // Whether a cached output can be used.
+    std::function<bool()> may_store;  // Whether the output is right for every cell with this key.
   };
 
-  Result<bool> run_cicc_by_key(const PendingStep& cicc, const DeviceText& text, const std::string& module_id);
+  Result<> run_cicc_for_this_python(const PendingStep& cicc, const Step& preprocessor,
+                                    const std::string& module_id);
+  Result<bool> run_cicc_by_key(const PendingStep& cicc, const DeviceText& text, const std::string& module_id,
+                               std::function<bool()> may_store = {});
   Result<std::optional<std::string>> load_or_run(const PendingStep& pending, const Lookup& lookup) const;
 
   const LaunchContext& context_;

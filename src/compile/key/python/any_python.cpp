@@ -7,7 +7,7 @@
 
 namespace wheelmill::compile {
 
-void AnyPythonText::add_pass(const PassOutput& pass) {
+void AnyPythonText::add_pass(PassOutput& pass) {
   const auto headers = PythonHeaders::find(pass.files);
   if (!headers) {
     digests_.push_back(pass.digest);
@@ -19,7 +19,7 @@ void AnyPythonText::add_pass(const PassOutput& pass) {
   if (const auto added = add_pass_without_python(pass, *headers); !added) use_ = added.error();
 }
 
-Result<> AnyPythonText::add_pass_without_python(const PassOutput& pass, const PythonHeaders& headers) {
+Result<> AnyPythonText::add_pass_without_python(PassOutput& pass, const PythonHeaders& headers) {
   const auto macro_uses = TRY(find_macro_uses(headers, pass.files));
   const auto text = TRY(hash_without_python(pass.text, pass.files, headers, macro_uses, plan_.paths.key));
   for (const auto& [path, uses] : macro_uses) {
@@ -27,10 +27,8 @@ Result<> AnyPythonText::add_pass_without_python(const PassOutput& pass, const Py
       if (use.is_directive) return fail("{}", describe_use(path, line, use.name, plan_.paths.key));
     }
   }
-  // These come last, because a line that uses Python is the more useful reason.
-  if (plan_.has_debug_information) return fail("its debug information (-g) depends on Python's headers");
-  if (plan_.may_vary)
-    return fail("the object may hold code that the file does not use, as with -flto and -G");
+  pass.digest_without_python = text.digest;
+  for (const auto& path : text.files) pass.files_without_python.push_back({path});
 
   digests_.push_back(text.digest);
   append(files_, text.files);
@@ -43,6 +41,9 @@ Result<> AnyPythonText::add_pass_without_python(const PassOutput& pass, const Py
 
 Result<std::vector<uint64_t>> AnyPythonText::finish(const Key& key, Hasher& hasher) const {
   if (use_) return std::unexpected(*use_);
+  if (plan_.has_debug_information) return fail("its debug information (-g) depends on Python's headers");
+  if (plan_.may_vary)
+    return fail("the object may hold code that the file does not use, as with -flto and -G");
   hasher.add("any Python").add_all(digests_);
 
   std::unordered_map<std::string_view, uint64_t> unlisted;

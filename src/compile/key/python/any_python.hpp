@@ -16,7 +16,8 @@ class AnyPythonText {
   // The plan must outlive this object.
   explicit AnyPythonText(const Plan& plan) : plan_(plan) {}
 
-  void add_pass(const PassOutput& pass);
+  // Also fills in the pass's own fields for this.
+  void add_pass(PassOutput& pass);
   bool reads_python() const { return headers_.has_value(); }
 
   // Hashes the passes, and the bytes of the files that every Python reads. Returns the indexes of those files
@@ -24,7 +25,7 @@ class AnyPythonText {
   Result<std::vector<uint64_t>> finish(const Key& key, Hasher& hasher) const;
 
  private:
-  Result<> add_pass_without_python(const PassOutput& pass, const PythonHeaders& headers);
+  Result<> add_pass_without_python(PassOutput& pass, const PythonHeaders& headers);
 
   const Plan& plan_;
   std::optional<PythonHeaders> headers_;
