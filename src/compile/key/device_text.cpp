@@ -155,7 +155,7 @@ std::optional<DeviceText> text_without_positions(std::string_view text, const Pa
   PositionRemover remover(pass);
   remover.read(text);
   if (asks_for_positions(remover.code())) return std::nullopt;
-  return remover.result(std::move(hasher));
+  return remover.result(hasher);
 }
 
 }  // namespace wheelmill::compile
