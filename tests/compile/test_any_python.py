@@ -197,6 +197,36 @@ def test_a_use_of_python_is_a_cache_miss(
     assert record.reason.startswith("not shared with another Python: ") and reason in record.reason
 
 
+def test_a_system_header_that_tests_for_a_name_is_a_use(
+    pythons: list[Path], machine: Machine, tmp_path: Path
+) -> None:
+    files = {
+        "lib/has.h": "template <class T> auto has(T t) -> decltype(PyErr_Occurred(t), 1) { return 1; }",
+        "a.cc": "#include <has.h>\n#include <Python.h>\n",
+    }
+    (record,) = compile_for_each(
+        pythons, machine, write(tmp_path / "project", files), "g++ -isystem lib -c a.cc"
+    )[1].records
+    assert record.reason.endswith("lib/has.h:1 uses PyErr_Occurred")
+
+
+def test_a_pragma_that_moves_in_a_system_header_is_a_cache_miss(
+    pythons: list[Path], machine: Machine, tmp_path: Path
+) -> None:
+    files = {
+        "lib/push.h": "#pragma pack(push, 1)",
+        "lib/pop.h": "#pragma pack(pop)",
+        "a.c": "#include <Python.h>\n#include <s.h>\nint size = sizeof(struct S);",
+    }
+    lines = ["#include <push.h>", "#include <pop.h>"]
+    for place in (0, 1):
+        header = "\n".join([*lines[:place], "struct S { char c; int i; };", *lines[place:]])
+        project = write(tmp_path / "project", files | {"lib/s.h": header})
+        assert machine.run_like_plain(f"gcc -isystem lib -I{pythons[0]} -c a.c", project).outcomes == [
+            "compiled"
+        ]
+
+
 def test_debug_information_is_not_shared(pythons: list[Path], machine: Machine, tmp_path: Path) -> None:
     project = write(tmp_path / "project", {"a.c": "#include <Python.h>\n" + ADDS})
     (record,) = compile_for_each(pythons, machine, project, "gcc -g -c a.c", like_plain=False)[1].records

@@ -16,8 +16,9 @@ bool is_class_key(const Token& token) { return is_any_of(token, {"struct", "clas
 
 // The parentheses after these words do not belong to a declarator.
 bool is_annotation(const Token& token) {
-  return is_any_of(token, {"__attribute__", "__attribute", "__declspec", "alignas", "_Alignas", "asm", "__asm",
-                           "__asm__", "decltype", "__decltype", "typeof", "__typeof", "__typeof__", "_Atomic", "requires"});
+  return is_any_of(
+      token, {"__attribute__", "__attribute", "__declspec", "alignas", "_Alignas", "asm", "__asm", "__asm__",
+              "decltype", "__decltype", "typeof", "__typeof", "__typeof__", "_Atomic", "requires"});
 }
 
 // Returns the index after the bracket that closes the one at `at`.
@@ -29,8 +30,8 @@ size_t after_brackets(Tokens tokens, size_t at) {
   return at;
 }
 
-// Like `after_brackets`, for template arguments. A `<` that is really a comparison makes this skip to the end,
-// so the declaration then has no name.
+// Like `after_brackets`, for template arguments. A `<` that is really a comparison makes this skip to the
+// end, so the declaration then has no name.
 size_t after_angle_brackets(Tokens tokens, size_t at) {
   for (size_t depth = 0; at < tokens.size();) {
     if (opens_bracket(tokens[at])) {
@@ -56,7 +57,8 @@ class HeadReader {
     declaration.kind = kind();
     declaration.head_size = head_size_;
     declaration.names = std::move(names_);
-    if (declaration.kind == Declaration::Kind::assertion || declaration.kind == Declaration::Kind::using_directive)
+    if (declaration.kind == Declaration::Kind::assertion ||
+        declaration.kind == Declaration::Kind::using_directive)
       declaration.names.clear();
   }
 
@@ -110,7 +112,8 @@ class HeadReader {
     }
     if (is_pointer_ || is_in_base_list_) return after_brackets(tokens_, at);
     // A name in parentheses: int (name)(int).
-    if (token(at + 1).is_word() && token(at + 2) == ")" && token(at + 3) == "(") candidate_ = token(at + 1).text;
+    if (token(at + 1).is_word() && token(at + 2) == ")" && token(at + 3) == "(")
+      candidate_ = token(at + 1).text;
     take_candidate();
     // An argument that is a literal initialises a variable: Registry registry("name").
     if (token(at + 1).kind == Token::Kind::literal) return start_initialiser(at);
@@ -134,7 +137,8 @@ class HeadReader {
 
   size_t start_function(size_t at) {
     is_function_ = true;
-    while (at < tokens_.size() && token(at) != "{") at = opens_bracket(token(at)) ? after_brackets(tokens_, at) : at + 1;
+    while (at < tokens_.size() && token(at) != "{")
+      at = opens_bracket(token(at)) ? after_brackets(tokens_, at) : at + 1;
     has_function_body_ = at < tokens_.size();
     head_size_ = std::min(head_size_, at);
     return at;
@@ -159,13 +163,15 @@ class HeadReader {
     if (first == "using" && token(1) == "namespace") return using_directive;
     // An explicit instantiation or specialisation of a function is compiled even if nothing uses it.
     if (first == "template" && token(1) != "<") return emits_code;
-    if (first == "template" && token(2) == ">" && has_function_body_ && !is_inline_ && !is_constant_) return emits_code;
+    if (first == "template" && token(2) == ">" && has_function_body_ && !is_inline_ && !is_constant_)
+      return emits_code;
     if (is_template_) return templated;
     // More than one word after `struct` declares a variable too.
     if (first == "using" || is_typedef_ || (has_class_key_ && !is_function_ && words_ <= 1)) return type;
     if (has_attribute({"alias", "constructor", "destructor", "global", "ifunc", "used"})) return emits_code;
     if (is_constant_) return unused_is_free;
-    if (!has_function_body_) return is_function_ || (is_extern_ && !has_initialiser_) ? unused_is_free : emits_code;
+    if (!has_function_body_)
+      return is_function_ || (is_extern_ && !has_initialiser_) ? unused_is_free : emits_code;
     // In C, `extern inline` is an ordinary definition.
     const bool is_extern_inline = is_extern_ && token(1).kind != Token::Kind::literal;
     return is_inline_ && (!is_extern_inline || has_attribute({"gnu_inline"})) ? unused_is_free : emits_code;
@@ -174,9 +180,12 @@ class HeadReader {
   bool has_attribute(std::initializer_list<std::string_view> names) const {
     for (size_t at = 0, attributes_end = 0; at < head_size_; ++at) {
       auto word = token(at).text;
-      if (at >= attributes_end && word.starts_with("__attribute")) attributes_end = after_brackets(tokens_, at + 1);
-      if (at >= attributes_end && word == "[" && token(at + 1) == "[") attributes_end = after_brackets(tokens_, at);
-      if (word.size() > 4 && word.starts_with("__") && word.ends_with("__")) word = word.substr(2, word.size() - 4);
+      if (at >= attributes_end && word.starts_with("__attribute"))
+        attributes_end = after_brackets(tokens_, at + 1);
+      if (at >= attributes_end && word == "[" && token(at + 1) == "[")
+        attributes_end = after_brackets(tokens_, at);
+      if (word.size() > 4 && word.starts_with("__") && word.ends_with("__"))
+        word = word.substr(2, word.size() - 4);
       if (at < attributes_end && std::ranges::find(names, word) != names.end()) return true;
     }
     return false;

@@ -20,7 +20,8 @@ const Declaration* DeclarationReader::next() {
       declaration_.names.clear();
       return &declaration_;
     }
-    if (depth_ == 0 && !pending_.empty() && (token == "}" || (pending_.back() == "}" && ends_after_brace(token)))) {
+    if (depth_ == 0 && !pending_.empty() &&
+        (token == "}" || (pending_.back() == "}" && ends_after_brace(token)))) {
       put_back_ = token;
       return finish();
     }
@@ -51,7 +52,8 @@ PlacedToken DeclarationReader::next_token() {
       inclusions_.push_back({marker->name, marker->flags.contains('3'), inclusion});
       inclusion = inclusions_.size() - 1;
     }
-    positions_.push_back({marker->name, marker->flags.substr(marker->enters() || marker->returns() ? 2 : 0), inclusion});
+    positions_.push_back(
+        {marker->name, marker->flags.substr(marker->enters() || marker->returns() ? 2 : 0), inclusion});
     lexer_.set_next_line(static_cast<uint32_t>(parse_integer(marker->line).value_or(0)));
   }
 }
@@ -70,7 +72,8 @@ bool DeclarationReader::opens_scope() {
     if (scope.namespaces.empty()) scope.outermost = namespace_name(std::span(pending_).subspan(keyword + 1));
     for (const auto& token : pending_) scope.namespaces.append(token.text).append(" ");
   }
-  // Each scope copies the heads of those around it. The limit keeps absurd nesting from taking quadratic time.
+  // Each scope copies the heads of those around it. The limit keeps absurd nesting from taking quadratic
+  // time.
   constexpr size_t longest_heads = 4096;
   if (scope.namespaces.size() > longest_heads) return false;
   scopes_.push_back(std::move(scope));

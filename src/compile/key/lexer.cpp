@@ -73,7 +73,8 @@ size_t Lexer::end_of_line() const {
 // An unclosed quote ends with its line, as it does in a skipped branch of #if.
 size_t Lexer::end_of_quotes() const {
   size_t end = at_ + 1;
-  while (end < text_.size() && text_[end] != text_[at_] && text_[end] != '\n') end += text_[end] == '\\' ? 2 : 1;
+  while (end < text_.size() && text_[end] != text_[at_] && text_[end] != '\n')
+    end += text_[end] == '\\' ? 2 : 1;
   return end < text_.size() && text_[end] == '\n' ? end : end + 1;
 }
 
@@ -99,7 +100,8 @@ Token::Kind Lexer::take_token() {
     return Token::Kind::literal;
   }
   if (is_decimal_digit(c)) {
-    while (is_word_character(peek()) || peek() == '.' || (peek() == '\'' && is_word_character(peek(1)))) ++at_;
+    while (is_word_character(peek()) || peek() == '.' || (peek() == '\'' && is_word_character(peek(1))))
+      ++at_;
     return Token::Kind::literal;
   }
   if (is_word_character(c)) {

@@ -74,7 +74,8 @@ class DirectiveReader {
       if (!is_include_test(token)) continue;
       const bool is_call = next() == "(";
       if (!is_call && !token.text.starts_with("__has_include")) continue;
-      // In a macro, a parameter could be part of the name, and a quoted name depends on where the macro is used.
+      // In a macro, a parameter could be part of the name, and a quoted name depends on where the macro is
+      // used.
       const auto first = next();
       if (!is_call || has_parameters || (is_in_macro && first != "<") || !take_name(first))
         return fail("a file uses __has_include with a name that a macro computes");
@@ -108,7 +109,8 @@ Result<HeaderNames> find_header_names(std::string_view source) {
       if (!starts_directive(joined, at)) continue;
       // A directive is read up to this length, so that unclosed comments cannot take quadratic time.
       constexpr size_t longest_directive = 1 << 16;
-      TRY(DirectiveReader(std::string_view(joined).substr(at + mark.size(), longest_directive), names).read());
+      TRY(DirectiveReader(std::string_view(joined).substr(at + mark.size(), longest_directive), names)
+              .read());
     }
   }
   return names;

@@ -15,7 +15,8 @@ std::string between_nuls(std::string_view name) { return '\0' + std::string(name
 
 }  // namespace
 
-PortablePaths::PortablePaths(const PathMap& paths, const std::string& output) : output_{output, between_nuls("")} {
+PortablePaths::PortablePaths(const PathMap& paths, const std::string& output)
+    : output_{output, between_nuls("")} {
   std::map<std::string, int> spellings;
   for (const auto& [from, to] : std::views::reverse(paths.rules())) {
     // The name is hashed, so that no other prefix can occur in a label.

@@ -1,7 +1,7 @@
 // Rewrites a cell's paths so that another cell can turn them into its own.
 //
-// A PathMap gives several spellings of a directory one name, so it cannot be undone. Here each of its prefixes
-// gets a label of its own.
+// A PathMap gives several spellings of a directory one name, so it cannot be undone. Here each of its
+// prefixes gets a label of its own.
 #pragma once
 
 #include <string>

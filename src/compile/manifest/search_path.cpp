@@ -36,7 +36,8 @@ Result<> read_search_path(std::string_view messages, std::set<std::string>& dire
   bool is_in_list = false;
   bool has_list = false;
   for (const auto line : split_lines(messages)) {
-    if (line.starts_with("ignoring ") && line.ends_with('"')) add(line.substr(0, line.size() - 1).substr(line.find('"') + 1));
+    if (line.starts_with("ignoring ") && line.ends_with('"'))
+      add(line.substr(0, line.size() - 1).substr(line.find('"') + 1));
     if (is_in_list && line.starts_with(' ')) add(line.substr(1));
     if (line.ends_with("search starts here:")) is_in_list = true;
     if (line == "End of search list.") has_list = std::exchange(is_in_list, false);

@@ -25,7 +25,8 @@ std::map<uint32_t, MacroUse> macro_uses_in(std::string_view source, const MacroN
   std::map<uint32_t, MacroUse> uses;
   Lexer lexer(without_bom(source));
   for (auto token = lexer.next(); token.kind != Token::Kind::end; token = lexer.next()) {
-    if (token.is_word() && names.contains(token.text)) uses.try_emplace(token.line, MacroUse{std::string(token.text)});
+    if (token.is_word() && names.contains(token.text))
+      uses.try_emplace(token.line, MacroUse{std::string(token.text)});
     if (token.kind != Token::Kind::directive) continue;
     Lexer directive(token.text.substr(1));
     for (auto word = directive.next(); word.kind != Token::Kind::end; word = directive.next()) {
@@ -40,8 +41,8 @@ std::map<uint32_t, MacroUse> macro_uses_in(std::string_view source, const MacroN
 }  // namespace
 
 std::optional<PythonHeaders> PythonHeaders::find(const std::vector<NamedFile>& files) {
-  const auto found =
-      std::ranges::find_if(files, [](const NamedFile& file) { return file.is_read && file.path.ends_with("/Python.h"); });
+  const auto found = std::ranges::find_if(
+      files, [](const NamedFile& file) { return file.is_read && file.path.ends_with("/Python.h"); });
   if (found == files.end()) return std::nullopt;
   PythonHeaders headers;
   headers.source_ = files.front().path;

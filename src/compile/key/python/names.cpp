@@ -20,7 +20,8 @@ bool has_token(const Declaration& declaration, std::string_view text) {
 bool needs_complete_type(const Declaration& declaration, size_t index) {
   const auto& tokens = declaration.tokens;
   if (index == 0 || index + 1 == tokens.size()) return true;
-  return tokens[index + 1].is_word() || tokens[index + 1] == "{" || (tokens[index - 1] == "(" && tokens[index + 1] == ")");
+  return tokens[index + 1].is_word() || tokens[index + 1] == "{" ||
+         (tokens[index - 1] == "(" && tokens[index + 1] == ")");
 }
 
 }  // namespace
@@ -30,7 +31,8 @@ WordUse use_of_word(const Declaration& declaration, size_t index) {
   const auto before = index > 0 ? tokens[index - 1].text : "";
   const auto after = index + 1 < tokens.size() ? tokens[index + 1].text : "";
   // The last test finds an alias: namespace p = py;
-  if (after == "::" || before == "namespace" || before == "::" || (index >= 3 && tokens[index - 3] == "namespace"))
+  if (after == "::" || before == "namespace" || before == "::" ||
+      (index >= 3 && tokens[index - 3] == "namespace"))
     return WordUse::as_namespace;
   return before == "." || before == "->" ? WordUse::member : WordUse::plain;
 }
@@ -58,7 +60,8 @@ bool PythonNames::add_from_python(const Declaration& declaration) {
 
 void PythonNames::add_from_torch(const Declaration& declaration) {
   for (const auto name : declaration.names)
-    names_[name] = declaration.kind == Declaration::Kind::namespace_alias ? Kind::a_namespace : Kind::declared;
+    names_[name] =
+        declaration.kind == Declaration::Kind::namespace_alias ? Kind::a_namespace : Kind::declared;
 }
 
 bool PythonNames::matters_in_project(std::string_view word, WordUse use) const {

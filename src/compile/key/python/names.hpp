@@ -16,8 +16,9 @@ WordUse use_of_word(const Declaration& declaration, size_t index);
 
 class PythonNames {
  public:
-  // Adds the names of a declaration in Python's or pybind11's headers, outside the namespace pybind11. Returns
-  // false if its name is an ordinary word, such as `digit`, that libraries also use for their own variables.
+  // Adds the names of a declaration in Python's or pybind11's headers, outside the namespace pybind11.
+  // Returns false if its name is an ordinary word, such as `digit`, that libraries also use for their own
+  // variables.
   bool add_from_python(const Declaration& declaration);
   // Adds the names of one of torch's declarations that uses Python.
   void add_from_torch(const Declaration& declaration);

@@ -1,8 +1,9 @@
 // Holds declarations that belong in a key only if the rest of the text names them.
 //
 // Each version of Python.h includes other headers of the C library, in another order. Most of what those
-// declare is never used, and a typedef such as off_t comes from whichever header is first. So a declaration of
-// the C library enters the key where its name is first mentioned, together with all that it mentions in turn.
+// declare is never used, and a typedef such as off_t comes from whichever header is first. So a declaration
+// of the C library enters the key where its name is first mentioned, together with all that it mentions in
+// turn.
 #pragma once
 
 #include <set>

@@ -21,7 +21,8 @@ bool only_affects_messages(std::string_view pragma) {
 // Whether this is one of the declarations of a C library that have no effect until they are used.
 bool is_plain_c(const Declaration& declaration) {
   const auto is_from_cpp = [](const Token& token) { return token == "using" || token == "constexpr"; };
-  return (declaration.kind == Declaration::Kind::type || declaration.kind == Declaration::Kind::unused_is_free) &&
+  return (declaration.kind == Declaration::Kind::type ||
+          declaration.kind == Declaration::Kind::unused_is_free) &&
          !declaration.names.empty() && std::ranges::none_of(declaration.tokens, is_from_cpp);
 }
 
@@ -31,6 +32,8 @@ class PythonRemover {
                 const MacroUses& macro_uses, const PathMap& paths)
       : reader_(text), headers_(headers), macro_uses_(macro_uses), paths_(paths) {
     for (const auto& file : files) listed_.insert(file.path);
+    // C++ calls functions of these names without mentioning them, in for loops and structured bindings.
+    for (const auto* name : {"begin", "end", "get"}) on_demand_.mention(name);
   }
 
   Result<TextWithoutPython> run() {
@@ -61,8 +64,9 @@ class PythonRemover {
       const auto path = unescape(name);
       const auto kind = headers_.kind_of(path, is_system);
       const auto uses = macro_uses_.find(path);
-      sources_.push_back({kind, kind == HeaderKind::python || (!sources_.empty() && sources_[parent].is_inside_python),
-                          !listed_.contains(path), uses == macro_uses_.end() ? nullptr : &uses->second});
+      sources_.push_back(
+          {kind, kind == HeaderKind::python || (!sources_.empty() && sources_[parent].is_inside_python),
+           !listed_.contains(path), uses == macro_uses_.end() ? nullptr : &uses->second});
       has_reached_python_ |= kind == HeaderKind::python;
     }
     return sources_[reader_.positions()[token.position].inclusion];
@@ -88,20 +92,27 @@ class PythonRemover {
     const bool is_pythons = source.kind == HeaderKind::python || source.kind == HeaderKind::pybind11;
     if (is_in_pybind11) {
       // Its names can be reached only through the namespace's name.
-      if (!is_pythons && source.kind != HeaderKind::torch) return used_at(declaration.tokens.front(), "pybind11");
+      if (!is_pythons && source.kind != HeaderKind::torch)
+        return used_at(declaration.tokens.front(), "pybind11");
       if (declaration.kind == Declaration::Kind::emits_code) hasher_.add(tokens_text(declaration));
       return {};
     }
     if (is_pythons) {
       const auto checked = leave_out(declaration);
-      if (!names_.add_from_python(declaration) && names_.first_use(declaration, declaration.tokens.size(), false) == nullptr)
+      if (!names_.add_from_python(declaration) &&
+          names_.first_use(declaration, declaration.tokens.size(), false) == nullptr)
         on_demand_.add(declaration, "");
       return checked;
     }
     if (source.kind == HeaderKind::other) return keep_from_project(declaration, source);
 
     const bool is_torch = source.kind == HeaderKind::torch;
-    const auto* use = has_reached_python_ ? names_.first_use(declaration, declaration.tokens.size(), is_torch) : nullptr;
+    for (const auto& token : declaration.tokens) {
+      if (!is_torch && !has_reached_python_ && has_python_prefix(token.text))
+        project_words_.emplace_back(token, WordUse::plain);
+    }
+    const auto* use =
+        has_reached_python_ ? names_.first_use(declaration, declaration.tokens.size(), is_torch) : nullptr;
     if (use == nullptr) return keep(declaration, source);
     if (!is_torch) return used_at(*use);
     TRY(leave_out(declaration));
@@ -117,9 +128,12 @@ class PythonRemover {
     if (kind == assertion) return {};
     if (kind != emits_code && kind != using_directive) {
       // An operator or a specialisation for one of Python's types is chosen only for that type.
-      if (!declaration.names.empty() || names_.first_use(declaration, declaration.head_size, false) != nullptr) return {};
+      if (!declaration.names.empty() ||
+          names_.first_use(declaration, declaration.head_size, false) != nullptr)
+        return {};
     }
-    if (const auto* use = names_.first_use(declaration, declaration.tokens.size(), false)) return used_at(*use);
+    if (const auto* use = names_.first_use(declaration, declaration.tokens.size(), false))
+      return used_at(*use);
     hasher_.add(reader_.scope().namespaces).add(tokens_text(declaration));
     mention_words(declaration);
     return {};
@@ -132,7 +146,8 @@ class PythonRemover {
         return used_at(token, uses->at(token.line).name);
       if (!token.is_word()) continue;
       const auto use = use_of_word(declaration, i);
-      if (seen_in_project_.at(static_cast<size_t>(use)).insert(token.text).second) project_words_.emplace_back(token, use);
+      if (seen_in_project_.at(static_cast<size_t>(use)).insert(token.text).second)
+        project_words_.emplace_back(token, use);
     }
     return keep(declaration, source);
   }
@@ -141,11 +156,11 @@ class PythonRemover {
     using enum Declaration::Kind;
     const auto& scope = reader_.scope();
     // Python.h includes some headers inside extern "C", which does not matter for a type.
-    const auto linkage = declaration.kind == type ? "" : scope.linkage;
+    const auto context = pragmas_.back() + std::string(declaration.kind == type ? "" : scope.linkage);
     const bool is_system = source.kind == HeaderKind::system;
     const bool has_body = declaration.kind != type && declaration.head_size < declaration.tokens.size();
     if (is_system && scope.namespaces.empty() && is_plain_c(declaration)) {
-      on_demand_.add(declaration, std::string(linkage) + (has_body ? placed_text(declaration, false) : ""));
+      on_demand_.add(declaration, context + (has_body ? placed_text(declaration, false) : ""));
       return {};
     }
     for (const auto& token : declaration.tokens) {
@@ -153,7 +168,7 @@ class PythonRemover {
     }
     mention_words(declaration);
     const bool is_ordered = !is_system || !source.is_inside_python;
-    const auto text = scope.namespaces + std::string(linkage) + placed_text(declaration, is_ordered);
+    const auto text = scope.namespaces + context + placed_text(declaration, is_ordered);
     if (is_ordered) {
       hash_unordered();
       hasher_.add(text);
@@ -172,11 +187,23 @@ class PythonRemover {
       macros_[lexer.next().text] = {token.text, is_pythons};
     } else if (keyword == "undef") {
       macros_.erase(lexer.next().text);
-    } else if (source.kind == HeaderKind::other || !only_affects_messages(token.text)) {
+    } else if (only_affects_messages(token.text)) {
+      if (source.kind == HeaderKind::other) return keep(declaration, source);
+    } else {
+      follow_pragma(token.text);
       if (!is_pythons) return keep(declaration, source);
       hasher_.add(token.text);
     }
     return {};
+  }
+
+  // A pragma such as `pack` changes the declarations after it, and the key leaves out the order of some of
+  // those.
+  void follow_pragma(std::string_view pragma) {
+    if (pragma.contains("pop") && pragmas_.size() > 1) return pragmas_.pop_back();
+    auto state = Hasher().add(pragmas_.back()).add(pragma).digest().substr(0, 16);
+    if (pragma.contains("push")) pragmas_.emplace_back();
+    pragmas_.back() = std::move(state);
   }
 
   // gcc and clang expand the macros in some pragmas after preprocessing.
@@ -204,18 +231,21 @@ class PythonRemover {
     }
   }
 
-  // Returns the declaration's lines, each with its position. With `lists_files`, a file is named by its index in
-  // `files_`.
+  // Returns the declaration's lines, each with its position. With `lists_files`, a file is named by its index
+  // in `files_`.
   std::string placed_text(const Declaration& declaration, bool lists_files) {
     std::string text;
     const auto& tokens = declaration.tokens;
     for (size_t first = 0, last = 0; first < tokens.size(); first = ++last) {
       const auto& start = tokens[first];
-      while (last + 1 < tokens.size() && tokens[last + 1].position == start.position && tokens[last + 1].line == start.line) ++last;
+      while (last + 1 < tokens.size() && tokens[last + 1].position == start.position &&
+             tokens[last + 1].line == start.line)
+        ++last;
       const auto& position = reader_.positions()[start.position];
       const std::string_view line(start.text.begin(), tokens[last].text.end());
-      fmt::format_to(std::back_inserter(text), "\n{}{}:{}:{}:{}:{}", lists_files ? list_file(position.name) : paths_.map(position.name),
-                     position.flags, start.line, start.column, line.size(), line);
+      fmt::format_to(std::back_inserter(text), "\n{}{}:{}:{}:{}:{}",
+                     lists_files ? list_file(position.name) : paths_.map(position.name), position.flags,
+                     start.line, start.column, line.size(), line);
     }
     return text;
   }
@@ -252,6 +282,7 @@ class PythonRemover {
   std::array<std::unordered_set<std::string_view>, 3> seen_in_project_;
 
   Hasher hasher_;
+  Strings pragmas_{""};  // A digest of the pragmas in effect, and one for each that a `pop` will return to.
   OnDemandDeclarations on_demand_;
   std::set<std::string> unordered_;
   Strings files_;
@@ -266,7 +297,8 @@ Result<TextWithoutPython> hash_without_python(std::string_view text, const std::
   return PythonRemover(text, files, headers, macro_uses, paths).run();
 }
 
-std::string describe_use(const std::string& path, uint32_t line, std::string_view name, const PathMap& paths) {
+std::string describe_use(const std::string& path, uint32_t line, std::string_view name,
+                         const PathMap& paths) {
   const auto mapped = paths.map(path);
   return fmt::format("{}:{} uses {}", mapped.starts_with("./") ? mapped.substr(2) : mapped, line, name);
 }
@@ -280,7 +312,8 @@ std::string python_symbol_in(std::string_view object) {
       const auto name = object.substr(at + 1, object.find('\0', at + 1) - at - 1);
       // Machine code contains a few such letters by chance, but rarely this many.
       constexpr size_t shortest_name = 7;
-      if (name.size() >= shortest_name && has_python_prefix(name) && std::ranges::all_of(name, is_word_character))
+      if (name.size() >= shortest_name && has_python_prefix(name) &&
+          std::ranges::all_of(name, is_word_character))
         return std::string(name);
     }
   }

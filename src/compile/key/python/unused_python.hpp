@@ -3,9 +3,9 @@
 // Most PyTorch extensions include <torch/extension.h> in every file, and so read Python.h although they never
 // use it. Their objects are the same for every Python, but their preprocessed text is not.
 //
-// The text is split into declarations. Those of Python and pybind11 are left out, and so is each of torch's that
-// mentions a name which was left out. Any other declaration that mentions such a name fails the check. The
-// check compares names and runs no front end, so it also fails for some files that could be shared.
+// The text is split into declarations. Those of Python and pybind11 are left out, and so is each of torch's
+// that mentions a name which was left out. Any other declaration that mentions such a name fails the check.
+// The check compares names and runs no front end, so it also fails for some files that could be shared.
 #pragma once
 
 #include <string>
