@@ -1,4 +1,5 @@
 #include "compile/key/declarations.hpp"
+#include "compile/key/python/object_check.hpp"
 #include "compile/key/python/unused_python.hpp"
 #include "compile/manifest/header_names.hpp"
 #include "compile/manifest/portable_paths.hpp"
@@ -93,9 +94,12 @@ RC_GTEST_PROP(UnusedPython, NeverLosesAChangeToTheProjectsLastLine, ()) {
 
 TEST(UnusedPython, FindsPythonsSymbolsInAnObject) {
   using namespace std::string_view_literals;
-  EXPECT_EQ(python_symbol_in("\0add\0_Py_NoneStruct\0"sv), "_Py_NoneStruct");
-  EXPECT_EQ(python_symbol_in("\0_ZN8pybind116handleD1Ev\0"sv), "pybind11");
-  EXPECT_EQ(python_symbol_in("\0PyTorch is slow\0Pyramid_level\0_ZN3c1012SafePyObjectD1Ev\0"sv), "");
+  EXPECT_EQ(python_trace_in("\0add\0_Py_NoneStruct\0"sv, false), "its object refers to _Py_NoneStruct");
+  for (const auto object : {"\0_ZN8pybind116handleD1Ev\0"sv, "_Z1fI10._anon_160EvT_"sv, "_Z1fI5._160EvT_"sv})
+    EXPECT_NE(python_trace_in(object, false), "");
+  EXPECT_EQ(
+      python_trace_in("\0PyTorch is slow\0Pyramid_level\0_ZN3c1012SafePyObjectD1Ev\0.text._Z1f"sv, false),
+      "");
 }
 
 TEST(HeaderNames, AreFoundInEveryBranch) {
@@ -109,9 +113,11 @@ TEST(HeaderNames, AreFoundInEveryBranch) {
 }
 
 TEST(HeaderNames, FailIfAFileMayReadOthersUnseen) {
-  for (const auto* source :
-       {"#embed <a>", "#if __has_embed(<a>)", "#pragma GCC dependency \"a\"", "#define H __has_include",
-        "#define H __has_include(\"a\")", "#if 1 /*\n*/ && __has_include(A)"}) {
+  for (const auto* source : {"#embed <a>", "#define HAS_INCLUDE_A __has_include(\"a\")",
+                             "#define HAS_INCLUDE(x) __has_include(<a/x>)", "#define H MY_HAS_INCLUDE",
+                             "#if __has_include(<a//b>) || __has_include(<c>)", "#if __has_embed(<a>)",
+                             "#pragma GCC dependency \"a\"", "#define H __has_include",
+                             "#define H __has_include(\"a\")", "#if 1 /*\n*/ && __has_include(A)"}) {
     EXPECT_FALSE(find_header_names(source)) << source;
   }
 }

@@ -77,10 +77,10 @@ def compile_for_each(
 UNUSED = {
     "C": ("gcc -O2 -c a.c", "#define PY_SSIZE_T_CLEAN\n#include <Python.h>\n" + ADDS),
     "clang": ("clang -O2 -c a.c", "#include <Python.h>\n" + ADDS),
-    "headers that only one Python includes": (
+    "headers that Python.h has already included": (
         "gcc -O2 -c a.c",
-        "#include <Python.h>\n#include <sys/time.h>\n#include <unistd.h>\n"
-        "long f(intptr_t i) { struct timeval t; gettimeofday(&t, 0); return t.tv_sec + i + getpid(); }",
+        "#include <Python.h>\n#include <unistd.h>\n"
+        'long f(intptr_t i) { struct stat s; stat("/", &s); return s.st_size + i + getpid(); }',
     ),
     "Python.h before torch": (
         "g++ -O2 -c a.cc",
@@ -179,6 +179,11 @@ USED = {
         "#include <torch/extension.h>\nint f(c10::Tensor t) { return sizeof(*t.load_pyobj()); }",
         "a.cc:2 uses load_pyobj",
     ),
+    "the number of an unnamed type": (
+        "#include <Python.h>\nenum { N = 4 };\n"
+        "template <class T> __attribute__((noipa)) int f(T t) { return t; }\nint v = f(N);",
+        "an unnamed type",
+    ),
     "a symbol": (
         '#include <Python.h>\nvoid clear() asm("PyErr_Clear");\nvoid f() { clear(); }',
         "its object refers to PyErr_Clear",
@@ -227,10 +232,33 @@ def test_a_pragma_that_moves_in_a_system_header_is_a_cache_miss(
         ]
 
 
-def test_debug_information_is_not_shared(pythons: list[Path], machine: Machine, tmp_path: Path) -> None:
+# A system header, in which `@` changes, and an expression that depends on it.
+SYSTEM_HEADERS = [
+    ("typedef struct { enum { MODE = @ } mode; } settings;", "MODE"),
+    ("struct outer { struct inner { char bytes[@]; } member; };", "sizeof(struct inner)"),
+    ("char first(void), (*second(void))[@];", "sizeof(*second())"),
+    ("extern char (*(*const hook)(void))[@];", "sizeof(*hook())"),
+]
+
+
+@pytest.mark.parametrize("includer", ["a.c", "python/Python.h"])
+def test_an_edit_to_a_system_header_is_a_cache_miss(includer: str, machine: Machine, tmp_path: Path) -> None:
+    for i, (header, value) in enumerate(SYSTEM_HEADERS):
+        files = {"python/Python.h": "", "a.c": f"#include <Python.h>\nint v = {value};"}
+        files[includer] = "#include <s.h>\n" + files[includer]
+        for number in "12":
+            project = write(tmp_path / str(i), files | {"lib/s.h": header.replace("@", number)})
+            assert machine.run_like_plain("gcc -isystem lib -Ipython -c a.c", project).outcomes == [
+                "compiled"
+            ]
+
+
+@pytest.mark.parametrize("flag", ["-g", "-Werror", "-flto"])
+def test_some_flags_prevent_sharing(flag: str, pythons: list[Path], machine: Machine, tmp_path: Path) -> None:
     project = write(tmp_path / "project", {"a.c": "#include <Python.h>\n" + ADDS})
-    (record,) = compile_for_each(pythons, machine, project, "gcc -g -c a.c", like_plain=False)[1].records
-    assert record.outcome == "compiled" and "(-g)" in record.reason
+    for python in pythons:
+        (record,) = machine.run(f"gcc {flag} -I{python} -c a.c", project).records
+        assert record.outcome == "compiled" and flag in record.reason
 
 
 def test_cells_that_start_together_compile_once(

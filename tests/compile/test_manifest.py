@@ -98,6 +98,22 @@ CHANGES = {
         {"first/n.h": ""},
         has_manifest=False,
     ),
+    "a macro in a wrapper's argument": Change(
+        {
+            "a.c": "#define HAS_INCLUDE(x) __has_include(x)\n#define M n\n"
+            + TESTS_FOR.format("HAS_INCLUDE(<M.h>)")
+        },
+        {"first/n.h": ""},
+        has_manifest=False,
+    ),
+    "a test in a macro": Change(
+        {
+            "a.c": "#define HAS_INCLUDE_N __has_include(<n.h>)\n"
+            + TESTS_FOR.format("1 && \\ \n HAS_INCLUDE_N")
+        },
+        {"first/n.h": ""},
+        flags="-Ifirst -w",
+    ),
     "a test of a computed name": Change(
         {"a.c": TESTS_FOR.format("__has_include(NAME)")},
         {"first/n.h": ""},
@@ -132,6 +148,34 @@ def test_a_change_is_noticed(name: str, compiler: str, machine: Machine, tmp_pat
         machine.run(f"rm -r {change.removed}", project, plain=True)
     write(project, change.new_files)
     assert machine.run_like_plain(command, project).outcomes == ["compiled"]
+
+
+# The first command makes links, and the second changes where they lead but not the contents there.
+LINKS = {
+    "a link to a header becomes a copy": (
+        "ln -s v1/n.h copy.h",
+        "rm copy.h; cp v1/n.h copy.h",
+        "-Iv1 -include copy.h",
+    ),
+    "a link to a directory moves": (
+        "ln -s v1 current_version",
+        "ln -sfn v2 current_version",
+        "-isystem $PWD/current_version",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LINKS)
+def test_a_change_of_links_is_noticed(name: str, machine: Machine, tmp_path: Path) -> None:
+    before, after, flags = LINKS[name]
+    header = "#pragma once\nstatic const char* file = __FILE__;\n"
+    source = "#include <n.h>\nconst char** name = &file;"
+    project = write(tmp_path / "project", {"a.c": source, "v1/n.h": header, "v2/n.h": header})
+    machine.run(before, project, plain=True)
+    settle()
+    assert machine.run_like_plain(f"gcc {flags} -MD -c a.c", project).outcomes == ["compiled"]
+    machine.run(after, project, plain=True)
+    assert machine.run_like_plain(f"gcc {flags} -MD -c a.c", project).outcomes != ["reused"]
 
 
 @pytest.mark.parametrize("macro", ["__DATE__", "__TIME__", "__TIMESTAMP__", "JOIN(__DA, TE__)"])

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/files.hpp"
-#include "compile/key/python/unused_python.hpp"
+#include "compile/key/python/object_check.hpp"
 #include "compile/replay.hpp"
 
 namespace wheelmill::compile {
@@ -23,12 +23,7 @@ std::string python_note_key(const Key& key) {
 
 // Returns why the result of a compile shows that it used Python, or an empty string.
 std::string python_use_in(std::string_view object, const Captured& messages, const Key& key, bool is_cuda) {
-  if (const auto symbol = python_symbol_in(object); !symbol.empty()) {
-    // pybind11 3 has a static table of functions, which only an optimising host compiler removes.
-    return "its object refers to " + symbol +
-           (symbol == "pybind11" && is_cuda ? " (an unused pybind11 stays in the object unless nvcc gets -O2)"
-                                            : "");
-  }
+  if (auto trace = python_trace_in(object, is_cuda); !trace.empty()) return trace;
   const auto named = files_named_in(messages.output + messages.error, key.files);
   const auto is_common = [&](const auto& file) {
     return std::ranges::count(key.any_python->files, file.first) > 0;

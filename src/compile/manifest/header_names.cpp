@@ -22,7 +22,7 @@ class DirectiveReader {
   Result<> read() {
     const auto keyword = next();
     if (keyword == "include" || keyword == "include_next" || keyword == "import") {
-      if (!take_name(next())) names_.has_computed_include = true;
+      if (take_name(next()).empty()) names_.has_computed_include = true;
     } else if (keyword == "embed") {
       return fail("a file uses #embed");
     } else if (keyword == "pragma") {
@@ -30,10 +30,9 @@ class DirectiveReader {
       names_.is_read_once |= first == "once";
       if (next() == "dependency") return fail("a file uses #pragma GCC dependency");
     } else if (keyword == "if" || keyword == "elif") {
-      return read_tests(false);
+      return read_tests(Place::condition);
     } else if (keyword == "define") {
-      // The name that a wrapper is called with is found where it is called.
-      return is_include_test(next()) ? Result<>{} : read_tests(true);
+      return read_definition();
     }
     return {};
   }
@@ -57,30 +56,59 @@ class DirectiveReader {
     return false;
   }
 
-  bool take_name(const Token& first) {
-    if (first != "<" && !first.text.starts_with('"')) return false;
+  // Returns an empty string unless a name starts with this token.
+  std::string_view take_name(const Token& first) {
+    if (first != "<" && !first.text.starts_with('"')) return {};
     const auto rest = text_.substr(first.text.data() - text_.data() + 1);
     const auto name = rest.substr(0, rest.find_first_of(first == "<" ? ">\n" : "\"\n"));
     (first == "<" ? names_.angled : names_.quoted).emplace(name);
-    return true;
+    return name;
   }
 
-  Result<> read_tests(bool is_in_macro) {
-    bool has_parameters = is_in_macro && text_.substr(end_).starts_with('(');
+  Result<> read_definition() {
+    const auto name = next();
+    if (!text_.substr(end_).starts_with('(')) {
+      names_.macros.emplace_back(name.text);
+      return read_tests(Place::macro);
+    }
+    // A wrapper only passes its parameter on. The name that it is called with is found where it is called.
+    std::string_view parameter;
+    if (is_include_test(name) && next() == "(") parameter = next().text;
+    return read_tests(Place::macro_with_parameters, parameter);
+  }
+
+  enum class Place { condition, macro, macro_with_parameters };
+
+  Result<> read_tests(Place place, std::string_view parameter = {}) {
     for (Token earlier, previous, token = next(); token.kind != Token::Kind::end;
          earlier = previous, previous = token, token = next()) {
-      if (previous == "defined" || earlier == "defined") continue;
       if (token == "__has_embed") return fail("a file uses __has_embed");
-      if (!is_include_test(token)) continue;
+      if (!is_include_test(token) || previous == "defined" || (earlier == "defined" && previous == "("))
+        continue;
+      const bool is_built_in = token == "__has_include" || token == "__has_include_next";
+      // Without parentheses, the word is a macro whose own definition is checked, or another name for a test.
+      if (!trim(text_.substr(end_)).starts_with('(') && !is_built_in && place == Place::condition) continue;
       const bool is_call = next() == "(";
-      if (!is_call && !token.text.starts_with("__has_include")) continue;
+      const auto first = next();
+      if (is_call && !parameter.empty() && first == parameter && next() == ")") continue;
       // In a macro, a parameter could be part of the name, and a quoted name depends on where the macro is
       // used.
-      const auto first = next();
-      if (!is_call || has_parameters || (is_in_macro && first != "<") || !take_name(first))
+      const bool may_be_literal =
+          is_call && (place == Place::condition || (place == Place::macro && first == "<"));
+      const auto name = may_be_literal ? take_name(first) : "";
+      // The lexer would take some characters of a name for the start of a comment or a literal.
+      if (name.empty() || name.contains("//") || name.find_first_of("*'\"") != std::string_view::npos)
         return fail("a file uses __has_include with a name that a macro computes");
+      if (first == "<" && (place == Place::macro || !is_built_in)) add_expandable_words(name);
     }
     return {};
+  }
+
+  void add_expandable_words(std::string_view name) {
+    Lexer lexer(name);
+    for (auto token = lexer.next(); token.kind != Token::Kind::end; token = lexer.next()) {
+      if (token.is_word()) names_.expandable_words.emplace(token.text);
+    }
   }
 
   std::string_view text_;
@@ -89,6 +117,19 @@ class DirectiveReader {
   size_t end_ = 0;  // Of the last token.
   bool has_ended_ = false;
 };
+
+// Compilers accept white space between the backslash and the line break.
+std::string join_continued_lines(std::string_view source) {
+  std::string joined;
+  joined.reserve(source.size());
+  for (size_t at = source.find('\\'); at != std::string_view::npos; at = source.find('\\')) {
+    const size_t end = source.find_first_not_of(" \t\r", at + 1);
+    const bool continues = end != std::string_view::npos && source[end] == '\n';
+    joined += source.substr(0, continues ? at : at + 1);
+    source.remove_prefix(continues ? end + 1 : at + 1);
+  }
+  return joined.append(source);
+}
 
 // Whether a `#` at this index can start a directive. Only white space and comments may precede it.
 bool starts_directive(std::string_view source, size_t at) {
@@ -100,7 +141,7 @@ bool starts_directive(std::string_view source, size_t at) {
 }  // namespace
 
 Result<HeaderNames> find_header_names(std::string_view source) {
-  const auto joined = replace_all(replace_all(without_bom(source), "\\\r\n", ""), "\\\n", "");
+  const auto joined = join_continued_lines(without_bom(source));
   HeaderNames names;
   names.is_read_once = joined.contains("_Pragma(\"once\")");
   // "%:" is another spelling of "#".

@@ -10,12 +10,17 @@
 #include <string_view>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace wheelmill::compile {
 
 struct HeaderNames {
   std::set<std::string> quoted;  // These are looked for next to the file first.
   std::set<std::string> angled;
+  // A name that passes through a macro on its way to __has_include is right only if none of its words is a
+  // macro.
+  std::set<std::string> expandable_words;
+  Strings macros;                     // Those without parameters that the file defines.
   bool has_computed_include = false;  // As in #include MACRO.
   bool is_read_once = false;          // The file has #pragma once.
 };

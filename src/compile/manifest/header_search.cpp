@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "base/files.hpp"
+#include "compile/args/words.hpp"
 #include "compile/key/duplicate_headers.hpp"
 #include "compile/manifest/header_names.hpp"
 #include "compile/manifest/search_path.hpp"
@@ -39,6 +40,8 @@ class SearchRecorder {
     for (const auto& pass : plan.passes) TRY(add_names(pass.input, "./", search_path));
     for (const auto& name : forced_includes(plan)) add_first_include(name, "./");
     for (const auto& snapshot : key_.snapshots) TRY(add_file(snapshot, search_path));
+
+    TRY(check_expandable_words(plan));
 
     // A computed include can have any name that leads to a file that was read.
     for (const auto& [path, digest] : digests_) {
@@ -77,11 +80,20 @@ class SearchRecorder {
   Result<HeaderNames> add_names(std::string_view bytes, const std::string& directory,
                                 std::set<std::string>& search_path) {
     auto names = TRY(find_header_names(bytes));
+    expandable_words_.merge(names.expandable_words);
+    append(macros_, names.macros);
     if (names.has_computed_include) search_path.insert(directory);
     for (const auto& name : names.quoted) beside_.emplace(directory, name);
     names_.insert(names.quoted.begin(), names.quoted.end());
     names_.insert(names.angled.begin(), names.angled.end());
     return names;
+  }
+
+  Result<> check_expandable_words(const Plan& plan) {
+    for (const auto& pass : plan.passes) append(macros_, defined_macros(pass));
+    const auto is_in_a_name = [&](const std::string& macro) { return expandable_words_.contains(macro); };
+    if (std::ranges::any_of(macros_, is_in_a_name)) return fail("a macro may change a name in __has_include");
+    return {};
   }
 
   // A precompiled header can take the place of a header that comes before all code.
@@ -155,6 +167,8 @@ class SearchRecorder {
   std::unordered_set<std::string_view> read_once_;        // The digests of files with #pragma once.
   std::set<std::string> names_;                           // To look for in the search path.
   std::set<std::pair<std::string, std::string>> beside_;  // To look for in one directory.
+  std::set<std::string> expandable_words_;
+  Strings macros_{"linux", "unix"};  // The compiler itself defines these two.
   std::unordered_map<std::string, Found> found_;
   std::unordered_set<std::string> found_digests_;
   HeaderSearch search_;

@@ -30,11 +30,12 @@ struct FileContents {
 struct Manifest {
   std::vector<FileContents> files;
   std::map<std::string, DirectoryState> directories;
+  std::string links;  // From `link_pattern`.
   KeySummary key;
   std::string dependencies;
 
   static auto fields(auto& self) {
-    return std::tie(self.files, self.directories, self.key, self.dependencies);
+    return std::tie(self.files, self.directories, self.links, self.key, self.dependencies);
   }
 };
 
@@ -45,21 +46,48 @@ bool has_digest(const std::string& path, const std::string& digest) {
   return bytes && Hasher().add(*bytes).digest() == digest;
 }
 
+// Returns the identities of the manifest's files, and then those of its directories. A path where there is
+// nothing gets an identity of zeros.
+std::vector<FileIdentity> identities_of(const Manifest& manifest, const PortablePaths& paths) {
+  std::vector<FileIdentity> identities;
+  for (const auto& file : manifest.files)
+    identities.push_back(file_identity(paths.to_own(file.path)).value_or(FileIdentity{}));
+  for (const auto& [directory, state] : manifest.directories) {
+    // Without its final slash, the path also shows a file in the directory's place.
+    auto path = paths.to_own(directory);
+    if (path.size() > 1) path.pop_back();
+    identities.push_back(file_identity(path).value_or(FileIdentity{}));
+  }
+  return identities;
+}
+
+// Returns a digest of which paths lead to the same file. The preprocessor skips a file or a directory that it
+// has seen under another name, and gcc names a system header by its resolved path.
+std::string link_pattern(const std::vector<FileIdentity>& identities) {
+  std::map<std::pair<uint64_t, uint64_t>, uint64_t> numbers{{{0, 0}, 0}};
+  std::vector<uint64_t> pattern;
+  pattern.reserve(identities.size());
+  for (const auto& identity : identities)
+    pattern.push_back(numbers.try_emplace({identity.device, identity.inode}, numbers.size()).first->second);
+  return Hasher().add(codec::encode(pattern)).digest();
+}
+
 // `id` identifies the manifest. Files that had the same identities at an earlier check are not read again.
-bool have_same_contents(const std::vector<FileContents>& files, const std::string& id,
-                        const std::string& digest_cache) {
+bool have_same_contents(const std::vector<FileContents>& files, std::span<const FileIdentity> found,
+                        const PortablePaths& paths, const std::string& id, const std::string& digest_cache) {
   Hasher identities;
   identities.add(id);
   std::vector<const FileContents*> identified;
   std::vector<const FileContents*> others;
-  for (const auto& file : files) {
-    const auto identity = file_identity(file.path);
-    if (!identity || identity->size != file.size) return false;
-    const bool is_identified = identifies_contents(*identity);
-    identities.add(is_identified ? identity_text(*identity) : "");
-    (is_identified ? identified : others).push_back(&file);
+  for (size_t i = 0; i < files.size(); ++i) {
+    if (found[i].size != files[i].size) return false;
+    const bool is_identified = identifies_contents(found[i]);
+    identities.add(is_identified ? identity_text(found[i]) : "");
+    (is_identified ? identified : others).push_back(&files[i]);
   }
-  const auto is_unchanged = [](const FileContents* file) { return has_digest(file->path, file->digest); };
+  const auto is_unchanged = [&](const FileContents* file) {
+    return has_digest(paths.to_own(file->path), file->digest);
+  };
   if (!std::ranges::all_of(others, is_unchanged)) return false;
   if (recall_digest(digest_cache, identities.digest()) == id) return true;
   if (!std::ranges::all_of(identified, is_unchanged)) return false;
@@ -117,8 +145,10 @@ std::optional<ManifestHit> Manifests::find() const {
   for (const auto& id : load<Strings>(storage_, Section::notes, list_key_).value_or(Strings{})) {
     auto manifest = load<Manifest>(storage_, Section::notes, id);
     if (!manifest) continue;
-    for (auto& file : manifest->files) file.path = paths_.to_own(file.path);
-    if (!have_same_contents(manifest->files, id, digest_cache_)) continue;
+    const auto identities = identities_of(*manifest, paths_);
+    if (link_pattern(identities) != manifest->links ||
+        !have_same_contents(manifest->files, identities, paths_, id, digest_cache_))
+      continue;
     const auto is_unchanged = [&](const auto& item) {
       return is_as_recorded(paths_.to_own(item.first), item.second);
     };
@@ -154,6 +184,7 @@ Result<> Manifests::add(const Key& key, const std::string& dependencies) const {
   for (auto& [directory, state] : search.directories)
     manifest.directories[paths_.to_portable(directory)] = std::move(state);
   for (auto& file : manifest.key.files) file.path = paths_.to_portable(file.path);
+  manifest.links = link_pattern(identities_of(manifest, paths_));
 
   const auto encoded = codec::encode(manifest);
   const auto id = Hasher().add(list_key_).add(encoded).digest();

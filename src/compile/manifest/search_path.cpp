@@ -80,4 +80,12 @@ std::set<std::string> forced_includes(const Plan& plan) {
   return names;
 }
 
+Strings defined_macros(const Pass& pass) {
+  Strings names;
+  for (const auto& argument : call_of(pass).arguments) {
+    if (argument.name == "-D") names.push_back(argument.value.substr(0, argument.value.find('=')));
+  }
+  return names;
+}
+
 }  // namespace wheelmill::compile

@@ -14,5 +14,7 @@ Result<std::set<std::string>> find_search_path(const Plan& plan);
 
 // Returns the values of -include.
 std::set<std::string> forced_includes(const Plan& plan);
+// Returns the names in the values of -D.
+Strings defined_macros(const Pass& pass);
 
 }  // namespace wheelmill::compile

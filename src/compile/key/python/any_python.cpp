@@ -1,11 +1,20 @@
 #include "compile/key/python/any_python.hpp"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "compile/args/words.hpp"
 #include "compile/key/python/unused_python.hpp"
 
 namespace wheelmill::compile {
+namespace {
+
+bool makes_warnings_errors(const std::string& word) {
+  return word.starts_with('-') && (word.contains("-Werror") || word.contains("-pedantic-errors") ||
+                                   word.contains("promote_warnings") || word.contains("diag_error"));
+}
+
+}  // namespace
 
 void AnyPythonText::add_pass(PassOutput& pass) {
   const auto headers = PythonHeaders::find(pass.files);
@@ -42,6 +51,12 @@ Result<> AnyPythonText::add_pass_without_python(PassOutput& pass, const PythonHe
 Result<std::vector<uint64_t>> AnyPythonText::finish(const Key& key, Hasher& hasher) const {
   if (use_) return std::unexpected(*use_);
   if (plan_.has_debug_information) return fail("its debug information (-g) depends on Python's headers");
+  const auto is_python_h = [](const NamedFile& file) {
+    return file.path.ends_with("/Python.h") && !file.is_system;
+  };
+  if (std::ranges::any_of(plan_.key_parts, makes_warnings_errors) &&
+      std::ranges::any_of(key.files, is_python_h))
+    return fail("with -Werror, a warning in one Python's headers must fail that Python's compile");
   if (plan_.may_vary)
     return fail("the object may hold code that the file does not use, as with -flto and -G");
   hasher.add("any Python").add_all(digests_);

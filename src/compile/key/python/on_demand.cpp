@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <span>
 
+#include "base/text.hpp"
+
 namespace wheelmill::compile {
 namespace {
 
@@ -28,6 +30,14 @@ std::string tokens_text(const Declaration& declaration) {
   return text;
 }
 
+OnDemandDeclarations::OnDemandDeclarations() {
+  const auto keywords = split_words(
+      "bool char const double enum extern float inline int long noexcept restrict return short signed sizeof "
+      "static "
+      "struct throw true typedef union unsigned void volatile wchar_t");
+  known_words_.insert(keywords.begin(), keywords.end());
+}
+
 void OnDemandDeclarations::add(const Declaration& declaration, std::string_view context) {
   Waiting waiting;
   if (is_plain_typedef(declaration)) {
@@ -41,7 +51,7 @@ void OnDemandDeclarations::add(const Declaration& declaration, std::string_view 
   declarations_.push_back(std::move(waiting));
 
   Words mentions;
-  for (const auto name : declaration.names) {
+  for (const auto name : possible_names(declaration)) {
     auto& known = names_[name];
     if (known.is_mentioned) {
       need(declarations_.size() - 1, mentions);
@@ -50,6 +60,26 @@ void OnDemandDeclarations::add(const Declaration& declaration, std::string_view 
     }
   }
   for (const auto name : mentions) mention(name);
+}
+
+// The reader of declarations can overlook a name, such as that of an enumerator inside a struct. So any word
+// counts that could be a new name.
+OnDemandDeclarations::Words OnDemandDeclarations::possible_names(const Declaration& declaration) {
+  auto names = declaration.names;
+  size_t braces = 0;
+  bool has_enum = false;
+  std::string_view previous;
+  for (const auto& token : declaration.tokens) {
+    if (token == "{") ++braces;
+    if (token == "}" && braces > 0) --braces;
+    has_enum |= token == "enum";
+    const bool is_member = braces > 0 && !has_enum && previous != "struct" && previous != "union";
+    if (token.is_word() && !is_member && !token.text.starts_with("__") && !known_words_.contains(token.text))
+      names.push_back(token.text);
+    previous = token.text;
+  }
+  known_words_.insert(declaration.names.begin(), declaration.names.end());
+  return names;
 }
 
 void OnDemandDeclarations::mention(std::string_view name) {

@@ -2,7 +2,7 @@
 //
 // Each version of Python.h includes other headers of the C library, in another order. Most of what those
 // declare is never used, and a typedef such as off_t comes from whichever header is first. So a declaration
-// of the C library enters the key where its name is first mentioned, together with all that it mentions in
+// from those headers enters the key where its name is first mentioned, together with all that it mentions in
 // turn.
 #pragma once
 
@@ -22,6 +22,8 @@ std::string tokens_text(const Declaration& declaration);
 
 class OnDemandDeclarations {
  public:
+  OnDemandDeclarations();
+
   // The declaration must have a name. `context` is anything else that its meaning depends on.
   void add(const Declaration& declaration, std::string_view context);
   void mention(std::string_view name);
@@ -40,12 +42,14 @@ class OnDemandDeclarations {
     std::vector<size_t> waiting;  // Indexes into `declarations_`.
   };
 
+  Words possible_names(const Declaration& declaration);
   Waiting resolve_typedef(const Declaration& declaration);
   void need(size_t declaration, Words& mentions);
 
   std::vector<Waiting> declarations_;
   std::unordered_map<std::string_view, Name> names_;
   std::unordered_map<std::string_view, Words> typedefs_;  // The words that each plain typedef stands for.
+  std::unordered_set<std::string_view> known_words_;      // Keywords, and the names of earlier declarations.
   std::unordered_set<std::string> ever_needed_;
   std::set<std::string> needed_;
 };

@@ -32,8 +32,9 @@ class PythonRemover {
                 const MacroUses& macro_uses, const PathMap& paths)
       : reader_(text), headers_(headers), macro_uses_(macro_uses), paths_(paths) {
     for (const auto& file : files) listed_.insert(file.path);
-    // C++ calls functions of these names without mentioning them, in for loops and structured bindings.
-    for (const auto* name : {"begin", "end", "get"}) on_demand_.mention(name);
+    // The compiler calls these without a mention, as in for loops and in copies of structs.
+    for (const auto* name : {"begin", "end", "get", "memcmp", "memcpy", "memmove", "memset"})
+      on_demand_.mention(name);
   }
 
   Result<TextWithoutPython> run() {
@@ -108,8 +109,7 @@ class PythonRemover {
 
     const bool is_torch = source.kind == HeaderKind::torch;
     for (const auto& token : declaration.tokens) {
-      if (!is_torch && !has_reached_python_ && has_python_prefix(token.text))
-        project_words_.emplace_back(token, WordUse::plain);
+      if (!is_torch && has_python_prefix(token.text)) project_words_.emplace_back(token, WordUse::plain);
     }
     const auto* use =
         has_reached_python_ ? names_.first_use(declaration, declaration.tokens.size(), is_torch) : nullptr;
@@ -157,17 +157,18 @@ class PythonRemover {
     const auto& scope = reader_.scope();
     // Python.h includes some headers inside extern "C", which does not matter for a type.
     const auto context = pragmas_.back() + std::string(declaration.kind == type ? "" : scope.linkage);
-    const bool is_system = source.kind == HeaderKind::system;
+    const bool is_ordered = source.kind != HeaderKind::system || !source.is_inside_python;
     const bool has_body = declaration.kind != type && declaration.head_size < declaration.tokens.size();
-    if (is_system && scope.namespaces.empty() && is_plain_c(declaration)) {
+    // What such a declaration mentions counts only once the declaration itself is mentioned.
+    const bool is_on_demand =
+        source.kind == HeaderKind::system && scope.namespaces.empty() && is_plain_c(declaration);
+    if (is_on_demand)
       on_demand_.add(declaration, context + (has_body ? placed_text(declaration, false) : ""));
-      return {};
-    }
+    if (is_on_demand && !is_ordered) return {};
     for (const auto& token : declaration.tokens) {
       if (token.kind == Token::Kind::directive) TRY(hash_macros_in(token));
     }
-    mention_words(declaration);
-    const bool is_ordered = !is_system || !source.is_inside_python;
+    if (!is_on_demand) mention_words(declaration);
     const auto text = scope.namespaces + context + placed_text(declaration, is_ordered);
     if (is_ordered) {
       hash_unordered();
@@ -301,23 +302,6 @@ std::string describe_use(const std::string& path, uint32_t line, std::string_vie
                          const PathMap& paths) {
   const auto mapped = paths.map(path);
   return fmt::format("{}:{} uses {}", mapped.starts_with("./") ? mapped.substr(2) : mapped, line, name);
-}
-
-std::string python_symbol_in(std::string_view object) {
-  if (object.contains("pybind11")) return "pybind11";
-  // An object keeps each symbol's name between two NUL bytes.
-  using namespace std::string_view_literals;
-  for (const auto start : {"\0Py"sv, "\0_Py"sv}) {
-    for (size_t at = object.find(start); at != std::string_view::npos; at = object.find(start, at + 1)) {
-      const auto name = object.substr(at + 1, object.find('\0', at + 1) - at - 1);
-      // Machine code contains a few such letters by chance, but rarely this many.
-      constexpr size_t shortest_name = 7;
-      if (name.size() >= shortest_name && has_python_prefix(name) &&
-          std::ranges::all_of(name, is_word_character))
-        return std::string(name);
-    }
-  }
-  return "";
 }
 
 }  // namespace wheelmill::compile

@@ -31,7 +31,4 @@ Result<TextWithoutPython> hash_without_python(std::string_view text, const std::
 // Returns "csrc/a.cu:12 uses PyObject".
 std::string describe_use(const std::string& path, uint32_t line, std::string_view name, const PathMap& paths);
 
-// Returns a symbol of Python or pybind11 that occurs in the object, or an empty string if there is none.
-std::string python_symbol_in(std::string_view object);
-
 }  // namespace wheelmill::compile
