@@ -50,6 +50,7 @@ bool has_digest(const std::string& path, const std::string& digest) {
 // nothing gets an identity of zeros.
 std::vector<FileIdentity> identities_of(const Manifest& manifest, const PortablePaths& paths) {
   std::vector<FileIdentity> identities;
+  identities.reserve(manifest.files.size() + manifest.directories.size());
   for (const auto& file : manifest.files)
     identities.push_back(file_identity(paths.to_own(file.path)).value_or(FileIdentity{}));
   for (const auto& [directory, state] : manifest.directories) {
