@@ -63,3 +63,24 @@ def test_an_ordinary_user_gets_cache_hits_or_a_note_if_the_hook_is_missing(ordin
         shutil.copytree(build / part, project.folder / "broken" / part, ignore=shutil.ignore_patterns("*.so"))
     project.binary = project.folder / "broken/bin/wheelmill"
     assert "note: the compile cache is disabled" in project.call("run")
+
+
+def test_the_summary_and_explain_name_the_line_that_uses_python(project):
+    files = {
+        "pythons/3.11/Python.h": "typedef struct { char bytes[11]; } PyObject;",
+        "pythons/3.12/Python.h": "typedef struct { char bytes[12]; } PyObject;",
+        "unused.c": "#include <Python.h>\nint size = 1;",
+        "used.c": "#include <Python.h>\nint size = sizeof(PyObject);",
+    }
+    steps = """
+    - uses: actions/checkout@v4
+    - run: for f in unused.c used.c; do gcc -Ipythons/${{ matrix.python }} -c $f; done
+    """
+    project.commit_steps(steps, files, job="strategy: {max-parallel: 1, matrix: {python: ['3.11', '3.12']}}")
+    output = project.call("run")
+    assert "Compiles: 3 done, 1 reused" in output
+    table = output.partition("These files cannot be shared with another Python:")[2]
+    assert "used.c:2 uses PyObject" in table and "unused.c" not in table
+    assert project.json("cache", "explain", "used.c")["files"][0]["reasons"] == [
+        "another Python: used.c:2 uses PyObject"
+    ]
