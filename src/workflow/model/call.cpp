@@ -108,6 +108,7 @@ class Checker {
 
 const Template& permissions_of(const Workflow& workflow, const Job& job, const Template& from_caller) {
   if (job.permissions) return job.permissions;
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the result refers to an argument.
   return workflow.permissions ? workflow.permissions : from_caller;
 }
 

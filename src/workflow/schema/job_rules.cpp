@@ -13,10 +13,12 @@ constexpr size_t max_errors = 100;
 // that produced the whole mapping.
 const Template& part_or_whole(const Template& whole, std::string_view key) {
   const auto& part = whole[key];
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the result refers into the workflow.
   return part ? part : whole;
 }
 
 const Template& item_or_whole(const Template& whole, size_t index, size_t count) {
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the result refers into the workflow.
   return whole.items.size() == count ? whole.items[index] : whole;
 }
 
