@@ -25,7 +25,7 @@ class Tmux:
     def run(self, width, height, *arguments):
         """Start `wheelmill run` in a window that stays open after wheelmill exits."""
         line = shlex.join([str(self.project.binary), "run", *arguments])
-        script = f"trap : INT; {line}; echo status $?; read"
+        script = f"trap : INT; {line}; echo exited $?; read"
         self("new-session", "-d", "-x", width, "-y", height, "-c", self.project.repo, "bash", "-c", script)
         self.resize(width, height)
 
@@ -81,7 +81,7 @@ def test_256_cells_are_redrawn_for_each_size_without_colour(project, tmux):
         assert (screen.count("●"), screen.count("○"), screen.count("of 256 ended")) == (2, 254, 1), screen
         assert not tmux.is_coloured()
     tmux("send-keys", "C-c")
-    screen = tmux.wait_for("status 130")
+    screen = tmux.wait_for("exited 130")
     assert "Cancelling. " in screen and "Cells: 256 cancelled." in screen and screen.count("⊘") == 256
     assert "To resume: wheelmill rerun 1 --failed" in screen and "Time " not in screen
 
@@ -104,7 +104,7 @@ def test_a_narrow_summary_names_a_job_that_can_be_entered_and_the_secrets_to_rep
     project.configure("[runs]\nfailed_jobs = 2")
     project.write({"values": "FROM_FILE=kept-there"})
     tmux.run(40, 80, "--parallel", "1", "-s", "TOKEN=spelled-out", "--secret-file", "values")
-    assert re.search(r'  wheel \(1\)  failure  .* s\n    "Build" failed\n', tmux.wait_for("status 1"))
+    assert re.search(r'  wheel \(1\)  failure  .* s\n    "Build" failed\n', tmux.wait_for("exited 1"))
     summary = project.call("runs", "1")
     assert "needs these again: --secret TOKEN=...\n" in summary
     assert "wheelmill shell 1 2\n" in summary
