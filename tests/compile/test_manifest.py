@@ -287,3 +287,23 @@ def test_a_remembered_call_notices_other_tools(machine: Machine, tmp_path: Path)
         write(project, change)
         assert machine.run_like_plain(command, project).outcomes == ["compiled"]
     assert list(machine.ledger.glob("calls/*"))
+
+
+@pytest.mark.parametrize("compiler", ["gcc -xc", "nvcc"])
+def test_a_call_is_remembered_in_a_new_directory_that_is_searched_for_tools(
+    compiler: str, machine: Machine, tmp_path: Path, need: Need
+) -> None:
+    if compiler == "nvcc":
+        compiler = need(find_nvcc(), "nvcc")
+    project = write(tmp_path / "project", {"k.cu": "int a;"})
+    settle()
+    command = f"PATH=:/usr/bin:/bin {compiler} -c k.cu -o k.o"
+    assert machine.outcomes(command, project) == ["compiled"]
+    (remembered,) = machine.ledger.glob("calls/*")
+    written = remembered.stat().st_ino
+    assert machine.outcomes(command, project) == ["reused"]
+    assert remembered.stat().st_ino == written
+
+    write(project, {"as": f'#!/bin/sh\nexec {shutil.which("as")} --defsym added=1 "$@"'})
+    assert machine.outcomes(command, project) == ["compiled"]
+    assert b"added" in (project / "k.o").read_bytes()

@@ -47,6 +47,15 @@ bool is_binary(const std::string& program) {
   return file && read_some(file->get(), start) && std::string_view(start.data(), start.size()) == "\177ELF";
 }
 
+// The dynamic loader also looks for libraries in these subdirectories.
+constexpr std::string_view loader_subdirectories = "glibc-hwcaps tls x86_64 haswell avx512_1 aarch64 atomics";
+
+// The working directory changes with every output file, so only the names that could hide a tool are watched.
+void watch_working_directory(const Toolchain& toolchain, std::set<std::string>& paths) {
+  for (const auto& file : toolchain.files) paths.emplace(file_name(file));
+  for (const auto name : split_words(loader_subdirectories)) paths.emplace(name);
+}
+
 // A new file in a directory changes the directory's identity.
 Strings paths_to_watch(const Plan& plan, const Toolchain& toolchain, const Strings& driver_inputs) {
   std::set<std::string> paths(driver_inputs.begin(), driver_inputs.end());
@@ -55,9 +64,14 @@ Strings paths_to_watch(const Plan& plan, const Toolchain& toolchain, const Strin
     paths.insert({file, parent_path(file), parent_path(real_path(file).value_or(file))});
   for (const char* name : {"PATH", "LD_LIBRARY_PATH"}) {
     const auto directories = value_or(plan.variables, name);
+    if (directories.empty()) continue;
     for (const auto directory : split(directories, ':')) {
-      // An empty entry means the working directory.
-      if (!directories.empty()) paths.emplace(directory.empty() ? "." : directory);
+      // An empty entry means the working directory. nvcc ends LD_LIBRARY_PATH with one.
+      if (directory.empty() || directory == ".") {
+        watch_working_directory(toolchain, paths);
+      } else {
+        paths.emplace(directory);
+      }
     }
   }
   return {paths.begin(), paths.end()};
