@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-wheelmill_library(cli USES base json http compile agent wheel check store forge index scaffold backend run report app)
+wheelmill_library(cli USES base json http compile remote agent wheel check store forge index scaffold backend run report app)
 target_compile_definitions(wheelmill-cli-lib PRIVATE WHEELMILL_VERSION="${PROJECT_VERSION}")
 
 if(NOT WHEELMILL_SANITIZE)

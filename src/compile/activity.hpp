@@ -25,7 +25,7 @@ void append_records(const std::string& log, std::string_view lines);
 
 // What a launcher is waiting for. When launchers wait for different things, the user is told the one that
 // comes last in this list, because it explains the wait best.
-enum class WaitReason { nothing, turn, same_compile, cpu, memory };
+enum class WaitReason { nothing, turn, same_compile, other_machine, cpu, memory };
 
 // The status file of one launcher. The launcher counts as running while at least one of its threads is
 // working, and it starts with one working thread. If `log` is empty or the disk is full, nothing is reported.

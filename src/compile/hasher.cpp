@@ -9,6 +9,7 @@
 
 #include "base/codec.hpp"
 #include "base/files.hpp"
+#include "compile/storage/lease.hpp"
 
 namespace wheelmill::compile {
 namespace {
@@ -120,6 +121,9 @@ Result<std::string> cached_file_digest(const std::string& path, const std::strin
   const auto name = TRY(fingerprint(path, *identity));
   if (auto known = recall_digest(digest_cache, name); !known.empty()) return known;
 
+  // A build may start hundreds of launchers at once. Only one of them reads the file.
+  const auto lease = Lease::take(join_path(digest_cache, name + ".lock"));
+  if (auto known = recall_digest(digest_cache, name); !known.empty()) return known;
   auto digest = TRY(file_digest(path));
   if (file_identity(path) == identity) remember_digest(digest_cache, name, digest);
   return digest;

@@ -21,7 +21,7 @@ std::string one_field(std::string text) {
 
 std::optional<Record> parse_record(std::string_view line) {
   const auto fields = split(line, '\t');
-  if (fields.size() != 9) return std::nullopt;
+  if (fields.size() != 10) return std::nullopt;
   const auto* const outcome = std::ranges::find(outcome_names, fields[0]);
   const auto spent = parse_integer(fields[1]).value_or(-1);
   const auto compile = parse_integer(fields[2]).value_or(-1);
@@ -36,17 +36,18 @@ std::optional<Record> parse_record(std::string_view line) {
                 .reads_python = fields[3] == "python",
                 .peak_bytes = static_cast<uint64_t>(peak),
                 .object_bytes = static_cast<uint64_t>(object),
-                .failed_verification = fields[8] == "differs"};
+                .failed_verification = fields[8] == "differs",
+                .is_remote_hit = fields[9] == "remote"};
 }
 
 }  // namespace
 
 std::string format_record(const Record& record) {
-  return fmt::format("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n",
-                     outcome_names.at(static_cast<size_t>(record.outcome)), record.milliseconds,
-                     record.compile_milliseconds, record.reads_python ? "python" : "-",
-                     one_field(record.source), one_field(record.reason), record.peak_bytes,
-                     record.object_bytes, record.failed_verification ? "differs" : "-");
+  return fmt::format(
+      "{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\n", outcome_names.at(static_cast<size_t>(record.outcome)),
+      record.milliseconds, record.compile_milliseconds, record.reads_python ? "python" : "-",
+      one_field(record.source), one_field(record.reason), record.peak_bytes, record.object_bytes,
+      record.failed_verification ? "differs" : "-", record.is_remote_hit ? "remote" : "-");
 }
 
 std::vector<Record> parse_records(std::string_view log) {

@@ -37,16 +37,18 @@ struct Record {
   // The cached object differed from a fresh compile. The engine acts on this at once, so a run's history does
   // not store it.
   bool failed_verification = false;
+  bool is_remote_hit = false;  // This call downloaded the object from the remote store.
 
   bool operator==(const Record&) const = default;
   static auto fields(auto& self) {
     return std::tie(self.outcome, self.source, self.reason, self.milliseconds, self.compile_milliseconds,
-                    self.reads_python, self.peak_bytes, self.object_bytes, self.failed_verification);
+                    self.reads_python, self.peak_bytes, self.object_bytes, self.failed_verification,
+                    self.is_remote_hit);
   }
 };
 
 // Returns one line of the log, with tabs between these fields: the outcome, both times, "python" or "-", the
-// source, the reason, both sizes, and "differs" or "-".
+// source, the reason, both sizes, "differs" or "-", and "remote" or "-".
 std::string format_record(const Record& record);
 // Skips lines that are damaged or unfinished.
 std::vector<Record> parse_records(std::string_view log);

@@ -27,6 +27,8 @@ StringMap environment(const Settings& settings) {
   };
   for_each_option(settings.options,
                   [&](const char* name, auto field) { variables[name] = std::to_string(field); });
+  if (!settings.helper.empty()) variables[helper_variable] = settings.helper;
+  if (!settings.scope.empty()) variables[scope_variable] = settings.scope;
   return variables;
 }
 
@@ -37,6 +39,9 @@ Settings read_settings(const StringMap& variables) {
       .objects = value_or(variables, "WHEELMILL_OBJECTS"),
       .ledger = value_or(variables, "WHEELMILL_LEDGER"),
       .log = value_or(variables, "WHEELMILL_COMPILE_LOG"),
+      .helper = value_or(variables, helper_variable),
+      .scope = value_or(variables, scope_variable),
+      .sees_whole_queue = variables.contains(whole_queue_variable),
   };
   for_each_option(settings.options, [&]<class Number>(const char* name, Number& field) {
     const auto number = std::max<int64_t>(parse_integer(value_or(variables, name)).value_or(0), 0);

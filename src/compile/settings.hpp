@@ -19,7 +19,14 @@ struct Settings {
   std::string ledger;    // The directory that tracks this machine's busy CPUs and memory.
   std::string log;       // The file to which each compile appends its Record.
   Options options;       // Pass them through `fit_to_machine` first.
+  std::string helper;    // The address of the helper's socket. It is empty if there is no remote store.
+  std::string scope;     // Which results the build may use. See storage/scoped_storage.hpp.
+  bool sees_whole_queue = false;  // The launcher sets this for the compiles that ninja starts all at once.
 };
+
+inline constexpr const char* helper_variable = "WHEELMILL_HELPER";
+inline constexpr const char* scope_variable = "WHEELMILL_LOCAL_SCOPE";
+inline constexpr const char* whole_queue_variable = "WHEELMILL_WHOLE_QUEUE";
 
 // Returns the environment variables that turn on the cache. LD_PRELOAD names only the hook, so the caller
 // must add any libraries that the build itself preloads.

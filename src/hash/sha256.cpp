@@ -20,11 +20,25 @@ std::string Sha256::bytes() const {
   return digest;
 }
 
-std::string Sha256::hex() const {
+std::string Sha256::hex() const { return to_hex(bytes()); }
+
+std::string to_hex(std::string_view bytes) {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string text;
-  for (const unsigned char byte : bytes()) text += {digits[byte / 16], digits[byte % 16]};
+  for (const unsigned char byte : bytes) text += {digits[byte / 16], digits[byte % 16]};
   return text;
+}
+
+// OpenSSL's own HMAC would link its providers, which take megabytes.
+std::string hmac(std::string_view key, std::string_view message) {
+  auto block = key.size() > SHA256_CBLOCK ? Sha256().add(key).bytes() : std::string(key);
+  block.resize(SHA256_CBLOCK);
+  const auto padded = [&](int pad) {
+    auto mixed = block;
+    for (char& byte : mixed) byte = static_cast<char>(byte ^ pad);
+    return Sha256().add(mixed);
+  };
+  return padded(0x5c).add(padded(0x36).add(message).bytes()).bytes();
 }
 
 Result<std::string> hash_file(const std::string& path) {

@@ -23,6 +23,11 @@ class Sha256 {
   SHA256_CTX state_{};
 };
 
+std::string to_hex(std::string_view bytes);
+
+// The 32 bytes of HMAC-SHA256.
+std::string hmac(std::string_view key, std::string_view message);
+
 // The SHA-256 of a whole file, in hex.
 Result<std::string> hash_file(const std::string& path);
 

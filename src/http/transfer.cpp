@@ -13,8 +13,6 @@ namespace wheelmill::http {
 namespace {
 
 constexpr size_t largest_answer = size_t{256} << 20;
-constexpr long connect_seconds = 30;
-constexpr long stalled_seconds = 300;
 
 // libcurl is loaded on first use. It depends on about thirty libraries, and loading them would slow the start
 // of every command.
@@ -26,6 +24,9 @@ struct Curl {
     return library == nullptr ? nullptr : reinterpret_cast<Function*>(dlsym(library, name));
   }
 
+  // Before version 7.84, this call is not safe to leave to the first of several threads.
+  bool is_ready = library != nullptr &&
+                  find<decltype(curl_global_init)>("curl_global_init")(CURL_GLOBAL_DEFAULT) == CURLE_OK;
   decltype(&curl_easy_init) init = find<decltype(curl_easy_init)>("curl_easy_init");
   decltype(&curl_easy_setopt) set = find<decltype(curl_easy_setopt)>("curl_easy_setopt");
   decltype(&curl_easy_perform) perform = find<decltype(curl_easy_perform)>("curl_easy_perform");
@@ -58,6 +59,11 @@ struct Receiver {
     answer.body.append(text, size);
     return answer.body.size() > largest_answer ? 0 : size;
   }
+
+  static int on_progress(void* self, curl_off_t /*to_receive*/, curl_off_t /*received*/,
+                         curl_off_t /*to_send*/, curl_off_t /*sent*/) {
+    return static_cast<Receiver*>(self)->request.stop.stop_requested() ? 1 : 0;
+  }
 };
 
 bool is_permanent_failure(CURLcode code) {
@@ -70,7 +76,7 @@ bool is_permanent_failure(CURLcode code) {
 
 Result<Answer> transfer(const Transfer& request) {
   static const Curl curl;
-  if (curl.library == nullptr) return fail("cannot load libcurl.so.4").help("install your system's libcurl");
+  if (!curl.is_ready) return fail("cannot load libcurl.so.4").help("install your system's libcurl");
   const std::unique_ptr<CURL, decltype(curl.cleanup)> handle(curl.init(), curl.cleanup);
   if (!handle) return fail("cannot start libcurl");
   const auto set = [&](CURLoption option, auto value) { curl.set(handle.get(), option, value); };
@@ -87,14 +93,19 @@ Result<Answer> transfer(const Transfer& request) {
   set(CURLOPT_WRITEFUNCTION, &Receiver::on_body);
   set(CURLOPT_WRITEDATA, &receiver);
   set(CURLOPT_ERRORBUFFER, problem.data());
-  // Plain HTTP is used only for loopback addresses. Bypass any proxy, because it would see the token.
+  set(CURLOPT_XFERINFOFUNCTION, &Receiver::on_progress);
+  set(CURLOPT_XFERINFODATA, &receiver);
+  set(CURLOPT_NOPROGRESS, 0L);
+  set(CURLOPT_NOSIGNAL, 1L);
+  if (!request.certificates.empty()) set(CURLOPT_CAINFO, request.certificates.c_str());
+  // Plain HTTP bypasses any proxy, because the proxy would see the token.
   if (origin_of(request.url).starts_with("http://")) set(CURLOPT_PROXY, "");
-  set(CURLOPT_FOLLOWLOCATION, 1L);
+  set(CURLOPT_FOLLOWLOCATION, request.limits.follows_redirects ? 1L : 0L);
   set(CURLOPT_MAXREDIRS, 5L);
   set(CURLOPT_POSTREDIR, long{CURL_REDIR_POST_ALL});
-  set(CURLOPT_CONNECTTIMEOUT, connect_seconds);
-  set(CURLOPT_LOW_SPEED_LIMIT, 1L);
-  set(CURLOPT_LOW_SPEED_TIME, stalled_seconds);
+  set(CURLOPT_CONNECTTIMEOUT, request.limits.connect_seconds);
+  set(CURLOPT_LOW_SPEED_LIMIT, request.limits.slow_bytes_per_second);
+  set(CURLOPT_LOW_SPEED_TIME, request.limits.slow_seconds);
 
   const auto close = [](FILE* open) { std::fclose(open); };
   const std::unique_ptr<FILE, decltype(close)> file(
@@ -107,12 +118,13 @@ Result<Answer> transfer(const Transfer& request) {
     set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(info->size));
   } else if (!request.body.empty()) {
     set(CURLOPT_POSTFIELDS, request.body.c_str());
+    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
   }
 
   const CURLcode code = curl.perform(handle.get());
   if (code == CURLE_OK) return std::move(receiver.answer);
   if (is_permanent_failure(code)) return fail("cannot reach {}: {}", origin_of(request.url), problem.data());
-  return Answer{.body = problem.data()};
+  return Answer{.body = problem.data(), .timed_out = code == CURLE_OPERATION_TIMEDOUT};
 }
 
 std::string without_login(std::string_view url) {

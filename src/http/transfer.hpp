@@ -4,12 +4,21 @@
 #pragma once
 
 #include <functional>
+#include <stop_token>
 #include <string>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 
 namespace wheelmill::http {
+
+struct TransferLimits {
+  long connect_seconds = 30;
+  // The transfer times out when it has been slower than this for that long.
+  long slow_bytes_per_second = 1;
+  long slow_seconds = 300;
+  bool follows_redirects = true;
+};
 
 struct Transfer {
   std::string method = "GET";
@@ -19,12 +28,16 @@ struct Transfer {
   std::string file;  // If set, this file is streamed instead of `body`.
   // If set, receives the body of a successful response, which is then not stored in the Answer.
   std::function<void(std::string_view)> sink;
+  TransferLimits limits;
+  std::string certificates;  // A file of trusted certificates, instead of the system's.
+  std::stop_token stop;      // Ends the transfer within a second.
 };
 
 struct Answer {
   int status = 0;     // 0 when the connection failed or broke.
   StringMap headers;  // Names are in lower case.
   std::string body;   // If the status is 0, this says what went wrong.
+  bool timed_out = false;
 };
 
 // Returns an error only if a retry would not help. A temporary failure gives an Answer with status 0.

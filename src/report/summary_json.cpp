@@ -99,6 +99,7 @@ json::Value summary_json(const Tally& tally) {
                              {"seconds", end.seconds},
                              {"kept_from", end.kept_from.empty() ? json::Value() : end.kept_from},
                              {"compiles", compiles(job.compiles)},
+                             {"remote_hits", job.compiles.remote_hits},
                              {"machine", end.machine.empty() ? json::Value() : end.machine},
                              {"tests", tests_json(job)},
                              {"annotations", annotations_json(job)}});
@@ -108,6 +109,7 @@ json::Value summary_json(const Tally& tally) {
                 {"seconds", tally.end ? tally.end->seconds : json::Value()},
                 {"jobs", std::move(jobs)},
                 {"compiles", compiles(tally.compiles)},
+                {"remote_hits", tally.compiles.remote_hits},
                 {"seconds_saved", std::max(tally.compiles.seconds_saved, 0.0)},
                 {"artifacts", artifacts_json(tally)},
                 {"published", published_json(tally)},

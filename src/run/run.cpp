@@ -19,7 +19,8 @@ Result<store::Conclusion> run_workflow(const Request& request, const store::Even
                 CellAdmission({options.job_spec.cache_directory}),
                 request.kept,
                 request.on_failure,
-                request.make_session};
+                request.make_session,
+                request.remote};
   // The note is emitted on its own thread. Otherwise a full output pipe would block the handling of the next
   // signal.
   std::jthread announcer;

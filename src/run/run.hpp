@@ -10,6 +10,7 @@
 
 #include "actions/step.hpp"
 #include "plan/plan.hpp"
+#include "run/job/job_remote_cache.hpp"
 #include "run/job/job_session.hpp"
 #include "run/options.hpp"
 #include "run/pause.hpp"
@@ -37,6 +38,7 @@ struct Request {
   // If set, it is called when a job's first step failure occurs. It returns true to run the step again.
   std::function<bool(const Pause&)> on_failure;
   SessionFactory make_session = make_agent_session;
+  RemoteAccess remote;
 };
 
 // `sink` is called from several threads, but with one event at a time. The caller emits RunStarted and

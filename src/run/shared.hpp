@@ -7,6 +7,7 @@
 #include <mutex>
 #include <set>
 
+#include "run/job/job_remote_cache.hpp"
 #include "run/log/masker.hpp"
 #include "run/run.hpp"
 #include "run/schedule/cell_admission.hpp"
@@ -70,6 +71,7 @@ struct Shared {
   const KeptCells& kept;
   std::function<bool(const Pause&)> on_failure;
   SessionFactory make_session;
+  RemoteAccess remote;
   std::mutex cells_mutex;
   std::vector<plan::Cell> cells;           // The cells of all jobs so far, before `--matrix` filters them.
   std::set<std::string> skipped_matrices;  // The ids of skipped jobs, whose cells are missing from `cells`.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <chrono>
 
 #include "base/codec.hpp"
@@ -16,7 +17,7 @@ namespace {
 
 constexpr size_t max_cache_keys = 10;
 constexpr size_t longest_cache_key = 512;
-// Anything that has been in staging for this long was left by a killed process.
+// Anything that has been in staging, or reserved, for this long was left by a killed process.
 constexpr std::chrono::nanoseconds abandoned_after = std::chrono::hours(24);
 
 struct CacheEntry {
@@ -30,6 +31,15 @@ struct CacheEntry {
 
 int64_t clock_ns() {
   return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+bool is_abandoned(const FileInfo& info) { return clock_ns() - info.modified_ns > abandoned_after.count(); }
+
+void remove_abandoned(const std::string& directory) {
+  for (const auto& name : list_directory(directory).value_or(Strings{})) {
+    const auto path = join_path(directory, name);
+    if (const auto info = link_info(path); info && is_abandoned(*info)) best_effort(remove_tree(path));
+  }
 }
 
 std::string hashed_name(const Strings& parts) {
@@ -85,6 +95,15 @@ bool may_restore(std::string_view cache_mode) { return cache_mode != "none" && c
 
 bool may_save(std::string_view cache_mode) { return cache_mode != "none" && cache_mode != "read"; }
 
+std::string default_cache_mode(std::string_view event, bool is_on_default_branch) {
+  // A `workflow_call` stands for its caller's event, and a release is always on a tag. Neither is known in a
+  // rehearsal.
+  constexpr auto trusted = std::to_array<std::string_view>(
+      {"delete", "page_build", "push", "registry_package", "release", "repository_dispatch", "schedule",
+       "workflow_call", "workflow_dispatch"});
+  return is_on_default_branch && std::ranges::count(trusted, event) == 0 ? "read" : "";
+}
+
 Result<> check_cache_keys(const Strings& keys) {
   if (keys.size() > max_cache_keys) {
     return fail("a cache takes at most {} keys, its restore-keys included, and this has {}", max_cache_keys,
@@ -132,18 +151,37 @@ Result<std::optional<Cache>> Caches::find(const Strings& keys, const std::string
   return std::nullopt;
 }
 
+std::string Caches::reservation_directory(const std::string& key, const std::string& version) const {
+  return join_path(repository_path("reservations"), file_name(entry_directory(key, version)));
+}
+
+bool Caches::has_entry(const std::string& key, const std::string& version) const {
+  return !read_cache_entry(entry_directory(key, version)).ref.empty();
+}
+
 bool Caches::holds(const std::string& key, const std::string& version) const {
-  return !refs_.empty() && !read_cache_entry(entry_directory(key, version)).ref.empty();
+  if (refs_.empty()) return false;
+  const auto reservation = link_info(reservation_directory(key, version));
+  return (reservation && !is_abandoned(*reservation)) || has_entry(key, version);
+}
+
+Result<bool> Caches::reserve(const std::string& key, const std::string& version) {
+  TRY(check_cache_keys({key}));
+  if (refs_.empty() || refs_.front().empty()) return fail("a run without a ref cannot save a cache");
+  const auto path = reservation_directory(key, version);
+  TRY(make_directories(parent_path(path)));
+  remove_abandoned(parent_path(path));
+  if (mkdir(path.c_str(), 0700) != 0) return errno == EEXIST ? Result<bool>(false) : fail_errno("make", path);
+  // `add` removes a reservation only after it has added the entry, so the entry must be looked for last.
+  if (!has_entry(key, version)) return true;
+  TRY(remove_tree(path));
+  return false;
 }
 
 Result<TemporaryDirectory> Caches::stage() {
   const auto staging = repository_path("staging");
   TRY(make_directories(staging));
-  for (const auto& name : TRY(list_directory(staging))) {
-    const auto path = join_path(staging, name);
-    const auto info = link_info(path);
-    if (info && clock_ns() - info->modified_ns > abandoned_after.count()) best_effort(remove_tree(path));
-  }
+  remove_abandoned(staging);
   return TemporaryDirectory::create(staging);
 }
 
@@ -171,12 +209,13 @@ Result<bool> Caches::add(const std::string& key, const std::string& version, con
 
   const auto target = entry_directory(key, version);
   TRY(make_directories(parent_path(target)));
-  if (is_directory(target) && !holds(key, version))
+  if (is_directory(target) && !has_entry(key, version))
     best_effort(rename_path(target, staged.path() + "/damaged"));
   if (auto renamed = rename_path(entry, target); !renamed) {
     if (is_directory(target)) return false;
     return std::unexpected(std::move(renamed).error());
   }
+  TRY(remove_tree(reservation_directory(key, version)));
   TRY(evict());
   return true;
 }

@@ -21,7 +21,7 @@
 namespace wheelmill::agent {
 
 // Increase the number whenever a type in this file or in job_spec.hpp changes.
-inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 10";
+inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 11";
 
 // A status report that the outer agent sends while the job is starting.
 struct Progress {

@@ -44,6 +44,18 @@ Result<> read_max_size(const toml::table& table, uint64_t& bytes) {
   return {};
 }
 
+Result<> read_cache(const toml::node& node, Settings& settings) {
+  const auto& cache = *TRY(table_of(node, {"max_size", "remote", "remote_scope", "remote_mode"}));
+  auto& store = settings.remote;
+  store.url = TRY(text_in(cache, "remote"));
+  store.scope = TRY(text_in(cache, "remote_scope"));
+  store.mode = TRY(text_in(cache, "remote_mode"));
+  if (const auto* url = cache.get("remote")) TRY(at(*url, remote::choose({.url = store.url}, {}, {})));
+  if (const auto* mode = cache.get("remote_mode"))
+    TRY(at(*mode, remote::choose({.mode = store.mode}, {}, {})));
+  return read_max_size(cache, settings.object_cache_bytes);
+}
+
 Result<> read_runs(const toml::node& node, Settings& settings) {
   const auto& runs = *TRY(table_of(node, {"max_size", "failed_jobs"}));
   if (const auto* count = runs.get("failed_jobs")) {
@@ -66,8 +78,7 @@ Result<> read_tables(const toml::table& root, Settings& settings) {
     }
   }
   if (const auto* aliases = root.get("aliases")) TRY(read_aliases(*aliases, settings));
-  if (const auto* cache = root.get("cache"))
-    TRY(read_max_size(*TRY(table_of(*cache, {"max_size"})), settings.object_cache_bytes));
+  if (const auto* cache = root.get("cache")) TRY(read_cache(*cache, settings));
   if (const auto* runs = root.get("runs")) TRY(read_runs(*runs, settings));
   return {};
 }

@@ -8,6 +8,7 @@
 
 #include "backend/container_policy.hpp"
 #include "backend/runners.hpp"
+#include "remote/policy.hpp"
 
 namespace wheelmill::app {
 
@@ -26,7 +27,8 @@ struct Settings {
   std::vector<agent::Mount> mounts;
   StringMap mirrors;  // By "owner/name", in lower case.
   StringMap aliases;  // By "owner/name" of the fork, in lower case.
-                      // `cache gc` also applies this limit to each of the other caches.
+  remote::Choice remote;
+  // `cache gc` also applies this limit to each of the other caches.
   uint64_t object_cache_bytes = 20'000'000'000;
   size_t failed_jobs = 4;  // How many failed jobs keep their directories for `shell`.
   uint64_t runs_bytes = 100'000'000'000;

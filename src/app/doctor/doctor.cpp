@@ -9,6 +9,7 @@
 #include "base/files.hpp"
 #include "base/os.hpp"
 #include "compile/admission/cgroup.hpp"
+#include "remote/examine.hpp"
 #include "run/schedule/cell_admission.hpp"
 
 namespace wheelmill::app {
@@ -124,6 +125,20 @@ Result<Strings> slurm_partitions() {
   for (const auto line : split_lines(answer.output))
     lines.emplace_back(trim(replace_all(line, "(null)", "")));
   return lines;
+}
+
+DoctorCheck examine_remote_store(const remote::Choice& choice) {
+  constexpr const char* subject = "remote store";
+  if (choice.url.empty()) return {subject, "absent", "none is set"};
+  const auto examine = [&]() -> Result<std::string> {
+    const auto variables = current_environment();
+    auto store = TRY(remote::open_store(choice.url, variables));
+    return remote::examine_store(std::move(store), remote::policy_for(choice, remote::trigger_in(variables)));
+  };
+  const auto found = examine();
+  return {subject, found ? "ok" : "broken",
+          fmt::format("{}: {}", choice.url, found ? *found : found.error().message),
+          found ? "" : found.error().help};
 }
 
 std::vector<DoctorCheck> examine_machine(const Settings& settings, const run::Options& options,

@@ -19,6 +19,9 @@ struct DoctorCheck {
 // One "NAME GRES" line for each partition. GRES is Slurm's list of resources, such as GPUs.
 Result<Strings> slurm_partitions();
 
+// Writes to the store and reads from it, as far as a build in this environment may.
+DoctorCheck examine_remote_store(const remote::Choice& choice);
+
 // Starts a real sandbox on this machine and on each SSH host, and queries podman and Slurm. It does not start
 // a container or submit a Slurm job.
 std::vector<DoctorCheck> examine_machine(const Settings& settings, const run::Options& options,

@@ -59,6 +59,7 @@ struct Arguments {
   bool share_credentials = false;
 
   // `plan` does not have these options.
+  remote::Choice remote;
   bool logs = false;
   bool strict = false;
   bool pause_on_failure = false;

@@ -9,9 +9,11 @@ namespace {
 
 // A run saves caches under its own ref, and also restores those of the branches that it could be merged into.
 Strings cache_refs(const Preparation& prepared) {
-  return {(*prepared.scope().contexts.find("github"))["ref"].string(),
-          "refs/heads/" + prepared.trigger_context.base_branch,
-          "refs/heads/" + prepared.source.default_branch};
+  Strings refs{(*prepared.scope().contexts.find("github"))["ref"].string()};
+  if (refs.front().starts_with("refs/pull/"))
+    refs.push_back("refs/heads/" + prepared.trigger_context.base_branch);
+  refs.push_back("refs/heads/" + prepared.source.default_branch);
+  return refs;
 }
 
 store::Provenance provenance_of(const Preparation& prepared) {

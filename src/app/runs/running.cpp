@@ -7,8 +7,10 @@
 #include "app/releases/release_store.hpp"
 #include "app/runs/missing_secrets.hpp"
 #include "app/runs/resume.hpp"
+#include "app/runs/run_remote_cache.hpp"
 #include "app/runs/run_services.hpp"
 #include "base/files.hpp"
+#include "base/process.hpp"
 #include "compile/storage/eviction.hpp"
 #include "run/log/masker.hpp"
 #include "run/schedule/cell_admission.hpp"
@@ -120,6 +122,7 @@ Result<RunOutcome> run_prepared(const Arguments& arguments, Preparation& prepare
                                 const RunFrontEnd& front_end) {
   const auto start = run::Clock::now();
   const auto& settings = prepared.settings;
+  const auto remote_choice = TRY(remote::choose(arguments.remote, current_environment(), settings.remote));
   TRY(check_disk(settings));
   if (rerun != nullptr) TRY(check_commit_exists(*rerun));
   TRY(make_directories(settings.cache_directory));
@@ -150,6 +153,8 @@ Result<RunOutcome> run_prepared(const Arguments& arguments, Preparation& prepare
   run::Request request{prepared.loaded.workflow, prepared.plan,     prepared.scope(),      prepared.options,
                        stores.services,          *prepared.callees, front_end.interruption};
   request.kept = std::move(kept);
+  RunRemoteCache remote_cache(remote_choice, prepared);
+  request.remote = remote_cache.access();
 
   auto view = front_end.make_view(directory, request);
   report::Tally tally;
@@ -162,6 +167,7 @@ Result<RunOutcome> run_prepared(const Arguments& arguments, Preparation& prepare
   };
   sink(describe(prepared, request.scope, directory.id(), rerun));
   const auto conclusion = run_with_notes(arguments, prepared, request, tally, sink);
+  remote_cache.finish(request.interruption.abort, sink);
   if (const auto again = options_to_repeat(recipe, arguments);
       !again.empty() && conclusion != store::Conclusion::success)
     sink(store::Note{"secrets are not stored, so `rerun` needs these again: " + join(again, " ")});

@@ -6,6 +6,7 @@
 #include "app/config/settings.hpp"
 #include "app/gc.hpp"
 #include "base/files.hpp"
+#include "cli/commands/cache_serve.hpp"
 #include "cli/options/command.hpp"
 #include "cli/terminal/output.hpp"
 #include "compile/storage/eviction.hpp"
@@ -186,6 +187,7 @@ Command cache_command() {
               .examples = {{"Import the objects that another machine exported", "objects.cache"}},
               .run = [a] { return import_objects(*a); },
           },
+          cache_serve_command(),
       }};
 }
 

@@ -3,7 +3,9 @@
 
 #include "app/doctor/doctor.hpp"
 #include "app/doctor/label_advice.hpp"
+#include "base/process.hpp"
 #include "cli/options/command.hpp"
+#include "cli/options/remote_options.hpp"
 #include "cli/terminal/output.hpp"
 #include "report/terminal/table.hpp"
 
@@ -13,6 +15,7 @@ namespace {
 struct DoctorArguments {
   std::string workflow;
   bool json = false;
+  remote::Choice remote;
 };
 
 std::string doctor_text(const std::vector<app::DoctorCheck>& found,
@@ -57,13 +60,17 @@ json::Value doctor_json(const std::vector<app::DoctorCheck>& found,
 Result<int> run_doctor(const DoctorArguments& arguments) {
   const auto settings = TRY(app::load_settings());
   const auto options = TRY(app::make_run_options({}, settings));
+  const auto store = TRY(remote::choose(arguments.remote, current_environment(), settings.remote));
   auto wait = waiting_for("the GPU driver and Slurm to answer");
   const auto gpus = agent::find_gpus();
   const auto partitions = app::slurm_partitions();
   wait = {};
   const auto advice = TRY(app::advise_on_labels(arguments.workflow, options.runners, gpus,
                                                 partitions.value_or(Strings{}), print_to_stderr));
-  const auto found = app::examine_machine(settings, options, gpus, partitions, print_to_stderr);
+  auto found = app::examine_machine(settings, options, gpus, partitions, print_to_stderr);
+  wait = waiting_for("the remote store to answer");
+  found.push_back(app::examine_remote_store(store));
+  wait = {};
   TRY(arguments.json ? print_json(doctor_json(found, advice, gpus))
                      : print(doctor_text(found, advice, settings.file)));
   return std::ranges::count(found, "broken", &app::DoctorCheck::state) > 0 ? exit_failure : exit_success;
@@ -73,13 +80,16 @@ Result<int> run_doctor(const DoctorArguments& arguments) {
 
 Command doctor_command() {
   const auto arguments = std::make_shared<DoctorArguments>();
+  auto options = remote_options(arguments->remote);
+  options.insert(options.begin(),
+                 {{"workflow", "FILE",
+                   "The workflow whose runner labels to check; by default all workflows of the repository",
+                   &arguments->workflow},
+                  {"--json", "", "Print JSON", &arguments->json}});
   return {
       .name = "doctor",
       .description = "Check what this machine can run, and suggest fixes",
-      .options = {{"workflow", "FILE",
-                   "The workflow whose runner labels to check; by default all workflows of the repository",
-                   &arguments->workflow},
-                  {"--json", "", "Print JSON", &arguments->json}},
+      .options = std::move(options),
       .examples = {{"Check this machine, and the runner labels of this repository's workflows", ""}},
       .run = [arguments] { return run_doctor(*arguments); },
   };

@@ -1,5 +1,7 @@
 #include "cli/options/run_options.hpp"
 
+#include "cli/options/remote_options.hpp"
+
 namespace wheelmill::cli {
 
 std::vector<Option> compile_flag_options(app::CompileFlags& flags) {
@@ -89,6 +91,7 @@ std::vector<Option> run_options_for(app::Arguments& arguments) {
                       "When a step fails, pause and offer to open a shell or to retry the step",
                       &arguments.pause_on_failure},
                  });
+  for (auto& option : remote_options(arguments.remote)) options.push_back(std::move(option));
   return options;
 }
 

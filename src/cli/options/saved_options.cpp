@@ -23,7 +23,8 @@ bool is_among(const auto& names, const Option& option) {
 }
 
 bool can_change_in_rerun(const Option& option) {
-  return is_among(further_rerun_options, option) || app::is_compile_flag(long_name(option));
+  return is_among(further_rerun_options, option) || app::is_compile_flag(long_name(option)) ||
+         long_name(option).starts_with("--remote");
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include <atomic>
 #include <deque>
 #include <thread>
 
@@ -61,6 +62,7 @@ void CpuSlot::in_parallel(size_t count, const std::function<void(CpuSlot&, size_
     slots.emplace_back(settings_, status_).turn_ = Reservation::Turn::begun_call;
   if (reservation_) slots[0].reservation_.emplace(std::move(*reservation_));
   wait(WaitReason::turn, [&] {
+    std::atomic<size_t> unfinished = count;
     std::vector<std::jthread> threads;
     threads.reserve(count);
     for (size_t i = 0; i < count; ++i) {
@@ -68,6 +70,9 @@ void CpuSlot::in_parallel(size_t count, const std::function<void(CpuSlot&, size_
         status_.add_working_threads(1);
         work(slots[i], i);
         status_.add_working_threads(-1);
+        // The last reservation goes back to this slot, so that the next step need not queue again.
+        if (--unfinished == 0 && slots[i].reservation_)
+          reservation_.emplace(*std::move(slots[i].reservation_));
         slots[i].release();
       });
     }

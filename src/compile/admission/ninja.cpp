@@ -6,6 +6,7 @@
 #include "compile/args/compilers.hpp"
 #include "compile/args/words.hpp"
 #include "compile/child.hpp"
+#include "compile/settings.hpp"
 
 namespace wheelmill::compile {
 namespace {
@@ -47,6 +48,7 @@ bool has_only_compiles_pending(const Command& ninja, const std::string& director
 
 NinjaCall parse_ninja_call(Strings words, int jobs) {
   NinjaCall call{words, "."};
+  const auto unchanged = [&] { return NinjaCall{.raised = words, .directory = ".", .can_be_listed = false}; };
   for (size_t i = 0; i < words.size() && words[i] != "--"; ++i) {
     if (!words[i].starts_with('-') || words[i].starts_with("--")) continue;
     // This follows getopt. A word can hold several flags, and then one option whose value is the rest of the
@@ -54,7 +56,7 @@ NinjaCall parse_ninja_call(Strings words, int jobs) {
     const size_t letter = words[i].find_first_of("dfjkltwC");
     if (letter == std::string::npos) continue;
     const char option = words[i][letter];
-    if (option == 't') return {words, "."};  // `ninja -t` runs a tool and builds nothing.
+    if (option == 't') return unchanged();  // `ninja -t` runs a tool and builds nothing.
     size_t start = letter + 1;
     if (start == words[i].size()) {
       if (++i == words.size()) break;
@@ -63,7 +65,8 @@ NinjaCall parse_ninja_call(Strings words, int jobs) {
     const auto value = words[i].substr(start);
     if (option == 'C') call.directory = value;
     // A build file that comes through a pipe can be read only once.
-    if (option == 'f' && (value.starts_with("/dev/") || value.starts_with("/proc/"))) return {words, "."};
+    if (option == 'f' && (value.starts_with("/dev/") || value.starts_with("/proc/"))) return unchanged();
+    if (option == 'j') call.has_jobs = true;
     // 0 means no limit.
     const auto asked = parse_integer(value).value_or(0);
     if (option == 'j' && asked > 0 && asked < jobs)
@@ -96,6 +99,19 @@ Command raise_ninja_jobs(const Command& ninja, int jobs) {
   const auto call = parse_ninja_call(words, jobs);
   if (call.raised == words || !has_only_compiles_pending(ninja, call.directory)) return ninja;
   return with_arguments(ninja, call.raised);
+}
+
+Command offer_whole_queue(const Command& ninja, int cpus) {
+  // Only the files that other machines are compiling keep a launcher waiting, so this is enough for any
+  // queue.
+  constexpr int max_waiting_launchers = 256;
+  const int jobs = cpus + max_waiting_launchers;
+  auto call = parse_ninja_call({ninja.arguments.begin() + 1, ninja.arguments.end()}, jobs);
+  if (!call.can_be_listed || !has_only_compiles_pending(ninja, call.directory)) return ninja;
+  if (!call.has_jobs) call.raised.insert(call.raised.begin(), fmt::format("-j{}", jobs));
+  auto raised = with_arguments(ninja, call.raised);
+  (*raised.environment)[whole_queue_variable] = "1";
+  return raised;
 }
 
 }  // namespace wheelmill::compile

@@ -14,12 +14,17 @@ namespace wheelmill::compile {
 
 // Returns ninja's call with a -j of at least `jobs` if that is safe, and otherwise the same call.
 Command raise_ninja_jobs(const Command& ninja, int jobs);
+// Like `raise_ninja_jobs`, for a build that splits its files with other machines. A launcher can skip a file
+// that another machine has claimed only if ninja has started the launchers of further files.
+Command offer_whole_queue(const Command& ninja, int cpus);
 
 // The rest is public only for tests.
 
 struct NinjaCall {
-  Strings raised;         // The arguments after ninja's name, with each lower -j raised.
-  std::string directory;  // From -C.
+  Strings raised;             // The arguments after ninja's name, with each lower -j raised.
+  std::string directory;      // From -C.
+  bool has_jobs = false;      // The call has a -j.
+  bool can_be_listed = true;  // The call builds something, and a dry run would not disturb it.
 };
 NinjaCall parse_ninja_call(Strings words, int jobs);
 

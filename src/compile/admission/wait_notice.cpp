@@ -6,6 +6,8 @@ namespace {
 const char* describe_wait(WaitReason awaited) {
   switch (awaited) {
     case WaitReason::same_compile: return "another job or build that is compiling the same code";
+    case WaitReason::other_machine:
+      return "another machine that is compiling the same code, or for the remote store's rate limit";
     case WaitReason::memory:
       return "memory, which other jobs or builds on this machine are using (see --memory)";
     default: return "a free CPU: other jobs or builds on this machine are using them all (see --cpus)";

@@ -10,7 +10,7 @@
 
 #include "compile/executor/executor.hpp"
 #include "compile/settings.hpp"
-#include "compile/storage/storage.hpp"
+#include "compile/storage/scoped_storage.hpp"
 
 namespace wheelmill::compile {
 
@@ -18,6 +18,8 @@ struct LaunchContext {
   const Settings& settings;
   Storage& storage;
   Executor& executor;
+  // The same object as `storage`. It is null if there is no helper, and so no remote store.
+  ScopedStorage* scoped_storage = nullptr;
 
   // The directories that cache the digests of this machine's files, and the plans of its calls. They are
   // empty if there is no ledger.

@@ -9,6 +9,7 @@
 #include "compile/launcher/code_digest.hpp"
 #include "compile/launcher/lookup.hpp"
 #include "compile/launcher/phase_run.hpp"
+#include "compile/launcher/remote_lookup.hpp"
 #include "compile/manifest/known_call.hpp"
 #include "compile/plan/project.hpp"
 #include "compile/record.hpp"
@@ -88,13 +89,14 @@ class Launch {
     const auto list_key = manifest_list_key(plan_, toolchain);
     if (is_first_try) known_calls.remember(plan_, toolchain, list_key);
     lookup_ = std::make_unique<Lookup>(context_, plan_, call_, slot_, list_key);
-    TRY(lookup_->find_key(std::move(toolchain), !is_for_gpu() || looks_like_a_probe()));
+    TRY(lookup_->find_key(std::move(toolchain), may_pass_the_queue()));
 
     // Host code and device code must agree on sizes and on kernel names. If the project's paths may affect
     // those, the compile starts again, and device code gets the same paths as host code.
     const auto status = key().host_path_use == PathUse::as_size ? std::nullopt : TRY(reuse_or_compile());
     if (status) return *status;
     scratch_.reset();
+    remote_.reset();
     return run_cached(DevicePaths::like_host);
   }
 
@@ -114,6 +116,13 @@ class Launch {
     if (const auto found = lookup_->find_entry()) return TRY(reuse(*found));
     const auto claim = lookup_->claim();
     if (const auto found = lookup_->find_entry()) return TRY(reuse(*found));
+    if (context_.scoped_storage != nullptr) {
+      remote_.emplace(context_, *lookup_, slot_, source_, is_for_gpu());
+      if (const auto found = remote_->find_or_claim()) {
+        record_.is_remote_hit = true;
+        return TRY(reuse(*found));
+      }
+    }
     return compile_and_store();
   }
 
@@ -152,8 +161,19 @@ class Launch {
       if (verifies_ && !TRY(verify(entry, place))) return 1;
       add_remark(fmt::format("{} of {} device phases were reused", compiled.reused_phases, compiled.phases));
     }
-    if (const auto stored = store_entry(entry, place); !stored) note_uncached_reason(stored.error().message);
+    if (const auto stored = store_entry(entry, place); !stored) {
+      note_uncached_reason(stored.error().message);
+    } else if (remote_) {
+      remote_->upload(place, entry.milliseconds, device_code_of(compiled));
+    }
     return print_result(compiled.result);
+  }
+
+  std::vector<StorageAddress> device_code_of(const CompileResult& compiled) const {
+    if (!plan_.phases) return {};
+    std::vector<StorageAddress> addresses{{Section::notes, origin_note_key(plan_, key())}};
+    for (const auto& phase : compiled.phase_keys) addresses.emplace_back(Section::phases, phase);
+    return addresses;
   }
 
   Result<CompileResult> compile(const std::string& origin, Reuse reuse) {
@@ -213,6 +233,7 @@ class Launch {
     record_.failed_verification = true;
     record_.reason = "the cached object differs from a fresh compile";
     std::ignore = context_.storage.remove(Section::entries, place.digest);
+    if (record_.is_remote_hit) remote_->discard();
     best_effort(remove_tree(output));
     best_effort(write_file(output + ".cached", entry.object));
     best_effort(write_file(output + ".fresh", fresh));
@@ -226,8 +247,10 @@ class Launch {
 
   Result<int> compile_unchanged(const std::string& reason) {
     scratch_.reset();
+    remote_.reset();
     lookup_.reset();
     record_.reason.clear();
+    record_.is_remote_hit = false;
     const uint64_t start = children_cpu_milliseconds();
     const int status = reads_stream(call_)
                            ? TRY(run_child(compiler_))
@@ -247,6 +270,13 @@ class Launch {
     return std::ranges::none_of(call_.arguments, [](const Argument& argument) {
       return argument.name == "-I" || argument.name == "-isystem";
     });
+  }
+
+  // Whether the preprocessor may run before compiles that have already begun. A file that does so could be
+  // claimed in the remote store long before this machine has a CPU for it.
+  bool may_pass_the_queue() const {
+    return settings_.helper.empty() ? !is_for_gpu() || looks_like_a_probe()
+                                    : !is_for_gpu() && looks_like_a_probe();
   }
 
   Result<TaskResult> run_whole_call(const Command& command, bool is_short) {
@@ -303,6 +333,7 @@ class Launch {
   bool verifies_;
   Plan plan_;
   std::unique_ptr<Lookup> lookup_;
+  std::optional<RemoteLookup> remote_;
   std::optional<Scratch> scratch_;
   Record record_;
   uint64_t own_start_ = own_cpu_milliseconds();

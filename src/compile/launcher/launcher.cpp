@@ -43,7 +43,8 @@ int launcher_main(const Strings& arguments) {
   const Strings words(arguments.begin() + 2, arguments.end());
   if (family == family_ninja && value_or(*compiler.environment, "WHEELMILL_KEEP_JOBS").empty()) {
     // ninja's own default is also the number of CPUs plus two.
-    compiler = raise_ninja_jobs(compiler, settings.options.cpus + 2);
+    compiler = settings.helper.empty() ? raise_ninja_jobs(compiler, settings.options.cpus + 2)
+                                       : offer_whole_queue(compiler, settings.options.cpus);
   }
   if (family == family_none || family == family_ninja) {
     const auto error = replace_process(compiler);
@@ -67,10 +68,11 @@ int launcher_main(const Strings& arguments) {
     const auto status = run_admitted_probe(settings, compiler);
     return status ? *status : report(status.error());
   }
-  LocalStorage storage(settings.objects, settings.options.cache_bytes);
-  LocalExecutor executor(storage);
-  return launch({settings, storage, executor}, family == family_nvcc ? Driver::nvcc : Driver::gcc, compiler,
-                call);
+  LocalStorage directory(settings.objects, settings.options.cache_bytes);
+  ScopedStorage storage(directory, settings.scope);
+  LocalExecutor executor(directory);
+  return launch({settings, storage, executor, settings.helper.empty() ? nullptr : &storage},
+                family == family_nvcc ? Driver::nvcc : Driver::gcc, compiler, call);
 }
 
 }  // namespace wheelmill::compile

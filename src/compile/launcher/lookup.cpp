@@ -16,11 +16,6 @@ std::string preprocessor_dependency_file(const Plan& plan, const Call& call) {
   return named.empty() ? with_extension(call.output(), ".d") : named.back();
 }
 
-// The key of a note that says why the object of this key cannot be shared between Pythons after all.
-std::string python_note_key(const Key& key) {
-  return Hasher().add("uses Python 1").add(key.any_python->digest).digest();
-}
-
 // Returns why the result of a compile shows that it used Python, or an empty string.
 std::string python_use_in(std::string_view object, const Captured& messages, const Key& key, bool is_cuda) {
   if (auto trace = python_trace_in(object, is_cuda); !trace.empty()) return trace;
@@ -34,6 +29,10 @@ std::string python_use_in(std::string_view object, const Captured& messages, con
 }
 
 }  // namespace
+
+std::string python_note_key(const Key& key) {
+  return Hasher().add("uses Python 1").add(key.any_python->digest).digest();
+}
 
 Lookup::Lookup(const LaunchContext& context, const Plan& plan, const Call& call, CpuSlot& slot,
                std::string list_key)
@@ -113,11 +112,15 @@ std::unique_ptr<KeyClaim> Lookup::claim() {
   };
   if (is_shared_between_pythons()) {
     auto shared = claim_place(true);
-    auto reason = load<std::string>(context_.storage, Section::notes, python_note_key(key_));
-    if (!reason) return shared;
-    key_.python_use = std::move(*reason);
+    if (!recall_python_use()) return shared;
   }
   return claim_place(false);
+}
+
+bool Lookup::recall_python_use() {
+  auto reason = load<std::string>(context_.storage, Section::notes, python_note_key(key_));
+  if (reason) key_.python_use = *std::move(reason);
+  return reason.has_value();
 }
 
 EntryPlace Lookup::place_for(std::string_view object, const Captured& messages) {

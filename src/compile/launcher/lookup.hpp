@@ -29,6 +29,9 @@ struct FoundEntry {
   EntryPlace place;
 };
 
+// The key of a note that says why the object of this key cannot be shared between Pythons after all.
+std::string python_note_key(const Key& key);
+
 class Lookup {
  public:
   // The arguments must outlive this object. `list_key` is the result of `manifest_list_key`.
@@ -45,7 +48,10 @@ class Lookup {
   Key& key() { return key_; }
   bool used_manifest() const { return used_manifest_; }
 
+  EntryPlace place(bool is_local, bool is_for_any_python) const;
   std::optional<FoundEntry> find_entry() const;
+  // Returns whether an earlier compile showed that Pythons cannot share the object, and records the reason.
+  bool recall_python_use();
   // Claims the right to compile, and waits if another launcher has it. Call `find_entry` again afterwards.
   std::unique_ptr<KeyClaim> claim();
   // Runs the preprocessor, unless the key already has all that a compile needs.
@@ -58,7 +64,6 @@ class Lookup {
 
  private:
   Result<> preprocess(bool is_short);
-  EntryPlace place(bool is_local, bool is_for_any_python) const;
   bool is_shared_between_pythons() const { return key_.any_python && key_.python_use.empty(); }
 
   const LaunchContext& context_;

@@ -19,6 +19,7 @@ struct StepResult {
   std::optional<Error> error;
   std::optional<uint64_t> saved_milliseconds;  // Set if the step was a cache hit.
   std::string ptx_digest;
+  std::string key;  // The most widely shared key under which the cache has the step's output.
   uint64_t cpu_milliseconds = 0;
   uint64_t peak_bytes = 0;
 };

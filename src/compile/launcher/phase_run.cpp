@@ -202,6 +202,7 @@ class PhaseRun {
       }
       if (steps_[i].kind == StepKind::cicc || steps_[i].kind == StepKind::ptxas) ++compiled.phases;
       if (saved) ++compiled.reused_phases;
+      if (!results_[i].key.empty()) compiled.phase_keys.push_back(results_[i].key);
       compiled.saved_milliseconds += saved.value_or(0);
     }
     return compiled;
@@ -235,13 +236,16 @@ Result<Scratch> lay_out_phases(const Plan& plan, Key& key) {
   return scratch;
 }
 
+std::string origin_note_key(const Plan& plan, const Key& key) {
+  return Hasher()
+      .add_all({"origin 1", key.toolchain, source_identity(plan), key.snapshots.front().digest})
+      .digest();
+}
+
 std::string agree_on_origin(const Plan& plan, const Key& key, Storage& storage) {
   const auto front_end = std::ranges::find(plan.phases->steps, StepKind::front_end, &Step::kind);
   auto own = option_value(front_end->command, "--orig_src_path_name");
-  const auto note =
-      Hasher()
-          .add_all({"origin 1", key.toolchain, source_identity(plan), key.snapshots.front().digest})
-          .digest();
+  const auto note = origin_note_key(plan, key);
   // This claim is held only for a moment, so the caller may keep its reservation while it waits.
   const auto claim = storage.claim(note, IfClaimed::wait);
   if (auto first = load<std::string>(storage, Section::notes, note)) return *std::move(first);

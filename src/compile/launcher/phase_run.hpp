@@ -20,6 +20,7 @@ struct CompileResult {
   uint64_t peak_bytes = 0;        // The most memory that one phase used.
   size_t phases = 0;
   size_t reused_phases = 0;
+  Strings phase_keys;
   uint64_t saved_milliseconds = 0;  // The CPU time that the reused phases took when they first ran.
   // The host compiler failed, possibly because device code and host code saw different paths.
   bool needs_host_paths = false;
@@ -33,6 +34,8 @@ Result<Scratch> lay_out_phases(const Plan& plan, Key& key);
 // Returns the path that nvcc's tools are told the source has. They hash that path into symbol names, so cells
 // can share phases only if they all use one path. The first cell that compiles these bytes chooses its own.
 std::string agree_on_origin(const Plan& plan, const Key& key, Storage& storage);
+// The key of the note that holds that path.
+std::string origin_note_key(const Plan& plan, const Key& key);
 
 struct PhasedCompile {
   const Plan& plan;

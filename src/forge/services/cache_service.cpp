@@ -1,4 +1,7 @@
 // Implements GitHub's CacheService. It uses the same store as the built-in actions.
+//
+// GitHub does not say whether a lookup that misses, or a reservation that fails, counts towards a rate limit.
+// Here both do.
 #include "forge/services/services.hpp"
 
 namespace wheelmill::forge {
@@ -11,6 +14,14 @@ http::Response declined(std::string_view message) {
   return json_response(json::Object{{"ok", false}, {"message", message}});
 }
 
+http::Response rate_limited(std::string_view requests, int64_t seconds) {
+  auto response =
+      error_response(429, "resource_exhausted",
+                     fmt::format("the run has exceeded GitHub's rate limit for cache {}", requests));
+  response.headers["Retry-After"] = std::to_string(seconds);
+  return response;
+}
+
 class CacheService {
  public:
   CacheService(const Site& site, Uploads& uploads, const Grant& grant)
@@ -20,9 +31,10 @@ class CacheService {
     const auto& key = call["key"].string();
     const auto& version = call["version"].string();
     if (!store::may_save(grant_.cache_mode)) return declined(denial("write"));
-    TRY(store::check_cache_keys({key}));
-    if (grant_.caches.holds(key, version)) {
-      return error_response(409, "already_exists", fmt::format("the cache \"{}\" exists already", key));
+    if (const auto seconds = grant_.caches.uploads().admit()) return rate_limited("uploads", seconds);
+    if (!TRY(grant_.caches.reserve(key, version))) {
+      return error_response(409, "already_exists",
+                            fmt::format("the cache \"{}\" exists already, or is being uploaded", key));
     }
     const auto url = uploads_.begin({"cache", key, version}, {TRY(grant_.caches.stage())});
     return json_response(json::Object{{"ok", true}, {"signed_upload_url", url}});
@@ -42,6 +54,7 @@ class CacheService {
   Result<http::Response> find(const json::Value& call, const http::Request& /*request*/) {
     if (!store::may_restore(grant_.cache_mode))
       return error_response(403, "permission_denied", denial("read"));
+    if (const auto seconds = grant_.caches.downloads().admit()) return rate_limited("downloads", seconds);
     Strings keys{call["key"].string()};
     for (const auto& key : call["restore_keys"].array()) keys.push_back(key.string());
     const auto cache = TRY(grant_.caches.find(keys, call["version"].string()));
@@ -59,6 +72,7 @@ class CacheService {
     const auto archive = value_or(offered_, request.path);
     if (archive.empty())
       return error_response(404, "not_found", "unknown cache: this job did not look it up");
+    if (!is_file(archive)) return error_response(404, "not_found", "the cache has been evicted");
     return http::file_response("application/octet-stream", archive);
   }
 

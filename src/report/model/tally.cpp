@@ -12,6 +12,7 @@ void count(Compiles& compiles, const compile::Record& record) {
   if (record.outcome == compile::Outcome::uncached) ++compiles.uncached;
   if (record.outcome == compile::Outcome::reused) {
     ++compiles.reused;
+    if (record.is_remote_hit) ++compiles.remote_hits;
     compiles.seconds_saved += seconds(record.compile_milliseconds) - seconds(record.milliseconds);
   }
 }

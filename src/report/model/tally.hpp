@@ -17,6 +17,7 @@ struct Compiles {
   uint64_t uncached = 0;
   // The original compile time of the cache hits, minus the time that the hits took.
   double seconds_saved = 0;
+  uint64_t remote_hits = 0;  // Those of `reused` that were downloaded from the remote store.
 
   bool any() const { return compiled + reused + uncached > 0; }
 };

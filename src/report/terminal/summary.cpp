@@ -32,11 +32,12 @@ std::string costs_table(const std::map<std::string, Cost>& costs, const StringMa
 }
 
 std::string compiles_text(const Tally& tally) {
-  const auto& [compiled, reused, uncached, saved] = tally.compiles;
+  const auto& [compiled, reused, uncached, saved, remote] = tally.compiles;
   if (!tally.compiles.any()) return {};
   auto text = fmt::format("\nCompiles: {} done, {} reused, {} uncached.", compiled, reused, uncached);
   if (saved > 0) text += fmt::format(" Reuse saved {} of CPU time.", format_duration(saved));
   text += "\n";
+  if (remote > 0) text += fmt::format("Cache hits: {} local, {} remote.\n", reused - remote, remote);
 
   auto repeated = tally.python_bound;
   std::erase_if(repeated, [](const auto& item) { return item.second.count < 2; });

@@ -60,6 +60,13 @@ bool may_write_contents(const Assignment& assignment) {
   return !permissions || permissions.text == "write-all" || permissions["contents"].text == "write";
 }
 
+std::string github_cache_mode(const Assignment& assignment) {
+  if (auto mode = cache_mode_of(assignment.invocation, assignment.job); !mode.empty()) return mode;
+  const auto& github = *assignment.scope.contexts.find("github");
+  const auto default_branch = "refs/heads/" + github["event"]["repository"]["default_branch"].string();
+  return store::default_cache_mode(github["event_name"].string(), github["ref"].string() == default_branch);
+}
+
 Result<> set_up(JobState& state, Frame& frame, const Assignment& assignment) {
   const auto& place = state.session.place();
   const auto event_path = place.temp + "/_github_workflow/event.json";
@@ -149,9 +156,11 @@ Result<CellResult> run_in_session(Shared& shared, const Assignment& assignment, 
   };
   const auto timer = limit > 0 ? start_timer(limit, expire) : std::jthread();
 
-  JobActions actions(shared, session, log, cache_mode_of(assignment.invocation, assignment.job));
+  JobActions actions(shared, session, log, github_cache_mode(assignment));
   JobWatch watch(session, log);
-  JobState state{shared, session, log, actions, watch, cancel.get_token()};
+  const auto remote_cache =
+      TRY(connect_remote_cache(shared.remote, session, cache_mode_of(assignment.invocation, assignment.job)));
+  JobState state{shared, session, log, actions, watch, cancel.get_token(), remote_cache.variables};
   const auto frame = std::make_shared<Frame>(Frame{.origin = assignment.invocation.origin});
   TRY(set_up(state, *frame, assignment));
   const auto prepared = prepare_actions(state, frame, assignment.job.steps);

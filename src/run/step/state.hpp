@@ -48,7 +48,8 @@ struct JobState {
   JobActions& actions;
   JobWatch& watch;
   std::stop_token cancel;
-  expr::Scope scope;  // Without the contexts that change from step to step.
+  StringMap cache_variables;  // They connect the job's compiles to the remote store.
+  expr::Scope scope;          // Without the contexts that change from step to step.
   StringMap run_defaults;
   bool debug = false;  // ACTIONS_STEP_DEBUG.
 

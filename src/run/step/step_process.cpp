@@ -57,6 +57,7 @@ StringMap process_environment(const StepState& step) {
   auto environment = step.env;
   environment.emplace("CI", "true");
   environment.insert(place.environment.begin(), place.environment.end());
+  environment.insert(step.job.cache_variables.begin(), step.job.cache_variables.end());
 
   environment["GITHUB_ACTIONS"] = "true";
   add_github_variables(step.github, environment);

@@ -143,7 +143,8 @@ Form form_of(compile::Record& x) {
            {"compile_milliseconds", &x.compile_milliseconds},
            {"reads_python", &x.reads_python},
            {"peak_bytes", &x.peak_bytes},
-           {"object_bytes", &x.object_bytes}}};
+           {"object_bytes", &x.object_bytes},
+           {"is_remote_hit", &x.is_remote_hit}}};
 }
 
 Form form_of(StoredFile& x) { return {"", {{"path", &x.path}, {"size", &x.size}}}; }

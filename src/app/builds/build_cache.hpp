@@ -1,0 +1,51 @@
+// The compile cache of a build that runs outside a workflow: under `exec`, or after `cache serve`.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "app/prepare/compile_flags.hpp"
+#include "app/remote_cache.hpp"
+#include "compile/record.hpp"
+#include "compile/settings.hpp"
+#include "remote/helper_server.hpp"
+
+namespace wheelmill::app {
+
+struct BuildArguments {
+  CompileFlags compile_flags;
+  remote::Choice remote;
+};
+
+struct BuildResult {
+  std::vector<compile::Record> records;
+  Strings remote_summary;  // Empty without a remote store.
+};
+
+class BuildCache {
+ public:
+  // `directory` gets the log and the helper's socket, so only the user may have access to it. This starts
+  // threads, so block signals first. `warn` is called at most once, from any thread.
+  static Result<BuildCache> open(const BuildArguments& arguments, const std::string& directory,
+                                 const std::function<void(const std::string&)>& warn);
+
+  const compile::Settings& settings() const { return settings_; }
+  // The environment variables that turn on the cache. LD_PRELOAD keeps the libraries that it has now.
+  StringMap variables() const;
+  // This process's environment with those variables, and without the store's credentials.
+  StringMap build_environment() const;
+
+  // Waits for the uploads, unless `stop` fires.
+  BuildResult finish(const std::stop_token& stop);
+
+ private:
+  Result<> connect(const remote::Choice& flags, const remote::Choice& configured,
+                   const std::string& directory, const std::function<void(const std::string&)>& warn);
+
+  compile::Settings settings_;
+  Strings credential_variables_;
+  RemoteCache remote_;
+  std::unique_ptr<remote::HelperServer> server_;
+};
+
+}  // namespace wheelmill::app

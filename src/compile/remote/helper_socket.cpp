@@ -1,0 +1,71 @@
+#include "compile/remote/helper_socket.hpp"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include <cerrno>
+#include <cstddef>
+
+#include "base/codec.hpp"
+#include "base/files.hpp"
+#include "base/os.hpp"
+
+namespace wheelmill::compile {
+namespace {
+
+// The helper limits its own requests to the store, so this matters only if the helper hangs.
+constexpr timeval helper_timeout{.tv_sec = 300};
+
+// `attach` is bind or connect.
+Result<Fd> open_helper_socket(const std::string& address, int (*attach)(int, const sockaddr*, socklen_t)) {
+  const bool is_abstract = address.starts_with('@');
+  // A socket's path is limited to 107 bytes, so it is reached through a descriptor of its directory.
+  const Fd directory = is_abstract ? Fd() : TRY(open_file(parent_path(address), O_PATH | O_DIRECTORY));
+  const auto name = is_abstract ? '\0' + address.substr(1)
+                                : os::short_path(directory, parent_path(address), file_name(address));
+  sockaddr_un place{.sun_family = AF_UNIX};
+  const size_t size =
+      offsetof(sockaddr_un, sun_path) + name.copy(&place.sun_path[0], sizeof place.sun_path - 1);
+  Fd socket = os::open_socket(AF_UNIX);
+  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO})
+    setsockopt(socket.get(), SOL_SOCKET, option, &helper_timeout, sizeof helper_timeout);
+  if (!socket || attach(socket.get(), reinterpret_cast<sockaddr*>(&place), size) != 0)
+    return fail_errno("open the socket", address);
+  return socket;
+}
+
+// A plain write would raise SIGPIPE if the helper has died. The launcher cannot ignore that signal, because
+// the compiler would inherit the setting.
+bool send_without_signal(const Fd& socket, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = send(socket.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) bytes.remove_prefix(count);
+  }
+  return true;
+}
+
+}  // namespace
+
+Result<Fd> listen_for_launchers(const std::string& address) {
+  Fd socket = TRY(open_helper_socket(address, bind));
+  if (listen(socket.get(), SOMAXCONN) != 0) return fail_errno("listen on", address);
+  return socket;
+}
+
+std::optional<HelperReply> ask_helper(const std::string& address, const HelperRequest& request) {
+  std::string bytes(helper_protocol);
+  codec::put(bytes, request);
+  const auto socket = open_helper_socket(address, connect);
+  if (!socket || !send_without_signal(*socket, bytes)) return std::nullopt;
+  shutdown(socket->get(), SHUT_WR);
+  return codec::decode<HelperReply>(read_all(socket->get()).value_or(""));
+}
+
+std::optional<HelperRequest> parse_helper_request(std::string_view bytes) {
+  if (!bytes.starts_with(helper_protocol)) return std::nullopt;
+  return codec::decode<HelperRequest>(bytes.substr(helper_protocol.size()));
+}
+
+}  // namespace wheelmill::compile

@@ -1,0 +1,1 @@
+wheelmill_library(remote USES base hash json http compile)
