@@ -16,8 +16,16 @@ constexpr size_t largest_answer = size_t{256} << 20;
 
 // libcurl is loaded on first use. It depends on about thirty libraries, and loading them would slow the start
 // of every command.
+void* load_libcurl() {
+  // Debian's and Ubuntu's git needs the second build, so many container images have only that one.
+  for (const char* name : {"libcurl.so.4", "libcurl-gnutls.so.4"}) {
+    if (void* library = dlopen(name, RTLD_NOW | RTLD_LOCAL)) return library;
+  }
+  return nullptr;
+}
+
 struct Curl {
-  void* library = dlopen("libcurl.so.4", RTLD_NOW | RTLD_LOCAL);
+  void* library = load_libcurl();
 
   template <class Function>
   Function* find(const char* name) const {

@@ -13,7 +13,11 @@ StoreResult<http::Answer> send_request(http::Transfer request) {
   // Otherwise libcurl waits for the server's consent before it sends a large body.
   request.headers.emplace_back("Expect:");
   auto answer = http::transfer(request);
-  if (!answer) return std::unexpected(Fault{Fault::Kind::refusal, answer.error().message});
+  if (!answer) {
+    const auto& error = answer.error();
+    return std::unexpected(
+        Fault{Fault::Kind::refusal, error.message + (error.help.empty() ? "" : "; " + error.help)});
+  }
   if (answer->status != 0) return *std::move(answer);
   if (answer->timed_out)
     return std::unexpected(Fault{Fault::Kind::timeout, "it is too slow or does not answer"});
