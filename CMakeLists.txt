@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(wheelmill VERSION 0.1.0 LANGUAGES C CXX)
+project(wheelmill VERSION 0.2.0 LANGUAGES C CXX)
 
 option(WHEELMILL_TESTS "Build the unit tests" OFF)
 option(WHEELMILL_AGENT_ONLY "Build only the agent and the preloaded library" OFF)

@@ -131,8 +131,13 @@ def ccache(directory: Path, source: Path, varying: list[str]) -> Tool:
 
 
 @contextmanager
-def sccache(directory: Path, source: Path, varying: list[str]) -> Iterator[Tool]:
-    """Run a private server on a Unix socket. `varying` lists the directories that differ between cells."""
+def sccache(
+    directory: Path, source: Path, varying: list[str], store: dict[str, str] | None = None
+) -> Iterator[Tool]:
+    """Run a private server on a Unix socket.
+
+    `varying` lists the directories that differ between cells. `store` has the settings of a remote store.
+    """
     (directory / "sccache.toml").write_text(SCCACHE_CONFIGURATION)
     with tempfile.TemporaryDirectory() as short_path, (directory / "server.log").open("wb") as log:
         socket = Path(short_path) / "socket"
@@ -147,7 +152,7 @@ def sccache(directory: Path, source: Path, varying: list[str]) -> Iterator[Tool]
             "SCCACHE_DIRECT": "false" if varying else "true",
             "SCCACHE_IDLE_TIMEOUT": "0",
             "SCCACHE_SERVER_UDS": str(socket),
-        }
+        } | (store or {})
         client_env = neutral_environment() | env
         server_env = client_env | {"SCCACHE_START_SERVER": "1", "SCCACHE_NO_DAEMON": "1"}
 

@@ -25,7 +25,8 @@ SLOW_TESTS = """
     run/test_kills.py run/test_waits.py scaffold/test_init.py wheel/test_audit.py wheel/test_gpu_code.py
     wheel/test_retag.py wheel/test_torch_pin.py
     compile/test_any_python.py compile/test_device_keys.py
-    remote/test_action.py remote/test_run.py remote/test_splitting.py remote/test_stores.py remote/test_trust.py
+    remote/test_action.py remote/test_run.py remote/test_splitting.py remote/test_stores.py
+    remote/test_trust.py remote/test_container_job.py
 """
 
 

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "agent/inner/server.hpp"
+#include "base/process.hpp"
 #include "forge/server/access.hpp"
 #include "forge/server/artifact_zip.hpp"
 #include "support/support.hpp"
@@ -134,6 +135,36 @@ TEST_F(CacheStore, ADamagedEntryMissesAndCanBeSavedAgain) {
   EXPECT_EQ(restore(caches, {"k"}), "again");
 }
 
+TEST_F(CacheStore, AReservationBlocksItsKeyInItsOwnScopeForADay) {
+  auto caches = open({"main"});
+  EXPECT_TRUE(must(caches.reserve("k", "v")));
+  EXPECT_FALSE(must(open({"main"}).reserve("k", "v")));
+  EXPECT_TRUE(must(open({"topic", "main"}).reserve("k", "v")));
+  EXPECT_TRUE(caches.holds("k", "v"));
+  EXPECT_EQ(restore(caches, {"k"}), "miss");
+
+  must(capture({{"find", scratch.path(), "-exec", "touch", "-d", "25 hours ago", "{}", "+"}}));
+  EXPECT_TRUE(must(caches.reserve("k", "v")));
+  must(save(caches, "k", "saved"));
+  EXPECT_FALSE(must(caches.reserve("k", "v")));
+}
+
+TEST(CacheRateLimit, IsResetAMinuteAfterItsFirstRequest) {
+  using namespace std::chrono_literals;
+  store::RateLimit limit(2);
+  const auto start = store::RateLimit::Clock::now();
+  EXPECT_EQ(limit.admit(start), 0);
+  EXPECT_EQ(limit.admit(start + 10s), 0);
+  EXPECT_EQ(limit.admit(start + 20s), 40);
+  EXPECT_EQ(limit.admit(start + 60s), 0);
+}
+
+TEST(CacheMode, IsReadForAnUntrustedEventOnTheDefaultBranch) {
+  EXPECT_EQ(store::default_cache_mode("pull_request_target", true), "read");
+  EXPECT_EQ(store::default_cache_mode("pull_request", false), "");
+  EXPECT_EQ(store::default_cache_mode("push", true), "");
+}
+
 TEST(CacheKeys, FollowGitHubsLimits) {
   EXPECT_TRUE(store::check_cache_keys(Strings(10, std::string(511, 'k') + "ü")));
   EXPECT_THAT(error_of(store::check_cache_keys({std::string(513, 'k')})), HasSubstr("512"));
@@ -198,6 +229,20 @@ TEST_F(Served, AnswersBadRequestsWithErrors) {
   EXPECT_THAT(ask(call("CacheService/CreateCacheEntry", "[")), HasSubstr("must be a JSON object"));
   EXPECT_THAT(ask(call("CacheService/CreateCacheEntry", std::string(2'000'000, ' '))),
               HasSubstr("is larger than"));
+}
+
+TEST_F(Served, ReservesCacheKeysWithinTheRateLimit) {
+  const auto create = call("CacheService/CreateCacheEntry", R"({"key": "k", "version": "v"})");
+  EXPECT_THAT(ask(create), HasSubstr("signed_upload_url"));
+  EXPECT_THAT(ask(create), StartsWith("HTTP/1.1 409"));
+  while (caches.uploads().admit() == 0) {
+  }
+  EXPECT_THAT(ask(create), testing::AllOf(StartsWith("HTTP/1.1 429"), HasSubstr("Retry-After: ")));
+  const auto find = call("CacheService/GetCacheEntryDownloadURL", R"({"key": "k", "version": "v"})");
+  EXPECT_THAT(ask(find), StartsWith("HTTP/1.1 200"));
+  while (caches.downloads().admit() == 0) {
+  }
+  EXPECT_THAT(ask(find), StartsWith("HTTP/1.1 429"));
 }
 
 TEST_F(Served, ServesMoreConnectionsThanItHoldsAtOnce) {

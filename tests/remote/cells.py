@@ -44,7 +44,9 @@ def write(directory, files):
 
 
 def saved_values(file):
-    return {name: value for name, _, value in re.findall(r"(\w+)<<(\S+)\n(.*?)\n\2\n", file.read_text(), re.S)}
+    return {
+        name: value for name, _, value in re.findall(r"(\w+)<<(\S+)\n(.*?)\n\2\n", file.read_text(), re.S)
+    }
 
 
 class Cell:
@@ -142,8 +144,17 @@ class Cell:
         return {path.name: path.read_bytes() for path in self.project.glob("*.o")}
 
     def doctor(self, *options):
-        command = [self.cells.build / "bin/wheelmill", "doctor", "--json", "--remote", self.store.url, *options]
-        ran = subprocess.run(command, env=self.variables | self.store.variables, cwd=self.home, capture_output=True)
+        command = [
+            self.cells.build / "bin/wheelmill",
+            "doctor",
+            "--json",
+            "--remote",
+            self.store.url,
+            *options,
+        ]
+        ran = subprocess.run(
+            command, env=self.variables | self.store.variables, cwd=self.home, capture_output=True
+        )
         [check] = [check for check in json.loads(ran.stdout)["checks"] if check["subject"] == "remote store"]
         assert not any(secret.encode() in ran.stdout + ran.stderr for secret in self.store.secrets)
         assert check["state"] == "ok" or ran.returncode == 1

@@ -25,7 +25,9 @@ class Request:
 class Handler(BaseHTTPRequestHandler):
     def forward(self):
         proxy = self.server
-        request = Request(self.command, self.path, self.rfile.read(int(self.headers.get("Content-Length", 0))))
+        request = Request(
+            self.command, self.path, self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        )
         proxy.requests.append(request)
         fault = proxy.fault(request)
         if fault == "stall":

@@ -96,7 +96,9 @@ def run_minio(program, directory):
 def run_nginx(program, directory):
     """Yields a function that makes an empty store. nginx ignores If-None-Match on a PUT."""
     address = f"127.0.0.1:{free_port()}"
-    temporary = "".join(f"{kind}_temp_path tmp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    temporary = "".join(
+        f"{kind}_temp_path tmp;" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    )
     (directory / "nginx.conf").write_text(f"""
         daemon off; master_process off; pid nginx.pid; error_log error.log; events {{}}
         http {{
@@ -119,7 +121,9 @@ def run_nginx(program, directory):
         variables = {"WHEELMILL_REMOTE_TOKEN": TOKEN}
         return Store(f"{origin}/{name}", origin, variables, (TOKEN,), directory / "data" / name)
 
-    with serving([program, "-p", directory, "-c", "nginx.conf", "-e", "error.log"], f"http://{address}/ready"):
+    with serving(
+        [program, "-p", directory, "-c", "nginx.conf", "-e", "error.log"], f"http://{address}/ready"
+    ):
         yield make_store
 
 

@@ -36,7 +36,9 @@ def release(wheel, tmp_path):
     directory.mkdir(parents=True)
     shutil.copy(wheel, directory)
     other = f"{'0' * 64}  wheelmill-{VERSION}-py3-none-manylinux_2_28_other.whl"
-    (directory / "SHA256SUMS").write_text(f"{other}\n{hashlib.sha256(wheel.read_bytes()).hexdigest()}  {WHEEL}\n")
+    (directory / "SHA256SUMS").write_text(
+        f"{other}\n{hashlib.sha256(wheel.read_bytes()).hexdigest()}  {WHEEL}\n"
+    )
     handler = functools.partial(SimpleHTTPRequestHandler, directory=tmp_path / "site")
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.02]).start()

@@ -18,7 +18,8 @@ JOB = """
 def project(project, s3):
     project.env |= s3.variables
     project.commit(
-        {WORKFLOW: f"on: [push, pull_request]\njobs:\n  a:\n    strategy: {{matrix: {{n: [1, 2]}}}}{JOB}"} | sources(2)
+        {WORKFLOW: f"on: [push, pull_request]\njobs:\n  a:\n    strategy: {{matrix: {{n: [1, 2]}}}}{JOB}"}
+        | sources(2)
     )
     return project
 
@@ -41,7 +42,9 @@ def test_jobs_use_the_store_without_its_credentials(project, s3, backend):
 
     [secret] = s3.secrets
     assert secret not in output
-    assert not any(secret.encode() in file.read_bytes() for file in project.state.rglob("*") if file.is_file())
+    assert not any(
+        secret.encode() in file.read_bytes() for file in project.state.rglob("*") if file.is_file()
+    )
 
 
 def test_the_store_comes_from_the_environment_or_the_configuration(project, s3):

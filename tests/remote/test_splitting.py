@@ -52,7 +52,9 @@ def test_a_new_attempt_does_not_wait_for_a_killed_one(cells, github):
     with proxy_for(github) as proxy:
         victim.store = proxy.store
         victim.start("ninja k0.o && touch $MEETING/hold-a && ninja").wait_for_compiles(2)
-        wait_until(lambda: any(request.names("bundle") and "Finalize" in request.path for request in proxy.requests))
+        wait_until(
+            lambda: any(request.names("bundle") and "Finalize" in request.path for request in proxy.requests)
+        )
         victim.kill()
     output = cells("b", github, GITHUB_RUN_ID="7", GITHUB_RUN_ATTEMPT="2").build()
     assert "1 compiled, 1 reused" in output
@@ -112,7 +114,10 @@ def test_another_python_gets_the_device_code_if_it_cannot_have_the_object(cells,
     need(pythons[1].is_dir(), "a second Python's headers")
     # g++ numbers unnamed types, so an object that has one depends on the headers before it.
     kernel = "#include <Python.h>\n__global__ void k(int* p) { *p = 1; }\n"
-    files = {"shared.cu": kernel, "unnamed.cu": kernel + "struct { int f() { return 1; } } s; int g() { return s.f(); }\n"}
+    files = {
+        "shared.cu": kernel,
+        "unnamed.cu": kernel + "struct { int f() { return 1; } } s; int g() { return s.f(); }\n",
+    }
     outputs = []
     for name, python in zip("abc", [*pythons, pythons[1]], strict=True):
         cell = cells(name, s3)

@@ -28,8 +28,12 @@ def test_doctor_tests_the_store(cells, store):
     expected = "so jobs cannot split their files" if store.url.startswith("http") else "claims work"
     assert re.fullmatch(f"ok: .*{expected}", cells("a", store).doctor())
     assert "nothing was written" in cells("b", store).doctor("--remote-mode", "read")
-    store.variables = {name: "wrong" if value in store.secrets else value for name, value in store.variables.items()}
-    assert re.match(r"broken: .*cannot write to it: it answered with HTTP status 40[13]", cells("c", store).doctor())
+    store.variables = {
+        name: "wrong" if value in store.secrets else value for name, value in store.variables.items()
+    }
+    assert re.match(
+        r"broken: .*cannot write to it: it answered with HTTP status 40[13]", cells("c", store).doctor()
+    )
 
 
 def test_a_missing_bucket_is_named(cells, s3):
@@ -47,7 +51,11 @@ def test_a_session_token_is_sent_and_signed(cells, s3):
         ],
         text=True,
     )
-    names = {"ACCESS_KEY_ID": "AccessKeyId", "SECRET_ACCESS_KEY": "SecretAccessKey", "SESSION_TOKEN": "SessionToken"}
+    names = {
+        "ACCESS_KEY_ID": "AccessKeyId",
+        "SECRET_ACCESS_KEY": "SecretAccessKey",
+        "SESSION_TOKEN": "SessionToken",
+    }
     s3.variables |= {f"AWS_{name}": re.search(f"<{tag}>(.*?)<", answer)[1] for name, tag in names.items()}
     s3.secrets = (s3.variables["AWS_SESSION_TOKEN"], s3.variables["AWS_SECRET_ACCESS_KEY"])
     assert "uploaded 2 files" in cells("a", s3).build("ninja && env")
@@ -57,7 +65,7 @@ def test_a_session_token_is_sent_and_signed(cells, s3):
 
 def test_cheap_compiles_stay_local_and_a_small_slow_file_is_shared(cells, webdav):
     # The assembler uses CPU time until it has had more than two seconds.
-    slow = "#!/bin/sh\n(ulimit -t 3; while :; do :; done) 2>/dev/null\nexec /usr/bin/as \"$@\"\n"
+    slow = '#!/bin/sh\n(ulimit -t 3; while :; do :; done) 2>/dev/null\nexec /usr/bin/as "$@"\n'
     files = {f"cheap{n}.c": f"int cheap{n};" for n in range(5)} | {"small.c": "int small;", "slow/as": slow}
     script = "for f in cheap*.c; do gcc -c $f; done; gcc -Bslow -c small.c"
     with proxy_for(webdav) as proxy:

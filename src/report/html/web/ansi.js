@@ -3,6 +3,7 @@
 
 // No match extends past the end of its line, so removing matches does not change line numbers.
 const escapes =
+  // eslint-disable-next-line no-control-regex
   /\x1b(?:\[([0-?]*)[ -/]*([@-~])?|\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|[ -/]*[0-~]?)|[\x00-\x08\x0b-\x1a\x1c-\x1f\x7f]/g;
 const withoutEscapes = (text) => text.replace(escapes, "");
 
