@@ -90,7 +90,10 @@ bool is_same_in_all_cells(const Node& node, const Knowledge& knowledge) {
 std::optional<Value> known_value(const Node& node, const Knowledge& knowledge) {
   switch (node.operation) {
     case Operation::literal: return node.value;
-    case Operation::context: return node.name == "matrix" ? knowledge.matrix : std::nullopt;
+    case Operation::context:
+      if (const auto* known = knowledge.contexts ? knowledge.contexts->find(node.name) : nullptr)
+        return *known;
+      return node.name == "matrix" ? knowledge.matrix : std::nullopt;
     case Operation::index: return known_member(node, knowledge);
     case Operation::wildcard: return {};
     case Operation::logical_and:

@@ -23,8 +23,9 @@ struct Knowledge {
   std::string_view os;
   // The inputs of a called workflow or action. Strings here and in `env` may contain unknown parts.
   const json::Object* inputs = nullptr;
-  std::vector<const StringMap*> env;   // Later maps override earlier ones.
-  const json::Value* needs = nullptr;  // Holds only each job's `result`.
+  std::vector<const StringMap*> env;       // Later maps override earlier ones.
+  const json::Value* needs = nullptr;      // Holds only each job's `result`.
+  const json::Object* contexts = nullptr;  // Further contexts that are completely known, such as `github`.
 };
 
 // These return nullopt if the value is unknown. They assume that success() is true and cancelled() is false,
