@@ -16,8 +16,6 @@ using workflow::Template;
 
 constexpr size_t max_name_length = 100;
 
-enum class Needs { known, unknown };
-
 // Collects the values to show in a cell's name. Stops early when there are more than a name can show.
 void collect_scalars(const Value& value, Strings& texts) {
   if (texts.size() > max_name_length) return;
@@ -40,8 +38,8 @@ std::string name_with_values(const std::string& base, const Combination& combina
 
 // If the job's name contains an expression, the matrix values are not appended to it.
 Result<std::string> name_of(const Job& job, const Combination& combination, const expr::Scope& scope,
-                            Needs needs) {
-  if (needs == Needs::unknown && uses_context(job.name, "needs")) return job.name.text;
+                            const Unknowns& unknowns) {
+  if (unknowns.hide(job.name)) return job.name.text;
   auto name = TRY(evaluate_text(job.name, scope));
   if (has_expression(job.name) && !name.empty()) return name;
   return name_with_values(name.empty() ? job.id : name, combination);
@@ -57,8 +55,8 @@ void add_labels_as_written(Cell& cell, const Template& labels) {
   for (const auto& label : labels.items) cell.runs_on.push_back(label.text);
 }
 
-Result<> add_runner(Cell& cell, const Template& runs_on, const expr::Scope& scope, Needs needs) {
-  if (needs == Needs::unknown && uses_context(runs_on, "needs")) {
+Result<> add_runner(Cell& cell, const Template& runs_on, const expr::Scope& scope, const Unknowns& unknowns) {
+  if (unknowns.hide(runs_on)) {
     add_labels_as_written(cell, runs_on.form == workflow::Form::mapping ? runs_on["labels"] : runs_on);
     cell.runner_group = runs_on["group"].text;
     return {};
@@ -86,7 +84,7 @@ Result<std::vector<Combination>> combinations_of(const Template& strategy, const
   return combinations;
 }
 
-Result<Expansion> expand(const Job& job, const expr::Scope& scope, Needs needs) {
+Result<Expansion> expand(const Job& job, const expr::Scope& scope, const Unknowns& unknowns) {
   const auto strategy = TRY(evaluate(job.strategy, scope));
   const auto combinations = TRY(combinations_of(job.strategy, strategy["matrix"]));
   const double limit = strategy["max-parallel"].number();
@@ -101,8 +99,8 @@ Result<Expansion> expand(const Job& job, const expr::Scope& scope, Needs needs) 
                                  {"job-total", combinations.size()},
                                  {"max-parallel", expansion.max_parallel}};
     const auto inner = cell_scope(scope, cell);
-    cell.name = TRY(name_of(job, combination, inner, needs));
-    TRY(add_runner(cell, job.runs_on, inner, needs));
+    cell.name = TRY(name_of(job, combination, inner, unknowns));
+    TRY(add_runner(cell, job.runs_on, inner, unknowns));
     expansion.cells.push_back(std::move(cell));
   }
   return expansion;
@@ -110,12 +108,16 @@ Result<Expansion> expand(const Job& job, const expr::Scope& scope, Needs needs) 
 
 }  // namespace
 
-Result<Expansion> expand_job(const Job& job, const expr::Scope& scope) {
-  return expand(job, scope, Needs::known);
-}
+Result<Expansion> expand_job(const Job& job, const expr::Scope& scope) { return expand(job, scope, {}); }
 
 Result<Expansion> preview_job(const Job& job, const expr::Scope& scope) {
-  return expand(job, scope, Needs::unknown);
+  Unknowns unknowns;
+  for (const auto& need : job.needs) unknowns.needs[to_lower(need.text)] = {need.text};
+  return expand(job, scope, unknowns);
+}
+
+Result<Expansion> preview_job(const Job& job, const expr::Scope& scope, const Unknowns& unknowns) {
+  return expand(job, scope, unknowns);
 }
 
 expr::Scope cell_scope(expr::Scope scope, const Cell& cell) {

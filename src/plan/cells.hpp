@@ -9,6 +9,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "expr/evaluate.hpp"
+#include "plan/unknowns.hpp"
 #include "workflow/model/model.hpp"
 
 namespace wheelmill::plan {
@@ -35,6 +36,8 @@ Result<Expansion> expand_job(const workflow::Job& job, const expr::Scope& scope)
 // Like expand_job, but for use before the needed jobs have run. The strategy must not use the `needs`
 // context. A name or runner label that uses `needs` is returned unevaluated.
 Result<Expansion> preview_job(const workflow::Job& job, const expr::Scope& scope);
+// The same, if only some of the `needs` and `inputs` are unknown.
+Result<Expansion> preview_job(const workflow::Job& job, const expr::Scope& scope, const Unknowns& unknowns);
 
 // Returns `scope` with the cell's `matrix` and `strategy` contexts added.
 expr::Scope cell_scope(expr::Scope scope, const Cell& cell);

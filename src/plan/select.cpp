@@ -79,6 +79,10 @@ std::vector<Cell> filter_cells(std::vector<Cell> cells, const MatrixFilter& filt
   return cells;
 }
 
+bool has_key_of(const Cell& cell, const MatrixFilter& filter) {
+  return std::ranges::any_of(filter, [&](const auto& pair) { return find_path(cell.matrix, pair.first); });
+}
+
 bool may_have_matrix(const Job& job) {
   return job.call || job.strategy["matrix"] || job.strategy.form == workflow::Form::expression;
 }

@@ -25,6 +25,9 @@ using MatrixFilter = std::vector<std::pair<std::string, std::string>>;
 // context.
 std::vector<Cell> filter_cells(std::vector<Cell> cells, const MatrixFilter& filter);
 
+// Returns true if the cell has one of the filter's keys, with any value.
+bool has_key_of(const Cell& cell, const MatrixFilter& filter);
+
 // Returns true if the job has a matrix, or calls a workflow that may have one.
 bool may_have_matrix(const workflow::Job& job);
 

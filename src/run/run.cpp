@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "run/schedule/graph.hpp"
+#include "run/schedule/matrix_gate.hpp"
 
 namespace wheelmill::run {
 
@@ -29,16 +30,24 @@ Result<store::Conclusion> run_workflow(const Request& request, const store::Even
           store::Note{"Cancelling. Steps with `if: always()` still run; another Ctrl-C kills them.", true});
     });
   });
+  shared.only_jobs = request.only_jobs;
   const Invocation invocation{request.workflow, request.scope, json::object_of(options.secrets)};
-  const auto conclusion =
-      TRY(run_jobs(shared, invocation, request.plan, request.interruption.cancel)).conclusion;
+  const auto conclusion = TRY(run_jobs(shared, invocation, request.plan, request.interruption.cancel,
+                                       matrix_gate(request, shared)))
+                              .conclusion;
+  if (request.results != nullptr) *request.results = shared.results;
+  for (const auto& [reason, cells] : shared.left_out) {
+    shared.events.note(shared.masker.mask(
+        fmt::format("--only-runnable left out {}, because {}", count_of(cells, "cell"), reason)));
+  }
 
-  // After a failure or a cancellation, the cells that --matrix names may never have been created. So --matrix
-  // is not checked.
-  if (conclusion == store::Conclusion::failure || conclusion == store::Conclusion::cancelled)
+  // After a failure, a cancellation or a partial run, the cells that --matrix names may never have been
+  // created. So --matrix is not checked.
+  if (conclusion == store::Conclusion::failure || conclusion == store::Conclusion::cancelled ||
+      !request.only_jobs.empty())
     return conclusion;
-  // --matrix can be checked only now, because the cells of computed matrices and called workflows were not
-  // known earlier.
+  // Check --matrix again, because an undecided job may have been skipped, and a called workflow may have
+  // computed a matrix.
   const auto filter = plan::check_filter(shared.cells, options.selection.matrix,
                                          {shared.skipped_matrices.begin(), shared.skipped_matrices.end()});
   if (filter) return conclusion;

@@ -70,7 +70,10 @@ struct Shared {
   const KeptCells& kept;
   std::function<bool(const Pause&)> on_failure;
   SessionFactory make_session;
-  std::mutex cells_mutex;
+  plan::JobIds only_jobs;  // As in Request.
+  std::mutex cells_mutex;  // Protects the members below.
+  plan::JobResults results;
+  std::map<std::string, size_t> left_out;  // How many cells the selection left out, for each reason.
   std::vector<plan::Cell> cells;           // The cells of all jobs so far, before `--matrix` filters them.
   std::set<std::string> skipped_matrices;  // The ids of skipped jobs, whose cells are missing from `cells`.
 

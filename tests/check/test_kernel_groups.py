@@ -33,3 +33,47 @@ def test_the_settings_name_the_axis_and_the_text_shows_the_groups(project):
     assert "  build (3.13)  ubuntu-latest  group 1\n" in text
     assert "2 cells form 1 group in which only Python differs" in text
     assert groups(project, "--no-compile-cache") == []
+
+
+PYTHONS = "strategy: {matrix: {py: ['3.12', '3.13']}}\n"
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        PYTHONS + "steps: [run: pytest]\n",
+        PYTHONS + "steps: [run: python -m cibuildwheel]\n",
+        PYTHONS + "container: alpine\nsteps: [run: make]\n",
+        PYTHONS + "container: python:${{ matrix.py }}\nsteps: [run: make]\n",
+        "strategy: {matrix: {py: ['3.12', '3.13'], cuda: [cpu]}}\nsteps: [run: make]\n",
+    ],
+)
+def test_cells_that_will_share_no_kernel_form_no_group(project, job):
+    project.commit({WORKFLOW: completed(job)})
+    assert groups(project) == []
+
+
+def test_only_cells_with_a_linux_runner_form_a_group(project):
+    project.commit_steps("- run: make", job=PYTHONS, runs_on="windows-2022")
+    assert groups(project) == []
+    assert "the compile cache is not available on Windows" in project.call(
+        "plan", "--runner=windows-2022=wine"
+    )
+    assert groups(project, "--runner=windows-2022=wine") == []
+    assert groups(project, "--runner=windows-2022=sandbox") == [[0, 1]]
+
+
+def test_a_kernel_file_that_defines_the_module_is_not_shared(project):
+    project.commit_steps("- run: make", {"a.cu": "\nPYBIND11_MODULE(a, m) {}\n"}, PYTHONS)
+    assert "a.cu:2: this kernel file defines a Python module" in project.call("plan")
+    assert groups(project) == []
+    project.write({"b.cu": "__global__ void b() {}\n"})
+    assert groups(project) == [[0, 1]]
+
+
+def test_the_cells_of_a_call_form_a_group_if_the_called_job_builds(project):
+    call = "on: push\njobs:\n  a:\n    uses: ./.github/workflows/b.yml\n    " + PYTHONS
+    called = "on: workflow_call\njobs:\n  test: {runs-on: linux, steps: [run: pytest]}\n"
+    called += "  build: {runs-on: linux, steps: [run: 'STATUS=$(bash build.sh | tail -1)']}\n"
+    project.commit({WORKFLOW: call, ".github/workflows/b.yml": called, "build.sh": "pip wheel .\n"})
+    assert project.json("plan", "w")["kernel_groups"] == [{"cells": [0, 1], "called_cells": [1, 3]}]

@@ -9,6 +9,7 @@
 #include "app/config/installation.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "run/prepare/runnable.hpp"
 
 namespace wheelmill::app {
 
@@ -154,6 +155,7 @@ Result<run::Options> make_run_options(const Arguments& arguments, const Settings
   for (const auto& text : arguments.platforms) platforms.push_back(TRY(parse_platform(text)));
   TRY(map_platforms(platforms, options.runners));
   for (const auto& [label, name] : chosen) TRY(map_label(to_lower(label), name, options.runners.mapped));
+  if (arguments.only_runnable) options.selection.why_left_out = run::without_runner(options.runners);
   return options;
 }
 

@@ -39,6 +39,7 @@ struct Arguments {
 
   Strings jobs;
   Strings matrix;
+  bool only_runnable = false;
 
   Strings runners;
   Strings platforms;

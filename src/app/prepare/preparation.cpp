@@ -5,13 +5,13 @@
 #include "agent/outer/cache_directory.hpp"
 #include "app/config/project_settings.hpp"
 #include "app/prepare/argument_files.hpp"
+#include "app/prepare/callee_finder.hpp"
 #include "base/encoding.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "json/json.hpp"
 #include "run/log/masker.hpp"
 #include "run/prepare/refusals.hpp"
-#include "run/schedule/call.hpp"
 
 namespace wheelmill::app {
 namespace {
@@ -142,9 +142,8 @@ Result<> find_trigger_context(const Arguments& arguments, Preparation& prepared)
 Result<> make_plan(const Arguments& arguments, Preparation& prepared) {
   TRY(find_source(arguments, prepared));
   TRY(find_trigger_context(arguments, prepared));
-  prepared.plan =
-      TRY(plan::make_plan(prepared.loaded.workflow, prepared.scope(), prepared.options.selection));
-  return {};
+  prepared.callees.emplace(prepared.source.directory, prepared.definition, prepared.replacements);
+  return prepared.make_plan();
 }
 
 }  // namespace
@@ -155,10 +154,21 @@ expr::Scope Preparation::scope() const {
                        {"vars", variables}}};
 }
 
-std::vector<Error> Preparation::obstacles() {
-  auto errors = run::find_refusals(loaded.workflow, plan, options);
-  std::ranges::move(run::find_refusals_in_calls(plan, scope(), *callees, options),
-                    std::back_inserter(errors));
+Result<> Preparation::make_plan(const plan::JobResults& results, Fetching fetching) {
+  CalleeFinder finder(*this, fetching);
+  plan = TRY(plan::make_plan(loaded.workflow, scope(), options.selection,
+                             {std::ref(finder), results, json::object_of(options.secrets)}));
+  return {};
+}
+
+std::vector<Error> Preparation::obstacles() const {
+  auto errors = run::find_all_refusals(plan, options);
+  std::ranges::move(obstacles_outside_jobs(), std::back_inserter(errors));
+  return errors;
+}
+
+std::vector<Error> Preparation::obstacles_outside_jobs() const {
+  std::vector<Error> errors;
   if (file.root.empty()) {
     errors.push_back(
         {"there is no source to run the workflow on", "run wheelmill from inside the workflow's repository"});
@@ -206,9 +216,7 @@ std::unique_ptr<Preparation> prepare(const Arguments& given, const Notify& notif
     prepared->report(result.error());
     return nullptr;
   }
-  auto errors =
-      prepared->callees.emplace(prepared->source.directory, prepared->definition, prepared->replacements)
-          .check_local_calls(prepared->loaded.workflow);
+  auto errors = prepared->callees->check_local_calls(prepared->loaded.workflow);
   if (errors.empty() && earlier == nullptr)
     errors =
         prepared->replacements.find_unused_replacements(prepared->source.directory + "/.github/workflows");

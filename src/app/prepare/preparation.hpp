@@ -15,6 +15,9 @@
 
 namespace wheelmill::app {
 
+// Where the planner may read the called workflows of other repositories. `--offline` still applies.
+enum class Fetching { mirrors_only, network };
+
 // The members refer to each other, so a Preparation must not be copied or moved.
 struct Preparation {
   const store::Recipe* earlier = nullptr;
@@ -38,8 +41,12 @@ struct Preparation {
 
   // The `github`, `inputs` and `vars` contexts, from the current values of the members.
   expr::Scope scope() const;
+  // Sets `plan`, from the results of the jobs that have already run.
+  Result<> make_plan(const plan::JobResults& results = {}, Fetching fetching = Fetching::mirrors_only);
   // The problems that would prevent `run` from starting.
-  std::vector<Error> obstacles();
+  std::vector<Error> obstacles() const;
+  // Those of the obstacles that belong to no job.
+  std::vector<Error> obstacles_outside_jobs() const;
   // Sends an error or warning to `notify`, with secrets masked. It quotes the line if the error is in the
   // workflow or in wheelmill.toml.
   void report(const Error& error, std::string_view severity = "error") const;

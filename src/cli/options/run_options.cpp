@@ -45,6 +45,7 @@ std::vector<Option> plan_options_for(app::Arguments& arguments) {
       {"--env-file", "FILE", "Read environment variables from a file of K=V lines", &a.environment_files},
       {"-j,--job", "ID", "Run only this job and the jobs that it needs", &a.jobs},
       {"--matrix", "K=V", "Run only the cells (matrix combinations) with this value", &a.matrix},
+      {"--only-runnable", "", "Run only the cells that have a runner, and name the others", &a.only_runnable},
       {"--runner", "LABEL=BACKEND",
        "Run jobs with this runner label on sandbox, host, slurm[:PARTITION], ssh:HOST or wine", &a.runners},
       {"-P,--platform", "LABEL=IMAGE",

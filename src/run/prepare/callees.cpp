@@ -36,6 +36,18 @@ Result<const workflow::LoadedWorkflow*> Callees::find(const OriginRepository& or
   return &loaded;
 }
 
+Result<plan::Callee> Callees::find_for_plan(const plan::Callee& caller, const workflow::Job& job,
+                                            actions::Repositories* repositories,
+                                            const std::stop_token& stop) {
+  const auto origin = origin_repository_of(job.call->uses, {caller.repository, caller.ref});
+  const auto* loaded = TRY(find(origin, job.call->uses.path, repositories, stop));
+  const auto errors = loaded->errors.empty()
+                          ? workflow::check_call(*caller.workflow, job, {}, loaded->workflow)
+                          : loaded->errors;
+  if (!errors.empty()) return Failure(errors.front());
+  return plan::Callee{&loaded->workflow, origin.repository, origin.ref};
+}
+
 void Callees::check_local_calls(const workflow::Workflow& workflow, const workflow::Template& granted,
                                 int depth, std::set<std::pair<std::string, int>>& seen,
                                 std::vector<Error>& errors) {

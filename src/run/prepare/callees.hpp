@@ -8,6 +8,7 @@
 #include <set>
 
 #include "actions/checkout/repositories.hpp"
+#include "plan/plan.hpp"
 #include "run/prepare/origin_repository.hpp"
 #include "run/prepare/replacements.hpp"
 #include "store/runs/definition.hpp"
@@ -28,6 +29,10 @@ class Callees {
   Result<const workflow::LoadedWorkflow*> find(const OriginRepository& origin, const std::string& path,
                                                actions::Repositories* repositories,
                                                const std::stop_token& stop);
+
+  // Finds the workflow that `job` calls, for the planner. An invalid workflow or call is an error.
+  Result<plan::Callee> find_for_plan(const plan::Callee& caller, const workflow::Job& job,
+                                     actions::Repositories* repositories, const std::stop_token& stop);
 
   // Returns the errors that GitHub would report in the local workflows that `workflow` calls, at any depth.
   std::vector<Error> check_local_calls(const workflow::Workflow& workflow);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/tree.hpp"
 #include "run/job/job_containers.hpp"
 #include "run/step/builtin_step.hpp"
 
@@ -9,15 +10,15 @@ namespace wheelmill::run {
 namespace {
 
 struct Finder {
-  const std::string& file;
   const Options& options;
+  std::string file;
   std::vector<Error> errors;
 
   void add(Span span, Error error) {
     error.file = file;
     error.span = span;
     const auto same = [&](const Error& other) {
-      return other.span == span && other.message == error.message;
+      return other.file == file && other.span == span && other.message == error.message;
     };
     if (std::ranges::none_of(errors, same)) errors.push_back(std::move(error));
   }
@@ -47,12 +48,22 @@ struct Finder {
     check(job.steps);
   }
 
-  void check_labels(const workflow::Job& job, const plan::Cell& cell) {
-    const auto labels = labels_of(cell);
-    // A call has no runner labels, and labels with expressions are known only after the job's needs have run.
-    if (job.call || join(labels, " ").contains("${{")) return;
-    if (const auto chosen = backend::choose_runner(options.runners, labels); !chosen)
-      add(job.runs_on.span, chosen.error());
+  void check(const plan::PlannedJob& planned) {
+    if (planned.outlook == plan::Outlook::skipped) return;
+    const auto& job = *planned.job;
+    // A call has no runner labels, and some labels are known only after the job's needs have run.
+    if (job.call || planned.cells.empty() || planned.unknowns.hide(job.runs_on)) return check(job);
+    const auto& why_left_out = options.selection.why_left_out;
+    auto cells = planned.cells;
+    std::erase_if(cells, [&](const plan::Cell& cell) { return why_left_out && !why_left_out(cell).empty(); });
+    if (!cells.empty()) check(job);
+    for (const auto& cell : cells) {
+      const auto chosen = backend::choose_runner(options.runners, labels_of(cell));
+      if (chosen) continue;
+      auto error = chosen.error();
+      error.help += "; --only-runnable leaves out the cells that have no runner";
+      add(job.runs_on.span, std::move(error));
+    }
   }
 };
 
@@ -60,12 +71,24 @@ struct Finder {
 
 std::vector<Error> find_refusals(const workflow::Workflow& workflow, const plan::Plan& plan,
                                  const Options& options) {
-  Finder finder{workflow.file, options};
-  for (const auto& planned : plan.jobs) {
-    if (planned.outlook == plan::Outlook::skipped) continue;
-    finder.check(*planned.job);
-    for (const auto& cell : planned.cells) finder.check_labels(*planned.job, cell);
+  Finder finder{options, workflow.file};
+  for (const auto& planned : plan.jobs) finder.check(planned);
+  return std::move(finder.errors);
+}
+
+std::vector<Error> find_all_refusals(const plan::Plan& plan, const Options& options) {
+  Finder finder{options};
+  for (const auto& placed : plan::all_jobs(plan)) {
+    finder.file = placed.file();
+    if (placed.callers_are_certain) finder.check(*placed.planned);
   }
+  return std::move(finder.errors);
+}
+
+std::vector<Error> find_unsupported(const std::string& file, const workflow::Job& job,
+                                    const Options& options) {
+  Finder finder{options, file};
+  finder.check(job);
   return std::move(finder.errors);
 }
 

@@ -99,30 +99,6 @@ Result<CellResult> call_workflow(Shared& shared, const Assignment& assignment) {
 
 }  // namespace
 
-std::vector<Error> find_refusals_in_calls(const plan::Plan& plan, const expr::Scope& scope, Callees& callees,
-                                          const Options& options) {
-  std::vector<Error> errors;
-  for (const auto& [job, outlook, reason, cells] : plan.jobs) {
-    if (!job->call || job->call->uses.kind == workflow::UsesKind::repository ||
-        outlook != plan::Outlook::runs || cells.empty() || workflow::uses_context(job->call->with, "needs")) {
-      continue;
-    }
-    const auto loaded = callees.find({}, job->call->uses.path, nullptr, {});
-    const auto* trigger = loaded ? workflow::find_trigger((*loaded)->workflow, "workflow_call") : nullptr;
-    if (trigger == nullptr) continue;
-    const auto& callee = (*loaded)->workflow;
-    const auto inputs = pass_inputs(*job, plan::cell_scope(scope, cells.front()), callee, *trigger);
-    auto inner = scope;
-    inner.contexts.set("inputs", inputs.value_or(json::Value()));
-    const auto inner_plan = inputs ? plan_callee(callee, inner, options) : std::unexpected(inputs.error());
-    if (!inner_plan) continue;
-    std::ranges::move(find_refusals(callee, *inner_plan, options), std::back_inserter(errors));
-    std::ranges::move(find_refusals_in_calls(*inner_plan, inner, callees, options),
-                      std::back_inserter(errors));
-  }
-  return errors;
-}
-
 CellResult run_call(Shared& shared, const Assignment& assignment) {
   auto result = call_workflow(shared, assignment);
   if (!result) return {store::Conclusion::failure, shared.masker.mask_pieces(error_as_text(result.error()))};

@@ -14,8 +14,14 @@ struct WorkflowResult {
   bool has_new_work = false;
 };
 
+// Holds back all other jobs until the jobs in `first` have ended. If `check` then fails, no other job starts.
+struct Gate {
+  plan::JobIds first;  // They must include the jobs that they need.
+  std::function<Result<>()> check;
+};
+
 // If the workflow has a concurrency group, this first waits for the workflow's turn.
 Result<WorkflowResult> run_jobs(Shared& shared, Invocation invocation, const plan::Plan& plan,
-                                const std::stop_token& cancel);
+                                const std::stop_token& cancel, const Gate& gate = {});
 
 }  // namespace wheelmill::run

@@ -1,0 +1,24 @@
+// The checks of the preflight. Each adds the obstacles of one kind to a cell, and is defined in its own file.
+#pragma once
+
+#include "app/preflight/examined_cell.hpp"
+
+namespace wheelmill::app {
+
+// A runner label that no runner has, and a container on a machine that cannot start one.
+void check_runner(ExaminedCell& cell);
+// A program that GitHub's runners have and this machine lacks.
+void check_programs(ExaminedCell& cell);
+// A Python or a CUDA toolkit that the built-in actions can neither find nor install.
+void check_toolchains(ExaminedCell& cell);
+// A step that logs in to an outside service, or uploads to one.
+void check_logins(ExaminedCell& cell);
+// A download that `--offline` blocks.
+void check_network(ExaminedCell& cell);
+// A step that starts containers of its own.
+void check_docker(ExaminedCell& cell);
+
+// Returns true if the step starts a container, in which the compile cache does not see the compilers.
+bool starts_containers(const check::CellStep& step);
+
+}  // namespace wheelmill::app
