@@ -34,14 +34,14 @@ struct Request {
   Callees& callees;
   Interruption interruption;
   KeptCells kept;
-  // If set, it is called when a job's first step failure occurs. It returns true to run the step again.
-  std::function<bool(const Pause&)> on_failure;
-  SessionFactory make_session = make_agent_session;
   // If not empty, only these jobs run, even inside a called workflow. They must include the jobs that they
   // need.
   plan::JobIds only_jobs;
   // If set, it gets the result of each job that succeeded or was skipped, when the run ends.
   plan::JobResults* results = nullptr;
+  // If set, it is called when a job's first step failure occurs. It returns true to run the step again.
+  std::function<bool(const Pause&)> on_failure;
+  SessionFactory make_session = make_agent_session;
 };
 
 // `sink` is called from several threads, but with one event at a time. The caller emits RunStarted and

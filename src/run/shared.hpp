@@ -70,12 +70,13 @@ struct Shared {
   const KeptCells& kept;
   std::function<bool(const Pause&)> on_failure;
   SessionFactory make_session;
-  plan::JobIds only_jobs;  // As in Request.
-  std::mutex cells_mutex;  // Protects the members below.
-  plan::JobResults results;
-  std::map<std::string, size_t> left_out;  // How many cells the selection left out, for each reason.
+  std::mutex cells_mutex;
   std::vector<plan::Cell> cells;           // The cells of all jobs so far, before `--matrix` filters them.
   std::set<std::string> skipped_matrices;  // The ids of skipped jobs, whose cells are missing from `cells`.
+  // `cells_mutex` protects the next two as well.
+  plan::JobResults results;
+  std::map<std::string, size_t> left_out;  // How many cells the selection left out, for each reason.
+  plan::JobIds only_jobs;                  // As in Request.
 
   store::JobNumber queue(const Invocation& invocation, const workflow::Job& job, const plan::Cell& cell);
   // Returns the cells that the job needs (see JobQueued::needs). Those cells must have ended.

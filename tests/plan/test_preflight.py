@@ -121,6 +121,8 @@ def test_programs_are_looked_for_only_where_the_job_would_find_them(project):
         ("- uses: jlumbroso/free-disk-space@v1", ["--offline", "--no-builtin"], ["network stops"]),
         ("- {uses: a/upload@v1, with: {key: '${{ secrets.KEY }}'}}", [], ["login may_stop"]),
         ("- {uses: a/upload@v1, with: {key: '${{ secrets.KEY }}'}}", ["--secret=key=given-value"], []),
+        ("- run: aws s3 cp a.whl s3://bucket", [], []),
+        ("- run: aws cloudfront create-invalidation", [], ["login stops"]),
         ("- run: docker run image make", [], ["docker stops", "docker prevents_sharing"]),
         ("- run: uvx cibuildwheel", ["--allow-docker"], ["docker prevents_sharing"]),
         ("- run: uv pip install cibuildwheel", [], []),

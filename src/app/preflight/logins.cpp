@@ -47,7 +47,8 @@ void check_action_login(ExaminedCell& cell, const check::CellStep& step) {
 std::string service_of(const check::CellCommand& command) {
   const auto& program = command.program;
   if (command.has("--version") || command.has("--no-sign-request") || command.has("configure")) return {};
-  if (program == "aws") return "AWS";
+  // Requests to S3 go to the forge.
+  if (program == "aws") return command.has("s3") || command.has("s3api") ? "" : "AWS";
   if (program == "az") return "Azure";
   if (program == "gcloud" || program == "gsutil") return "Google Cloud";
   const bool publishes = command.has("upload") || command.has("push") || command.has("login");
