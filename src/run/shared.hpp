@@ -75,6 +75,10 @@ struct Shared {
   std::mutex cells_mutex;
   std::vector<plan::Cell> cells;           // The cells of all jobs so far, before `--matrix` filters them.
   std::set<std::string> skipped_matrices;  // The ids of skipped jobs, whose cells are missing from `cells`.
+  // `cells_mutex` protects the next two as well.
+  plan::JobResults results;
+  std::map<std::string, size_t> left_out;  // How many cells the selection left out, for each reason.
+  plan::JobIds only_jobs;                  // As in Request.
 
   store::JobNumber queue(const Invocation& invocation, const workflow::Job& job, const plan::Cell& cell);
   // Returns the cells that the job needs (see JobQueued::needs). Those cells must have ended.
