@@ -66,6 +66,8 @@ std::span<const Rule> all_rules() {
        CHECKED_BY(check_no_errexit)},
       {"torch-compat", "The torch version has no build for the Python, CUDA or ROCm version",
        CHECKED_BY(check_torch_compat)},
+      {"unshared-kernels", "Cells on GitHub's runners compile the same CUDA kernels, and could split them",
+       CHECKED_BY(check_unshared_kernels)},
       {"untested-wheel", "A wheel is released but never installed or imported",
        CHECKED_BY(check_untested_wheel)},
       {"unused-input", "An input that nothing reads", CHECKED_BY(check_unused_input)},

@@ -119,7 +119,9 @@ Result<plan::JobResults> run_only(const plan::JobIds& ids, const Arguments& argu
         report_failures(prepared, tally, directory, failures);
         return {};
       }};
-  TRY(run_prepared(arguments, prepared, nullptr, front_end));
+  auto without_store = arguments;
+  without_store.remote.url = "none";
+  TRY(run_prepared(without_store, prepared, nullptr, front_end));
   return results;
 }
 

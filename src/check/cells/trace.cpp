@@ -137,10 +137,15 @@ class CellTracer {
                int depth) {
     const auto& job = *view.job;
     if (!use_budget(1) || !apply_condition(job.condition, frame)) return;
-    if (job.call) return run_call(*job.call, std::move(frame), initial_trace, depth);
+    CellState state{initial_trace};
+    for (const auto* mode : {&outline.workflow.cache_mode, &job.cache_mode}) {
+      if (*mode) state.trace.cache_mode = mode->text;
+    }
+    if (job.call) return run_call(*job.call, std::move(frame), state.trace, depth);
     allow_failure(job.continue_on_error, frame);
 
-    CellState state{initial_trace};
+    state.trace.running_job = &view;
+    state.trace.runs_on = known_text(job.runs_on, frame.knowledge);
     const auto of_workflow = variables_of(outline.workflow.env, frame, state.trace);
     const auto of_job = variables_of(job.env, frame, state.trace);
     frame.knowledge.env = {&of_workflow, &of_job, &state.exported};

@@ -79,6 +79,10 @@ struct Trace {
   std::vector<GpuBuild> toolkits;  // The CUDA toolkits that the cell installs or has in its container.
   std::vector<Upload> uploads;
   bool builds_wheel = false;
+  const JobView* running_job =
+      nullptr;          // The job with the steps. It is in a called workflow if `job` is a call.
+  std::string runs_on;  // Its runner label, if it has only one.
+  std::string cache_mode;
 };
 
 // Returns the traces in the order of the jobs and their cells. Tracing stops after a million steps and
