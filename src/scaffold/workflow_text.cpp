@@ -148,6 +148,7 @@ std::string workflow_text(const WorkflowSpec& blueprint) {
                   {"arch_list", overrule && !extension.arch_variable.empty()},
                   {"arch_filter", overrule && extension.arch_variable.empty()},
                   {"gpu_check", !lists.empty() && (extension.looks_for_gpu || extension.compiles_kernels)},
+                  {"manylinux", blueprint.manylinux},
                   {"relabel", extension.label_variable.empty()}});
 }
 

@@ -1,6 +1,7 @@
 """`init`, and the workflows that it writes."""
 
 import importlib.metadata
+import json
 import os
 import re
 import subprocess
@@ -11,7 +12,7 @@ from pathlib import Path
 import pytest
 
 sys.path.append(str(Path(__file__).parent.parent / "wheel"))
-from wheel_maker import MACHINE, compile_library, install, make_wheel
+from wheel_maker import MACHINE, compile_library, install, make_wheel, read_zip
 
 WRITTEN = ".github/workflows/wheels.yml"
 KERNELS = {
@@ -33,7 +34,9 @@ namespace c10 { void check(NUMBER) {} }
 extern "C" void aoti_torch_check() {}
 extern "C" void torch_library_register() { static int count; if (++count > 1) abort(); }
 """
-LOADS_LIBRARY = "import ctypes; ctypes.CDLL(__path__[0] + '/library', ctypes.RTLD_GLOBAL)"
+LOADS_LIBRARY = "import ctypes; ctypes.CDLL(__path__[0] + '/lib/libc10.so', ctypes.RTLD_GLOBAL)"
+PROGRAMS = ("uv", "patchelf")
+REQUIREMENTS = {"wheel": ["packaging"], "auditwheel": ["packaging", "pyelftools"]}
 CHECK_OF_TORCH_2_8 = "_ZN3c105checkEi"
 
 
@@ -42,7 +45,7 @@ def cells(project):
 
 
 @pytest.mark.parametrize(
-    "choice", ["", "--torch 2.1,2.8,2.11 --cuda all,cpu --arch 8.0;12.0+PTX", "--cuda cpu"]
+    "choice", ["", "--torch 2.1,2.8,2.11 --cuda all,cpu --arch 8.0;12.0+PTX", "--cuda cpu", "--manylinux"]
 )
 def test_the_workflow_passes_check(project, choice):
     project.commit(KERNELS)
@@ -128,14 +131,14 @@ def test_a_project_with_kernels_must_get_gpu_code(project, source, checked):
     assert ("nv_fatbin" in project.call("init", "--import", "a", "-o", "-")) == checked
 
 
-def make_mirror(project):
+def make_mirror(project, *more_tools):
     """Make a package index with this environment's real build tools, and with stand-ins for torch."""
     folder = project.folder / "tools"
-    for name in ("uv", "setuptools", "wheel", "packaging"):
+    for name in ("uv", "setuptools", "wheel", "packaging", *more_tools):
         found, files = importlib.metadata.distribution(name), {}
         for file in found.files:
-            if file.name == "uv":
-                files[f"uv-{found.version}.data/scripts/uv"] = (
+            if file.parts[-2:] == ("bin", name) and name in PROGRAMS:
+                files[f"{name}-{found.version}.data/scripts/{name}"] = (
                     f'#!/bin/sh\nexec {file.locate().resolve()} "$@"'
                 )
             elif file.parts[0] != ".." and file.suffix != ".pyc" and file.name not in ("RECORD", "INSTALLER"):
@@ -146,11 +149,16 @@ def make_mirror(project):
             project=name,
             version=found.version,
             tag="py3-none-any",
-            headers="Requires-Dist: packaging\n" * (name == "wheel"),
+            headers="".join(f"Requires-Dist: {other}\n" for other in REQUIREMENTS.get(name, [])),
         )
     for version, number in (("2.8.0", "int"), ("2.8.1", "int"), ("2.9.0", "long")):
-        library = compile_library(project.folder, TORCH_LIBRARY, f"-DNUMBER={number}")
-        files = {"torch/__init__.py": f"VERSION = '{version}'\n{LOADS_LIBRARY}", "torch/library": library}
+        library = compile_library(
+            project.folder, TORCH_LIBRARY, f"-DNUMBER={number}", "-Wl,-soname,libc10.so"
+        )
+        files = {
+            "torch/__init__.py": f"VERSION = '{version}'\n{LOADS_LIBRARY}",
+            "torch/lib/libc10.so": library,
+        }
         make_wheel(folder, files, project="torch", version=version, tag="py3-none-any")
     for name, version in (("numpy", "2.0"), ("ninja", "1.0")):
         make_wheel(folder, project=name, version=version, tag="py3-none-any")
@@ -162,14 +170,14 @@ def make_mirror(project):
     project.env = {name: value for name, value in project.env.items() if not name.startswith(("PIP_", "UV_"))}
 
 
-def init_extension(project, calls, status="PyModule_Create(&native)"):
+def init_extension(project, calls, status="PyModule_Create(&native)", links=(), manylinux=False):
     """Create an extension whose package imports none of its modules, and run `init`.
 
     Return the arguments that run its workflow for torch 2.8.
     """
     if MACHINE != "x86_64":
         pytest.skip("the workflow is for x86-64")
-    make_mirror(project)
+    make_mirror(project, *(["auditwheel", "pyelftools", "patchelf"] if manylinux else []))
     project.commit(
         {
             "my ext/pyproject.toml": """
@@ -179,12 +187,12 @@ def init_extension(project, calls, status="PyModule_Create(&native)"):
                 dependencies = ["torch>=2.0"]
                 [tool.setuptools]
                 ext-modules = [
-                    {name = "my_ext.native", sources = ["native.c"]},
+                    {name = "my_ext.native", sources = ["native.c"], extra-link-args = LINKS},
                     {name = "my_ext.operators_cpu", sources = ["operators.c"]},
                     {name = "my_ext.operators_cuda", sources = ["operators.c"]},
                 ]
                 data-files = {share = ["native.c"]}
-            """,
+            """.replace("LINKS", json.dumps(["-Wl,--no-as-needed", *links])),
             "my ext/src/my_ext/__init__.py": "",
             "my ext/native.c": f"""
                 #include <Python.h>
@@ -201,8 +209,13 @@ def init_extension(project, calls, status="PyModule_Create(&native)"):
         }
     )
     project.env["PATH"] = f"{Path(os.path.realpath(sys.executable)).parent}:{project.env['PATH']}"
-    project.call("init", "my ext", "--torch", "2.8", "--python", "{}.{}".format(*sys.version_info))
-    mounts = ["--mount", project.folder / "mirror", "--mount", (Path(sys.executable).parent / "uv").resolve()]
+    cell = ["--torch", "2.8", "--python", "{}.{}".format(*sys.version_info)]
+    project.call("init", "my ext", *cell, *["--manylinux"] * manylinux)
+    shared = [
+        project.folder / "mirror",
+        *((Path(sys.executable).parent / name).resolve() for name in PROGRAMS),
+    ]
+    mounts = [word for path in shared for word in ("--mount", path)]
     return ["run", "--offline", "--ref", "refs/tags/wheels-1", *mounts]
 
 
@@ -221,6 +234,21 @@ def test_from_a_pyproject_to_an_environment_with_the_right_torch(project, calls,
             assert installed.returncode == 0, installed.stderr
             command = [sys.executable, "-Sc", "import torch, my_ext.native; print(torch.VERSION)"]
             assert subprocess.check_output(command, cwd=target, text=True).strip() == torch
+
+
+def test_a_manylinux_wheel_bundles_its_libraries_but_not_torch_s(project):
+    libraries = project.folder / "libraries"
+    libraries.mkdir()
+    compile_library(libraries, TORCH_LIBRARY, "-DNUMBER=int", "-Wl,-soname,libc10.so", name="libc10.so")
+    compile_library(libraries, "", "-Wl,-soname,libhelper.so", name="libhelper.so")
+    links = [f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-lc10", "-lhelper"]
+    arguments = init_extension(project, CHECK_OF_TORCH_2_8, links=links, manylinux=True)
+    run = project.json(*arguments, "--mount", libraries)
+    assert [wheel["findings"] for wheel in run["wheels"]] == [[]]
+    [asset] = project.json("release", "list")["releases"][0]["assets"]
+    assert re.fullmatch(r"my_ext-1.0\+cputorch2.8-cp3\d+-cp3\d+-manylinux\S+_x86_64.whl", asset["name"])
+    [bundled] = [name for name in read_zip(asset["path"]) if re.match(r"my_ext.libs/.", name)]
+    assert bundled.startswith("my_ext.libs/libhelper-")
 
 
 @pytest.mark.parametrize(

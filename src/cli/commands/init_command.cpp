@@ -22,6 +22,7 @@ struct InitArguments {
   std::string directory;
   std::string output;
   Strings modules;
+  bool manylinux = false;
   bool force = false;
 };
 
@@ -113,7 +114,8 @@ Result<int> initialise(const InitArguments& arguments) {
   const auto root = app::root_around(directory).empty() ? directory : app::root_around(directory);
   scaffold::WorkflowSpec blueprint{.extension = TRY(app::extension_in(directory)),
                                    .directory = directory == root ? "." : directory.substr(root.size() + 1),
-                                   .arch_was_chosen = !arguments.cells.selection.arch.empty()};
+                                   .arch_was_chosen = !arguments.cells.selection.arch.empty(),
+                                   .manylinux = arguments.manylinux};
   if (blueprint.directory.contains("${{") || wheel::harmless(blueprint.directory) != blueprint.directory)
     return fail("a workflow cannot name the directory {}", quote(blueprint.directory));
 
@@ -170,6 +172,7 @@ Command init_command() {
            {"--import", "MODULE",
             "The module that the workflow's test imports; by default the project's package",
             &arguments->modules},
+           {"--manylinux", "", "Make manylinux wheels, with auditwheel", &arguments->manylinux},
            {"-o,--output", "FILE",
             "The file to write; by default .github/workflows/wheels.yml; - is standard output",
             &arguments->output},
