@@ -9,7 +9,7 @@ import zipfile
 
 import pytest
 import wheel_maker
-from stand_ins import extension, torch_files, write_torch
+from stand_ins import extension, library, torch_files, write_torch
 from wheel_maker import (
     MACHINE,
     PYTHON,
@@ -135,10 +135,11 @@ def test_python_tag(mill, tmp_path, tag, modules, expected):
 
 def test_libraries_of_one_python(mill, tmp_path):
     files = {"demo/_C.so": extension(links=("libpython3.9.so.1.0", "libtorch_python.so"))}
-    [error, warning] = mill.audit(make_wheel(tmp_path, files, tag=f"cp39-abi3-linux_{MACHINE}"))
+    [error, warning, missing] = mill.audit(make_wheel(tmp_path, files, tag=f"cp39-abi3-linux_{MACHINE}"))
     assert error == "error python-tag: the tag is cp39-abi3, but demo/_C.so links libpython3.9.so.1.0"
     assert "links libtorch_python.so" in warning
-    assert mill.audit(make_wheel(tmp_path, files, tag=f"cp39-cp39-linux_{MACHINE}")) == []
+    assert mill.audit(make_wheel(tmp_path, files, tag=f"cp39-cp39-linux_{MACHINE}")) == [missing]
+    assert missing.startswith("warning missing-library: demo/_C.so needs libpython3.9.so.1.0")
 
 
 @pytest.mark.parametrize("platform", ["any", "linux_s390x", "win_amd64"])
@@ -177,7 +178,7 @@ def test_glibc(mill, tmp_path):
     back_end = {"demo/libnew.so": compile_library(tmp_path, NEEDS_GLIBC_2_25, "-DNAME=run")}
     assert_only(audit("manylinux2014", back_end), "error glibc")
     assert_only(audit("manylinux2014", {**back_end, "demo/_C.so": extension()}), "warning glibc")
-    linked = extension(links=("libnew.so",))
+    linked = extension("-Wl,-rpath,$ORIGIN", links=("libnew.so",))
     assert_only(audit("manylinux2014", {**back_end, "demo/_C.so": linked}), "error glibc")
 
 
@@ -207,7 +208,9 @@ def test_a_libstdcxx_newer_than_the_tags(mill, tmp_path):
     ],
 )
 def test_cuda_version(mill, tmp_path, label, runtime, built_for):
-    findings = mill.audit(make_wheel(tmp_path, {MODULE: extension(links=(runtime,))}, version=f"1+{label}"))
+    files = {MODULE: extension("-Wl,-rpath,$ORIGIN", links=(runtime,))}
+    files[f"demo/{runtime}"] = library("", runtime).read_bytes()
+    findings = mill.audit(make_wheel(tmp_path, files, version=f"1+{label}"))
     assert_only(findings, built_for and "error cuda-version: the local version label says")
     assert all(finding.endswith(f"{MODULE} is built for {built_for}") for finding in findings)
 
@@ -301,7 +304,10 @@ def test_invalid_wheels(mill, tmp_path):
     assert list(tmp_path.iterdir()) == [wheel]
 
     cut = make_wheel(tmp_path, {MODULE: extension()[:4000]})
-    assert mill.audit(cut) == [f"warning unreadable-binary: {MODULE} was not checked: it is cut short"]
+    assert mill.audit(cut) == [
+        f"error unloadable-elf: {MODULE} cannot be loaded: a segment lies beyond the end of the file",
+        f"warning unreadable-binary: {MODULE} was not checked: it is cut short",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,8 @@ def modules(need, tmp_path_factory):
         clang -target x86_64-pc-windows-msvc -c lib.c module.c
         lld-link /dll /noentry /export:given /out:cudart64_12.dll lib.o
         lld-link /dll /noentry /out:amd64 module.o cudart64_12.lib
+        lld-link /dll /noentry /export:given /out:python312.dll lib.o
+        lld-link /dll /noentry /out:for312 module.o python312.lib
         for target in arm64:14.2 x86_64:10.13; do
           machine=${{target%:*}} version=${{target#*:}}
           clang -target $machine-apple-macos$version -c lib.c module.c
@@ -35,12 +37,20 @@ def modules(need, tmp_path_factory):
         llvm-lipo -create arm64 x86_64 -output universal2
     """
     subprocess.run(["sh", "-ec", script], cwd=folder, check=True)
-    return {name: (folder / name).read_bytes() for name in ("amd64", "arm64", "x86_64", "universal2")}
+    return {
+        name: (folder / name).read_bytes() for name in ("amd64", "for312", "arm64", "x86_64", "universal2")
+    }
 
 
 def wheel_of(folder, contents, platform):
     name = "demo/m.pyd" if contents.startswith(b"MZ") else "demo/m.so"
     return make_wheel(folder, {name: contents}, tag=f"cp312-abi3-{platform}")
+
+
+def test_an_abi3_module_for_windows_must_not_link_one_pythons_dll(mill, modules, tmp_path):
+    assert mill.audit(wheel_of(tmp_path, modules["for312"], "win_amd64")) == [
+        "error stable-abi: the tag is cp312-abi3, but demo/m.pyd links python312.dll instead of python3.dll"
+    ]
 
 
 def test_inspect_tells_the_machine_the_libraries_and_the_oldest_macos(mill, modules, tmp_path):

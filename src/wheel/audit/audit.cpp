@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <unordered_map>
 
 #include "base/files.hpp"
@@ -28,13 +29,23 @@ struct AuditRule {
 };
 
 constexpr std::array audit_rules{
-    AuditRule{"name-mismatch", check_names, false},  AuditRule{"record-mismatch", check_record, false},
-    AuditRule{"python-tag", check_python_tag},       AuditRule{"platform-tag", check_platform_tag},
-    AuditRule{"cxx11-abi", check_cxx11_abi},         AuditRule{"glibc", check_glibc},
-    AuditRule{"cuda-version", check_cuda_version},   AuditRule{"missing-arch", check_architectures},
-    AuditRule{"undefined-symbol", check_symbols},    AuditRule{"build-path", check_build_paths},
-    AuditRule{"macos-version", check_macos_version}, AuditRule{"unreadable-binary", check_readability},
+    AuditRule{"name-mismatch", check_names, false},
+    AuditRule{"record-mismatch", check_record, false},
+    AuditRule{"python-tag", check_python_tag},
+    AuditRule{"platform-tag", check_platform_tag},
+    AuditRule{"cxx11-abi", check_cxx11_abi},
+    AuditRule{"glibc", check_glibc},
+    AuditRule{"cuda-version", check_cuda_version},
+    AuditRule{"missing-arch", check_architectures},
+    AuditRule{"undefined-symbol", check_symbols},
+    AuditRule{"build-path", check_build_paths},
+    AuditRule{"macos-version", check_macos_version},
+    AuditRule{"unreadable-binary", check_readability},
     AuditRule{"torch-pin", check_torch_pin, false},
+    AuditRule{"missing-library", check_missing_libraries},
+    AuditRule{"unloadable-elf", check_elf_files},
+    AuditRule{"stable-abi", check_stable_abi},
+    AuditRule{"invalid-wheel", check_installable, false},
 };
 
 // Scans the wheel, and hashes each member with the algorithm that its row in RECORD uses.
@@ -64,6 +75,7 @@ Result<std::vector<Finding>> apply_rules(Fd file, const std::string& file_name,
                          package,
                          contents,
                          record,
+                         simulate_loads(name, package, contents),
                          parse_label(name.version),
                          architectures,
                          parse_series(options.glibc),
@@ -87,21 +99,26 @@ void RuleResults::add(Severity severity, Failure failure) {
 }
 
 std::vector<const Binary*> loaded_binaries(const Contents& contents) {
-  std::vector<const Binary*> loaded;
-  std::multimap<std::string, const Binary*> libraries;
+  std::vector<const Binary*> imported;
   for (const auto& binary : contents.binaries) {
-    if (binary.is_module || links_torch(binary)) {
-      loaded.push_back(&binary);
-    } else {
-      libraries.emplace(file_name(binary.path), &binary);
+    if (binary.is_module || links_torch(binary)) imported.push_back(&binary);
+  }
+  return with_dependencies(std::move(imported), contents);
+}
+
+std::vector<const Binary*> with_dependencies(std::vector<const Binary*> binaries, const Contents& contents) {
+  const std::set<const Binary*> given(binaries.begin(), binaries.end());
+  std::multimap<std::string_view, const Binary*> libraries;
+  const auto last_part = [](std::string_view path) { return path.substr(path.rfind('/') + 1); };
+  for (const auto& binary : contents.binaries) {
+    if (!given.contains(&binary)) libraries.emplace(last_part(binary.path), &binary);
+  }
+  for (size_t i = 0; i < binaries.size(); ++i) {
+    for (const auto& name : binaries[i]->needed) {
+      while (auto node = libraries.extract(last_part(name))) binaries.push_back(node.mapped());
     }
   }
-  for (size_t i = 0; i < loaded.size(); ++i) {
-    for (const auto& name : loaded[i]->needed) {
-      while (auto node = libraries.extract(file_name(name))) loaded.push_back(node.mapped());
-    }
-  }
-  return loaded;
+  return binaries;
 }
 
 Result<std::vector<Finding>> audit(const std::string& path, const AuditOptions& options) {

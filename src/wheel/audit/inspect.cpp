@@ -4,6 +4,8 @@
 #include <set>
 
 #include "base/files.hpp"
+#include "wheel/audit/loader.hpp"
+#include "wheel/audit/providers.hpp"
 #include "wheel/packaging/name.hpp"
 #include "wheel/packaging/package.hpp"
 #include "wheel/packaging/platform.hpp"
@@ -114,6 +116,18 @@ void describe_binaries(const std::vector<Binary>& binaries, Object& into) {
   into.set("binaries", std::move(each));
 }
 
+// Maps each library that the dynamic loader does not find in a Linux wheel to its provider.
+Value external_libraries(const Name& name, const Package& package, const Contents& contents) {
+  const Providers providers(name, package, contents, nullptr);
+  std::set<std::string> names;
+  for (const auto& load : simulate_loads(name, package, contents)) {
+    for (const auto& need : load.unresolved) names.insert(need.name);
+  }
+  Object libraries(json::KeyCase::exact);
+  for (const auto& library : names) libraries.set(library, text_or_null(to_text(providers.of(library))));
+  return libraries;
+}
+
 Strings texts_of(const Value& items) {
   Strings texts;
   for (const auto& item : items.array()) texts.push_back(item.string());
@@ -174,6 +188,7 @@ Result<Value> inspect(const std::string& path) {
       {"unpacked_size", unpacked},
       {"files", files}};
   describe_binaries(contents->binaries, result);
+  result.set("external_libraries", name ? external_libraries(*name, package, *contents) : Value());
   return Value(std::move(result));
 }
 

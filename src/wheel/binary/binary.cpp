@@ -4,8 +4,8 @@
 #include <array>
 
 #include "base/files.hpp"
+#include "wheel/binary/gpu_libraries.hpp"
 #include "wheel/binary/symbols.hpp"
-#include "wheel/packaging/scanning.hpp"
 
 namespace wheelmill::wheel {
 namespace {
@@ -84,21 +84,19 @@ bool is_torch_library(std::string_view name) {
 bool links_torch(const Binary& binary) { return std::ranges::any_of(binary.needed, is_torch_library); }
 
 Compute compute_of(const Binary& binary) {
+  Compute linked;
   for (const auto& library : binary.needed) {
-    const auto stem = library_stem(library);
-    // CUDA 12 has cudart64_12.dll, and every CUDA 11 release has cudart64_110.dll.
-    if (to_lower(stem).starts_with("cudart64_"))
-      return {Runtime::cuda, Series{small_number(stem.substr(9, 2))}};
-    if (stem != "libcudart" && stem != "libamdhip64") continue;
-    Compute compute{stem == "libcudart" ? Runtime::cuda : Runtime::rocm};
-    // Use only the major version, because every CUDA 11 release has libcudart.so.11.0.
-    if (const size_t at = library.find(".so."); at != std::string::npos) {
-      if (const auto series = parse_series(library.substr(at + 4))) compute.version = Series{series->first};
+    const auto toolkits = toolkits_of(library);
+    if (!toolkits) continue;
+    const bool is_runtime = to_lower(library).contains("cudart") || library.contains("amdhip64");
+    if (toolkits->is_exact() && (is_runtime || !linked.version)) {
+      linked = {toolkits->runtime, Series{toolkits->oldest}};
+    } else if (linked.runtime == Runtime::unknown) {
+      linked.runtime = toolkits->runtime;
     }
-    return compute;
   }
   const auto& [targets, ptx_version] = binary.gpu;
-  if (targets.empty()) return {};
+  if (linked.version || targets.empty()) return linked;
   if (targets.begin()->kind == GpuTarget::Kind::amd) return {Runtime::rocm};
   // nvcc always writes its newest PTX version: 7.x in CUDA 11, 8.x in CUDA 12 and 9.x in CUDA 13.
   if (ptx_version >= 7 && ptx_version <= 9) return {Runtime::cuda, Series{ptx_version + 4}};

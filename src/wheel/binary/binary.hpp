@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,6 +31,18 @@ struct Import {
   bool versioned = false;  // If true, the linker saw the library that defines the symbol.
 };
 
+// The reasons why glibc's dlopen refuses an ELF file.
+enum class ElfFault {
+  bad_header,
+  cut_short,
+  misaligned,
+  no_dynamic_section,
+  program,
+  no_dlopen,
+  executable_stack,
+  small_pages,  // The file loads only on systems with the smallest page size.
+};
+
 struct Binary {
   std::string path;
   std::string format;  // "elf", "pe", "mach-o" or "fatbin".
@@ -40,6 +53,8 @@ struct Binary {
   std::string soname;
   Strings needed;
   Strings search_paths;
+  bool has_runpath = false;  // The search paths are a RUNPATH, not an RPATH.
+  std::set<ElfFault> elf_faults;
   std::vector<VersionNeed> versions;
   std::vector<Import> imports;
   // Hashes of the names, because torch's names would take tens of megabytes.
@@ -89,7 +104,8 @@ size_t symbol_hash(std::string_view name);
 std::string library_stem(std::string_view name);
 bool is_torch_library(std::string_view name);
 bool links_torch(const Binary& binary);
-// Returns the GPU runtime that the binary links. Without one, infers the toolkit from the GPU code.
+// Returns the toolkit of the GPU runtime that the binary links. Without one, infers the toolkit from the
+// other GPU libraries, and then from the GPU code.
 Compute compute_of(const Binary& binary);
 
 }  // namespace wheelmill::wheel

@@ -12,6 +12,8 @@ namespace wheelmill::wheel {
 namespace {
 
 constexpr uint64_t max_elf_table = 256'000'000;
+constexpr uint64_t small_page = 4096;
+constexpr uint64_t large_page = 65536;
 
 struct ElfSection {
   uint64_t type = 0;
@@ -33,9 +35,11 @@ class ElfFile {
     const uint64_t machine = number(header_, 18, 2);
     if (machine == EM_CUDA) return read_cubin(binary);
     if (const uint64_t type = number(header_, 16, 2); type != ET_DYN && type != ET_EXEC) return false;
-    TRY(read_sections());
     if (machine == EM_AMDGPU) return read_amd_code_object(binary);
     binary.machine = machine_name(machine);
+    check_header(binary);
+    TRY(check_segments(machine, binary));
+    TRY(read_sections());
 
     // Statically linked programs and debug information files have no dynamic section.
     const auto* dynamic = find(SHT_DYNAMIC);
@@ -68,6 +72,50 @@ class ElfFile {
       case 258: return "loongarch64";
       default: return fmt::format("machine {}", machine);
     }
+  }
+
+  // This and `check_segments` make the tests of glibc's elf/dl-load.c.
+  void check_header(Binary& binary) const {
+    const uint64_t system = number(header_, EI_OSABI, 1);
+    const bool is_for_linux =
+        system == ELFOSABI_GNU || (system == ELFOSABI_SYSV && number(header_, EI_ABIVERSION, 1) == 0);
+    if (!is_for_linux || number(header_, EI_VERSION, 1) != EV_CURRENT ||
+        number(header_, 20, 4) != EV_CURRENT || number(header_, EI_PAD, EI_NIDENT - EI_PAD) != 0 ||
+        number(header_, is_64_bit_ ? 54 : 42, 2) != segment_entry_size()) {
+      binary.elf_faults.insert(ElfFault::bad_header);
+    }
+    if (number(header_, 16, 2) == ET_EXEC) binary.elf_faults.insert(ElfFault::program);
+  }
+
+  uint64_t segment_entry_size() const { return is_64_bit_ ? sizeof(Elf64_Phdr) : sizeof(Elf32_Phdr); }
+
+  Result<> check_segments(uint64_t machine, Binary& binary) {
+    const auto table = TRY(reader_.read(number(header_, is_64_bit_ ? 32 : 28, word_),
+                                        number(header_, is_64_bit_ ? 56 : 44, 2) * segment_entry_size()));
+    const bool may_have_large_pages = machine == EM_AARCH64 || machine == EM_PPC64;
+    // On these processors, a file that says nothing about the stack gets an executable one.
+    bool executable_stack =
+        machine == EM_X86_64 || machine == EM_386 || machine == EM_ARM || machine == EM_S390;
+    bool is_dynamic = false;
+    auto& faults = binary.elf_faults;
+    for (uint64_t at = 0; at < table.size(); at += segment_entry_size()) {
+      const uint64_t type = number(table, at, 4);
+      const uint64_t offset = number(table, at + word_, word_);
+      const uint64_t shift = number(table, at + (2 * word_), word_) - offset;
+      const uint64_t size = number(table, at + (4 * word_), word_);
+      if (type == PT_GNU_STACK) executable_stack = (number(table, at + (is_64_bit_ ? 4 : 24), 4) & PF_X) != 0;
+      if (type == PT_DYNAMIC) is_dynamic = size > 0;
+      if (type != PT_LOAD) continue;
+      if (size > 0 && !lies_within(offset, size, reader_.size())) faults.insert(ElfFault::cut_short);
+      if (shift % small_page != 0) {
+        faults.insert(ElfFault::misaligned);
+      } else if (may_have_large_pages && shift % large_page != 0) {
+        faults.insert(ElfFault::small_pages);
+      }
+    }
+    if (executable_stack) faults.insert(ElfFault::executable_stack);
+    if (!is_dynamic) faults.insert(ElfFault::no_dynamic_section);
+    return {};
   }
 
   Result<> read_sections() {
@@ -113,6 +161,10 @@ class ElfFile {
     for (uint64_t at = 0; at + (2 * word_) <= table.size(); at += 2 * word_) {
       const uint64_t tag = number(table, at, word_);
       if (tag == DT_NULL) break;
+      const uint64_t flags = tag == DT_FLAGS_1 ? number(table, at + word_, word_) : 0;
+      if ((flags & DF_1_PIE) != 0) binary.elf_faults.insert(ElfFault::program);
+      if ((flags & DF_1_NOOPEN) != 0) binary.elf_faults.insert(ElfFault::no_dlopen);
+      if (tag == DT_RUNPATH) binary.has_runpath = true;
       if (tag != DT_NEEDED && tag != DT_SONAME && tag != DT_RPATH && tag != DT_RUNPATH) continue;
       const auto text = TRY(name_at(number(table, at + word_, word_)));
       if (tag == DT_NEEDED) {
@@ -125,7 +177,7 @@ class ElfFile {
       }
     }
     // The dynamic loader ignores RPATH if there is a RUNPATH.
-    if (binary.search_paths.empty()) binary.search_paths = std::move(rpath);
+    if (!binary.has_runpath) binary.search_paths = std::move(rpath);
     return {};
   }
 
@@ -184,6 +236,7 @@ class ElfFile {
 
   // Reads the target's name from the note section. A table of processor numbers would become outdated.
   Result<bool> read_amd_code_object(Binary& binary) {
+    TRY(read_sections());
     const auto note = TRY(contents(find(SHT_NOTE)));
     auto processor = amd_processor(slice(note, note.find("amdgcn-amd-amdhsa-"), 64));
     if (processor.empty()) return false;

@@ -33,6 +33,14 @@ constexpr std::array<ManylinuxPolicy, 13> manylinux_policies{{
     {39, 33, 15, "14"},
 }};
 
+// The libraries of every manylinux version, from the same policies.
+constexpr std::array manylinux_libraries{
+    "libc.so.6",           "libm.so.6",          "libdl.so.2",   "librt.so.1",      "libpthread.so.0",
+    "libutil.so.1",        "libnsl.so.1",        "libanl.so.1",  "libresolv.so.2",  "libstdc++.so.6",
+    "libgcc_s.so.1",       "libatomic.so.1",     "libz.so.1",    "libGL.so.1",      "libICE.so.6",
+    "libSM.so.6",          "libX11.so.6",        "libXext.so.6", "libXrender.so.1", "libglib-2.0.so.0",
+    "libgobject-2.0.so.0", "libgthread-2.0.so.0"};
+
 void raise_need(SystemNeeds& needs, const std::string& family, const Version& version) {
   auto& newest = needs[family];
   if (version > newest) newest = version;
@@ -55,6 +63,20 @@ std::optional<LinuxTag> parse_linux_tag(std::string_view tag) {
   LinuxTag parsed{std::string(tag)};
   (musl ? parsed.musl : parsed.glibc) = series;
   return parsed;
+}
+
+bool is_only_for_musl(const Strings& platforms) {
+  return std::ranges::all_of(platforms, [](const auto& tag) { return tag.starts_with("musllinux_"); });
+}
+
+bool is_system_library(const LinuxTag& tag, std::string_view library) {
+  const bool of_musl = library == "libc.so" || library.starts_with("libc.musl-") ||
+                       library.starts_with("ld-musl-") || library == "libz.so.1";
+  if (tag.musl || (of_musl && !tag.glibc)) return of_musl;
+  if (library == "libexpat.so.1") return !tag.glibc || *tag.glibc >= Series{2, 12};
+  if (library == "libmvec.so.1") return !tag.glibc || *tag.glibc >= Series{2, 24};
+  return library.starts_with("ld-linux") || library.starts_with("ld64.so.") ||
+         std::ranges::count(manylinux_libraries, library) > 0;
 }
 
 std::optional<MacTag> parse_mac_tag(std::string_view tag) {

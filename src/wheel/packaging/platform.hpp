@@ -17,10 +17,17 @@ struct LinuxTag {
   std::string machine;
   std::optional<Series> glibc;  // The oldest glibc that a manylinux tag promises to support.
   std::optional<Series> musl;
+
+  // The processor as Binary::machine spells it.
+  std::string elf_machine() const { return machine.starts_with("armv") ? "armv7l" : machine; }
 };
 
 // Returns nullopt for "any", and for a tag of another operating system.
 std::optional<LinuxTag> parse_linux_tag(std::string_view tag);
+bool is_only_for_musl(const Strings& platforms);
+// Whether every system of the tag has the library. A plain linux tag promises nothing, and gets the libraries
+// of both the newest manylinux and musllinux.
+bool is_system_library(const LinuxTag& tag, std::string_view library);
 
 struct MacTag {
   Series macos;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -83,18 +84,16 @@ Result<std::string> pinned_metadata(const Package& package, const Name& name, co
 class Renaming {
  public:
   Renaming(const Package& package, const Name& name)
-      : old_stem_(package.dist_info.substr(0, package.dist_info.rfind('.'))),
-        new_stem_(name.project + "-" + name.version) {}
+      : dist_info_(package.dist_info), new_stem_(name.project + "-" + name.version) {}
 
   std::string operator()(const std::string& member) const {
     const auto top = member.substr(0, member.find('/'));
-    const bool moves = top != member && (top == old_stem_ + ".dist-info" ||
-                                         normal_project(top) == normal_project(old_stem_ + ".data"));
+    const bool moves = top != member && (top == dist_info_ || (top.ends_with(".data") && top.contains('-')));
     return moves ? new_stem_ + member.substr(top.rfind('.')) : member;
   }
 
  private:
-  std::string old_stem_;
+  std::string dist_info_;
   std::string new_stem_;
 };
 
@@ -117,7 +116,9 @@ bool is_unchanged(const Package& package, const Name& name, const StringMap& tex
   };
   const auto metadata = package.dist_info + "/METADATA";
   const auto rows = read_record(package).value_or(std::vector<RecordRow>()).size();
-  return Renaming(package, name)(metadata) == metadata && texts.at(metadata) == package.metadata &&
+  const Renaming renamed(package, name);
+  const auto keeps_name = [&](const zip::Member& member) { return renamed(member.name) == member.name; };
+  return std::ranges::all_of(package.zip.members, keeps_name) && texts.at(metadata) == package.metadata &&
          lines(texts.at(package.dist_info + "/WHEEL")) == lines(package.wheel) &&
          std::cmp_equal(rows, std::ranges::count(package.zip.members, false, &zip::Member::is_directory));
 }
@@ -128,11 +129,13 @@ Result<> write_retagged(const Package& package, const Strings& hashes, const Nam
   zip::ZipWriter writer(file);
   std::string record;
   zip::Member record_member;
+  std::set<std::string> paths;
   for (size_t i = 0; i < hashes.size(); ++i) {
     const auto& member = package.zip.members[i];
     // Skip the old RECORD and its signatures, which would no longer be valid.
     if (is_record_file(package, member.name)) continue;
     RecordRow row{renamed(member.name), hashes[i], std::to_string(member.size)};
+    if (!paths.insert(row.path).second) return fail("two .data directories contain {}", harmless(row.path));
     if (const auto text = texts.find(member.name); text != texts.end()) {
       row.hash = Digest(Algorithm::sha256).add(text->second).text();
       row.size = std::to_string(text->second.size());

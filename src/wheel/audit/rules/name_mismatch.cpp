@@ -20,14 +20,26 @@ bool is_same_version(std::string_view a, std::string_view b) {
   return first && second && *first == *second;
 }
 
-// True if `stem`, of the form "PROJECT-VERSION", matches the file name. Old tools wrote "_" for the "+" in a
-// version.
+// True if `stem`, of the form "PROJECT-VERSION", matches the file name. uv splits it at the first dash, and
+// fails on the whole environment if the rest is not a version.
 bool is_stem_of(const Name& name, std::string_view stem) {
-  const size_t dash = stem.rfind('-');
+  const size_t dash = stem.find('-');
   if (dash == std::string_view::npos) return false;
-  const auto version = stem.substr(dash + 1);
   return normal_project(stem.substr(0, dash)) == normal_project(name.project) &&
-         (is_same_version(version, name.version) || version == replace_all(name.version, "+", "_"));
+         is_same_version(stem.substr(dash + 1), name.version);
+}
+
+// uv installs the contents of a .data directory only if it is spelled exactly like the .dist-info directory.
+void compare_data_directories(const Package& package, const std::string& stem, RuleResults& results) {
+  std::set<std::string> others;
+  for (const auto& member : package.zip.members) {
+    const auto top = member.name.substr(0, member.name.find('/'));
+    if (top != member.name && top.ends_with(".data") && top != stem + ".data") others.insert(top);
+  }
+  if (others.empty()) return;
+  results.error(fail("the directory {} does not match {}, so uv does not install its files",
+                     some_of({others.begin(), others.end()}), package.dist_info)
+                    .help("{}", retag_help));
 }
 
 std::set<std::string> declared_tags(const Package& package) {
@@ -89,6 +101,7 @@ void compare_names(const Name& name, const Package& package, RuleResults& result
     results.error(fail("the file name says {} {}, but {}", name.project, name.version, join(others, " and "))
                       .help("{}", retag_help));
   }
+  compare_data_directories(package, stem, results);
   compare_tags(name, package, results);
 }
 

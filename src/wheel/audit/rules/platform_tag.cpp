@@ -11,8 +11,7 @@ namespace {
 // Returns nullopt if the tag is for an unknown operating system.
 std::optional<bool> runs_on(const Binary& binary, const std::string& platform) {
   if (const auto tag = parse_linux_tag(platform))
-    return binary.format == "elf" &&
-           binary.machine == (tag->machine.starts_with("armv") ? "armv7l" : tag->machine);
+    return binary.format == "elf" && binary.machine == tag->elf_machine();
   if (const auto tag = parse_mac_tag(platform))
     return std::ranges::all_of(tag->machines,
                                [&](const auto& machine) { return binary.macos.contains(machine); });

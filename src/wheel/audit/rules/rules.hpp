@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "wheel/audit/audit.hpp"
+#include "wheel/audit/loader.hpp"
 #include "wheel/audit/torch.hpp"
 #include "wheel/packaging/name.hpp"
 #include "wheel/packaging/package.hpp"
@@ -18,6 +19,7 @@ struct AuditInput {
   const Package& package;
   const Contents& contents;
   const Result<std::vector<RecordRow>>& record;
+  std::vector<Load> loads;
   Label label;
   GpuTargets architectures;
   std::optional<Series> glibc;
@@ -36,6 +38,10 @@ struct RuleResults {
 // Reports where the file name differs from the metadata. This does not need a scan of the contents.
 void compare_names(const Name& name, const Package& package, RuleResults& results);
 
+void check_installable(const AuditInput& input, RuleResults& results);
+void check_missing_libraries(const AuditInput& input, RuleResults& results);
+void check_elf_files(const AuditInput& input, RuleResults& results);
+void check_stable_abi(const AuditInput& input, RuleResults& results);
 void check_record(const AuditInput& input, RuleResults& results);
 void check_python_tag(const AuditInput& input, RuleResults& results);
 void check_platform_tag(const AuditInput& input, RuleResults& results);
@@ -51,5 +57,8 @@ void check_build_paths(const AuditInput& input, RuleResults& results);
 // Returns the binaries that Python or torch loads, and the wheel's libraries that they depend on. If the
 // wheel has no such binary, its own code decides what to load, and the list is empty.
 std::vector<const Binary*> loaded_binaries(const Contents& contents);
+// Adds the wheel's libraries that the binaries depend on. This goes by file names, so it works on every
+// platform.
+std::vector<const Binary*> with_dependencies(std::vector<const Binary*> binaries, const Contents& contents);
 
 }  // namespace wheelmill::wheel
