@@ -25,6 +25,8 @@ store::Provenance provenance_of(const Preparation& prepared) {
                                .uncommitted_changes = source.uncommitted_changes,
                                .directory = source.directory,
                                .commit_without_logs = source.commit_without_logs};
+  const auto& selection = prepared.options.selection;
+  provenance.is_partial = !selection.jobs.empty() || !selection.matrix.empty();
   for (const auto& step : prepared.replacements.applied())
     provenance.replaced_steps.push_back(store::describe(step));
   return provenance;

@@ -27,7 +27,8 @@ json::Value stored_form(const Provenance& from) {
                       {"commit", from.commit},
                       {"base_commit", from.base_commit},
                       {"uncommitted_changes", from.uncommitted_changes},
-                      {"replaced_steps", json::array_of(from.replaced_steps)}};
+                      {"replaced_steps", json::array_of(from.replaced_steps)},
+                      {"partial", from.is_partial}};
 }
 
 json::Value stored_form(const Asset& asset) {
@@ -44,7 +45,8 @@ Provenance parse_provenance(const json::Value& json) {
                   .ref = json["ref"].string(),
                   .commit = json["commit"].string(),
                   .base_commit = json["base_commit"].string(),
-                  .uncommitted_changes = json["uncommitted_changes"].boolean()};
+                  .uncommitted_changes = json["uncommitted_changes"].boolean(),
+                  .is_partial = json["partial"].boolean()};
   for (const auto& step : json["replaced_steps"].array()) from.replaced_steps.push_back(step.string());
   return from;
 }

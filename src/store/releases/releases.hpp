@@ -40,6 +40,7 @@ struct Provenance {
   std::string base_commit;  // The user's commit without those changes. Empty if there is none.
   bool uncommitted_changes = false;
   Strings replaced_steps;
+  bool is_partial = false;  // The user selected only some of the workflow's jobs or cells.
 
   // These come from the run's record in `runs`.
   std::string directory;            // The project's directory. Empty if it is not known.
