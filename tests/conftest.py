@@ -23,7 +23,7 @@ SLOW_TESTS = """
     forge/test_release_push.py forge/test_toolkit.py forge/test_unpushed.py index/test_index.py
     install/test_install.py report/test_live_view.py report/test_report.py report/test_served_runs.py
     run/test_kills.py run/test_waits.py scaffold/test_init.py wheel/test_audit.py wheel/test_gpu_code.py
-    wheel/test_retag.py wheel/test_torch_pin.py
+    wheel/test_retag.py wheel/test_torch_pin.py wheel/test_loading.py forge/test_push_limits.py
     compile/test_any_python.py compile/test_device_keys.py
 """
 

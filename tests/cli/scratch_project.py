@@ -19,6 +19,7 @@ class Project:
             "HOME": str(self.home),
             "WHEELMILL_HOME": str(self.state),
             "HOST_ONLY": "leak",
+            "WHEELMILL_PYPI_INDEX": "none",
         }
         for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "WHEELMILL_CONFIG", "PYENV_ROOT"):
             self.env.pop(name, None)
