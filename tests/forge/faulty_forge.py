@@ -15,7 +15,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 TOKEN = "the-users-own-token"
-PAGE = 2
+
+
+def push(project, *arguments, status=0):
+    output = project.call("release", "push", "v1", "--pause", "0", *arguments, status=status)
+    assert TOKEN not in output
+    return output
 
 
 class FaultyForge(ThreadingHTTPServer):
@@ -25,7 +30,8 @@ class FaultyForge(ThreadingHTTPServer):
         self.releases, self.assets, self.packages, self.tags = {}, {}, {}, {}
         self.ids = itertools.count(1)
         self.faults, self.requests = [], []
-        self.digests = True
+        self.digests, self.page_size = True, 2
+        self.immutable_releases, self.is_admin, self.pypi_files = False, True, []
         self.closed_until, self.too_early = 0.0, []
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
@@ -107,8 +113,9 @@ class Handler(BaseHTTPRequestHandler):
     do_GET = do_POST = do_PATCH = do_DELETE = handle_request
 
     def page(self, items):
-        end = int(self.query.get("page", 1)) * PAGE
-        return 200, items[end - PAGE : end], {"Link": '<next>; rel="next"'} if end < len(items) else {}
+        end = int(self.query.get("page", 1)) * self.server.page_size
+        link = {"Link": '<next>; rel="next"'} if end < len(items) else {}
+        return 200, items[end - self.server.page_size : end], link
 
     def take_package(self):
         form = email.message_from_bytes(
@@ -122,6 +129,10 @@ class Handler(BaseHTTPRequestHandler):
 
     def take_asset(self, release):
         forge, name = self.server, self.query["name"]
+        if forge.releases[release].get("immutable"):
+            return 422, {"message": "Cannot upload assets to an immutable release."}
+        if self.fault == "lose the others":
+            forge.assets.clear()
         if any((asset["release"], asset["name"]) == (release, name) for asset in forge.assets.values()):
             return 422, {
                 "message": "Validation Failed",
@@ -135,9 +146,15 @@ class Handler(BaseHTTPRequestHandler):
         forge = self.server
         if self.line == "POST /legacy/":
             return self.take_package()
+        if self.line == "GET /simple/demo-pkg/":
+            return (200, {"files": forge.pypi_files}) if forge.pypi_files else (404, b"")
         if self.headers["Authorization"] != f"Bearer {TOKEN}":
             return 401, {"message": "Bad credentials"}
         match [int(part) if part.isdigit() else part for part in re.split(" /|/", self.line)]:
+            case ["GET "]:
+                return 200, {"permissions": {"admin": forge.is_admin}}
+            case ["GET", "immutable-releases"] if forge.immutable_releases and forge.is_admin:
+                return 200, {"enabled": True}
             case ["GET", "releases"]:
                 return self.page([forge.show_release(number) for number in forge.releases])
             case ["POST", "releases"]:
@@ -149,6 +166,8 @@ class Handler(BaseHTTPRequestHandler):
             case ["PATCH", "releases", number]:
                 forge.releases[number] |= json.loads(self.body)
                 forge.releases[number]["assets_when_changed"] = len(forge.assets)
+                if forge.immutable_releases and not forge.releases[number]["draft"]:
+                    forge.releases[number]["immutable"] = True
                 return 200, forge.show_release(number)
             case ["GET", "releases", "assets", number]:
                 return 200, forge.assets[number]["data"]

@@ -6,8 +6,8 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from forge.faulty_forge import TOKEN, FaultyForge
-from forge.rehearsal import CHECKOUT, MAKE_DIST, add_tools, assets, job, packages, rehearse, releases, uses
+from forge.faulty_forge import TOKEN, FaultyForge, push
+from forge.rehearsal import CHECKOUT, add_tools, assets, job, packages, rehearse, releases, uses
 
 BUILD = "python3 make_dist.py 1.0; mv dist/*.whl .; for n in 1 2 3; do echo file $n > f+$n; done"
 RELEASE = uses(
@@ -18,33 +18,9 @@ PUBLISH_ELSEWHERE = uses("pypa/gh-action-pypi-publish", {"repository-url": "http
 
 
 @pytest.fixture
-def remote(project):
-    """Start a fake server, and point every URL that a push could use at it."""
-    with FaultyForge() as forge:
-        for name in [name for name in project.env if name.upper().endswith("_PROXY")]:
-            del project.env[name]
-        project.env |= {"GITHUB_API_URL": forge.url, "GH_TOKEN": TOKEN, "GITHUB_TOKEN": ""}
-        project.env |= {
-            "TWINE_REPOSITORY_URL": f"{forge.url}/legacy/",
-            "TWINE_USERNAME": "u",
-            "TWINE_PASSWORD": "p",
-        }
-        project.write({"make_dist.py": MAKE_DIST})
-        yield forge
-        forge.shutdown()
-    assert not any(left for _, left in forge.faults)
-
-
-@pytest.fixture
 def rehearsed(project, remote):
     rehearse(project, job(CHECKOUT, BUILD, RELEASE))
     return sorted(assets(project).items())
-
-
-def push(project, *arguments, status=0):
-    output = project.call("release", "push", "v1", "--pause", "0", *arguments, status=status)
-    assert TOKEN not in output
-    return output
 
 
 def test_a_failed_runs_release_is_pushed_only_after_a_rerun_has_succeeded(project, remote):

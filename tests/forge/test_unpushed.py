@@ -5,10 +5,9 @@ import re
 import shutil
 
 import pytest
-from forge.faulty_forge import TOKEN, FaultyForge
+from forge.faulty_forge import push
 from forge.rehearsal import (
     CHECKOUT,
-    MAKE_DIST,
     add_tools,
     assets,
     contents,
@@ -25,23 +24,6 @@ BUILD = 'echo $GITHUB_RUN_ID > "${CELL:-w}.bin"; python3 make_dist.py 1.0 $GITHU
 PIPELINE = job(CHECKOUT, BUILD, RELEASE, PUBLISH, 'test -z "$FAIL"')
 WHEEL = "demo_pkg-1.0-py3-none-any.whl"
 OTHER_WORKFLOW = ".github/workflows/other.yml"
-
-
-@pytest.fixture
-def remote(project):
-    """Start a fake server, and point every URL that a push could use at it."""
-    with FaultyForge() as forge:
-        for name in [name for name in project.env if name.upper().endswith("_PROXY")]:
-            del project.env[name]
-        project.env |= {"GITHUB_API_URL": forge.url, "GH_TOKEN": TOKEN, "GITHUB_TOKEN": ""}
-        project.env["TWINE_REPOSITORY_URL"] = f"{forge.url}/legacy/"
-        project.write({"make_dist.py": MAKE_DIST})
-        yield forge
-        forge.shutdown()
-
-
-def push(project, *arguments, status=0):
-    return project.call("release", "push", "v1", "--pause", "0", *arguments, status=status)
 
 
 def kept(project):

@@ -4,12 +4,13 @@
 #include <algorithm>
 #include <set>
 
+#include "app/releases/push_limits.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
-#include "forge/services/packages.hpp"
 #include "hash/sha256.hpp"
 #include "http/http.hpp"
 #include "store/releases/rehearsals.hpp"
+#include "wheel/packaging/name.hpp"
 
 namespace wheelmill::app {
 namespace {
@@ -46,16 +47,20 @@ Result<> check_index(const Push& push) {
   return {};
 }
 
-// Packages are sent last. This check finds their problems before the release is published.
-Result<> check_packages(const Push& push) {
-  if (!push.twine.is_pypi()) return {};
+// If PyPI cannot be asked, the push goes on, and twine reports any refusal.
+void survey_pypi(Push& push) {
+  const auto index = push.twine.pypi_index();
+  if (index.empty() || !check_index(push)) return;
   for (const auto& package : push.rehearsed.packages) {
-    const auto reasons = forge::pypi_objections(package.asset.name, 0);
-    if (reasons.empty() || !push.needs_upload(package)) continue;
-    return fail("nothing was sent, since PyPI would refuse {}: {}", package.asset.name, join(reasons, "; "))
-        .help("pass --no-packages, choose another index with --upload-url, or pass --force");
+    const auto [entry, is_new] = push.pypi_files.try_emplace(wheel::normal_project(package.project));
+    if (!is_new) continue;
+    if (auto files = forge::fetch_pypi_files(index, package.project)) {
+      entry->second = *std::move(files);
+    } else {
+      push.retry_policy.say(fmt::format("warning: the files that PyPI already has were not checked: {}",
+                                        files.error().message));
+    }
   }
-  return {};
 }
 
 }  // namespace
@@ -109,11 +114,19 @@ std::string Push::commit() const {
 }
 
 bool Push::needs_upload(const store::Package& package) const {
+  if (forge::is_on_pypi(package.asset, files_on_pypi(package.project))) return false;
   return options.clobber || !twine.has_sent(package.asset);
+}
+
+const forge::PypiFiles& Push::files_on_pypi(const std::string& project) const {
+  static const forge::PypiFiles none;
+  const auto found = pypi_files.find(wheel::normal_project(project));
+  return found == pypi_files.end() ? none : found->second;
 }
 
 Result<> Push::prepare() {
   if (!options.dry_run && !rehearsed.packages.empty()) TRY(twine.find_program());
+  survey_pypi(*this);
   if (!rehearsed.release) return {};
   auto token = environment_value("GH_TOKEN");
   if (token.empty()) token = environment_value("GITHUB_TOKEN");
@@ -125,6 +138,10 @@ Result<> Push::prepare() {
   github.emplace(
       TRY(forge::GitHubClient::create(api_url(), destination(), std::string(trim(token)), retry_policy)));
   survey = TRY(forge::survey_release(*github, *rehearsed.release));
+  if (!options.draft && !options.complete && forge::would_publish(*rehearsed.release, survey) &&
+      !why_incomplete(rehearsed).empty()) {
+    immutability = TRY(forge::ask_immutability(*github));
+  }
   return {};
 }
 
@@ -135,7 +152,10 @@ Result<> Push::check(bool has_audit_errors) const {
   }
   if (!failed_runs.empty() && !options.force) return refuse_failed_runs(failed_runs);
   TRY(check_index(*this));
-  if (!options.force) TRY(check_packages(*this));
+  if (rehearsed.release) TRY(check_github_limits(*this));
+  TRY(check_sealing(*this));
+  // Packages are sent last, so their problems must be found before the release is published.
+  if (!options.force) TRY(check_pypi_limits(*this));
   if (has_audit_errors && !options.force) {
     return fail("nothing was sent, since the audit found errors").help("fix the workflow, or pass --force");
   }
@@ -151,7 +171,7 @@ Result<> Push::check(bool has_audit_errors) const {
 Result<> Push::send(const std::string& releases_directory,
                     const std::function<void(const std::string&)>& on_release) {
   if (rehearsed.release) {
-    on_release(TRY(forge::push_release(*github, *rehearsed.release, survey, commit())));
+    on_release(TRY(forge::push_release(*github, *rehearsed.release, survey, commit(), options.draft)));
     // If the mark cannot be written, the only effect is that `cache gc` keeps the file.
     for (const auto& asset : rehearsed.release->assets)
       best_effort(store::mark_as_sent(releases_directory, asset));

@@ -10,6 +10,7 @@
 
 #include "app/releases/rehearsed.hpp"
 #include "forge/client/package_push.hpp"
+#include "forge/client/pypi_limits.hpp"
 #include "forge/client/release_push.hpp"
 #include "wheel/audit/audit.hpp"
 
@@ -21,6 +22,8 @@ struct PushOptions {
   bool dry_run = false;
   bool force = false;
   bool clobber = false;
+  bool draft = false;     // Leave a new release as a draft, so that a later push can add to it.
+  bool complete = false;  // The user says that the release has all its files.
 };
 
 // The runs that made the release or any of the files, by start time in milliseconds.
@@ -38,6 +41,9 @@ struct Push {
   forge::Twine twine;
   std::optional<forge::GitHubClient> github;  // Empty in a dry run without a token.
   forge::Survey survey;                       // What GitHub already has.
+  // The repository's setting. It is asked for only if the push would publish a release that may lack files.
+  std::optional<forge::Immutability> immutability;
+  std::map<std::string, forge::PypiFiles> pypi_files;  // What PyPI already has, by normalised project name.
 
   // The repository that receives the release.
   std::string destination() const;
@@ -45,8 +51,9 @@ struct Push {
   // The commit for the tag. Empty for another repository, which may not have the commit.
   std::string commit() const;
   bool needs_upload(const store::Package& package) const;
+  const forge::PypiFiles& files_on_pypi(const std::string& project) const;
 
-  // Finds twine and the GitHub token, and asks GitHub what it already has.
+  // Finds twine and the GitHub token, and asks GitHub and PyPI what they already have.
   Result<> prepare();
   // Returns the reason why nothing may be sent, if there is one.
   Result<> check(bool has_audit_errors) const;

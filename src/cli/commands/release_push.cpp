@@ -75,7 +75,7 @@ Result<> show_release(const app::Push& push) {
   const auto& release = *push.rehearsed.release;
   const auto* kind = !push.github                           ? "the release"
                      : !survey.release.is(json::Kind::null) ? "into the existing release"
-                     : release.draft                        ? "as the new draft"
+                     : release.draft || push.options.draft  ? "as the new draft"
                      : release.prerelease                   ? "as the new pre-release"
                                                             : "as the new release";
   print_line(fmt::format("To {} at {}, {} {}:", push.destination(), http::without_login(push.api_url()), kind,
@@ -127,7 +127,8 @@ Result<int> push_rehearsed(const PushArguments& arguments) {
   const auto& directory = settings.releases_directory;
   auto rehearsed = TRY(app::find_rehearsed(settings, arguments));
   if (arguments.no_release) rehearsed.release.reset();
-  if (arguments.no_packages) rehearsed.packages.clear();
+  // A version on PyPI takes files for only some days, so the packages wait until the release is complete.
+  if (arguments.no_packages || arguments.draft) rehearsed.packages.clear();
   if (!rehearsed.release && rehearsed.packages.empty())
     return fail("these options leave nothing of {} to send", arguments.tag);
 
@@ -172,6 +173,10 @@ Command release_push_command() {
               {"--dry-run", "", "Show and check what would be sent", &a.dry_run},
               {"-y,--yes", "", "Do not ask for confirmation", &a.yes},
               {"--force", "", "Publish despite audit errors, a failed run or PyPI's rules", &a.force},
+              {"--draft", "", "Upload to a draft that a later push publishes, and send no packages",
+               &a.draft},
+              {"--complete", "", "Publish an immutable release although a run failed or ran only some cells",
+               &a.complete},
               {"--clobber", "", "Replace assets that differ, and send packages again", &a.clobber},
               {"--retries", "N", "How many times to retry a request; by default 6", &a.retries},
               {"--pause", "SECONDS",

@@ -53,6 +53,14 @@ Twine::Twine(const std::string& url, const std::string& releases)
                           : destination_.contains("pypi.org");
 }
 
+std::string Twine::pypi_index() const {
+  const auto given = environment_value("WHEELMILL_PYPI_INDEX");
+  if (!is_pypi_ || given == "none") return {};
+  if (!given.empty()) return given;
+  const bool is_test = destination_.contains("test.pypi.org") || destination_.contains("\"testpypi\"");
+  return is_test ? "https://test.pypi.org/simple" : "https://pypi.org/simple";
+}
+
 std::string Twine::record_of(const store::Asset& file) const {
   return join_path(records_, hash::Sha256().add(join({destination_, file.name, file.sha256}, "\n")).hex());
 }

@@ -18,6 +18,8 @@ class Twine {
   const std::string& destination() const { return destination_; }
   // Whether the index is PyPI or TestPyPI, judging by its URL or by its name in twine's settings.
   bool is_pypi() const { return is_pypi_; }
+  // The URL of the simple API that lists the files of PyPI or TestPyPI. Empty if it must not be asked.
+  std::string pypi_index() const;
   // Whether the user chose the index. Otherwise it is twine's default, PyPI.
   bool is_chosen() const { return is_chosen_; }
   bool has_sent(const store::Asset& file) const;

@@ -12,6 +12,7 @@ namespace {
 
 // This marker in a draft's notes tells an unfinished push from a release that is meant to be a draft.
 constexpr std::string_view unfinished_mark = "<!-- wheelmill release push has not finished -->";
+constexpr size_t max_notes_length = 125'000;
 
 std::string release_path(const json::Value& release) { return "/releases/" + json::to_text(release["id"]); }
 
@@ -127,6 +128,31 @@ Result<> send_asset(GitHubClient& github, const json::Value& release, const stor
   }
 }
 
+// A published release may be immutable, so look once more that nobody has removed or replaced a file
+// meanwhile.
+Result<> check_draft_is_filled(GitHubClient& github, const store::Release& release,
+                               const json::Value& remote) {
+  const auto assets = TRY(github.list(release_path(remote) + "/assets"));
+  for (const auto& asset : release.assets) {
+    const auto found = remote_asset(assets, asset.name);
+    const auto& digest = found["digest"].string();
+    if (found["state"].string() == "uploaded" && found["size"].number() == static_cast<double>(asset.size) &&
+        (digest.empty() || digest == "sha256:" + asset.sha256)) {
+      continue;
+    }
+    return fail("the release is still a draft, since {} was removed or changed during the push", asset.name)
+        .help("run the push again");
+  }
+  // A push from another machine may be uploading, or may have been interrupted.
+  for (const auto& asset : assets) {
+    if (asset["state"].string() == "uploaded") continue;
+    return fail("the release is still a draft, since the upload of {} is not finished",
+                asset["name"].string())
+        .help("finish the push that uploads that file, or delete the file from the draft");
+  }
+  return {};
+}
+
 Result<json::Value> finish_draft(GitHubClient& github, const store::Release& release,
                                  const json::Value& remote) {
   // Send the tag again, because a draft can lose its tag in an update that omits it.
@@ -149,11 +175,36 @@ Result<Survey> survey_release(GitHubClient& github, const store::Release& releas
   for (const auto& asset : release.assets) {
     survey.assets.push_back(TRY(compare_asset(github, remote_asset(assets, asset.name), asset)));
   }
+  survey.other_assets = static_cast<size_t>(std::ranges::count_if(assets, [&](const json::Value& remote) {
+    return std::ranges::count(release.assets, remote["name"].string(), &store::Asset::name) == 0;
+  }));
   return survey;
 }
 
+Result<Immutability> ask_immutability(GitHubClient& github) {
+  const auto setting = TRY(github.once({.url = github.url("/immutable-releases")}));
+  if (setting.problem.empty())
+    return setting.json["enabled"].boolean() ? Immutability::enabled : Immutability::disabled;
+  // The status 404 means that the setting is off, but also that the user may not see it.
+  if (setting.status != 404) return Immutability::unknown;
+  const bool is_admin = TRY(github.once({.url = github.url("")})).json["permissions"]["admin"].boolean();
+  return is_admin ? Immutability::disabled : Immutability::unknown;
+}
+
+bool would_publish(const store::Release& release, const Survey& survey) {
+  const auto& remote = survey.release;
+  return !release.draft && (remote.is(json::Kind::null) ||
+                            (remote["draft"].boolean() && remote["body"].string().contains(unfinished_mark)));
+}
+
+bool notes_fit(std::string_view notes) {
+  const auto starts_character = [](char byte) { return (static_cast<unsigned char>(byte) & 0xc0) != 0x80; };
+  return static_cast<size_t>(std::ranges::count_if(notes, starts_character)) + unfinished_mark.size() <=
+         max_notes_length;
+}
+
 Result<std::string> push_release(GitHubClient& github, const store::Release& release, const Survey& survey,
-                                 const std::string& commit) {
+                                 const std::string& commit, bool keep_draft) {
   // Look the release up again. It may have changed while the user was asked to confirm.
   auto remote = TRY(find_remote_release(github, release.tag));
   if (remote.is(json::Kind::null))
@@ -166,7 +217,10 @@ Result<std::string> push_release(GitHubClient& github, const store::Release& rel
     TRY(send_asset(github, remote, asset, std::move(existing), survey.assets[i] == Presence::different));
     github.retry_policy().say(fmt::format("Sent {} ({})", asset.name, format_size(asset.size)));
   }
-  if (remote["body"].string().contains(unfinished_mark)) remote = TRY(finish_draft(github, release, remote));
+  if (!keep_draft && remote["body"].string().contains(unfinished_mark)) {
+    if (!release.draft) TRY(check_draft_is_filled(github, release, remote));
+    remote = TRY(finish_draft(github, release, remote));
+  }
   return remote["html_url"].string();
 }
 

@@ -2,27 +2,17 @@
 #include "forge/server/incoming.hpp"
 #include "forge/services/packages.hpp"
 #include "http/multipart.hpp"
-#include "wheel/packaging/name.hpp"
+#include "wheel/packaging/platform.hpp"
 
 namespace wheelmill::forge {
 namespace {
 
 constexpr size_t max_metadata_size = size_t{16} << 20;
-constexpr uint64_t default_pypi_limit = uint64_t{100} << 20;
 
-// Parses the file name of a wheel or an sdist. For an sdist, the result has no tags.
-Result<wheel::Name> parse_package_name(const std::string& file) {
-  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyz0123456789-_.+!";
-  if (to_lower(file).find_first_not_of(allowed) != std::string::npos || file.starts_with('.')) {
-    return fail("Invalid file name: {}", file);
-  }
-  if (file.ends_with(".whl")) return wheel::parse_name(file);
-  for (const std::string_view ending : {".tar.gz", ".zip"}) {
-    const size_t dash = file.rfind('-');
-    if (!file.ends_with(ending) || dash == std::string::npos) continue;
-    return wheel::Name{file.substr(0, dash), file.substr(dash + 1, file.size() - ending.size() - dash - 1)};
-  }
-  return fail("Invalid file name: {} is neither a wheel nor an sdist", file);
+bool is_pypi_platform(const std::string& platform) {
+  if (platform.starts_with("linux_")) return platform == "linux_armv6l" || platform == "linux_armv7l";
+  const auto mac = wheel::parse_mac_tag(platform);
+  return !mac || mac->macos.first == 10 || mac->macos.second == 0;
 }
 
 Result<> take_upload(const ForgeCall& call, bool skip_existing, bool for_other_index) {
@@ -75,6 +65,20 @@ Result<http::Response> upload_package(const ForgeCall& call) {
 
 }  // namespace
 
+Result<wheel::Name> parse_package_name(const std::string& file) {
+  constexpr std::string_view allowed = "abcdefghijklmnopqrstuvwxyz0123456789-_.+!";
+  if (to_lower(file).find_first_not_of(allowed) != std::string::npos || file.starts_with('.')) {
+    return fail("Invalid file name: {}", file);
+  }
+  if (file.ends_with(".whl")) return wheel::parse_name(file);
+  for (const std::string_view ending : {".tar.gz", ".zip"}) {
+    const size_t dash = file.rfind('-');
+    if (!file.ends_with(ending) || dash == std::string::npos) continue;
+    return wheel::Name{file.substr(0, dash), file.substr(dash + 1, file.size() - ending.size() - dash - 1)};
+  }
+  return fail("Invalid file name: {} is neither a wheel nor an sdist", file);
+}
+
 bool is_other_index(std::string_view url) {
   return !trim(url).empty() && !to_lower(trim(url)).starts_with("https://upload.pypi.org/");
 }
@@ -84,10 +88,13 @@ Strings pypi_objections(const std::string& file, uint64_t size) {
   Strings reasons;
   if (name.version.contains('+')) reasons.emplace_back("a local version");
   for (const auto& platform : name.platforms) {
-    if (platform == "linux_x86_64" || platform == "linux_aarch64")
-      reasons.push_back("the platform " + platform);
+    if (!is_pypi_platform(platform)) reasons.push_back("the platform " + platform);
   }
-  if (size > default_pypi_limit) reasons.emplace_back("over 100 MiB, unless the project's limit was raised");
+  if (const auto normal = replace_all(wheel::normal_project(name.project), "-", "_"); normal != name.project)
+    reasons.push_back(fmt::format("a file name that does not start with \"{}-\"", normal));
+  if (file.ends_with(".zip")) reasons.emplace_back("an sdist that is not a .tar.gz file");
+  if (size > default_pypi_file_limit)
+    reasons.emplace_back("over 100 MiB, unless the project's limit was raised");
   return reasons;
 }
 

@@ -3,8 +3,14 @@
 #pragma once
 
 #include "forge/server/forge_server.hpp"
+#include "wheel/packaging/name.hpp"
 
 namespace wheelmill::forge {
+
+inline constexpr uint64_t default_pypi_file_limit = uint64_t{100} << 20;
+
+// Parses the file name of a wheel or an sdist. For an sdist, the result has no tags.
+Result<wheel::Name> parse_package_name(const std::string& file);
 
 // Fills in the repository, and takes a missing project or version from the file name. Returns false if this
 // run has already uploaded different contents under that name.
