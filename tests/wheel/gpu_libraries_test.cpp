@@ -37,7 +37,13 @@ RC_GTEST_PROP(WheelGpuLibraries, ADamagedNameGivesAValidRange, ()) {
   const auto name = damaged(*rc::gen::element<std::string>("libcufft-1a2b3c4d.so.11", "nvrtc64_120_0.dll"));
   const auto toolkits = toolkits_of(name).value_or(Toolkits{});
   RC_ASSERT(0 <= toolkits.oldest && toolkits.oldest <= toolkits.newest);
-  RC_ASSERT(!has_bundled_name(name) || name.contains('-'));
+}
+
+TEST(WheelProviders, ABundledLibraryHasAHashInItsName) {
+  for (const auto* name : {"libgomp-a34b3233.so.1", "libz.622bbd06.so.1", "libopenblas-r0-1a2b3c4d.3.20.so"})
+    EXPECT_TRUE(has_bundled_name(name)) << name;
+  for (const auto* name : {"libglib-2.0.so.0", "libnvidia-ml.so.1", "libnvrtc-builtins.so.12.8", ""})
+    EXPECT_FALSE(has_bundled_name(name)) << name;
 }
 
 }  // namespace

@@ -145,6 +145,17 @@ def test_a_missing_library_that_may_do_no_harm_is_a_warning(mill, tmp_path):
     assert audit(elsewhere) == audit(unreachable | {"demo/_D.so": module()}) == ["error missing-library"]
 
 
+def test_a_zlib_newer_than_the_tags(mill, tmp_path):
+    (tmp_path / "versions").write_text("ZLIB_1.2.9 { crc32_z; };")
+    zlib = library('extern "C" void crc32_z() {}', "libz.so.1", f"-Wl,--version-script={tmp_path}/versions")
+    source = 'extern "C" { void crc32_z(); void PyInit__C() { crc32_z(); } }'
+    files = {MODULE: library(source, "_C.so", "-xnone", zlib).read_bytes()}
+    wheel = make_wheel(tmp_path, files, tag=f"py3-none-manylinux2014_{MACHINE}")
+    [finding] = mill.audit(wheel)
+    assert finding.startswith("warning glibc: not every system") and "ZLIB_1.2.9" in finding
+    assert mill.inspect(wheel)["manylinux"] == "manylinux_2_27"
+
+
 def with_segment(data, kind, field, change):
     """Change the field at an offset in the last program header of a kind."""
     data = bytearray(data)

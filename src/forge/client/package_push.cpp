@@ -54,7 +54,7 @@ Twine::Twine(const std::string& url, const std::string& releases)
 }
 
 std::string Twine::pypi_index() const {
-  const auto given = environment_value("WHEELMILL_PYPI_INDEX");
+  auto given = environment_value("WHEELMILL_PYPI_INDEX");
   if (!is_pypi_ || given == "none") return {};
   if (!given.empty()) return given;
   const bool is_test = destination_.contains("test.pypi.org") || destination_.contains("\"testpypi\"");

@@ -66,9 +66,9 @@ bool Providers::is_of_requirement(std::string_view library) const {
 
 bool has_bundled_name(std::string_view library) {
   constexpr size_t hash_length = 8;
-  const auto parts = split(library, '-');
-  return std::ranges::any_of(parts.begin() + 1, parts.end(), [](std::string_view part) {
-    return part.find_first_not_of("0123456789abcdef") == hash_length && part[hash_length] == '.';
+  const auto dotted = replace_all(library, "-", ".");
+  return std::ranges::any_of(split(dotted, '.'), [](std::string_view part) {
+    return part.size() == hash_length && part.find_first_not_of("0123456789abcdef") == std::string_view::npos;
   });
 }
 

@@ -39,7 +39,8 @@ class Providers {
   Strings requirements_;
 };
 
-// Whether the name has the hash that auditwheel gives to a bundled library, as in libgomp-a34b3233.so.1.
+// Whether the name has the hash that marks a bundled library, as in libgomp-a34b3233.so.1 or
+// libz.622bbd06.so.1.
 bool has_bundled_name(std::string_view library);
 
 }  // namespace wheelmill::wheel

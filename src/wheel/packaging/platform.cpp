@@ -8,29 +8,31 @@
 namespace wheelmill::wheel {
 namespace {
 
-// The versions of GCC's libraries that every system of one manylinux version provides. The data comes from
-// the x86_64 policies of PyPA's auditwheel.
+// The versions of GCC's libraries and of zlib that every system of one manylinux version provides. The data
+// comes from the x86_64 policies of PyPA's auditwheel.
 struct ManylinuxPolicy {
   int glibc;    // 2.N
   int glibcxx;  // 3.4.N
   int cxxabi;   // 1.3.N
   std::string_view gcc;
+  std::string_view zlib;
 };
 
-constexpr std::array<ManylinuxPolicy, 13> manylinux_policies{{
-    {5, 8, 1, "4.2"},
-    {12, 13, 3, "4.3"},
-    {17, 19, 7, "4.8"},
-    {24, 22, 10, "4.8"},
-    {26, 22, 10, "4.8"},
-    {27, 24, 11, "7"},
-    {28, 24, 11, "7"},
-    {31, 28, 12, "7"},
-    {34, 29, 13, "7"},
-    {35, 30, 13, "12"},
-    {36, 30, 13, "12"},
-    {38, 30, 13, "12"},
-    {39, 33, 15, "14"},
+constexpr std::array<ManylinuxPolicy, 14> manylinux_policies{{
+    {5, 8, 1, "4.2", "0"},
+    {12, 13, 3, "4.3", "1.2.2.4"},
+    {17, 19, 7, "4.8", "1.2.5.2"},
+    {24, 22, 10, "4.8", "1.2.5.2"},
+    {26, 22, 10, "4.8", "1.2.5.2"},
+    {27, 24, 11, "7", "1.2.9"},
+    {28, 24, 11, "7", "1.2.9"},
+    {31, 28, 12, "7", "1.2.9"},
+    {34, 29, 13, "7", "1.2.9"},
+    {35, 30, 13, "12", "1.2.9"},
+    {36, 30, 13, "12", "1.2.9"},
+    {37, 30, 13, "12", "1.2.12"},
+    {38, 30, 13, "12", "1.2.12"},
+    {39, 33, 15, "14", "1.2.12"},
 }};
 
 // The libraries of every manylinux version, from the same policies.
@@ -97,8 +99,9 @@ SystemNeeds system_needs(const Binary& binary) {
   for (const auto& [library, name] : binary.versions) {
     const auto family = name.substr(0, name.find('_'));
     // Match exact names, because a bundled copy such as libstdc++-6f1a2b3c.so.6 is not a system library.
-    const bool gcc = library == "libstdc++.so.6" || library == "libgcc_s.so.1";
-    if (family == name || (family != "GLIBC" && !gcc)) continue;
+    const bool of_system =
+        library == "libstdc++.so.6" || library == "libgcc_s.so.1" || library == "libz.so.1";
+    if (family == name || (family != "GLIBC" && !of_system)) continue;
     const auto version = parse_version(name == "GLIBC_ABI_DT_RELR" ? "2.36" : name.substr(family.size() + 1));
     if (version) raise_need(needs, family, *version);
   }
@@ -126,7 +129,8 @@ std::optional<Series> oldest_manylinux(const SystemNeeds& needs) {
   const auto glibc = glibc_of(needs).value_or(Series{});
   for (const auto& policy : manylinux_policies) {
     if (!within("GLIBCXX", {.release = {3, 4, policy.glibcxx}}) ||
-        !within("CXXABI", {.release = {1, 3, policy.cxxabi}}) || !within("GCC", *parse_version(policy.gcc))) {
+        !within("CXXABI", {.release = {1, 3, policy.cxxabi}}) || !within("GCC", *parse_version(policy.gcc)) ||
+        !within("ZLIB", *parse_version(policy.zlib))) {
       continue;
     }
     const Series series{2, policy.glibc};

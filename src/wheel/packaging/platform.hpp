@@ -36,7 +36,8 @@ struct MacTag {
 
 std::optional<MacTag> parse_mac_tag(std::string_view tag);
 
-// The newest required symbol version in each family of system libraries: GLIBC, GLIBCXX, CXXABI and GCC.
+// The newest required symbol version in each family of system libraries: GLIBC, GLIBCXX, CXXABI, GCC and
+// ZLIB.
 using SystemNeeds = std::map<std::string, Version, std::less<>>;
 
 SystemNeeds system_needs(const Binary& binary);

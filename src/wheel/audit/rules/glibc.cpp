@@ -43,8 +43,8 @@ bool check_glibc_limit(const AuditInput& input, Series limit, const std::string&
   return false;
 }
 
-void check_gcc_libraries(const AuditInput& input, Series promised, const std::string& platform,
-                         RuleResults& results) {
+void check_other_libraries(const AuditInput& input, Series promised, const std::string& platform,
+                           RuleResults& results) {
   const auto needs = system_needs(input.contents.binaries);
   const auto oldest = oldest_manylinux(needs);
   if (!oldest || *oldest <= promised) return;
@@ -55,8 +55,7 @@ void check_gcc_libraries(const AuditInput& input, Series promised, const std::st
   for (const auto& [family, version] : without_glibc) {
     if (oldest_manylinux({{family, version}}) > promised) versions.push_back(family + "_" + to_text(version));
   }
-  results.warning(fail("not every system of {} has {}, which the wheel needs from GCC's libraries", platform,
-                       some_of(versions))
+  results.warning(fail("not every system of {} has {}, which the wheel needs", platform, some_of(versions))
                       .help("use manylinux_2_{} or later as the tag, or build in a manylinux container",
                             oldest->second.value_or(0)));
 }
@@ -74,7 +73,7 @@ void check_glibc(const AuditInput& input, RuleResults& results) {
   if (!promises.empty()) {
     const auto& [glibc, platform] = *promises.begin();
     if (check_glibc_limit(input, glibc, fmt::format("the tag {} promises", platform), results)) {
-      check_gcc_libraries(input, glibc, platform, results);
+      check_other_libraries(input, glibc, platform, results);
     }
   }
   if (input.glibc) check_glibc_limit(input, *input.glibc, "the wheel must run on", results);
