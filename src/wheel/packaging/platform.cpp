@@ -8,30 +8,40 @@
 namespace wheelmill::wheel {
 namespace {
 
-// The versions of GCC's libraries that every system of one manylinux version provides. The data comes from
-// the x86_64 policies of PyPA's auditwheel.
+// The versions of GCC's libraries and of zlib that every system of one manylinux version provides. The data
+// comes from the x86_64 policies of PyPA's auditwheel.
 struct ManylinuxPolicy {
   int glibc;    // 2.N
   int glibcxx;  // 3.4.N
   int cxxabi;   // 1.3.N
   std::string_view gcc;
+  std::string_view zlib;
 };
 
-constexpr std::array<ManylinuxPolicy, 13> manylinux_policies{{
-    {5, 8, 1, "4.2"},
-    {12, 13, 3, "4.3"},
-    {17, 19, 7, "4.8"},
-    {24, 22, 10, "4.8"},
-    {26, 22, 10, "4.8"},
-    {27, 24, 11, "7"},
-    {28, 24, 11, "7"},
-    {31, 28, 12, "7"},
-    {34, 29, 13, "7"},
-    {35, 30, 13, "12"},
-    {36, 30, 13, "12"},
-    {38, 30, 13, "12"},
-    {39, 33, 15, "14"},
+constexpr std::array<ManylinuxPolicy, 14> manylinux_policies{{
+    {5, 8, 1, "4.2", "0"},
+    {12, 13, 3, "4.3", "1.2.2.4"},
+    {17, 19, 7, "4.8", "1.2.5.2"},
+    {24, 22, 10, "4.8", "1.2.5.2"},
+    {26, 22, 10, "4.8", "1.2.5.2"},
+    {27, 24, 11, "7", "1.2.9"},
+    {28, 24, 11, "7", "1.2.9"},
+    {31, 28, 12, "7", "1.2.9"},
+    {34, 29, 13, "7", "1.2.9"},
+    {35, 30, 13, "12", "1.2.9"},
+    {36, 30, 13, "12", "1.2.9"},
+    {37, 30, 13, "12", "1.2.12"},
+    {38, 30, 13, "12", "1.2.12"},
+    {39, 33, 15, "14", "1.2.12"},
 }};
+
+// The libraries of every manylinux version, from the same policies.
+constexpr std::array manylinux_libraries{
+    "libc.so.6",           "libm.so.6",          "libdl.so.2",   "librt.so.1",      "libpthread.so.0",
+    "libutil.so.1",        "libnsl.so.1",        "libanl.so.1",  "libresolv.so.2",  "libstdc++.so.6",
+    "libgcc_s.so.1",       "libatomic.so.1",     "libz.so.1",    "libGL.so.1",      "libICE.so.6",
+    "libSM.so.6",          "libX11.so.6",        "libXext.so.6", "libXrender.so.1", "libglib-2.0.so.0",
+    "libgobject-2.0.so.0", "libgthread-2.0.so.0"};
 
 void raise_need(SystemNeeds& needs, const std::string& family, const Version& version) {
   auto& newest = needs[family];
@@ -57,6 +67,20 @@ std::optional<LinuxTag> parse_linux_tag(std::string_view tag) {
   return parsed;
 }
 
+bool is_only_for_musl(const Strings& platforms) {
+  return std::ranges::all_of(platforms, [](const auto& tag) { return tag.starts_with("musllinux_"); });
+}
+
+bool is_system_library(const LinuxTag& tag, std::string_view library) {
+  const bool of_musl = library == "libc.so" || library.starts_with("libc.musl-") ||
+                       library.starts_with("ld-musl-") || library == "libz.so.1";
+  if (tag.musl || (of_musl && !tag.glibc)) return of_musl;
+  if (library == "libexpat.so.1") return !tag.glibc || *tag.glibc >= Series{2, 12};
+  if (library == "libmvec.so.1") return !tag.glibc || *tag.glibc >= Series{2, 24};
+  return library.starts_with("ld-linux") || library.starts_with("ld64.so.") ||
+         std::ranges::count(manylinux_libraries, library) > 0;
+}
+
 std::optional<MacTag> parse_mac_tag(std::string_view tag) {
   if (!take_prefix(tag, "macosx_")) return std::nullopt;
   const int major = small_number(take_digits(tag));
@@ -75,8 +99,9 @@ SystemNeeds system_needs(const Binary& binary) {
   for (const auto& [library, name] : binary.versions) {
     const auto family = name.substr(0, name.find('_'));
     // Match exact names, because a bundled copy such as libstdc++-6f1a2b3c.so.6 is not a system library.
-    const bool gcc = library == "libstdc++.so.6" || library == "libgcc_s.so.1";
-    if (family == name || (family != "GLIBC" && !gcc)) continue;
+    const bool of_system =
+        library == "libstdc++.so.6" || library == "libgcc_s.so.1" || library == "libz.so.1";
+    if (family == name || (family != "GLIBC" && !of_system)) continue;
     const auto version = parse_version(name == "GLIBC_ABI_DT_RELR" ? "2.36" : name.substr(family.size() + 1));
     if (version) raise_need(needs, family, *version);
   }
@@ -104,7 +129,8 @@ std::optional<Series> oldest_manylinux(const SystemNeeds& needs) {
   const auto glibc = glibc_of(needs).value_or(Series{});
   for (const auto& policy : manylinux_policies) {
     if (!within("GLIBCXX", {.release = {3, 4, policy.glibcxx}}) ||
-        !within("CXXABI", {.release = {1, 3, policy.cxxabi}}) || !within("GCC", *parse_version(policy.gcc))) {
+        !within("CXXABI", {.release = {1, 3, policy.cxxabi}}) || !within("GCC", *parse_version(policy.gcc)) ||
+        !within("ZLIB", *parse_version(policy.zlib))) {
       continue;
     }
     const Series series{2, policy.glibc};
