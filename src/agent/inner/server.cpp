@@ -11,6 +11,7 @@
 #include "agent/inner/listen.hpp"
 #include "agent/inner/paths.hpp"
 #include "agent/inner/terminal.hpp"
+#include "agent/protocol/file_batch.hpp"
 #include "agent/protocol/protocol.hpp"
 #include "base/codec.hpp"
 #include "base/files.hpp"
@@ -67,6 +68,16 @@ Reply answer(const ReadFile& request, Channel& channel) {
   while (const size_t count = TRY(read_some(file.get(), buffer))) {
     if (!channel.send({buffer.data(), count})) return fail("stopped reading {}", request.path);
   }
+  return "";
+}
+
+Reply answer(const WriteFiles& request, Channel& channel) {
+  if (!TRY(receive_batch(channel, request.paths))) return fail("stopped writing the job's files");
+  return "";
+}
+
+Reply answer(const ReadFiles& request, Channel& channel) {
+  TRY(send_batch(channel, request.paths, channel.stop_token()));
   return "";
 }
 

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "agent/protocol/file_batch.hpp"
 #include "base/codec.hpp"
 #include "base/files.hpp"
 
@@ -106,6 +107,23 @@ Result<> Client::fetch_file(const std::string& path, const std::string& local, c
   };
   TRY(stream_file(path, write, stop));
   return written;
+}
+
+Result<> Client::send_files(const Strings& local, const Strings& paths, const std::stop_token& stop) {
+  auto channel = open(WriteFiles{paths});
+  TRY(send_batch(channel, local, stop));
+  channel.end();
+  return succeeded(channel);
+}
+
+Result<> Client::fetch_files(const Strings& paths, const Strings& local, const std::stop_token& stop,
+                             const Sink& watch) {
+  auto channel = open(ReadFiles{paths});
+  const std::stop_callback on_stop(stop, [&] { channel.stop(); });
+  const bool complete = TRY(receive_batch(channel, local, watch));
+  TRY(succeeded(channel));
+  if (!complete) return fail("stopped reading the job's files");
+  return {};
 }
 
 Result<std::string> Client::read_file(const std::string& path) {

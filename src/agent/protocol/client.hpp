@@ -30,6 +30,10 @@ class Client {
   // If `watch` is given, it also receives the file's contents.
   Result<> fetch_file(const std::string& path, const std::string& local, const std::stop_token& stop,
                       const Sink& watch = {});
+  // For many files, these are much faster than a call for each. The two lists are in the same order.
+  Result<> send_files(const Strings& local, const Strings& paths, const std::stop_token& stop);
+  Result<> fetch_files(const Strings& paths, const Strings& local, const std::stop_token& stop,
+                       const Sink& watch = {});
   Result<std::string> read_file(const std::string& path);
   Result<Strings> find_files(const FindFiles& request);
   Result<Strings> find_paths(const FindPaths& request);

@@ -21,7 +21,7 @@
 namespace wheelmill::agent {
 
 // Increase the number whenever a type in this file or in job_spec.hpp changes.
-inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 10";
+inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 11";
 
 // A status report that the outer agent sends while the job is starting.
 struct Progress {
@@ -117,6 +117,19 @@ struct ReadFile {
   static auto fields(auto& self) { return std::tie(self.path); }
 };
 
+// These two copy many files at once. file_batch.hpp describes the channel's data.
+struct WriteFiles {
+  Strings paths;
+
+  static auto fields(auto& self) { return std::tie(self.paths); }
+};
+
+struct ReadFiles {
+  Strings paths;
+
+  static auto fields(auto& self) { return std::tie(self.paths); }
+};
+
 // Returns the Strings from `find_files` in base/glob.hpp.
 struct FindFiles {
   std::string patterns;
@@ -179,6 +192,6 @@ struct ReadActivity {
 };
 
 using Request = std::variant<Execute, WriteFile, ReadFile, FindFiles, FindPaths, MakeDirectory, Lock, Listen,
-                             Interact, TerminalSize, LeaveFiles, Heartbeat, ReadActivity>;
+                             Interact, TerminalSize, LeaveFiles, Heartbeat, ReadActivity, WriteFiles, ReadFiles>;
 
 }  // namespace wheelmill::agent

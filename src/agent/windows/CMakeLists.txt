@@ -10,7 +10,7 @@ set(src ${CMAKE_CURRENT_SOURCE_DIR}/../..)
 set(base codec encoding error fd files format glob text windows_text)
 list(TRANSFORM base REPLACE .+ ${src}/base/\\0.cpp)
 set(agent inner/execute inner/paths inner/server isolation/credentials isolation/network_settings no_compiles
-    protocol/greeting protocol/stream)
+    protocol/file_batch protocol/greeting protocol/stream)
 list(TRANSFORM agent REPLACE .+ ${src}/agent/\\0.cpp)
 file(GLOB own CONFIGURE_DEPENDS *.cpp)
 

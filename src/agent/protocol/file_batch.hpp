@@ -1,0 +1,20 @@
+// Copies many files through one channel. A request for each file would cost a round trip and a thread.
+//
+// Both sides know the list of files, so the channel carries only their contents, in order. A file is a series
+// of pieces. Each piece starts with its 32-bit size, and an empty piece ends the file.
+#pragma once
+
+#include <functional>
+
+#include "agent/protocol/stream.hpp"
+#include "base/text.hpp"
+
+namespace wheelmill::agent {
+
+// Both functions return false if the other end stopped before the last file was complete.
+Result<bool> send_batch(Channel& channel, const Strings& paths, const std::stop_token& stop);
+// Creates the files' parent directories. If `watch` is given, it also receives the files' contents.
+Result<bool> receive_batch(Channel& channel, const Strings& paths,
+                           const std::function<void(std::string_view)>& watch = {});
+
+}  // namespace wheelmill::agent
