@@ -68,10 +68,13 @@ Result<std::vector<store::Artifact>> choose(Step& step) {
 }
 
 Result<> send_files(Step& step, const std::string& local, const Strings& files, const std::string& target) {
+  Strings sources;
+  Strings targets;
   for (const auto& file : files) {
-    TRY(step.job().send_file(join_path(local, file), join_path(target, file), step.stop()));
+    sources.push_back(join_path(local, file));
+    targets.push_back(join_path(target, file));
   }
-  return {};
+  return step.job().send_files(sources, targets, step.stop());
 }
 
 // Copies an artifact into the job, and returns the number of files. As in the real action, `skip-decompress`

@@ -61,15 +61,16 @@ Result<> run_upload_artifact(Step& step) {
   const auto root = archive ? artifact_root(search_roots(globs), files) : parent_path(files.front());
 
   const auto staged = TRY(TemporaryDirectory::create(step.services().scratch));
-  hash::Sha256 digest;
   Strings paths;
+  Strings copies;
   for (const auto& file : files) {
     const auto& path =
         paths.emplace_back(file.substr(root == "/" ? 1 : std::min(root.size() + 1, file.size())));
     TRY(store::check_artifact_path(path));
-    TRY(step.job().fetch_file(file, join_path(staged.path(), path), step.stop(),
-                              [&](std::string_view piece) { digest.add(piece); }));
+    copies.push_back(join_path(staged.path(), path));
   }
+  hash::Sha256 digest;
+  TRY(step.job().fetch_files(files, copies, step.stop(), [&](std::string_view piece) { digest.add(piece); }));
 
   const auto if_present = step.major_version() <= 3     ? store::IfPresent::merge
                           : TRY(step.flag("overwrite")) ? store::IfPresent::replace
