@@ -23,9 +23,13 @@ Result<json::Value> pass_inputs(const workflow::Job& job, const expr::Scope& sco
   const auto with = TRY(workflow::evaluate(job.call->with, scope));
   for (const auto& input : trigger.inputs) {
     const auto* value = with.object().find(input.name.text);
-    // For an input that is not a string, null means that the default applies.
-    if (value == nullptr || (value->is(json::Kind::null) && input.type != workflow::InputType::string))
-      continue;
+    if (value == nullptr) continue;
+    if (const auto fits = workflow::check_input_type(input, *value); !fits) {
+      const auto& written = job.call->with[input.name.text];
+      return workflow::error_at(written ? written : job.call->with,
+                                fail("invalid input \"{}\": {}", input.name.text, fits.error().message)
+                                    .help("{}", fits.error().help));
+    }
     given[input.name.text] = json::to_text(*value);
   }
   return plan::resolve_inputs(callee, {"workflow_call", "", &trigger}, given, scope);

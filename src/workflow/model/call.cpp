@@ -78,10 +78,7 @@ class Checker {
       for (const auto& input : declared) {
         if (entry.value.form != Form::literal || !equal_ignoring_case(input.name.text, entry.key.text))
           continue;
-        const Shape shape{.boolean = input.type == InputType::boolean,
-                          .number = input.type == InputType::number,
-                          .string = input.type == InputType::string};
-        if (auto fits = fit_scalar(shape, entry.value.literal); !fits)
+        if (auto fits = check_input_type(input, entry.value.literal); !fits)
           report(entry.value.span, Failure(fits.error()));
       }
     }
@@ -110,6 +107,14 @@ const Template& permissions_of(const Workflow& workflow, const Job& job, const T
   if (job.permissions) return job.permissions;
   // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the result refers to an argument.
   return workflow.permissions ? workflow.permissions : from_caller;
+}
+
+Result<> check_input_type(const Input& input, const json::Value& value) {
+  const Shape shape{.boolean = input.type == InputType::boolean,
+                    .number = input.type == InputType::number,
+                    .string = input.type == InputType::string};
+  TRY(fit_scalar(shape, value));
+  return {};
 }
 
 std::vector<Error> check_call(const Workflow& caller, const Job& job, const Template& granted,
