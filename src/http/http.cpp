@@ -37,10 +37,10 @@ class RequestReader {
     for (const auto& field : parser_.get())
       request.headers[to_lower(string_of(field.name_string()))] = string_of(field.value());
     for (const auto pair : split(std::string_view(target).substr(std::min(mark + 1, target.size())), '&')) {
-      const size_t sign = pair.find('=');
-      if (sign == std::string_view::npos) continue;
+      if (pair.empty()) continue;
+      const size_t sign = std::min(pair.find('='), pair.size());
       request.query[from_percent_encoded(pair.substr(0, sign))] =
-          from_percent_encoded(replace_all(pair.substr(sign + 1), "+", " "));
+          from_percent_encoded(replace_all(pair.substr(std::min(sign + 1, pair.size())), "+", " "));
     }
     parser_.eager(true);
     return request;
