@@ -2,6 +2,7 @@
 
 #include "agent/protocol/tunnel.hpp"
 #include "base/encoding.hpp"
+#include "forge/services/s3_service.hpp"
 #include "forge/services/services.hpp"
 #include "json/json.hpp"
 
@@ -35,6 +36,7 @@ struct Access::Server {
     const bool keyed = same_secret(std::string_view(request.path).substr(0, key.size()), key);
     if (!keyed && !by_socket) return site.answer(request);
     if (keyed) request.path.erase(0, key.size());
+    if (keyed && request.path.starts_with(s3_path)) return answer_s3(grant, forge_server.publishing, request);
     return forge_server.answer(request, keyed && by_socket);
   }
 

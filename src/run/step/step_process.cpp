@@ -50,6 +50,14 @@ Result<> take_command_files(StepState& step, const Strings& taken) {
   return {};
 }
 
+void redirect_s3(const JobState& job, StringMap& environment) {
+  const auto& options = job.shared.options;
+  if (options.environment.contains(forge::s3_endpoint_variable)) return;
+  Strings services;
+  for (const auto& service : job.session.place().services) services.push_back(service.name);
+  job.actions.forge().redirects().apply_to_s3(environment, options.secrets, services);
+}
+
 }  // namespace
 
 StringMap process_environment(const StepState& step) {
@@ -61,6 +69,7 @@ StringMap process_environment(const StepState& step) {
   environment["GITHUB_ACTIONS"] = "true";
   add_github_variables(step.github, environment);
   step.job.actions.forge().redirects().apply(environment);
+  redirect_s3(step.job, environment);
   for (const auto& [name, value] : step.scope.contexts.find("runner")->object()) {
     environment["RUNNER_" + to_upper(name)] = json::to_text(value);
   }
