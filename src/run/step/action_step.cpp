@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "run/step/builtin_step.hpp"
 #include "run/step/container_step.hpp"
+#include "run/step/real_checkout.hpp"
 #include "run/step/step_process.hpp"
 #include "run/step/steps.hpp"
 
@@ -84,9 +85,12 @@ Result<> run_stage(StepState& state, const workflow::UsesStep& call, const Actio
   if (node == nullptr && job.session.place().is_windows()) return fail("a Docker action needs Linux");
   if (node == nullptr) return run_container_step(state, call, definition, inputs);
   const auto* hook = hook_of(definition.action, state.task.stage);
-  return run_process(
-      state, {.arguments = {TRY(job.actions.node(node->version)),
-                            join_path(definition.directory, hook != nullptr ? hook->entry : node->main)}});
+  agent::Execute program{
+      .arguments = {TRY(job.actions.node(node->version)),
+                    join_path(definition.directory, hook != nullptr ? hook->entry : node->main)}};
+  if (state.task.stage == Stage::main && checks_out_own_repository(state, call.uses, inputs))
+    return run_real_checkout(state, std::move(program), inputs);
+  return run_process(state, std::move(program));
 }
 
 Result<std::shared_ptr<Frame>> enter_composite(const StepState& state, const ActionDefinition& definition,
