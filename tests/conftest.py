@@ -24,6 +24,7 @@ SLOW_TESTS = """
     install/test_install.py report/test_live_view.py report/test_report.py report/test_served_runs.py
     run/test_kills.py run/test_waits.py scaffold/test_init.py wheel/test_audit.py wheel/test_gpu_code.py
     wheel/test_retag.py wheel/test_torch_pin.py
+    actions/test_setup_uv.py forge/test_s3.py
     compile/test_any_python.py compile/test_device_keys.py
 """
 

@@ -29,6 +29,12 @@ Result<agent::Channel> Step::lock(const std::string& path, std::string holder) {
   return job().lock(path, stop());
 }
 
+void Step::did_nothing(std::string_view reason) {
+  const auto text = fmt::format("{} did nothing: {}", name(), reason);
+  log(text);
+  note(text);
+}
+
 std::string Step::home() const { return place().from_workflow(variable("HOME")); }
 
 std::string Step::resolve(std::string_view written) const {

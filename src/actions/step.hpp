@@ -10,6 +10,7 @@
 #include "agent/protocol/client.hpp"
 #include "store/caches.hpp"
 #include "store/runs/artifacts.hpp"
+#include "workflow/action_version.hpp"
 
 namespace wheelmill::store {
 class Publisher;
@@ -50,8 +51,8 @@ class Step {
   virtual std::string_view name() const = 0;
   // Returns the input without surrounding whitespace, or its default if the workflow does not set it.
   virtual std::string input(std::string_view name) const = 0;
-  // Returns the N of `@vN`. A commit or a branch counts as the newest version.
-  virtual int major_version() const = 0;
+  // The release that the step names. A branch or an unknown commit counts as the newest one.
+  virtual workflow::ActionVersion version() const = 0;
   // Returns an environment variable as a program in this step would see it.
   virtual std::string variable(std::string_view name) const = 0;
 
@@ -91,6 +92,7 @@ class Step {
   // The values that the main stage passes to the post stage.
   virtual StringMap& saved_state() = 0;
 
+  bool is_before(workflow::ActionVersion release) const { return version() < release; }
   Result<std::string> required(std::string_view name) const;
   // Returns a boolean input. An empty input is false, and any text other than true or false is an error.
   Result<bool> flag(std::string_view name) const;
@@ -99,6 +101,8 @@ class Step {
   // Takes a lock that all jobs on the machine share, until the result is destroyed. `holder` describes who
   // else may hold the lock, for the message about the wait.
   Result<agent::Channel> lock(const std::string& path, std::string holder);
+  // Says in the log and in the run's summary that the action did nothing, and why.
+  void did_nothing(std::string_view reason);
   std::string home() const;
   // Makes a path from the workflow absolute. It expands `~`, and resolves a relative path from the workspace.
   std::string resolve(std::string_view written) const;

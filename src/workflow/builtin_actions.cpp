@@ -16,6 +16,21 @@ const Item* find_by_name(const std::vector<Item>& items, std::string_view name) 
   return found == items.end() ? nullptr : &*found;
 }
 
+Result<> check_available(const BuiltinAction& action, std::string_view noun, const Availability* known,
+                         ActionVersion version) {
+  if (known == nullptr) return {};
+  if (version < known->added) {
+    return fail("{} has the {} \"{}\" only from {} on", action.name, noun, known->name, tag_of(known->added))
+        .help("use a later version of the action");
+  }
+  if (known->removed && version >= *known->removed) {
+    return fail("{} has the {} \"{}\" only before {}", action.name, noun, known->name,
+                tag_of(*known->removed))
+        .help("remove the {}, or use an earlier version of the action", noun);
+  }
+  return {};
+}
+
 }  // namespace
 
 const std::vector<BuiltinAction>& builtin_actions() {
@@ -33,6 +48,14 @@ const BuiltinAction* find_builtin_action(std::string_view name) {
 
 const BuiltinInput* find_builtin_input(const BuiltinAction& action, std::string_view name) {
   return find_by_name(action.inputs, name);
+}
+
+Result<> check_input_version(const BuiltinAction& action, std::string_view name, ActionVersion version) {
+  return check_available(action, "input", find_by_name(action.input_versions, name), version);
+}
+
+Result<> check_output_version(const BuiltinAction& action, std::string_view name, ActionVersion version) {
+  return check_available(action, "output", find_by_name(action.output_versions, name), version);
 }
 
 Result<> check_builtin_input(const BuiltinAction& action, std::string_view name, std::string_view value) {

@@ -15,6 +15,8 @@ class Findings {
   Findings(std::string file, Diagnostics& into) : file_(std::move(file)), into_(into) {}
 
   const std::string& file() const { return file_; }
+  // The decoded text of the file.
+  std::string_view text() const { return into_.text; }
   // The number of errors so far. Warnings are not counted.
   size_t count() const { return errors_; }
 

@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 
-from cli.scratch_project import WORKFLOW
+from cli.scratch_project import WORKFLOW, marks_in
 
 SHOW = """
     - uses: actions/checkout@v4
@@ -170,7 +170,7 @@ jobs:
   a:
     runs-on: ubuntu-latest
     steps:
-      - {uses: actions/checkout@v4, with: {fetch-depth: 0}}
+      - {uses: actions/checkout@v7, with: {fetch-depth: 0}}
       - run: echo @@$GITHUB_REF $(git describe --abbrev=0) $(git diff --name-only origin/main...)
 """
     project.env["GIT_COMMITTER_DATE"] = "2020-01-01T00:00:00Z"
@@ -182,3 +182,45 @@ jobs:
     assert project.marks("--ref", "refs/tags/v2") == ["refs/tags/v2 v2"]
     project.write({"new": ""})
     assert project.marks("--event", "pull_request") == ["refs/pull/1/merge v1 new"]
+
+
+def test_old_releases_have_their_bugs_with_tags(project):
+    project.commit({})
+    project.git("tag", "--annotate", "--message=v1", "v1")
+    project.commit_steps("""
+        - {uses: actions/checkout@v4, with: {path: a, fetch-depth: 0}}
+        - {uses: actions/checkout@v4, with: {path: b, ref: v2}}
+        - {uses: actions/checkout@v6.0.1, with: {path: c, ref: main, fetch-tags: true}}
+        - {uses: actions/checkout@v6.0.2, with: {path: d, fetch-tags: true}}
+        - run: for d in *; do echo @@$(git -C $d tag --format='%(refname:short):%(objecttype)'); done
+        - {uses: actions/checkout@v4, with: {fetch-tags: true}}
+    """)
+    project.git("tag", "--annotate", "--message=v2", "v2")
+    output = project.call("run", "--ref", "v2", status=1)
+    assert marks_in(output) == ["v1:tag v2:commit", "v2:tag", "v2:tag", "v1:tag v2:tag"]
+    assert "before v6.0.2, actions/checkout fails for a tag when `fetch-tags` is true" in output
+
+
+# Runs git as the real action does.
+FETCHING_ACTION = {
+    "action.yml": "inputs: {path: {}}\nruns: {using: node20, main: main.js}\n",
+    "main.js": """require("child_process").execSync(`
+        url=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY
+        git init -q $INPUT_PATH && cd $INPUT_PATH && git remote add origin $url &&
+        git fetch -q --depth=1 origin +$GITHUB_SHA:refs/remotes/origin/main && git checkout -q main
+    `, {stdio: "inherit"})""",
+}
+
+
+def test_the_real_action_finds_the_local_repository(project, need):
+    need(shutil.which("node"), "node")
+    action = project.folder / "action"
+    project.commit(FETCHING_ACTION, action)
+    project.git("tag", "v7", folder=action)
+    project.commit_steps("""
+        - {uses: actions/checkout@v7, with: {path: here}}
+        - run: cd here; git fetch -q --unshallow; echo @@$(cat a.txt) $(git remote get-url origin)
+    """)
+    project.write({"a.txt": "uncommitted"})
+    options = ("--no-builtin", "--offline", "--repository", "o/r", "--mirror", f"actions/checkout={action}")
+    assert project.marks(*options) == ["uncommitted https://github.com/o/r"]

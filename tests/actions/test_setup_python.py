@@ -44,6 +44,7 @@ def test_each_job_installs_into_its_own_copy(ordinary_project, version, backend)
             python -c 'import ssl, sys; assert sys.prefix == sys.base_prefix'
             test -f "$(python -c 'import sysconfig; print(sysconfig.get_path("include"))')/Python.h"
             python -m venv env && env/bin/pip --version
+            grep -q bin/pip3, "$pythonLocation"/lib/python3*/*-packages/pip-*/RECORD
             echo @@${{ steps.python.outputs.python-version }}
         """,
         {".python-version": version.rpartition(".")[0] + "\r\n"},
@@ -51,6 +52,11 @@ def test_each_job_installs_into_its_own_copy(ordinary_project, version, backend)
     )
     assert project.marks("--backend", backend) == ["probe", version] * 2
     assert subprocess.run([SYSTEM_PYTHON, "-c", "import probe"], capture_output=True).returncode != 0
+
+
+def test_an_old_release_cannot_read_newer_file_formats(project):
+    project.commit_steps("- {uses: actions/setup-python@v5, with: {python-version-file: Pipfile}}")
+    assert "use v6.0.0 or later" in project.call("run", "--offline", status=1)
 
 
 def test_a_missing_python_is_explained(project):

@@ -34,7 +34,7 @@ bool name_matches(std::string_view pattern, const std::string& name) {
 
 Result<std::vector<store::Artifact>> choose(Step& step) {
   auto artifacts = step.services().artifacts.list();
-  const bool legacy = step.major_version() <= 3;
+  const bool legacy = step.is_before({4});
   const auto name = step.input("name");
   const auto ids = replace_all(step.input("artifact-ids"), ",", " ");
   const auto pattern = step.input("pattern");
@@ -111,7 +111,7 @@ Result<> run_download_artifact(Step& step) {
   const auto artifacts = TRY(choose(step));
   const auto directory = step.resolve(step.input("path"));
   const bool flat = !step.input("name").empty() || TRY(step.flag("merge-multiple")) ||
-                    (artifacts.size() == 1 && step.major_version() >= 5);
+                    (artifacts.size() == 1 && !step.is_before({5}));
   for (const auto& artifact : artifacts) {
     const auto target = flat ? directory : join_path(directory, artifact.name);
     const size_t count = TRY(deliver(step, artifact, target));

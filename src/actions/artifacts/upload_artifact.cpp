@@ -40,6 +40,12 @@ Result<> check_storage_inputs(const Step& step) {
   return {};
 }
 
+// Releases 3.2 and 4.4 added the input. The earlier releases of each series always upload hidden files.
+Result<bool> includes_hidden_files(const Step& step) {
+  if (step.is_before({3, 2}) || (!step.is_before({4}) && step.is_before({4, 4}))) return true;
+  return step.flag("include-hidden-files");
+}
+
 Result<> run_upload_artifact(Step& step) {
   const auto patterns = step.input("path");
   if (patterns.empty()) return fail("the input \"path\" is required");
@@ -48,7 +54,7 @@ Result<> run_upload_artifact(Step& step) {
     return fail(R"(invalid input "if-no-files-found": got "{}", expected warn, error or ignore)", reaction);
   }
   TRY(check_storage_inputs(step));
-  const auto files = TRY(step.find_files(patterns, TRY(step.flag("include-hidden-files"))));
+  const auto files = TRY(step.find_files(patterns, TRY(includes_hidden_files(step))));
   if (files.empty()) return no_files(step);
 
   const bool archive = TRY(step.flag("archive"));
@@ -72,7 +78,7 @@ Result<> run_upload_artifact(Step& step) {
   hash::Sha256 digest;
   TRY(step.job().fetch_files(files, copies, step.stop(), [&](std::string_view piece) { digest.add(piece); }));
 
-  const auto if_present = step.major_version() <= 3     ? store::IfPresent::merge
+  const auto if_present = step.is_before({4})           ? store::IfPresent::merge
                           : TRY(step.flag("overwrite")) ? store::IfPresent::replace
                                                         : store::IfPresent::fail;
   const auto form = archive ? store::ArtifactForm::zip : store::ArtifactForm::file;

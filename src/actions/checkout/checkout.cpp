@@ -120,6 +120,25 @@ struct Checkout {
   }
 };
 
+// Old releases fetch the run's own tag by its commit, and leave `fetch-tags` to git's automatic following of
+// tags. git refuses to do both for one tag.
+Result<> reproduce_tag_bugs(Step& step, FetchRequest& wanted) {
+  const auto fixed = workflow::tag_of(workflow::checkout_tags_fixed);
+  if (wanted.depth > 0 && wanted.tags == FetchedTags::all) wanted.tags = FetchedTags::of_fetched_commits;
+  if (!step.input("ref").empty() || !wanted.ref.starts_with("refs/tags/")) return {};
+  if (wanted.tags == FetchedTags::of_fetched_commits) {
+    return fail(
+               "before {}, actions/checkout fails for a tag when `fetch-tags` is true: git cannot fetch both "
+               "the commit and the tag to {}",
+               fixed, wanted.ref)
+        .help("use {} or later, or `fetch-depth: 0`", fixed);
+  }
+  wanted.lightweight_tag = true;
+  step.log(
+      fmt::format("As on GitHub, actions/checkout before {} makes {} a lightweight tag", fixed, wanted.ref));
+  return {};
+}
+
 Result<> run_checkout(Step& step) {
   auto& repositories = step.services().repositories;
   const auto& source = repositories.source();
@@ -131,13 +150,14 @@ Result<> run_checkout(Step& step) {
   const auto depth =
       step.input("fetch-depth").empty() ? 1 : parse_integer(step.input("fetch-depth")).value_or(0);
   FetchRequest wanted{step.input("ref"), static_cast<int>(std::max<int64_t>(depth, 0)),
-                      TRY(step.flag("fetch-tags"))};
+                      TRY(step.flag("fetch-tags")) ? FetchedTags::all : FetchedTags::none};
   if (equal_ignoring_case(repository, source.repository)) {
     const auto event_ref = step.variable("GITHUB_REF");
     if (wanted.ref.empty()) wanted.ref = event_ref.starts_with("refs/pull/") ? event_ref : source.ref;
     // The local source is used for every pull request ref.
     if (wanted.ref.starts_with("refs/pull/")) wanted.ref = source.commit;
   }
+  if (step.is_before(workflow::checkout_tags_fixed)) TRY(reproduce_tag_bugs(step, wanted));
   const auto asked = to_lower(step.input("submodules"));
   const auto submodules = asked == "recursive" ? Submodules::recursive
                           : asked == "true"    ? Submodules::direct

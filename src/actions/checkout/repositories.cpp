@@ -54,13 +54,15 @@ Result<Fetched> fetch_into(const std::string& directory, const Origin& origin, c
   auto git = TRY(store::init_bare(directory));
   git.stop = stop;
   const auto [ref, source] = TRY(resolve(git, origin, wanted.ref));
-  Strings arguments{"-c",        "fetch.unpackLimit=1",    "-c", "protocol.version=2", "fetch", "--quiet",
-                    "--no-tags", "--no-recurse-submodules"};
+  Strings arguments{"-c",      "fetch.unpackLimit=1",    "-c", "protocol.version=2", "fetch",
+                    "--quiet", "--no-recurse-submodules"};
+  if (wanted.tags != FetchedTags::of_fetched_commits) arguments.emplace_back("--no-tags");
   arguments.push_back(wanted.depth > 0 ? fmt::format("--depth={}", wanted.depth) : "--update-shallow");
   arguments.insert(arguments.end(), {"--", origin.location,
                                      ref.empty() ? source : fmt::format("+{}:{}", source, local_ref(ref))});
   if (wanted.depth == 0) arguments.emplace_back("+refs/heads/*:refs/remotes/origin/*");
-  if (wanted.depth == 0 || wanted.tags) arguments.emplace_back("+refs/tags/*:refs/tags/*");
+  if (wanted.depth == 0 || wanted.tags == FetchedTags::all)
+    arguments.emplace_back("+refs/tags/*:refs/tags/*");
   if (auto fetched = git(arguments); !fetched) {
     const auto partial = origin.location.starts_with('/') && !stop.stop_requested()
                              ? store::find_partial_clone(origin.location)
@@ -71,6 +73,7 @@ Result<Fetched> fetch_into(const std::string& directory, const Origin& origin, c
         .help(
             "download them in that clone with `git fetch --refetch --no-filter`, or check out less history");
   }
+  if (wanted.lightweight_tag) TRY(git({"update-ref", ref, git.find_commit(ref)}));
   TRY(git({"pack-refs", "--all"}));
   git.stop = {};
   return Fetched{git, ref, git.find_commit(ref.empty() ? source : local_ref(ref))};
@@ -143,8 +146,8 @@ Result<Origin> Repositories::origin_of_submodule(const Origin& parent, const Fet
 Result<Fetched> Repositories::fetch(const Origin& origin, const FetchRequest& wanted,
                                     const std::stop_token& stop) {
   std::unique_lock all(mutex_);
-  Slot& slot = slots_[fmt::format("{}\n{}\n{}\n{}\n{}", origin.location, wanted.ref, wanted.depth,
-                                  wanted.tags, wanted.changes)];
+  Slot& slot = slots_[fmt::format("{}\n{}\n{} {} {} {}", origin.location, wanted.ref, wanted.depth,
+                                  std::to_underlying(wanted.tags), wanted.lightweight_tag, wanted.changes)];
   all.unlock();
   const std::lock_guard one(slot.mutex);
   if (slot.fetched) return *slot.fetched;

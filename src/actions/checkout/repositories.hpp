@@ -17,10 +17,14 @@ struct Origin {
   std::string location;  // What git really fetches from: a local directory, or the URL.
 };
 
+// The tags to fetch besides the requested ref.
+enum class FetchedTags { none, of_fetched_commits, all };
+
 struct FetchRequest {
   std::string ref;  // A branch, a tag, a full ref or a commit. Empty for the default branch.
   int depth = 1;    // 0 for all history, branches and tags.
-  bool tags = false;
+  FetchedTags tags = FetchedTags::none;
+  bool lightweight_tag = false;  // If `ref` is an annotated tag, store it as a lightweight one.
   int changes = 0;  // How often this run has pushed to the origin. A fetch from before a push is not reused.
 };
 

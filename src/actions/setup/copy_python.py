@@ -7,10 +7,12 @@ headers. It is not a virtual environment, because GitHub's Python is not one, an
 
 import glob
 import os
+import shlex
 import shutil
 import subprocess
 import sys
 import sysconfig
+import zipfile
 
 NOT_LINKED = ("site-packages", "dist-packages", "EXTERNALLY-MANAGED", "sitecustomize.py")
 
@@ -52,7 +54,7 @@ def link_libraries(prefix: str) -> None:
         os.symlink(".", f"{prefix}/local")
 
 
-def install_pip(interpreter: str) -> None:
+def bundled_wheels() -> "list[str]":
     directories = (
         sysconfig.get_config_var("WHEEL_PKG_DIR"),
         f"{os.path.dirname(os.__file__)}/ensurepip/_bundled",
@@ -60,31 +62,54 @@ def install_pip(interpreter: str) -> None:
     for directory in filter(None, directories):
         pips = glob.glob(f"{glob.escape(directory)}/pip-*.whl")
         if pips:
-            break
-    else:
-        sys.exit("this Python has no pip to install; on Debian and Ubuntu, install python3-venv")
-    setuptools = (
-        glob.glob(f"{glob.escape(directory)}/setuptools-*.whl") if sys.version_info[:2] < (3, 12) else []
-    )
-    options = [
-        "--isolated",
-        "--quiet",
-        "--no-index",
-        "--no-compile",
-        "--no-cache-dir",
-        "--no-warn-script-location",
-    ]
-    subprocess.check_call([interpreter, "-I", f"{pips[0]}/pip", "install", *options, pips[0], *setuptools])
+            setuptools = glob.glob(f"{glob.escape(directory)}/setuptools-*.whl")
+            return pips[:1] + (setuptools[:1] if sys.version_info[:2] < (3, 12) else [])
+    sys.exit("this Python has no pip to install; on Debian and Ubuntu, install python3-venv")
+
+
+def write_pip_programs(interpreter: str) -> "list[str]":
+    start = f"#!{interpreter}\n"
+    # The kernel cannot run an interpreter whose path is long or has a space, so sh then starts it.
+    if " " in interpreter or len(interpreter) > 120:
+        start = f"#!/bin/sh\n'''exec' {shlex.quote(interpreter)} \"$0\" \"$@\"\n' '''\n"
+    names = ("pip", "pip3", f"pip{sysconfig.get_python_version()}")
+    programs = [os.path.join(os.path.dirname(interpreter), name) for name in names]
+    for program in programs:
+        with open(program, "w", encoding="utf-8") as file:
+            file.write(start + "import runpy\nrunpy.run_module('pip', run_name='__main__')\n")
+        os.chmod(program, 0o755)
+    return programs
+
+
+def install_wheel(wheel: str, packages: str, interpreter: str) -> None:
+    """Unpack pip or setuptools. Running pip to do so would take seconds, in every job."""
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(packages)
+        record = next(
+            name for name in archive.namelist() if name.count("/") == 1 and name.endswith("/RECORD")
+        )
+    installer = os.path.join(packages, os.path.dirname(record), "INSTALLER")
+    with open(installer, "w") as file:
+        file.write("pip\n")
+    programs = write_pip_programs(interpreter) if record.startswith("pip-") else []
+    # pip removes the files in RECORD when it upgrades the package.
+    with open(os.path.join(packages, record), "a") as file:
+        file.writelines(
+            f"{os.path.relpath(os.path.realpath(path), packages)},,\n" for path in [installer, *programs]
+        )
 
 
 def main(prefix: str) -> None:
     try:
         interpreter = copy_interpreter(prefix)
         link_libraries(prefix)
-        check = "import os, sys; sys.exit(not os.path.samefile(sys.prefix, sys.argv[1]))"
-        if subprocess.call([interpreter, "-I", "-c", check, prefix]) != 0:
+        ask = "import site, sys; print(sys.prefix, site.getsitepackages()[0], sep='\\n')"
+        answer = os.fsdecode(subprocess.check_output([interpreter, "-I", "-c", ask]))
+        own_prefix, packages = map(os.path.realpath, answer.splitlines())
+        if own_prefix != os.path.realpath(prefix):
             sys.exit("this Python does not work when it is copied to another directory")
-        install_pip(interpreter)
+        for wheel in bundled_wheels():
+            install_wheel(wheel, packages, interpreter)
     except BaseException:
         shutil.rmtree(prefix, ignore_errors=True)
         raise

@@ -1,7 +1,5 @@
 #include "run/step/builtin_step.hpp"
 
-#include <climits>
-
 #include "base/files.hpp"
 #include "run/step/step_process.hpp"
 #include "run/timer.hpp"
@@ -14,20 +12,16 @@ constexpr size_t max_captured_bytes = 16384;
 
 class BuiltinStep final : public actions::Step {
  public:
-  BuiltinStep(StepState& step, std::string_view name, StringMap inputs, std::string ref)
-      : step_(step), name_(name), inputs_(std::move(inputs)), ref_(std::move(ref)) {}
+  BuiltinStep(StepState& step, const workflow::BuiltinAction& action, StringMap inputs,
+              workflow::ActionVersion version)
+      : step_(step), action_(action), inputs_(std::move(inputs)), version_(version) {}
 
   std::string input(std::string_view name) const override {
     return std::string(trim(value_or(inputs_, name)));
   }
 
-  std::string_view name() const override { return name_; }
-
-  int major_version() const override {
-    const auto major =
-        ref_.starts_with('v') ? parse_integer(split(ref_.substr(1), '.').front()) : std::nullopt;
-    return static_cast<int>(major.value_or(INT_MAX));
-  }
+  std::string_view name() const override { return action_.name; }
+  workflow::ActionVersion version() const override { return version_; }
 
   std::string variable(std::string_view name) const override {
     return value_or(process_environment(step_), name);
@@ -74,7 +68,7 @@ class BuiltinStep final : public actions::Step {
   void report_tests(store::TestsReported tests) override { step_.job.log.tests(std::move(tests)); }
   void add_summary(std::string_view markdown) override { step_.job.log.summary(markdown); }
   void set_output(const std::string& name, const std::string& value) override {
-    step_.outputs.set(name, value);
+    if (workflow::check_output_version(action_, name, version_)) step_.outputs.set(name, value);
   }
   StringMap& saved_state() override { return step_.instance->saved; }
   std::string cache_mode() const override { return step_.job.actions.cache_mode(); }
@@ -87,10 +81,22 @@ class BuiltinStep final : public actions::Step {
 
  private:
   StepState& step_;
-  std::string_view name_;
+  const workflow::BuiltinAction& action_;
   StringMap inputs_;
-  std::string ref_;
+  workflow::ActionVersion version_;
 };
+
+workflow::ActionVersion version_to_run(JobLog& log, const actions::Builtin& builtin,
+                                       const workflow::Uses& uses) {
+  const auto version = workflow::version_of(uses);
+  if (!version && workflow::is_pinned_by_commit(uses) && workflow::has_listed_releases(builtin.name)) {
+    log.note(
+        fmt::format("{} is not a known release, so it ran as the newest one; name its version in a comment "
+                    "on the same line, such as `# v4.1.0`",
+                    uses.text));
+  }
+  return version.value_or(workflow::newest_action_version);
+}
 
 }  // namespace
 
@@ -112,15 +118,21 @@ Result<> run_builtin(StepState& step, const actions::Builtin& builtin, const wor
   StringMap inputs;
   const auto& declared = builtin.declared();
   for (const auto& input : declared.inputs) inputs.emplace(input.name, input.default_value);
+  const auto version = version_to_run(step.job.log, builtin, call.uses);
+  const auto warn = [&](const std::string& text) {
+    if (step.task.stage == Stage::main) step.job.log.warn(text);
+  };
   for (auto& [name, value] : TRY(workflow::evaluate_pairs(call.with, step.scope))) {
-    TRY(actions::check_input(builtin, name, value));
-    if (step.task.stage == Stage::main && !declared.does_nothing &&
-        workflow::find_builtin_input(declared, name) == nullptr) {
-      step.job.log.warn(fmt::format("{} has no input \"{}\"", builtin.name, name));
+    if (const auto known = workflow::check_input_version(declared, name, version); !known) {
+      warn(known.error().message + ", so the input is ignored");
+      continue;
     }
+    TRY(actions::check_input(builtin, name, value));
+    if (!declared.does_nothing && workflow::find_builtin_input(declared, name) == nullptr)
+      warn(fmt::format("{} has no input \"{}\"", builtin.name, name));
     inputs[to_lower(name)] = std::move(value);
   }
-  BuiltinStep running(step, builtin.name, std::move(inputs), call.uses.ref);
+  BuiltinStep running(step, declared, std::move(inputs), version);
   return step.task.stage == Stage::post ? builtin.post(running) : builtin.run(running);
 }
 

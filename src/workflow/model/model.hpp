@@ -36,6 +36,7 @@ struct Uses {
   std::string path;        // Without the leading "./" or "$/". For docker, this is the image.
   std::string ref;
   Span span;
+  std::string comment;  // For a step that is pinned by commit, the text after the `#` on its line.
 };
 
 struct Step;

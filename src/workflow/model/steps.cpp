@@ -1,6 +1,7 @@
 #include "workflow/model/steps.hpp"
 
 #include "base/suggestions.hpp"
+#include "workflow/action_version.hpp"
 #include "workflow/schema/ids.hpp"
 #include "workflow/schema/uses.hpp"
 #include "workflow/yaml/document.hpp"
@@ -56,6 +57,7 @@ class Builder {
     if (const auto& name = source["uses"]) {
       auto uses = parse_action_uses(word_of(name));
       if (!uses) findings_.error(name.span, Failure(uses.error()));
+      if (uses && is_pinned_by_commit(*uses)) uses->comment = comment_after(*uses);
       return UsesStep{.uses = std::move(uses).value_or(Uses{}), .with = take(source, "with")};
     }
     if (auto group = take(source, "parallel")) {
@@ -68,6 +70,15 @@ class Builder {
     return RunStep{.script = take(source, "run"),
                    .shell = take(source, "shell"),
                    .working_directory = take(source, "working-directory")};
+  }
+
+  // The YAML parser drops comments, so this looks at the file's text.
+  std::string_view comment_after(const Uses& uses) {
+    if (lines_.empty()) lines_ = split_lines(findings_.text());
+    if (uses.span.line < 1 || uses.span.line > std::ssize(lines_)) return {};
+    const auto line = lines_[uses.span.line - 1];
+    const size_t mark = line.find('#', line.find(uses.ref));
+    return mark == std::string_view::npos ? "" : trim(line.substr(mark + 1));
   }
 
   ControlStep control(const std::string& keyword, const Template& targets) {
@@ -86,6 +97,7 @@ class Builder {
 
   Findings& findings_;
   Ids ids_;
+  std::vector<std::string_view> lines_;  // Filled on first use.
 };
 
 }  // namespace

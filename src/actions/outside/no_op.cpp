@@ -7,10 +7,7 @@ namespace wheelmill::actions {
 namespace {
 
 Result<> run_no_op(Step& step) {
-  const auto text =
-      fmt::format("{} did nothing: a job cannot change this machine's disks or swap", step.name());
-  step.log(text);
-  step.note(text);
+  step.did_nothing("a job cannot change this machine's disks or swap");
   return {};
 }
 

@@ -1,4 +1,4 @@
-#include "actions/setup/python_versions.hpp"
+#include "actions/setup/version_ranges.hpp"
 
 #include <algorithm>
 
@@ -60,6 +60,8 @@ std::optional<Interval> parse_interval(std::string_view text, bool& prereleases)
   if (words.size() == 3 && words[1] == "-") words = {">=", words[0], "<=", words[2]};
   Interval all;
   std::string sign;
+  // An interval cannot leave out one version, so `!=` is ignored, as node-semver ignores it.
+  std::erase_if(words, [](std::string_view word) { return word.starts_with("!="); });
   for (const auto word : words) {
     const size_t start = word.find_first_not_of("<>=~^");
     sign += word.substr(0, start);
@@ -73,70 +75,52 @@ std::optional<Interval> parse_interval(std::string_view text, bool& prereleases)
   return sign.empty() ? std::optional(all) : std::nullopt;
 }
 
-std::string dotted(const Version& version) {
-  return fmt::format("{}.{}.{}", version[0], version[1], version[2]);
-}
-
 }  // namespace
 
-std::optional<PythonVersion> parse_python_version(std::string_view text) {
+std::optional<FullVersion> parse_full_version(std::string_view text) {
   const auto partial = parse_partial(text);
   if (!partial || partial->given != 3) return {};
-  return PythonVersion{partial->numbers, partial->suffix == "+" ? "" : partial->suffix};
+  return FullVersion{partial->numbers, partial->suffix == "+" ? "" : partial->suffix};
 }
 
-Result<PythonRange> parse_python_range(std::string_view text) {
-  if (text.starts_with("pypy") || text.starts_with("graalpy"))
-    return fail("the built-in actions/setup-python does not support \"{}\"", text)
-        .help("it provides CPython");
-  PythonRange range{.free_threaded = text.ends_with('t') || text.ends_with("t-dev")};
-  std::string plain(text);
-  if (range.free_threaded) plain.erase(plain.rfind('t'), 1);
-  const auto choices = replace_all(replace_all(plain, "||", "|"), ",", " ");
+std::optional<VersionRange> parse_version_range(std::string_view text) {
+  VersionRange range;
+  const auto choices = replace_all(replace_all(text, "||", "|"), ",", " ");
   for (const auto choice : split(choices, '|')) {
     const auto interval = parse_interval(choice, range.prereleases);
-    if (!interval) {
-      return fail("invalid Python version \"{}\"", text).help("write it as '3.12', '3.x' or '>=3.10 <3.14'");
-    }
+    if (!interval) return std::nullopt;
     range.intervals.push_back(*interval);
   }
   return range;
 }
 
-bool contains(const PythonRange& range, const PythonVersion& version) {
+Result<VersionRange> parse_python_range(std::string_view text) {
+  if (text.starts_with("pypy") || text.starts_with("graalpy"))
+    return fail("the built-in actions/setup-python does not support \"{}\"", text)
+        .help("it provides CPython");
+  const bool free_threaded = text.ends_with('t') || text.ends_with("t-dev");
+  auto plain = replace_all(text, "~=", "~");
+  if (free_threaded) plain.erase(plain.rfind('t'), 1);
+  auto range = parse_version_range(plain);
+  if (!range)
+    return fail("invalid Python version \"{}\"", text).help("write it as '3.12', '3.x' or '>=3.10 <3.14'");
+  range->free_threaded = free_threaded;
+  return *std::move(range);
+}
+
+bool contains(const VersionRange& range, const FullVersion& version) {
   return (version.suffix.empty() || range.prereleases) &&
          std::ranges::any_of(range.intervals, [&](const Interval& interval) {
            return interval.low <= version.numbers && version.numbers < interval.high;
          });
 }
 
-std::string to_specifier(const Interval& interval) {
-  return fmt::format(">={},<{}", dotted(interval.low), dotted(interval.high));
+std::string dotted(const Version& version) {
+  return fmt::format("{}.{}.{}", version[0], version[1], version[2]);
 }
 
-Strings ranges_in_file(std::string_view name, std::string_view contents) {
-  const bool toml = name.ends_with(".toml") || name.ends_with("Pipfile");
-  Strings ranges;
-  for (auto line : split_lines(without_bom(contents))) {
-    line = trim(line.substr(0, line.find('#')));
-    if (line.empty()) continue;
-    if (toml) {
-      const auto key = trim(line.substr(0, line.find('=')));
-      const auto value = trim(line.substr(line.find('=') + 1));
-      const bool names_python = key == "requires-python" || key == "python" || key == "python_version" ||
-                                key == "python_full_version";
-      if (names_python && value.size() > 2 && (value[0] == '"' || value[0] == '\'')) {
-        return {std::string(value.substr(1, value.size() - 2))};
-      }
-    } else if (name.ends_with(".tool-versions")) {
-      const auto words = split_words(line);
-      if (words.size() > 1 && words[0] == "python") return {std::string(words[1])};
-    } else {
-      // pyenv writes an environment as "3.12.1/envs/name".
-      ranges.emplace_back(line.substr(0, line.find('/')));
-    }
-  }
-  return ranges;
+std::string to_specifier(const Interval& interval) {
+  return fmt::format(">={},<{}", dotted(interval.low), dotted(interval.high));
 }
 
 }  // namespace wheelmill::actions

@@ -1,0 +1,25 @@
+// Gives a job a Python. It uses one that the machine has, or installs one that later jobs reuse. Each job
+// gets its own copy, so packages that one job installs do not affect another.
+#pragma once
+
+#include "actions/setup/version_ranges.hpp"
+#include "actions/step.hpp"
+
+namespace wheelmill::actions {
+
+struct Python {
+  std::string prefix;
+  std::string text;  // The version as text.
+  FullVersion version;
+  bool free_threaded = false;
+
+  std::string interpreter() const {
+    return fmt::format("{}/bin/python{}.{}{}", prefix, version.numbers[0], version.numbers[1],
+                       free_threaded ? "t" : "");
+  }
+};
+
+// `wanted` is the range as the workflow wrote it, for messages. The job's PATH is not changed.
+Result<Python> provide_python(Step& step, const std::string& wanted, const VersionRange& range);
+
+}  // namespace wheelmill::actions
