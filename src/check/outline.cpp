@@ -5,6 +5,7 @@
 #include "base/files.hpp"
 #include "base/unicode.hpp"
 #include "plan/matrix.hpp"
+#include "workflow/action_version.hpp"
 #include "workflow/schema/job_rules.hpp"
 
 namespace wheelmill::check {
@@ -154,11 +155,8 @@ std::string action_name(const workflow::Uses& uses) {
 }
 
 std::optional<int> major_version(const workflow::Uses& uses) {
-  std::string_view ref = uses.ref;
-  if (ref.starts_with("releases/")) ref.remove_prefix(ref.find('/') + 1);
-  if (ref.starts_with('v')) ref.remove_prefix(1);
-  const auto major = parse_integer(ref.substr(0, ref.find('.')));
-  return major && *major >= 0 && *major < 1000 ? std::optional(static_cast<int>(*major)) : std::nullopt;
+  const auto version = workflow::version_of(uses);
+  return version ? std::optional(version->major) : std::nullopt;
 }
 
 std::vector<std::pair<std::string, const Template*>> labels_of(const workflow::Job& job, const Cell& cell) {

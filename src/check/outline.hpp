@@ -69,7 +69,7 @@ struct OutlinedAction {
 
 // Returns "owner/name" or "owner/name/path", in lower case.
 std::string action_name(const workflow::Uses& uses);
-// Returns 4 for the ref "v4" or "v4.1.0", and nullopt for a branch or a commit.
+// Returns 4 for the ref "v4" or "v4.1.0", and nullopt for a branch or an unknown commit.
 std::optional<int> major_version(const workflow::Uses& uses);
 
 // Returns the runner labels in `runs-on`, each with the scalar that it comes from. Labels whose value is

@@ -22,6 +22,8 @@ std::span<const Rule> all_rules() {
        "An expression that has a syntax error, or uses a context or function that is not available"},
       {"needs", "An entry of `needs` that is unknown, duplicated or part of a cycle"},
       {"event", "A filter or activity type that the event does not have"},
+      {"action-bug", "A version of an action with a known bug that affects this job",
+       CHECKED_BY(check_action_bug)},
       {"action-input", "An action input that is unknown, missing or deprecated",
        CHECKED_BY(check_action_input)},
       {"action-metadata", "An action.yml that is incomplete or names a missing file",

@@ -69,6 +69,16 @@ void check_local_action(Subject& subject, const StepView& step, const Outline& l
   check_step_inputs(subject, step, declared, true);
 }
 
+void check_input_versions(Subject& subject, const workflow::UsesStep& step,
+                          const workflow::BuiltinAction& builtin) {
+  const auto version = workflow::version_of(step.uses);
+  if (!version) return;
+  for (const auto& entry : step.with.entries) {
+    if (auto known = workflow::check_input_version(builtin, entry.key.text, *version); !known)
+      subject.warning(entry.key.span, Failure(std::move(known).error()));
+  }
+}
+
 }  // namespace
 
 void check_action_input(Subject& subject) {
@@ -84,6 +94,7 @@ void check_action_input(Subject& subject) {
       declared.reserve(builtin->inputs.size());
       for (const auto& input : builtin->inputs) declared.push_back({std::string(input.name), input.required});
       check_step_inputs(subject, step, declared, false);
+      check_input_versions(subject, *step.action, *builtin);
     }
   }
 }

@@ -139,7 +139,10 @@ TypePointer outputs_of_step(const StepView& step, Repository& repository) {
   const auto* builtin = workflow::find_builtin_action(action_name(uses));
   if (!builtin || builtin->does_nothing || builtin->runs_script) return strings_type();
   outputs.completeness = Completeness::likely;
-  for (const auto name : builtin->outputs) outputs.add(name, plain_type(Kind::string));
+  const auto version = workflow::version_of(uses).value_or(workflow::newest_action_version);
+  for (const auto name : builtin->outputs) {
+    if (workflow::check_output_version(*builtin, name, version)) outputs.add(name, plain_type(Kind::string));
+  }
   return share(std::move(outputs));
 }
 
