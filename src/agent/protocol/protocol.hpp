@@ -191,7 +191,8 @@ struct ReadActivity {
   static auto fields(auto& self) { return std::tie(self.compile_log, self.offset); }
 };
 
-using Request = std::variant<Execute, WriteFile, ReadFile, FindFiles, FindPaths, MakeDirectory, Lock, Listen,
-                             Interact, TerminalSize, LeaveFiles, Heartbeat, ReadActivity, WriteFiles, ReadFiles>;
+using Request =
+    std::variant<Execute, WriteFile, ReadFile, FindFiles, FindPaths, MakeDirectory, Lock, Listen, Interact,
+                 TerminalSize, LeaveFiles, Heartbeat, ReadActivity, WriteFiles, ReadFiles>;
 
 }  // namespace wheelmill::agent
