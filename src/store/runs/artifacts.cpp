@@ -1,5 +1,7 @@
 #include "store/runs/artifacts.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <map>
 
@@ -10,6 +12,22 @@ namespace {
 
 using namespace std::string_view_literals;
 constexpr auto forbidden = "\":<>|*?\r\n\0"sv;
+
+// Moves the whole directory if the target is new, because a rename for each of many files takes seconds.
+Result<> move_files(const std::string& staged, const Strings& files, const std::string& directory) {
+  if (files.empty()) return {};
+  TRY(make_directories(directory));
+  if (const auto made = file_info(directory); made && rename_path(staged, directory)) {
+    if (chmod(directory.c_str(), made->mode) != 0) return fail_errno("set the permissions of", directory);
+    return {};
+  }
+  for (const auto& file : files) {
+    const auto target = join_path(directory, file);
+    TRY(make_directories(parent_path(target)));
+    TRY(rename_path(join_path(staged, file), target));
+  }
+  return {};
+}
 
 }  // namespace
 
@@ -61,12 +79,9 @@ Result<Artifact> Artifacts::add(const std::string& name, const std::string& stag
     artifacts_.erase(present);
   }
 
-  for (const auto& file : files) {
-    const auto target = join_path(artifact.directory, file);
-    TRY(make_directories(parent_path(target)));
-    TRY(rename_path(join_path(staged, file), target));
-    sizes[file] = file_info(target).value_or(FileInfo{}).size;
-  }
+  TRY(move_files(staged, files, artifact.directory));
+  for (const auto& file : files)
+    sizes[file] = file_info(join_path(artifact.directory, file)).value_or(FileInfo{}).size;
   for (const auto& [path, size] : sizes) artifact.files.push_back({path, size});
   return artifacts_.emplace_back(std::move(artifact));
 }

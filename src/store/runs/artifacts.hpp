@@ -39,8 +39,8 @@ class Artifacts {
  public:
   explicit Artifacts(std::string directory) : directory_(std::move(directory)) {}
 
-  // Moves `files` from the directory `staged`, which must be on the same file system. `IfPresent::merge`
-  // makes a legacy artifact.
+  // Moves `files` from the directory `staged`, which must be on the same file system and hold nothing else.
+  // `IfPresent::merge` makes a legacy artifact.
   Result<Artifact> add(const std::string& name, const std::string& staged, const Strings& files,
                        IfPresent if_present, ArtifactForm form = ArtifactForm::zip);
   // Also deletes the artifact's files.
