@@ -117,6 +117,19 @@ struct ReadFile {
   static auto fields(auto& self) { return std::tie(self.path); }
 };
 
+// These two copy many files at once. file_batch.hpp describes the channel's data.
+struct WriteFiles {
+  Strings paths;
+
+  static auto fields(auto& self) { return std::tie(self.paths); }
+};
+
+struct ReadFiles {
+  Strings paths;
+
+  static auto fields(auto& self) { return std::tie(self.paths); }
+};
+
 // Returns the Strings from `find_files` in base/glob.hpp.
 struct FindFiles {
   std::string patterns;
@@ -178,7 +191,8 @@ struct ReadActivity {
   static auto fields(auto& self) { return std::tie(self.compile_log, self.offset); }
 };
 
-using Request = std::variant<Execute, WriteFile, ReadFile, FindFiles, FindPaths, MakeDirectory, Lock, Listen,
-                             Interact, TerminalSize, LeaveFiles, Heartbeat, ReadActivity>;
+using Request =
+    std::variant<Execute, WriteFile, ReadFile, FindFiles, FindPaths, MakeDirectory, Lock, Listen, Interact,
+                 TerminalSize, LeaveFiles, Heartbeat, ReadActivity, WriteFiles, ReadFiles>;
 
 }  // namespace wheelmill::agent
