@@ -19,9 +19,8 @@ const std::vector<Builtin>& builtins() {
 }
 
 const Builtin* find_builtin(std::string_view name) {
-  const auto found = std::ranges::find_if(
-      builtins(), [&](const Builtin& builtin) { return equal_ignoring_case(builtin.name, name); });
-  return found == builtins().end() ? nullptr : &*found;
+  const auto* declared = workflow::find_builtin_action(name);
+  return declared == nullptr ? nullptr : &*std::ranges::find(builtins(), declared->name, &Builtin::name);
 }
 
 Result<> check_input(const Builtin& builtin, std::string_view name, std::string_view value) {

@@ -1,8 +1,27 @@
 #include "plan/call_inputs.hpp"
 
 #include "plan/event.hpp"
+#include "workflow/model/call.hpp"
 
 namespace wheelmill::plan {
+
+Result<StringMap> given_inputs(const workflow::Template& with, const workflow::Trigger& trigger,
+                               const expr::Scope& scope) {
+  const auto values = TRY(evaluate(with, scope));
+  StringMap given;
+  for (const auto& input : trigger.inputs) {
+    const auto* value = values.object().find(input.name.text);
+    if (value == nullptr) continue;
+    if (const auto fits = workflow::check_input_type(input, *value); !fits) {
+      const auto& written = with[input.name.text];
+      return workflow::error_at(written ? written : with,
+                                fail("invalid input \"{}\": {}", input.name.text, fits.error().message)
+                                    .help("{}", fits.error().help));
+    }
+    given[input.name.text] = json::to_text(*value);
+  }
+  return given;
+}
 
 Result<CallInputs> predict_inputs(const workflow::WorkflowCall& call, const workflow::Workflow& callee,
                                   const expr::Scope& scope, const Unknowns& unknowns) {
@@ -25,14 +44,7 @@ Result<CallInputs> predict_inputs(const workflow::WorkflowCall& call, const work
   std::erase_if(trigger.inputs, [&](const workflow::Input& input) {
     return inputs.unknown.contains(to_lower(input.name.text));
   });
-  const auto values = TRY(evaluate(with, scope));
-  StringMap given;
-  for (const auto& input : trigger.inputs) {
-    const auto* value = values.object().find(input.name.text);
-    // For an input that is not a string, null means that the default applies.
-    if (value != nullptr && (!value->is(json::Kind::null) || input.type == workflow::InputType::string))
-      given[input.name.text] = json::to_text(*value);
-  }
+  const auto given = TRY(given_inputs(with, trigger, scope));
   inputs.known = TRY(resolve_inputs(callee, {"workflow_call", "", &trigger}, given, scope));
   return inputs;
 }

@@ -7,6 +7,10 @@
 
 namespace wheelmill::plan {
 
+// Evaluates the `with` of a call, and checks each value against the type of its input.
+Result<StringMap> given_inputs(const workflow::Template& with, const workflow::Trigger& trigger,
+                               const expr::Scope& scope);
+
 struct CallInputs {
   json::Value known;
   std::map<std::string, JobIds> unknown;  // As in Unknowns::inputs.

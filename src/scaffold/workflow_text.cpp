@@ -135,6 +135,7 @@ std::string workflow_text(const WorkflowSpec& blueprint) {
                   {"label_variable", extension.label_variable},
                   {"arch_variable", overrule ? extension.arch_variable : ""},
                   {"directory", shell_word(blueprint.directory == "." ? "." : "./" + blueprint.directory)},
+                  {"cache_action", blueprint.cache_action},
                   {"modules", join(extension.modules, ", ")}},
                  {{"with", extension.has_submodules || extension.needs_history},
                   {"submodules", extension.has_submodules},
@@ -149,6 +150,8 @@ std::string workflow_text(const WorkflowSpec& blueprint) {
                   {"arch_filter", overrule && extension.arch_variable.empty()},
                   {"gpu_check", !lists.empty() && (extension.looks_for_gpu || extension.compiles_kernels)},
                   {"manylinux", blueprint.manylinux},
+                  {"cache_action", !blueprint.cache_action.empty()},
+                  {"no_cache_action", blueprint.cache_action.empty() && !lists.empty()},
                   {"relabel", extension.label_variable.empty()}});
 }
 

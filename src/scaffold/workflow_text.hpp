@@ -13,6 +13,7 @@ struct WorkflowSpec {
   std::string directory = ".";   // The extension's directory, relative to the repository root.
   bool arch_was_chosen = false;  // If true, the cells' architectures replace the project's own.
   bool manylinux = false;        // If true, the workflow repairs each wheel with auditwheel.
+  std::string cache_action;      // The `uses` of wheelmill's action, if the workflow is to have that step.
 };
 
 // Whether the workflow's runner can install the cell's CUDA toolkit, and uv supports the cell's Python.

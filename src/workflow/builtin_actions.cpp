@@ -43,7 +43,8 @@ const std::vector<BuiltinAction>& builtin_actions() {
 }
 
 const BuiltinAction* find_builtin_action(std::string_view name) {
-  return find_by_name(builtin_actions(), name);
+  const bool is_own_action = equal_ignoring_case(name.substr(name.find('/') + 1), "wheelmill");
+  return find_by_name(builtin_actions(), is_own_action ? "OWNER/wheelmill" : name);
 }
 
 const BuiltinInput* find_builtin_input(const BuiltinAction& action, std::string_view name) {

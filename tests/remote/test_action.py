@@ -5,6 +5,7 @@ import hashlib
 import os
 import re
 import shutil
+import subprocess
 import threading
 import zipfile
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -116,3 +117,29 @@ def test_under_run_it_leaves_the_runs_own_cache_alone(project, commons, need):
     commit_job(project, commons, "gcc -c k0.c")
     assert project.json("run", "--offline")["compiles"]["compiled"] == 1
     assert "this step does nothing" in project.call("run", "--offline")
+
+
+def test_a_rehearsal_needs_no_copy_of_the_published_action(project):
+    steps = "- uses: actions/checkout@v4\n- uses: any-owner/wheelmill@v9\n  with: {mode: read}\n- run: gcc -c a.c"
+    project.commit_steps(steps, {"a.c": "int a;"})
+    assert project.call("check") == "No findings in 1 file\n"
+    assert project.json("run", "--offline")["compiles"]["compiled"] == 1
+
+
+def test_check_and_actionlint_accept_the_step_that_init_adds(project, need):
+    actionlint = need(shutil.which("actionlint", path=f"{ROOT}/build/stores/bin:{os.environ['PATH']}"), "actionlint")
+    shutil.copytree(ROOT / "examples/attention", project.repo, dirs_exist_ok=True, ignore=lambda *_: [".github"])
+    assert "takes OWNER/wheelmill@VERSION" in project.call("init", "--cache-action", "a: b", status=2)
+    project.call("init", "--torch", "2.11", "--cache-action", f"owner/wheelmill@v{VERSION}")
+    workflow = project.repo / ".github/workflows/wheels.yml"
+    assert f"      - uses: owner/wheelmill@v{VERSION}\n" in workflow.read_text()
+    assert project.call("check") == "No findings in 1 file\n"
+    subprocess.run([actionlint, "-shellcheck=", "-pyflakes=", workflow], check=True)
+
+    workflow.write_text(workflow.read_text().replace(f"      - uses: owner/wheelmill@v{VERSION}\n", ""))
+    assert "[unshared-kernels]" in project.call("check")
+
+
+def test_the_docs_name_this_version_of_the_action():
+    pages = [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
+    assert {found for page in pages for found in re.findall(r"OWNER/wheelmill@v([\d.]+)", page.read_text())} == {VERSION}

@@ -55,7 +55,7 @@ def test_the_workflow_passes_check(project, choice):
     text = (project.repo / WRITTEN).read_text()
     assert 'KERNELS_FORCE_BUILD: "TRUE"' in text and "submodules: recursive" in text
     assert ("FORCE_CUDA" in text) == (choice != "--cuda cpu")
-    assert "wheelmill" not in text
+    assert not any("wheelmill" in line.partition("#")[0] for line in text.splitlines())
 
 
 def test_kernels_that_include_python_h_get_no_extra_flags(project):

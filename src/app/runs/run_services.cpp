@@ -3,6 +3,7 @@
 #include "agent/outer/cache_directory.hpp"
 #include "forge/server/forge_server.hpp"
 #include "forge/services/release_forms.hpp"
+#include "plan/tree.hpp"
 
 namespace wheelmill::app {
 namespace {
@@ -28,7 +29,10 @@ store::Provenance provenance_of(const Preparation& prepared) {
                                .directory = source.directory,
                                .commit_without_logs = source.commit_without_logs};
   const auto& selection = prepared.options.selection;
-  provenance.is_partial = !selection.jobs.empty() || !selection.matrix.empty();
+  provenance.is_partial = !selection.jobs.empty() || !selection.matrix.empty() ||
+                          std::ranges::any_of(plan::all_jobs(prepared.plan), [](const plan::PlacedJob& job) {
+                            return !job.planned->left_out.empty();
+                          });
   for (const auto& step : prepared.replacements.applied())
     provenance.replaced_steps.push_back(store::describe(step));
   return provenance;

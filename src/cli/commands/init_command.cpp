@@ -22,6 +22,7 @@ struct InitArguments {
   std::string directory;
   std::string output;
   Strings modules;
+  std::string cache_action;
   bool manylinux = false;
   bool force = false;
 };
@@ -106,6 +107,12 @@ std::string describe_cells(const scaffold::Cells& cells) {
   return text;
 }
 
+bool is_action_reference(std::string_view text) {
+  const auto parts = split(text, '@');
+  return parts.size() == 2 && app::check_repository_name(parts[0]) && !parts[1].empty() &&
+         to_lower(text).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_./@") == std::string::npos;
+}
+
 Result<int> initialise(const InitArguments& arguments) {
   const auto here = TRY(current_directory());
   const auto directory =
@@ -115,7 +122,10 @@ Result<int> initialise(const InitArguments& arguments) {
   scaffold::WorkflowSpec blueprint{.extension = TRY(app::extension_in(directory)),
                                    .directory = directory == root ? "." : directory.substr(root.size() + 1),
                                    .arch_was_chosen = !arguments.cells.selection.arch.empty(),
-                                   .manylinux = arguments.manylinux};
+                                   .manylinux = arguments.manylinux,
+                                   .cache_action = arguments.cache_action};
+  if (!blueprint.cache_action.empty() && !is_action_reference(blueprint.cache_action))
+    return fail("--cache-action takes OWNER/wheelmill@VERSION, but got {}", quote(blueprint.cache_action));
   if (blueprint.directory.contains("${{") || wheel::harmless(blueprint.directory) != blueprint.directory)
     return fail("a workflow cannot name the directory {}", quote(blueprint.directory));
 
@@ -173,6 +183,9 @@ Command init_command() {
             "The module that the workflow's test imports; by default the project's package",
             &arguments->modules},
            {"--manylinux", "", "Make manylinux wheels, with auditwheel", &arguments->manylinux},
+           {"--cache-action", "OWNER/wheelmill@VERSION",
+            "Add wheelmill's action, so that the cells split their kernels on GitHub's runners",
+            &arguments->cache_action},
            {"-o,--output", "FILE",
             "The file to write; by default .github/workflows/wheels.yml; - is standard output",
             &arguments->output},

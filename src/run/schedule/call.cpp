@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/call_inputs.hpp"
 #include "plan/event.hpp"
 #include "run/prepare/refusals.hpp"
 #include "run/schedule/graph.hpp"
@@ -19,19 +20,7 @@ Result<> no_errors(const std::vector<Error>& errors) {
 
 Result<json::Value> pass_inputs(const workflow::Job& job, const expr::Scope& scope,
                                 const workflow::Workflow& callee, const workflow::Trigger& trigger) {
-  StringMap given;
-  const auto with = TRY(workflow::evaluate(job.call->with, scope));
-  for (const auto& input : trigger.inputs) {
-    const auto* value = with.object().find(input.name.text);
-    if (value == nullptr) continue;
-    if (const auto fits = workflow::check_input_type(input, *value); !fits) {
-      const auto& written = job.call->with[input.name.text];
-      return workflow::error_at(written ? written : job.call->with,
-                                fail("invalid input \"{}\": {}", input.name.text, fits.error().message)
-                                    .help("{}", fits.error().help));
-    }
-    given[input.name.text] = json::to_text(*value);
-  }
+  const auto given = TRY(plan::given_inputs(job.call->with, trigger, scope));
   return plan::resolve_inputs(callee, {"workflow_call", "", &trigger}, given, scope);
 }
 
