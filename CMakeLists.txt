@@ -4,7 +4,7 @@ project(wheelmill VERSION 0.2.0 LANGUAGES C CXX)
 option(WHEELMILL_TESTS "Build the unit tests" OFF)
 option(WHEELMILL_AGENT_ONLY "Build only the agent and the preloaded library" OFF)
 option(WHEELMILL_ENGINE_ONLY "Build no agent and no preloaded library" OFF)
-option(WHEELMILL_BUNDLE "Install the conda environment's libraries too, for a release" OFF)
+option(WHEELMILL_BUNDLE "Install the outside libraries and their licences too, for a release" OFF)
 option(WHEELMILL_SANITIZE "Build the libraries and unit tests with ASan and UBSan, and no programs" OFF)
 option(WHEELMILL_FUZZ "Build the fuzzers too, which takes clang" OFF)
 
@@ -43,7 +43,11 @@ if(WHEELMILL_AGENT_ONLY)
   return()
 endif()
 
-find_package(PkgConfig REQUIRED)
+# toml++ also works from its headers alone. That compiles more slowly, but saves a release one shared library.
+if(NOT WHEELMILL_BUNDLE)
+  find_package(tomlplusplus REQUIRED)
+  set(WHEELMILL_TOML_LIBRARY tomlplusplus::tomlplusplus)
+endif()
 
 # From the lowest to the highest. Each may use only those before it, which tools/check_layers.py checks.
 set(WHEELMILL_LIBRARIES base charset hash json zip http compile remote agent expr workflow plan wheel check store forge index

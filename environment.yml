@@ -9,7 +9,6 @@ dependencies:
   - gxx_linux-64=14
   - cmake
   - ninja
-  - pkg-config
 
   - cli11
   - cmark-gfm

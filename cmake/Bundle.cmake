@@ -1,4 +1,4 @@
-# Frees the installed programs from the conda environment that they were built in: the libraries that it has
+# Frees the installed programs from the conda environment that they were built in: the libraries that were found
 # only in shared form are installed with them, and so is the licence of all that they contain.
 set(environment $ENV{CONDA_PREFIX})
 if(NOT EXISTS ${environment}/conda-meta)
@@ -18,22 +18,39 @@ install(CODE "
 target_link_options(wheelmill PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
 
 # Any other library is the system's. If manylinux does not promise it, auditwheel refuses the wheel.
-foreach(name isal pugixml sqlite3)
-  file(GLOB soname ${environment}/lib/lib${name}.so.?)
+set(shared ${WHEELMILL_isal_LIBRARY} ${WHEELMILL_pugixml_LIBRARY} ${WHEELMILL_sqlite3_LIBRARY})
+list(FILTER shared INCLUDE REGEX "\\.so$")
+foreach(library ${shared})
+  file(GLOB soname ${library}.?)
   file(REAL_PATH ${soname} library)
   cmake_path(GET soname FILENAME soname)
   install(PROGRAMS ${library} DESTINATION ${WHEELMILL_LIBEXEC}/lib RENAME ${soname})
 endforeach()
 
 set(licenses share/doc/wheelmill/licenses)
+
+# install_conda_licenses(ENVIRONMENT PACKAGE...)
+function(install_conda_licenses environment)
+  foreach(package ${ARGN})
+    file(GLOB record ${environment}/conda-meta/${package}-[0-9]*.json)
+    file(READ ${record} record)
+    string(JSON directory GET "${record}" extracted_package_dir)
+    install(DIRECTORY ${directory}/info/licenses/ DESTINATION ${licenses}/${package})
+  endforeach()
+endfunction()
+
 # SQLite and gcc's runtime ask for none.
-foreach(package cli11 cmark-gfm fmt isa-l libboost-headers libzlib lz4-c openssl pcre2 pugixml sysroot_linux-64
-                tomlplusplus yaml zstd)
-  file(GLOB record ${environment}/conda-meta/${package}-[0-9]*.json)
-  file(READ ${record} record)
-  string(JSON directory GET "${record}" extracted_package_dir)
-  install(DIRECTORY ${directory}/info/licenses/ DESTINATION ${licenses}/${package})
-endforeach()
+if(CMAKE_CROSSCOMPILING)
+  # The libraries are Debian's; see release-aarch64.cmake.
+  install_conda_licenses(${WHEELMILL_COMPILER_ENVIRONMENT} sysroot_linux-aarch64)
+  file(GLOB packages RELATIVE ${CMAKE_FIND_ROOT_PATH}/usr/share/doc ${CMAKE_FIND_ROOT_PATH}/usr/share/doc/*)
+  foreach(package ${packages})
+    install(FILES ${CMAKE_FIND_ROOT_PATH}/usr/share/doc/${package}/copyright DESTINATION ${licenses}/${package})
+  endforeach()
+else()
+  install_conda_licenses(${environment} cli11 cmark-gfm fmt isa-l libboost-headers libzlib lz4-c openssl pcre2 pugixml
+                         sysroot_linux-64 tomlplusplus yaml zstd)
+endif()
 
 # The other systems' agents hold the runtimes of Debian's cross compilers.
 set(linux-aarch64_runtime libc6-arm64-cross)

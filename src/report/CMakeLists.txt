@@ -1,10 +1,10 @@
 # Link cmark statically, so that wheelmill does not spend time loading it at every start.
 find_library(WHEELMILL_cmark_ARCHIVE libcmark-gfm.a REQUIRED)
 find_library(WHEELMILL_cmark_extensions_ARCHIVE libcmark-gfm-extensions.a REQUIRED)
-pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
+find_library(WHEELMILL_isal_LIBRARY isal REQUIRED)
 
 wheelmill_library(report USES base hash json plan check store
-                  PRIVATE ${WHEELMILL_cmark_extensions_ARCHIVE} ${WHEELMILL_cmark_ARCHIVE} PkgConfig::isal)
+                  PRIVATE ${WHEELMILL_cmark_extensions_ARCHIVE} ${WHEELMILL_cmark_ARCHIVE} ${WHEELMILL_isal_LIBRARY})
 target_include_directories(wheelmill-report-lib PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # join_web_files(NAME FILE...) joins files of html/web into one string literal in NAME.inc, which

@@ -1,4 +1,4 @@
-pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
+find_library(WHEELMILL_isal_LIBRARY isal REQUIRED)
 find_library(WHEELMILL_z_ARCHIVE libz.a REQUIRED)
 
-wheelmill_library(zip USES base PRIVATE PkgConfig::isal ${WHEELMILL_z_ARCHIVE})
+wheelmill_library(zip USES base PRIVATE ${WHEELMILL_isal_LIBRARY} ${WHEELMILL_z_ARCHIVE})
