@@ -16,6 +16,7 @@ ROOT = Path(__file__).parent.parent
 SLOW_TESTS = """
     actions/test_checkout.py actions/test_conda.py actions/test_cuda_toolkit.py actions/test_setup_python.py
     agent/test_macos.py agent/test_privacy.py backend/test_arm.py backend/test_containers.py
+    backend/test_cibuildwheel.py backend/test_docker_calls.py
     backend/test_slurm.py backend/test_ssh.py backend/test_windows.py cli/test_isolation.py
     compile/test_build_systems.py
     cli/test_sharing.py compile/test_exec.py compile/test_hip.py compile/test_launcher.py

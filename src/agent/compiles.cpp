@@ -16,7 +16,7 @@
 namespace wheelmill::agent {
 
 void share_compiles(const JobSpec& spec, const Layout& layout, JobPlace& place) {
-  place.compile_log = layout.own + "/compiles";
+  place.compile_log = layout.compile_logs + "/compiles";
   place.environment.merge(compile::environment({
       .hook = join_path(layout.programs, hook_name),
       .launcher = place.agent,
@@ -41,6 +41,8 @@ std::jthread suspend_job_with_engine() {
     }
   });
 }
+
+std::vector<int> processes_under(int process) { return compile::process_tree(process); }
 
 Result<int> launch_compiler(const Strings& arguments) { return compile::launcher_main(arguments); }
 

@@ -25,6 +25,9 @@ Result<std::string> read_compiles(const ReadActivity& request);
 // continues.
 std::jthread suspend_job_with_engine();
 
+// Returns the process and its descendants.
+std::vector<int> processes_under(int process);
+
 Result<int> launch_compiler(const Strings& arguments);
 
 }  // namespace wheelmill::agent

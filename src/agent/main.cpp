@@ -2,11 +2,16 @@
 // launcher, and a job's sudo, touch and docker. Its file name or its first argument selects the role.
 #include <unistd.h>
 
+#include <cerrno>
 #include <csignal>
 
 #include "agent/compiles.hpp"
 #include "agent/containers/docker_access.hpp"
 #include "agent/containers/steps.hpp"
+#include "agent/docker/client.hpp"
+#include "agent/docker/container_cache.hpp"
+#include "agent/docker/users_engine.hpp"
+#include "agent/docker/views.hpp"
 #include "agent/inner/server.hpp"
 #include "agent/isolation/place.hpp"
 #include "agent/isolation/sudo.hpp"
@@ -16,6 +21,8 @@
 #include "agent/outer/slurm_guard.hpp"
 #include "agent/protocol/greeting.hpp"
 #include "base/files.hpp"
+#include "base/os.hpp"
+#include "compile/hook/names.h"
 
 namespace wheelmill::agent {
 namespace {
@@ -36,6 +43,32 @@ Result<int> run_inner_agent(const std::string& place_file) {
   _exit(serve(connection));
 }
 
+Result<int> run_as_docker(const Strings& arguments) {
+  if (environment_value(docker_root_variable).empty()) return forward_docker_call(arguments);
+  return std::unexpected(replace_process(TRY(prepare_docker(arguments))));
+}
+
+// `words` are a program's path and its command line, as the hook passes them.
+Result<int> run_hooked_call(const Strings& words) {
+  if (words.size() < 2 || is_container_engine(words.front().c_str()) == 0) return launch_compiler(words);
+  Command call{.arguments = {words.begin() + 1, words.end()}, .program = join_path(".", words.front())};
+  const bool is_jobs_docker = file_name(real_path(call.program).value_or("")) == "wheelmill-agent";
+  const auto error = replace_process(is_jobs_docker ? call : with_compile_cache(call));
+  // The launcher knows how to run a script that lacks "#!".
+  return error.system_code == ENOEXEC ? launch_compiler(words) : std::unexpected(error);
+}
+
+// Runs a container's command through the launcher.
+Result<int> launch_by_name(Strings words) {
+  const auto program = find_program(words.front(), environment_value("PATH"));
+  if (!program) {
+    TRY(write_all(STDERR_FILENO, words.front() + ": command not found\n"));
+    return 127;
+  }
+  words.insert(words.begin(), *program);
+  return launch_compiler(words);
+}
+
 Result<int> dispatch(const Strings& arguments) {
   const auto after = [&](size_t count) {
     return Strings(arguments.begin() + static_cast<ptrdiff_t>(count), arguments.end());
@@ -43,10 +76,17 @@ Result<int> dispatch(const Strings& arguments) {
   const auto name = file_name(arguments[0]);
   if (name == "sudo") return std::unexpected(replace_process(TRY(prepare_sudo(after(1)))));
   if (name == "touch") return std::unexpected(replace_process(TRY(prepare_touch(after(1)))));
-  if (name == "docker" || name == "podman")
-    return std::unexpected(replace_process(TRY(prepare_docker(arguments))));
+  if (name == "docker" || name == "podman") return run_as_docker(arguments);
   const auto mode = arguments.size() > 1 ? arguments[1] : "";
-  if (mode == "compile") return launch_compiler(after(2));
+  if (mode == "compile") return run_hooked_call(after(2));
+  if (mode == "launch" && arguments.size() > 2) return launch_by_name(after(2));
+  if (mode == "probe-hook") return probe_hook();
+  if (mode == "copy-view" && arguments.size() == 4)
+    return send_view(static_cast<int>(parse_integer(arguments[2]).value_or(0)), arguments[3]);
+  if (mode == "attach-view" && arguments.size() == 3) {
+    TRY(os::attach_mounts(STDIN_FILENO, arguments[2]));
+    return 0;
+  }
   if (mode == "outer") return run_outer_agent();
   if (mode == "inner" && arguments.size() == 3) return run_inner_agent(arguments[2]);
   if (mode == "wine" && arguments.size() == 3)

@@ -13,6 +13,8 @@ Result<std::string> read_compiles(const ReadActivity& /*request*/) {
 
 std::jthread suspend_job_with_engine() { return {}; }
 
+std::vector<int> processes_under(int process) { return {process}; }
+
 Result<int> launch_compiler(const Strings& /*arguments*/) { return fail("the compile cache needs Linux"); }
 
 }  // namespace wheelmill::agent

@@ -1,121 +1,18 @@
 #include "backend/container_policy.hpp"
 
-#include <algorithm>
-
-#include "agent/containers/engine.hpp"
-#include "backend/container_options.hpp"
-#include "base/files.hpp"
+#include "backend/arguments.hpp"
 
 namespace wheelmill::backend {
-namespace {
 
-// `list` is separated by spaces. An item that ends in `*` matches any word with that prefix.
-bool is_listed(std::string_view list, std::string_view word) {
-  return std::ranges::any_of(split_words(list), [&](std::string_view item) {
-    return item.ends_with('*') ? word.starts_with(item.substr(0, item.size() - 1)) : word == item;
-  });
-}
-
-constexpr std::string_view harmless_options =
-    "add-host cap-drop cpu-* cpus cpuset-* dns* domainname entrypoint env expose group-add health-* hostname "
-    "init ipc "
-    "label memory* network-alias no-healthcheck oom-* pids-limit platform publish read-only shm-size stop-* "
-    "sysctl "
-    "tmpfs ulimit user workdir";
-// wheelmill sets these options itself and ignores the workflow's values.
-constexpr std::string_view own_options = "attach detach interactive log-* name pull restart rm tty";
-constexpr std::string_view gpu_devices =
-    "/dev/kfd /dev/dri /dev/dri/* /dev/nvidia* nvidia.com/gpu=* amd.com/gpu=*";
-
-// Returns the source of a volume or a device: the part that refers to the machine.
-std::string source_of(const ContainerOption& option) {
-  const auto value = option.value.value_or("");
-  const auto source = value.substr(0, value.find(':'));
-  return source.starts_with('/') ? normal_path(source) : source;
-}
-
-bool is_harmless(const ContainerOption& option) {
-  const auto value = option.value.value_or("");
-  const auto source = source_of(option);
-  if (option.name == "volume")
-    return !value.contains(':') ||
-           (source.find_first_of("/~") == std::string::npos && !source.starts_with('.'));
-  if (option.name == "device")
-    return is_listed(gpu_devices, source) ||
-           is_listed("/dev/fuse /dev/gdrdrv /dev/infiniband* /dev/kvm /dev/null /dev/zero", source);
-  if (option.name == "cap-add")
-    return is_listed("IPC_LOCK NET_BIND_SERVICE SYS_NICE SYS_PTRACE",
-                     replace_all(to_upper(value), "CAP_", ""));
-  if (option.name == "security-opt")
-    return is_listed("seccomp=unconfined seccomp:unconfined no-new-privileges*", value);
-  if (option.name == "mount") return value.starts_with("type=tmpfs,") && !value.substr(1).contains("type=");
-  return is_listed(harmless_options, option.name);
-}
-
-bool matches_rule(const Strings& rules, const ContainerOption& option) {
-  return std::ranges::any_of(rules, [&](std::string_view rule) {
-    rule.remove_prefix(std::min(rule.find_first_not_of('-'), rule.size()));
-    if (!rule.starts_with(option.name + "=")) return rule == option.name;
-    const auto value = rule.substr(option.name.size() + 1);
-    const bool has_source = option.name == "volume" || option.name == "device";
-    return value == option.value ||
-           (has_source && value.starts_with('/') && is_within(source_of(option), normal_path(value)));
-  });
-}
-
-// Returns nullopt if the option does not request GPUs.
-std::optional<agent::GpuRequest> gpus_named_by(const ContainerOption& option) {
-  const auto value = option.value.value_or("");
-  if (option.name == "gpus") {
-    const auto count = value.contains("device=")
-                           ? std::ranges::count(value, ',') + 1
-                           : parse_integer(replace_all(value, "count=", "")).value_or(agent::every_gpu);
-    return agent::GpuRequest{static_cast<int>(std::clamp<int64_t>(count, agent::every_gpu, 1024))};
+Result<std::vector<agent::ContainerOption>> parse_container_options(std::string_view text) {
+  auto parsed =
+      TRY(agent::parse_arguments(split_arguments(replace_all(text, "\r", " ")), agent::create_syntax));
+  if (!parsed.operands.empty()) {
+    return fail("unexpected \"{}\" in the container's options: it belongs to no option",
+                parsed.operands.front())
+        .help("put a value that contains spaces in double quotes; as on GitHub, single quotes do not work");
   }
-  if (option.name == "runtime" && value == "nvidia") return agent::GpuRequest{agent::every_gpu};
-  if (option.name == "device" && is_listed(gpu_devices, source_of(option)))
-    return agent::GpuRequest{.count = agent::every_gpu, .required = false};
-  return std::nullopt;
-}
-
-Failure refusal(const std::vector<ContainerOption>& options) {
-  Strings words;
-  Strings rules;
-  for (const auto& option : options) {
-    words.push_back(option.word());
-    const bool has_source = option.name == "volume" || option.name == "device";
-    rules.push_back(has_source ? fmt::format("{}={}", option.name, source_of(option))
-                               : option.word().substr(2));
-  }
-  return fail("the container's {} could open this machine to the workflow", join(words, " "))
-      .help("if you have read the workflow, pass --allow-option {}; or use --drop-option to remove an option",
-            join(rules, " --allow-option "));
-}
-
-Result<> take_option(const ContainerOption& option, agent::Container& container) {
-  const auto value = option.value.value_or("");
-  if (option.name == "publish") {
-    for (auto& port : TRY(parse_ports(value))) container.ports.push_back(std::move(port));
-  } else if (option.name == "volume") {
-    container.volumes.push_back(value);
-  } else if (option.name == "entrypoint") {
-    container.entrypoint = value;
-  } else {
-    container.options.push_back(option.word());
-  }
-  return {};
-}
-
-}  // namespace
-
-std::string ContainerPolicy::image_for(const std::string& image) const {
-  const size_t tag = image.find_first_of(":@", image.contains('/') ? image.rfind('/') : 0);
-  for (const auto& name : {image, image.substr(0, tag)}) {
-    for (const auto& [from, to] : images) {
-      if (agent::qualified_image(from) == agent::qualified_image(name)) return to;
-    }
-  }
-  return image;
+  return std::move(parsed.options);
 }
 
 Result<ReviewedContainer> review_container(const ContainerSettings& words, Role role, bool has_gpus,
@@ -123,27 +20,7 @@ Result<ReviewedContainer> review_container(const ContainerSettings& words, Role 
   auto options = TRY(parse_container_options(words.options));
   for (const auto& port : words.ports) options.push_back({"publish", port});
   for (const auto& volume : words.volumes) options.push_back({"volume", volume});
-
-  ReviewedContainer reviewed;
-  std::vector<ContainerOption> refused;
-  for (const auto& option : options) {
-    if (matches_rule(policy.dropped, option)) {
-      reviewed.dropped.push_back(option.word());
-      continue;
-    }
-    const bool is_docker_socket = option.name == "volume" && source_of(option).ends_with("/docker.sock");
-    if (is_listed(own_options, option.name) || (is_docker_socket && policy.allow_docker && role == Role::job))
-      continue;
-    if (const auto gpus = gpus_named_by(option); gpus && role == Role::job) {
-      reviewed.gpus = *gpus;
-      if (has_gpus || option.name != "device") continue;
-      reviewed.container.brings_devices = true;
-    }
-    if (!is_harmless(option) && !matches_rule(policy.allowed, option)) refused.push_back(option);
-    TRY(take_option(option, reviewed.container));
-  }
-  if (!refused.empty()) return refusal(refused);
-  return reviewed;
+  return agent::review_options(options, role, has_gpus, policy);
 }
 
 }  // namespace wheelmill::backend

@@ -4,9 +4,11 @@
 #include <fcntl.h>
 #include <linux/audit.h>
 #include <linux/filter.h>
+#include <linux/nsfs.h>
 #include <linux/seccomp.h>
 #include <poll.h>
 #include <sched.h>
+#include <sys/ioctl.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -19,6 +21,7 @@
 #include <algorithm>
 #include <array>
 #include <csignal>
+#include <cstring>
 
 #include "base/files.hpp"
 
@@ -58,6 +61,23 @@ Result<> remount_read_only(const std::string& target) {
   return {};
 }
 
+// A message of one byte, with room for one descriptor.
+struct DescriptorMessage {
+  char byte = 0;
+  iovec data{&byte, 1};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
+  msghdr header{
+      .msg_iov = &data, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
+};
+
+constexpr const char* default_acl = "system.posix_acl_default";
+
+// The headers of glibc 2.28 lack these. The numbers are the same on every architecture that we build for.
+constexpr int open_tree_call = 428;
+constexpr int move_mount_call = 429;
+constexpr int open_tree_clone_recursive = 0x8001;
+constexpr int move_mount_from_descriptor = 4;
+
 }  // namespace
 
 std::string_view name() { return "Linux"; }
@@ -89,6 +109,33 @@ bool is_own_user(const Fd& peer) {
   socklen_t size = sizeof who;
   return getsockopt(peer.get(), SOL_SOCKET, SO_PEERCRED, &who, &size) == 0 &&
          (who.uid == geteuid() || who.uid == 0);
+}
+
+int peer_process(const Fd& peer) {
+  ucred who{};
+  socklen_t size = sizeof who;
+  return getsockopt(peer.get(), SOL_SOCKET, SO_PEERCRED, &who, &size) == 0 ? who.pid : 0;
+}
+
+Result<> send_descriptor(const Fd& socket, int descriptor) {
+  DescriptorMessage message;
+  const cmsghdr part{
+      .cmsg_len = CMSG_LEN(sizeof descriptor), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+  std::memcpy(message.control.data(), &part, sizeof part);
+  std::memcpy(&message.control.at(CMSG_LEN(0)), &descriptor, sizeof descriptor);
+  if (sendmsg(socket.get(), &message.header, MSG_NOSIGNAL) != 1)
+    return fail_errno("send", "a file descriptor");
+  return {};
+}
+
+Result<Fd> receive_descriptor(const Fd& socket) {
+  DescriptorMessage message;
+  int descriptor = -1;
+  if (recvmsg(socket.get(), &message.header, MSG_CMSG_CLOEXEC) != 1 ||
+      message.header.msg_controllen < CMSG_LEN(sizeof descriptor))
+    return fail("expected a file descriptor");
+  std::memcpy(&descriptor, &message.control.at(CMSG_LEN(0)), sizeof descriptor);
+  return Fd(descriptor);
 }
 
 // An abstract name does not depend on the length of the job's paths, and no step can remove it.
@@ -216,19 +263,47 @@ Result<> mount_memory(const std::string& target) {
   return {};
 }
 
+Result<Fd> copy_mounts_of(int process, const std::string& path) {
+  const Fd mounts = TRY(open_file(fmt::format("/proc/{}/ns/mnt", process), O_RDONLY));
+  // An ordinary user may copy mounts only in the user namespace that owns them. For root this call fails.
+  if (const Fd owner(ioctl(mounts.get(), NS_GET_USERNS)); owner) setns(owner.get(), CLONE_NEWUSER);
+  if (setns(mounts.get(), CLONE_NEWNS) != 0) return fail_errno("enter", "the job's mount namespace");
+  Fd copy(static_cast<int>(
+      syscall(open_tree_call, AT_FDCWD, path.c_str(), open_tree_clone_recursive | O_CLOEXEC)));
+  if (!copy) return fail_errno("copy the mounts at", path);
+  return copy;
+}
+
+Result<> attach_mounts(int copy, const std::string& target) {
+  if (syscall(move_mount_call, copy, "", AT_FDCWD, target.c_str(), move_mount_from_descriptor) != 0)
+    return fail_errno("mount on", target);
+  return {};
+}
+
+void detach_mounts(const std::string& target) { umount2(target.c_str(), MNT_DETACH | UMOUNT_NOFOLLOW); }
+
 void make_opaque(const std::string& directory) {
   setxattr(directory.c_str(), "user.overlay.opaque", "y", 1, 0);
 }
 
 // The ACL is written by hand, because not every system has a static libacl for the agent.
 void share_new_files_with_group(const std::string& directory) {
-  constexpr const char* name = "system.posix_acl_default";
   // Keep an ACL that somebody has already set.
-  if (getxattr(directory.c_str(), name, nullptr, 0) > 0) return;
+  if (getxattr(directory.c_str(), default_acl, nullptr, 0) > 0) return;
   // The kernel's format: the version, 2, and then a tag, permissions and an unused id for each entry.
   // The entries are user::rwx, group::rwx and other::---.
   constexpr std::array<uint32_t, 7> acl{2, 0x7'0001, UINT32_MAX, 0x7'0004, UINT32_MAX, 0x0'0020, UINT32_MAX};
-  setxattr(directory.c_str(), name, acl.data(), sizeof acl, 0);
+  setxattr(directory.c_str(), default_acl, acl.data(), sizeof acl, 0);
+}
+
+bool keep_new_files_for_owner(const std::string& directory) {
+  const auto info = link_info(directory);
+  if (!info || info->kind != FileKind::directory || getxattr(directory.c_str(), default_acl, nullptr, 0) > 0)
+    return false;
+  // The entries are user::rwx, user:OWNER:rwx, group::r-x, mask::rwx and other::r-x.
+  const std::array<uint32_t, 11> acl{2,          0x7'0001, UINT32_MAX, 0x7'0002, info->owner, 0x5'0004,
+                                     UINT32_MAX, 0x7'0010, UINT32_MAX, 0x5'0020, UINT32_MAX};
+  return setxattr(directory.c_str(), default_acl, acl.data(), sizeof acl, 0) == 0;
 }
 
 int usable_cpus() {

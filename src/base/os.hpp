@@ -36,6 +36,11 @@ Fd accept_connection(const Fd& listener);
 
 // Whether the process at the other end of a Unix socket belongs to this user or to root.
 bool is_own_user(const Fd& peer);
+// The id of the process at the other end of a Unix socket, or 0 if it is not known.
+int peer_process(const Fd& peer);
+// Passes one descriptor through a Unix socket.
+Result<> send_descriptor(const Fd& socket, int descriptor);
+Result<Fd> receive_descriptor(const Fd& socket);
 // Returns an address for one of the job's Unix sockets. A leading "@" means the abstract namespace.
 std::string socket_address(const std::string& name);
 // Returns a path to a file in an open directory. If the system allows it, the path is short enough for a
@@ -69,11 +74,19 @@ Result<> mount_overlay(const Strings& lower, const std::string& scratch, const s
                        bool user_namespace);
 Result<> mount_bind(const std::string& source, const std::string& target, bool writable);
 Result<> mount_memory(const std::string& target);
+// Returns a detached copy of the mounts at `path`, as another process sees them. This process is left in the
+// other's namespaces, so it must have one thread, and should then exit.
+Result<Fd> copy_mounts_of(int process, const std::string& path);
+Result<> attach_mounts(int copy, const std::string& target);
+void detach_mounts(const std::string& target);
 // Makes a directory in an overlay layer hide the layers below it. For use in a user namespace.
 void make_opaque(const std::string& directory);
 // Sets a default ACL on a directory, so that its group may read and write all new files whatever the umask.
 // It does nothing on a file system without POSIX ACLs.
 void share_new_files_with_group(const std::string& directory);
+// Sets a default ACL on a directory, so that its owner may change and remove the files that root makes in it.
+// Returns false if it already has a default ACL, or cannot have one.
+bool keep_new_files_for_owner(const std::string& directory);
 
 int usable_cpus();
 

@@ -1,4 +1,3 @@
-#include "backend/container_options.hpp"
 #include "backend/container_policy.hpp"
 #include "backend/labels.hpp"
 #include "backend/slurm.hpp"
@@ -97,7 +96,7 @@ TEST(ContainerPolicy, OptionsThatNameGpusClaimThem) {
 RC_GTEST_PROP(ContainerOptions, NormalizedOptionsRoundTrip, ()) {
   const Strings pieces{"-", "--", " ", "=", "v", "it", "e", "rm", "user", "/a:b", "1"};
   const auto text = join(*rc::gen::container<Strings>(rc::gen::elementOf(pieces)), "");
-  const auto options = parse_container_options(text).value_or(std::vector<ContainerOption>{});
+  const auto options = parse_container_options(text).value_or(std::vector<agent::ContainerOption>{});
   for (const auto& option : options) {
     const auto again = parse_container_options(option.word());
     RC_ASSERT(option.word() == "--" || (again && *again == std::vector{option}));

@@ -38,11 +38,17 @@ def test_the_settings_name_the_axis_and_the_text_shows_the_groups(project):
 PYTHONS = "strategy: {matrix: {py: ['3.12', '3.13']}}\n"
 
 
+def test_cells_that_run_cibuildwheel_share_kernels(project):
+    project.commit({WORKFLOW: completed(PYTHONS + "steps: [run: python -m cibuildwheel]\n")})
+    assert len(groups(project)) == 1
+
+
 @pytest.mark.parametrize(
     "job",
     [
         PYTHONS + "steps: [run: pytest]\n",
-        PYTHONS + "steps: [run: python -m cibuildwheel]\n",
+        PYTHONS + "steps: [run: docker build . && make]\n",
+        PYTHONS + "steps:\n- run: docker run python:${{ matrix.py }} pip wheel . && make\n",
         PYTHONS + "container: alpine\nsteps: [run: make]\n",
         PYTHONS + "container: python:${{ matrix.py }}\nsteps: [run: make]\n",
         "strategy: {matrix: {py: ['3.12', '3.13'], cuda: [cpu]}}\nsteps: [run: make]\n",

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from backend.images import import_image, make_root
-from backend.test_containers import podman  # noqa: F401 (a fixture)
+from backend.podman_store import podman  # noqa: F401 (a fixture)
 from remote.cells import ROOT, saved_values, sources, write
 
 pytestmark = pytest.mark.xdist_group("containers")

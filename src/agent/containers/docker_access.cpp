@@ -6,6 +6,8 @@
 #include <csignal>
 #include <thread>
 
+#include "agent/containers/options.hpp"
+#include "agent/docker/users_engine.hpp"
 #include "agent/isolation/place.hpp"
 
 namespace wheelmill::agent {
@@ -57,14 +59,15 @@ DockerSocket::~DockerSocket() {
   best_effort(wait_for(service_));
 }
 
+std::string encode_machine_paths(const StringMap& paths) {
+  Strings items;
+  for (const auto& [inside, outside] : paths) items.push_back(fmt::format("{}={}", inside, outside));
+  return join(items, ":");
+}
+
 Result<Command> prepare_docker(const Strings& arguments) {
   const auto name = file_name(arguments.front());
   const auto root = environment_value(docker_root_variable);
-  if (root.empty()) {
-    return fail("{} is refused: it would give the job access to this machine's images, containers and files",
-                name)
-        .help("pass --allow-docker if you have read the workflow, or replace the step in wheelmill.toml");
-  }
   Strings directories;
   const auto path = environment_value("PATH");
   for (const auto directory : split(path, ':')) {
@@ -76,7 +79,7 @@ Result<Command> prepare_docker(const Strings& arguments) {
                            .value_or(find_program("podman", join(directories, ":")).value_or(""));
   if (program.empty()) return fail("cannot find {} on the job's PATH", name);
 
-  Command command{{program}};
+  Command command{.arguments = {program}, .program = program};
   if (file_name(program) == "podman")
     command.arguments.push_back(fmt::format("--url=unix://{}", job_docker_socket));
   const Strings job_directories{parent_path(environment_value("RUNNER_TEMP")), environment_value("HOME"),
@@ -89,7 +92,8 @@ Result<Command> prepare_docker(const Strings& arguments) {
                         word.starts_with("--mount=");
     command.arguments.push_back(mounts ? with_machine_path(word, root, job_directories) : word);
   }
-  return command;
+  const auto paths = environment_value(docker_paths_variable);
+  return with_compile_cache(std::move(command), parse_assignments(split(paths, ':'), {}));
 }
 
 }  // namespace wheelmill::agent

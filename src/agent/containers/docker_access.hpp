@@ -1,5 +1,5 @@
-// Controls steps that call docker or podman themselves. These programs give access to the whole machine, so
-// such calls are refused unless the user passes --allow-docker.
+// Gives a job the machine's own docker or podman, for --allow-docker. Without that flag, a job's calls go
+// through agent/docker instead.
 #pragma once
 
 #include <memory>
@@ -26,6 +26,10 @@ class DockerSocket {
   std::string path_;
   int service_ = 0;
 };
+
+// The environment variable that tells the job where its compile cache is on the machine.
+inline constexpr const char* docker_paths_variable = "WHEELMILL_DOCKER_PATHS";
+std::string encode_machine_paths(const StringMap& paths);
 
 // Returns the real command for a job's `docker` or `podman` call. Mount sources are translated from the job's
 // paths to the machine's paths.

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 
@@ -12,12 +13,6 @@
 
 namespace wheelmill::agent {
 namespace {
-
-Command engine_command(const std::string& program, Strings arguments, StringMap variables) {
-  arguments.insert(arguments.begin(), program);
-  variables.merge(current_environment());
-  return {std::move(arguments), std::move(variables)};
-}
 
 // Extracts the error message. Drops podman's log lines, which warn about systemd wherever it is missing.
 std::string error_message_in(std::string_view error) {
@@ -56,9 +51,18 @@ Result<ContainerEngine> ContainerEngine::find(const std::string& wanted) {
       .help("install the package {}", wanted.empty() ? "podman" : file_name(wanted));
 }
 
+Command ContainerEngine::command(Strings arguments, StringMap variables) const {
+  arguments.insert(arguments.begin(), global_options.begin(), global_options.end());
+  arguments.insert(arguments.begin(), program);
+  variables.merge(current_environment());
+  // If the program is a script that starts podman, the hook must not add its options to that call.
+  variables.erase("WHEELMILL_LAUNCHER");
+  return {std::move(arguments), std::move(variables)};
+}
+
 Result<std::string> ContainerEngine::ask(const Strings& arguments, const std::stop_token& stop,
                                          const StringMap& variables) const {
-  const auto answer = TRY(capture(engine_command(program, arguments, variables), {}, stop));
+  const auto answer = TRY(capture(command(arguments, variables), {}, stop));
   if (answer.status == 0) return std::string(trim(answer.output));
   return fail("{} {} failed: {}", file_name(program), arguments.front(), error_message_in(answer.error));
 }
@@ -67,7 +71,7 @@ Result<int> ContainerEngine::stream(const Strings& arguments, const OutputSink& 
                                     const std::stop_token& stop, const StringMap& variables) const {
   const Fd input = TRY(open_file("/dev/null", O_RDONLY));
   Pipe output = TRY(make_pipe());
-  const int process = TRY(spawn(engine_command(program, arguments, variables),
+  const int process = TRY(spawn(command(arguments, variables),
                                 {input.get(), output.write.get(), output.write.get()}, Session::own));
   output.write.close();
   {
@@ -97,7 +101,10 @@ Result<std::string> ContainerEngine::obtain_image(const Container& container, bo
   const auto variables =
       container.password.empty() ? StringMap{} : TRY(write_credentials(name, container, directory.path()));
   print(fmt::format("Pulling {}\n", name));
-  if (TRY(stream({"pull", name}, print, stop, variables)) == 0) return name;
+  Strings pull{"pull", name};
+  std::ranges::copy_if(container.options, std::back_inserter(pull),
+                       [](const auto& option) { return option.starts_with("--platform="); });
+  if (TRY(stream(pull, print, stop, variables)) == 0) return name;
   return fail("cannot pull the image {}", name).help("{}", help);
 }
 
@@ -114,6 +121,40 @@ Strings ContainerEngine::limits() const {
       parse_integer(trim(read_file("/proc/sys/kernel/pid_max").value_or(""))).value_or(32768);
   return {fmt::format("--ulimit=nofile={0}:{0}", lowest(RLIMIT_NOFILE, 1 << 20)),
           fmt::format("--ulimit=nproc={0}:{0}", lowest(RLIMIT_NPROC, processes))};
+}
+
+Strings ContainerEngine::build_command(bool offline) const {
+  Strings arguments{"build", offline ? "--network=none" : "--network=host"};
+  std::ranges::move(limits(), std::back_inserter(arguments));
+  if (is_podman && offline) arguments.emplace_back("--pull=never");
+  return arguments;
+}
+
+// Makes podman search Docker Hub for a base image whose name has no registry, as docker does.
+Result<StringMap> ContainerEngine::build_variables(const std::string& scratch) const {
+  if (!is_podman || !environment_value("CONTAINERS_REGISTRIES_CONF").empty()) return StringMap{};
+  const auto settings = read_file("/etc/containers/registries.conf").value_or("");
+  if (settings.contains("\nunqualified-search-registries")) return StringMap{};
+  const auto file = scratch + "/registries.conf";
+  TRY(write_file(file, "unqualified-search-registries = [\"docker.io\"]\n" + settings));
+  return StringMap{{"CONTAINERS_REGISTRIES_CONF", file}};
+}
+
+Result<Strings> ContainerEngine::environment_options(const StringMap& environment, const std::string& scratch,
+                                                     StringMap& passed_on) {
+  Strings options{"--env-file=" + scratch + "/environment"};
+  std::string lines;
+  for (const auto& [key, value] : environment) {
+    if (key.empty() || key.find_first_of("= \t\r\n#*") != std::string::npos) continue;
+    // The file cannot hold line breaks or very long values.
+    if (value.find_first_of("\r\n") == std::string::npos && value.size() < 60000) {
+      lines += fmt::format("{}={}\n", key, value);
+    } else {
+      options.push_back("--env=" + passed_on.emplace(key, value).first->first);
+    }
+  }
+  TRY(write_file(scratch + "/environment", lines, 0600));
+  return options;
 }
 
 std::string qualified_image(const std::string& image) {

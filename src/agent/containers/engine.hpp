@@ -6,6 +6,7 @@
 
 #include "agent/protocol/job_spec.hpp"
 #include "base/error.hpp"
+#include "base/process.hpp"
 
 namespace wheelmill::agent {
 
@@ -15,10 +16,13 @@ using OutputSink = std::function<void(std::string_view)>;
 struct ContainerEngine {
   std::string program;
   bool is_podman = false;
+  Strings global_options;  // They come before each subcommand.
 
   // `wanted` is a program name or a path. If it is empty, podman is tried first and then docker.
   static Result<ContainerEngine> find(const std::string& wanted);
 
+  // Returns the engine's command line. `variables` are added to this process's environment.
+  Command command(Strings arguments, StringMap variables = {}) const;
   // Runs the engine and returns its trimmed output. If the engine fails, the error contains its message.
   Result<std::string> ask(const Strings& arguments, const std::stop_token& stop = {},
                           const StringMap& variables = {}) const;
@@ -32,6 +36,15 @@ struct ContainerEngine {
                                    const OutputSink& print, const std::stop_token& stop) const;
   // Returns the --ulimit options for `create` and `build`.
   Strings limits() const;
+  // Returns `build` and the options that every build needs.
+  Strings build_command(bool offline) const;
+  // Returns the environment variables for `build`. They may name a file that this writes to `scratch`.
+  Result<StringMap> build_variables(const std::string& scratch) const;
+  // Returns the options that set these environment variables in a container. The values stay off the command
+  // line, which every user can read: they go into a file in `scratch`, or into `passed_on`, which the engine
+  // must get as its own environment variables.
+  static Result<Strings> environment_options(const StringMap& environment, const std::string& scratch,
+                                             StringMap& passed_on);
 };
 
 // Adds the registry to an image name. docker assumes Docker Hub, but podman does not.

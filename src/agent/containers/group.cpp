@@ -38,6 +38,8 @@ ContainerGroup::~ContainerGroup() {
   removals.clear();
   reclaim();
   for (const auto& volume : volumes_) best_effort(engine_->ask({"volume", "rm", "--force", volume}));
+  // --no-prune keeps the layers that have no name. They are the build cache, and some may be the user's.
+  for (const auto& tag : image_tags_) best_effort(engine_->ask({"rmi", "--no-prune", tag}));
   if (has_network_) best_effort(engine_->ask({"network", "rm", name_}));
 }
 
@@ -84,23 +86,12 @@ Result<std::string> ContainerGroup::create(const std::string& name, const Contai
   const auto engine = TRY(engine_);
   const auto image = TRY(engine.obtain_image(container, offline_, job_directory_, print, stop));
 
-  // Keep values off the command line, which every user can read. Most go into an env file. That file cannot
-  // hold line breaks or very long values, so those are passed in the engine's own environment.
-  std::string lines;
-  StringMap passed_on;
-  for (const auto& [key, value] : container.environment) {
-    if (key.empty() || key.find_first_of("= \t\r\n#*") != std::string::npos) continue;
-    if (value.find_first_of("\r\n") == std::string::npos && value.size() < 60000) {
-      lines += fmt::format("{}={}\n", key, value);
-    } else {
-      options.push_back("--env=" + passed_on.emplace(key, value).first->first);
-    }
-  }
   const auto directory = TRY(TemporaryDirectory::create(job_directory_));
-  TRY(write_file(directory.path() + "/environment", lines, 0600));
-
-  Strings arguments{"create", "--name=" + name, "--label=wheelmill", "--security-opt=label=disable",
-                    "--env-file=" + directory.path() + "/environment"};
+  StringMap passed_on;
+  auto arguments =
+      TRY(ContainerEngine::environment_options(container.environment, directory.path(), passed_on));
+  arguments.insert(arguments.begin(),
+                   {"create", "--name=" + name, "--label=wheelmill", "--security-opt=label=disable"});
   if (engine.is_podman) arguments.emplace_back("--http-proxy=false");
   for (const auto& part : {options, options_of(container), Strings{image}, container.command})
     arguments.insert(arguments.end(), part.begin(), part.end());
@@ -117,8 +108,17 @@ void ContainerGroup::remove(const std::string& name) {
   Strings arguments{"rm", "--force", "--volumes", name};
   if (engine_->is_podman) arguments.emplace_back("--time=0");
   best_effort(engine_->ask(arguments));
+  forget(name);
+}
+
+void ContainerGroup::forget(const std::string& name) {
   const std::lock_guard lock(mutex_);
   containers_.erase(name);
+}
+
+std::string ContainerGroup::new_image_tag() {
+  const std::lock_guard lock(mutex_);
+  return image_tags_.emplace_back(fmt::format("localhost/{}:{}", name_, image_tags_.size()));
 }
 
 void ContainerGroup::reclaim_later(const Strings& directories) {

@@ -1,4 +1,5 @@
-// Owns the containers, volumes and network of one job, so that all of them are removed when the job ends.
+// Owns the containers, volumes, image tags and network of one job, so that all of them are removed when the
+// job ends.
 #pragma once
 
 #include <mutex>
@@ -29,6 +30,10 @@ class ContainerGroup {
   Result<std::string> create(const std::string& name, const Container& container, Strings options,
                              const OutputSink& print, const std::stop_token& stop);
   void remove(const std::string& name);
+  // Records that a container has been removed in another way.
+  void forget(const std::string& name);
+  // Returns a tag for an image that the job builds. The tag is removed when the job ends.
+  std::string new_image_tag();
   // Registers directories in which a container may create files that the user cannot delete. When the job
   // ends, the user is made the owner of those files.
   void reclaim_later(const Strings& directories);
@@ -46,6 +51,7 @@ class ContainerGroup {
   std::set<std::string> containers_;
   std::set<std::string> volumes_;
   std::set<std::string> mounted_directories_;
+  Strings image_tags_;
   std::string last_image_;
   bool has_network_ = false;
 };

@@ -37,21 +37,6 @@ Result<> move_network_files(NetworkSettings& network, const Layout& layout, Bind
   return {};
 }
 
-void add_gpu_options(const ContainerEngine& engine, const std::vector<Gpu>& gpus, Strings& options) {
-  Strings nvidia;
-  std::vector<Gpu> amd;
-  for (const auto& gpu : gpus) gpu.vendor == Vendor::amd ? amd.push_back(gpu) : nvidia.push_back(gpu.id);
-  for (const auto& node : device_nodes(amd)) options.push_back("--device=" + node);
-  // These options use NVIDIA's container toolkit, which also mounts the driver's libraries.
-  if (engine.is_podman) {
-    for (const auto& id : nvidia) options.push_back("--device=nvidia.com/gpu=" + id);
-  } else if (!nvidia.empty()) {
-    options.push_back(fmt::format(R"(--gpus="device={}")", join(nvidia, ",")));
-  }
-  // If NVIDIA's runtime is the default, NVIDIA's images would otherwise get every GPU.
-  if (nvidia.empty()) options.emplace_back("--env=NVIDIA_VISIBLE_DEVICES=void");
-}
-
 bool names_network(const Container& container) {
   return std::ranges::any_of(container.options,
                              [](const auto& option) { return option.starts_with("--network="); });
@@ -109,6 +94,7 @@ Result<Binds> find_binds(const JobSpec& spec, const Layout& layout, const JobRes
   const auto image = to_percent_encoded(spec.container.image).substr(0, 200);
   Binds binds{{{layout.objects, cache.objects()},
                {layout.ledger, resources.ledger},
+               {layout.compile_logs, resources.compile_logs()},
                {layout.downloads, fmt::format("{}/image-{}", cache.downloads(), image)},
                {layout.shared_tools, cache.tools() + "/containers"}},
               {{layout.programs, parent_path(TRY(own_program()))}}};
@@ -119,6 +105,21 @@ Result<Binds> find_binds(const JobSpec& spec, const Layout& layout, const JobRes
 }
 
 }  // namespace
+
+void add_gpu_options(const ContainerEngine& engine, const std::vector<Gpu>& gpus, Strings& options) {
+  Strings nvidia;
+  std::vector<Gpu> amd;
+  for (const auto& gpu : gpus) gpu.vendor == Vendor::amd ? amd.push_back(gpu) : nvidia.push_back(gpu.id);
+  for (const auto& node : device_nodes(amd)) options.push_back("--device=" + node);
+  // These options use NVIDIA's container toolkit, which also mounts the driver's libraries.
+  if (engine.is_podman) {
+    for (const auto& id : nvidia) options.push_back("--device=nvidia.com/gpu=" + id);
+  } else if (!nvidia.empty()) {
+    options.push_back(fmt::format(R"(--gpus="device={}")", join(nvidia, ",")));
+  }
+  // If NVIDIA's runtime is the default, NVIDIA's images would otherwise get every GPU.
+  if (nvidia.empty()) options.emplace_back("--env=NVIDIA_VISIBLE_DEVICES=void");
+}
 
 bool uses_host_network(const JobSpec& spec) {
   return !spec.offline &&
@@ -133,7 +134,7 @@ Result<Command> prepare_container(const JobSpec& spec, const JobResources& resou
   TRY(check_devices(spec.container));
   auto layout = isolated_layout(spec, resources.directory);
   auto binds = TRY(find_binds(spec, layout, resources));
-  group.reclaim_later({layout.root});
+  group.reclaim_later({layout.root, resources.compile_logs()});
   // Rootless podman maps the container's root to the user. docker's root is the real root, so its files must
   // be given back to the user.
   if (!engine.is_podman) {
@@ -159,6 +160,7 @@ Result<Command> prepare_container(const JobSpec& spec, const JobResources& resou
       TRY(write_file(layout.root + layout.home + "/.profile", login_path_script()));
     open_to_all(layout.root);
   }
+  open_to_all(resources.compile_logs());
   open_to_all(layout.root + inner.back());
 
   Strings options{"--interactive", "--log-driver=none", "--no-healthcheck", "--workdir=/"};

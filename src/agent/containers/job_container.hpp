@@ -12,6 +12,9 @@ namespace wheelmill::agent {
 // of its own.
 bool uses_host_network(const JobSpec& spec);
 
+// Adds the options that give a container exactly these GPUs.
+void add_gpu_options(const ContainerEngine& engine, const std::vector<Gpu>& gpus, Strings& options);
+
 // Creates the container, and returns the command that starts the inner agent in it.
 Result<Command> prepare_container(const JobSpec& spec, const JobResources& resources,
                                   const Services& services, ContainerGroup& group, const OutputSink& print,

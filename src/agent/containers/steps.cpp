@@ -1,12 +1,10 @@
 #include "agent/containers/steps.hpp"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
+#include "agent/posix/socket_file.hpp"
 #include "agent/protocol/stream.hpp"
 #include "base/codec.hpp"
 #include "base/files.hpp"
@@ -19,28 +17,12 @@ namespace {
 // A message from the server: a piece of output or, as the last message, the exit status.
 using StepMessage = std::variant<std::string, int>;
 
-// Reaches the socket through a descriptor of its directory, because a socket path is limited to 107 bytes.
-Result<Fd> open_step_socket(const std::string& directory, bool serves) {
-  const Fd held = TRY(open_file(directory, O_RDONLY | O_DIRECTORY));
-  const auto path = os::short_path(held, directory, container_socket_name);
-  sockaddr_un address{.sun_family = AF_UNIX};
-  path.copy(&address.sun_path[0], sizeof address.sun_path - 1);
-  auto* generic = reinterpret_cast<sockaddr*>(&address);
-  Fd end = os::open_socket(AF_UNIX);
-  if (serves) unlink(path.c_str());
-  const bool works = serves ? bind(end.get(), generic, sizeof address) == 0 &&
-                                  chmod(path.c_str(), 0666) == 0 && ::listen(end.get(), SOMAXCONN) == 0
-                            : connect(end.get(), generic, sizeof address) == 0;
-  if (!works) return fail_errno("open", join_path(directory, container_socket_name));
-  return end;
-}
-
 }  // namespace
 
 Result<int> request_container_step(const std::string& work_directory, const std::string& file) {
   const auto request = TRY(read_file(file));
   TRY(remove_tree(file));
-  const Fd outer = TRY(open_step_socket(work_directory, false));
+  const Fd outer = TRY(connect_to_path(join_path(work_directory, container_socket_name)));
   TRY(write_message(outer.get(), request));
   while (const auto message = codec::decode<StepMessage>(TRY(read_message(outer.get())))) {
     if (const auto* status = std::get_if<int>(&*message)) return *status;
@@ -51,7 +33,7 @@ Result<int> request_container_step(const std::string& work_directory, const std:
 
 Result<Fd> ContainerStepServer::listen(const Job& job) {
   TRY(make_directories(job.root + job.work));
-  return open_step_socket(job.root + job.work, true);
+  return listen_at_path(join_path(job.root + job.work, container_socket_name));
 }
 
 ContainerStepServer::ContainerStepServer(Fd socket, Job job, const Services& services, ContainerGroup& group)
@@ -98,22 +80,12 @@ Result<std::string> ContainerStepServer::build(const ContainerStep& step, const 
   const auto dockerfile = TRY(on_machine(step.dockerfile));
   // The tag only keeps the layers cached for the next run. Another job may move the tag, so the image is run
   // by its id.
-  Strings arguments{"build", "--tag=localhost/wheelmill-action:" + step.image,
-                    "--iidfile=" + directory.path() + "/id", "--file=" + dockerfile,
-                    job_.offline ? "--network=none" : "--network=host"};
-  std::ranges::move(engine.limits(), std::back_inserter(arguments));
-  if (engine.is_podman && job_.offline) arguments.emplace_back("--pull=never");
+  auto arguments = engine.build_command(job_.offline);
+  arguments.insert(arguments.end(), {"--tag=localhost/wheelmill-action:" + step.image,
+                                     "--iidfile=" + directory.path() + "/id", "--file=" + dockerfile});
   arguments.push_back(parent_path(dockerfile));
 
-  // Make podman search Docker Hub for a base image whose name has no registry, as docker does.
-  StringMap variables;
-  if (engine.is_podman && environment_value("CONTAINERS_REGISTRIES_CONF").empty()) {
-    const auto settings = read_file("/etc/containers/registries.conf").value_or("");
-    if (!settings.contains("\nunqualified-search-registries")) {
-      const auto& file = variables["CONTAINERS_REGISTRIES_CONF"] = directory.path() + "/registries.conf";
-      TRY(write_file(file, "unqualified-search-registries = [\"docker.io\"]\n" + settings));
-    }
-  }
+  const auto variables = TRY(engine.build_variables(directory.path()));
   if (TRY(engine.stream(arguments, print, stop, variables)) != 0)
     return fail("cannot build {}", step.dockerfile);
   return std::string(trim(TRY(read_file(directory.path() + "/id"))));

@@ -1,4 +1,4 @@
-// Runs Docker actions. A job may not start containers itself, so the step runs `wheelmill-agent
+// Runs Docker actions. A job cannot reach the container engine, so the step runs `wheelmill-agent
 // container-step`, which sends a request to the outer agent through a socket. The request cannot contain
 // container options, and only the job's own directories are mounted.
 #pragma once

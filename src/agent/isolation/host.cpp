@@ -29,6 +29,7 @@ Result<Layout> host_layout(const JobSpec& spec, const JobResources& resources) {
       .programs = parent_path(TRY(own_program())),
       .objects = cache.objects(),
       .ledger = resources.ledger,
+      .compile_logs = resources.compile_logs(),
       .downloads = cache.downloads(),
       .shared_tools = cache.tools() + "/host",
       .user = value_or(current_environment(), "USER", "runner"),

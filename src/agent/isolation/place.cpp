@@ -54,7 +54,9 @@ Result<> link_shims(const JobSpec& spec, const Layout& layout) {
     TRY(remove_tree(link));
     TRY(make_link(layout.programs + "/wheelmill-agent", link));
   }
-  return {};
+  const auto link = join_path(layout.root + layout.own, docker_link_name);
+  TRY(remove_tree(link));
+  return make_link(join_path(layout.work, docker_calls_socket), link);
 }
 
 // Adds the container image's environment variables, PATH and Python installations to the job.
@@ -117,6 +119,7 @@ Layout isolated_layout(const JobSpec& spec, const std::string& job_directory) {
       .programs = own + "/programs",
       .objects = own + "/objects",
       .ledger = own + "/ledger",
+      .compile_logs = own + "/logs",
       .downloads = own + "/downloads",
       .shared_tools = own + "/tools",
       .user = getuid() == 0 || spec.is_in_container() ? "root" : "runner",

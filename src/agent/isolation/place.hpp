@@ -19,6 +19,11 @@ Result<std::string> find_windows_agent(const std::string& programs);
 inline constexpr std::string_view job_docker_socket = "/run/docker.sock";
 inline constexpr const char* docker_root_variable = "WHEELMILL_DOCKER_ROOT";
 
+// In `Layout::own`, a link to the socket on which the outer agent takes the job's docker calls.
+inline constexpr std::string_view docker_link_name = "docker-calls";
+// The name of that socket in `Layout::work`.
+inline constexpr std::string_view docker_calls_socket = "_docker";
+
 // What the outer agent has acquired for a job before it isolates the job. Paths are on the machine.
 struct JobResources {
   std::string directory;  // The job's directory.
@@ -27,6 +32,8 @@ struct JobResources {
   std::vector<Gpu> gpus;
   std::string docker_socket;
   JobPlace place;  // The fields that are known so far.
+
+  std::string compile_logs() const { return directory + "/compile-logs"; }
 };
 
 // The job's directories, as the job sees them.
@@ -39,6 +46,7 @@ struct Layout {
   std::string programs;  // Contains the agent and the hook.
   std::string objects;
   std::string ledger;
+  std::string compile_logs;
   std::string downloads;
   std::string shared_tools;
   std::string user;

@@ -124,6 +124,7 @@ Result<Layout> share_directories(RootTree& tree, const JobSpec& spec, const JobR
   // Installed tools record their own path, so sandboxed jobs and host jobs have separate tool directories.
   const StringMap shared{{layout.objects, cache.objects()},
                          {layout.ledger, resources.ledger},
+                         {layout.compile_logs, resources.compile_logs()},
                          {layout.downloads, cache.downloads()},
                          {layout.shared_tools, cache.tools() + "/sandbox"}};
   for (const auto& [path, source] : shared) {

@@ -68,6 +68,11 @@ bool is_own_user(const Fd& peer) {
   return getpeereid(peer.get(), &user, &group) == 0 && (user == geteuid() || user == 0);
 }
 
+// Only a job's docker calls need these, and a job on macOS gets none.
+int peer_process(const Fd& /*peer*/) { return 0; }
+Result<> send_descriptor(const Fd& /*socket*/, int /*descriptor*/) { return no_sandbox(); }
+Result<Fd> receive_descriptor(const Fd& /*socket*/) { return no_sandbox(); }
+
 std::string socket_address(const std::string& name) { return "/tmp/" + name; }
 
 std::string short_path(const Fd& /*directory*/, const std::string& directory_path, std::string_view name) {
@@ -99,6 +104,10 @@ Result<> mount_bind(const std::string& /*source*/, const std::string& /*target*/
 }
 
 Result<> mount_memory(const std::string& /*target*/) { return no_sandbox(); }
+Result<Fd> copy_mounts_of(int /*process*/, const std::string& /*path*/) { return no_sandbox(); }
+Result<> attach_mounts(int /*copy*/, const std::string& /*target*/) { return no_sandbox(); }
+void detach_mounts(const std::string& /*target*/) {}
+bool keep_new_files_for_owner(const std::string& /*directory*/) { return false; }
 void make_opaque(const std::string& /*directory*/) {}
 void share_new_files_with_group(const std::string& /*directory*/) {}
 

@@ -9,12 +9,14 @@
 #include "agent/containers/docker_access.hpp"
 #include "agent/containers/job_container.hpp"
 #include "agent/containers/steps.hpp"
+#include "agent/docker/call_server.hpp"
 #include "agent/isolation/host.hpp"
 #include "agent/isolation/sandbox.hpp"
 #include "agent/isolation/skeleton.hpp"
 #include "agent/outer/cache_directory.hpp"
 #include "agent/outer/claims.hpp"
 #include "agent/outer/hang_up.hpp"
+#include "agent/posix/socket_file.hpp"
 #include "agent/protocol/greeting.hpp"
 #include "base/os.hpp"
 #include "base/slow_wait.hpp"
@@ -75,10 +77,8 @@ Result<int> run_isolated(const JobSpec& spec, const JobResources& resources) {
 
 // A Docker action shares the job's loopback, where the forge listens, and can reach the job's services by
 // name.
-Result<ContainerStepServer::Job> job_for_steps(const JobSpec& spec, const JobResources& resources,
-                                               const Services& services, const ContainerGroup& group) {
-  const auto layout = spec.isolation == Isolation::none ? TRY(host_layout(spec, resources))
-                                                        : isolated_layout(spec, resources.directory);
+ContainerStepServer::Job job_for_steps(const JobSpec& spec, const Layout& layout, const Services& services,
+                                       const ContainerGroup& group) {
   ContainerStepServer::Job job{layout.root, layout.work, layout.workspace(spec), services.host_options,
                                spec.offline};
   if (uses_host_network(spec)) {
@@ -88,6 +88,11 @@ Result<ContainerStepServer::Job> job_for_steps(const JobSpec& spec, const JobRes
                                           : "--network=none"};
   }
   return job;
+}
+
+// Whether the outer agent runs the job's docker calls. With --allow-docker, the job makes them itself.
+bool takes_docker_calls(const JobSpec& spec) {
+  return !spec.allow_docker && os::name() == "Linux" && ContainerEngine::find(spec.container_engine);
 }
 
 // This process must not adopt and kill orphans, because podman leaves helper processes that other containers
@@ -100,18 +105,37 @@ Result<int> run_with_containers(const JobSpec& spec, JobResources& resources,
   resources.place.services = services.running;
   const bool lends_docker = spec.allow_docker && spec.isolation != Isolation::none && group.engine();
   const auto docker = lends_docker ? TRY(DockerSocket::open(*group.engine())) : nullptr;
-  if (docker) resources.docker_socket = docker->path();
+  const auto layout = spec.isolation == Isolation::none ? TRY(host_layout(spec, resources))
+                                                        : isolated_layout(spec, resources.directory);
+  auto shared = TRY(cache_directories_of(spec, resources, layout));
+  if (docker) {
+    resources.docker_socket = docker->path();
+    resources.place.environment[docker_paths_variable] = encode_machine_paths(shared);
+  }
+  for (const auto& mount : spec.mounts) {
+    if (mount.writable) shared.emplace(mount.path, mount.path);
+  }
   const auto start = spec.is_in_container()
                          ? TRY(prepare_container(spec, resources, services, group, tell_work, watch->token()))
                          : Command{};
   watch.reset();
 
-  auto job = TRY(job_for_steps(spec, resources, services, group));
+  auto job = job_for_steps(spec, layout, services, group);
   Fd socket = TRY(ContainerStepServer::listen(job));
+  Fd calls = takes_docker_calls(spec)
+                 ? TRY(listen_at_path(join_path(job.root + job.work, docker_calls_socket)))
+                 : Fd();
   const int child = TRY(fork_with_stream([&]() -> Result<int> {
     if (spec.is_in_container()) return std::unexpected(replace_process(start));
+    os::die_with_parent();
     return run_isolated(spec, resources);
   }));
+  std::optional<DockerCallServer> call_server;
+  if (calls) {
+    call_server.emplace(std::move(calls),
+                        DockerJob::Setting{spec, resources, services, layout, std::move(shared), job.options},
+                        group);
+  }
   const ContainerStepServer server(std::move(socket), std::move(job), services, group);
   const auto suspension = suspend_job_with_engine();
   return wait_for(child);
@@ -121,8 +145,8 @@ Result<int> run_with_containers(const JobSpec& spec, JobResources& resources,
 
 Result<int> host_job(const JobSpec& spec, const std::string& directory) {
   umask(022);
-  const bool has_containers =
-      spec.is_in_container() || !spec.services.empty() || spec.container_steps || spec.allow_docker;
+  const bool has_containers = spec.is_in_container() || !spec.services.empty() || spec.container_steps ||
+                              spec.allow_docker || takes_docker_calls(spec);
   auto watch = has_containers || spec.gpus.count != 0 ? TRY(HangUpWatch::start()) : nullptr;
   const auto tell_wait = [](const std::string& what) { tell(Progress::Kind::waiting, what); };
   const auto claims = TRY(wait_for_claims(spec, tell_wait, watch ? watch->token() : std::stop_token()));
@@ -134,6 +158,7 @@ Result<int> host_job(const JobSpec& spec, const std::string& directory) {
   // A cluster scheduler has already divided the machine's resources, so a scheduled job gets its own ledger.
   JobResources resources{directory, spec.is_scheduled ? directory + "/ledger" : cache.ledger(), skeleton.path,
                          claims.gpus};
+  TRY(make_directories(resources.compile_logs()));
   resources.place.job_directory = directory;
   resources.place.gpus = names_of(claims.gpus);
   if (const auto drivers = driver_directories(claims.gpus); !drivers.empty())

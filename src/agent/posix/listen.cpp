@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "agent/inner/relay.hpp"
+#include "agent/posix/socket_file.hpp"
 #include "base/codec.hpp"
 #include "base/files.hpp"
 #include "base/os.hpp"
@@ -66,8 +67,10 @@ struct Peer {
 
 Result<> listen_for_engine(const Listen& request, Channel& channel, const Connection& engine) {
   const auto port = TRY(open_port());
-  const auto name = os::socket_address("wheelmill-" + random_name());
-  const auto local = TRY(open_unix_socket(name));
+  const bool has_path = !request.socket_path.empty();
+  const auto name = has_path ? request.socket_path : os::socket_address("wheelmill-" + random_name());
+  const auto local = TRY(has_path ? listen_at_path(name) : open_unix_socket(name));
+  if (has_path) fcntl(local.get(), F_SETFL, O_NONBLOCK);
   auto stopped = TRY(make_pipe());
   const std::stop_callback on_stop(channel.stop_token(), [&] { stopped.write.close(); });
   channel.send(codec::encode(Listening{port.number, name}));

@@ -68,6 +68,20 @@ struct Container {
   }
 };
 
+// The user's rules for containers. A rule is an option's long name, such as "privileged", or a name and a
+// value, such as "device=/dev/kfd". A "volume" rule names a directory and covers everything inside it.
+struct ContainerPolicy {
+  StringMap images;  // Maps an image in the workflow to the image to use instead.
+  Strings allowed;
+  Strings dropped;
+  bool allow_docker = false;
+
+  std::string image_for(const std::string& image) const;
+  static auto fields(auto& self) {
+    return std::tie(self.images, self.allowed, self.dropped, self.allow_docker);
+  }
+};
+
 struct JobSpec {
   Isolation isolation = Isolation::sandbox;
   std::string cache_directory;    // A path on the job's machine. See cache_directory.hpp.
@@ -77,7 +91,7 @@ struct JobSpec {
   Strings hidden;  // Directories to hide even when they are inside a system directory.
   bool offline = false;
   bool allow_root = false;         // Lets a job without isolation run as root or use sudo.
-  bool allow_docker = false;       // Steps may use the machine's docker or podman.
+  bool allow_docker = false;       // Steps may use the machine's docker or podman without limits.
   bool share_credentials = false;  // Lets the job see passwords in proxy and index URLs.
   bool share_compiles = true;
   compile::Options compile_options;
@@ -92,9 +106,10 @@ struct JobSpec {
   std::string container_engine;  // If empty, podman is tried first and then docker.
   Container container;           // Used only when `is_in_container()` is true.
   std::vector<Container> services;
-  bool container_steps = false;   // Whether the job may run a Docker action.
-  bool under_wine = false;        // Whether the inner agent is the Windows agent, run by wine.
-  bool asks_for_windows = false;  // Whether the job's runner labels ask for Windows.
+  ContainerPolicy container_policy;  // For the containers that the steps start.
+  bool container_steps = false;      // Whether the job may run a Docker action.
+  bool under_wine = false;           // Whether the inner agent is the Windows agent, run by wine.
+  bool asks_for_windows = false;     // Whether the job's runner labels ask for Windows.
 
   bool is_in_container() const { return isolation == Isolation::container || isolation == Isolation::image; }
 
@@ -103,8 +118,8 @@ struct JobSpec {
                     self.mounts, self.hidden, self.offline, self.allow_root, self.allow_docker,
                     self.share_credentials, self.share_compiles, self.compile_options, self.max_kept_jobs,
                     self.left_directory, self.connection_timeout_seconds, self.is_scheduled, self.gpus,
-                    self.container_engine, self.container, self.services, self.container_steps,
-                    self.under_wine, self.asks_for_windows);
+                    self.container_engine, self.container, self.services, self.container_policy,
+                    self.container_steps, self.under_wine, self.asks_for_windows);
   }
 };
 

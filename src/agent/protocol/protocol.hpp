@@ -172,8 +172,10 @@ struct Listen {
   uint32_t tunnel = 0;  // Chosen by the engine, to tell its tunnels apart.
   // Set by the agent for a connection to the Unix socket, which accepts only the job's user.
   bool by_socket = false;
+  // Where to make the Unix socket. Unlike the default, a path can be mounted in a container.
+  std::string socket_path;
 
-  static auto fields(auto& self) { return std::tie(self.tunnel, self.by_socket); }
+  static auto fields(auto& self) { return std::tie(self.tunnel, self.by_socket, self.socket_path); }
 };
 
 struct Listening {

@@ -4,15 +4,15 @@
 
 namespace wheelmill::agent {
 
-Tunnel::Tunnel(Client& job, Serve serve)
+Tunnel::Tunnel(Client& job, Serve serve, const std::string& socket_path)
     : job_(job),
       serve_(std::move(serve)),
       number_(job.add_tunnel(
           [this](Channel channel, const Listen& arrival) { take(std::move(channel), arrival); })),
-      listener_(job.open(Listen{number_})) {}
+      listener_(job.open(Listen{.tunnel = number_, .socket_path = socket_path})) {}
 
-Result<std::unique_ptr<Tunnel>> Tunnel::open(Client& job, Serve serve) {
-  std::unique_ptr<Tunnel> tunnel(new Tunnel(job, std::move(serve)));
+Result<std::unique_ptr<Tunnel>> Tunnel::open(Client& job, Serve serve, const std::string& socket_path) {
+  std::unique_ptr<Tunnel> tunnel(new Tunnel(job, std::move(serve), socket_path));
   const auto reply = tunnel->listener_.receive();
   if (!reply) TRY(tunnel->listener_.result());
   const auto address = codec::decode<Listening>(reply.value_or(""));

@@ -18,8 +18,8 @@ class Tunnel {
   // Called on a new thread for each connection. The connection is closed when the function returns.
   using Serve = std::function<void(Channel&, const Listen& arrival, const std::stop_token&)>;
 
-  // `job` must outlive the tunnel.
-  static Result<std::unique_ptr<Tunnel>> open(Client& job, Serve serve);
+  // `job` must outlive the tunnel. `socket_path` is as in Listen.
+  static Result<std::unique_ptr<Tunnel>> open(Client& job, Serve serve, const std::string& socket_path = {});
   // Closes the port and the connections, and waits for their threads.
   ~Tunnel();
 
@@ -31,7 +31,7 @@ class Tunnel {
     std::jthread thread;
   };
 
-  Tunnel(Client& job, Serve serve);
+  Tunnel(Client& job, Serve serve, const std::string& socket_path);
   void take(Channel channel, const Listen& arrival);
 
   Client& job_;

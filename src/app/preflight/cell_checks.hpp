@@ -18,7 +18,10 @@ void check_network(ExaminedCell& cell);
 // A step that starts containers of its own.
 void check_docker(ExaminedCell& cell);
 
-// Returns true if the step starts a container, in which the compile cache does not see the compilers.
+// Returns true if the step starts a container.
 bool starts_containers(const check::CellStep& step);
+// Names the images in which the cell's steps may compile. Returns nothing if an image is not known, or if the
+// compile cache may not reach the compiles.
+std::optional<std::string> images_with_cache(const ExaminedCell& cell);
 
 }  // namespace wheelmill::app

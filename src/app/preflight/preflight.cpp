@@ -90,7 +90,8 @@ Preflight run_preflight(const Preparation& prepared, const check::AxisNames& axe
       ExaminedCell examined(prepared, cache, placed, cell);
       has_native_cell |= !examined.is_foreign;
       for (const auto check : cell_checks) check(examined);
-      if (compiles_through_cache(examined)) compiling.push_back({&placed, &cell, examined.container});
+      if (compiles_through_cache(examined))
+        compiling.push_back({&placed, &cell, examined.container + images_with_cache(examined).value_or("")});
       obstacles.add(std::move(examined.obstacles));
     }
   }

@@ -1,7 +1,5 @@
 #include "app/preflight/sharing.hpp"
 
-#include <algorithm>
-
 #include "app/preflight/cell_checks.hpp"
 #include "store/source/git.hpp"
 
@@ -21,7 +19,7 @@ bool compiles_through_cache(ExaminedCell& cell) {
         .effect = plan::Effect::prevents_sharing;
     return false;
   }
-  return check::is_known(cell.container) && std::ranges::none_of(cell.steps, starts_containers);
+  return check::is_known(cell.container) && images_with_cache(cell);
 }
 
 PythonBoundKernels find_python_bound_kernels(const std::string& directory) {

@@ -1,5 +1,6 @@
 // The hook: a preloaded library that turns each call of a compiler into `$WHEELMILL_LAUNCHER compile FILE
-// ARGV...`. It catches calls by any path, so a build needs no changes.
+// ARGV...`. It catches calls by any path, so a build needs no changes. Calls of docker and podman take the
+// same way.
 //
 // The hook is loaded into every process of a job, and may run between vfork and exec. So it must not allocate
 // memory, take a lock or write anywhere but its stack. It must not need a symbol newer than glibc 2.17, which
@@ -129,7 +130,8 @@ static const char* launcher_for(const char* path, List arguments, List variables
   const size_t size = count(arguments);
   if (!launcher || !path || size == 0 || size > max_arguments) return NULL;
   const int saved = errno;
-  const bool wanted = names_compiler(path) && is_program(path) && is_program(launcher);
+  const bool wanted =
+      (names_compiler(path) || is_container_engine(path)) && is_program(path) && is_program(launcher);
   errno = saved;
   return wanted ? launcher : NULL;
 }

@@ -21,6 +21,13 @@ static inline int is_named(const char* file, const char* name) {
   return 0;
 }
 
+// The hook also redirects these two programs, so that the containers that they start get the cache.
+static inline int is_container_engine(const char* path) {
+  const char* slash = strrchr(path, '/');
+  const char* file = slash ? slash + 1 : path;
+  return strcmp(file, "docker") == 0 || strcmp(file, "podman") == 0;
+}
+
 // gcc and clang are one family, because clang takes gcc's options and `cc` may be either. hipcc is not
 // listed, because it only calls clang. ninja is not a compiler, but it is listed so that the launcher can
 // raise its -j.

@@ -89,6 +89,7 @@ std::string image_to_use(const std::string& image, const backend::ContainerPolic
 Result<> add_containers(const Options& options, const Assignment& assignment, const backend::Offer& offer,
                         JobLog& log, agent::JobSpec& spec) {
   const auto& job = assignment.job;
+  spec.container_policy = options.containers;
   spec.container_steps = may_run_docker_action(job.steps, options);
   if (!job.container && !job.services) return {};
 

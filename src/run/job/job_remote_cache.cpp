@@ -21,7 +21,9 @@ Result<JobRemoteCache> connect_remote_cache(const RemoteAccess& access, JobSessi
     while (const auto piece = channel.receive()) request += *piece;
     channel.send(helper->answer(request, cache_mode));
   };
-  cache.tunnel = TRY(agent::Tunnel::open(session.client(), serve));
+  // The containers that a step starts mount the log's directory, and so reach this socket too.
+  const auto socket = parent_path(session.place().compile_log) + "/helper";
+  cache.tunnel = TRY(agent::Tunnel::open(session.client(), serve, socket));
   cache.variables[compile::helper_variable] = cache.tunnel->address().socket;
   return cache;
 }
