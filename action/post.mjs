@@ -5,7 +5,7 @@ import { stopServer } from "./server.mjs";
 
 const noCompiles =
   "  No compiler call was seen. The action's step must come before the build, and the cache does not reach a\n" +
-  "  build under `docker run`, cibuildwheel or sudo, or one that clears its environment variables.\n";
+  "  build under `docker build` or sudo, or one that clears its environment variables.\n";
 
 await runStage(async () => {
   const directory = variable("STATE_directory");

@@ -120,15 +120,21 @@ def test_under_run_it_leaves_the_runs_own_cache_alone(project, commons, need):
 
 
 def test_a_rehearsal_needs_no_copy_of_the_published_action(project):
-    steps = "- uses: actions/checkout@v4\n- uses: any-owner/wheelmill@v9\n  with: {mode: read}\n- run: gcc -c a.c"
+    steps = (
+        "- uses: actions/checkout@v4\n- uses: any-owner/wheelmill@v9\n  with: {mode: read}\n- run: gcc -c a.c"
+    )
     project.commit_steps(steps, {"a.c": "int a;"})
     assert project.call("check") == "No findings in 1 file\n"
     assert project.json("run", "--offline")["compiles"]["compiled"] == 1
 
 
 def test_check_and_actionlint_accept_the_step_that_init_adds(project, need):
-    actionlint = need(shutil.which("actionlint", path=f"{ROOT}/build/stores/bin:{os.environ['PATH']}"), "actionlint")
-    shutil.copytree(ROOT / "examples/attention", project.repo, dirs_exist_ok=True, ignore=lambda *_: [".github"])
+    actionlint = need(
+        shutil.which("actionlint", path=f"{ROOT}/build/stores/bin:{os.environ['PATH']}"), "actionlint"
+    )
+    shutil.copytree(
+        ROOT / "examples/attention", project.repo, dirs_exist_ok=True, ignore=lambda *_: [".github"]
+    )
     assert "takes OWNER/wheelmill@VERSION" in project.call("init", "--cache-action", "a: b", status=2)
     project.call("init", "--torch", "2.11", "--cache-action", f"owner/wheelmill@v{VERSION}")
     workflow = project.repo / ".github/workflows/wheels.yml"
@@ -142,4 +148,6 @@ def test_check_and_actionlint_accept_the_step_that_init_adds(project, need):
 
 def test_the_docs_name_this_version_of_the_action():
     pages = [ROOT / "README.md", *ROOT.glob("docs/**/*.md")]
-    assert {found for page in pages for found in re.findall(r"OWNER/wheelmill@v([\d.]+)", page.read_text())} == {VERSION}
+    assert {
+        found for page in pages for found in re.findall(r"OWNER/wheelmill@v([\d.]+)", page.read_text())
+    } == {VERSION}

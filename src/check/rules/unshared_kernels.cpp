@@ -16,12 +16,13 @@ bool builds_with_nvcc(const Trace& trace) {
          (std::ranges::any_of(trace.toolkits, is_cuda) || trace.arch_lists.contains("TORCH_CUDA_ARCH_LIST"));
 }
 
-// The action does nothing for a build that has a compile cache, that runs in a container of its own, or that
-// may not write to GitHub's cache.
+// The action does nothing for a build that has a compile cache, that runs in a Dockerfile, or that may not
+// write to GitHub's cache.
 bool would_gain(const Trace& trace) {
   const auto is_obstacle = [](const StepView& step) {
     const auto text = to_lower(step.action ? step.action->uses.text : step.script.text);
-    return contains_any(text, "wheelmill ccache cibuildwheel docker podman");
+    return contains_any(text, "wheelmill ccache") || text.contains("docker build") ||
+           text.contains("podman build");
   };
   return trace.runs_on.starts_with("ubuntu-") && trace.running_job != nullptr &&
          std::ranges::none_of(trace.running_job->steps, is_obstacle) &&
