@@ -110,6 +110,26 @@ def test_the_users_rules_apply_to_a_steps_container(project):
     assert project.marks(*rules, f"--image=far.example/image={SMALL}", "--offline") == ["machine's lo"]
 
 
+def test_the_docker_run_action_uses_the_jobs_docker_and_the_cache(project):
+    steps = f"""
+        - uses: actions/checkout@v4
+        - uses: addnab/docker-run-action@v3
+          with:
+            image: {TOOLS}
+            options: -v ${{{{ github.workspace }}}}:/src -e NAME=a
+            run: |
+              cd /src
+
+              gcc -c $NAME.c
+              exit ${{{{ vars.STATUS || 0 }}}}
+        - run: test -f a.o
+    """
+    project.commit_steps(steps, {"a.c": "int a;"})
+    assert project.json("plan")["obstacles"] == []
+    assert project.json("run")["compiles"]["compiled"] == 1
+    assert "the container ended with status 3" in project.call("run", "--var", "STATUS=3", status=1)
+
+
 def test_a_mounts_source_is_the_jobs_file_and_never_the_machines(project):
     project.write({"private": "user's\n"}, project.home)
     name = f"made-{project.folder.name}"

@@ -67,10 +67,11 @@ def test_cells_whose_lines_differ_run_cicc_once(nvcc: str, machine: Machine, pro
         command = f"{nvcc} -I{include} -o {lines}.o"
         cells.append(machine.start(command, project, {"WHEELMILL_VERIFY_PERCENT": "100"}))
     assert [(cell.communicate()[0], cell.returncode) for cell in cells] == [("", 0)] * 2
-    assert sorted(record.reason for record in machine.take_records()) == [
-        "",
-        "2 of 2 device phases were reused",
-    ]
+    # One cell may run cicc, and the other ptxas.
+    assert sorted(record.reason for record in machine.take_records()) in (
+        ["", "2 of 2 device phases were reused"],
+        ["1 of 2 device phases were reused"] * 2,
+    )
 
 
 def test_a_warning_is_replayed_only_while_its_line_stays(nvcc: str, machine: Machine, project: Path) -> None:

@@ -129,6 +129,9 @@ def test_programs_are_looked_for_only_where_the_job_would_find_them(project):
         ("- run: docker build -t image .", [], ["docker prevents_sharing"]),
         ("- run: docker network create n", [], ["docker stops"]),
         ("- run: docker network create n", ["--allow-docker"], []),
+        ("- run: docker run image make", ["--offline"], ["network may_stop"]),
+        ("- run: docker run $(cat name) make", ["--offline"], ["network may_stop"]),
+        ("- run: docker run image make", ["--offline", "--image=image=other"], []),
         ("- run: uvx cibuildwheel", [], []),
         ("- run: uv pip install cibuildwheel", [], []),
         ("- {uses: Jimver/cuda-toolkit@v0.2.30, with: {cuda: 9.0.1}}", [], ["toolchain stops"]),
@@ -142,6 +145,88 @@ def test_programs_are_looked_for_only_where_the_job_would_find_them(project):
 def test_downloads_logins_containers_and_toolchains(project, steps, arguments, expected):
     project.commit_steps(steps)
     assert [found for found in obstacles(project, *arguments) if not found.startswith("program")] == expected
+
+
+@pytest.mark.parametrize(
+    ("job", "flags"),
+    [
+        ("container: {image: a, options: --ipc host}", []),
+        ("container: {image: a, options: --device /dev/nvidia99}", ["--drop-option device=/dev/nvidia99"]),
+        ("container: {image: a, options: --device /dev/missing}", ["--drop-option device=/dev/missing"]),
+        ("container: {image: a, volumes: ['/data:/d']}", ["--allow-option volume=/data"]),
+        ("container: {image: a, options: '${{ matrix.option }}'}", ["--allow-option privileged"]),
+        ("container: {image: '${{ matrix.none }}', options: --privileged}", []),
+        ("services: {db: {image: a, options: --privileged}}", ["--allow-option privileged"]),
+    ],
+)
+def test_the_options_of_a_jobs_containers_get_flags_that_work(project, job, flags):
+    matrix = "strategy: {matrix: {option: [--privileged], none: ['']}}"
+    project.commit(
+        {
+            WORKFLOW: f"on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n    {matrix}\n    {job}\n    steps: [run: make]\n"
+        }
+    )
+    assert project.json("plan")["advice"]["flags"] == " ".join(flags)
+    assert not any(found.startswith("docker") for found in obstacles(project, *shlex.split(" ".join(flags))))
+
+
+@pytest.mark.parametrize(
+    "guard", ["github.repository == 'upstream/{name}'", "true && 'upstream' == github.repository_owner"]
+)
+def test_a_fork_is_advised_to_take_the_originals_name(project, guard):
+    project.commit_steps("- run: echo", job=f"if: {guard.format(name='fork')}")
+    advice = project.json("plan", "--repository", "me/fork")["advice"]
+    assert advice["flags"] == "--repository upstream/fork"
+    assert obstacles(project, *advice["flags"].split()) == []
+
+
+def test_a_docker_call_that_may_fail_does_not_put_allow_docker_among_the_flags(project):
+    project.commit_steps("- run: if docker manifest inspect a; then echo found; fi")
+    assert "docker may_stop" in obstacles(project)
+    assert project.json("plan")["advice"]["flags"] == ""
+
+
+def test_the_test_of_a_wheel_is_not_advised_to_be_skipped(project):
+    project.commit_steps("- run: make\n- run: pip install dist/*.whl pytest && pytest")
+    assert project.json("plan", "--offline")["advice"]["toml"] == ""
+
+
+def test_offline_an_action_for_another_system_need_not_be_available(project):
+    project.commit_steps("- {uses: a/msvc@v1, if: runner.os == 'Windows'}\n- run: echo")
+    assert obstacles(project, "--offline") == []
+    assert "a/msvc@v1 is not available offline" in project.call("run", "--offline")
+    project.commit_steps("- {uses: a/msvc@v1, if: runner.os == 'Linux'}")
+    assert obstacles(project, "--offline") == ["network stops"]
+    assert "has no mirror" in project.call("run", "--offline", status=1)
+
+
+def test_a_step_that_only_removes_packages_is_advised_to_be_skipped(project):
+    project.commit_steps("- run: sudo apt purge -y google-chrome-stable; df -h")
+    assert "skip = true" in project.json("plan")["advice"]["toml"]
+    project.commit_steps("- run: sudo apt purge -y firefox; sudo apt install -y cuda")
+    assert (obstacles(project), project.json("plan")["advice"]["toml"]) == (["program may_stop"], "")
+    project.commit_steps("- run: sudo apt purge -y firefox || true")
+    assert obstacles(project) == []
+
+
+def test_compute_shows_the_log_of_a_job_whose_output_is_no_matrix(project):
+    workflow = """
+        on: push
+        jobs:
+          a:
+            runs-on: ubuntu-latest
+            outputs: {matrix: "${{ steps.s.outputs.matrix }}"}
+            steps:
+              - id: s
+                run: echo "matrix=$(echo the cause | tr a-z A-Z >&2; false)" >> $GITHUB_OUTPUT
+          b:
+            needs: a
+            runs-on: ubuntu-latest
+            strategy: {matrix: "${{ fromJSON(needs.a.outputs.matrix) }}"}
+            steps: [run: make]
+    """
+    project.commit({WORKFLOW: textwrap.dedent(workflow)})
+    assert "THE CAUSE" in project.call("plan", "--compute", status=2)
 
 
 def test_a_step_that_builds_is_never_advised_to_be_skipped(project):

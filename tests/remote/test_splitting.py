@@ -22,8 +22,17 @@ def test_cells_that_start_together_compile_each_file_once(cells, store_with_clai
 
     assert sorted(file for _, file in cells.compiles()) == [f"k{n}.o" for n in range(9)]
     assert group[0].objects() == group[1].objects() == group[2].objects()
-    assert "Other jobs compiled 2 files while this one ran" in outputs[1]
+    assert "Cache hits: 0 local, 2 remote" in outputs[1]
     assert warnings_in("".join(outputs)) == []
+
+
+def test_the_summary_counts_the_files_that_a_cell_waited_for(cells, s3):
+    holder = cells("a", s3, count=1).hold().start().wait_for_compiles(1)
+    with proxy_for(s3) as proxy:
+        waiter = cells("b", proxy.store, count=1).start()
+        wait_until(lambda: any(request.names("status") and not request.writes for request in proxy.requests))
+        holder.release()
+        assert "Other jobs compiled 1 file while this one ran" in waiter.finish()
 
 
 def test_ninja_without_a_job_count_offers_its_whole_queue(cells, s3):

@@ -143,6 +143,7 @@ TEST(FirstError, FallsBackToTheEndOfTheLog) {
   EXPECT_EQ(first_error(log + "error: the step ended with status 1\n")->headline, "99");
   EXPECT_THAT(first_error(log + "sh: 1: nvcc: not found\nbye\n")->lines,
               ElementsAre("sh: 1: nvcc: not found", "bye"));
+  EXPECT_EQ(first_error("error: No such image: a\nerror: no Python\n")->headline, "error: no Python");
 }
 
 TEST(FirstError, ReadsOnlyTheStepThatFailed) {

@@ -1,4 +1,5 @@
 #include "agent/containers/job_container.hpp"
+#include "agent/containers/policy.hpp"
 
 #include <sys/stat.h>
 
@@ -55,14 +56,10 @@ void add_network_options(const JobSpec& spec, const Services& services, Strings&
 }
 
 Result<> check_devices(const Container& container) {
-  for (const auto& option : container.options) {
-    if (!option.starts_with("--device=/")) continue;
-    const auto node = option.substr(0, option.find(':')).substr(option.find('/'));
-    if (!file_info(node))
-      return fail("the container needs the device {}, which does not exist on this machine", node)
-          .help("pass --drop-option device to run the container without devices");
-  }
-  return {};
+  const auto node = missing_device(container);
+  if (!node) return {};
+  return fail("the container needs the device {}, which does not exist on this machine", *node)
+      .help("pass --drop-option device to run the container without devices");
 }
 
 // Mounts the machine's node, uv and micromamba. Actions need them to run and to install Python or a toolkit,

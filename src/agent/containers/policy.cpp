@@ -64,9 +64,7 @@ Failure refusal(const std::vector<ContainerOption>& options) {
   Strings rules;
   for (const auto& option : options) {
     words.push_back(option.word());
-    const bool has_source = option.name == "volume" || option.name == "device";
-    rules.push_back(has_source ? fmt::format("{}={}", option.name, source_of(option))
-                               : option.word().substr(2));
+    rules.push_back(rule_for(option));
   }
   return fail("the container's {} could open this machine to the workflow", join(words, " "))
       .help("if you have read the workflow, pass --allow-option {}; or use --drop-option to remove an option",
@@ -88,6 +86,20 @@ Result<> take_option(const ContainerOption& option, Container& container) {
 }
 
 }  // namespace
+
+std::string rule_for(const ContainerOption& option) {
+  const bool has_source = option.name == "volume" || option.name == "device";
+  return has_source ? fmt::format("{}={}", option.name, source_of(option)) : option.word().substr(2);
+}
+
+std::optional<std::string> missing_device(const Container& container) {
+  for (const auto& option : container.options) {
+    if (!option.starts_with("--device=/")) continue;
+    auto node = option.substr(0, option.find(':')).substr(option.find('/'));
+    if (!file_info(node)) return node;
+  }
+  return std::nullopt;
+}
 
 bool matches_rule(const Strings& rules, const ContainerOption& option) {
   return std::ranges::any_of(rules, [&](std::string_view rule) {

@@ -19,6 +19,12 @@ struct ReviewedContainer {
 Result<ReviewedContainer> review_options(const std::vector<ContainerOption>& options, Role role,
                                          bool has_gpus, const ContainerPolicy& policy);
 
+// Returns the rule that a user would write to allow the option.
+std::string rule_for(const ContainerOption& option);
+
+// Returns the first device node that the container names and this machine lacks.
+std::optional<std::string> missing_device(const Container& container);
+
 // `rules` is one of the lists of a ContainerPolicy.
 bool matches_rule(const Strings& rules, const ContainerOption& option);
 

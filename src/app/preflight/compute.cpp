@@ -88,41 +88,57 @@ class ProgressView final : public report::View {
   Strings ids_;
 };
 
-void report_failures(const Preparation& prepared, const report::Tally& tally,
-                     const store::RunDirectory& directory, std::vector<Error>& failures) {
+// One run of the computing jobs.
+struct Round {
+  plan::JobResults results;
+  std::vector<Error> failures;
+  std::string log_ends;  // Of the jobs that did not fail.
+};
+
+std::string end_of_log(const report::JobTally& job, const store::RunDirectory& directory) {
+  const auto log = read_file(directory.log_file(job.cell)).value_or("");
+  const auto lines = split_lines(log);
+  std::string text;
+  for (size_t i = lines.size() - std::min(lines.size(), shown_log_lines); i < lines.size(); ++i)
+    text += fmt::format("[{}] {}\n", job.cell.id, report::printable(lines[i]));
+  return text;
+}
+
+void read_outcomes(const Preparation& prepared, const report::Tally& tally,
+                   const store::RunDirectory& directory, Round& round) {
   for (const auto& job : tally.jobs) {
-    if (!job.finished || job.finished->conclusion != store::Conclusion::failure) continue;
-    failures.push_back(
+    if (!job.finished || job.finished->conclusion != store::Conclusion::failure) {
+      round.log_ends += end_of_log(job, directory);
+      continue;
+    }
+    round.failures.push_back(
         fail("cannot compute a matrix, because {} failed: {}", job.cell.id, job.finished->reason).error());
-    const auto log = read_file(directory.log_file(job.cell)).value_or("");
-    const auto lines = split_lines(log);
-    for (size_t i = lines.size() - std::min(lines.size(), shown_log_lines); i < lines.size(); ++i)
-      prepared.notify(fmt::format("[{}] {}\n", job.cell.id, report::printable(lines[i])));
+    prepared.notify(end_of_log(job, directory));
   }
 }
 
-Result<plan::JobResults> run_only(const plan::JobIds& ids, const Arguments& arguments, Preparation& prepared,
-                                  const run::Interruption& interruption, std::vector<Error>& failures) {
+Result<Round> run_only(const plan::JobIds& ids, const Arguments& arguments, Preparation& prepared,
+                       const run::Interruption& interruption) {
   const auto scratch = TRY(TemporaryDirectory::create());
   const Confinement confinement(prepared, scratch.path());
-  plan::JobResults results;
+  Round round;
   const RunFrontEnd front_end{
       .interruption = interruption,
       .save_options = [](const Arguments&) { return SavedOptions(); },
       .make_view =
           [&](const store::RunDirectory&, run::Request& request) {
             request.only_jobs = ids;
-            request.results = &results;
+            request.results = &round.results;
             return std::make_unique<ProgressView>(prepared.notify);
           },
       .show_summary = [&](const report::Tally& tally, const store::RunDirectory& directory) -> Result<> {
-        report_failures(prepared, tally, directory, failures);
+        read_outcomes(prepared, tally, directory, round);
         return {};
       }};
   auto without_store = arguments;
   without_store.remote.url = "none";
   TRY(run_prepared(without_store, prepared, nullptr, front_end));
-  return results;
+  return round;
 }
 
 }  // namespace
@@ -159,8 +175,12 @@ Result<Computed> compute_matrices(const Arguments& arguments, Preparation& prepa
     auto ids = find_computing_jobs(prepared).cheap;
     if (std::ranges::includes(computed.ran, ids)) break;
     computed.ran.merge(ids);
-    const auto results = TRY(run_only(computed.ran, arguments, prepared, interruption, computed.failures));
-    TRY(prepared.make_plan(results, Fetching::network));
+    auto round = TRY(run_only(computed.ran, arguments, prepared, interruption));
+    computed.failures = std::move(round.failures);
+    const auto planned = prepared.make_plan(round.results, Fetching::network);
+    // `echo "matrix=$(command)"` succeeds even if the command fails, and only the log says why.
+    if (!planned) prepared.notify(round.log_ends);
+    TRY(planned);
   }
   return computed;
 }

@@ -41,10 +41,8 @@ std::string action_of(const check::CellStep& step) {
   return step.action != nullptr ? check::action_name(step.action->uses) : "";
 }
 
-// These actions use docker's socket or its buildx plugin.
-bool action_needs_own_docker(const check::CellStep& step) {
-  return check::contains_any(action_of(step), "docker-run build-push");
-}
+// docker/build-push-action uses the buildx plugin.
+bool action_needs_own_docker(const check::CellStep& step) { return action_of(step).contains("build-push"); }
 
 bool runs_cibuildwheel(const check::CellStep& step) {
   return action_of(step).contains("cibuildwheel") ||
@@ -61,10 +59,12 @@ bool has_docker_subcommand(const check::CellStep& step, std::string_view names) 
 
 void add_need_for_own_docker(ExaminedCell& cell, const check::CellStep& step, bool is_certain,
                              Failure failure) {
-  cell.add("docker", is_certain, step,
-           std::move(failure).help("pass --allow-docker if you have read the workflow: the job can then do "
-                                   "anything that you can"))
-      .flags = {"--allow-docker"};
+  auto& obstacle = cell.add(
+      "docker", is_certain, step,
+      std::move(failure).help("pass --allow-docker if you have read the workflow: the job can then do "
+                              "anything that you can"));
+  // The flag gives away too much to be pasted for a call that may not happen, or that is allowed to fail.
+  if (is_certain) obstacle.flags = {"--allow-docker"};
 }
 
 void check_create_option(ExaminedCell& cell, const check::CellStep& step, bool is_certain,
@@ -80,16 +80,15 @@ void check_create_option(ExaminedCell& cell, const check::CellStep& step, bool i
     return;
   }
   const auto reviewed = agent::review_options({option}, agent::Role::job, true, policy);
-  const auto rule = option.word().substr(2);
-  if (!reviewed) {
-    cell.add("docker", is_certain, step, Failure(reviewed.error())).flags = {
-        flag_with_value("--allow-option", rule)};
-  } else if (reviewed->gpus.count != 0 && cell.runner && !cell.runner->offer.gpus) {
+  if (!reviewed || reviewed->gpus.count == 0) {
+    if (auto problem = find_option_problem(cell, option, agent::Role::job))
+      cell.add("docker", is_certain, step, problem->failure).flags = problem->flags;
+  } else if (cell.runner ? !cell.runner->offer.gpus : cell.is_local()) {
     cell.add("docker", is_certain && cell.container.empty(), step,
              fail("{} starts a container with {}, but the job's runner has no GPUs", describe(step),
                   option.word())
                  .help("give the runner `gpus`, or run the container without that option"))
-        .flags = {flag_with_value("--drop-option", rule)};
+        .flags = {flag_with_value("--drop-option", option.word().substr(2))};
   }
 }
 
@@ -112,6 +111,23 @@ void check_docker_calls(ExaminedCell& cell, const check::CellStep& step) {
 bool starts_containers(const check::CellStep& step) {
   return action_needs_own_docker(step) || runs_cibuildwheel(step) ||
          has_docker_subcommand(step, "build compose create exec run");
+}
+
+Strings images_of(const check::CellStep& step) {
+  const std::string unknown{check::unknown_part};
+  Strings images;
+  if (runs_cibuildwheel(step))
+    images.push_back(value_or(step.environment, "CIBW_MANYLINUX_X86_64_IMAGE", unknown));
+  for (const auto& command : step.commands) {
+    const auto call = read_docker_command(command);
+    if (!call || !agent::is_listed("build create pull run", call->subcommand)) continue;
+    if (call->subcommand == "pull") {
+      images.push_back(call->words.back());
+    } else {
+      images.push_back(call->create.operands.empty() ? unknown : call->create.operands.front());
+    }
+  }
+  return images;
 }
 
 std::optional<std::string> images_with_cache(const ExaminedCell& cell) {

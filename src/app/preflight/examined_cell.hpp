@@ -14,6 +14,7 @@ struct PreflightCache {
 
   check::CellStepReader reader;
   std::optional<Strings> python_prefixes;
+  std::optional<bool> has_gpus;
   StringMap nvcc_versions;  // The output of `nvcc --version`, by the program's path.
 };
 

@@ -69,7 +69,7 @@ bool downloads_named_addresses(const CellCommand& command) {
          is_any_of(command.program, "curl wget aria2c invoke-webrequest invoke-restmethod");
 }
 
-void check_downloads(ExaminedCell& cell, const CellStep& step) {
+void check_downloads(ExaminedCell& cell, const CellStep& step, bool is_after_build) {
   std::set<std::string> sources;
   bool is_certain = false;
   for (const auto& command : step.commands) {
@@ -86,7 +86,9 @@ void check_downloads(ExaminedCell& cell, const CellStep& step) {
   }
   sources.erase("");
   if (sources.empty()) return;
-  auto skip = cell.lines_to_skip(step, "it downloads, and the run is offline");
+  // A step that only installs packages after the build is usually the wheel's test.
+  auto skip =
+      is_after_build && !is_certain ? "" : cell.lines_to_skip(step, "it downloads, and the run is offline");
   if (!skip.empty())
     skip += "# If the job needs this download, replace `skip` by a `run` that uses local files.\n";
   cell.add("network", is_certain, step,
@@ -156,22 +158,38 @@ void check_checkout(ExaminedCell& cell, const CellStep& step) {
                         .help("pass {}", flag_with_value("--mirror", repository + "=DIRECTORY")));
 }
 
-void check_image(ExaminedCell& cell) {
-  const auto& container = cell.job.job().container;
-  if (!container || cell.container.empty() || !check::is_known(cell.container)) return;
-  if (cell.prepared.options.containers.image_for(cell.container) != cell.container) return;
-  cell.add("network", false, container.span,
-           fail("the image {} cannot be pulled, if this machine does not have it", cell.container)
-               .help("pull the image first, or use another with --image IMAGE=OTHER"));
+std::optional<Failure> find_image_download(const ExaminedCell& cell, const std::string& image) {
+  const auto& policy = cell.prepared.options.containers;
+  const bool is_known = check::is_known(image);
+  if (is_known ? policy.image_for(image) != image : !policy.images.empty()) return std::nullopt;
+  return fail("{} cannot be pulled, if this machine does not have it",
+              is_known ? "the image " + image : "an image whose name is not known yet")
+      .help("pull the image first, or use another with --image IMAGE=OTHER");
+}
+
+void check_images(ExaminedCell& cell) {
+  if (const auto& container = cell.job.job().container; container && !cell.container.empty()) {
+    if (auto failure = find_image_download(cell, cell.container))
+      cell.add("network", false, container.span, *std::move(failure));
+  }
+  if (cell.os != "Linux") return;
+  for (const auto& step : cell.steps) {
+    for (const auto& image : images_of(step)) {
+      if (auto failure = find_image_download(cell, image))
+        cell.add("network", false, step, *std::move(failure));
+    }
+  }
 }
 
 }  // namespace
 
 void check_network(ExaminedCell& cell) {
   if (!cell.prepared.options.job_spec.offline) return;
-  check_image(cell);
+  check_images(cell);
+  bool is_after_build = false;
   for (const auto& step : cell.steps) {
-    check_downloads(cell, step);
+    check_downloads(cell, step, is_after_build);
+    is_after_build |= step.builds();
     if (step.action != nullptr) check_action_download(cell, step);
     if (cell.uses_builtin(step, "actions/checkout")) check_checkout(cell, step);
   }

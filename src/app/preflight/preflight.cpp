@@ -5,6 +5,7 @@
 #include <set>
 
 #include "app/preflight/cell_checks.hpp"
+#include "app/preflight/repository_guard.hpp"
 #include "app/preflight/sharing.hpp"
 #include "run/log/masker.hpp"
 #include "run/prepare/refusals.hpp"
@@ -15,8 +16,8 @@ namespace {
 using plan::Effect;
 using plan::Obstacle;
 
-constexpr std::array cell_checks{check_runner,   check_logins,     check_docker,
-                                 check_programs, check_toolchains, check_network};
+constexpr std::array cell_checks{check_runner,   check_container_options, check_logins, check_docker,
+                                 check_programs, check_toolchains,        check_network};
 
 // Merges the obstacles that several cells have in common.
 class ObstacleList {
@@ -71,11 +72,20 @@ void add_call_obstacles(const Preparation& prepared, const plan::PlacedJob& plac
   }
 }
 
+void add_run_obstacles(const Preparation& prepared, ObstacleList& obstacles) {
+  for (const auto& error : prepared.obstacles_outside_jobs()) {
+    Obstacle obstacle{"run", Effect::stops, error};
+    const auto repository = prepared.runs_no_job() ? repository_wanted_by_jobs(prepared) : "";
+    if (!repository.empty()) obstacle.flags = {flag_with_value("--repository", repository)};
+    obstacles.add({std::move(obstacle)});
+  }
+}
+
 }  // namespace
 
 Preflight run_preflight(const Preparation& prepared, const check::AxisNames& axes) {
   ObstacleList obstacles;
-  obstacles.add("run", true, prepared.obstacles_outside_jobs());
+  add_run_obstacles(prepared, obstacles);
   PreflightCache cache(prepared);
   std::vector<check::CompilingCell> compiling;
   bool has_native_cell = false;
@@ -105,7 +115,7 @@ Preflight run_preflight(const Preparation& prepared, const check::AxisNames& axe
   auto found = std::move(obstacles).finish(run::masker_of(prepared.options.secrets));
   // If every cell is for another system, --only-runnable would leave nothing to run.
   for (auto& obstacle : found) {
-    if (!has_native_cell) obstacle.flags.clear();
+    if (!has_native_cell && obstacle.kind == "runner") obstacle.flags.clear();
   }
   return {std::move(found), std::move(groups)};
 }

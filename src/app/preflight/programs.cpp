@@ -117,12 +117,35 @@ class ProgramCheck {
   bool may_have_new_path_ = false;
 };
 
+bool removes_packages(const check::CellCommand& command) {
+  return check::is_any_of(command.program, "apt apt-get") && (command.has("purge") || command.has("remove"));
+}
+
+// Such a step frees disk space on GitHub's runners. apt fails if it has never heard of one of the packages.
+void check_package_removal(ExaminedCell& cell, const check::CellStep& step) {
+  const auto may_fail = [](const auto& command) { return command.is_certain && removes_packages(command); };
+  if (std::ranges::none_of(step.commands, may_fail)) return;
+  const bool only_cleans = std::ranges::all_of(step.commands, [](const check::CellCommand& command) {
+    return !command.installs() &&
+           check::is_any_of(command.program, "apt apt-get df docker dpkg du echo free rm set swapoff true");
+  });
+  cell.add("program", false, step,
+           fail("{} removes packages of GitHub's runners, which this machine's apt may not know",
+                describe(step))
+               .help("skip or replace the step in wheelmill.toml"))
+      .replacement =
+      only_cleans ? cell.lines_to_skip(step, "it only frees disk space on GitHub's runners") : "";
+}
+
 }  // namespace
 
 void check_programs(ExaminedCell& cell) {
   if (!cell.uses_own_programs()) return;
   ProgramCheck programs(cell);
-  for (const auto& step : cell.steps) programs.check(step);
+  for (const auto& step : cell.steps) {
+    programs.check(step);
+    check_package_removal(cell, step);
+  }
 }
 
 }  // namespace wheelmill::app

@@ -167,6 +167,11 @@ std::vector<Error> Preparation::obstacles() const {
   return errors;
 }
 
+bool Preparation::runs_no_job() const {
+  return std::ranges::all_of(plan.jobs,
+                             [](const auto& job) { return job.outlook == plan::Outlook::skipped; });
+}
+
 std::vector<Error> Preparation::obstacles_outside_jobs() const {
   std::vector<Error> errors;
   if (file.root.empty()) {
@@ -177,8 +182,7 @@ std::vector<Error> Preparation::obstacles_outside_jobs() const {
     errors.push_back({fmt::format("the agent is missing: {}", options.agent_program),
                       "the installation's bin and libexec must be in the same directory"});
   }
-  const auto is_skipped = [](const plan::PlannedJob& job) { return job.outlook == plan::Outlook::skipped; };
-  if (std::ranges::all_of(plan.jobs, is_skipped)) {
+  if (runs_no_job()) {
     Strings reasons;
     for (const auto& job : plan.jobs)
       reasons.push_back(fmt::format("{} is skipped, because {}", job.job->id, job.reason));

@@ -47,6 +47,7 @@ struct Preparation {
   std::vector<Error> obstacles() const;
   // Those of the obstacles that belong to no job.
   std::vector<Error> obstacles_outside_jobs() const;
+  bool runs_no_job() const;
   // Sends an error or warning to `notify`, with secrets masked. It quotes the line if the error is in the
   // workflow or in wheelmill.toml.
   void report(const Error& error, std::string_view severity = "error") const;

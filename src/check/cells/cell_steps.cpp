@@ -91,6 +91,14 @@ std::string script_run_by(const CellCommand& command) {
   return path == command.words.end() ? "" : *path;
 }
 
+CellCommand docker_command_of(const StringMap& inputs) {
+  CellCommand command{.program = "docker", .words = {"docker", "run"}};
+  const auto options = value_or(inputs, "options");
+  for (const auto word : split_words(options)) command.words.emplace_back(word);
+  command.words.push_back(value_or(inputs, "image"));
+  return command;
+}
+
 void add_flat_steps(const std::vector<workflow::Step>& steps, std::vector<const workflow::Step*>& flat) {
   for (const auto& step : steps) {
     if (const auto* group = std::get_if<workflow::ParallelStep>(&step.body)) {
@@ -148,6 +156,8 @@ class CellStepReader::Walk {
       const auto* builtin = workflow::find_builtin_action(action_name(call->uses));
       if (builtin != nullptr && builtin->runs_script)
         add_script(call->with["command"], value_or(result.inputs, "shell"), knowledge, result);
+      if (builtin != nullptr && builtin->name == "addnab/docker-run-action")
+        result.commands.push_back(docker_command_of(result.inputs));
     }
     steps_.push_back(std::move(result));
   }
@@ -258,6 +268,13 @@ std::string CellStepReader::container_of(const plan::PlacedJob& job, const plan:
   const auto value = known_value(container["image"] ? container["image"] : container, known.knowledge);
   if (!value) return {unknown_part};
   return value->is(json::Kind::object) ? (*value)["image"].string() : value->string();
+}
+
+std::string CellStepReader::text_of(const plan::PlacedJob& job, const plan::Cell& cell,
+                                    const workflow::Template& value) {
+  if (!value) return {};
+  const auto known = known_value(value, CellKnowledge(job, cell, "Linux").knowledge);
+  return known ? json::to_text(*known) : std::string{unknown_part};
 }
 
 std::vector<const workflow::Step*> flat_steps(const std::vector<workflow::Step>& steps) {

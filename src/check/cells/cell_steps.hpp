@@ -59,6 +59,10 @@ class CellStepReader {
   // The image of the job's `container`. Empty if the cell has none.
   static std::string container_of(const plan::PlacedJob& job, const plan::Cell& cell);
 
+  // The text of a value outside the job's steps, or `unknown_part`. Empty if the value is absent.
+  static std::string text_of(const plan::PlacedJob& job, const plan::Cell& cell,
+                             const workflow::Template& value);
+
  private:
   class Walk;
   using Commands = std::vector<ScriptCommand>;

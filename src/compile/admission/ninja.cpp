@@ -31,6 +31,7 @@ bool keeps_intermediate_files(const std::string& word) {
 bool has_only_compiles_pending(const Command& ninja, const std::string& directory) {
   constexpr std::string_view mark = "pending: ";
   auto dry_run = ninja;
+  std::erase(dry_run.arguments, "--quiet");  // It would hide the listing.
   dry_run.arguments.insert(dry_run.arguments.begin() + 1, {"-n", "-v"});
   (*dry_run.environment)["NINJA_STATUS"] = mark;
   const auto listing = capture_child(dry_run);

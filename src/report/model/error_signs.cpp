@@ -99,6 +99,8 @@ bool may_be_error(std::string_view line) {
   if (contains_any(line,
                    {"the step ended with status", "subprocess-exited-with-error", "dependency resolver"}))
     return false;
+  // Scripts and cibuildwheel look for an image before they pull it.
+  if (line.contains("No such image")) return false;
   return contains_any(to_lower(line),
                       {"error: ", "fatal: ", ": not found", "command not found", "permission denied",
                        "no such file or directory", "no space left", "segmentation fault"}) ||

@@ -44,6 +44,10 @@ struct Finder {
 
   void check(const workflow::Job& job) {
     for (const auto& error : refused_container_options(job, options.containers)) add(error.span, error);
+    check_features(job);
+  }
+
+  void check_features(const workflow::Job& job) {
     if (job.snapshot) add(job.snapshot.key_span, {"wheelmill does not support `snapshot`"});
     check(job.steps);
   }
@@ -88,7 +92,7 @@ std::vector<Error> find_all_refusals(const plan::Plan& plan, const Options& opti
 std::vector<Error> find_unsupported(const std::string& file, const workflow::Job& job,
                                     const Options& options) {
   Finder finder{options, file};
-  finder.check(job);
+  finder.check_features(job);
   return std::move(finder.errors);
 }
 

@@ -13,7 +13,7 @@ std::vector<Error> find_refusals(const workflow::Workflow& workflow, const plan:
 // Like `find_refusals`, but includes each called workflow that will certainly be called.
 std::vector<Error> find_all_refusals(const plan::Plan& plan, const Options& options);
 
-// Like `find_refusals` for one job, but without its runner labels.
+// Like `find_refusals` for one job, but without its runner labels and container options.
 std::vector<Error> find_unsupported(const std::string& file, const workflow::Job& job,
                                     const Options& options);
 

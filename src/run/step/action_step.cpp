@@ -129,7 +129,14 @@ Result<> find_pre_steps(JobState& job, const std::shared_ptr<Frame>& frame,
     if (call == nullptr || call->uses.kind == workflow::UsesKind::local || builtin_for(call->uses, job))
       continue;
 
-    const auto* definition = TRY(job.actions.find(call->uses, frame->origin, job.cancel));
+    const auto fetched = job.actions.find(call->uses, frame->origin, job.cancel);
+    // Such a step is often meant for another system. It still fails if its condition holds.
+    if (!fetched && step.condition && job.shared.options.job_spec.offline) {
+      job.log.note(fmt::format("the action {} is not available offline, so any pre step of it did not run",
+                               call->uses.text));
+      continue;
+    }
+    const auto* definition = TRY(fetched);
     const auto& runs = definition->action.runs;
     if (const auto* hook = hook_of(definition->action, Stage::pre)) {
       const auto pre = [call, definition](StepState& state) { return run_stage(state, *call, *definition); };

@@ -11,7 +11,8 @@ permissions:
   contents: read
 
 jobs:
-  wheel:
+  # This workflow is meant for `wheelmill run`, which shares the kernels without the action.
+  wheel: # wheelmill: ignore[unshared-kernels]
     name: Python ${{ matrix.python }}
     runs-on: ubuntu-latest
     strategy:
