@@ -68,7 +68,11 @@ class Job:
             str(self.source / where.build_temp),
         ]
         with on_cpu(self.cpu), caches.sccache(self.directory, self.source, varying, store) as tool:
-            compilers = {"PYTORCH_NVCC": f"sccache {nvcc}", "CXX": "sccache c++"}
+            # torch refuses CXX="sccache c++", because it takes the first word for the compiler.
+            wrapper = self.directory / "c++"
+            wrapper.write_text('#!/bin/sh\nexec sccache c++ "$@"\n')
+            wrapper.chmod(0o755)
+            compilers = {"PYTORCH_NVCC": f"sccache {nvcc}", "CXX": str(wrapper)}
             yield replace(
                 tool, env=tool.env | compilers | {"TORCH_EXTENSION_SKIP_NVCC_GEN_DEPENDENCIES": "1"}
             )

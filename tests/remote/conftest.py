@@ -56,3 +56,6 @@ def cells(build, tmp_path):
     yield made
     for cell in made.made:
         cell.kill()
+    # ninja gives each compile its own process group, so a held compile outlives its killed cell.
+    for hold in tmp_path.glob("hold-*"):
+        hold.unlink()
