@@ -61,6 +61,8 @@ def test_a_job_sees_and_removes_only_its_own_containers_and_images(project, user
             docker rmi mine {SMALL}
             docker system prune --all --force --volumes
             echo "@@at last:" $(docker images -q) $(docker ps -aq)
+            docker create {SMALL} id; podman rm -af; podman rmi -af
+            echo "@@after --all:" $(docker images -q) $(docker ps -aq)
             docker run --detach --volume /anonymous {SMALL} sleep 600
     """)
     assert project.marks("--offline") == [
@@ -69,6 +71,7 @@ def test_a_job_sees_and_removes_only_its_own_containers_and_images(project, user
         f"own: {TOOLS}:latest mine:latest second:1 {SMALL}:latest",
         "own: box",
         "at last:",
+        "after --all:",
     ]
 
 
@@ -84,8 +87,7 @@ def test_other_calls_and_options_name_the_flag_that_allows_them(project):
         "login -p hidden-word",
         "volume rm data",
         "--root /tmp ps",
-        "rm --all",
-        "rmi -a",
+        "rm --latest",
         "pull docker-archive:/tmp/image.tar",
         "exec --privileged box id",
         "build --output /tmp .",

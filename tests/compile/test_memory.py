@@ -169,7 +169,8 @@ def test_ninja_keeps_its_jobs_while_another_command_is_pending(ninja: str, proje
     project.machine.outcomes(f"{ninja} -j1", project.directory)
     assert project.most_at_once() == 1
     # Now only the compiles are pending.
-    command = f"rm -r ?.o {project.machine.objects}/v1/entries && : > events && cd .. && {ninja} -j1 --quiet -C project"
+    clean = f"rm -r ?.o {project.machine.objects}/v1/entries && : > events"
+    command = f"{clean} && cd .. && {ninja} -j1 --quiet -C project"
     project.machine.outcomes(command, project.directory, {"TOGETHER": "3", "TIMEOUT": "60"})
     assert project.most_at_once() == 3
 

@@ -161,11 +161,7 @@ def test_downloads_logins_containers_and_toolchains(project, steps, arguments, e
 )
 def test_the_options_of_a_jobs_containers_get_flags_that_work(project, job, flags):
     matrix = "strategy: {matrix: {option: [--privileged], none: ['']}}"
-    project.commit(
-        {
-            WORKFLOW: f"on: push\njobs:\n  a:\n    runs-on: ubuntu-latest\n    {matrix}\n    {job}\n    steps: [run: make]\n"
-        }
-    )
+    project.commit_steps("- run: make", job=f"{matrix}\n{job}")
     assert project.json("plan")["advice"]["flags"] == " ".join(flags)
     assert not any(found.startswith("docker") for found in obstacles(project, *shlex.split(" ".join(flags))))
 

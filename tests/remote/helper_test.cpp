@@ -36,7 +36,7 @@ class Machines : public testing::Test {
     }
   }
 
-  void fail_requests(std::string_view failing_method, Fault fault) {
+  void fail_requests(std::string_view failing_method, const Fault& fault) {
     const std::lock_guard lock(server.mutex);
     server.fault = [=](std::string_view method, const std::string& /*name*/) {
       return method == failing_method ? std::optional(fault) : std::nullopt;

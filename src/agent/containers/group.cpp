@@ -81,7 +81,7 @@ Strings ContainerGroup::options_of(const Container& container) {
 }
 
 Result<std::string> ContainerGroup::create(const std::string& name, const Container& container,
-                                           Strings options, const OutputSink& print,
+                                           const Strings& options, const OutputSink& print,
                                            const std::stop_token& stop) {
   const auto engine = TRY(engine_);
   const auto image = TRY(engine.obtain_image(container, offline_, job_directory_, print, stop));

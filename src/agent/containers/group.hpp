@@ -27,7 +27,7 @@ class ContainerGroup {
   Result<std::string> make_network(const std::stop_token& stop);
   // Pulls the image if needed, creates the container and returns its id. `options` are trusted, and are
   // passed before the container's own options.
-  Result<std::string> create(const std::string& name, const Container& container, Strings options,
+  Result<std::string> create(const std::string& name, const Container& container, const Strings& options,
                              const OutputSink& print, const std::stop_token& stop);
   void remove(const std::string& name);
   // Records that a container has been removed in another way.

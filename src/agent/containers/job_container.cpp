@@ -171,7 +171,7 @@ Result<Command> prepare_container(const JobSpec& spec, const JobResources& resou
   container.entrypoint = inner.front();
   container.command.assign(inner.begin() + 1, inner.end());
   print(fmt::format("Starting the job's container from {}\n", container.image));
-  const auto id = TRY(group.create(group.name_for("job"), container, std::move(options), print, stop));
+  const auto id = TRY(group.create(group.name_for("job"), container, options, print, stop));
   Command start{{engine.program, "start", "--attach", "--interactive", id}};
   // Even without a terminal, podman would treat a certain two-byte sequence in the stream as "detach".
   if (engine.is_podman) start.arguments.insert(start.arguments.begin() + 2, "--detach-keys=");

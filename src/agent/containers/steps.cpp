@@ -110,7 +110,7 @@ Result<int> ContainerStepServer::run(const ContainerStep& step, const OutputSink
                             .entrypoint = step.entrypoint,
                             .command = step.arguments};
   const auto name = group_.name_for("step-" + random_name(6));
-  const auto id = group_.create(name, container, std::move(options), print, stop);
+  const auto id = group_.create(name, container, options, print, stop);
   auto status = id ? engine.stream({"start", "--attach", *id}, print, stop) : std::unexpected(id.error());
   group_.remove(name);
   return status;

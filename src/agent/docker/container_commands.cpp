@@ -99,7 +99,7 @@ Result<int> docker_cp(const SubcommandCall& call) {
 Result<int> docker_rm(const SubcommandCall& call) {
   const bool is_forced = call.parsed.has("force");
   int status = 0;
-  for (const auto& name : call.parsed.operands) {
+  for (const auto& name : call.parsed.has("all") ? call.job.container_ids() : call.parsed.operands) {
     const auto container = call.job.find_container(name);
     if (!container) {
       call.caller.print_error(render(container.error()));

@@ -134,8 +134,8 @@ Result<OwnContainer> create_container(const SubcommandCall& call, bool is_attach
   if (!parsed.values("entrypoint").empty() && made.container.entrypoint.empty())
     options.emplace_back("--entrypoint=");
   own.id = TRY(job.group().create(
-      own.name, made.container, std::move(options),
-      [&](std::string_view text) { call.caller.print_error(text); }, call.caller.stop_token()));
+      own.name, made.container, options, [&](std::string_view text) { call.caller.print_error(text); },
+      call.caller.stop_token()));
   job.add_container(own);
   return own;
 }

@@ -31,8 +31,14 @@ Result<OwnContainer> DockerJob::find_container(const std::string& name) const {
   if (found == containers_.end() && !name.empty())
     found = std::ranges::find_if(containers_, [&](const auto& own) { return own.id.starts_with(name); });
   if (found != containers_.end()) return *found;
-  return fail("No such container: {}", name)
-      .help("a job sees only the containers that it has started, unless you pass --allow-docker");
+  return fail("No such container: {}", name).help("a job sees only the containers that it has started");
+}
+
+Strings DockerJob::container_ids() const {
+  const std::lock_guard lock(mutex_);
+  Strings ids;
+  for (const auto& container : containers_) ids.push_back(container.id);
+  return ids;
 }
 
 bool DockerJob::uses_image(const std::string& id) const {

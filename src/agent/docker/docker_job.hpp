@@ -43,6 +43,7 @@ class DockerJob {
   void forget_container(const std::string& name);
   // `name` is the job's name for one of its containers, or the start of the id.
   Result<OwnContainer> find_container(const std::string& name) const;
+  Strings container_ids() const;
   bool uses_image(const std::string& id) const;
 
   // Returns the job's image of this name. If it has none, the name gets the machine's image, which is pulled

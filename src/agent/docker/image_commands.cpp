@@ -7,8 +7,7 @@ namespace wheelmill::agent {
 namespace {
 
 Failure no_such_image(const std::string& name) {
-  return fail("No such image: {}", name)
-      .help("a job sees only the images that it has pulled, run or built, unless you pass --allow-docker");
+  return fail("No such image: {}", name).help("a job sees only the images that it has pulled, run or built");
 }
 
 Result<bool> passes_filters(const JobImage& image, const Strings& filters) {
@@ -84,6 +83,9 @@ Result<int> docker_tag(const SubcommandCall& call) {
 }
 
 Result<int> docker_rmi(const SubcommandCall& call) {
+  if (call.parsed.has("all")) {
+    for (const auto& image : call.job.images().list()) call.job.images().remove(image.id);
+  }
   int status = 0;
   for (const auto& name : call.parsed.operands) {
     if (call.job.images().remove(name)) {

@@ -54,7 +54,7 @@ const std::vector<Subcommand>& subcommands() {
       {"kill container/kill", docker_on_containers, {"", "s=signal"}, "signal", 1},
       {"wait container/wait", docker_on_containers, {}, "", 1},
       {"port container/port", docker_on_containers, {}, "", 1},
-      {"rm container/rm", docker_rm, {"force volumes", "f=force v=volumes"}, "", 1},
+      {"rm container/rm", docker_rm, {"all force volumes", "a=all f=force v=volumes"}, "", 1},
       {"ps container/ls container/list container/ps",
        docker_ps,
        {"all no-trunc quiet size", "a=all f=filter q=quiet s=size"},
@@ -73,7 +73,7 @@ const std::vector<Subcommand>& subcommands() {
        {"all no-trunc quiet", "a=all f=filter q=quiet"},
        "filter format"},
       {"tag image/tag", docker_tag, {}, "", 2},
-      {"rmi image/rm", docker_rmi, {"force no-prune", "f=force"}, "", 1},
+      {"rmi image/rm", docker_rmi, {"all force no-prune", "a=all f=force"}, "", 1},
       {"system/prune", docker_prune, prune_syntax, "filter"},
       {"container/prune", docker_prune, prune_syntax, "filter"},
       {"image/prune", docker_prune, prune_syntax, "filter"},
@@ -164,7 +164,7 @@ Result<int> run_docker_call(DockerJob& job, Caller& caller) {
     if (!option.value && !is_listed(subcommand->syntax.switches, option.name))
       return fail("the option --{} of `{}` needs a value", option.name, shown);
   }
-  if (parsed.operands.size() < subcommand->fewest_operands)
+  if (parsed.operands.size() < subcommand->fewest_operands && !parsed.has("all"))
     return fail("`{}` needs at least {}", shown, count_of(subcommand->fewest_operands, "argument"));
   return subcommand->run({job, caller, std::move(name), std::move(parsed)});
 }

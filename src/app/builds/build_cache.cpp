@@ -96,7 +96,7 @@ StringMap BuildCache::build_environment() const {
   return environment;
 }
 
-BuildResult BuildCache::finish(const std::stop_token& stop) {
+BuildResult BuildCache::finish(const std::stop_token& stop) const {
   BuildResult result{compile::parse_records(read_file(settings_.log).value_or(""))};
   if (const auto& helper = remote_.helper)
     result.remote_summary = remote::describe_usage(helper->url(), helper->policy(), helper->finish(stop));

@@ -36,7 +36,7 @@ class BuildCache {
   StringMap build_environment() const;
 
   // Waits for the uploads, unless `stop` fires.
-  BuildResult finish(const std::stop_token& stop);
+  BuildResult finish(const std::stop_token& stop) const;
 
  private:
   Result<> connect(const remote::Choice& flags, const remote::Choice& configured,

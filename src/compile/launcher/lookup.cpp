@@ -119,8 +119,9 @@ std::unique_ptr<KeyClaim> Lookup::claim() {
 
 bool Lookup::recall_python_use() {
   auto reason = load<std::string>(context_.storage, Section::notes, python_note_key(key_));
-  if (reason) key_.python_use = *std::move(reason);
-  return reason.has_value();
+  if (!reason) return false;
+  key_.python_use = *std::move(reason);
+  return true;
 }
 
 EntryPlace Lookup::place_for(std::string_view object, const Captured& messages) {

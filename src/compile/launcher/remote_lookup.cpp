@@ -24,7 +24,7 @@ RemoteLookup::RemoteLookup(const LaunchContext& context, Lookup& lookup, CpuSlot
                .is_costly = is_for_gpu || !has_short_text(lookup.key()),
                .sees_whole_queue = context.settings.sees_whole_queue} {}
 
-RemoteLookup::~RemoteLookup() {
+RemoteLookup::~RemoteLookup() {  // NOLINT(bugprone-exception-escape): only when memory runs out.
   if (!renewals_.joinable()) return;
   renewals_ = {};
   ask_helper(context_.settings.helper, ReleaseClaim{request_.key});
@@ -83,7 +83,8 @@ void RemoteLookup::wait(uint64_t milliseconds) {
 void RemoteLookup::upload(const EntryPlace& place, uint64_t milliseconds,
                           const std::vector<StorageAddress>& device_code) {
   const bool has_claim = renewals_.joinable();
-  if (!may_upload_ || !(has_claim || request_.is_costly || milliseconds >= costly_milliseconds)) return;
+  const bool is_worth_it = has_claim || request_.is_costly || milliseconds >= costly_milliseconds;
+  if (!may_upload_ || !is_worth_it) return;
   std::vector<StorageAddress> addresses;
   if (place.digest != request_.key) {
     addresses = device_code;

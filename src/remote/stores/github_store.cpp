@@ -98,7 +98,7 @@ class GitHubStore final : public Store {
          .body = json::to_json(arguments),
          .certificates = certificates_,
          .stop = stop}));
-    const auto reply = json::from_json(answer.body).value_or(json::Value());
+    auto reply = json::from_json(answer.body).value_or(json::Value());
     if (answer.status == 409 || reply["code"].string() == "not_found") return json::Value();
     if (!is_success(answer)) return fault_of(answer, printable_message(reply["msg"].string()));
     if (!reply.is(json::Kind::object))
