@@ -4,8 +4,8 @@ import { command, runStage, variable } from "./runner.mjs";
 import { stopServer } from "./server.mjs";
 
 const noCompiles =
-  "  No compiler call was seen. The action's step must come before the build, and the cache does not reach a\n" +
-  "  build under `docker build` or sudo, or one that clears its environment variables.\n";
+  "  No compile finished. If the build did compile files: the action's step must come before it, and the cache\n" +
+  "  does not reach a build under `docker build` or sudo, or one that clears its environment variables.\n";
 
 await runStage(async () => {
   const directory = variable("STATE_directory");

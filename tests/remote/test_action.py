@@ -52,7 +52,7 @@ def test_without_inputs_it_installs_the_checked_release(cells, github, release):
     cell = cells("a", github, **release[1])
     assert "is on for the later steps" in cell.call_action("main")
     assert shutil.which("wheelmill", path=cell.variables["PATH"])
-    assert "No compiler call was seen" in cell.call_action("post")
+    assert "No compile finished" in cell.call_action("post")
     assert list(cells.directory.rglob("outside")) == []
 
 
