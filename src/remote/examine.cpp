@@ -5,16 +5,28 @@
 #include "remote/names.hpp"
 
 namespace wheelmill::remote {
+namespace {
+
+std::string_view help_for(const Fault& fault) {
+  if (fault.kind == Fault::Kind::too_large)
+    return "let the server accept larger uploads; in nginx, that is client_max_body_size";
+  if (fault.message.contains("status 401") || fault.message.contains("status 403"))
+    return "check the credentials. If they only allow reading, pass --remote-mode read";
+  return "check the URL, and that the server is running and has free space";
+}
+
+}  // namespace
 
 Result<std::string> examine_store(std::unique_ptr<Store> store, const Policy& policy) {
   GuardedStore guarded(std::move(store), [](const std::string& /*problem*/) {});
   const Names names(policy.scope, policy.attempt);
   const auto& [may_read, may_write] = policy.rights;
-  const auto value = random_name();
+  // Many objects are larger than this, and nginx by default refuses more than 1 MiB.
+  constexpr size_t test_bytes = 2'000'000;
+  const auto value = random_name() + std::string(test_bytes, '.');
   if (may_write) {
     if (const auto written = guarded.put(names.test(), value); !written) {
-      return fail("cannot write to it: {}", written.error().message)
-          .help("check the URL and the credentials. If they only allow reading, pass --remote-mode read");
+      return fail("cannot write to it: {}", written.error().message).help("{}", help_for(written.error()));
     }
   }
   if (!may_read) return fmt::format("it was not read, because {}", policy.limit_reason);

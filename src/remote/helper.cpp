@@ -38,6 +38,8 @@ std::string Helper::answer(std::string_view request, std::string_view cache_mode
 }
 
 HelperReply Helper::fetch(const compile::FetchBundle& request, Rights rights) {
+  // GitHub's cache is too small for the device phases, and its runners all have the same paths.
+  if (request.is_for_any_checkout && url_ == github_store_url) return {HelperReply::Kind::not_kept};
   HelperReply reply;
   if (rights.may_read && !request.is_costly && !costly_sources_.contains(request.source)) {
     const std::lock_guard lock(mutex_);

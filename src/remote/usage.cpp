@@ -16,7 +16,7 @@ std::string why_nothing_was_downloaded(const Policy& policy, const Usage& usage)
                            : "The store was not asked, because no compile was a miss in the local cache.";
   auto text = std::string(
       "No other job has compiled these files, or was compiling them. Jobs share a file only if they have the "
-      "same compiler, options and headers, so each CUDA and torch version has its own first job.");
+      "same compiler, options, headers and locale, so each CUDA and torch version has its own first job.");
   if (!policy.scope.empty()) text += fmt::format(" This build uses only the entries of {}.", policy.scope);
   return text;
 }
@@ -41,8 +41,9 @@ Strings describe_usage(const std::string& url, const Policy& policy, const Usage
                                                           : "used",
                                               policy.limit_reason));
   add_if(true, why_nothing_was_downloaded(policy, usage));
-  add_if(usage.waited > usage.taken_over, fmt::format("Other jobs compiled {} while this one ran.",
-                                                      count_of(usage.waited - usage.taken_over, "file")));
+  add_if(usage.waited > usage.taken_over,
+         fmt::format("This job waited for {} that other jobs were compiling.",
+                     count_of(usage.waited - usage.taken_over, "file")));
   add_if(usage.taken_over > 0,
          fmt::format("This job took over {} that another job had claimed and not delivered.",
                      count_of(usage.taken_over, "file")));

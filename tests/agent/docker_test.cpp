@@ -34,7 +34,8 @@ RC_GTEST_PROP(DockerArguments, TheOperandsOfRunAreTheEndOfTheCommandLine, ()) {
 TEST(DockerCalls, AnOptionThatIsNotListedIsRefusedWhereverItIs) {
   EXPECT_TRUE(check_docker_subcommand({"docker", "container", "rm", "box", "-fv"}));
   EXPECT_TRUE(check_docker_subcommand({"docker", "exec", "box", "ls", "--all"}));
-  EXPECT_THAT(error_of(check_docker_subcommand({"docker", "rm", "box", "--all"})), HasSubstr("rm --all"));
+  EXPECT_THAT(error_of(check_docker_subcommand({"docker", "rm", "box", "--latest"})),
+              HasSubstr("rm --latest"));
   EXPECT_THAT(error_of(check_docker_subcommand({"docker", "image", "push"})), HasSubstr("image push"));
   EXPECT_THAT(error_of(check_docker_subcommand({"docker", "login", "-psecret"})),
               HasSubstr("`docker login`"));

@@ -90,6 +90,14 @@ def test_exec_in_a_later_step_uses_the_actions_store(cells, github):
     assert "uploaded 2 files" in cells("a", github).build("wheelmill exec --remote github -- ninja")
 
 
+@pytest.mark.parametrize("flag", ["--remote-mode read", "--remote-scope other"])
+def test_exec_does_not_use_the_actions_store_against_its_own_flags(cells, github, flag):
+    output = cells("a", github).build(f"wheelmill doctor; wheelmill exec {flag} -- ninja")
+    assert "this job has a store" in output
+    assert "this build uses no remote store" in output
+    assert "uploaded nothing" in output
+
+
 def action_files():
     files = [ROOT / "action.yml", *(ROOT / "action").iterdir()]
     return {f"vendor/{file.relative_to(ROOT)}": file.read_text() for file in files}

@@ -1,5 +1,7 @@
 """Cells that start together split their files, and survive each other's failures."""
 
+import re
+import shutil
 import signal
 import sysconfig
 
@@ -32,7 +34,7 @@ def test_the_summary_counts_the_files_that_a_cell_waited_for(cells, s3):
         waiter = cells("b", proxy.store, count=1).start()
         wait_until(lambda: any(request.names("status") and not request.writes for request in proxy.requests))
         holder.release()
-        assert "Other jobs compiled 1 file while this one ran" in waiter.finish()
+        assert "This job waited for 1 file that other jobs were compiling" in waiter.finish()
 
 
 def test_ninja_without_a_job_count_offers_its_whole_queue(cells, s3):
@@ -135,3 +137,33 @@ def test_another_python_gets_the_device_code_if_it_cannot_have_the_object(cells,
     assert "1 compiled, 1 reused" in outputs[1]
     assert "2 of 2 device phases were reused" in outputs[1]
     assert "0 compiled, 2 reused" in outputs[2]
+
+
+ASSERTING_KERNEL = """#include <assert.h>
+__global__ void k(int* p) { assert(p); *p = 1; }
+const char* where() { return __FILE__; }
+"""
+
+
+def build_asserting_kernel(cell, nvcc):
+    write(cell.project, {"k.cu": ASSERTING_KERNEL})
+    return cell.build(f"{nvcc} -arch=sm_80 -c $PWD/k.cu")
+
+
+def test_a_checkout_at_another_path_gets_the_device_code_and_keeps_its_own_path(cells, s3, need):
+    nvcc = need(find_nvcc(), "nvcc")
+    first, second = cells("a", s3), cells("b", s3)
+    build_asserting_kernel(first, nvcc)
+    assert "2 of 2 device phases were reused" in build_asserting_kernel(second, nvcc)
+    for cell, other in ((first, second), (second, first)):
+        assert bytes(cell.project / "k.cu") in cell.objects()["k.o"]
+        assert bytes(other.project / "k.cu") + b"\0" not in cell.objects()["k.o"]
+        shutil.rmtree(cell.home / ".cache")
+        assert "0 local, 1 remote" in build_asserting_kernel(cell, nvcc)
+
+
+def test_githubs_cache_gets_no_device_code_for_other_paths(cells, github, s3, need):
+    nvcc = need(find_nvcc(), "nvcc")
+    outputs = [build_asserting_kernel(cells(name, store), nvcc) for name, store in (("a", github), ("b", s3))]
+    small, large = (float(re.search(r"uploaded 1 file \(([\d.]+) kB", output)[1]) for output in outputs)
+    assert small < large

@@ -36,6 +36,12 @@ def test_doctor_tests_the_store(cells, store):
     )
 
 
+def test_a_missing_login_is_named(cells, s3, webdav):
+    for store, variable in ((s3, "AWS_ACCESS_KEY_ID"), (webdav, "WHEELMILL_REMOTE_TOKEN")):
+        store.variables = {name: value for name, value in store.variables.items() if "ENDPOINT" in name}
+        assert f"{variable} is empty or not set" in cells(variable, store).doctor()
+
+
 def test_a_missing_bucket_is_named(cells, s3):
     s3.url = "s3://other"
     [warning] = warnings_in(cells("a", s3).build())
@@ -196,4 +202,4 @@ def test_githubs_store_without_its_token_says_what_to_do(cells):
     cell = cells("a", Store("github", ""))
     cell.uses_action = False
     [warning] = warnings_in(cell.build())
-    assert "add wheelmill's action" in warning
+    assert "only wheelmill's action" in warning

@@ -59,14 +59,22 @@ Result<> BuildCache::connect(const remote::Choice& flags, const remote::Choice& 
                              const std::string& directory,
                              const std::function<void(const std::string&)>& warn) {
   const auto environment = current_environment();
-  const auto choice = TRY(remote::choose(flags, environment, configured));
+  auto choice = TRY(remote::choose(flags, environment, configured));
   credential_variables_ = remote::credential_variables(choice.url);
   // The job or the action around this build has credentials that this process lacks.
   const auto outer = compile::read_settings(environment);
   if (!outer.helper.empty() && (flags.url.empty() || flags.url == remote::github_store_url)) {
-    settings_.helper = outer.helper;
-    settings_.scope = outer.scope;
-    return {};
+    if (flags.scope.empty() && flags.mode.empty()) {
+      settings_.helper = outer.helper;
+      settings_.scope = outer.scope;
+      return {};
+    }
+    // The outer helper has its own scope and mode, so it could read or write what these flags forbid.
+    warn(
+        "this build uses no remote store, because --remote-scope and --remote-mode cannot change the job's "
+        "store; "
+        "set them for the action or for `wheelmill run`");
+    choice.url.clear();
   }
 
   remote_ = open_remote_cache(choice, remote::trigger_in(environment), warn);

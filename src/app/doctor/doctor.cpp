@@ -9,6 +9,7 @@
 #include "base/files.hpp"
 #include "base/os.hpp"
 #include "compile/admission/cgroup.hpp"
+#include "compile/settings.hpp"
 #include "remote/examine.hpp"
 #include "run/schedule/cell_admission.hpp"
 
@@ -129,6 +130,8 @@ Result<Strings> slurm_partitions() {
 
 DoctorCheck examine_remote_store(const remote::Choice& choice) {
   constexpr const char* subject = "remote store";
+  if (choice.url.empty() && !environment_value(compile::helper_variable).empty())
+    return {subject, "ok", "this job has a store; it cannot be tested from a step"};
   if (choice.url.empty()) return {subject, "absent", "none is set"};
   const auto examine = [&]() -> Result<std::string> {
     const auto variables = current_environment();

@@ -112,7 +112,7 @@ Result<int> explain_compiles(const CacheArguments& arguments) {
   const auto found = TRY(compile::explain(TRY(objects_directory()), name, name.empty() ? latest : SIZE_MAX));
   if (found.empty() && !name.empty()) {
     return fail("the cache has no record of a compile of {}", name)
-        .help("without a file, `cache explain` lists the latest compiles");
+        .help("a cache hit leaves no record; without a file, `cache explain` lists the latest compiles");
   }
   json::Array files;
   std::string text = found.empty() ? "The cache has no record of any compile\n" : "";

@@ -117,7 +117,7 @@ class Launch {
     const auto claim = lookup_->claim();
     if (const auto found = lookup_->find_entry()) return TRY(reuse(*found));
     if (context_.scoped_storage != nullptr) {
-      remote_.emplace(context_, *lookup_, slot_, source_, is_for_gpu());
+      remote_.emplace(context_, plan_, *lookup_, slot_, source_, is_for_gpu());
       if (const auto found = remote_->find_or_claim()) {
         record_.is_remote_hit = true;
         return TRY(reuse(*found));

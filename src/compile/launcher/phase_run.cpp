@@ -242,6 +242,17 @@ std::string origin_note_key(const Plan& plan, const Key& key) {
       .digest();
 }
 
+std::string device_code_key(const Plan& plan, const Key& key) {
+  Hasher hasher;
+  hasher.add_all({"device code 1", origin_note_key(plan, key)}).add_all(plan.key_parts);
+  for (size_t i = 0; i < key.passes.size(); ++i) {
+    const auto& pass = key.passes[i];
+    if (is_device_pass(*plan.phases, i))
+      hasher.add(pass.digest_without_python.empty() ? pass.digest : pass.digest_without_python);
+  }
+  return hasher.digest();
+}
+
 std::string agree_on_origin(const Plan& plan, const Key& key, Storage& storage) {
   const auto front_end = std::ranges::find(plan.phases->steps, StepKind::front_end, &Step::kind);
   auto own = option_value(front_end->command, "--orig_src_path_name");

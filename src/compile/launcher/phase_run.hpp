@@ -37,6 +37,10 @@ std::string agree_on_origin(const Plan& plan, const Key& key, Storage& storage);
 // The key of the note that holds that path.
 std::string origin_note_key(const Plan& plan, const Key& key);
 
+// A key for all device phases of a file together, which is the same in every checkout. It only finds them in
+// a remote store: each phase is still checked by its own key. `key` must have its passes.
+std::string device_code_key(const Plan& plan, const Key& key);
+
 struct PhasedCompile {
   const Plan& plan;
   const Key& key;

@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "compile/heartbeat.hpp"
+#include "compile/launcher/phase_run.hpp"
 #include "compile/remote/helper_socket.hpp"
 
 namespace wheelmill::compile {
@@ -15,9 +16,10 @@ constexpr auto poll_interval_when_busy = std::chrono::minutes(5);
 
 }  // namespace
 
-RemoteLookup::RemoteLookup(const LaunchContext& context, Lookup& lookup, CpuSlot& slot, std::string source,
-                           bool is_for_gpu)
+RemoteLookup::RemoteLookup(const LaunchContext& context, const Plan& plan, Lookup& lookup, CpuSlot& slot,
+                           std::string source, bool is_for_gpu)
     : context_(context),
+      plan_(plan),
       lookup_(lookup),
       slot_(slot),
       request_{.source = std::move(source),
@@ -35,25 +37,46 @@ RemoteLookup::~RemoteLookup() {  // NOLINT(bugprone-exception-escape): only when
 // with the next key.
 std::optional<FoundEntry> RemoteLookup::find_or_claim() {
   const auto& key = lookup_.key();
+  // Host code that has `__FILE__`, as in any `assert`, gives each checkout its own keys for the object.
+  if (key.host_path_use != PathUse::none && lookup_.complete_key()) {
+    request_.key = device_code_key(plan_, key);
+    request_.is_for_any_checkout = true;
+    if (!import_or_claim()) return std::nullopt;
+    if (auto found = lookup_.find_entry()) return found;
+    request_.is_for_any_checkout = false;
+  }
   for (const bool is_for_any_python : {true, false}) {
     if (is_for_any_python && !key.any_python) continue;
+    is_for_any_python_ = is_for_any_python;
     for (const bool is_local : {false, true}) {
       if (!is_local && key.embeds_paths) continue;
       request_.key = lookup_.place(is_local, is_for_any_python).digest;
-      const auto reply = fetch();
-      may_upload_ = reply.may_upload;
-      if (reply.kind == HelperReply::Kind::claimed) {
-        renewals_ = repeat_every(claim_renewal_seconds,
-                                 [this] { ask_helper(context_.settings.helper, RenewClaim{request_.key}); });
-      }
-      if (reply.kind != HelperReply::Kind::hit) return std::nullopt;
-      context_.scoped_storage->note_download();
-      if (!import_bundle(reply.bundle, context_.storage)) return std::nullopt;
+      if (!import_or_claim()) return std::nullopt;
       if (auto found = lookup_.find_entry()) return found;
       if (is_for_any_python && lookup_.recall_python_use()) break;
     }
   }
   return std::nullopt;
+}
+
+bool RemoteLookup::import_or_claim() {
+  const auto reply = fetch();
+  if (reply.kind == HelperReply::Kind::not_kept) return true;
+  may_upload_ = reply.may_upload;
+  if (reply.kind == HelperReply::Kind::claimed) {
+    renewals_ = repeat_every(claim_renewal_seconds,
+                             [this] { ask_helper(context_.settings.helper, RenewClaim{request_.key}); });
+  }
+  if (reply.kind != HelperReply::Kind::hit) return false;
+  context_.scoped_storage->note_download();
+  return static_cast<bool>(import_bundle(reply.bundle, context_.storage));
+}
+
+// The device phases are larger than the object. So they are uploaded only if some cell may ask for this key,
+// and be unable to use the object.
+bool RemoteLookup::needs_device_code(const EntryPlace& place) const {
+  if (request_.is_for_any_checkout || (is_for_any_python_ && !place.is_for_any_python)) return true;
+  return place.digest != request_.key && lookup_.key().host_path_use == PathUse::none;
 }
 
 HelperReply RemoteLookup::fetch() {
@@ -86,7 +109,7 @@ void RemoteLookup::upload(const EntryPlace& place, uint64_t milliseconds,
   const bool is_worth_it = has_claim || request_.is_costly || milliseconds >= costly_milliseconds;
   if (!may_upload_ || !is_worth_it) return;
   std::vector<StorageAddress> addresses;
-  if (place.digest != request_.key) {
+  if (needs_device_code(place)) {
     addresses = device_code;
     if (lookup_.key().any_python) addresses.emplace_back(Section::notes, python_note_key(lookup_.key()));
   }

@@ -18,8 +18,8 @@ namespace wheelmill::compile {
 class RemoteLookup {
  public:
   // The references must outlive this object. `source` is the file's path in its project.
-  RemoteLookup(const LaunchContext& context, Lookup& lookup, CpuSlot& slot, std::string source,
-               bool is_for_gpu);
+  RemoteLookup(const LaunchContext& context, const Plan& plan, Lookup& lookup, CpuSlot& slot,
+               std::string source, bool is_for_gpu);
   RemoteLookup(const RemoteLookup&) = delete;
   RemoteLookup& operator=(const RemoteLookup&) = delete;
   // Releases a claim that has no result.
@@ -35,13 +35,18 @@ class RemoteLookup {
   void discard();
 
  private:
+  // Fetches the bundle of `request_.key` into the local cache. Returns false if this machine must compile.
+  bool import_or_claim();
+  bool needs_device_code(const EntryPlace& place) const;
   HelperReply fetch();
   void wait(uint64_t milliseconds);
 
   const LaunchContext& context_;
+  const Plan& plan_;
   Lookup& lookup_;
   CpuSlot& slot_;
   FetchBundle request_;
+  bool is_for_any_python_ = false;  // Cells of other Pythons ask for `request_.key` too.
   bool may_upload_ = false;
   std::jthread renewals_;  // Runs while this launcher holds a claim.
 };

@@ -14,7 +14,7 @@
 namespace wheelmill::compile {
 
 // Each request starts with this. Increase the number whenever a type in this file changes.
-inline constexpr std::string_view helper_protocol = "wheelmill helper 1\n";
+inline constexpr std::string_view helper_protocol = "wheelmill helper 2\n";
 
 // A launcher renews its claim at this interval. The helper releases a claim that has missed several renewals.
 inline constexpr double claim_renewal_seconds = 1;
@@ -22,13 +22,15 @@ inline constexpr double claim_renewal_seconds = 1;
 // Asks for the bundle of a key, or else for the right to make it.
 struct FetchBundle {
   std::string key;
-  std::string source;             // The source file's path in its project.
-  bool is_costly = false;         // It is known before compiling that the file is worth a request.
-  bool has_cpu = false;           // The launcher can start compiling now, so it may get the claim.
-  bool sees_whole_queue = false;  // The build has started a launcher for each of its files.
+  std::string source;                // The source file's path in its project.
+  bool is_costly = false;            // It is known before compiling that the file is worth a request.
+  bool has_cpu = false;              // The launcher can start compiling now, so it may get the claim.
+  bool sees_whole_queue = false;     // The build has started a launcher for each of its files.
+  bool is_for_any_checkout = false;  // The bundle has the device phases, for checkouts at other paths.
 
   static auto fields(auto& self) {
-    return std::tie(self.key, self.source, self.is_costly, self.has_cpu, self.sees_whole_queue);
+    return std::tie(self.key, self.source, self.is_costly, self.has_cpu, self.sees_whole_queue,
+                    self.is_for_any_checkout);
   }
 };
 
@@ -65,6 +67,7 @@ struct HelperReply {
     claimed,    // Compile. Other machines wait for the result.
     wait,       // Ask again after `wait_milliseconds`.
     unclaimed,  // Ask again with a CPU.
+    not_kept,   // The store keeps no bundles for other checkouts. Ask for the next key.
   };
   Kind kind = Kind::miss;
   std::string bundle;

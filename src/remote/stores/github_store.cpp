@@ -139,8 +139,7 @@ Result<std::unique_ptr<Store>> open_github_store(const StringMap& variables) {
   if (origin.empty() || token.empty()) {
     return fail(
         "ACTIONS_RESULTS_URL and ACTIONS_RUNTIME_TOKEN are not set. GitHub gives them only to actions, so "
-        "add "
-        "wheelmill's action to the job");
+        "only wheelmill's action, on GitHub's runner, can use this store");
   }
   return std::make_unique<GitHubStore>(std::move(origin), std::move(token), certificates_in(variables));
 }

@@ -14,14 +14,14 @@ class HttpStore final : public Store {
     for (size_t i = 0; i < names.size(); ++i) {
       auto answer = TRY(send("GET", names[i], "", {}, stop));
       if (answer.status == 200) return Found{i, std::move(answer.body)};
-      if (answer.status != 404) return fault_of(answer);
+      if (answer.status != 404) return http_fault(answer);
     }
     return std::nullopt;
   }
 
   StoreResult<> put(const std::string& name, std::string value, const std::stop_token& stop) override {
     const auto answer = TRY(send("PUT", name, std::move(value), {}, stop));
-    return is_success(answer) ? StoreResult<>{} : fault_of(answer);
+    return is_success(answer) ? StoreResult<>{} : http_fault(answer);
   }
 
   StoreResult<Creation> create(const std::string& name, std::string value,
@@ -30,10 +30,18 @@ class HttpStore final : public Store {
     if (is_success(answer)) return Creation::created;
     if (answer.status == 412) return Creation::exists;
     if (answer.status == 501) return Creation::unsupported;
-    return fault_of(answer);
+    return http_fault(answer);
   }
 
  private:
+  std::unexpected<Fault> http_fault(const http::Answer& answer) const {
+    auto fault = fault_of(answer);
+    // The login is the only header of `base_`.
+    if (answer.status == 401 && base_.headers.empty())
+      fault.error().message += "; WHEELMILL_REMOTE_TOKEN is empty or not set";
+    return fault;
+  }
+
   StoreResult<http::Answer> send(const char* method, const std::string& name, std::string body,
                                  const Strings& headers, const std::stop_token& stop) const {
     auto request = base_;

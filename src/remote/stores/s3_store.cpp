@@ -21,16 +21,6 @@ std::string s3_error_code(const http::Answer& answer) {
   return {rest.begin(), std::ranges::find_if_not(rest, [](unsigned char c) { return std::isalnum(c) != 0; })};
 }
 
-std::unexpected<Fault> s3_fault(const http::Answer& answer) {
-  const auto code = s3_error_code(answer);
-  auto fault = fault_of(answer, code).error();
-  if (code == "RequestTimeout") fault.kind = Fault::Kind::error;
-  if (code == "EntityTooLarge") fault.kind = Fault::Kind::too_large;
-  if (code == "PermanentRedirect" || code == "AuthorizationHeaderMalformed")
-    fault.message += "; set AWS_REGION to the bucket's region";
-  return std::unexpected(std::move(fault));
-}
-
 class S3Store final : public Store {
  public:
   // `directory` is the encoded path of the prefix, with a slash at both ends.
@@ -67,6 +57,18 @@ class S3Store final : public Store {
   }
 
  private:
+  std::unexpected<Fault> s3_fault(const http::Answer& answer) const {
+    const auto code = s3_error_code(answer);
+    auto fault = fault_of(answer, code).error();
+    if (code == "RequestTimeout") fault.kind = Fault::Kind::error;
+    if (code == "EntityTooLarge") fault.kind = Fault::Kind::too_large;
+    if (code == "PermanentRedirect" || code == "AuthorizationHeaderMalformed")
+      fault.message += "; set AWS_REGION to the bucket's region";
+    if (answer.status == 403 && credentials_.access_key.empty())
+      fault.message += "; AWS_ACCESS_KEY_ID is empty or not set";
+    return std::unexpected(std::move(fault));
+  }
+
   StoreResult<http::Answer> send(const char* method, const std::string& name, std::string body,
                                  StringMap headers, const std::stop_token& stop) const {
     const auto path = directory_ + name;
