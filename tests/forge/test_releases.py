@@ -68,7 +68,9 @@ def test_a_tag_can_be_rehearsed_again(project, gh):
     """
     rehearse(project, job(script), "--env", "CELL=a")
     project.call("report")
-    assert "supersedes that of run 1, which is kept\n" in rehearse(project, None, "--env", "CELL=b")
+    assert "of run 1 is kept, and is superseded only by a run that succeeds\n" in rehearse(
+        project, None, "--env", "CELL=b"
+    )
     assert assets(project) == {"same": b"2\n", "cell-a": b"1\n", "cell-b": b"2\n"}
 
     # Another workflow finds the release, as it would on GitHub.

@@ -12,7 +12,8 @@ std::string fill_in_arguments(std::string_view word, const StringMap& arguments)
   auto text = replace_all(word, "\"", "");
   // A name comes after its prefixes in the map, so this fills in $AB before $A.
   for (const auto& [name, value] : std::views::reverse(arguments))
-    text = replace_all(replace_all(text, fmt::format("${{{}}}", name), value), "$" + name, value);
+    text =
+        replace_all(replace_all(text, fmt::format("${{{}}}", name), value), fmt::format("${}", name), value);
   return text;
 }
 

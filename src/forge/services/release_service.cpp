@@ -90,7 +90,7 @@ Result<http::Response> create_release(const ForgeCall& call) {
   if (!created) return validation_failed("Release", "tag_name", "already_exists");
   if (!created->earlier_run.empty()) {
     call.server.publishing.on_note(fmt::format(
-        "if this run succeeds, its release {} supersedes that of run {}, which is kept{}",
+        "the release {} of run {} is kept{}, and is superseded only by a run that succeeds",
         created->release.tag, created->earlier_run,
         created->other_assets == 0
             ? ""
