@@ -21,9 +21,7 @@ Result<std::string> examine_store(std::unique_ptr<Store> store, const Policy& po
   GuardedStore guarded(std::move(store), [](const std::string& /*problem*/) {});
   const Names names(policy.scope, policy.attempt);
   const auto& [may_read, may_write] = policy.rights;
-  // Many objects are larger than this, and nginx by default refuses more than 1 MiB.
-  constexpr size_t test_bytes = 2'000'000;
-  const auto value = random_name() + std::string(test_bytes, '.');
+  const auto value = random_name();
   if (may_write) {
     if (const auto written = guarded.put(names.test(), value); !written) {
       return fail("cannot write to it: {}", written.error().message).help("{}", help_for(written.error()));

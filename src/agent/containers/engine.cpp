@@ -157,6 +157,10 @@ Result<Strings> ContainerEngine::environment_options(const StringMap& environmen
   return options;
 }
 
+size_t end_of_repository(std::string_view name) {
+  return name.find_first_of(":@", name.contains('/') ? name.rfind('/') : 0);
+}
+
 std::string qualified_image(const std::string& image) {
   if (!image.contains('/')) return "docker.io/library/" + image;
   const auto first = image.substr(0, image.find('/'));

@@ -47,6 +47,9 @@ struct ContainerEngine {
                                              StringMap& passed_on);
 };
 
+// Returns where an image's tag or digest starts, or npos if the name has neither.
+size_t end_of_repository(std::string_view name);
+
 // Adds the registry to an image name. docker assumes Docker Hub, but podman does not.
 std::string qualified_image(const std::string& image);
 

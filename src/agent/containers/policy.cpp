@@ -19,6 +19,8 @@ constexpr std::string_view own_options = "attach detach interactive log-* name p
 constexpr std::string_view gpu_devices =
     "/dev/kfd /dev/dri /dev/dri/* /dev/nvidia* nvidia.com/gpu=* amd.com/gpu=*";
 
+bool has_source(const ContainerOption& option) { return option.name == "volume" || option.name == "device"; }
+
 // Returns the source of a volume or a device: the part that refers to the machine.
 std::string source_of(const ContainerOption& option) {
   const auto value = option.value.value_or("");
@@ -88,8 +90,7 @@ Result<> take_option(const ContainerOption& option, Container& container) {
 }  // namespace
 
 std::string rule_for(const ContainerOption& option) {
-  const bool has_source = option.name == "volume" || option.name == "device";
-  return has_source ? fmt::format("{}={}", option.name, source_of(option)) : option.word().substr(2);
+  return has_source(option) ? fmt::format("{}={}", option.name, source_of(option)) : option.word().substr(2);
 }
 
 std::optional<std::string> missing_device(const Container& container) {
@@ -106,15 +107,13 @@ bool matches_rule(const Strings& rules, const ContainerOption& option) {
     rule.remove_prefix(std::min(rule.find_first_not_of('-'), rule.size()));
     if (!rule.starts_with(option.name + "=")) return rule == option.name;
     const auto value = rule.substr(option.name.size() + 1);
-    const bool has_source = option.name == "volume" || option.name == "device";
     return value == option.value ||
-           (has_source && value.starts_with('/') && is_within(source_of(option), normal_path(value)));
+           (has_source(option) && value.starts_with('/') && is_within(source_of(option), normal_path(value)));
   });
 }
 
 std::string ContainerPolicy::image_for(const std::string& image) const {
-  const size_t tag = image.find_first_of(":@", image.contains('/') ? image.rfind('/') : 0);
-  for (const auto& name : {image, image.substr(0, tag)}) {
+  for (const auto& name : {image, image.substr(0, end_of_repository(image))}) {
     for (const auto& [from, to] : images) {
       if (qualified_image(from) == qualified_image(name)) return to;
     }

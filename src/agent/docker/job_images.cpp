@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
+#include "agent/containers/engine.hpp"
+
 namespace wheelmill::agent {
 namespace {
-
-size_t end_of_repository(std::string_view name) {
-  return name.find_first_of(":@", name.contains('/') ? name.rfind('/') : 0);
-}
 
 // docker and podman add different registries to a short name.
 std::string comparable_name(std::string_view name) {

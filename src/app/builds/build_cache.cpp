@@ -1,5 +1,6 @@
 #include "app/builds/build_cache.hpp"
 
+#include "agent/docker/container_cache.hpp"
 #include "agent/outer/cache_directory.hpp"
 #include "app/config/installation.hpp"
 #include "app/config/settings.hpp"
@@ -87,11 +88,8 @@ Result<> BuildCache::connect(const remote::Choice& flags, const remote::Choice& 
 
 StringMap BuildCache::variables() const {
   auto variables = compile::environment(settings_);
-  const auto preloaded = replace_all(environment_value("LD_PRELOAD"), ":", " ");
-  for (const auto library : split_words(preloaded)) {
-    if (file_name(library) != file_name(settings_.hook))
-      variables["LD_PRELOAD"] += fmt::format(":{}", library);
-  }
+  const auto others = agent::without_hook(environment_value("LD_PRELOAD"));
+  if (!others.empty()) variables["LD_PRELOAD"] += ":" + others;
   return variables;
 }
 
