@@ -30,5 +30,8 @@ target_compile_options(portable PUBLIC -Wall -Wextra -Wno-missing-field-initiali
                                        -Wno-maybe-uninitialized -ffunction-sections -fdata-sections)
 # With C++23 and RTTI, g++ 12's static library causes a duplicate definition of type_info's operator==.
 target_compile_options(portable PUBLIC -fno-rtti)
+# g++ 12's own semaphore can lose a wake-up on Windows. A stopped step would then wait forever, in the destructor of
+# its std::stop_callback.
+target_compile_definitions(portable PUBLIC _GLIBCXX_USE_POSIX_SEMAPHORE=1)
 target_link_libraries(wheelmill-agent PRIVATE portable ws2_32)
 target_link_options(wheelmill-agent PRIVATE -static -municode -s LINKER:--gc-sections LINKER:--no-insert-timestamp)
