@@ -51,7 +51,7 @@ endif()
 
 # From the lowest to the highest. Each may use only those before it, which tools/check_layers.py checks.
 set(WHEELMILL_LIBRARIES base charset hash json zip http compile remote agent expr workflow plan wheel check store forge index
-    scaffold backend actions run report app cli)
+    scaffold backend pool actions run report app cli)
 foreach(library ${WHEELMILL_LIBRARIES})
   add_subdirectory(src/${library})
 endforeach()

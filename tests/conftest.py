@@ -29,6 +29,7 @@ SLOW_TESTS = """
     compile/test_any_python.py compile/test_device_keys.py
     remote/test_action.py remote/test_run.py remote/test_splitting.py remote/test_stores.py
     remote/test_trust.py remote/test_container_job.py
+    pool/test_progress.py pool/test_slurm_workers.py pool/test_ssh_workers.py
 """
 
 

@@ -30,4 +30,12 @@ std::vector<int> processes_under(int process);
 
 Result<int> launch_compiler(const Strings& arguments);
 
+// Runs the pool's tasks under `directory` until the engine disconnects. Returns only if it cannot start.
+Result<int> serve_as_worker(const JobSpec& spec, const std::string& directory, const std::string& ledger);
+// Replaces this process with a tool of such a task. See compile/workers/confinement.hpp.
+Result<int> run_confined_tool(const std::string& writable, const Strings& arguments);
+
+// Trims an object cache. Returns a line that says what was removed, if anything was.
+std::string evict_objects(const std::string& objects, const SweepLimits& limits);
+
 }  // namespace wheelmill::agent

@@ -1,5 +1,6 @@
-// The entry point of wheelmill-agent. One static program is the outer agent, the inner agent, the compiler
-// launcher, and a job's sudo, touch and docker. Its file name or its first argument selects the role.
+// The entry point of wheelmill-agent. One static program is the outer agent, the inner agent, a worker, the
+// compiler launcher, and a job's sudo, touch and docker. Its file name or its first argument selects the
+// role.
 #include <unistd.h>
 
 #include <cerrno>
@@ -80,6 +81,7 @@ Result<int> dispatch(const Strings& arguments) {
   const auto mode = arguments.size() > 1 ? arguments[1] : "";
   if (mode == "compile") return run_hooked_call(after(2));
   if (mode == "launch" && arguments.size() > 2) return launch_by_name(after(2));
+  if (mode == "confined" && arguments.size() > 3) return run_confined_tool(arguments[2], after(3));
   if (mode == "probe-hook") return probe_hook();
   if (mode == "copy-view" && arguments.size() == 4)
     return send_view(static_cast<int>(parse_integer(arguments[2]).value_or(0)), arguments[3]);

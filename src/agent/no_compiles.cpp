@@ -17,4 +17,15 @@ std::vector<int> processes_under(int process) { return {process}; }
 
 Result<int> launch_compiler(const Strings& /*arguments*/) { return fail("the compile cache needs Linux"); }
 
+Result<int> serve_as_worker(const JobSpec& /*spec*/, const std::string& /*directory*/,
+                            const std::string& /*ledger*/) {
+  return fail("a worker needs Linux");
+}
+
+Result<int> run_confined_tool(const std::string& /*writable*/, const Strings& /*arguments*/) {
+  return fail("a worker needs Linux");
+}
+
+std::string evict_objects(const std::string& /*objects*/, const SweepLimits& /*limits*/) { return {}; }
+
 }  // namespace wheelmill::agent

@@ -3,10 +3,9 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <ctime>
 #include <set>
 
-#include "agent/outer/cache_directory.hpp"
+#include "agent/outer/sweep.hpp"
 #include "app/releases/release_store.hpp"
 #include "app/wheel_archives.hpp"
 #include "base/files.hpp"
@@ -15,80 +14,11 @@
 #include "store/releases/rehearsals.hpp"
 #include "store/runs/history.hpp"
 #include "store/runs/run_directory.hpp"
-#include "store/trees.hpp"
 
 namespace wheelmill::app {
 namespace {
 
-constexpr std::string_view trash_name = "garbage";
-
-// Files that are removed together or not at all. `remove` fails if they must be kept.
-struct RemovalUnit {
-  store::TreeUsage usage;
-  std::function<Result<>()> remove;
-};
-
-// Removes units, oldest first, until the limits are met. Returns a line that says what was removed.
-std::string sweep(std::vector<RemovalUnit> units, const GarbageLimits& limits, std::string_view plural) {
-  std::ranges::sort(units, {}, [](const RemovalUnit& unit) { return unit.usage.changed; });
-  uint64_t total = 0;
-  for (const auto& unit : units) total += unit.usage.bytes;
-  uint64_t count = 0;
-  uint64_t bytes = 0;
-  for (const auto& [usage, remove] : units) {
-    const bool old = limits.max_age_seconds && std::time(nullptr) - usage.changed >= *limits.max_age_seconds;
-    if ((!old && total - bytes <= limits.max_bytes) || !remove()) continue;
-    ++count;
-    bytes += usage.bytes;
-  }
-  return count == 0 ? "" : fmt::format("Removed {} of the {}, {}\n", count, plural, format_size(bytes));
-}
-
-// Moves the path to the trash before deleting it, so that no other process sees it half deleted. `lock` is
-// the path's own lock, if it has one.
-Result<> discard(const std::string& path, const std::string& top, DirectoryLock lock = {}) {
-  const auto trash = join_path(top, trash_name);
-  const auto in_trash = join_path(trash, random_name());
-  // On a full disk, the trash directory may be impossible to create.
-  if (!make_directories(trash) || !rename_path(path, in_trash))
-    return lock.is_held() ? lock.remove_directory() : remove_tree(path);
-  lock.release();
-  return remove_tree(in_trash);
-}
-
-// Each directory at `depth` is one unit. The caches of downloads and tools belong to other programs, so it is
-// not safe to remove only a part of one, or to remove one while a job may read it.
-void add_cache_units(const std::string& path, int depth, const std::string& root,
-                     std::vector<RemovalUnit>& units) {
-  if (depth == 0) return units.push_back({store::usage_of(path), [=] { return discard(path, root); }});
-  for (const auto& name : list_directory(path).value_or(Strings{}))
-    add_cache_units(join_path(path, name), depth - 1, root, units);
-}
-
-std::string sweep_caches(const agent::CacheDirectory& cache, const GarbageLimits& limits) {
-  std::string text;
-  for (const auto& [directory, depth, plural] : {std::tuple{cache.downloads(), 1, "download caches"},
-                                                 {cache.tools(), 2, "kinds of tools"},
-                                                 {cache.actions(), 1, "fetched actions"},
-                                                 {cache.action_caches(), 4, "entries of actions/cache"}}) {
-    std::vector<RemovalUnit> units;
-    add_cache_units(directory, depth, cache.root, units);
-    text += sweep(std::move(units), limits, plural);
-  }
-  return text;
-}
-
-std::string sweep_left_jobs(const agent::CacheDirectory& cache, const GarbageLimits& limits) {
-  std::vector<RemovalUnit> jobs;
-  for (const auto& directory : agent::kept_directories(cache.jobs())) {
-    const auto remove = [&cache, directory]() -> Result<> {
-      auto lock = TRY(DirectoryLock::try_exclusive(directory));
-      return discard(directory, cache.root, std::move(lock));
-    };
-    jobs.push_back({store::usage_of(directory), remove});
-  }
-  return sweep(std::move(jobs), limits, "failed jobs' directories");
-}
+using agent::RemovalUnit;
 
 std::set<std::string> published_hashes(const ReleaseStore& published) {
   std::set<std::string> hashes;
@@ -129,7 +59,7 @@ std::string sweep_runs(const std::string& directory, const ReleaseStore& publish
     if (!limits.delete_wheels &&
         (holds_only_copy(path + "/artifacts", hashes) || holds_only_copy(path + "/wheels", hashes)))
       return fail("run {} holds the only copy of a wheel", kept.emplace_back(id));
-    TRY(discard(path, directory, std::move(lock)));
+    TRY(agent::discard(path, directory, std::move(lock)));
     // On a full disk, the rows may stay in the history. They are not shown.
     if (auto history = store::History::open(directory)) best_effort(history->remove(id));
     return {};
@@ -137,12 +67,12 @@ std::string sweep_runs(const std::string& directory, const ReleaseStore& publish
   std::vector<RemovalUnit> units;
   units.reserve(runs.size());
   for (const auto& [number, name] : runs) {
-    auto usage = store::usage_of(join_path(directory, name));
+    auto usage = usage_of(join_path(directory, name));
     // A running run deletes its own scratch directory, so that space does not count against older runs.
-    usage.bytes -= std::min(usage.bytes, store::usage_of(join_path(directory, name) + "/scratch").bytes);
+    usage.bytes -= std::min(usage.bytes, usage_of(join_path(directory, name) + "/scratch").bytes);
     units.push_back({usage, [&remove, id = name] { return remove(id); }});
   }
-  auto text = sweep(std::move(units), limits, "runs");
+  auto text = agent::sweep(std::move(units), limits.each, "runs");
   if (kept.empty()) return text;
   return text +
          fmt::format(
@@ -169,7 +99,7 @@ void add_published_units(const std::string& directory, std::vector<Item> items, 
     for (const auto& item : group) {
       for (const auto& file : stored_files(item)) files.emplace(file.id, file);
     }
-    store::TreeUsage usage;
+    TreeUsage usage;
     bool is_pushed = !files.empty();
     for (const auto& [id, file] : files) {
       usage = {usage.bytes + file.size, std::max(usage.changed, file.provenance.started_ms / 1000)};
@@ -201,7 +131,7 @@ std::string sweep_published(const std::string& directory, const ReleaseStore& pu
   std::vector<RemovalUnit> units;
   add_published_units(directory, published.releases, store::is_same_tag, remove_release, units);
   add_published_units(directory, published.packages, store::is_same_package, remove_package, units);
-  auto text = sweep(std::move(units), limits, "pushed releases and packages");
+  auto text = agent::sweep(std::move(units), limits.each, "pushed releases and packages");
   if (kept.empty()) return text;
   return text + fmt::format("Kept what has not been pushed: {}. `wheelmill release remove TAG` deletes it\n",
                             join({kept.begin(), kept.end()}, ", "));
@@ -216,13 +146,11 @@ Result<DirectoryLock> protect_cache_from_gc(const Settings& settings, const Noti
 
 Result<std::string> collect_other_garbage(const Settings& settings, const GarbageLimits& limits) {
   const agent::CacheDirectory cache{settings.cache_directory};
-  agent::remove_unheld_directories(cache.jobs());
   store::remove_abandoned_scratch(settings.runs_directory);
-  for (const auto& top : {cache.root, settings.runs_directory})
-    best_effort(remove_tree(join_path(top, trash_name)));
+  for (const auto& top : {cache.root, settings.runs_directory}) agent::empty_trash(top);
 
-  const GarbageLimits results{settings.runs_bytes, limits.max_age_seconds, limits.delete_wheels};
-  auto text = sweep_left_jobs(cache, limits);
+  const GarbageLimits results{{settings.runs_bytes, limits.each.max_age_seconds}, limits.delete_wheels};
+  auto text = agent::sweep_jobs(cache.jobs(), limits.each);
   // Reading the store also copies into it the results that only the history has. If the store is damaged, no
   // wheel counts as having a copy there.
   text += sweep_runs(settings.runs_directory, read_release_store(settings).value_or(ReleaseStore{}), results);
@@ -234,7 +162,7 @@ Result<std::string> collect_other_garbage(const Settings& settings, const Garbag
                       "Did not clean the downloads, tools, actions and releases, because a run is in "
                       "progress ({})\n",
                       lock.error().message);
-  text += sweep_caches(cache, limits);
+  text += agent::sweep_caches(cache, limits.each);
   return text + sweep_published(settings.releases_directory, TRY(read_release_store(settings)), results);
 }
 

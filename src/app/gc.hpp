@@ -4,8 +4,6 @@
 // Runs may be active at the same time, so locks protect whatever is in use.
 #pragma once
 
-#include <optional>
-
 #include "app/config/settings.hpp"
 #include "app/notify.hpp"
 #include "base/directory_lock.hpp"
@@ -13,9 +11,8 @@
 namespace wheelmill::app {
 
 struct GarbageLimits {
-  // The limit for each cache. Runs and releases use the setting `runs_bytes` instead.
-  uint64_t max_bytes = 0;
-  std::optional<int64_t> max_age_seconds;
+  // The limits for each cache. For their size, runs and releases use the setting `runs_bytes` instead.
+  agent::SweepLimits each;
   bool delete_wheels = false;  // Also remove runs that hold the only copy of a wheel.
 };
 

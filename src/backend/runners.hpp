@@ -48,7 +48,8 @@ struct Offer {
   std::string image;
   // The remaining fields apply only to remote runners.
   bool sandboxed = true;
-  int max_jobs = 0;  // The limit on queued and running jobs, or 0 for the back end's default.
+  int max_jobs = 0;       // The limit on queued and running jobs, or 0 for the back end's default.
+  int idle_seconds = 20;  // A worker for --compile-on is given back after this long without a task.
   SlurmSettings slurm;
   SshSettings ssh;
 

@@ -4,6 +4,7 @@
 
 #include "backend/slurm.hpp"
 #include "backend/ssh.hpp"
+#include "backend/used_machines.hpp"
 #include "base/codec.hpp"
 #include "base/sleep.hpp"
 #include "base/slow_wait.hpp"
@@ -13,18 +14,24 @@ namespace {
 
 // Builds an error from the agent's error output, which is a rendered Error or a message from bubblewrap,
 // podman or srun.
-Failure start_failure(bool is_sandbox, std::string_view error_output) {
+Failure start_failure(const agent::JobSpec& spec, bool was_admitted, std::string_view error_output) {
+  const bool is_sandbox =
+      spec.isolation == agent::Isolation::sandbox && spec.services.empty() && was_admitted;
+  const auto kind = is_sandbox && !spec.under_wine ? Error::Kind::no_sandbox : Error::Kind::other;
   if (error_output.starts_with("error: ")) error_output.remove_prefix(7);
   const size_t help = error_output.find("\nhelp: ");
   const auto cause =
       error_output.empty() ? "the agent exited without an error message" : trim(error_output.substr(0, help));
   if (help != std::string_view::npos)
-    return fail("{}", cause).help("{}", trim(error_output.substr(help + 7)));
+    return fail("{}", cause).help("{}", trim(error_output.substr(help + 7))).as(kind);
+  if (spec.purpose != agent::Purpose::job) return fail("{}", cause);
   if (!is_sandbox) return fail("the job cannot start: {}", cause);
   return fail("the sandbox cannot start: {}", cause)
       .help(
-          "the sandbox needs bubblewrap, and either root with permission to mount or unprivileged user "
-          "namespaces. `--backend host` runs the workflow without a sandbox, so read the workflow first");
+          "the sandbox needs root with permission to mount, or unprivileged user namespaces. In Docker, that "
+          "takes "
+          "`--privileged`; on Ubuntu 24.04, `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`")
+      .as(kind);
 }
 
 void send_heartbeats(agent::Client& client, int connection_timeout_seconds, const std::stop_token& stop) {
@@ -86,7 +93,8 @@ agent::JobSpec spec_for(const Offer& offer, agent::JobSpec spec) {
 }
 
 Session::Session(const Offer& offer, const Booking& booking)
-    : transport_(offer.backend == Backend::slurm ? slurm_transport(offer, booking)
+    : offer_(offer),
+      transport_(offer.backend == Backend::slurm ? slurm_transport(offer, booking)
                  : offer.backend == Backend::ssh ? ssh_transport(offer.ssh)
                                                  : std::make_unique<Transport>()) {}
 
@@ -100,18 +108,19 @@ Result<> Session::open(const std::string& agent_program, agent::JobSpec spec, co
   // Start the agent in its own process session, so that Ctrl-C reaches the job only through the engine.
   process_ = TRY(
       spawn(command, {input.read.get(), output.write.get(), errors.write.get()}, wheelmill::Session::own));
+  has_process_ = true;
   errors_ = std::move(errors.read);
   for (auto* end : {&input.read, &output.write, &errors.write}) end->close();
 
+  const auto own_cache = spec.cache_directory;
   auto place = greet(input.write, output.read, spec, std::bind_front(&StartWatch::on_progress, &watch), stop);
+  if (!machine().empty()) remember_machine(own_cache, offer_, machine());
   if (!place || !input.write) {
     input.write.close();
     output.read.close();
     const auto error_output = close();
     if (!place && place.error().kind != Error::Kind::unexplained) return std::unexpected(place.error());
-    return start_failure(
-        spec.isolation == agent::Isolation::sandbox && spec.services.empty() && !machine().empty(),
-        error_output);
+    return start_failure(spec, !machine().empty(), error_output);
   }
   place_ = *std::move(place);
   client_ = std::make_unique<agent::Client>(std::move(output.read), std::move(input.write));
@@ -124,22 +133,40 @@ Result<> Session::open(const std::string& agent_program, agent::JobSpec spec, co
 // Performs the handshake. After an `unexplained` error, the cause is in the command's error output.
 Result<agent::JobPlace> Session::greet(Fd& input, const Fd& output, agent::JobSpec& spec,
                                        const Listener& listener, const std::stop_token& stop) {
+  if (transport_->prepares_on_machine()) {
+    const std::stop_callback on_stop(stop, [&] { input.close(); });
+    transport_->watch_queue(output.get(), listener);
+  }
   {
     // It is safe to kill the command here, because the job has no files to clean up yet.
-    const std::stop_callback on_stop(stop, [&] { kill(process_, SIGTERM); });
+    const std::stop_callback on_stop(stop, [&] {
+      if (input) abandon();
+    });
+    if (!input) return std::unexpected(Error{.kind = Error::Kind::unexplained});
     TRY(transport_->prepare(input.get(), output.get(), spec));
   }
   best_effort(agent::write_message(input.get(), agent::protocol_name));
   best_effort(agent::write_message(input.get(), codec::encode(spec)));
   const std::stop_callback on_stop(stop, [&] { input.close(); });
-  transport_->watch_queue(output.get(), listener);
+  if (!transport_->prepares_on_machine()) transport_->watch_queue(output.get(), listener);
   while (auto greeting = codec::decode<agent::Greeting>(agent::read_message(output.get()).value_or(""))) {
     const auto* progress = std::get_if<agent::Progress>(&*greeting);
     if (progress == nullptr) return std::get<agent::JobPlace>(*std::move(greeting));
-    if (progress->kind == agent::Progress::Kind::admitted) command_exit_.machine = progress->text;
+    if (progress->kind == agent::Progress::Kind::admitted) {
+      command_exit_.machine = progress->text;
+      command_exit_.is_root = progress->is_root;
+    }
     listener(*progress);
   }
   return std::unexpected(Error{.kind = Error::Kind::unexplained});
+}
+
+// The whole process group gets the signal, so that srun cancels its job. SIGCONT reaches one that is
+// suspended.
+void Session::abandon() {
+  const std::lock_guard lock(process_mutex_);
+  if (!has_process_) return;
+  for (const int signal : {SIGTERM, SIGCONT}) kill(-process_, signal);
 }
 
 std::string Session::close() {
@@ -148,6 +175,10 @@ std::string Session::close() {
   client_.reset();
   command_exit_.error_output = read_all(errors_.get()).value_or("");
   errors_.close();
+  {
+    const std::lock_guard lock(process_mutex_);
+    has_process_ = false;
+  }
   command_exit_.status = wait_for(process_).value_or(1);
   return transport_->error_output(command_exit_);
 }

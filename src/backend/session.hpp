@@ -3,6 +3,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include "agent/protocol/client.hpp"
@@ -28,6 +29,11 @@ class Session {
   // The name of the job's machine. Empty until the job has left its queue.
   const std::string& machine() const { return command_exit_.machine; }
 
+  // Whether the agent runs as root there.
+  bool is_root() const { return command_exit_.is_root; }
+
+  // Ends the command that carries the connection, for a machine that does not respond. Thread-safe.
+  void abandon();
   // Blocks until the job's processes and files are removed. Returns any error output from the agent.
   std::string close();
   // Says whether the machine or the connection ended the job. Call this only after `close`.
@@ -37,7 +43,10 @@ class Session {
   Result<agent::JobPlace> greet(Fd& input, const Fd& output, agent::JobSpec& spec, const Listener& listener,
                                 const std::stop_token& stop);
 
+  Offer offer_;
   std::unique_ptr<Transport> transport_;
+  std::mutex process_mutex_;
+  bool has_process_ = false;  // Guarded by the mutex. It is false once the process's id may be reused.
   int process_ = 0;
   Fd errors_;
   CommandExit command_exit_;

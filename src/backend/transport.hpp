@@ -16,6 +16,8 @@ namespace wheelmill::backend {
 struct Booking {
   double minutes = 0;  // The job's time limit, or 0 for no limit.
   std::string node;    // The node to run on. Empty for any node.
+  Strings excluded_nodes;
+  bool brings_agent = false;  // The node need not share a file system, because the agent is copied there.
 };
 
 // Describes a job that ended because of its machine or its connection, and not because of its steps.
@@ -26,7 +28,8 @@ struct Loss {
 
 // How the transport's command exited.
 struct CommandExit {
-  std::string machine;  // Empty if the job never left its queue.
+  std::string machine;   // Empty if the job never left its queue.
+  bool is_root = false;  // Whether the agent ran as root.
   int status = 0;
   std::string error_output;
 };
@@ -45,6 +48,8 @@ class Transport {
   virtual std::string first_wait() const { return "its agent to examine this machine"; }
   // Called before the agent's handshake. It may adapt `spec` to the machine.
   virtual Result<> prepare(int /*input*/, int /*output*/, agent::JobSpec& /*spec*/) { return {}; }
+  // Whether `prepare` talks to the machine, so that the wait in the queue comes before it.
+  virtual bool prepares_on_machine() const { return false; }
   // Reports the job's state in the queue, and returns when the agent has output to read.
   virtual void watch_queue(int /*output*/, const Listener& /*listener*/) const {}
   // Returns the part of the command's error output that the user should see.

@@ -29,6 +29,8 @@ struct Error {
   enum class Kind : uint8_t {
     other,
     in_use,       // Another holder has the lock.
+    interrupted,  // The work was stopped from outside, and may succeed when it is repeated.
+    no_sandbox,   // The job's machine does not allow a sandbox.
     unexplained,  // There is no message. The cause is in another process's error output.
   };
 

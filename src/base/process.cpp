@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -153,6 +154,15 @@ int reap_until(int process) {
   int status = 0;
   for (pid_t ended = 0; ended != process && ended >= 0;) ended = wait(&status);
   return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
+}
+
+void raise_open_file_limit() {
+  // Some programs take time in proportion to this limit.
+  constexpr rlim_t enough = 65536;
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur >= enough) return;
+  limit.rlim_cur = std::min(limit.rlim_max, enough);
+  setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 Error replace_process(const Command& command) {

@@ -20,6 +20,11 @@ std::string environment_value(const char* name);
 // The absolute path of this program.
 Result<std::string> own_program();
 
+// Raises this process's limit on open files as far as it may. Later children inherit the new limit, so call
+// this only once a descriptor is above `many_open_files`.
+void raise_open_file_limit();
+inline constexpr int many_open_files = 256;
+
 // The first executable file called `name` in a colon-separated list of directories. A name with a slash is
 // returned as it is.
 std::optional<std::string> find_program(std::string_view name, std::string_view search_path);

@@ -13,6 +13,8 @@ namespace {
 
 std::string calls_directory(const std::string& log) { return log + ".calls"; }
 
+}  // namespace
+
 void read_new_records(const std::string& log, uint64_t offset, Activity& activity) {
   constexpr uint64_t max_bytes = uint64_t{1} << 20;
   const auto info = file_info(log);
@@ -26,8 +28,6 @@ void read_new_records(const std::string& log, uint64_t offset, Activity& activit
   // A line that fills the whole buffer is damaged. It is returned anyway, so that the reader can skip it.
   if (!activity.has_more || text.contains('\n')) text.resize(text.rfind('\n') + 1);
 }
-
-}  // namespace
 
 void append_records(const std::string& log, std::string_view lines) {
   best_effort(append_to_file(log, lines));

@@ -25,7 +25,7 @@ void append_records(const std::string& log, std::string_view lines);
 
 // What a launcher is waiting for. When launchers wait for different things, the user is told the one that
 // comes last in this list, because it explains the wait best.
-enum class WaitReason { nothing, turn, same_compile, other_machine, cpu, memory };
+enum class WaitReason { nothing, turn, same_compile, other_machine, disk, worker, cpu, memory };
 
 // The status file of one launcher. The launcher counts as running while at least one of its threads is
 // working, and it starts with one working thread. If `log` is empty or the disk is full, nothing is reported.
@@ -61,7 +61,9 @@ struct Activity {
 
 // Fills in only the numbers of running and waiting launchers, and what they are waiting for.
 Activity read_launchers(const std::string& log);
-// Fills in everything. The records start at byte `offset` of the log. If `log` is empty, only the memory is
+// Fills in only the records, which start at byte `offset` of the log.
+void read_new_records(const std::string& log, uint64_t offset, Activity& activity);
+// Fills in everything. If `log` is empty, only the memory is
 // filled in.
 Activity read_activity(const std::string& log, uint64_t offset);
 

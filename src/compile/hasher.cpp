@@ -18,22 +18,6 @@ constexpr int64_t second_ns = 1'000'000'000;
 
 int64_t nanoseconds(const timespec& time) { return time.tv_sec * second_ns + time.tv_nsec; }
 
-Result<std::string> file_digest(const std::string& path) {
-  const Fd file = TRY(open_file(path, O_RDONLY));
-  Hasher hasher;
-  std::string block(size_t{1} << 18, '\0');
-  for (;;) {
-    // Only whole blocks are hashed, so that the digest does not depend on how much each read returns.
-    size_t size = 0;
-    while (size < block.size()) {
-      const size_t count = TRY(read_some(file.get(), std::span(block).subspan(size)));
-      if (count == 0) return hasher.add({block.data(), size}).digest();
-      size += count;
-    }
-    hasher.add(block);
-  }
-}
-
 // Returns blocks from the start, the middle and the end of a file. The first block holds a program's build
 // id, which the linker derives from the program's whole contents.
 Result<std::string> sample_of(const std::string& path, uint64_t size) {
@@ -116,15 +100,15 @@ Result<std::string> cached_file_digest(const std::string& path, const std::strin
   const auto identity = file_identity(path);
   if (!identity) return fail_errno("read", path);
   const bool is_old_enough = identity->changed_ns < now_ns() - time_resolution_ns;
-  if (digest_cache.empty() || !is_old_enough) return file_digest(path);
+  if (digest_cache.empty() || !is_old_enough) return hash::hash_file(path);
 
-  const auto name = TRY(fingerprint(path, *identity));
+  const auto name = Hasher().add("SHA-256").add(TRY(fingerprint(path, *identity))).digest();
   if (auto known = recall_digest(digest_cache, name); !known.empty()) return known;
 
   // A build may start hundreds of launchers at once. Only one of them reads the file.
   const auto lease = Lease::take(join_path(digest_cache, name + ".lock"));
   if (auto known = recall_digest(digest_cache, name); !known.empty()) return known;
-  auto digest = TRY(file_digest(path));
+  auto digest = TRY(hash::hash_file(path));
   if (file_identity(path) == identity) remember_digest(digest_cache, name, digest);
   return digest;
 }

@@ -61,7 +61,7 @@ Result<std::string> fingerprint(const std::string& path, const FileIdentity& ide
 std::string recall_digest(const std::string& digest_cache, const std::string& name);
 void remember_digest(const std::string& digest_cache, const std::string& name, const std::string& digest);
 
-// Returns the digest of a large file that rarely changes. The digest is cached in the directory
+// Returns the SHA-256 digest of a large file that rarely changes. The digest is cached in the directory
 // `digest_cache`, unless that is empty.
 Result<std::string> cached_file_digest(const std::string& path, const std::string& digest_cache);
 

@@ -28,6 +28,7 @@ StringMap environment(const Settings& settings) {
   for_each_option(settings.options,
                   [&](const char* name, auto field) { variables[name] = std::to_string(field); });
   if (!settings.helper.empty()) variables[helper_variable] = settings.helper;
+  if (!settings.pool.empty()) variables[pool_variable] = settings.pool;
   if (!settings.scope.empty()) variables[scope_variable] = settings.scope;
   return variables;
 }
@@ -41,6 +42,7 @@ Settings read_settings(const StringMap& variables) {
       .log = value_or(variables, "WHEELMILL_COMPILE_LOG"),
       .helper = value_or(variables, helper_variable),
       .scope = value_or(variables, scope_variable),
+      .pool = value_or(variables, pool_variable),
       .sees_whole_queue = variables.contains(whole_queue_variable),
   };
   for_each_option(settings.options, [&]<class Number>(const char* name, Number& field) {

@@ -21,10 +21,15 @@ struct Settings {
   Options options;       // Pass them through `fit_to_machine` first.
   std::string helper;    // The address of the helper's socket. It is empty if there is no remote store.
   std::string scope;     // Which results the build may use. See storage/scoped_storage.hpp.
+  std::string pool;      // The address of the pool's socket. It is empty without --compile-on.
   bool sees_whole_queue = false;  // The launcher sets this for the compiles that ninja starts all at once.
+
+  // The directory that caches the digests of this machine's files. It is empty if there is no ledger.
+  std::string digest_cache() const { return ledger.empty() ? "" : ledger + "/digests"; }
 };
 
 inline constexpr const char* helper_variable = "WHEELMILL_HELPER";
+inline constexpr const char* pool_variable = "WHEELMILL_POOL";
 inline constexpr const char* scope_variable = "WHEELMILL_LOCAL_SCOPE";
 inline constexpr const char* whole_queue_variable = "WHEELMILL_WHOLE_QUEUE";
 

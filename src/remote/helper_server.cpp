@@ -15,6 +15,7 @@ constexpr int server_threads = 32;
 void answer_launcher(Helper& helper, const Fd& launcher, const std::stop_token& stop) {
   // A suspended launcher must not keep the server from stopping.
   const std::stop_callback hang_up(stop, [&] { shutdown(launcher.get(), SHUT_RDWR); });
+  compile::limit_waits_on(launcher);
   if (const auto request = read_all(launcher.get()))
     best_effort(write_all(launcher.get(), helper.answer(*request)));
 }

@@ -70,6 +70,20 @@ json::Array replaced_json(const Tally& tally) {
   return items;
 }
 
+json::Array workers_json(const Tally& tally) {
+  json::Array items;
+  for (const auto& worker : tally.workers) {
+    if (worker.runner.empty()) continue;
+    items.emplace_back(
+        json::Object{{"machine", worker.name},
+                     {"runner", worker.runner},
+                     {"cpus", worker.cpus},
+                     {"phases", std::ranges::count(worker.tasks, true, &store::WorkerTask::finished)},
+                     {"problem", worker.ending.empty() ? json::Value() : worker.ending}});
+  }
+  return items;
+}
+
 }  // namespace
 
 json::Value artifacts_json(const Tally& tally) {
@@ -115,6 +129,7 @@ json::Value summary_json(const Tally& tally) {
                 {"published", published_json(tally)},
                 {"wheels", wheels_json(tally)},
                 {"replaced_steps", replaced_json(tally)},
+                {"workers", workers_json(tally)},
                 {"notes", json::array_of(tally.notes)}};
 }
 

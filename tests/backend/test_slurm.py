@@ -153,3 +153,13 @@ def test_doctor_suggests_a_partition_and_asks_slurm_about_each_runner(project):
     project.configure(label["suggestion"] + '[runners.huge]\nbackend = "slurm"\ncpus = 64')
     states = {check["subject"]: check["state"] for check in project.json("doctor", status=1)["checks"]}
     assert (states["runner h100"], states["runner huge"]) == ("ok", "broken")
+
+
+def test_a_job_under_sbatch_keeps_the_account_and_gets_its_memory_from_slurm(project, cluster):
+    project.configure(f'{RUNNER}sandbox = false\nsrun_options = ["--mem-per-cpu=500"]')
+    project.commit_steps("- run: echo @@$WHEELMILL_MEMORY_BYTES")
+    outer = ["srun", "--account=kernels", "--cpus-per-task=1", "--quiet"]
+    project.prefix = [*cluster.prefix, *outer]
+    assert project.marks("--allow-root") == [str((1000 << 20) // 10 * 9)]
+    accounts = cluster.ask("squeue", "--noheader", "--states=all", "--sort=i", "--format=%j %a").splitlines()
+    assert re.fullmatch(r"wheelmill-\w+ kernels", accounts[-1])

@@ -1,6 +1,7 @@
 """What a job can see and change, in the sandbox and on the host, as root and as an ordinary user."""
 
 import os
+import re
 import shutil
 import signal
 import socket
@@ -164,8 +165,13 @@ def test_a_sandbox_that_cannot_start_is_explained_and_not_replaced(any_project):
     any_project.commit_steps("- run: echo @@ran")
     output = any_project.call("run", status=2)
     assert "bwrap: no namespaces" in output
-    assert "--backend host" in output
     assert "@@ran" not in output
+    command = re.search(r"`wheelmill (rerun 1 --failed --backend host.*)`", output)[1]
+    assert "] @@ran" in any_project.call(*command.split())
+
+    output = any_project.call("run", "--runner", "ubuntu-latest=sandbox", status=2)
+    command = re.search(r"`wheelmill (rerun 3 --failed --no-sandbox.*)`", output)[1]
+    assert "] @@ran" in any_project.call(*command.split())
 
 
 def processes_with(text):

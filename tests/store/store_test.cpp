@@ -1,4 +1,5 @@
 #include "base/files.hpp"
+#include "base/tree_usage.hpp"
 #include "store/runs/history.hpp"
 #include "store/runs/recipe.hpp"
 #include "store/trees.hpp"

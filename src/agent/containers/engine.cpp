@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -110,6 +111,18 @@ Result<std::string> ContainerEngine::obtain_image(const Container& container, bo
 
 // podman's default limits can exceed the hard limits. That fails on machines where even root may not raise a
 // limit.
+bool ContainerEngine::limits_threads() const {
+  if (!is_podman || getuid() == 0) return is_podman;
+  // Without root, podman can set the limit only if systemd has delegated that controller.
+  static const bool is_delegated = [&] {
+    const auto host =
+        ask({"info", "--format={{.Host.CgroupsVersion}} {{.Host.CgroupManager}} {{.Host.CgroupControllers}}"})
+            .value_or("");
+    return host.starts_with("v2 systemd ") && host.contains("pids");
+  }();
+  return is_delegated;
+}
+
 Strings ContainerEngine::limits() const {
   if (!is_podman) return {};
   const auto lowest = [](auto resource, uint64_t most) {

@@ -36,6 +36,8 @@ struct ContainerEngine {
                                    const OutputSink& print, const std::stop_token& stop) const;
   // Returns the --ulimit options for `create` and `build`.
   Strings limits() const;
+  // Whether the engine would limit a container's number of threads, and lets an option lift that limit.
+  bool limits_threads() const;
   // Returns `build` and the options that every build needs.
   Strings build_command(bool offline) const;
   // Returns the environment variables for `build`. They may name a file that this writes to `scratch`.

@@ -52,6 +52,15 @@ Result<std::string> ContainerGroup::make_network(const std::stop_token& stop) {
   return name_;
 }
 
+void keep_groups_for_gpus(Strings& options) {
+  if (std::ranges::none_of(options,
+                           [](const auto& option) { return option.starts_with("--device=/dev/kfd"); }))
+    return;
+  // podman refuses any other group beside this one.
+  std::erase_if(options, [](const auto& option) { return option.starts_with("--group-add="); });
+  options.emplace_back("--group-add=keep-groups");
+}
+
 Strings ContainerGroup::options_of(const Container& container) {
   Strings options;
   for (auto& limit : engine_->limits()) {
@@ -59,7 +68,7 @@ Strings ContainerGroup::options_of(const Container& container) {
       options.push_back(std::move(limit));
   }
   // By default podman limits a container to 2048 threads, and a parallel build can need more.
-  if (engine_->is_podman && getuid() == 0) options.emplace_back("--pids-limit=-1");
+  if (engine_->limits_threads()) options.emplace_back("--pids-limit=-1");
   for (const auto& option : container.options) {
     // podman rejects --shm-size together with --ipc=host. docker ignores the size in that case.
     if (!option.starts_with("--shm-size") || !has_option(container.options, "--ipc=host"))
@@ -93,8 +102,11 @@ Result<std::string> ContainerGroup::create(const std::string& name, const Contai
   arguments.insert(arguments.begin(),
                    {"create", "--name=" + name, "--label=wheelmill", "--security-opt=label=disable"});
   if (engine.is_podman) arguments.emplace_back("--http-proxy=false");
-  for (const auto& part : {options, options_of(container), Strings{image}, container.command})
+  for (const auto& part : {options, options_of(container)})
     arguments.insert(arguments.end(), part.begin(), part.end());
+  if (engine.is_podman && getuid() != 0) keep_groups_for_gpus(arguments);
+  arguments.push_back(image);
+  arguments.insert(arguments.end(), container.command.begin(), container.command.end());
   {
     const std::lock_guard lock(mutex_);
     containers_.insert(name);

@@ -63,4 +63,7 @@ Result<std::string> bind_option(const std::string& source, std::string_view targ
 // owner of that subdirectory.
 void restore_file_owners(const std::string& parent);
 
+// For rootless podman. /dev/kfd belongs to one of the user's groups, which a container normally loses.
+void keep_groups_for_gpus(Strings& options);
+
 }  // namespace wheelmill::agent

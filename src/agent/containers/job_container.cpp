@@ -110,7 +110,9 @@ void add_gpu_options(const ContainerEngine& engine, const std::vector<Gpu>& gpus
   for (const auto& node : device_nodes(amd)) options.push_back("--device=" + node);
   // These options use NVIDIA's container toolkit, which also mounts the driver's libraries.
   if (engine.is_podman) {
-    for (const auto& id : nvidia) options.push_back("--device=nvidia.com/gpu=" + id);
+    for (const auto& gpu : gpus) {
+      if (gpu.vendor == Vendor::nvidia) options.push_back("--device=" + cdi_name(gpu));
+    }
   } else if (!nvidia.empty()) {
     options.push_back(fmt::format(R"(--gpus="device={}")", join(nvidia, ",")));
   }

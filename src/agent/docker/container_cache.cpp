@@ -50,11 +50,14 @@ Result<ContainerCache> describe_cache(const ContainerEngine& engine, const Cache
     if (build.contains(name) && !request.container_environment.contains(name))
       cache.variables[name] = value_or(build, name);
   }
-  if (const auto helper = value_or(build, compile::helper_variable); helper.starts_with('/')) {
-    // A build inside another has its own log, but the outer build's helper.
-    const auto target = own + (parent_path(helper) == parent_path(log) ? "/logs" : "/helper");
-    if (target.ends_with("/helper")) TRY(mount(parent_path(helper), target, false));
-    cache.variables[compile::helper_variable] = join_path(target, file_name(helper));
+  for (const char* variable : {compile::helper_variable, compile::pool_variable}) {
+    const auto socket = value_or(build, variable);
+    if (!socket.starts_with('/')) continue;
+    // A build inside another has its own log, but the outer build's sockets.
+    const bool is_beside_log = parent_path(socket) == parent_path(log);
+    const auto target = join_path(own, is_beside_log ? "logs" : file_name(socket));
+    if (!is_beside_log) TRY(mount(parent_path(socket), target, false));
+    cache.variables[variable] = join_path(target, file_name(socket));
   }
   return cache;
 }

@@ -9,9 +9,6 @@
 
 namespace wheelmill::agent {
 
-// Each connection costs the engine a thread and a channel's buffer. Further connections wait in the kernel's
-// listen queue.
-inline constexpr long max_connections = 64;
 inline constexpr int retry_accept_ms = 10;
 
 // `peer.read(buffer)` returns 0 at the end of the data. `peer.write(bytes)` returns whether all bytes were

@@ -112,13 +112,16 @@ Reply answer(const Lock& request, Channel& channel) {
 
 Reply answer(const ReadActivity& request, Channel& /*channel*/) { return read_compiles(request); }
 
-Reply answer_any(std::string_view bytes, Channel& channel, const Connection& connection) {
+Reply answer_any(std::string_view bytes, Channel& channel, const Connection& connection,
+                 const WorkerHandler& worker) {
   const auto request = codec::decode<Request>(bytes);
   if (!request) return fail("the agent does not understand the request");
   const auto dispatch = [&]<class Typed>(const Typed& typed) -> Reply {
     if constexpr (std::is_same_v<Typed, Listen>) {
       TRY(listen_for_engine(typed, channel, connection));
       return "";
+    } else if constexpr (std::is_same_v<Typed, WorkerCall>) {
+      return worker ? worker(typed.request, channel) : fail("this agent is not a worker");
     } else {
       return answer(typed, channel);
     }
@@ -135,10 +138,10 @@ void after_silence(int seconds, std::function<void()> end) {
   }).detach();
 }
 
-int serve(Connection& connection) {
+int serve(Connection& connection, const WorkerHandler& worker) {
   connection.read_until_closed([&](Channel channel, std::string bytes) {
-    std::thread([connection, channel = std::move(channel), bytes = std::move(bytes)]() mutable {
-      channel.close(answer_any(bytes, channel, connection));
+    std::thread([connection, worker, channel = std::move(channel), bytes = std::move(bytes)]() mutable {
+      channel.close(answer_any(bytes, channel, connection, worker));
     }).detach();
   });
   return leaves_files ? leave_files_status : 0;

@@ -6,8 +6,10 @@
 
 namespace wheelmill::agent {
 
+using WorkerHandler = std::function<Result<std::string>(std::string_view request, Channel& channel)>;
+
 // Serves each request on its own thread until the engine disconnects. Returns the agent's exit status.
-int serve(Connection& connection);
+int serve(Connection& connection, const WorkerHandler& worker = {});
 
 // Calls `end` on a separate thread when no Heartbeat has arrived for `seconds`.
 void after_silence(int seconds, std::function<void()> end);

@@ -1,6 +1,7 @@
 #include "agent/outer/cache_directory.hpp"
 
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <ctime>
@@ -35,6 +36,10 @@ std::string CacheDirectory::claims() const {
 }
 std::string CacheDirectory::jobs() const { return machine_directory(root) + "/jobs"; }
 std::string CacheDirectory::skeletons() const { return machine_directory(root) + "/skeletons"; }
+
+std::string jobs_in_scratch(const std::string& scratch) {
+  return fmt::format("{}/wheelmill-{}", scratch, getuid());
+}
 
 Result<> mark_as_kept(const std::string& job_directory) { return write_file(mark_of(job_directory), ""); }
 

@@ -18,6 +18,9 @@ struct CacheDirectory {
   std::string downloads() const { return root + "/downloads"; }
   // Programs that actions install once and reuse.
   std::string tools() const { return root + "/tools"; }
+  // On a worker, the tools that jobs have sent. On any other machine than the engine's, the agents.
+  std::string worker_tools() const { return root + "/worker-tools"; }
+  std::string programs() const { return root + "/programs"; }
   // The engine uses the next three: for fetched actions, the entries of actions/cache, and concurrency
   // groups.
   std::string actions() const { return root + "/actions"; }
@@ -32,6 +35,9 @@ struct CacheDirectory {
   std::string jobs() const;
   std::string skeletons() const;
 };
+
+// Returns where this user's jobs are, under a Slurm runner's `scratch`.
+std::string jobs_in_scratch(const std::string& scratch);
 
 // Removes the directories in `parent` that nobody has locked. A power failure or an upgrade leaves them
 // behind.

@@ -23,9 +23,13 @@ std::vector<Gpu> find_nvidia_gpus() {
     arguments.insert(arguments.begin(), "nvidia-smi");
     return capture({std::move(arguments)}).value_or(Captured{}).output;
   };
-  return parse_nvidia_gpus(
+  auto gpus = parse_nvidia_gpus(
       ask({"--query-gpu=uuid,compute_cap,memory.total,name", "--format=csv,noheader,nounits"}),
       ask({"--query"}));
+  // Slurm hands out a part of a GPU by naming it in this variable.
+  if (environment_value("CUDA_VISIBLE_DEVICES").contains("MIG-"))
+    std::ranges::move(parse_mig_instances(ask({"--list-gpus"}), gpus), std::back_inserter(gpus));
+  return gpus;
 }
 
 // Each item in CUDA_VISIBLE_DEVICES or ROCR_VISIBLE_DEVICES is an index or a prefix of a GPU id.
@@ -35,6 +39,7 @@ bool is_visible(const Gpu& gpu, const StringMap& environment) {
   return list == environment.end() ||
          std::ranges::any_of(split(list->second, ','), [&](std::string_view item) {
            item = trim(item);
+           if (gpu.is_mig_instance()) return item == gpu.id;
            return parse_integer(item) == gpu.index || (item.starts_with("GPU-") && gpu.id.starts_with(item));
          });
 }
@@ -65,6 +70,23 @@ std::vector<Gpu> parse_nvidia_gpus(std::string_view table, std::string_view repo
                     "/dev/nvidia" + value_or(minors, trim(fields[0]), std::to_string(index))});
   }
   return gpus;
+}
+
+std::vector<Gpu> parse_mig_instances(std::string_view listing, const std::vector<Gpu>& gpus) {
+  // "GPU 0: NVIDIA A100 (UUID: GPU-5d5b)", and under it "  MIG 1g.5gb  Device  0: (UUID: MIG-c6d4)".
+  std::vector<Gpu> instances;
+  auto parent = gpus.end();
+  for (const auto line : split_lines(listing)) {
+    const auto words = split_words(line);
+    if (words.size() < 4 || !words.back().ends_with(')')) continue;
+    const auto id = words.back().substr(0, words.back().size() - 1);
+    if (words[0] == "GPU") parent = std::ranges::find(gpus, id, &Gpu::id);
+    if (words[0] != "MIG" || parent == gpus.end()) continue;
+    auto& instance = instances.emplace_back(*parent);
+    instance.id = id;
+    instance.name += fmt::format(" MIG {}", words[1]);
+  }
+  return instances;
 }
 
 std::vector<Gpu> read_amd_gpus(const std::string& sys) {
@@ -139,6 +161,16 @@ Strings names_of(const std::vector<Gpu>& gpus) {
   names.reserve(gpus.size());
   for (const auto& gpu : gpus) names.push_back(fmt::format("{} ({})", gpu.name, gpu.arch));
   return names;
+}
+
+std::string cdi_name(const Gpu& gpu, const Strings& directories) {
+  std::string specifications;
+  for (const auto& directory : directories) {
+    for (const auto& name : list_directory(directory).value_or(Strings{}))
+      specifications += read_file(join_path(directory, name)).value_or("");
+  }
+  const bool lacks_id = specifications.contains("nvidia.com/gpu") && !specifications.contains(gpu.id);
+  return "nvidia.com/gpu=" + (lacks_id && !gpu.is_mig_instance() ? std::to_string(gpu.index) : gpu.id);
 }
 
 Strings device_nodes(const std::vector<Gpu>& gpus) {

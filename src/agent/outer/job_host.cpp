@@ -5,6 +5,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "agent/compiles.hpp"
 #include "agent/containers/docker_access.hpp"
 #include "agent/containers/job_container.hpp"
@@ -71,6 +73,14 @@ Result<int> run_isolated(const JobSpec& spec, const JobResources& resources) {
   }));
   const auto suspension = suspend_job_with_engine();
   const int status = reap_until(inner);
+  os::end_children();
+  return status;
+}
+
+Result<int> host_worker(const JobSpec& spec, const std::string& directory, const std::string& ledger) {
+  os::adopt_orphans();
+  const int status =
+      reap_until(TRY(fork_with_stream([&] { return serve_as_worker(spec, directory, ledger); })));
   os::end_children();
   return status;
 }
@@ -150,17 +160,25 @@ Result<int> host_job(const JobSpec& spec, const std::string& directory) {
   auto watch = has_containers || spec.gpus.count != 0 ? TRY(HangUpWatch::start()) : nullptr;
   const auto tell_wait = [](const std::string& what) { tell(Progress::Kind::waiting, what); };
   const auto claims = TRY(wait_for_claims(spec, tell_wait, watch ? watch->token() : std::stop_token()));
-  tell(Progress::Kind::admitted, machine_name(spec));
+  tell(Progress::Kind::admitted, machine_name(spec), geteuid() == 0);
 
   const CacheDirectory cache{spec.cache_directory};
+  // A cluster scheduler has already divided the machine's resources, so a scheduled job gets its own ledger.
+  const auto ledger = spec.is_scheduled ? directory + "/ledger" : cache.ledger();
+  if (spec.purpose == Purpose::worker) {
+    watch.reset();
+    TRY(make_directories(ledger));
+    return host_worker(spec, directory, ledger);
+  }
   const bool needs_skeleton = spec.isolation == Isolation::sandbox && getuid() != 0;
   const auto skeleton = needs_skeleton ? TRY(wait_for_skeleton(cache)) : Skeleton{};
-  // A cluster scheduler has already divided the machine's resources, so a scheduled job gets its own ledger.
-  JobResources resources{directory, spec.is_scheduled ? directory + "/ledger" : cache.ledger(), skeleton.path,
-                         claims.gpus};
+  JobResources resources{directory, ledger, skeleton.path, claims.gpus};
   TRY(make_directories(resources.compile_logs()));
   resources.place.job_directory = directory;
   resources.place.gpus = names_of(claims.gpus);
+  // The instances of one GPU share its device node, so only this variable tells them apart.
+  if (std::ranges::any_of(claims.gpus, &Gpu::is_mig_instance))
+    resources.place.environment.merge(visibility_variables(claims.gpus));
   if (const auto drivers = driver_directories(claims.gpus); !drivers.empty())
     resources.place.environment["LD_LIBRARY_PATH"] = join(drivers, ":");
 

@@ -8,6 +8,7 @@
 #include "agent/outer/job_host.hpp"
 #include "agent/outer/privacy.hpp"
 #include "agent/outer/removal.hpp"
+#include "agent/outer/sweep.hpp"
 #include "agent/protocol/greeting.hpp"
 #include "base/codec.hpp"
 #include "base/directory_lock.hpp"
@@ -67,14 +68,13 @@ Result<> restore_spec(JobSpec& spec) {
 }
 
 Result<std::string> make_jobs_directory(const JobSpec& spec) {
-  const auto jobs = spec.scratch_directory.empty()
-                        ? CacheDirectory{spec.cache_directory}.jobs()
-                        : fmt::format("{}/wheelmill-{}", spec.scratch_directory, getuid());
+  const auto jobs = spec.scratch_directory.empty() ? CacheDirectory{spec.cache_directory}.jobs()
+                                                   : jobs_in_scratch(spec.scratch_directory);
   TRY(make_directories(jobs, 0700));
-  if (file_info(jobs).value_or(FileInfo{}).owner != getuid() && !spec.scratch_directory.empty())
+  if (!spec.scratch_directory.empty() && !is_own_directory(jobs))
     return fail("{} belongs to another user", jobs);
   close_to_others(jobs);
-  // `cache gc` does not run on remote machines, so remove the directories of killed jobs here.
+  // `cache gc` may not have reached this machine, so remove the directories of killed jobs here.
   if (spec.is_scheduled || spec.connection_timeout_seconds > 0) remove_unheld_directories(jobs);
   return real_path(jobs);
 }
@@ -84,6 +84,14 @@ Result<std::string> make_jobs_directory(const JobSpec& spec) {
 Result<int> run_outer_agent() {
   auto spec = TRY(read_spec());
   spec.cache_directory = secure_cache_directory(spec.cache_directory);
+  if (spec.purpose == Purpose::cleanup) {
+    tell(Progress::Kind::working, clean_remote_machine(spec));
+    TRY(tell_place({}));
+    return 0;
+  }
+  // On its own machine, the engine holds this lock, which keeps `cache gc` away from the caches in use.
+  const auto protection =
+      spec.connection_timeout_seconds > 0 ? DirectoryLock::shared(spec.cache_directory) : DirectoryLock();
   if (spec.is_scheduled && spec.compile_options.cpus == 0)
     spec.compile_options.cpus =
         static_cast<int>(parse_integer(environment_value("SLURM_CPUS_ON_NODE")).value_or(0));

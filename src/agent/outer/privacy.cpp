@@ -17,11 +17,6 @@ constexpr uint32_t shared_bits = S_ISGID | S_IWGRP;
 
 std::string user_directory_name() { return fmt::format("user-{}", geteuid()); }
 
-bool is_own_directory(const std::string& path) {
-  const auto info = file_info(path);
-  return info && info->kind == FileKind::directory && info->owner == geteuid();
-}
-
 void make_private(const std::string& directory) {
   best_effort(make_directories(directory, 0700));
   close_to_others(directory);
@@ -85,6 +80,11 @@ void open_to_group(const std::string& directory) {
 }
 
 }  // namespace
+
+bool is_own_directory(const std::string& path) {
+  const auto info = file_info(path);
+  return info && info->kind == FileKind::directory && info->owner == geteuid();
+}
 
 bool is_shared_cache(const std::string& directory) {
   return (file_info(directory).value_or(FileInfo{}).mode & shared_bits) == shared_bits;

@@ -16,6 +16,7 @@
 
 namespace wheelmill::agent {
 
+bool is_own_directory(const std::string& path);
 bool is_shared_cache(const std::string& directory);
 // Returns the directory that holds the shared parts. Without a shared cache, this is `own_directory` itself.
 std::string common_directory_of(const std::string& own_directory);

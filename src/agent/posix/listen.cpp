@@ -18,6 +18,7 @@
 #include "base/codec.hpp"
 #include "base/files.hpp"
 #include "base/os.hpp"
+#include "base/process.hpp"
 
 namespace wheelmill::agent {
 namespace {
@@ -79,7 +80,7 @@ Result<> listen_for_engine(const Listen& request, Channel& channel, const Connec
   const auto relays = std::make_shared<char>();
   bool pause = false;
   while (!channel.stop_token().stop_requested()) {
-    pause = pause || relays.use_count() > max_connections;
+    pause = pause || relays.use_count() > request.max_connections;
     std::array<pollfd, 3> watched{
         {{stopped.read.get(), POLLIN}, {port.socket.get(), POLLIN}, {local.get(), POLLIN}}};
     poll(watched.data(), pause ? 1 : watched.size(), pause ? retry_accept_ms : -1);
@@ -90,6 +91,7 @@ Result<> listen_for_engine(const Listen& request, Channel& channel, const Connec
     pause = !peer;  // Back off: the process may be out of file descriptors.
     // An abstract socket has no file permissions, so check the peer's user id.
     if (!peer || (arrival.by_socket && !os::is_own_user(peer))) continue;
+    if (peer.get() > many_open_files) raise_open_file_limit();
     const int on = 1;
     setsockopt(peer.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
     std::thread([relays, peer = std::move(peer), relayed = engine.open(codec::encode(arrival))]() mutable {

@@ -18,8 +18,9 @@ Result<JobSpec> read_spec() {
   return *std::move(spec);
 }
 
-void tell(Progress::Kind kind, std::string_view text) {
-  best_effort(write_message(STDOUT_FILENO, codec::encode(Greeting(Progress{kind, std::string(text)}))));
+void tell(Progress::Kind kind, std::string_view text, bool is_root) {
+  best_effort(
+      write_message(STDOUT_FILENO, codec::encode(Greeting(Progress{kind, std::string(text), is_root}))));
 }
 
 Result<> tell_place(const JobPlace& place) {

@@ -8,7 +8,7 @@
 namespace wheelmill::agent {
 
 Result<JobSpec> read_spec();
-void tell(Progress::Kind kind, std::string_view text);
+void tell(Progress::Kind kind, std::string_view text, bool is_root = false);
 // Sends the last message of the handshake.
 Result<> tell_place(const JobPlace& place);
 

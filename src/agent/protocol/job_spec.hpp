@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -82,7 +83,21 @@ struct ContainerPolicy {
   }
 };
 
+struct SweepLimits {
+  uint64_t max_bytes = 0;
+  std::optional<int64_t> max_age_seconds;
+
+  static auto fields(auto& self) { return std::tie(self.max_bytes, self.max_age_seconds); }
+};
+
+enum class Purpose {
+  job,
+  worker,   // The agent runs compiler tools for --compile-on, and no steps.
+  cleanup,  // The agent does `cache gc`, reports the result as its progress, and exits.
+};
+
 struct JobSpec {
+  Purpose purpose = Purpose::job;
   Isolation isolation = Isolation::sandbox;
   std::string cache_directory;    // A path on the job's machine. See cache_directory.hpp.
   std::string scratch_directory;  // If set, the job's directory is created here instead of in the cache.
@@ -111,15 +126,20 @@ struct JobSpec {
   bool under_wine = false;           // Whether the inner agent is the Windows agent, run by wine.
   bool asks_for_windows = false;     // Whether the job's runner labels ask for Windows.
 
+  // These two are only for a cleanup.
+  SweepLimits cleanup_limits;
+  std::string shared_cache_directory;  // On a Slurm node, the engine's cache directory.
+
   bool is_in_container() const { return isolation == Isolation::container || isolation == Isolation::image; }
 
   static auto fields(auto& self) {
-    return std::tie(self.isolation, self.cache_directory, self.scratch_directory, self.repository_name,
-                    self.mounts, self.hidden, self.offline, self.allow_root, self.allow_docker,
-                    self.share_credentials, self.share_compiles, self.compile_options, self.max_kept_jobs,
-                    self.left_directory, self.connection_timeout_seconds, self.is_scheduled, self.gpus,
-                    self.container_engine, self.container, self.services, self.container_policy,
-                    self.container_steps, self.under_wine, self.asks_for_windows);
+    return std::tie(self.purpose, self.isolation, self.cache_directory, self.scratch_directory,
+                    self.repository_name, self.mounts, self.hidden, self.offline, self.allow_root,
+                    self.allow_docker, self.share_credentials, self.share_compiles, self.compile_options,
+                    self.max_kept_jobs, self.left_directory, self.connection_timeout_seconds,
+                    self.is_scheduled, self.gpus, self.container_engine, self.container, self.services,
+                    self.container_policy, self.container_steps, self.under_wine, self.asks_for_windows,
+                    self.cleanup_limits, self.shared_cache_directory);
   }
 };
 
@@ -157,7 +177,8 @@ struct JobPlace {
   std::string container;      // The id or name of the job's container.
   std::string network;        // The name of the services' network.
   std::vector<Service> services;
-  bool rehearses_windows = false;  // Whether a Windows job is running on another system.
+  bool rehearses_windows = false;   // Whether a Windows job is running on another system.
+  compile::Options compile_limits;  // Only a worker sets this.
 
   bool is_windows() const { return os == "Windows"; }
   std::string home() const { return from_workflow(value_or(environment, "HOME")); }
@@ -177,7 +198,7 @@ struct JobPlace {
                     self.tool_cache, self.shared_tools, self.compile_log, self.job_directory, self.agent,
                     self.python_prefixes, self.environment, self.secrets, self.notes, self.isolation,
                     self.connection_timeout_seconds, self.gpus, self.lent_programs, self.container,
-                    self.network, self.services, self.rehearses_windows);
+                    self.network, self.services, self.rehearses_windows, self.compile_limits);
   }
 };
 

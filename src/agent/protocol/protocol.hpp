@@ -21,7 +21,7 @@
 namespace wheelmill::agent {
 
 // Increase the number whenever a type in this file or in job_spec.hpp changes.
-inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 11";
+inline constexpr std::string_view protocol_name = "wheelmill-agent protocol 12";
 
 // A status report that the outer agent sends while the job is starting.
 struct Progress {
@@ -32,8 +32,9 @@ struct Progress {
   };
   Kind kind = Kind::working;
   std::string text;
+  bool is_root = false;  // With `admitted`: whether the agent runs as root.
 
-  static auto fields(auto& self) { return std::tie(self.kind, self.text); }
+  static auto fields(auto& self) { return std::tie(self.kind, self.text, self.is_root); }
 };
 
 using Greeting = std::variant<Progress, JobPlace>;
@@ -174,8 +175,13 @@ struct Listen {
   bool by_socket = false;
   // Where to make the Unix socket. Unlike the default, a path can be mounted in a container.
   std::string socket_path;
+  // Each connection costs the engine a thread and a channel's buffer. Further connections wait in the
+  // kernel's listen queue.
+  int max_connections = 64;
 
-  static auto fields(auto& self) { return std::tie(self.tunnel, self.by_socket, self.socket_path); }
+  static auto fields(auto& self) {
+    return std::tie(self.tunnel, self.by_socket, self.socket_path, self.max_connections);
+  }
 };
 
 struct Listening {
@@ -193,8 +199,15 @@ struct ReadActivity {
   static auto fields(auto& self) { return std::tie(self.compile_log, self.offset); }
 };
 
+// An encoded compile::WorkerRequest.
+struct WorkerCall {
+  std::string request;
+
+  static auto fields(auto& self) { return std::tie(self.request); }
+};
+
 using Request =
     std::variant<Execute, WriteFile, ReadFile, FindFiles, FindPaths, MakeDirectory, Lock, Listen, Interact,
-                 TerminalSize, LeaveFiles, Heartbeat, ReadActivity, WriteFiles, ReadFiles>;
+                 TerminalSize, LeaveFiles, Heartbeat, ReadActivity, WriteFiles, ReadFiles, WorkerCall>;
 
 }  // namespace wheelmill::agent

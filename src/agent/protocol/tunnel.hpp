@@ -18,8 +18,8 @@ class Tunnel {
   // Called on a new thread for each connection. The connection is closed when the function returns.
   using Serve = std::function<void(Channel&, const Listen& arrival, const std::stop_token&)>;
 
-  // `job` must outlive the tunnel. `socket_path` is as in Listen.
-  static Result<std::unique_ptr<Tunnel>> open(Client& job, Serve serve, const std::string& socket_path = {});
+  // `job` must outlive the tunnel. `request` needs no tunnel number.
+  static Result<std::unique_ptr<Tunnel>> open(Client& job, Serve serve, Listen request = {});
   // Closes the port and the connections, and waits for their threads.
   ~Tunnel();
 
@@ -31,12 +31,13 @@ class Tunnel {
     std::jthread thread;
   };
 
-  Tunnel(Client& job, Serve serve, const std::string& socket_path);
+  Tunnel(Client& job, Serve serve, Listen request);
   void take(Channel channel, const Listen& arrival);
 
   Client& job_;
   Serve serve_;
   std::list<Worker> workers_;  // Only the client's reader thread uses this list, until the destructor runs.
+  size_t next_cleanup_ = 0;
   uint32_t number_;
   Channel listener_;
   Listening address_;

@@ -56,8 +56,8 @@ Result<> listen_for_engine(const Listen& request, Channel& channel, const Connec
     constexpr int look_for_stop_ms = 200;
     WSAPOLLFD watched{listener.get(), POLLRDNORM};
     if (WSAPoll(&watched, 1, look_for_stop_ms) == 0) continue;
-    Socket peer(relays.use_count() > max_connections ? INVALID_SOCKET
-                                                     : accept(listener.get(), nullptr, nullptr));
+    Socket peer(relays.use_count() > request.max_connections ? INVALID_SOCKET
+                                                             : accept(listener.get(), nullptr, nullptr));
     if (peer.get() == INVALID_SOCKET) {
       Sleep(retry_accept_ms);
       continue;

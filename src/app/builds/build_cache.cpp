@@ -7,6 +7,7 @@
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "compile/admission/cgroup.hpp"
+#include "pool/runners.hpp"
 
 namespace wheelmill::app {
 namespace {
@@ -29,6 +30,7 @@ Result<compile::Settings> local_settings(const Settings& settings, const Compile
       .ledger = is_nested ? outer.ledger : cache.ledger(),
       .log = log,
       .options = compile::fit_to_machine(TRY(parse_compile_flags(flags, defaults))),
+      .pool = outer.pool,
   };
   for (const auto& file : {sharing.hook, sharing.launcher}) {
     if (!is_file(file))
@@ -53,6 +55,11 @@ Result<BuildCache> BuildCache::open(const BuildArguments& arguments, const std::
   BuildCache cache;
   cache.settings_ = TRY(local_settings(settings, arguments.compile_flags, place + "/compiles"));
   TRY(cache.connect(arguments.remote, settings.remote, place, warn));
+  if (!arguments.compile_on.empty()) cache.settings_.pool.clear();
+  if (auto runners = TRY(pool::choose_runners(arguments.compile_on, settings.runners)); !runners.empty()) {
+    cache.settings_.pool = place + "/pool";
+    cache.workers_ = TRY(BuildWorkers::start(std::move(runners), settings, cache.settings_.pool, warn));
+  }
   return cache;
 }
 
@@ -96,7 +103,8 @@ StringMap BuildCache::variables() const {
 StringMap BuildCache::build_environment() const {
   auto inherited = current_environment();
   for (const auto& name : credential_variables_) inherited.erase(name);
-  for (const char* name : {compile::helper_variable, compile::scope_variable}) inherited.erase(name);
+  for (const char* name : {compile::helper_variable, compile::scope_variable, compile::pool_variable})
+    inherited.erase(name);
   auto environment = variables();
   environment.merge(inherited);
   return environment;
@@ -104,6 +112,7 @@ StringMap BuildCache::build_environment() const {
 
 BuildResult BuildCache::finish(const std::stop_token& stop) const {
   BuildResult result{compile::parse_records(read_file(settings_.log).value_or(""))};
+  if (workers_) result.workers = workers_->finish();
   if (const auto& helper = remote_.helper)
     result.remote_summary = remote::describe_usage(helper->url(), helper->policy(), helper->finish(stop));
   return result;

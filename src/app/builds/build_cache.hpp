@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "app/builds/build_workers.hpp"
 #include "app/prepare/compile_flags.hpp"
 #include "app/remote_cache.hpp"
 #include "compile/record.hpp"
@@ -15,17 +16,19 @@ namespace wheelmill::app {
 struct BuildArguments {
   CompileFlags compile_flags;
   remote::Choice remote;
+  Strings compile_on;
 };
 
 struct BuildResult {
   std::vector<compile::Record> records;
   Strings remote_summary;  // Empty without a remote store.
+  BuildWorkers::Ending workers;
 };
 
 class BuildCache {
  public:
   // `directory` gets the log and the helper's socket, so only the user may have access to it. This starts
-  // threads, so block signals first. `warn` is called at most once, from any thread.
+  // threads, so block signals first. `warn` may be called from any thread.
   static Result<BuildCache> open(const BuildArguments& arguments, const std::string& directory,
                                  const std::function<void(const std::string&)>& warn);
 
@@ -35,7 +38,9 @@ class BuildCache {
   // This process's environment with those variables, and without the store's credentials.
   StringMap build_environment() const;
 
-  // Waits for the uploads, unless `stop` fires.
+  store::WorkerLoad worker_load() const { return workers_ ? workers_->load() : store::WorkerLoad{}; }
+
+  // Gives the workers back. Then waits for the uploads, unless `stop` fires.
   BuildResult finish(const std::stop_token& stop) const;
 
  private:
@@ -46,6 +51,7 @@ class BuildCache {
   Strings credential_variables_;
   RemoteCache remote_;
   std::unique_ptr<remote::HelperServer> server_;
+  std::unique_ptr<BuildWorkers> workers_;
 };
 
 }  // namespace wheelmill::app

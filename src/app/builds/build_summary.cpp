@@ -30,6 +30,7 @@ std::string describe_build(const BuildResult& build) {
     text += fmt::format("  Cache hits: {} local, {} remote.\n", counts[Outcome::reused] - remote_hits,
                         remote_hits);
   for (const auto& line : build.remote_summary) text += fmt::format("  {}\n", line);
+  for (const auto& line : build.workers.summary) text += fmt::format("  {}\n", line);
   for (const auto& [remark, count] : remarks) {
     const auto example = examples.contains(remark)
                              ? fmt::format(" ({}{})", examples[remark], count > 1 ? " and others" : "")

@@ -91,9 +91,11 @@ Result<backend::SlurmSettings> read_slurm(const toml::table& table) {
 Result<> check_keys(const toml::table& table, backend::Backend chosen) {
   const std::map<backend::Backend, Strings> further{
       {backend::Backend::slurm,
-       {"partition", "srun_options", "scratch", "max_minutes", "retries", "sandbox", "max_jobs"}},
+       {"partition", "srun_options", "scratch", "max_minutes", "retries", "sandbox", "max_jobs",
+        "idle_seconds"}},
       {backend::Backend::ssh,
-       {"host", "ssh_options", "folder", "path", "timeout_seconds", "system", "sandbox", "max_jobs"}}};
+       {"host", "ssh_options", "folder", "path", "timeout_seconds", "system", "sandbox", "max_jobs",
+        "idle_seconds"}}};
   Strings keys{"backend", "labels", "cpus", "memory", "gpus", "image"};
   if (further.contains(chosen)) keys.insert(keys.end(), further.at(chosen).begin(), further.at(chosen).end());
   for (const auto& [other, own_keys] : further) {
@@ -120,6 +122,7 @@ Result<backend::Offer> read_offer(const toml::table& table) {
   offer.image = TRY(text_in(table, "image"));
   offer.sandboxed = !table.contains("sandbox") || TRY(flag_in(table, "sandbox"));
   TRY(read_count(table, "max_jobs", 1, offer.max_jobs));
+  TRY(read_count(table, "idle_seconds", 1, offer.idle_seconds));
   if (offer.backend == backend::Backend::slurm) offer.slurm = TRY(read_slurm(table));
   if (offer.backend == backend::Backend::ssh) offer.ssh = TRY(read_ssh(table));
   return offer;

@@ -49,7 +49,7 @@ void examine_sandbox(const run::Options& options, const Notify& notify, std::vec
   found.push_back(describe_place("sandbox", "", *place));
   found.push_back({"shared compiles", place->compile_log.empty() ? "broken" : "ok",
                    fmt::format("{} and {} of memory", count_of(compile::cpu_limit(), "CPU"),
-                               format_size(compile::memory_limit()))});
+                               format_size(compile::fit_to_machine({}).memory_bytes))});
 }
 
 DoctorCheck examine_program(const char* name, const char* purpose, bool required = false) {

@@ -109,6 +109,11 @@ Result<> map_label(const std::string& label, std::string_view choice, backend::R
   return {};
 }
 
+void remove_sandbox(backend::Offer& offer) {
+  if (offer.backend == backend::Backend::sandbox) offer.backend = backend::Backend::host;
+  if (offer.is_remote()) offer.sandboxed = false;
+}
+
 }  // namespace
 
 Result<workflow::Pairs> parse_pairs(const Strings& items, std::string_view option) {
@@ -155,6 +160,10 @@ Result<run::Options> make_run_options(const Arguments& arguments, const Settings
   for (const auto& text : arguments.platforms) platforms.push_back(TRY(parse_platform(text)));
   TRY(map_platforms(platforms, options.runners));
   for (const auto& [label, name] : chosen) TRY(map_label(to_lower(label), name, options.runners.mapped));
+  if (arguments.no_sandbox) {
+    remove_sandbox(options.runners.usual);
+    for (auto& [label, runner] : options.runners.mapped) remove_sandbox(runner.offer);
+  }
   if (arguments.only_runnable) options.selection.why_left_out = run::without_runner(options.runners);
   return options;
 }

@@ -56,11 +56,13 @@ struct Arguments {
   bool offline = false;
   bool no_compile_cache = false;
   bool no_builtin = false;
+  bool no_sandbox = false;
   bool allow_root = false;
   bool share_credentials = false;
 
   // `plan` does not have these options.
   remote::Choice remote;
+  Strings compile_on;
   bool logs = false;
   bool strict = false;
   bool pause_on_failure = false;

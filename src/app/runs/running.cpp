@@ -12,6 +12,8 @@
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "compile/storage/eviction.hpp"
+#include "pool/pool.hpp"
+#include "pool/runners.hpp"
 #include "run/log/masker.hpp"
 #include "run/schedule/cell_admission.hpp"
 #include "run/timer.hpp"
@@ -95,7 +97,7 @@ void number_the_run(Preparation& prepared, const store::RunDirectory& directory,
   const auto now = std::chrono::system_clock::now().time_since_epoch();
   prepared.trigger_context.run_id = resumes ? rerun->recipe.first_run : directory.id();
   prepared.trigger_context.attempt = resumes ? rerun->recipe.attempt + 1 : 1;
-  prepared.run_number = directory.id();
+  prepared.run_number = prepared.options.run_number = directory.id();
   prepared.started_ms = std::chrono::duration_cast<std::chrono::milliseconds>(now).count();
 }
 
@@ -123,6 +125,8 @@ Result<RunOutcome> run_prepared(const Arguments& arguments, Preparation& prepare
   const auto start = run::Clock::now();
   const auto& settings = prepared.settings;
   const auto remote_choice = TRY(remote::choose(arguments.remote, current_environment(), settings.remote));
+  const auto worker_runners =
+      TRY(pool::choose_runners(arguments.compile_on, prepared.options.runners.mapped));
   TRY(check_disk(settings));
   if (rerun != nullptr) TRY(check_commit_exists(*rerun));
   TRY(make_directories(settings.cache_directory));
@@ -159,14 +163,23 @@ Result<RunOutcome> run_prepared(const Arguments& arguments, Preparation& prepare
   auto view = front_end.make_view(directory, request);
   report::Tally tally;
   Result<> recorded;
+  std::mutex sink_mutex;  // The pool's threads emit events beside the scheduler.
   const auto sink = [&](const store::Event& event) {
+    const std::lock_guard lock(sink_mutex);
     tally.add(event);
     view->show(event);
     if (auto written = directory.record(event); recorded) recorded = std::move(written);
     history.add(event);
   };
   sink(describe(prepared, request.scope, directory.id(), rerun));
+  std::optional<pool::Pool> workers;
+  if (!worker_runners.empty()) {
+    request.remote.pool = &workers.emplace(
+        pool::PoolSettings{worker_runners, prepared.options.agent_program, settings.cache_directory, true},
+        sink);
+  }
   const auto conclusion = run_with_notes(arguments, prepared, request, tally, sink);
+  if (workers) workers->finish();
   remote_cache.finish(request.interruption.abort, sink);
   if (const auto again = options_to_repeat(recipe, arguments);
       !again.empty() && conclusion != store::Conclusion::success)

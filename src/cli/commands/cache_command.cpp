@@ -4,7 +4,7 @@
 
 #include "agent/outer/cache_directory.hpp"
 #include "app/config/settings.hpp"
-#include "app/gc.hpp"
+#include "app/remote_gc.hpp"
 #include "base/files.hpp"
 #include "cli/commands/cache_serve.hpp"
 #include "cli/options/command.hpp"
@@ -37,6 +37,7 @@ struct CacheArguments {
   bool json = false;
   bool if_present = false;
   bool delete_wheels = false;
+  bool only_local = false;
   std::string max_size;
   std::string max_age;
   std::string path;
@@ -67,7 +68,9 @@ Result<int> collect_garbage(const CacheArguments& arguments) {
   const auto age = TRY(parse_age(arguments.max_age));
   const auto wait = waiting_for("old files to be found and removed");
   TRY(print(fmt::format("Removed {}\n", describe_objects(TRY(compile::evict(cache.objects(), limit, age))))));
-  TRY(print(TRY(app::collect_other_garbage(settings, {limit, age, arguments.delete_wheels}))));
+  const app::GarbageLimits limits{{limit, age}, arguments.delete_wheels};
+  TRY(print(TRY(app::collect_other_garbage(settings, limits))));
+  if (!arguments.only_local) TRY(print(TRY(app::collect_remote_garbage(settings, limits))));
   return exit_success;
 }
 
@@ -153,7 +156,8 @@ Command cache_command() {
                            "this, such as 30d",
                            &a->max_age},
                           {"--delete-wheels", "", "Also remove runs that hold the only copy of a wheel",
-                           &a->delete_wheels}},
+                           &a->delete_wheels},
+                          {"--local", "", "Do not clean SSH hosts and Slurm nodes", &a->only_local}},
               .examples = {{"Keep at most 5 GB in each cache, and remove what was not used for 30 days",
                             "--max-size 5G --max-age 30d"}},
               .run = [a] { return collect_garbage(*a); },

@@ -6,13 +6,15 @@
 #include <csignal>
 #include <memory>
 
+#include "app/builds/build_report.hpp"
 #include "app/builds/build_summary.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "cli/options/remote_options.hpp"
 #include "cli/terminal/build_ending.hpp"
+#include "cli/terminal/build_progress.hpp"
 #include "cli/terminal/output.hpp"
-#include "compile/admission/wait_notice.hpp"
+#include "compile/hasher.hpp"
 
 namespace wheelmill::cli {
 namespace {
@@ -20,16 +22,21 @@ namespace {
 struct ExecArguments : app::BuildArguments {
   Strings command;
   bool quiet = false;
+  std::string report;
 };
 
-// Forwards signals to the command, and returns its exit status. Calls `watch` about twice a second meanwhile.
+// Forwards signals to the command, and returns its exit status.
 Result<int> run_forwarding_signals(const wheelmill::Command& command, const BlockedSignals& signals,
-                                   const std::function<void()>& watch) {
+                                   BuildProgress progress) {
   std::signal(SIGCHLD, SIG_DFL);  // If SIGCHLD were ignored, the child's exit status would be lost.
   const int child = TRY(spawn(command));
   for (;;) {
     const auto received = signals.wait(0.5);
-    watch();
+    if (received.si_signo == SIGTSTP) {
+      progress.hide();
+      raise(SIGSTOP);
+    }
+    if (received.si_signo != SIGCHLD) progress.update();
     // The terminal sends its signals to the command too, so those are not forwarded.
     if (BlockedSignals::asks_to_end(received) && received.si_code != SI_KERNEL)
       kill(child, received.si_signo);
@@ -54,7 +61,8 @@ Result<int> exec_build(const ExecArguments& arguments) {
   const auto program = find_program(words.front(), environment_value("PATH"));
   if (!program || !is_file(*program)) return fail("there is no program called {}", words.front());
   const auto directory = TRY(TemporaryDirectory::create());
-  const BlockedSignals signals;
+  const bool shows_progress = !arguments.quiet && is_interactive(STDERR_FILENO);
+  const BlockedSignals signals(shows_progress);
   const auto warn = [](const std::string& text) {
     print_to_stderr(fmt::format("wheelmill: warning: {}\n", text));
   };
@@ -63,18 +71,24 @@ Result<int> exec_build(const ExecArguments& arguments) {
   // The command may itself be a compiler, and this process has no hook to catch that. So the command goes
   // through the launcher, which runs any other program unchanged.
   words.insert(words.begin(), {sharing.launcher, "compile", *program});
-  compile::WaitNotice wait_notice;
-  const int status = TRY(run_forwarding_signals({words, cache.build_environment()}, signals, [&] {
-    const auto activity = compile::read_launchers(sharing.log);
-    if (const auto notice = wait_notice.observe(activity, std::chrono::steady_clock::now()))
-      print_to_stderr(fmt::format("wheelmill: {}\n", *notice));
-  }));
+  report::BuildReport report{.program = file_name(*program),
+                             .directory = current_directory().value_or(""),
+                             .started_ms = compile::now_ns() / 1'000'000};
+  report.status = TRY(run_forwarding_signals({words, cache.build_environment()}, signals,
+                                             BuildProgress(cache, shows_progress)));
   const auto build = finish_build(cache, signals);
   if (!arguments.quiet) print_to_stderr(app::describe_build(build));
+  const bool wants_report = shows_progress || (!arguments.quiet && !arguments.compile_on.empty());
+  if (!arguments.report.empty() || (wants_report && !build.records.empty())) {
+    report.ended_ms = compile::now_ns() / 1'000'000;
+    const auto saved = app::save_build_report(report, build, arguments.report);
+    if (!saved) warn("the report was not saved: " + saved.error().message);
+    if (saved && !arguments.quiet) print_to_stderr(fmt::format("  Report: {}\n", *saved));
+  }
   // A build may ignore a failed compile, as when it probes for a feature. A failed verification must still
   // fail the command.
   const bool found_difference = std::ranges::any_of(build.records, &compile::Record::failed_verification);
-  return status == 0 && found_difference ? exit_failure : status;
+  return report.status == 0 && found_difference ? exit_failure : report.status;
 }
 
 }  // namespace
@@ -84,14 +98,19 @@ Command exec_command() {
   auto options = build_options_for(*a);
   options.insert(options.begin(),
                  {"command", "COMMAND...", "The build command; put -- before it", &a->command, true});
-  options.push_back({"-q,--quiet", "", "Do not print the summary of compiles", &a->quiet});
+  options.push_back(compile_on_option(a->compile_on));
+  options.push_back({"--report", "FILE", "Write an HTML report of the build to this file", &a->report});
+  options.push_back(
+      {"-q,--quiet", "", "Do not print the progress line and the summary of compiles", &a->quiet});
   return {
       .name = "exec",
       .description = "Run any build command with the compile cache, without a workflow",
       .options = std::move(options),
       .examples = {{"Build a wheel with the compile cache", "-- pip wheel --no-build-isolation ."},
                    {"Share the compiled files with other machines",
-                    "--remote s3://my-bucket/kernels -- pip wheel ."}},
+                    "--remote s3://my-bucket/kernels -- pip wheel ."},
+                   {"Compile the kernels on the nodes of a Slurm partition",
+                    "--compile-on slurm:build -- pip wheel ."}},
       .run = [a] { return exec_build(*a); },
       .usage_hint = "put -- before the command to run",
   };

@@ -22,6 +22,12 @@ std::vector<Option> remote_options(remote::Choice& choice) {
   };
 }
 
+Option compile_on_option(Strings& runners) {
+  return {"--compile-on", "RUNNER",
+          "Run nvcc's cicc and ptxas on the machines of a configured runner, slurm[:PARTITION] or ssh:HOST",
+          &runners};
+}
+
 std::vector<Option> build_options_for(app::BuildArguments& arguments) {
   auto options = compile_flag_options(arguments.compile_flags);
   for (auto& option : remote_options(arguments.remote)) options.push_back(std::move(option));

@@ -1,4 +1,4 @@
-// The options that choose a remote store. `run`, `rerun`, `exec`, `cache serve` and `doctor` take them.
+// The options that choose a remote store, and the workers of --compile-on.
 #pragma once
 
 #include <vector>
@@ -13,6 +13,8 @@ struct BuildArguments;
 namespace wheelmill::cli {
 
 std::vector<Option> remote_options(remote::Choice& choice);
+
+Option compile_on_option(Strings& runners);
 
 // The compile flags and the remote store's options.
 std::vector<Option> build_options_for(app::BuildArguments& arguments);

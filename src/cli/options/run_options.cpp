@@ -73,6 +73,8 @@ std::vector<Option> plan_options_for(app::Arguments& arguments) {
       {"--offline", "", "Disable the network in jobs, and download nothing", &a.offline},
       {"--no-compile-cache", "", "Disable the compile cache", &a.no_compile_cache},
       {"--no-builtin", "", "Run the real actions instead of the built-in ones", &a.no_builtin},
+      {"--no-sandbox", "", "Run all jobs as the host back end does, also those on Slurm nodes and SSH hosts",
+       &a.no_sandbox},
       {"--allow-root", "", "On the host back end, let jobs use sudo or run as root", &a.allow_root},
       {"--share-credentials", "", "Give jobs the passwords in your proxy and package index URLs",
        &a.share_credentials},
@@ -93,6 +95,7 @@ std::vector<Option> run_options_for(app::Arguments& arguments) {
                       &arguments.pause_on_failure},
                  });
   for (auto& option : remote_options(arguments.remote)) options.push_back(std::move(option));
+  options.push_back(compile_on_option(arguments.compile_on));
   return options;
 }
 

@@ -12,9 +12,9 @@ namespace {
 constexpr std::array per_invocation_options{"--json", "--logs", "--pause-on-failure"};
 // The options that the user may need to change, or to give again, in a rerun.
 constexpr std::array further_rerun_options{
-    "--secret",  "--secret-file", "--parallel",     "--mount",       "--runner",
-    "--backend", "--image",       "--allow-option", "--drop-option", "--allow-docker",
-    "--strict",  "--env",         "--var",          "--input",       "--only-runnable"};
+    "--secret", "--secret-file",  "--parallel",      "--mount",        "--runner",     "--backend",
+    "--image",  "--allow-option", "--drop-option",   "--allow-docker", "--strict",     "--env",
+    "--var",    "--input",        "--only-runnable", "--no-sandbox",   "--allow-root", "--compile-on"};
 
 // Returns "--job" for "-j,--job".
 std::string long_name(const Option& option) { return option.names.substr(option.names.rfind(',') + 1); }

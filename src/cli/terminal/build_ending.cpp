@@ -9,9 +9,10 @@
 
 namespace wheelmill::cli {
 
-BlockedSignals::BlockedSignals() {
+BlockedSignals::BlockedSignals(bool takes_suspension) {
   sigemptyset(&blocked_);
   for (const int number : {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM}) sigaddset(&blocked_, number);
+  if (takes_suspension) sigaddset(&blocked_, SIGTSTP);
   pthread_sigmask(SIG_BLOCK, &blocked_, nullptr);
 }
 
@@ -22,7 +23,10 @@ siginfo_t BlockedSignals::wait(double seconds) const {
 }
 
 app::BuildResult finish_build(app::BuildCache& cache, const BlockedSignals& signals) {
-  if (cache.settings().helper.empty()) return cache.finish({});
+  if (cache.settings().helper.empty()) {
+    const auto notice = waiting_for("the workers to end");
+    return cache.finish({});
+  }
   const auto notice = waiting_for("the uploads to the remote store; Ctrl-C gives them up");
   std::stop_source give_up;
   const std::jthread watcher([&](const std::stop_token& done) {

@@ -13,12 +13,13 @@ namespace wheelmill::cli {
 // before any thread, because new threads inherit the signal mask.
 class BlockedSignals {
  public:
-  BlockedSignals();
+  // With `takes_suspension`, Ctrl-Z is blocked too, and the caller must suspend the process itself.
+  explicit BlockedSignals(bool takes_suspension = false);
 
   // `si_signo` is 0 if no signal came in time.
   siginfo_t wait(double seconds) const;
   static bool asks_to_end(const siginfo_t& signal) {
-    return signal.si_signo > 0 && signal.si_signo != SIGCHLD;
+    return signal.si_signo > 0 && signal.si_signo != SIGCHLD && signal.si_signo != SIGTSTP;
   }
 
  private:

@@ -5,6 +5,7 @@
 
 #include "app/notify.hpp"
 #include "base/fd.hpp"
+#include "base/process.hpp"
 #include "json/json.hpp"
 
 namespace wheelmill::cli {
@@ -18,6 +19,8 @@ Result<> print(std::string_view text) {
 Result<> print_json(const json::Value& document) {
   return print(json::to_json(document, json::JsonStyle::pretty) + "\n");
 }
+
+bool is_interactive(int fd) { return isatty(fd) == 1 && environment_value("TERM") != "dumb"; }
 
 void print_to_stderr(std::string_view text) { best_effort(write_all(STDERR_FILENO, text)); }
 

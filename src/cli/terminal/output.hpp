@@ -14,6 +14,9 @@ namespace wheelmill::cli {
 Result<> print(std::string_view text);
 Result<> print_json(const json::Value& document);
 
+// Whether this is a terminal that can move its cursor.
+bool is_interactive(int fd);
+
 void print_to_stderr(std::string_view text);
 void print_warning(const Error& warning);
 

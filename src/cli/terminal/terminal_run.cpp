@@ -15,8 +15,7 @@ namespace wheelmill::cli {
 namespace {
 
 bool is_live(const app::Arguments& arguments, int screen) {
-  return !arguments.pause_on_failure && !arguments.logs && isatty(screen) == 1 &&
-         environment_value("TERM") != "dumb";
+  return !arguments.pause_on_failure && !arguments.logs && is_interactive(screen);
 }
 
 std::unique_ptr<report::View> make_view(const app::Arguments& arguments, const app::Preparation& prepared,

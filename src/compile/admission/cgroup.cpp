@@ -6,6 +6,8 @@
 
 #include "base/files.hpp"
 #include "base/os.hpp"
+#include "base/process.hpp"
+#include "compile/admission/slurm_share.hpp"
 
 namespace wheelmill::compile {
 namespace {
@@ -75,14 +77,17 @@ uint64_t memory_limit(uint64_t wanted) {
 }
 
 int cpu_limit() {
-  const auto usable = static_cast<uint64_t>(os::usable_cpus());
-  return static_cast<int>(
-      std::min(usable, cgroup_cpu_limit(own_cgroups(), "/sys/fs/cgroup").value_or(usable)));
+  auto allowed = cgroup_cpu_limit(own_cgroups(), "/sys/fs/cgroup");
+  tighten(allowed, os::usable_cpus());
+  tighten(allowed, slurm_cpus(current_environment()));
+  return static_cast<int>(allowed.value_or(1));
 }
 
 Options fit_to_machine(Options options) {
   if (options.cpus == 0) options.cpus = cpu_limit();
   options.memory_bytes = memory_limit(options.memory_bytes);
+  if (const uint64_t share = slurm_memory_bytes(current_environment()); share > 0)
+    options.memory_bytes = std::min(options.memory_bytes, share / 10 * 9);
   return options;
 }
 

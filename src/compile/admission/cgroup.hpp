@@ -15,9 +15,9 @@ namespace wheelmill::compile {
 // The memory that compiles may use. It is `wanted`, unless that is 0 or more than 90% of what the machine and
 // this process's cgroups allow. Call this outside a sandbox, because a sandbox may hide the cgroups.
 uint64_t memory_limit(uint64_t wanted = 0);
-// How many compiles can run at once, given this process's CPU affinity and its cgroups' CPU quota.
+// How many compiles can run at once, given this process's CPU affinity, its cgroups' CPU quota and Slurm.
 int cpu_limit();
-// Fills in the CPU limit if the user set none, and applies `memory_limit`.
+// Fills in the CPU limit if the user set none, and applies `memory_limit` and Slurm's limit on memory.
 Options fit_to_machine(Options options);
 
 // These two return the lowest limit of the cgroups in `membership` and of their ancestors. `membership` is

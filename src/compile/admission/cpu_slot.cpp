@@ -15,14 +15,12 @@ namespace {
 // Enough for the preprocessor, and for its output for a dozen architectures.
 constexpr uint64_t light_work_bytes = 200'000'000;
 
-// Identifies a job or an `exec` by the directory of its log. The path would not do, because every sandbox
-// shows that directory at the same path.
+}  // namespace
+
 uint64_t build_number(const std::string& log) {
   const auto directory = file_identity(parent_path(log)).value_or(FileIdentity{});
   return directory.inode ^ (directory.device << 40);
 }
-
-}  // namespace
 
 CpuSlot::CpuSlot(const Settings& settings, LauncherStatus& status)
     : settings_(settings),
@@ -41,6 +39,13 @@ void CpuSlot::reserve(Demand demand) {
   turn_ = Reservation::Turn::begun_call;
 }
 
+bool CpuSlot::reserve_spare(Demand demand, double seconds) {
+  release();
+  auto reservation = Reservation::take_spare(ledger_, demand, seconds);
+  if (reservation && *reservation) reservation_.emplace(**std::move(reservation));
+  return !reservation || reservation_;
+}
+
 void CpuSlot::reserve_for_light_work(bool is_short) {
   if (!reservation_) reserve({.bytes = light_work_bytes, .is_short = is_short});
 }
@@ -48,6 +53,7 @@ void CpuSlot::reserve_for_light_work(bool is_short) {
 void CpuSlot::wait(WaitReason reason, const std::function<void()>& block) {
   release();
   malloc_trim(0);
+  if (reason == WaitReason::nothing) return block();
   status_.note_wait(reason);
   status_.add_working_threads(-1);
   block();

@@ -107,6 +107,28 @@ Result<Reservation> Reservation::take(const Ledger& ledger, Demand demand, Turn 
   }
 }
 
+Result<std::optional<Reservation>> Reservation::take_spare(const Ledger& ledger, Demand demand,
+                                                           double seconds) {
+  if (ledger.directory.empty()) return fail("WHEELMILL_LEDGER is not set");
+  auto reservation = TRY(take_free_row(ledger));
+  auto waiting = reservation.claim_for(demand, ClaimState::waiting);
+  waiting.has_begun = 1;
+  const auto waits_in_own_build = [&](const Claim& claim) {
+    return claim.state == ClaimState::waiting && claim.build == ledger.build;
+  };
+  constexpr useconds_t pause_us = 50'000;
+  for (const int64_t deadline = now_ns() + static_cast<int64_t>(seconds * 1e9); now_ns() < deadline;
+       usleep(pause_us)) {
+    const auto claims = reservation.claims_with(waiting);
+    const bool gives_way = std::ranges::count_if(claims, waits_in_own_build) > 1;
+    reservation.publish(gives_way ? Claim{} : waiting);
+    if (!gives_way && admit(claims, reservation.row_, ledger.memory_bytes, now_ns()) == Admission::start &&
+        TRY(reservation.try_to_start()))
+      return reservation;
+  }
+  return std::nullopt;
+}
+
 Result<bool> Reservation::try_to_start() {
   const auto lock = TRY(Lease::take(table_path(ledger_.directory) + ".lock"));
   if (admit(claims_with(claim_), row_, ledger_.memory_bytes, now_ns()) != Admission::start) return false;

@@ -54,6 +54,10 @@ class Reservation {
   static Result<Reservation> take(const Ledger& ledger, Demand demand, Turn turn,
                                   const std::function<void(Admission)>& on_wait = {});
 
+  // For work that another machine could do instead. It starts only while no other compile of its build waits,
+  // because those compiles make the work for the other machines. Returns nothing after `seconds`.
+  static Result<std::optional<Reservation>> take_spare(const Ledger& ledger, Demand demand, double seconds);
+
   Reservation(Reservation&&) = default;
   Reservation& operator=(Reservation&&) = delete;
   ~Reservation();

@@ -14,8 +14,9 @@ namespace wheelmill::compile {
 
 // Returns ninja's call with a -j of at least `jobs` if that is safe, and otherwise the same call.
 Command raise_ninja_jobs(const Command& ninja, int jobs);
-// Like `raise_ninja_jobs`, for a build that splits its files with other machines. A launcher can skip a file
-// that another machine has claimed only if ninja has started the launchers of further files.
+// Like `raise_ninja_jobs`, for a build that shares its work with other machines. Workers see only the files
+// whose launchers ninja has started. And a launcher can skip a file that another machine has claimed only if
+// there are launchers of further files.
 Command offer_whole_queue(const Command& ninja, int cpus);
 
 // The rest is public only for tests.

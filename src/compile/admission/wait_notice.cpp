@@ -8,6 +8,8 @@ const char* describe_wait(WaitReason awaited) {
     case WaitReason::same_compile: return "another job or build that is compiling the same code";
     case WaitReason::other_machine:
       return "another machine that is compiling the same code, or for the remote store's rate limit";
+    case WaitReason::disk: return "space in the temporary directory (see TMPDIR)";
+    case WaitReason::worker: return "a worker, or for a free CPU on this machine";
     case WaitReason::memory:
       return "memory, which other jobs or builds on this machine are using (see --memory)";
     default: return "a free CPU: other jobs or builds on this machine are using them all (see --cpus)";

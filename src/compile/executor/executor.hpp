@@ -17,6 +17,7 @@ struct TaskResult {
   Captured captured;
   uint64_t cpu_milliseconds = 0;  // Does not count attempts that were stopped and repeated.
   uint64_t peak_bytes = 0;        // The most memory that any attempt used.
+  bool ran_on_worker = false;
 };
 
 // Several threads may use one Executor at once, each with its own CpuSlot.

@@ -28,7 +28,10 @@ Result<TaskResult> LocalExecutor::run_until_it_fits(const Task& task, CpuSlot& s
   uint64_t peak_bytes = 0;
   for (int attempt = 1;; ++attempt) {
     slot.reserve(demand);
-    auto watched = TRY(watch_child(task.command, [&](uint64_t bytes) { return slot.may_use(bytes); }));
+    auto watched = TRY(watch_child(task.command, [&](uint64_t bytes) {
+      return !options_.stop.stop_requested() && slot.may_use(bytes);
+    }));
+    if (options_.stop.stop_requested()) return fail("the task was cancelled").as(Error::Kind::interrupted);
     peak_bytes = std::max(peak_bytes, watched.peak_bytes);
     const bool was_killed = !watched.was_stopped && ran_out_of_memory(watched.captured);
     const bool lacked_memory = was_killed || watched.was_stopped;
@@ -48,11 +51,13 @@ Result<TaskResult> LocalExecutor::run_until_it_fits(const Task& task, CpuSlot& s
     // A task that runs alone leaves the other CPUs idle. So if the launcher stopped the task before the
     // kernel had to, it first tries again with twice the memory.
     const bool will_run_alone = was_killed || attempt > 1;
-    best_effort(write_all(
-        STDERR_FILENO,
-        fmt::format("wheelmill: note: {} was {} for lack of memory on {} at {}; it will run again {}\n",
-                    task.tool(), was_killed ? "killed" : "stopped", task.source,
-                    format_size(watched.peak_bytes), will_run_alone ? "alone" : "when more memory is free")));
+    if (options_.prints_notes)
+      best_effort(write_all(
+          STDERR_FILENO,
+          fmt::format("wheelmill: note: {} was {} for lack of memory on {} at {}; it will run again {}\n",
+                      task.tool(), was_killed ? "killed" : "stopped", task.source,
+                      format_size(watched.peak_bytes),
+                      will_run_alone ? "alone" : "when more memory is free")));
     demand.bytes = will_run_alone ? all_memory : 2 * std::max(demand.bytes, watched.peak_bytes);
     demand.can_yield = !will_run_alone;
     demand.is_short = false;

@@ -13,8 +13,9 @@ namespace wheelmill::compile {
 inline constexpr uint64_t gigabyte = 1'000'000'000;
 
 struct TaskFiles {
-  Strings inputs;   // Every file that the tool reads, apart from the toolchain's own files.
-  Strings outputs;  // Every file that the caller needs afterwards.
+  Strings inputs;     // Every file that the tool reads, apart from the toolchain's own files.
+  Strings outputs;    // Every file that the caller needs afterwards.
+  Strings variables;  // The names of the environment variables that the tool may read.
 };
 
 struct Task {

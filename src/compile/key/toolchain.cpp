@@ -14,6 +14,8 @@ namespace {
 // generated code.
 constexpr std::string_view runtimes = "libc libm libdl librt libpthread libgcc_s libstdc++";
 
+}  // namespace
+
 // Shared libraries count because they do the real work: clang is only a few kilobytes in front of libLLVM,
 // and the assembler relies on libbfd.
 Result<Strings> libraries_of(const std::string& program, StringMap variables) {
@@ -34,8 +36,6 @@ Result<Strings> libraries_of(const std::string& program, StringMap variables) {
   }
   return libraries;
 }
-
-}  // namespace
 
 Result<Toolchain> identify_toolchain(const Plan& plan, const std::string& digest_cache) {
   Strings files;

@@ -2,10 +2,6 @@
 
 namespace wheelmill::compile {
 
-std::string LaunchContext::digest_cache() const {
-  return settings.ledger.empty() ? "" : settings.ledger + "/digests";
-}
-
 std::string LaunchContext::known_calls() const {
   return settings.ledger.empty() ? "" : settings.ledger + "/calls";
 }

@@ -21,9 +21,7 @@ struct LaunchContext {
   // The same object as `storage`. It is null if there is no helper, and so no remote store.
   ScopedStorage* scoped_storage = nullptr;
 
-  // The directories that cache the digests of this machine's files, and the plans of its calls. They are
-  // empty if there is no ledger.
-  std::string digest_cache() const;
+  // The directory that caches the plans of this machine's calls. It is empty if there is no ledger.
   std::string known_calls() const;
 
   // Claims a key. If another launcher has claimed it, calls `before_waiting`, releases the slot and waits.

@@ -64,8 +64,7 @@ class Launch {
       record_.outcome = Outcome::failed;
       record_.compile_milliseconds = 0;
     }
-    record_.milliseconds =
-        own_cpu_milliseconds() - own_start_ + children_cpu_milliseconds() - children_start_;
+    record_.milliseconds = own_cpu_milliseconds() - own_start_ + tool_milliseconds();
     record_.reads_python = lookup_ && !key().python_use.empty();
     if (*status == 0) record_.object_bytes = output_bytes();
     log();
@@ -85,7 +84,7 @@ class Launch {
     }
     plan_ =
         TRY(driver_ == Driver::nvcc ? plan_nvcc(compiler_, call_, device_paths) : plan_gcc(compiler_, call_));
-    auto toolchain = TRY(identify_toolchain(plan_, context_.digest_cache()));
+    auto toolchain = TRY(identify_toolchain(plan_, settings_.digest_cache()));
     const auto list_key = manifest_list_key(plan_, toolchain);
     if (is_first_try) known_calls.remember(plan_, toolchain, list_key);
     lookup_ = std::make_unique<Lookup>(context_, plan_, call_, slot_, list_key);
@@ -141,15 +140,28 @@ class Launch {
     return print_result(replayed(entry, place.files));
   }
 
+  uint64_t tool_milliseconds() const {
+    return children_cpu_milliseconds() - children_start_ + worker_milliseconds_;
+  }
+
+  // With workers, hundreds of files are preprocessed before the first one is finished. Their text must not
+  // fill the disk.
+  void wait_for_scratch_space() {
+    while (plan_.phases && is_short_of_space(parent_path(plan_.phases->temporary), settings_.options.cpus)) {
+      key().passes = {};
+      slot_.wait(WaitReason::disk, [] { sleep(1); });
+    }
+  }
+
   Result<std::optional<int>> compile_and_store() {
+    if (!settings_.pool.empty()) wait_for_scratch_space();
     TRY(lookup_->complete_key());
     const auto origin = plan_.phases ? agree_on_origin(plan_, key(), context_.storage) : own_origin();
     const auto compiled = TRY(compile(origin, Reuse::phases));
     if (compiled.needs_host_paths) return std::nullopt;
     // The phases use the text that was preprocessed for the key, so that time counts as part of the compile.
     record_.compile_milliseconds =
-        plan_.phases ? children_cpu_milliseconds() - children_start_ + compiled.saved_milliseconds
-                     : compiled.cpu_milliseconds;
+        plan_.phases ? tool_milliseconds() + compiled.saved_milliseconds : compiled.cpu_milliseconds;
     if (compiled.result.status != 0) return print_result(compiled.result);
 
     auto object = read_file(plan_.places.output).value_or("");
@@ -186,12 +198,13 @@ class Launch {
     TRY(lookup_->write_dependencies());
     auto compiled = TRY(run_phases(context_, {plan_, key(), *scratch_, source_, origin, reuse}, slot_));
     record_.peak_bytes = std::max(record_.peak_bytes, compiled.peak_bytes);
+    worker_milliseconds_ += compiled.worker_milliseconds;
     return compiled;
   }
 
   Result<> store_entry(const Entry& entry, const EntryPlace& place) {
     if (entry.object.empty()) return fail("the compiler wrote an empty object");
-    if (!key_is_current(key(), plan_, context_.digest_cache()))
+    if (!key_is_current(key(), plan_, settings_.digest_cache()))
       return fail("an input file or __TIME__ changed during the compile");
     if (place.is_local && !plan_.links_by_path)
       add_ingredient(key().ingredients, Ingredient::place, "the project's directory", plan_.paths.location);
@@ -222,7 +235,7 @@ class Launch {
     };
     const auto fresh = TRY(fresh_object());
     if (fresh == entry.object || code_digest(fresh) == code_digest(entry.object)) return true;
-    if (!key_is_current(key(), plan_, context_.digest_cache()))
+    if (!key_is_current(key(), plan_, settings_.digest_cache()))
       return fail("an input file changed during verification");
     const bool names_another_path = !plan_.phases && entry.origin != own_origin();
     if (!fresh.empty() && plan_.may_vary &&
@@ -336,6 +349,7 @@ class Launch {
   std::optional<RemoteLookup> remote_;
   std::optional<Scratch> scratch_;
   Record record_;
+  uint64_t worker_milliseconds_ = 0;
   uint64_t own_start_ = own_cpu_milliseconds();
   uint64_t children_start_ = children_cpu_milliseconds();
 };

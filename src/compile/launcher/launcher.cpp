@@ -11,7 +11,7 @@
 #include "compile/args/compilers.hpp"
 #include "compile/args/probe.hpp"
 #include "compile/child.hpp"
-#include "compile/executor/local_executor.hpp"
+#include "compile/executor/pool_executor.hpp"
 #include "compile/launcher/launch.hpp"
 #include "compile/storage/local_storage.hpp"
 
@@ -43,8 +43,9 @@ int launcher_main(const Strings& arguments) {
   const Strings words(arguments.begin() + 2, arguments.end());
   if (family == family_ninja && value_or(*compiler.environment, "WHEELMILL_KEEP_JOBS").empty()) {
     // ninja's own default is also the number of CPUs plus two.
-    compiler = settings.helper.empty() ? raise_ninja_jobs(compiler, settings.options.cpus + 2)
-                                       : offer_whole_queue(compiler, settings.options.cpus);
+    compiler = settings.helper.empty() && settings.pool.empty()
+                   ? raise_ninja_jobs(compiler, settings.options.cpus + 2)
+                   : offer_whole_queue(compiler, settings.options.cpus);
   }
   if (family == family_none || family == family_ninja) {
     const auto error = replace_process(compiler);
@@ -70,7 +71,9 @@ int launcher_main(const Strings& arguments) {
   }
   LocalStorage directory(settings.objects, settings.options.cache_bytes);
   ScopedStorage storage(directory, settings.scope);
-  LocalExecutor executor(directory);
+  LocalExecutor local(directory);
+  PoolExecutor pool(settings, directory);
+  Executor& executor = settings.pool.empty() ? static_cast<Executor&>(local) : pool;
   return launch({settings, storage, executor, settings.helper.empty() ? nullptr : &storage},
                 family == family_nvcc ? Driver::nvcc : Driver::gcc, compiler, call);
 }

@@ -40,7 +40,7 @@ Lookup::Lookup(const LaunchContext& context, const Plan& plan, const Call& call,
       plan_(plan),
       call_(call),
       slot_(slot),
-      manifests_(plan, std::move(list_key), context.storage, context.digest_cache()) {}
+      manifests_(plan, std::move(list_key), context.storage, context.settings.digest_cache()) {}
 
 Result<> Lookup::find_key(Toolchain toolchain, bool is_short) {
   toolchain_ = std::move(toolchain);

@@ -107,7 +107,7 @@ Result<std::optional<std::string>> PhaseCache::load_or_run(const PendingStep& pe
   if (entry.object.empty())
     return fail("{} wrote an empty file", file_name(pending.step.command.arguments.front()));
   if ((!lookup.may_store || lookup.may_store()) &&
-      toolchain_is_current(compile_.key, compile_.plan, context_.digest_cache()) &&
+      toolchain_is_current(compile_.key, compile_.plan, context_.settings.digest_cache()) &&
       store(context_.storage, Section::phases, key, entry))
     done.key = key;
   return std::move(entry.object);

@@ -21,6 +21,7 @@ struct StepResult {
   std::string ptx_digest;
   std::string key;  // The most widely shared key under which the cache has the step's output.
   uint64_t cpu_milliseconds = 0;
+  bool ran_on_worker = false;
   uint64_t peak_bytes = 0;
 };
 

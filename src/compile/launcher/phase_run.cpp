@@ -129,11 +129,15 @@ class PhaseRun {
 
   // Only cicc and ptxas are hermetic.
   std::optional<TaskFiles> declared_files(const Step& step) const {
-    const auto& input = steps_[step.producer].output;
-    if (step.kind == StepKind::ptxas) return TaskFiles{.inputs = {input}, .outputs = {step.output}};
-    if (step.kind != StepKind::cicc) return std::nullopt;
-    return TaskFiles{.inputs = {input, option_value(step.command, "--module_id_file_name")},
-                     .outputs = {step.output, option_value(step.command, "--stub_file_name")}};
+    if (step.kind != StepKind::cicc && step.kind != StepKind::ptxas) return std::nullopt;
+    TaskFiles files{.inputs = {steps_[step.producer].output}, .outputs = {step.output}};
+    const auto& settings = plan_.phases->settings;
+    for (size_t i = 0; i < settings.size(); i += 2) files.variables.push_back(settings[i]);
+    if (step.kind == StepKind::cicc) {
+      files.inputs.push_back(option_value(step.command, "--module_id_file_name"));
+      files.outputs.push_back(option_value(step.command, "--stub_file_name"));
+    }
+    return files;
   }
 
   Result<> run_step(size_t i, CpuSlot& slot) {
@@ -148,6 +152,7 @@ class PhaseRun {
     auto& done = results_[i];
     done.result = std::move(ran->captured);
     done.cpu_milliseconds = ran->cpu_milliseconds;
+    done.ran_on_worker = ran->ran_on_worker;
     done.peak_bytes = std::max(done.peak_bytes, ran->peak_bytes);
     return {};
   }
@@ -187,6 +192,7 @@ class PhaseRun {
     CompileResult compiled;
     for (const auto& done : results_) {
       compiled.cpu_milliseconds += done.cpu_milliseconds;
+      if (done.ran_on_worker) compiled.worker_milliseconds += done.cpu_milliseconds;
       compiled.peak_bytes = std::max(compiled.peak_bytes, done.peak_bytes);
     }
     for (size_t i = 0; i < steps_.size() && compiled.result.status == 0; ++i) {

@@ -16,8 +16,9 @@ namespace wheelmill::compile {
 // The result of a compile. The object itself is in the plan's output file.
 struct CompileResult {
   Captured result;
-  uint64_t cpu_milliseconds = 0;  // Of the tools that ran.
-  uint64_t peak_bytes = 0;        // The most memory that one phase used.
+  uint64_t cpu_milliseconds = 0;     // Of the tools that ran.
+  uint64_t worker_milliseconds = 0;  // The part of that time that other machines spent.
+  uint64_t peak_bytes = 0;           // The most memory that one phase used.
   size_t phases = 0;
   size_t reused_phases = 0;
   Strings phase_keys;

@@ -4,12 +4,19 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "compile/hasher.hpp"
 
 namespace wheelmill::compile {
 namespace {
 
 constexpr std::string_view scratch_prefix = "wheelmill-phases-";
+
+bool has_less_free_space(const std::string& path, uint64_t bytes) {
+  struct statvfs disk{};
+  return statvfs(path.c_str(), &disk) == 0 && disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < bytes;
+}
 
 void remove_abandoned_scratch(const std::string& parent) {
   // A directory is unlocked for a moment after it is made, so new ones are left alone.
@@ -25,6 +32,15 @@ void remove_abandoned_scratch(const std::string& parent) {
 }
 
 }  // namespace
+
+bool is_short_of_space(const std::string& parent, int cpus) {
+  constexpr uint64_t reserve = 2'000'000'000;
+  if (!has_less_free_space(parent, reserve)) return false;
+  return std::ranges::count_if(list_directory(parent).value_or(Strings{}), [&](const std::string& name) {
+           return name.starts_with(scratch_prefix) &&
+                  DirectoryLock::is_held_exclusively(join_path(parent, name));
+         }) >= cpus;
+}
 
 Result<Scratch> Scratch::create(const std::string& parent) {
   remove_abandoned_scratch(parent);
@@ -42,9 +58,7 @@ Scratch::~Scratch() {
 
 Result<> Scratch::check_free_space() const {
   constexpr uint64_t margin = 4'000'000;
-  struct statvfs disk{};
-  if (statvfs(path_.c_str(), &disk) == 0 && disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize < margin)
-    return fail("the disk that holds {} is full", parent_path(path_));
+  if (has_less_free_space(path_, margin)) return fail("the disk that holds {} is full", parent_path(path_));
   return {};
 }
 

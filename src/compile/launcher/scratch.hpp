@@ -30,4 +30,7 @@ class Scratch {
   DirectoryLock lock_;
 };
 
+// Whether `parent` is nearly full, while it already has a compile's directory for each CPU.
+bool is_short_of_space(const std::string& parent, int cpus);
+
 }  // namespace wheelmill::compile

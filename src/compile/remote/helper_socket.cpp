@@ -28,15 +28,18 @@ Result<Fd> open_helper_socket(const std::string& address, int (*attach)(int, con
   const size_t size =
       offsetof(sockaddr_un, sun_path) + name.copy(&place.sun_path[0], sizeof place.sun_path - 1);
   Fd socket = os::open_socket(AF_UNIX);
-  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO})
-    setsockopt(socket.get(), SOL_SOCKET, option, &helper_timeout, sizeof helper_timeout);
   if (!socket || attach(socket.get(), reinterpret_cast<sockaddr*>(&place), size) != 0)
     return fail_errno("open the socket", address);
   return socket;
 }
 
-// A plain write would raise SIGPIPE if the helper has died. The launcher cannot ignore that signal, because
-// the compiler would inherit the setting.
+}  // namespace
+
+void limit_waits_on(const Fd& socket) {
+  for (const int option : {SO_RCVTIMEO, SO_SNDTIMEO})
+    setsockopt(socket.get(), SOL_SOCKET, option, &helper_timeout, sizeof helper_timeout);
+}
+
 bool send_without_signal(const Fd& socket, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = send(socket.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
@@ -46,7 +49,7 @@ bool send_without_signal(const Fd& socket, std::string_view bytes) {
   return true;
 }
 
-}  // namespace
+Result<Fd> connect_to_helper(const std::string& address) { return open_helper_socket(address, connect); }
 
 Result<Fd> listen_for_launchers(const std::string& address) {
   Fd socket = TRY(open_helper_socket(address, bind));
@@ -57,7 +60,8 @@ Result<Fd> listen_for_launchers(const std::string& address) {
 std::optional<HelperReply> ask_helper(const std::string& address, const HelperRequest& request) {
   std::string bytes(helper_protocol);
   codec::put(bytes, request);
-  const auto socket = open_helper_socket(address, connect);
+  const auto socket = connect_to_helper(address);
+  if (socket) limit_waits_on(*socket);
   if (!socket || !send_without_signal(*socket, bytes)) return std::nullopt;
   shutdown(socket->get(), SHUT_WR);
   return codec::decode<HelperReply>(read_all(socket->get()).value_or(""));

@@ -36,6 +36,14 @@ constexpr PageParts history_parts{
 #include "history.js.inc"
 };
 
+constexpr PageParts build_parts{
+#include "build.html.inc"
+    ,
+#include "build.css.inc"
+    ,
+#include "build.js.inc"
+};
+
 std::string policy_of(const PageParts& parts) {
   const auto digest = [](std::string_view text) { return to_base64(hash::Sha256().add(text).bytes()); };
   return fmt::format(
@@ -48,7 +56,9 @@ std::string policy_of(const PageParts& parts) {
 
 Result<Page> Page::begin(PageKind kind, PageSink sink) {
   constexpr std::string_view content = "%CONTENT%";
-  const auto& parts = kind == PageKind::run ? run_parts : history_parts;
+  const auto& parts = kind == PageKind::run     ? run_parts
+                      : kind == PageKind::build ? build_parts
+                                                : history_parts;
   const size_t middle = page_frame.find(content);
   const auto head = replace_all(page_frame.substr(0, middle), "%POLICY%", policy_of(parts));
   TRY(sink(replace_all(head, "%STYLE%", parts.style).append(parts.markup)));

@@ -13,7 +13,7 @@ namespace wheelmill::report {
 // Receives the pieces of a page in order.
 using PageSink = std::function<Result<>(std::string_view)>;
 
-enum class PageKind { run, history };
+enum class PageKind { run, history, build };
 
 class Page {
  public:

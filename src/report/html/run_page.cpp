@@ -50,6 +50,7 @@ class RunPageWriter {
     json::Array replaced;
     for (const auto& one : tally.replaced) replaced.emplace_back(store::describe(one));
     const auto& start = tally.start;
+    const int64_t started_ms = run_.events.empty() ? now_ms() : run_.events.front().time_ms;
     const json::Object run{{"title", start.title},
                            {"event", start.event},
                            {"ref", start.ref},
@@ -57,7 +58,7 @@ class RunPageWriter {
                            {"uncommitted_changes", start.uncommitted_changes},
                            {"folder", start.directory},
                            {"resumes", start.resumes},
-                           {"started", run_.events.empty() ? now_ms() : run_.events.front().time_ms}};
+                           {"started", started_ms}};
     const auto& path = timeline_.critical_path;
     return page_.finish(json::Object{{"run", run},
                                      {"summary", summary_json(tally)},
@@ -67,6 +68,7 @@ class RunPageWriter {
                                      {"can_go_on", !tally.is_running && tally.has_work_left()},
                                      {"cells", std::move(cells)},
                                      {"critical_path", json::Array(path.begin(), path.end())},
+                                     {"workers", workers_data(run_.events, started_ms)},
                                      {"grids", grids_data(tally)},
                                      {"sources", sources_data(run_.events)},
                                      {"python_bound", costs_data(tally.python_bound)},

@@ -78,6 +78,34 @@ json::Value sources_data(const std::vector<store::PastEvent>& events) {
   return items;
 }
 
+json::Value workers_data(const std::vector<store::PastEvent>& events, int64_t started_ms) {
+  std::multimap<double, json::Object> by_request;
+  for (const auto& past : events) {
+    const auto* worker = std::get_if<store::WorkerUsed>(&past.event);
+    if (worker == nullptr) continue;
+    const double requested =
+        std::max(static_cast<double>(past.time_ms - started_ms) / 1000 - worker->age_seconds, 0.0);
+    json::Array tasks;
+    for (const auto& task : worker->tasks) {
+      tasks.emplace_back(json::Object{{"title", task.title},
+                                      {"start", requested + task.start},
+                                      {"seconds", task.seconds},
+                                      {"finished", task.finished}});
+    }
+    by_request.emplace(requested, json::Object{{"name", worker->name},
+                                               {"runner", worker->runner},
+                                               {"cpus", worker->cpus},
+                                               {"requested", requested},
+                                               {"start", requested + worker->waited_seconds},
+                                               {"end", requested + worker->seconds},
+                                               {"ending", worker->ending},
+                                               {"tasks", std::move(tasks)}});
+  }
+  json::Array lanes;
+  for (auto& [time, lane] : by_request) lanes.emplace_back(std::move(lane));
+  return lanes;
+}
+
 json::Value costs_data(const std::map<std::string, Cost>& costs) {
   json::Array items;
   for (const auto& [name, cost] : costs)

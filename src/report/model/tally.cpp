@@ -44,6 +44,8 @@ struct Adder {
       tally.jobs[event.job].failed_steps.push_back(event.name);
   }
   void operator()(const store::JobLoad& event) const { tally.jobs[event.job].load = event; }
+  void operator()(const store::WorkerLoad& event) const { tally.worker_load = event; }
+  void operator()(const store::WorkerUsed& event) const { tally.workers.push_back(event); }
   void operator()(const store::JobFinished& event) const { tally.jobs[event.job].finished = event; }
   void operator()(const store::ArtifactStored& event) const {
     tally.artifacts[event.name] = event;

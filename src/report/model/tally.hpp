@@ -60,6 +60,8 @@ struct Tally {
   std::map<std::string, std::vector<store::WheelFinding>> wheels;             // By name.
   std::vector<store::StepReplaced> replaced;
   Strings notes;
+  store::WorkerLoad worker_load;
+  std::vector<store::WorkerUsed> workers;
 
   void add(const store::Event& event);
   // True if the run was killed, or a cell failed or was cancelled.

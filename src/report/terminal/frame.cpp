@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "report/terminal/worker_status.hpp"
+
 namespace wheelmill::report {
 namespace {
 
@@ -180,6 +182,10 @@ Lines draw_totals(const LiveState& state, const RunningCells& running, const Win
         .add(fmt::format("{} done, ", done))
         .add(fmt::format("{} reused", compiles.reused), compiles.reused > 0 ? Ink::green : Ink::plain)
         .add(fmt::format(", {} running, {} waiting", load.running_compiles, load.waiting_compiles));
+  }
+  if (const auto& workers = state.tally.worker_load; workers.known() > 0) {
+    begin("Phases").add(describe_phases(workers));
+    begin("Workers").add(describe_workers(workers));
   }
   if (load.memory_bytes > 0) begin("Memory").add(format_size(load.memory_bytes));
   begin("Time").add(draw_time(state, window));

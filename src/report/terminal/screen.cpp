@@ -13,11 +13,6 @@ namespace {
 // left corner.
 constexpr std::string_view erase_below = "\x1b[K\x1b[C\x1b[J\r";
 
-bool is_in_background(int terminal) {
-  const pid_t foreground = tcgetpgrp(terminal);
-  return foreground > 0 && foreground != getpgrp();
-}
-
 bool locale_is_utf8() {
   for (const char* name : {"LC_ALL", "LC_CTYPE", "LANG"}) {
     if (const auto value = to_lower(environment_value(name)); !value.empty())
@@ -37,12 +32,17 @@ Window Screen::window() const {
   return {size.ws_col - 1U, size.ws_row - 1U, style_};
 }
 
+bool Screen::is_in_background() const {
+  const pid_t foreground = tcgetpgrp(fd_);
+  return foreground > 0 && foreground != getpgrp();
+}
+
 void Screen::erase() const {
-  if (!is_in_background(fd_)) best_effort(write_all(fd_, "\r" + std::string(erase_below)));
+  if (!is_in_background()) best_effort(write_all(fd_, "\r" + std::string(erase_below)));
 }
 
 void Screen::paint(const std::string& permanent_text, const Strings& frame, const Window& window) {
-  if (is_in_background(fd_)) {
+  if (is_in_background()) {
     best_effort(write_all(fd_, permanent_text));
     frame_.clear();
     return;

@@ -15,6 +15,8 @@ class Screen {
   Style style() const { return style_; }
   // Returns the space that is currently available for a frame.
   Window window() const;
+  // Whether wheelmill is a background job of the shell.
+  bool is_in_background() const;
   // Erases the frame. Any Screen for the same terminal can do this, from any thread.
   void erase() const;
   // Prints `permanent_text`, and replaces the previous frame with `frame`, which was drawn for `window`. No

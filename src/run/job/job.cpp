@@ -3,10 +3,10 @@
 #include "agent/outer/gpus.hpp"
 #include "backend/labels.hpp"
 #include "backend/session.hpp"
+#include "base/tree_usage.hpp"
 #include "run/job/job_containers.hpp"
 #include "run/job/job_life.hpp"
 #include "run/timer.hpp"
-#include "store/trees.hpp"
 
 namespace wheelmill::run {
 namespace {
@@ -35,7 +35,7 @@ class Attempts {
     if (!spec) return failure(spec.error(), false);
     for (int retries = 0;; ++retries) {
       const auto session = shared_.make_session(runner.offer, {time_limit_of(assignment_).value_or(0)});
-      auto result = attempt(runner.offer, *spec, *session);
+      auto result = attempt(runner, *spec, *session);
       result.runner = runner.name;
       result.machine = session->machine();
       result.is_remote = runner.offer.is_remote();
@@ -67,13 +67,16 @@ class Attempts {
     return backend::spec_for(offer, std::move(spec));
   }
 
-  CellResult attempt(const backend::Offer& offer, const agent::JobSpec& spec, JobSession& session) {
-    const auto opened = session.open(
+  CellResult attempt(const backend::Runner& runner, const agent::JobSpec& spec, JobSession& session) {
+    const auto& offer = runner.offer;
+    auto opened = session.open(
         shared_.options.agent_program, spec,
         [&](const agent::Progress& progress) { on_progress(progress, offer); }, assignment_.cancel);
     if (!unfinished_line_.empty()) log_.line(std::exchange(unfinished_line_, {}));
     if (!opened) {
       if (assignment_.cancel.stop_requested()) return {Conclusion::cancelled};
+      if (opened.error().kind == Error::Kind::no_sandbox)
+        opened.error().help += ". " + way_without_sandbox(runner, session.is_root());
       // A service container that fails to start counts as the workflow's failure, not as a missing machine.
       return failure(opened.error(), spec.services.empty() || session.machine().empty());
     }
@@ -84,9 +87,20 @@ class Attempts {
     const auto removal = log_.waiting_for("the removal of its files");
     // Measure the directory itself. The change in free space would include what other jobs wrote meanwhile.
     if (!offer.is_remote() && result.conclusion == Conclusion::success)
-      result.disk_bytes = store::usage_of(session.place().job_directory).bytes;
+      result.disk_bytes = usage_of(session.place().job_directory).bytes;
     if (const auto agent_errors = session.close(); !trim(agent_errors).empty()) log_.warn(trim(agent_errors));
     return result;
+  }
+
+  std::string way_without_sandbox(const backend::Runner& runner, bool is_root) const {
+    const auto flags = fmt::format(
+        "{}{}", runner.name.empty() && !runner.offer.is_remote() ? "--backend host" : "--no-sandbox",
+        is_root ? " --allow-root" : "");
+    const auto& options = shared_.options;
+    const auto way = options.job_spec.offline || options.run_number.empty()
+                         ? fmt::format("add `{}` to your command, and leave out `--offline`", flags)
+                         : fmt::format("use `wheelmill rerun {} --failed {}`", options.run_number, flags);
+    return "To run the workflow without a sandbox, read it first, and then " + way;
   }
 
   void on_progress(const agent::Progress& progress, const backend::Offer& offer) {

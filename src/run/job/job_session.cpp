@@ -16,6 +16,7 @@ class AgentSession final : public JobSession {
   agent::Client& client() override { return session_.client(); }
   const agent::JobPlace& place() const override { return session_.place(); }
   std::string machine() const override { return session_.machine(); }
+  bool is_root() const override { return session_.is_root(); }
   std::string close() override { return session_.close(); }
   std::optional<backend::Loss> loss() const override { return session_.loss(); }
 

@@ -28,6 +28,8 @@ class JobSession {
   // The name of the machine. It is empty until the job has left the queue.
   virtual std::string machine() const = 0;
 
+  virtual bool is_root() const { return false; }
+
   // Returns when the job's processes and files are gone. The result is the agent's error output, if any.
   virtual std::string close() = 0;
   // After `close`: says whether the job ended because its machine or the connection was lost.

@@ -10,9 +10,10 @@ namespace {
 
 using json::Value;
 
-using Member = std::variant<std::string*, bool*, int*, uint64_t*, double*, Value*, StringMap*, Conclusion*,
-                            compile::Outcome*, compile::Record*, std::vector<StoredFile>*,
-                            std::vector<WheelFinding>*, std::vector<FailedTest>*, std::vector<JobNumber>*>;
+using Member =
+    std::variant<std::string*, bool*, int*, uint64_t*, double*, Value*, StringMap*, Conclusion*,
+                 compile::Outcome*, compile::Record*, std::vector<StoredFile>*, std::vector<WheelFinding>*,
+                 std::vector<FailedTest>*, std::vector<JobNumber>*, std::vector<WorkerTask>*>;
 
 // The names under which an event is stored. Never change one: old histories must stay readable.
 struct Form {
@@ -126,6 +127,22 @@ Form form_of(JobFinished& x) {
            {"runner", &x.runner},
            {"machine", &x.machine},
            {"is_remote", &x.is_remote}}};
+}
+
+Form form_of(WorkerUsed& x) {
+  return {"worker-used",
+          {{"name", &x.name},
+           {"runner", &x.runner},
+           {"cpus", &x.cpus},
+           {"waited_seconds", &x.waited_seconds},
+           {"seconds", &x.seconds},
+           {"age_seconds", &x.age_seconds},
+           {"ending", &x.ending},
+           {"tasks", &x.tasks}}};
+}
+
+Form form_of(WorkerTask& x) {
+  return {"", {{"title", &x.title}, {"start", &x.start}, {"seconds", &x.seconds}, {"finished", &x.finished}}};
 }
 
 Form form_of(Note& x) { return {"note", {{"text", &x.text}, {"passing", &x.passing}}}; }

@@ -15,7 +15,7 @@ struct StoredEvent {
   std::string json;
 };
 
-// Returns nothing for a JobLoad, and for logs and step summaries, which have their own files.
+// Returns nothing for a JobLoad or WorkerLoad, and for logs and step summaries, which have their own files.
 std::optional<StoredEvent> to_stored(const Event& event);
 // Returns nothing if the kind is unknown or the data is not a JSON object.
 std::optional<Event> from_stored(const StoredEvent& stored);

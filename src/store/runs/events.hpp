@@ -100,6 +100,41 @@ struct JobLoad {
   bool operator==(const JobLoad&) const = default;
 };
 
+// What the workers of --compile-on are doing at this moment. It is not stored.
+struct WorkerLoad {
+  uint64_t workers = 0;
+  uint64_t cpus = 0;
+  uint64_t starting = 0;  // Workers that have been asked for.
+  std::string wait;       // What the first of those is waiting for.
+  // The rest count runs of cicc and ptxas.
+  uint64_t queued = 0;
+  uint64_t running_on_workers = 0;
+  uint64_t running_locally = 0;
+  uint64_t done = 0;
+
+  uint64_t known() const { return queued + running_on_workers + running_locally + done; }
+  bool operator==(const WorkerLoad&) const = default;
+};
+
+struct WorkerTask {
+  std::string title;
+  double start = 0;
+  double seconds = 0;
+  bool finished = false;  // Otherwise it failed, was cancelled, or was lost with its worker.
+};
+
+// A worker of --compile-on has ended. Its times count from the request for it.
+struct WorkerUsed {
+  std::string name;    // The machine's name.
+  std::string runner;  // Empty for the phases that ran on the jobs' own machines.
+  int cpus = 0;
+  double waited_seconds = 0;
+  double seconds = 0;
+  double age_seconds = 0;  // The time of this event, which may come a little after the end.
+  std::string ending;      // Why it was lost or left out. Empty if it was given back.
+  std::vector<WorkerTask> tasks;
+};
+
 struct StoredFile {
   std::string path;
   uint64_t size = 0;
@@ -202,9 +237,10 @@ struct RunFinished {
   double seconds = 0;
 };
 
-using Event = std::variant<RunStarted, JobQueued, JobStarted, StepStarted, Log, Annotation, StepSummary,
-                           SourceCompiled, JobLoad, ArtifactStored, Published, StepReplaced, WheelAudited,
-                           TestsReported, StepFinished, JobFinished, Note, RunFinished>;
+using Event =
+    std::variant<RunStarted, JobQueued, JobStarted, StepStarted, Log, Annotation, StepSummary, SourceCompiled,
+                 JobLoad, ArtifactStored, Published, StepReplaced, WheelAudited, TestsReported, StepFinished,
+                 JobFinished, Note, RunFinished, WorkerLoad, WorkerUsed>;
 using EventSink = std::function<void(const Event&)>;
 
 // Merges two sets of matrix values. If both have a key, the one from `inner` gets an apostrophe appended.

@@ -107,7 +107,7 @@ HistoryWriter::HistoryWriter(std::string runs_directory, std::string run)
 void HistoryWriter::add(const Event& event) {
   constexpr size_t max_annotations = 100;  // Per job. The job's log still has all of them.
   if (std::holds_alternative<Log>(event) || std::holds_alternative<StepSummary>(event) ||
-      std::holds_alternative<JobLoad>(event))
+      std::holds_alternative<JobLoad>(event) || std::holds_alternative<WorkerLoad>(event))
     return;
   const std::lock_guard lock(mutex_);
   if (const auto* annotation = std::get_if<Annotation>(&event);

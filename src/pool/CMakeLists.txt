@@ -1,0 +1,1 @@
+wheelmill_library(pool USES base compile agent store backend)
