@@ -3,8 +3,11 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputError, input, variable } from "./runner.mjs";
+import { InputError, input, isWindows, variable } from "./runner.mjs";
 import { filesIn } from "./zip.mjs";
+
+/** The program that serves the cache. The wheel for Linux on x86-64 has the programs for Windows too. */
+export const serverProgram = isWindows ? "libexec/wheelmill/windows-x86_64/wheelmill-cache.exe" : "bin/wheelmill";
 
 /** @param {Buffer} bytes */
 function sha256(bytes) {
@@ -75,12 +78,12 @@ export async function install(target) {
     unpackWheel(fs.readFileSync(given), target);
   } else if (input("sha256")) {
     throw new InputError(`the input \`sha256\` can check only a wheel, and ${given} is not one`);
-  } else if (fs.existsSync(path.join(given, "bin/wheelmill"))) {
-    for (const part of ["bin/wheelmill", "libexec/wheelmill"]) {
+  } else if (fs.existsSync(path.join(given, serverProgram))) {
+    for (const part of isWindows ? [path.dirname(serverProgram)] : [serverProgram, "libexec/wheelmill"]) {
       fs.cpSync(path.join(given, part), path.join(target, part), { recursive: true, dereference: true });
     }
   }
-  if (!fs.existsSync(path.join(target, "bin/wheelmill"))) {
-    throw new InputError(`${given} is neither a wheel of wheelmill nor a directory with bin/wheelmill`);
+  if (!fs.existsSync(path.join(target, serverProgram))) {
+    throw new InputError(`${given} is neither a wheel of wheelmill nor a directory with ${serverProgram}`);
   }
 }

@@ -1,11 +1,13 @@
 // The action's post step: waits for the last uploads, and writes the job's summary.
 import { appendFileSync } from "node:fs";
-import { command, runStage, variable } from "./runner.mjs";
+import { command, isWindows, runStage, variable } from "./runner.mjs";
 import { stopServer } from "./server.mjs";
 
 const noCompiles =
   "  No compile finished. If the build did compile files: the action's step must come before it, and the cache\n" +
-  "  does not reach a build under `docker build` or sudo, or one that clears its environment variables.\n";
+  (isWindows
+    ? "  reaches only nvcc under torch's ninja build, or under CMake's Ninja and Makefile generators.\n"
+    : "  does not reach a build under `docker build` or sudo, or one that clears its environment variables.\n");
 
 await runStage(async () => {
   const directory = variable("STATE_directory");

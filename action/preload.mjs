@@ -1,7 +1,7 @@
-// Makes the later steps of the job preload wheelmill's library, which sends compiler calls to the cache.
+// Makes the later steps of the job send their compiler calls to the cache. On Linux they preload a library for it.
 import fs from "node:fs";
 import path from "node:path";
-import { addToPath, save, variable } from "./runner.mjs";
+import { addToPath, isWindows, save, variable } from "./runner.mjs";
 
 /**
  * In a `container:` job, the runner starts each step with `docker exec`, and gives that command the step's
@@ -24,12 +24,13 @@ function wrapShells(directory) {
  * @param {Record<string, string>} environment The variables that turn on the cache.
  */
 export function enableForLaterSteps(directory, environment) {
-  const exported = { ...environment };
+  const { PATH: ninjaDirectory, ...exported } = environment;
+  if (ninjaDirectory) addToPath(ninjaDirectory);
   // The runner mounts its work directory at /__w in a job's container.
   if (variable("RUNNER_TEMP").startsWith("/__w/")) {
     delete exported.LD_PRELOAD;
     wrapShells(directory);
   }
   save("GITHUB_ENV", exported);
-  addToPath(path.join(directory, "bin"));
+  if (!isWindows) addToPath(path.join(directory, "bin"));
 }

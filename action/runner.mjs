@@ -5,6 +5,8 @@ import { appendFileSync } from "node:fs";
 /** A mistake in the step's inputs. It fails the step, and any other error is only a warning. */
 export class InputError extends Error {}
 
+export const isWindows = process.platform === "win32";
+
 /** @param {string} name */
 export function variable(name) {
   return (process.env[name] ?? "").trim();

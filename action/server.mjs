@@ -6,7 +6,8 @@ import { spawn } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { InputError, input, variable } from "./runner.mjs";
+import { serverProgram } from "./install.mjs";
+import { InputError, input, isWindows, variable } from "./runner.mjs";
 
 /**
  * @typedef {object} Summary
@@ -20,6 +21,7 @@ const filesOf = (directory) => ({
   served: path.join(directory, "cache"),
   environment: path.join(directory, "cache/environment.json"),
   summary: path.join(directory, "cache/summary.json"),
+  stop: path.join(directory, "cache/stop"),
   log: path.join(directory, "log"),
 });
 
@@ -37,15 +39,16 @@ export async function startServer(directory) {
   };
   const given = Object.entries(chosen).filter(([, value]) => value);
   const log = fs.openSync(files.log, "w");
-  const server = spawn(path.join(directory, "bin/wheelmill"), ["cache", "serve", files.served], {
+  const server = spawn(path.join(directory, serverProgram), [...(isWindows ? [] : ["cache", "serve"]), files.served], {
     cwd: "/",
     env: { ...process.env, WHEELMILL_REMOTE: variable("WHEELMILL_REMOTE") || "github", ...Object.fromEntries(given) },
     stdio: ["ignore", log, log],
     detached: true,
+    windowsHide: true,
   });
   /** @type {Error | undefined} */
   let failure;
-  server.on("error", (error) => (failure = new Error(`it needs glibc 2.28 or later: ${error.message}`)));
+  server.on("error", (error) => (failure = isWindows ? error : new Error(`it needs glibc 2.28 or later: ${error.message}`)));
   server.on("exit", (status) => {
     const message = fs.readFileSync(files.log, "utf8").trim().replace(/^error: /, "");
     failure = status === 2 && given.length > 0 ? new InputError(message) : new Error(message || "it crashed");
@@ -69,12 +72,14 @@ export async function stopServer(directory, pid) {
   // The number alone would also match a zombie, or a new process that has got the same number.
   const isRunning = () => {
     try {
+      if (isWindows) return !fs.existsSync(files.summary) && process.kill(pid, 0);
       return fs.readFileSync(`/proc/${pid}/cmdline`, "utf8").includes(files.served);
     } catch {
       return false;
     }
   };
-  if (isRunning()) process.kill(pid, "SIGTERM");
+  if (isRunning() && isWindows) fs.writeFileSync(files.stop, "");
+  if (isRunning() && !isWindows) process.kill(pid, "SIGTERM");
   while (isRunning()) await sleep(20);
   if (!fs.existsSync(files.summary)) throw new Error("its background process was killed, or its files were removed");
   return JSON.parse(fs.readFileSync(files.summary, "utf8"));

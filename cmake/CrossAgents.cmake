@@ -69,8 +69,9 @@ if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
 endif()
 
 find_program(WHEELMILL_MINGW_COMPILER x86_64-w64-mingw32-g++-posix DOC "x86_64-w64-mingw32-g++-posix")
+find_file(WHEELMILL_MINGW_ZLIB libz.a PATHS /usr/x86_64-w64-mingw32/lib NO_DEFAULT_PATH DOC "zlib for mingw-w64")
 wheelmill_cross_agent(
   windows-x86_64
   SOURCE ${PROJECT_SOURCE_DIR}/src/agent/windows
-  PROGRAMS wheelmill-agent.exe
-  NEEDS WHEELMILL_MINGW_COMPILER)
+  PROGRAMS wheelmill-agent.exe wheelmill-cache.exe
+  NEEDS WHEELMILL_MINGW_COMPILER WHEELMILL_MINGW_ZLIB)

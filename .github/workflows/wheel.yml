@@ -43,7 +43,7 @@ jobs:
         run: |
           apt-get update
           apt-get install -y --no-install-recommends bzip2 ca-certificates git g++-aarch64-linux-gnu \
-            g++-mingw-w64-x86-64-posix
+            g++-mingw-w64-x86-64-posix libz-mingw-w64-dev
 
       - uses: actions/checkout@v4
 
@@ -146,6 +146,61 @@ jobs:
       # This is a new machine, so a hit can only come from GitHub's cache.
       - name: Compile the same file
         run: test "$(tests/install/compile-large-file.sh)" = reused
+
+  # The second Python starts on a new machine after the first, so a hit can only come from GitHub's cache.
+  windows:
+    name: Build the example with MSVC for Python ${{ matrix.python }}
+    needs: [version, build]
+    runs-on: windows-2022
+    timeout-minutes: 60
+    strategy:
+      max-parallel: 1
+      matrix:
+        python: ["3.12", "3.13"]
+    env:
+      DISTUTILS_USE_SDK: "1"
+      MAX_JOBS: "1"
+      TORCH_CUDA_ARCH_LIST: "8.0;9.0"
+    steps:
+      - uses: actions/checkout@v4
+
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+
+      - uses: ilammy/msvc-dev-cmd@v1
+
+      - uses: Jimver/cuda-toolkit@v0.2.29
+        with:
+          cuda: 13.0.0
+          method: network
+          use-github-cache: false
+
+      - name: Install torch
+        run: pip install torch==2.11.0 --index-url https://download.pytorch.org/whl/cu130
+
+      - name: Install the build tools
+        run: pip install "setuptools>=70.1" ninja numpy
+
+      - uses: actions/download-artifact@v4
+        with:
+          name: wheel-x86_64
+          path: dist
+
+      - uses: ./
+        with:
+          path: dist/wheelmill-${{ needs.version.outputs.version }}-py3-none-manylinux_2_28_x86_64.whl
+
+      - name: Build the wheel
+        working-directory: examples/attention
+        run: python setup.py bdist_wheel
+
+      - name: Check that no kernel was uncached, and that the second Python had cache hits
+        shell: bash
+        run: |
+          cut -f 1,5,6 "$WHEELMILL_COMPILE_LOG"
+          test "$(grep -c ^uncached "$WHEELMILL_COMPILE_LOG")" = 0
+          test ${{ matrix.python }} = 3.12 || grep -q ^reused "$WHEELMILL_COMPILE_LOG"
 
   publish:
     name: Publish the release

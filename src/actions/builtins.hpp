@@ -25,6 +25,12 @@ struct Implementation {
   Result<> (*check)(std::string_view input, std::string_view value) = nullptr;
   // The code relies on Linux programs and directories. On other systems the real action runs.
   bool needs_linux = false;
+  bool also_runs_on_windows = false;
+
+  // `os` is a value of `runner.os`.
+  bool runs_on(std::string_view os) const {
+    return !needs_linux || os == "Linux" || (also_runs_on_windows && os == "Windows");
+  }
 };
 
 struct Builtin : Implementation {

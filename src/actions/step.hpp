@@ -70,7 +70,7 @@ class Step {
 
   // Runs a program in the workspace as a `run` step would, and returns its exit status. Returns nothing if
   // the program ran longer than `seconds`.
-  virtual Result<std::optional<int>> execute(const Strings& arguments, double seconds) = 0;
+  virtual Result<std::optional<int>> execute(const agent::Execute& request, double seconds) = 0;
 
   // Everything that an action reports is masked automatically. Call this only before escaping or otherwise
   // changing a text, because a changed secret may no longer be recognised.

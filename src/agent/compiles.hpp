@@ -1,5 +1,5 @@
-// The agent's only calls into the `compile` library. That library is Linux-only, so the agents for Windows
-// and macOS link no_compiles.cpp instead of compiles.cpp.
+// The agent's only calls into the `compile` library. The agent for macOS links no_compiles.cpp instead of
+// compiles.cpp, and the one for Windows has windows/compiles.cpp.
 #pragma once
 
 #include <thread>

@@ -1,4 +1,4 @@
-// Implements compiles.hpp for Windows and macOS, which have no compiler launcher.
+// Implements compiles.hpp for macOS, which has no compiler launcher.
 #include "agent/compiles.hpp"
 
 namespace wheelmill::agent {

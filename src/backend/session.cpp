@@ -82,7 +82,6 @@ agent::JobSpec spec_for(const Offer& offer, agent::JobSpec spec) {
     spec.compile_options.memory_bytes = offer.memory_bytes;
   spec.scratch_directory = offer.slurm.scratch;
   spec.under_wine = offer.backend == Backend::wine;
-  if (spec.under_wine) spec.share_compiles = false;
   if (spec.isolation == agent::Isolation::container) return spec;
   spec.container.image = offer.image;
   const bool bare = offer.backend == Backend::host || !offer.sandboxed;

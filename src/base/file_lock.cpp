@@ -1,7 +1,5 @@
 #include "base/file_lock.hpp"
 
-#include <unistd.h>
-
 #include "base/files.hpp"
 #include "base/lock.hpp"
 
@@ -30,7 +28,7 @@ FileLock& FileLock::operator=(FileLock&& other) noexcept {
 
 FileLock::~FileLock() {
   // If this lock was a lease that expired, the file at this path now belongs to another holder.
-  if (file_ && refers_to(path_, file_)) unlink(path_.c_str());
+  if (file_ && refers_to(path_, file_)) best_effort(remove_tree(path_));
 }
 
 }  // namespace wheelmill

@@ -1,7 +1,7 @@
 // Advisory locks on open files. This is the only code that calls `flock`.
 //
 // The kernel releases such a lock when the descriptor is closed, so a killed process leaves no stale lock.
-// FileLock and DirectoryLock build on these functions. The Windows agent implements only `try_to_lock`.
+// FileLock and DirectoryLock build on these functions.
 #pragma once
 
 #include <cstdint>

@@ -17,8 +17,12 @@ char32_t upper_case(char32_t character) {
   if (character < 0x80) return character >= 'a' && character <= 'z' ? character - 'a' + 'A' : character;
   // Unicode maps a few letters, such as the dotless i, to ASCII letters. .NET's ordinal comparison never
   // does.
+#ifdef _WIN32
+  const char32_t upper = character > 0xffff ? character : towupper(character);
+#else
   static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   const char32_t upper = unicode ? towupper_l(character, unicode) : character;
+#endif
   return upper < 0x80 ? character : upper;
 }
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "base/files.hpp"
-#include "compile/process_tree.hpp"
+#include "compile/system.hpp"
 
 namespace wheelmill::compile {
 namespace {
@@ -23,7 +23,7 @@ void read_new_records(const std::string& log, uint64_t offset, Activity& activit
   if (!file) return;
   auto& text = activity.records;
   text.resize(std::min(info->size - offset, max_bytes));
-  text.resize(std::max<ssize_t>(pread(file->get(), text.data(), text.size(), static_cast<off_t>(offset)), 0));
+  text.resize(read_at(file->get(), text, offset));
   activity.has_more = text.size() == max_bytes;
   // A line that fills the whole buffer is damaged. It is returned anyway, so that the reader can skip it.
   if (!activity.has_more || text.contains('\n')) text.resize(text.rfind('\n') + 1);
@@ -72,7 +72,7 @@ Activity read_launchers(const std::string& log) {
 
 Activity read_activity(const std::string& log, uint64_t offset) {
   auto activity = log.empty() ? Activity{} : read_launchers(log);
-  activity.memory_bytes = resident_bytes(process_tree(getpid()));
+  activity.memory_bytes = memory_of_own_tree();
   if (!log.empty()) read_new_records(log, offset, activity);
   return activity;
 }

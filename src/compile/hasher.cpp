@@ -1,11 +1,9 @@
 #include "compile/hasher.hpp"
 
 #include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <array>
-#include <ctime>
+#include <chrono>
 
 #include "base/codec.hpp"
 #include "base/files.hpp"
@@ -16,8 +14,6 @@ namespace {
 
 constexpr int64_t second_ns = 1'000'000'000;
 
-int64_t nanoseconds(const timespec& time) { return time.tv_sec * second_ns + time.tv_nsec; }
-
 // Returns blocks from the start, the middle and the end of a file. The first block holds a program's build
 // id, which the linker derives from the program's whole contents.
 Result<std::string> sample_of(const std::string& path, uint64_t size) {
@@ -27,8 +23,9 @@ Result<std::string> sample_of(const std::string& path, uint64_t size) {
   const Fd file = TRY(open_file(path, O_RDONLY));
   std::string sample(blocks * block_size, '\0');
   for (uint64_t i = 0; i < blocks; ++i) {
-    const auto offset = static_cast<off_t>((size - block_size) * i / (blocks - 1));
-    if (pread(file.get(), &sample[i * block_size], block_size, offset) < 0) return fail_errno("read", path);
+    const uint64_t offset = (size - block_size) * i / (blocks - 1);
+    if (read_at(file.get(), {&sample[i * block_size], block_size}, offset) == 0)
+      return fail("cannot read {}", path);
   }
   return sample;
 }
@@ -47,21 +44,8 @@ Hasher& Hasher::add_all(const Strings& parts) {
   return *this;
 }
 
-std::optional<FileIdentity> file_identity(const std::string& path) {
-  struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return std::nullopt;
-  return FileIdentity{.device = status.st_dev,
-                      .inode = status.st_ino,
-                      .size = static_cast<uint64_t>(status.st_size),
-                      .links = status.st_nlink,
-                      .modified_ns = nanoseconds(status.st_mtim),
-                      .changed_ns = nanoseconds(status.st_ctim)};
-}
-
 int64_t now_ns() {
-  timespec time{};
-  clock_gettime(CLOCK_REALTIME, &time);
-  return nanoseconds(time);
+  return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
 }
 
 bool identifies_contents(const FileIdentity& identity) {

@@ -11,6 +11,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "compile/system.hpp"
 #include "hash/sha256.hpp"
 
 namespace wheelmill::compile {
@@ -27,23 +28,8 @@ class Hasher {
   hash::Sha256 sha_;
 };
 
-inline constexpr size_t digest_size = 2 * size_t{SHA256_DIGEST_LENGTH};
+inline constexpr size_t digest_size = 2 * hash::sha256_bytes;
 
-// The metadata that shows whether a file has changed, without reading the file. It includes the change time
-// because a program can set the modification time, but not the change time.
-struct FileIdentity {
-  uint64_t device = 0;
-  uint64_t inode = 0;
-  uint64_t size = 0;
-  uint64_t links = 0;
-  int64_t modified_ns = 0;
-  int64_t changed_ns = 0;
-
-  bool operator==(const FileIdentity&) const = default;
-};
-
-// Follows symbolic links.
-std::optional<FileIdentity> file_identity(const std::string& path);
 int64_t now_ns();
 // File times are coarse. A file that changed less than this long ago can change again and keep the same
 // times.

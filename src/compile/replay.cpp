@@ -13,20 +13,6 @@ std::map<uint64_t, std::string> files_named_in(std::string_view messages, std::s
   return named;
 }
 
-std::string replace_paths(std::string_view messages, const StringMap& replacements) {
-  std::string replaced;
-  while (!messages.empty()) {
-    // The map is sorted, so the last match is the longest.
-    const StringMap::value_type* longest = nullptr;
-    for (const auto& replacement : replacements) {
-      if (!replacement.first.empty() && messages.starts_with(replacement.first)) longest = &replacement;
-    }
-    replaced += longest != nullptr ? longest->second : messages.substr(0, 1);
-    messages.remove_prefix(longest != nullptr ? longest->first.size() : 1);
-  }
-  return replaced;
-}
-
 Entry make_entry(std::string object, const Captured& result, std::span<const NamedFile> files,
                  uint64_t milliseconds) {
   return {std::move(object), result.output, result.error, files_named_in(result.output + result.error, files),

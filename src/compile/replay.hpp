@@ -13,14 +13,13 @@
 #include "base/process.hpp"
 #include "compile/args/call.hpp"
 #include "compile/key/preprocessed.hpp"
+#include "compile/replace_paths.hpp"
 #include "compile/storage/entry.hpp"
 
 namespace wheelmill::compile {
 
 // Returns the paths that occur in the messages, by their index in `files`.
 std::map<uint64_t, std::string> files_named_in(std::string_view messages, std::span<const NamedFile> files);
-// Replaces paths in a single pass, so that a replacement is never replaced again. The longest match wins.
-std::string replace_paths(std::string_view messages, const StringMap& replacements);
 
 // `make_entry` takes the files that the original compile read. `replayed` takes the files that the current
 // compile reads, and returns the entry's messages with those paths.

@@ -6,20 +6,6 @@
 
 namespace wheelmill::hash {
 
-Sha256::Sha256() { SHA256_Init(&state_); }
-
-Sha256& Sha256::add(std::string_view bytes) {
-  SHA256_Update(&state_, bytes.data(), bytes.size());
-  return *this;
-}
-
-std::string Sha256::bytes() const {
-  std::string digest(SHA256_DIGEST_LENGTH, '\0');
-  auto state = state_;
-  SHA256_Final(reinterpret_cast<unsigned char*>(digest.data()), &state);
-  return digest;
-}
-
 std::string Sha256::hex() const { return to_hex(bytes()); }
 
 std::string to_hex(std::string_view bytes) {
@@ -31,8 +17,9 @@ std::string to_hex(std::string_view bytes) {
 
 // OpenSSL's own HMAC would link its providers, which take megabytes.
 std::string hmac(std::string_view key, std::string_view message) {
-  auto block = key.size() > SHA256_CBLOCK ? Sha256().add(key).bytes() : std::string(key);
-  block.resize(SHA256_CBLOCK);
+  constexpr size_t block_size = 64;
+  auto block = key.size() > block_size ? Sha256().add(key).bytes() : std::string(key);
+  block.resize(block_size);
   const auto padded = [&](int pad) {
     auto mixed = block;
     for (char& byte : mixed) byte = static_cast<char>(byte ^ pad);

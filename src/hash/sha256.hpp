@@ -1,9 +1,12 @@
 // SHA-256, for cache keys and for the digests of files and artifacts.
 //
-// It uses OpenSSL, and so is not part of `base`: the agents for Windows and macOS are built without OpenSSL.
+// It uses OpenSSL, or on Windows the system's library. It is not part of `base`, because the agent for macOS
+// is built without either.
 #pragma once
 
+#ifndef _WIN32
 #include <openssl/sha.h>
+#endif
 
 #include <string>
 #include <string_view>
@@ -11,6 +14,21 @@
 #include "base/error.hpp"
 
 namespace wheelmill::hash {
+
+inline constexpr size_t sha256_bytes = 32;
+
+#ifdef _WIN32
+struct Sha256State {
+  Sha256State();
+  Sha256State(const Sha256State& other);
+  Sha256State& operator=(const Sha256State&) = delete;
+  ~Sha256State();
+
+  void* handle = nullptr;
+};
+#else
+using Sha256State = SHA256_CTX;
+#endif
 
 class Sha256 {
  public:
@@ -20,7 +38,7 @@ class Sha256 {
   std::string hex() const;
 
  private:
-  SHA256_CTX state_{};
+  Sha256State state_{};
 };
 
 std::string to_hex(std::string_view bytes);

@@ -153,8 +153,6 @@ Result<> stream_file(int file, const Sink& sink) {
   return {};
 }
 
-std::string encode_path(std::string_view path) { return replace_all(to_percent_encoded(path), "%2F", "/"); }
-
 void serve_http(const Peer& peer, const std::stop_token& stop, const Handler& handler) {
   RequestReader reader(peer);
   auto request = reader.read_head();

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 #include <cmath>
-#include <ctime>
 #include <random>
 #include <thread>
 
@@ -11,17 +10,9 @@ namespace wheelmill::http {
 namespace {
 
 constexpr double max_backoff_seconds = 60;
-// GitHub's rate limits last at most an hour. If a response gives no time, GitHub asks clients to wait a
-// minute.
+// GitHub's rate limits last at most an hour.
 constexpr double max_rate_limit_seconds = 3900;
-constexpr double default_rate_limit_seconds = 60;
 constexpr int max_rate_limit_waits = 10;
-
-std::optional<int64_t> parse_http_date(const std::string& text) {
-  std::tm parts{};
-  if (strptime(text.c_str(), "%a, %d %b %Y %H:%M:%S", &parts) == nullptr) return std::nullopt;
-  return timegm(&parts);
-}
 
 }  // namespace
 
@@ -48,25 +39,6 @@ Result<> Retries::after_limit(double seconds) {
   policy_.say(fmt::format("Waiting {} for the rate limit", format_duration(seconds)));
   sleep_seconds(seconds);
   return {};
-}
-
-std::optional<double> rate_limit_wait(const Answer& answer, int64_t now) {
-  const auto header = [&](std::string_view name) { return value_or(answer.headers, name); };
-  // Prefer the service's clock, because ours may be wrong.
-  now = parse_http_date(header("date")).value_or(now);
-  const auto until = [&](int64_t time) {
-    return std::max(static_cast<double>(time) - static_cast<double>(now), 1.0);
-  };
-  if (answer.status >= 400) {
-    if (const auto seconds = parse_integer(header("retry-after")))
-      return std::max(static_cast<double>(*seconds), 0.0);
-    if (const auto time = parse_http_date(header("retry-after"))) return until(*time);
-  }
-  const auto reset = parse_integer(header("x-ratelimit-reset"));
-  if (header("x-ratelimit-remaining") == "0" && reset) return until(*reset);
-  if (answer.status == 429 || (answer.status == 403 && to_lower(answer.body).contains("rate limit")))
-    return default_rate_limit_seconds;
-  return std::nullopt;
 }
 
 }  // namespace wheelmill::http

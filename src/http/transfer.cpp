@@ -48,13 +48,7 @@ struct Receiver {
   Answer answer;
 
   static size_t on_header(char* text, size_t /*one*/, size_t size, void* self) {
-    auto& answer = static_cast<Receiver*>(self)->answer;
-    const std::string_view line(text, size);
-    if (const auto words = split_words(line); line.starts_with("HTTP/") && words.size() > 1) {
-      answer = {static_cast<int>(parse_integer(words[1]).value_or(0))};
-    } else if (const size_t colon = line.find(':'); colon != std::string_view::npos) {
-      answer.headers[to_lower(line.substr(0, colon))] = trim(line.substr(colon + 1));
-    }
+    take_header_line({text, size}, static_cast<Receiver*>(self)->answer);
     return size;
   }
 
@@ -133,21 +127,6 @@ Result<Answer> transfer(const Transfer& request) {
   if (code == CURLE_OK) return std::move(receiver.answer);
   if (is_permanent_failure(code)) return fail("cannot reach {}: {}", origin_of(request.url), problem.data());
   return Answer{.body = problem.data(), .timed_out = code == CURLE_OPERATION_TIMEDOUT};
-}
-
-std::string without_login(std::string_view url) {
-  const size_t start = url.find("://");
-  if (start == std::string_view::npos) return std::string(url);
-  const auto rest = url.substr(start + 3);
-  const size_t login = rest.substr(0, rest.find_first_of("/?#")).rfind('@');
-  return fmt::format("{}{}", url.substr(0, start + 3),
-                     rest.substr(login == std::string_view::npos ? 0 : login + 1));
-}
-
-std::string origin_of(std::string_view url) {
-  const auto plain = without_login(url);
-  const size_t start = plain.find("://");
-  return start == std::string::npos ? "" : to_lower(plain.substr(0, plain.find_first_of("/?#", start + 3)));
 }
 
 }  // namespace wheelmill::http

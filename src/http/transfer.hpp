@@ -1,6 +1,6 @@
 // The HTTP client: it sends one request to a real service, such as GitHub.
 //
-// It uses the system's libcurl, so that the system's certificates and proxy settings apply.
+// It uses the system's libcurl, or WinHTTP, so that the system's certificates and proxy settings apply.
 #pragma once
 
 #include <functional>
@@ -42,6 +42,9 @@ struct Answer {
 
 // Returns an error only if a retry would not help. A temporary failure gives an Answer with status 0.
 Result<Answer> transfer(const Transfer& request);
+
+// Adds a line of a response's head to the answer. A status line starts a new answer.
+void take_header_line(std::string_view line, Answer& answer);
 
 // Returns the "https://host:port" part of a URL, in lower case.
 std::string origin_of(std::string_view url);

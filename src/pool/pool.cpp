@@ -158,7 +158,7 @@ void Pool::report_ending(WorkerState& worker, const Result<>& opened, bool was_l
   if (!opened) {
     const auto& error = opened.error();
     if (was_lost)
-      note(fmt::format("a worker of {} is left out: {}{}", runner, error.message,
+      note(fmt::format("a worker of {} is left out: {}{}", runner, replace_all(error.message, "\n", "; "),
                        error.help.empty() ? "" : fmt::format(" ({})", error.help)));
     return;
   }

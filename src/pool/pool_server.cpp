@@ -32,7 +32,7 @@ void PoolServer::accept_launchers(Pool& pool, const std::stop_token& stop) {
     connection.thread = std::jthread(
         [&pool, &connection](const std::stop_token& ended, const Fd& launcher) {
           const std::stop_callback hang_up(ended, [&] { shutdown(launcher.get(), SHUT_RDWR); });
-          auto stream = compile::MessageStream::over_socket(launcher);
+          auto stream = compile::stream_over_socket(launcher);
           pool.serve(stream, ended);
           connection.is_over = true;
         },

@@ -55,6 +55,7 @@ class TaskLife {
     std::unique_lock lock(pool_.mutex);
     const TaskId id = ++pool_.last_task;
     pool_.waiting[id] = &waiting;
+    pool_.usage.has_queued = true;
     pool_.queue.add_task(id, task_.needs);
     pool_.dispatch();
 

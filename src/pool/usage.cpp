@@ -6,7 +6,8 @@ namespace wheelmill::pool {
 
 Strings describe_usage(const Usage& usage) {
   const uint64_t phases = usage.worker_phases + usage.local_phases;
-  if (phases == 0) return {"no worker was needed, because no cicc or ptxas phase had to run"};
+  if (phases == 0 && usage.has_queued) return {"no cicc or ptxas phase finished"};
+  if (phases == 0) return {"no worker was needed, because no cicc or ptxas phase was queued"};
   auto first = fmt::format("{} of {} ran on workers", usage.worker_phases, count_of(phases, "nvcc phase"));
   if (usage.worker_phases > 0) {
     first += fmt::format(": {} of CPU time on {}; sent {} of tools and {} of inputs, and received {}",

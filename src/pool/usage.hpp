@@ -9,6 +9,7 @@
 namespace wheelmill::pool {
 
 struct Usage {
+  bool has_queued = false;
   uint64_t worker_phases = 0;
   uint64_t local_phases = 0;
   uint64_t repeated_phases = 0;  // Those that a lost worker had begun.

@@ -2,7 +2,7 @@
 
 #include "base/codec.hpp"
 #include "compile/heartbeat.hpp"
-#include "compile/remote/helper_socket.hpp"
+#include "compile/remote/helper_calls.hpp"
 #include "compile/storage/cache_files.hpp"
 
 namespace wheelmill::remote {

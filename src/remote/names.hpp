@@ -14,7 +14,7 @@ class Names {
  public:
   // `attempt` is in the names of claims, so that a new attempt never waits for a dead one.
   Names(const std::string& scope, const std::string& attempt)
-      : prefix_(scope.empty() ? "v1-shared-" : fmt::format("v1-scope-{}-", short_digest(scope))),
+      : prefix_(fmt::format("v1-{}-{}", scope.empty() ? "shared" : "scope-" + short_digest(scope), mark())),
         attempt_(short_digest(attempt)) {}
 
   std::string bundle(const std::string& key) const { return prefix_ + "bundle-" + key; }
@@ -31,6 +31,10 @@ class Names {
   }
 
  private:
+  static std::string mark() {
+    return compile::compression_mark().empty() ? "" : fmt::format("{}-", compile::compression_mark());
+  }
+
   std::string prefix_;
   std::string attempt_;
 };

@@ -62,9 +62,6 @@ def test_cells_that_will_share_no_kernel_form_no_group(project, job):
 def test_only_cells_with_a_linux_runner_form_a_group(project):
     project.commit_steps("- run: make", job=PYTHONS, runs_on="windows-2022")
     assert groups(project) == []
-    assert "the compile cache is not available on Windows" in project.call(
-        "plan", "--runner=windows-2022=wine"
-    )
     assert groups(project, "--runner=windows-2022=wine") == []
     assert groups(project, "--runner=windows-2022=sandbox") == [[0, 1]]
 

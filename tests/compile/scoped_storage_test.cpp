@@ -1,7 +1,7 @@
 #include "compile/storage/scoped_storage.hpp"
 
 #include "compile/remote/bundle.hpp"
-#include "compile/remote/helper_socket.hpp"
+#include "compile/remote/helper_calls.hpp"
 #include "compile/storage/local_storage.hpp"
 #include "support/support.hpp"
 

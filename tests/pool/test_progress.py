@@ -27,8 +27,8 @@ def test_exec_keeps_a_line_below_the_builds_output(project, host, nvcc, tmux):  
         "-c",
         f"{line}; seq 101 104; read",
     )
-    screen = tmux.wait_for(r"30\n+Phases 5 of 5 done.*Files 1 of 2").splitlines()
-    assert re.fullmatch(r"Phases .*, 0 queued \| Workers 1 with \d+ CPUs? \| Files 1 of 2", screen[11])
+    screen = tmux.wait_for(r"30\n+Files 1 of 2 \| Phases 5 of 5 done").splitlines()
+    assert re.fullmatch(r"Files .*, 0 queued \| Workers 1 with \d+ CPUs?", screen[11])
     assert screen[8:10] == ["29", "30"]
 
     (project.repo / "pipe").write_text("")

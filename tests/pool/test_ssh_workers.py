@@ -174,11 +174,25 @@ def test_a_task_ends_with_its_launcher_and_an_idle_worker_is_given_back(project,
         assert "was lost" not in process.communicate("\n", timeout=60)[0]
 
 
+def test_a_users_own_files_in_the_cache_directory_stay(project, host):
+    parts = (
+        "tools/a tools/host downloads actions/a programs/p worker-tools/w garbage reports action-caches/a/b/c"
+    )
+    own = [top / part / "image-mine" for top in (host / "cache dir", project.state) for part in parts.split()]
+    for file in own:
+        project.write({file.name: "mine"}, file.parent)
+        for old in (file, file.parent):
+            os.utime(old, (0, 0))
+    stand_in_tasks(project, "box", "/bin/true")
+    project.call("cache", "gc", "--max-size", "0", "--max-age", "1s")
+    assert [file for file in own if not file.exists()] == []
+
+
 def test_gc_reaches_a_host(project, host):
     stand_in_tasks(project, "box", "/bin/true")
     project.commit_steps("- run: echo 'int x;' > x.c; gcc -c x.c; false", runs_on="box")
     project.call("run", status=1)
-    project.write({"cache dir/programs/older/wheelmill-agent": "old"}, host)
+    project.write({f"cache dir/programs/{'0' * 16}/wheelmill-agent": "old"}, host)
     assert "far" not in project.call("cache", "gc", "--max-size", "0", "--local")
     assert "far: Removed nothing" in project.call("cache", "gc")
 

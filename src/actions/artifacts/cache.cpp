@@ -28,6 +28,8 @@ Result<> post_cache(Step& step) {
 
 }  // namespace
 
-Implementation cache() { return {.run = run_cache, .post = post_cache, .needs_linux = true}; }
+Implementation cache() {
+  return {.run = run_cache, .post = post_cache, .needs_linux = true, .also_runs_on_windows = true};
+}
 
 }  // namespace wheelmill::actions

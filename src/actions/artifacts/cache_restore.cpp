@@ -14,6 +14,8 @@ Result<> run_cache_restore(Step& step) {
 
 }  // namespace
 
-Implementation cache_restore() { return {.run = run_cache_restore, .needs_linux = true}; }
+Implementation cache_restore() {
+  return {.run = run_cache_restore, .needs_linux = true, .also_runs_on_windows = true};
+}
 
 }  // namespace wheelmill::actions

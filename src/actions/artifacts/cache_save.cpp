@@ -12,6 +12,8 @@ Result<> run_cache_save(Step& step) {
 
 }  // namespace
 
-Implementation cache_save() { return {.run = run_cache_save, .needs_linux = true}; }
+Implementation cache_save() {
+  return {.run = run_cache_save, .needs_linux = true, .also_runs_on_windows = true};
+}
 
 }  // namespace wheelmill::actions

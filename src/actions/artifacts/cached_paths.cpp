@@ -1,5 +1,6 @@
 #include "actions/artifacts/cached_paths.hpp"
 
+#include "actions/artifacts/windows_archive.hpp"
 #include "base/files.hpp"
 #include "hash/sha256.hpp"
 
@@ -32,6 +33,9 @@ bool input_is_true(const Step& step, std::string_view name) {
 Result<Packing> choose_packing(Step& step) {
   const auto patterns = input_lines(step, "path");
   if (patterns.empty()) return fail("the input \"path\" is required");
+  // The real actions cannot read this archive, so it gets a version of its own.
+  if (step.place().is_windows())
+    return Packing{patterns, "", hash::Sha256().add(join(patterns, "|")).add("|wheelmill-windows").hex()};
   const bool zstd = step.run({"zstd", "--version"}).has_value();
   const auto described = fmt::format("{}|{}|1.0", join(patterns, "|"), zstd ? "zstd-without-long" : "gzip");
   return Packing{patterns, zstd ? "--use-compress-program=zstd -T0" : "--gzip",
@@ -55,6 +59,7 @@ struct JobScratch {
 
 // tar runs inside the job, so an archive cannot write anywhere that the job itself could not.
 Result<> unpack_cache(Step& step, const Packing& packing, const store::Cache& cache) {
+  if (step.place().is_windows()) return unpack_windows_files(step, cache.archive);
   const JobScratch scratch{step};
   const auto archive = scratch.directory + "/archive";
   TRY(step.job().send_file(cache.archive, archive, step.stop()));
@@ -63,6 +68,7 @@ Result<> unpack_cache(Step& step, const Packing& packing, const store::Cache& ca
 }
 
 Result<> pack_cache(Step& step, const Packing& packing, const Strings& paths, const std::string& local) {
+  if (step.place().is_windows()) return pack_windows_files(step, packing.patterns, local);
   const JobScratch scratch{step};
   const auto archive = scratch.directory + "/archive";
   const auto list = scratch.directory + "/list";
@@ -99,8 +105,8 @@ Result<bool> try_save(Step& step, const std::string& key) {
     step.log(fmt::format("Not saving, since the job's cache-mode is \"{}\"", step.cache_mode()));
     return false;
   }
-  const auto paths =
-      TRY(step.job().find_paths({join(packing.patterns, "\n"), step.place().workspace, step.home()}));
+  const auto paths = TRY(step.job().find_paths(
+      {step.place().from_workflow(join(packing.patterns, "\n")), step.place().workspace, step.home()}));
   if (paths.empty()) return fail("nothing matches {}", join(packing.patterns, ", "));
 
   if (!caches.holds(key, packing.version)) {

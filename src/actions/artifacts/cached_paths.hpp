@@ -1,7 +1,7 @@
 // Saving and restoring, shared by the three cache actions.
 //
 // The archive format and the cache version are the same as in the real actions, so a built-in action can
-// restore what a real action saved, and the other way round.
+// restore what a real action saved, and the other way round. Windows jobs are the exception.
 #pragma once
 
 #include <string>

@@ -18,7 +18,7 @@ Result<> run_in_container(Step& step) {
   command.insert(command.end(), {"--entrypoint=" + step.input("shell"), TRY(step.required("image")), "-c",
                                  replace_all(step.input("run"), "\\n", ";")});
   constexpr double no_time_limit = 1e8;
-  const int status = TRY(step.execute(command, no_time_limit)).value_or(1);
+  const int status = TRY(step.execute({command}, no_time_limit)).value_or(1);
   if (status != 0) return fail("the container ended with status {}", status);
   return {};
 }

@@ -12,25 +12,32 @@ namespace {
 constexpr std::string_view copy_script =
 #include "setup/copy_python.py.inc"
     ;
+constexpr std::string_view windows_copy_script =
+#include "setup/copy_windows_python.py.inc"
+    ;
 
 // Returns the Pythons in the range that have their C headers, as GitHub's Pythons do. The newest comes first,
 // and the system's Python comes last.
 Result<std::vector<Python>> find_pythons(Step& step, const Strings& prefixes, const VersionRange& range) {
+  const bool is_windows = step.place().is_windows();
+  const auto* headers = is_windows ? "" : range.free_threaded ? "python3*t/" : "python3*[0-9m]/";
   std::string patterns;
   for (const auto& prefix : prefixes)
-    patterns += fmt::format("{}/include/python3*{}/patchlevel.h\n", escape_glob(prefix),
-                            range.free_threaded ? "t" : "[0-9m]");
+    patterns += fmt::format("{}/include/{}patchlevel.h\n", escape_glob(prefix), headers);
   std::vector<Python> found;
-  for (const auto& header : TRY(step.find_files(patterns))) {
+  for (const auto& header : TRY(step.job().find_files({patterns, step.place().workspace}))) {
     const auto contents = TRY(step.job().read_file(header));
     const auto words = split_words(contents);
     const auto name = std::ranges::find(words, "PY_VERSION");
     if (words.end() - name < 2) continue;
     const auto text = replace_all(name[1], "\"", "");
     const auto version = parse_full_version(text);
-    if (version && contains(range, *version)) {
-      found.push_back({parent_path(parent_path(parent_path(header))), text, *version, range.free_threaded});
-    }
+    if (!version || !contains(range, *version)) continue;
+    const Python python{header.substr(0, header.rfind("/include/")), text, *version, range.free_threaded,
+                        is_windows};
+    // On Windows, both kinds of Python have the same headers.
+    if (!is_windows || !TRY(step.find_files(escape_glob(python.interpreter()))).empty())
+      found.push_back(python);
   }
   std::ranges::stable_sort(found, std::greater(), [](const Python& python) {
     return std::pair(python.prefix != "/usr", python.version.numbers);
@@ -56,12 +63,17 @@ Result<std::string> install_with(Step& step, const std::string& client, const Ve
   const auto& interval = range.intervals.back();
   const auto specifier = to_specifier(interval);
   if (client == "uv") {
-    TRY(step.run({"env", "UV_PYTHON_BIN_DIR=" + directory + "/bin", "uv", "python", "install",
-                  "--install-dir", directory,
-                  range.free_threaded ? fmt::format("3.{}t", std::max<int64_t>(interval.low[1], 13))
-                                      : "cpython" + specifier}));
+    const bool is_windows = step.place().is_windows();
+    auto command = is_windows
+                       ? Strings{"uv", "python", "install", "--no-bin", "--no-registry"}
+                       : Strings{"env", "UV_PYTHON_BIN_DIR=" + directory + "/bin", "uv", "python", "install"};
+    command.insert(command.end(),
+                   {"--install-dir", directory,
+                    range.free_threaded ? fmt::format("3.{}t", std::max<int64_t>(interval.low[1], 13))
+                                        : "cpython" + specifier});
+    TRY(step.run(command));
     const auto headers =
-        TRY(step.find_files(escape_glob(directory) + "/cpython-3.*.*/include/*/patchlevel.h"));
+        TRY(step.find_files(escape_glob(directory) + "/cpython-3.*.*/include/**/patchlevel.h"));
     if (headers.empty()) return fail("uv installed no Python headers");
     return std::string(split(headers.front().substr(directory.size() + 1), '/').front());
   }
@@ -92,12 +104,14 @@ Result<std::optional<Python>> copy_first(Step& step, const Strings& prefixes, co
                                          Strings& problems) {
   for (const auto& python : TRY(find_pythons(step, prefixes, range))) {
     Python copy = python;
-    copy.prefix = fmt::format("{}/Python/{}/{}{}", step.place().tool_cache, python.text,
+    copy.prefix = fmt::format("{}/Python/{}/{}{}", own_tools_directory(step), python.text,
                               to_lower(step.place().arch), python.free_threaded ? "-freethreaded" : "");
     if (!TRY(step.find_files(escape_glob(copy.interpreter()))).empty()) return copy;
-    const auto copied = step.run({python.interpreter(), "-I", "-c", std::string(copy_script), copy.prefix});
+    const auto copied =
+        step.run({python.interpreter(), "-I", "-c",
+                  std::string(python.is_windows ? windows_copy_script : copy_script), copy.prefix});
     if (copied) {
-      step.log(fmt::format("Python {} from {}", python.text, python.prefix));
+      step.log(fmt::format("Python {} from {}", python.text, step.place().for_workflow(python.prefix)));
       return copy;
     }
     problems.push_back(fmt::format("cannot use {}: {}", python.interpreter(), copied.error().message));
@@ -106,6 +120,11 @@ Result<std::optional<Python>> copy_first(Step& step, const Strings& prefixes, co
 }
 
 }  // namespace
+
+std::string own_tools_directory(const Step& step) {
+  // On a Windows host, all jobs share the tool cache.
+  return step.place().is_windows() ? step.place().temp + "/tools" : step.place().tool_cache;
+}
 
 Result<Python> provide_python(Step& step, const std::string& wanted, const VersionRange& range) {
   Strings problems;

@@ -37,14 +37,15 @@ Result<> check_python_input(std::string_view name, std::string_view lines) {
 
 void add_to_environment(Step& step, const Python& python) {
   for (const char* name : {"pythonLocation", "Python_ROOT_DIR", "Python2_ROOT_DIR", "Python3_ROOT_DIR"}) {
-    step.export_variable(name, python.prefix);
+    step.export_variable(name, step.place().for_workflow(python.prefix));
   }
-  step.export_variable("PKG_CONFIG_PATH", python.prefix + "/lib/pkgconfig");
+  step.export_variable("PKG_CONFIG_PATH", step.place().for_workflow(python.prefix + "/lib/pkgconfig"));
+  step.add_path(python.prefix);
+  step.add_path(python.prefix + (python.is_windows ? "/Scripts" : "/bin"));
+  if (python.is_windows) return;
   const auto libraries = step.variable("LD_LIBRARY_PATH");
   step.export_variable("LD_LIBRARY_PATH",
                        python.prefix + "/lib" + (libraries.empty() ? "" : ":" + libraries));
-  step.add_path(python.prefix);
-  step.add_path(python.prefix + "/bin");
 }
 
 Result<> run_setup_python(Step& step) {
@@ -65,7 +66,8 @@ Result<> run_setup_python(Step& step) {
       TRY(step.run({python.interpreter(), "-m", "pip", "install", "--quiet", "pip==" + pip}));
     }
     step.set_output("python-version", python.text + (python.free_threaded ? "t" : ""));
-    step.set_output("python-path", python.prefix + "/bin/python");
+    step.set_output("python-path", step.place().for_workflow(
+                                       python.prefix + (python.is_windows ? "/python.exe" : "/bin/python")));
   }
   if (!step.input("cache").empty()) step.set_output("cache-hit", "false");
   return {};
@@ -74,7 +76,10 @@ Result<> run_setup_python(Step& step) {
 }  // namespace
 
 Implementation setup_python() {
-  return {.run = run_setup_python, .check = check_python_input, .needs_linux = true};
+  return {.run = run_setup_python,
+          .check = check_python_input,
+          .needs_linux = true,
+          .also_runs_on_windows = true};
 }
 
 }  // namespace wheelmill::actions

@@ -13,7 +13,8 @@ std::string uv_directory(const Step& step) { return step.resolve(step.input("wor
 
 // The action's paths are relative to its `working-directory`.
 std::string uv_path(const Step& step, const std::string& path) {
-  return step.resolve(path.starts_with('~') ? path : join_path(uv_directory(step), path));
+  return step.resolve(
+      path.starts_with('~') ? path : join_path(uv_directory(step), step.place().from_workflow(path)));
 }
 
 Result<VersionRange> parse_uv_range(std::string_view text) {
@@ -59,21 +60,23 @@ void set_uv_directories(Step& step, const Uv& uv) {
                                                  {"tool-bin-dir", "UV_TOOL_BIN_DIR"},
                                                  {"tool-dir", "UV_TOOL_DIR"}}) {
     if (const auto path = step.input(input); !path.empty())
-      step.export_variable(variable, uv_path(step, path));
+      step.export_variable(variable, step.place().for_workflow(uv_path(step, path)));
   }
   const auto tools = step.variable("UV_TOOL_BIN_DIR");
   add_path(tools.empty() ? step.home() + "/.local/bin" : tools);
   add_path(uv.directory);
   if (!step.is_before({7, 1}) && step.variable("UV_PYTHON_INSTALL_DIR").empty())
-    step.export_variable("UV_PYTHON_INSTALL_DIR", step.place().temp + "/uv-python-dir");
+    step.export_variable("UV_PYTHON_INSTALL_DIR",
+                         step.place().for_workflow(step.place().temp + "/uv-python-dir"));
 }
 
 // Left alone, uv would download a Python that is not on the PATH, in every job. So the job gets the Python
 // that setup-python would give it, under its versioned name only, which leaves `python` as it is. If there is
-// none, uv decides what to do.
+// none, or on Windows, uv decides what to do.
 Result<> offer_python(Step& step, const Uv& uv, const std::string& wanted) {
   const auto range = parse_python_range(wanted);
-  if (!range || step.run({uv.directory + "/uv", "python", "find", "--no-project", wanted}, step.place().temp))
+  if (!range || step.place().is_windows() ||
+      step.run({uv.directory + "/uv", "python", "find", "--no-project", wanted}, step.place().temp))
     return {};
   const auto python = provide_python(step, wanted, *range);
   if (python) TRY(step.run({"ln", "-sf", python->interpreter(), uv.directory + "/"}));
@@ -89,9 +92,9 @@ Result<> activate_environment(Step& step, const Uv& uv) {
   if (uv.version >= Version{0, 8, 0}) command.emplace_back("--clear");
   if (TRY(step.flag("no-project"))) command.emplace_back("--no-project");
   TRY(step.run(command, uv_directory(step)));
-  step.add_path(path + "/bin");
-  step.export_variable("VIRTUAL_ENV", path);
-  step.set_output("venv", path);
+  step.add_path(path + (step.place().is_windows() ? "/Scripts" : "/bin"));
+  step.export_variable("VIRTUAL_ENV", step.place().for_workflow(path));
+  step.set_output("venv", step.place().for_workflow(path));
   return {};
 }
 
@@ -114,8 +117,9 @@ Result<> run_setup_uv(Step& step) {
     TRY(activate_environment(step, uv));
 
   step.set_output("uv-version", dotted(uv.version));
-  step.set_output("uv-path", uv.directory + "/uv");
-  step.set_output("uvx-path", uv.directory + "/uvx");
+  const auto* extension = step.place().is_windows() ? ".exe" : "";
+  step.set_output("uv-path", step.place().for_workflow(uv.directory + "/uv" + extension));
+  step.set_output("uvx-path", step.place().for_workflow(uv.directory + "/uvx" + extension));
   step.set_output("python-version", python.empty() ? python_version_of(step, uv) : python);
   if (step.input("enable-cache") != "false") step.set_output("cache-hit", "false");
   return {};
@@ -128,6 +132,8 @@ Result<> check_uv_input(std::string_view name, std::string_view value) {
 
 }  // namespace
 
-Implementation setup_uv() { return {.run = run_setup_uv, .check = check_uv_input, .needs_linux = true}; }
+Implementation setup_uv() {
+  return {.run = run_setup_uv, .check = check_uv_input, .needs_linux = true, .also_runs_on_windows = true};
+}
 
 }  // namespace wheelmill::actions

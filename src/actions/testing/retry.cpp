@@ -26,10 +26,20 @@ Result<RetryOptions> read_retry_options(const Step& step) {
   const double seconds = TRY(number_input(step, "timeout_seconds"));
   if ((minutes > 0) == (seconds > 0))
     return fail(R"(set exactly one of "timeout_minutes" and "timeout_seconds")");
-  const auto shell = step.input("shell").empty() ? "bash" : step.input("shell");
+  const auto shell = !step.input("shell").empty() ? step.input("shell")
+                     : step.place().is_windows()  ? "powershell"
+                                                  : "bash";
   const auto words = split_words(shell);
   return RetryOptions{static_cast<int>(TRY(number_input(step, "max_attempts"))), (minutes * 60) + seconds,
                       TRY(number_input(step, "retry_wait_seconds")), Strings(words.begin(), words.end())};
+}
+
+// As in Node.js, cmd gets the script between quotes, without any escapes.
+agent::Execute shell_call(Strings shell, const std::string& script) {
+  if (equal_ignoring_case(shell.front(), "cmd") || equal_ignoring_case(shell.front(), "cmd.exe"))
+    return {.arguments = std::move(shell), .unquoted = fmt::format(R"(/d /s /c "{}")", script)};
+  shell.insert(shell.end(), {"-c", script});
+  return {std::move(shell)};
 }
 
 // `status` is empty after a timeout.
@@ -42,9 +52,7 @@ Result<> run_retry(Step& step) {
   const auto options = TRY(read_retry_options(step));
   auto script = TRY(step.required("command"));
   for (int attempt = 1; attempt <= options.attempts; ++attempt) {
-    auto command = options.shell;
-    command.insert(command.end(), {"-c", script});
-    const auto status = TRY(step.execute(command, options.seconds));
+    const auto status = TRY(step.execute(shell_call(options.shell, script), options.seconds));
     step.set_output("total_attempts", std::to_string(attempt));
     step.set_output("exit_code", std::to_string(status.value_or(1)));
     if (status == 0) break;
@@ -63,7 +71,7 @@ Result<> run_retry(Step& step) {
     sleep_unless_stopped(options.pause, step.stop());
     wait = {};
     if (const auto between = step.input("on_retry_command"); !between.empty())
-      TRY(step.execute({"sh", "-c", between}, 1e8));
+      TRY(step.execute(shell_call({step.place().is_windows() ? "cmd" : "sh"}, between), 1e8));
     if (const auto other = step.input("new_command_on_retry"); !other.empty()) script = other;
   }
   return {};
@@ -71,6 +79,6 @@ Result<> run_retry(Step& step) {
 
 }  // namespace
 
-Implementation retry() { return {.run = run_retry, .needs_linux = true}; }
+Implementation retry() { return {.run = run_retry, .needs_linux = true, .also_runs_on_windows = true}; }
 
 }  // namespace wheelmill::actions

@@ -10,6 +10,7 @@ namespace wheelmill::agent {
 Result<Command> prepare_wine(const JobPlace& place) {
   const auto agent = TRY(find_windows_agent(parent_path(place.agent)));
   auto environment = place.environment;
+  environment.erase("LD_PRELOAD");
   if (!find_program("wine", environment["PATH"]))
     return fail("wine is not on the PATH").help("install the packages wine and wine64");
   // Disable Mono and Gecko, or wine would ask whether to download them.
@@ -24,8 +25,10 @@ Result<Command> prepare_wine(const JobPlace& place) {
   if (status != 0)
     return fail("winecfg ended with status {}", status).help("check that `wine cmd` works outside wheelmill");
   // Enable mscoree again for .NET. Disable the debugger, which would wait for a click after a crash.
-  environment["WINEDLLOVERRIDES"] = "winedbg.exe=";
-  return Command{{"wine", agent, "inner", file_name(place.workspace)}, std::move(environment)};
+  // Python's `platform` module, and so pip, would crash in wine 8's WMI. It works without its _wmi module.
+  environment["WINEDLLOVERRIDES"] = "winedbg.exe,_wmi.pyd=";
+  return Command{{"wine", agent, "inner", file_name(place.workspace), place.shared_tools},
+                 std::move(environment)};
 }
 
 }  // namespace wheelmill::agent

@@ -7,7 +7,7 @@ set(CMAKE_CXX_STANDARD 23)
 set(src ${CMAKE_CURRENT_SOURCE_DIR}/../..)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${src}/base/*.cpp ${src}/agent/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(base/linux\\.cpp|agent/compiles\\.cpp|agent/windows/[^/]+)$")
+list(FILTER sources EXCLUDE REGEX "/(base/linux\\.cpp|agent/compiles\\.cpp|(agent|base)/windows/[^/]+)$")
 add_executable(wheelmill-agent ${sources})
 set_source_files_properties(${src}/base/format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(wheelmill-agent PROPERTIES UNITY_BUILD ON)

@@ -1,7 +1,10 @@
 #include "agent/outer/sweep.hpp"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 #include <ctime>
+#include <set>
 
 #include "agent/compiles.hpp"
 #include "agent/outer/privacy.hpp"
@@ -11,25 +14,51 @@
 namespace wheelmill::agent {
 namespace {
 
-constexpr std::string_view trash_name = "garbage";
+constexpr std::string_view trash_name = "wheelmill-garbage";
 
-// Each directory at `depth` is one unit. The caches of downloads and tools belong to other programs, so it is
-// not safe to remove only a part of one, or to remove one while a job may read it.
-void add_cache_units(const std::string& path, int depth, const std::string& root,
-                     std::vector<RemovalUnit>& units) {
-  if (depth == 0) return units.push_back({usage_of(path), [=] { return discard(path, root); }});
-  for (const auto& name : list_directory(path).value_or(Strings{}))
-    add_cache_units(join_path(path, name), depth - 1, root, units);
+// A user may choose a directory that has their own `tools` or `downloads` as the cache directory. So only
+// paths that wheelmill makes are removed. The caches of downloads and tools belong to other programs, so it
+// is not safe to remove only a part of one, or to remove one while a job may read it.
+struct CacheKind {
+  std::string directory;
+  Strings patterns;  // Each path that matches is one unit.
+  std::string_view plural;
+};
+
+std::string hash_pattern(size_t digits) { return join(Strings(digits, "[0-9a-f]"), ""); }
+
+Strings tool_patterns() {
+  Strings patterns;
+  for (const char* isolation : {"sandbox", "host", "containers"}) {
+    for (const char* tool : {"python", "cuda", "uv", "wine"}) patterns.push_back(join_path(isolation, tool));
+  }
+  return patterns;
+}
+
+void add_matches(const std::string& path, std::string_view pattern, std::set<std::string>& found) {
+  const std::string first(pattern.substr(0, pattern.find('/')));
+  for (const auto& name : list_directory(path).value_or(Strings{})) {
+    if (fnmatch(first.c_str(), name.c_str(), 0) != 0) continue;
+    if (first == pattern) found.insert(join_path(path, name));
+    if (first != pattern) add_matches(join_path(path, name), pattern.substr(first.size() + 1), found);
+  }
+}
+
+std::string sweep_kind(const CacheKind& kind, const std::string& root, const SweepLimits& limits,
+                       const std::string& kept_name = {}) {
+  std::set<std::string> paths;
+  for (const auto& pattern : kind.patterns) add_matches(kind.directory, pattern, paths);
+  std::vector<RemovalUnit> units;
+  for (const auto& path : paths) {
+    if (file_name(path) != kept_name) units.push_back({usage_of(path), [=] { return discard(path, root); }});
+  }
+  return sweep(std::move(units), limits, kind.plural);
 }
 
 // Each release that was used on an SSH host has left its agent there.
 std::string sweep_old_agents(const CacheDirectory& cache, const SweepLimits& limits) {
-  const auto own = file_name(parent_path(own_program().value_or("")));
-  std::vector<RemovalUnit> units;
-  for (const auto& name : list_directory(cache.programs()).value_or(Strings{})) {
-    if (name != own) add_cache_units(join_path(cache.programs(), name), 0, cache.root, units);
-  }
-  return sweep(std::move(units), limits, "agents of other releases");
+  return sweep_kind({cache.programs(), {hash_pattern(16)}, "agents of other releases"}, cache.root, limits,
+                    file_name(parent_path(own_program().value_or(""))));
 }
 
 }  // namespace
@@ -78,15 +107,14 @@ std::string sweep_jobs(const std::string& jobs, const SweepLimits& limits) {
 
 std::string sweep_caches(const CacheDirectory& cache, const SweepLimits& limits) {
   std::string text;
-  for (const auto& [directory, depth, plural] : {std::tuple{cache.downloads(), 1, "download caches"},
-                                                 {cache.tools(), 2, "kinds of tools"},
-                                                 {cache.worker_tools(), 1, "workers' tools"},
-                                                 {cache.actions(), 1, "fetched actions"},
-                                                 {cache.action_caches(), 4, "entries of actions/cache"}}) {
-    std::vector<RemovalUnit> units;
-    add_cache_units(directory, depth, cache.root, units);
-    text += sweep(std::move(units), limits, plural);
-  }
+  for (const auto& kind : {CacheKind{cache.downloads(),
+                                     {"pip", "uv", "conda", "image-*/pip", "image-*/uv", "image-*/conda"},
+                                     "download caches"},
+                           CacheKind{cache.tools(), tool_patterns(), "sets of installed tools"},
+                           CacheKind{cache.worker_tools(), {hash_pattern(32)}, "workers' tools"},
+                           CacheKind{cache.actions(), {"*%2[Ff]*@*.tar*"}, "fetched actions"},
+                           CacheKind{cache.action_caches(), {"1/*/*/*"}, "entries of actions/cache"}})
+    text += sweep_kind(kind, cache.root, limits);
   return text;
 }
 

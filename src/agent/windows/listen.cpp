@@ -1,8 +1,9 @@
 #include "agent/inner/listen.hpp"
 
 #include "agent/inner/relay.hpp"
-#include "agent/windows/win32.hpp"
 #include "base/codec.hpp"
+#include "base/windows/win32.hpp"
+#include "compile/windows/pipe_server.hpp"
 
 namespace wheelmill::agent {
 namespace {
@@ -34,9 +35,25 @@ class Socket {
   SOCKET socket_;
 };
 
+// A named pipe takes the place of the Unix socket. It carries one request and one reply.
+Result<> listen_on_pipe(const Listen& request, Channel& channel, const Connection& engine) {
+  const auto server = TRY(compile::PipeServer::start([&](std::string_view bytes) {
+    auto relayed = engine.open(codec::encode(Listen{request.tunnel, true}));
+    relayed.send(bytes);
+    relayed.end();
+    std::string reply;
+    while (const auto piece = relayed.receive()) reply += *piece;
+    return reply;
+  }));
+  channel.send(codec::encode(Listening{0, server->address()}));
+  channel.receive();
+  return {};
+}
+
 }  // namespace
 
 Result<> listen_for_engine(const Listen& request, Channel& channel, const Connection& engine) {
+  if (!request.socket_path.empty()) return listen_on_pipe(request, channel, engine);
   WSADATA library{};
   WSAStartup(MAKEWORD(2, 2), &library);
   const Socket listener(socket(AF_INET, SOCK_STREAM, 0));

@@ -1,5 +1,5 @@
 // The entry point of wheelmill-agent.exe. There is no sandbox on Windows, so one process is both the outer
-// and the inner agent.
+// and the inner agent. Under other names, the same program is the compiler launcher and its helpers.
 #include <fcntl.h>
 #include <io.h>
 #include <unistd.h>
@@ -12,9 +12,12 @@
 #include "agent/windows/processes.hpp"
 #include "base/files.hpp"
 #include "base/lock.hpp"
+#include "compile/windows/programs.hpp"
 
 namespace wheelmill::agent {
 namespace {
+
+using win32::variable_in;
 
 bool is_administrator() {
   HANDLE token = nullptr;
@@ -27,6 +30,7 @@ bool is_administrator() {
 }
 
 Result<> check_supported(const JobSpec& spec) {
+  if (spec.purpose != Purpose::job) return fail("a worker needs Linux");
   if (spec.is_in_container() || !spec.services.empty()) return fail("containers and services need Linux");
   if (spec.isolation != Isolation::none)
     return fail("Windows has no sandbox")
@@ -85,7 +89,7 @@ Result<> run_on_host() {
   TRY(write_all(STDOUT_FILENO, "\nwheelmill: ready\n"));
   const auto spec = TRY(read_spec());
   TRY(check_supported(spec));
-  const auto user = user_environment();
+  const auto user = current_environment();
   const auto root = normal_path(from_windows_paths(spec.cache_directory.empty()
                                                        ? variable_in(user, "LOCALAPPDATA") + "/wheelmill"
                                                        : spec.cache_directory));
@@ -103,7 +107,8 @@ Result<> run_on_host() {
     const auto removed = remove_job_directory(directory);
     leave(served ? removed : served);
   };
-  const auto place = set_up_windows_job(spec, directory, root + "/tools");
+  const auto place = set_up_windows_job(
+      spec, {directory, root + "/tools", root + "/installs", root + "/objects", root + "/ledger"});
   if (place && spec.connection_timeout_seconds > 0)
     after_silence(spec.connection_timeout_seconds, [&] { finish({}); });
   finish(place ? serve_in(*place) : std::unexpected(place.error()));
@@ -111,14 +116,22 @@ Result<> run_on_host() {
 }
 
 // The surrounding sandbox has already handled credentials, and removes the job's files afterwards.
-Result<> run_under_wine(const std::string& repository_name) {
-  return serve_in(TRY(set_up_windows_job({.repository_name = repository_name, .share_credentials = true},
-                                         "/C:/a", "/C:/hostedtoolcache/windows")));
+Result<> run_under_wine(const std::string& repository_name, const std::string& shared_tools) {
+  const auto linux_side = compile::read_settings(current_environment());
+  const JobSpec spec{.repository_name = repository_name,
+                     .share_credentials = true,
+                     .share_compiles = !linux_side.objects.empty(),
+                     .compile_options = linux_side.options};
+  // wine shows the sandbox's files as drive Z. Its locks and Linux's do not see each other, so wine has its
+  // own ledger.
+  return serve_in(
+      TRY(set_up_windows_job(spec, {"/C:/a", "/C:/hostedtoolcache/windows", "/Z:" + shared_tools + "/wine",
+                                    "/Z:" + linux_side.objects, "/Z:" + linux_side.ledger + "/wine"})));
 }
 
 Result<> dispatch(const Strings& arguments) {
   if (arguments == Strings{"outer"}) return run_on_host();
-  if (arguments.size() == 2 && arguments[0] == "inner") return run_under_wine(arguments[1]);
+  if (arguments.size() == 3 && arguments[0] == "inner") return run_under_wine(arguments[1], arguments[2]);
   // The engine runs this command to check that the agent was uploaded completely.
   if (arguments == Strings{"ready"}) return {};
   return fail("this is an internal program that only wheelmill should start").help("see `wheelmill --help`");
@@ -129,11 +142,16 @@ Result<> dispatch(const Strings& arguments) {
 
 int wmain(int count, wchar_t** arguments) {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) _setmode(stream, O_BINARY);
+  wheelmill::Strings words;
+  for (int i = 1; i < count; ++i) words.push_back(wheelmill::win32::narrow(arguments[i]));
+  if (const auto status = wheelmill::compile::run_in_role(words)) {
+    if (!*status)
+      wheelmill::best_effort(wheelmill::write_all(STDERR_FILENO, "wheelmill: " + render(status->error())));
+    return status->value_or(1);
+  }
   // As on GitHub, make programs write UTF-8, and keep a crash from opening a dialog that waits for a click.
   SetConsoleCP(CP_UTF8);
   SetConsoleOutputCP(CP_UTF8);
   SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
-  wheelmill::Strings words;
-  for (int i = 1; i < count; ++i) words.push_back(wheelmill::win32::narrow(arguments[i]));
   wheelmill::agent::leave(wheelmill::agent::dispatch(words));
 }

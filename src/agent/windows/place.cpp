@@ -5,9 +5,13 @@
 #include "agent/isolation/network_settings.hpp"
 #include "agent/windows/processes.hpp"
 #include "base/files.hpp"
+#include "compile/windows/programs.hpp"
 
 namespace wheelmill::agent {
 namespace {
+
+using win32::find_on_path;
+using win32::variable_in;
 
 // Only environment variables that describe the machine and its compilers are passed. Others may hold
 // credentials.
@@ -38,35 +42,42 @@ std::string usable_path(const StringMap& user) {
   return join(directories, ";");
 }
 
-}  // namespace
-
-StringMap user_environment() {
-  const std::unique_ptr<wchar_t, decltype(&FreeEnvironmentStringsW)> block(GetEnvironmentStringsW(),
-                                                                           FreeEnvironmentStringsW);
-  StringMap variables;
-  for (const wchar_t* entry = block.get(); *entry != L'\0'; entry += wcslen(entry) + 1) {
-    const auto text = win32::narrow(entry);
-    // Skip names that start with "=". They hold the current directory of each drive.
-    const size_t equals = text.find('=');
-    if (equals != 0 && equals != std::string::npos)
-      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
-  }
-  return variables;
+// The directories on the PATH, and those of python.org's installer and of a GitHub runner's tool cache.
+Strings python_directories(const StringMap& user) {
+  const auto path = from_windows_paths(replace_all(usable_path(user), ";", "\n"));
+  const auto on_path = split_lines(path);
+  Strings directories(on_path.begin(), on_path.end());
+  const auto add_children = [&](const char* variable, const char* parent, const char* inside) {
+    const auto directory = from_windows_paths(variable_in(user, variable)) + parent;
+    for (const auto& name : list_directory(directory).value_or(Strings{}))
+      directories.push_back(join_path(directory, name) + inside);
+  };
+  add_children("LOCALAPPDATA", "/Programs/Python", "");
+  add_children("ProgramFiles", "", "");
+  add_children("AGENT_TOOLSDIRECTORY", "/Python", "/x64");
+  std::erase_if(directories, [](const auto& directory) {
+    return !directory.starts_with('/') || !is_file(directory + "/python.exe");
+  });
+  for (auto& directory : directories) directory = normal_path(directory);
+  return directories;
 }
 
-Result<JobPlace> set_up_windows_job(const JobSpec& spec, const std::string& directory,
-                                    const std::string& tool_cache) {
-  const auto user = user_environment();
+}  // namespace
+
+Result<JobPlace> set_up_windows_job(const JobSpec& spec, const WindowsLayout& layout) {
+  const auto& directory = layout.job;
+  const auto user = current_environment();
   const auto network = TRY(read_network_settings(user, spec.share_credentials));
   JobPlace place{.os = "Windows",
                  .arch = "X64",
                  .default_shell = find_on_path("pwsh", user) ? "pwsh" : "powershell",
                  .workspace = fmt::format("{0}/{1}/{1}", directory, spec.repository_name),
                  .temp = directory + "/_temp",
-                 .tool_cache = tool_cache,
+                 .tool_cache = layout.tool_cache,
+                 .shared_tools = layout.shared_tools,
+                 .python_prefixes = python_directories(user),
                  .environment = machine_variables(user),
                  .secrets = network.secrets,
-                 .notes = {"the compile cache is not available on Windows"},
                  .isolation = spec.isolation};
   for (const auto& path : {place.workspace, place.temp, place.tool_cache}) TRY(make_directories(path));
 
@@ -83,6 +94,13 @@ Result<JobPlace> set_up_windows_job(const JobSpec& spec, const std::string& dire
   }
   place.environment["PATH"] = usable_path(user);
   place.environment.insert(network.environment.begin(), network.environment.end());
+  if (spec.share_compiles) {
+    compile::Settings settings{
+        .objects = layout.objects, .ledger = layout.ledger, .options = spec.compile_options};
+    place.environment.merge(
+        TRY(compile::install_programs(TRY(own_program()), directory + "/_wheelmill", settings)));
+    place.compile_log = settings.log;
+  }
   return place;
 }
 

@@ -7,12 +7,16 @@
 
 namespace wheelmill::agent {
 
-// Returns this process's environment variables.
-StringMap user_environment();
+// Paths are in the form "/C:/a".
+struct WindowsLayout {
+  std::string job;  // The job's own directory.
+  // The rest outlive the job, as they do on a self-hosted runner.
+  std::string tool_cache;
+  std::string shared_tools;
+  std::string objects;
+  std::string ledger;
+};
 
-// Creates the job's directories in `directory`. Also creates the tool cache, which outlives the job as it
-// does on a self-hosted runner.
-Result<JobPlace> set_up_windows_job(const JobSpec& spec, const std::string& directory,
-                                    const std::string& tool_cache);
+Result<JobPlace> set_up_windows_job(const JobSpec& spec, const WindowsLayout& layout);
 
 }  // namespace wheelmill::agent

@@ -2,19 +2,10 @@
 // together with its descendants.
 #pragma once
 
-#include <optional>
-
 #include "agent/protocol/protocol.hpp"
-#include "agent/windows/win32.hpp"
+#include "base/windows/process.hpp"
 
 namespace wheelmill::agent {
-
-// Returns the value of an environment variable. The name is case-insensitive.
-std::string variable_in(const StringMap& environment, std::string_view name);
-// Searches the environment's PATH for `name` with one of the `;`-separated extensions in `endings`. `name`
-// may already have the extension.
-std::optional<std::string> find_on_path(const std::string& name, const StringMap& environment,
-                                        std::string_view endings = ".COM;.EXE");
 
 struct ProcessTree {
   win32::Handle first;

@@ -85,7 +85,7 @@ Result<> BuildCache::connect(const remote::Choice& flags, const remote::Choice& 
     choice.url.clear();
   }
 
-  remote_ = open_remote_cache(choice, remote::trigger_in(environment), warn);
+  remote_ = remote::open_remote_cache(choice, remote::trigger_in(environment), warn);
   settings_.scope = choice.url.empty() && !outer.scope.empty() ? outer.scope : remote_.policy.local_scope;
   if (!remote_.helper) return {};
   settings_.helper = directory + "/helper";

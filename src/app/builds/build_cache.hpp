@@ -6,10 +6,10 @@
 
 #include "app/builds/build_workers.hpp"
 #include "app/prepare/compile_flags.hpp"
-#include "app/remote_cache.hpp"
-#include "compile/record.hpp"
 #include "compile/settings.hpp"
+#include "compile/summary.hpp"
 #include "remote/helper_server.hpp"
+#include "remote/remote_cache.hpp"
 
 namespace wheelmill::app {
 
@@ -23,6 +23,8 @@ struct BuildResult {
   std::vector<compile::Record> records;
   Strings remote_summary;  // Empty without a remote store.
   BuildWorkers::Ending workers;
+
+  std::string summary() const { return compile::describe_compiles(records, remote_summary, workers.summary); }
 };
 
 class BuildCache {
@@ -49,7 +51,7 @@ class BuildCache {
 
   compile::Settings settings_;
   Strings credential_variables_;
-  RemoteCache remote_;
+  remote::RemoteCache remote_;
   std::unique_ptr<remote::HelperServer> server_;
   std::unique_ptr<BuildWorkers> workers_;
 };

@@ -71,7 +71,6 @@ Result<backend::SshSettings> read_windows_host(const toml::table& table, backend
 
 Result<backend::SshSettings> read_ssh(const toml::table& table) {
   backend::SshSettings ssh{TRY(text_of(*TRY(member(table, "host")))), TRY(list_in(table, "ssh_options"))};
-  TRY(read_count(table, "timeout_seconds", 4, ssh.connection_timeout_seconds));
   if (table.contains("system")) return read_windows_host(table, std::move(ssh));
   ssh.directory = TRY(remote_directory_in(table, "folder"));
   const size_t directories = TRY(list_in(table, "path")).size();
@@ -92,7 +91,7 @@ Result<> check_keys(const toml::table& table, backend::Backend chosen) {
   const std::map<backend::Backend, Strings> further{
       {backend::Backend::slurm,
        {"partition", "srun_options", "scratch", "max_minutes", "retries", "sandbox", "max_jobs",
-        "idle_seconds"}},
+        "idle_seconds", "timeout_seconds"}},
       {backend::Backend::ssh,
        {"host", "ssh_options", "folder", "path", "timeout_seconds", "system", "sandbox", "max_jobs",
         "idle_seconds"}}};
@@ -125,6 +124,7 @@ Result<backend::Offer> read_offer(const toml::table& table) {
   TRY(read_count(table, "idle_seconds", 1, offer.idle_seconds));
   if (offer.backend == backend::Backend::slurm) offer.slurm = TRY(read_slurm(table));
   if (offer.backend == backend::Backend::ssh) offer.ssh = TRY(read_ssh(table));
+  TRY(read_count(table, "timeout_seconds", 4, offer.ssh.connection_timeout_seconds));
   return offer;
 }
 

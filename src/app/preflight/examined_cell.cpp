@@ -61,7 +61,7 @@ bool ExaminedCell::builds() const { return std::ranges::any_of(steps, &check::Ce
 const workflow::BuiltinAction* ExaminedCell::builtin_of(const check::CellStep& step) const {
   const auto* builtin =
       step.action != nullptr ? run::builtin_for(step.action->uses, prepared.options) : nullptr;
-  return builtin != nullptr && (!builtin->needs_linux || os == "Linux") ? &builtin->declared() : nullptr;
+  return builtin != nullptr && builtin->runs_on(os) ? &builtin->declared() : nullptr;
 }
 
 bool ExaminedCell::uses_builtin(const check::CellStep& step, std::string_view name) const {

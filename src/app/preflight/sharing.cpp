@@ -8,6 +8,8 @@ namespace wheelmill::app {
 bool compiles_through_cache(ExaminedCell& cell) {
   if (!cell.runner || !cell.prepared.options.job_spec.share_compiles || !cell.builds()) return false;
   const auto& job = cell.job.job();
+  // Windows jobs share only cicc and ptxas, so the estimates for Linux do not apply to them.
+  if (cell.os == "Windows") return false;
   if (cell.os != "Linux") {
     cell.add("system", true, job.runs_on.span, fail("the compile cache is not available on {}", cell.os))
         .effect = plan::Effect::prevents_sharing;

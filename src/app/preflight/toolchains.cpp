@@ -84,7 +84,7 @@ void check_cuda(ExaminedCell& cell, const check::CellStep& step) {
 }  // namespace
 
 void check_toolchains(ExaminedCell& cell) {
-  if (!cell.uses_own_programs()) return;
+  if (!cell.uses_own_programs() || cell.os != "Linux") return;
   for (const auto& step : cell.steps) {
     if (cell.uses_builtin(step, "actions/setup-python")) check_python(cell, step);
     if (cell.uses_builtin(step, "Jimver/cuda-toolkit")) check_cuda(cell, step);

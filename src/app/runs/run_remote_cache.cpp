@@ -10,7 +10,7 @@ RunRemoteCache::RunRemoteCache(remote::Choice choice, const Preparation& prepare
   // The run's number is not in the trigger, because each machine counts its own runs.
   const remote::Trigger trigger{prepared.trigger_context.event.name,
                                 (*prepared.scope().contexts.find("github"))["ref"].string()};
-  cache_ = open_remote_cache(choice, trigger, [this](const std::string& text) { warning_ = text; });
+  cache_ = remote::open_remote_cache(choice, trigger, [this](const std::string& text) { warning_ = text; });
 }
 
 void RunRemoteCache::finish(const std::stop_token& abort, const store::EventSink& sink) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/prepare/preparation.hpp"
-#include "app/remote_cache.hpp"
+#include "remote/remote_cache.hpp"
 #include "run/job/job_remote_cache.hpp"
 #include "store/runs/events.hpp"
 
@@ -20,7 +20,7 @@ class RunRemoteCache {
 
  private:
   std::string warning_;
-  RemoteCache cache_;
+  remote::RemoteCache cache_;
 };
 
 }  // namespace wheelmill::app

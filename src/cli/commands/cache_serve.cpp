@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <memory>
 
-#include "app/builds/build_summary.hpp"
 #include "base/files.hpp"
 #include "cli/options/remote_options.hpp"
 #include "cli/terminal/build_ending.hpp"
@@ -39,7 +38,7 @@ Result<int> serve_cache(const CacheServeArguments& arguments) {
   const bool found_difference = std::ranges::any_of(build.records, &compile::Record::failed_verification);
   TRY(write_json_file(directory + "/summary.json",
                       json::Object{{"compiles", build.records.size()},
-                                   {"summary", app::describe_build(build)},
+                                   {"summary", build.summary()},
                                    {"warning", warning.empty() ? json::Value() : warning}}));
   return found_difference ? exit_failure : exit_success;
 }

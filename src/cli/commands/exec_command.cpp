@@ -7,7 +7,6 @@
 #include <memory>
 
 #include "app/builds/build_report.hpp"
-#include "app/builds/build_summary.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "cli/options/remote_options.hpp"
@@ -77,7 +76,7 @@ Result<int> exec_build(const ExecArguments& arguments) {
   report.status = TRY(run_forwarding_signals({words, cache.build_environment()}, signals,
                                              BuildProgress(cache, shows_progress)));
   const auto build = finish_build(cache, signals);
-  if (!arguments.quiet) print_to_stderr(app::describe_build(build));
+  if (!arguments.quiet) print_to_stderr(build.summary());
   const bool wants_report = shows_progress || (!arguments.quiet && !arguments.compile_on.empty());
   if (!arguments.report.empty() || (wants_report && !build.records.empty())) {
     report.ended_ms = compile::now_ns() / 1'000'000;

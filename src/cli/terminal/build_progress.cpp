@@ -36,8 +36,8 @@ std::string BuildProgress::describe(const compile::Activity& activity) const {
   const auto load = cache_.worker_load();
   if (load.known() == 0)
     return fmt::format("{} done, {} running, {} waiting", files, activity.running, activity.waiting);
-  return fmt::format("Phases {} | Workers {} | {}", report::describe_phases(load),
-                     report::describe_workers(load), files);
+  return fmt::format("{} | Phases {} | Workers {}", files, report::describe_phases(load),
+                     report::describe_workers(load));
 }
 
 }  // namespace wheelmill::cli

@@ -1,7 +1,5 @@
 #include "compile/admission/cpu_slot.hpp"
 
-#include <malloc.h>
-
 #include <atomic>
 #include <deque>
 #include <thread>
@@ -28,6 +26,14 @@ CpuSlot::CpuSlot(const Settings& settings, LauncherStatus& status)
       ledger_{settings.ledger, settings.options.cpus, settings.options.memory_bytes,
               build_number(settings.log)} {}
 
+CpuSlot CpuSlot::hand_over() {
+  CpuSlot next(settings_, status_);
+  next.turn_ = Reservation::Turn::begun_call;
+  if (reservation_) next.reservation_.emplace(*std::move(reservation_));
+  release();
+  return next;
+}
+
 void CpuSlot::reserve(Demand demand) {
   if (reservation_ && reservation_->resize(demand)) return;
   wait(WaitReason::turn, [&] {
@@ -52,7 +58,7 @@ void CpuSlot::reserve_for_light_work(bool is_short) {
 
 void CpuSlot::wait(WaitReason reason, const std::function<void()>& block) {
   release();
-  malloc_trim(0);
+  release_free_memory();
   if (reason == WaitReason::nothing) return block();
   status_.note_wait(reason);
   status_.add_working_threads(-1);

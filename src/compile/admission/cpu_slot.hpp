@@ -24,6 +24,10 @@ class CpuSlot {
   // Reserves nothing yet. Both arguments must outlive the slot.
   CpuSlot(const Settings& settings, LauncherStatus& status);
 
+  // Returns a slot for a later step of the same compile. It takes over this slot's reservation, if there is
+  // one.
+  CpuSlot hand_over();
+
   // Waits until the demand fits. If the ledger cannot be used, the work runs without a reservation.
   void reserve(Demand demand);
   // Like `reserve`, but gives way to the build's other compiles, and returns false after `seconds`.

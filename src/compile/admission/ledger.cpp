@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstring>
 
 #include "base/files.hpp"
 #include "compile/hasher.hpp"
@@ -26,15 +25,18 @@ std::string row_path(const std::string& ledger, size_t row) { return fmt::format
 // On a full disk the write may be lost. Other launchers then do not count this claim.
 template <class T>
 void write_in_row(int table, size_t row, const T& value, size_t offset = 0) {
-  std::ignore = pwrite(table, &value, sizeof value, static_cast<off_t>(row * sizeof(Claim) + offset));
+  write_at(table, {reinterpret_cast<const char*>(&value), sizeof value}, row * sizeof(Claim) + offset);
 }
 
 // Reads the table. Clears the rows of launchers that were killed, and marks the rows of suspended launchers.
 std::vector<Claim> read_claims(const std::string& ledger, const Fd& table) {
-  lseek(table.get(), 0, SEEK_SET);
-  const auto bytes = read_all(table.get()).value_or("");
-  std::vector<Claim> claims(bytes.size() / sizeof(Claim));
-  if (!claims.empty()) std::memcpy(claims.data(), bytes.data(), claims.size() * sizeof(Claim));
+  std::vector<Claim> claims;
+  for (size_t room = 32;; room *= 8) {
+    claims.resize(room);
+    claims.resize(read_at(table.get(), {reinterpret_cast<char*>(claims.data()), room * sizeof(Claim)}, 0) /
+                  sizeof(Claim));
+    if (claims.size() < room) break;
+  }
 
   const int64_t now = now_ns();
   for (size_t row = 0; row < claims.size(); ++row) {

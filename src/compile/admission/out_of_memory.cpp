@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <csignal>
 
 namespace wheelmill::compile {
 namespace {
@@ -48,7 +47,9 @@ bool reports_source_error(std::string_view line) {
 
 bool ran_out_of_memory(const Captured& result) {
   if (result.status == 0) return false;
-  if (result.status == 128 + SIGKILL) return true;
+  constexpr int killed_by_signal = 128 + 9;
+  constexpr auto no_memory_on_windows = static_cast<int>(0xC0000017);
+  if (result.status == killed_by_signal || result.status == no_memory_on_windows) return true;
   // A compile with an error in its source never counts. The error message quotes the source, which can
   // contain any text, and more memory would not fix the error.
   const auto messages = without_escapes(result.error);

@@ -64,7 +64,7 @@ Result<TaskResult> PoolExecutor::run(const Task& task, CpuSlot& slot) {
   if (!task.files) return local_.run(task, slot);
   const auto socket = connect_to_helper(settings_.pool);
   if (!socket) return local_.run(task, slot);
-  auto pool = MessageStream::over_socket(*socket);
+  auto pool = stream_over_socket(*socket);
 
   auto made = make_portable(task, settings_.digest_cache());
   auto portable = made ? *std::move(made) : PortableTask{{.refusal = made.error().message}};

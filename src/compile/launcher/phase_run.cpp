@@ -21,18 +21,6 @@ std::string in_scratch(const std::string& word, const Phases& phases, const Scra
                         {phases.temporary.substr(phases.temporary.rfind('/') + 1), std::string(fixed)}});
 }
 
-Task task_of(const Step& step) {
-  const auto& words = step.command.arguments;
-  const auto real = std::ranges::find_if(words, [](const auto& word) { return word.starts_with("-arch="); });
-  Task task{.command = step.command,
-            .architecture = real != words.end() ? *real : option_value(step.command, "-arch"),
-            .default_bytes = 2 * gigabyte};
-  // One kernel file of flash-attention takes 3.5 GB.
-  if (step.kind == StepKind::cicc) task.default_bytes = 4 * gigabyte;
-  if (step.kind == StepKind::bundle) task.default_bytes = gigabyte / 2;
-  return task;
-}
-
 // Relocatable device code is linked by module id, so different objects need different ids. For such code the
 // seed includes the key, because two objects can have the same source path and the same output name.
 std::string seed_for(const Plan& plan, const Key& key) {
@@ -141,7 +129,7 @@ class PhaseRun {
   }
 
   Result<> run_step(size_t i, CpuSlot& slot) {
-    auto task = task_of(steps_[i]);
+    auto task = phase_task(steps_[i].command);
     task.files = declared_files(steps_[i]);
     task.source = source_;
     task.is_short = has_short_text(key_);
@@ -204,7 +192,7 @@ class PhaseRun {
       compiled.result.status = result.status;
       if (result.status > 128 && result.status < 128 + NSIG) {
         compiled.result.error += fmt::format("nvcc error   : '{}' died due to signal {}\n",
-                                             task_of(steps_[i]).tool(), result.status - 128);
+                                             phase_task(steps_[i].command).tool(), result.status - 128);
       }
       if (steps_[i].kind == StepKind::cicc || steps_[i].kind == StepKind::ptxas) ++compiled.phases;
       if (saved) ++compiled.reused_phases;
@@ -261,13 +249,8 @@ std::string device_code_key(const Plan& plan, const Key& key) {
 
 std::string agree_on_origin(const Plan& plan, const Key& key, Storage& storage) {
   const auto front_end = std::ranges::find(plan.phases->steps, StepKind::front_end, &Step::kind);
-  auto own = option_value(front_end->command, "--orig_src_path_name");
-  const auto note = origin_note_key(plan, key);
-  // This claim is held only for a moment, so the caller may keep its reservation while it waits.
-  const auto claim = storage.claim(note, IfClaimed::wait);
-  if (auto first = load<std::string>(storage, Section::notes, note)) return *std::move(first);
-  std::ignore = store(storage, Section::notes, note, own);
-  return own;
+  return agree_on_note(storage, origin_note_key(plan, key),
+                       option_value(front_end->command, "--orig_src_path_name"));
 }
 
 Result<CompileResult> run_phases(const LaunchContext& context, const PhasedCompile& compile, CpuSlot& slot) {

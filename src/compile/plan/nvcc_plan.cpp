@@ -87,8 +87,7 @@ Strings add_tool_variables(Plan& plan, const StringMap& printed) {
   Strings settings;
   for (const auto& [name, value] : plan.variables) {
     const bool is_tool_variable =
-        is_one_of(name.substr(0, name.find('_')), "CUDAFE LIBNVVM NVVM OCG PTXAS") ||
-        name.starts_with("NV_NVVM_") || (printed.contains(name) && !is_one_of(name, path_settings));
+        affects_device_tools(name) || (printed.contains(name) && !is_one_of(name, path_settings));
     if (is_tool_variable) append(settings, {name, value});
     if (!value.empty() && (is_tool_variable || is_one_of(name, "NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS")))
       add_ingredient(plan.ingredients, Ingredient::variable, name, value);

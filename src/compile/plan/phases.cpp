@@ -14,11 +14,6 @@ constexpr std::string_view temporary_mark = "tmpxft_";
 // their commands do not show.
 constexpr std::string_view known_versions = "12 13";
 
-// The options of cicc that name nvcc's temporary files. No later step reads the files of the two --gen_
-// options.
-constexpr std::string_view cicc_files =
-    "-o --stub_file_name --include_file_name --module_id_file_name --gen_c_file_name --gen_device_file_name";
-
 StepKind kind_of(const Command& command) {
   const auto name = file_name(command.arguments.front());
   if (name == "cudafe++") return StepKind::front_end;
@@ -69,6 +64,23 @@ std::string option_value(const Command& command, std::string_view option) {
 
 bool is_temporary(std::string_view word) { return word.contains(temporary_mark); }
 
+bool affects_device_tools(std::string_view variable) {
+  return is_one_of(variable.substr(0, variable.find('_')), "CUDAFE LIBNVVM NVVM OCG PTXAS") ||
+         variable.starts_with("NV_NVVM_");
+}
+
+Task phase_task(const Command& command) {
+  const auto& words = command.arguments;
+  const auto real = std::ranges::find_if(words, [](const auto& word) { return word.starts_with("-arch="); });
+  Task task{.command = command,
+            .architecture = real != words.end() ? *real : option_value(command, "-arch"),
+            .default_bytes = 2 * gigabyte};
+  // One kernel file of flash-attention takes 3.5 GB.
+  if (task.tool().starts_with("cicc")) task.default_bytes = 4 * gigabyte;
+  if (task.tool() == "fatbinary") task.default_bytes = gigabyte / 2;
+  return task;
+}
+
 bool is_device_pass(const Phases& phases, size_t pass) {
   return std::ranges::any_of(phases.steps, [&](const Step& step) {
     return step.kind == StepKind::cicc && phases.steps[step.producer].pass == pass;
@@ -97,9 +109,9 @@ std::optional<Phases> recognise_phases(const std::vector<Command>& commands) {
       is_known =
           std::ranges::count(command.arguments, "-show-src") == 0 && !makes_module_id(step) &&
           option_value(command, "--module_id_file_name") == module_id &&
-          std::ranges::all_of(split_words(cicc_files),
+          std::ranges::all_of(split_words(cicc_file_options),
                               [&](auto option) { return is_temporary(option_value(command, option)); }) &&
-          find_producer(step, steps, StepKind::preprocess, cicc_files);
+          find_producer(step, steps, StepKind::preprocess, cicc_file_options);
     } else if (step.kind == StepKind::ptxas) {
       is_known = is_temporary(step.output) && find_producer(step, steps, StepKind::cicc, "-o");
     }

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "base/process.hpp"
+#include "compile/executor/task.hpp"
 
 namespace wheelmill::compile {
 
@@ -44,6 +44,16 @@ std::optional<Phases> recognise_phases(const std::vector<Command>& commands);
 
 // Whether the plan's pass with this index is read by cicc.
 bool is_device_pass(const Phases& phases, size_t pass);
+
+// The options of cicc that name nvcc's temporary files. No later step reads the files of the two --gen_
+// options.
+inline constexpr std::string_view cicc_file_options =
+    "-o --stub_file_name --include_file_name --module_id_file_name --gen_c_file_name --gen_device_file_name";
+
+// Whether the device tools read this environment variable. None of these is documented.
+bool affects_device_tools(std::string_view variable);
+// Describes a run of one of nvcc's tools, with the memory to expect until a run has been measured.
+Task phase_task(const Command& command);
 
 // Returns the word after an option, or an empty string if there is none.
 std::string option_value(const Command& command, std::string_view option);

@@ -7,7 +7,6 @@
 #include <cerrno>
 #include <cstddef>
 
-#include "base/codec.hpp"
 #include "base/files.hpp"
 #include "base/os.hpp"
 
@@ -57,19 +56,15 @@ Result<Fd> listen_for_launchers(const std::string& address) {
   return socket;
 }
 
-std::optional<HelperReply> ask_helper(const std::string& address, const HelperRequest& request) {
-  std::string bytes(helper_protocol);
-  codec::put(bytes, request);
-  const auto socket = connect_to_helper(address);
-  if (socket) limit_waits_on(*socket);
-  if (!socket || !send_without_signal(*socket, bytes)) return std::nullopt;
-  shutdown(socket->get(), SHUT_WR);
-  return codec::decode<HelperReply>(read_all(socket->get()).value_or(""));
-}
-
-std::optional<HelperRequest> parse_helper_request(std::string_view bytes) {
-  if (!bytes.starts_with(helper_protocol)) return std::nullopt;
-  return codec::decode<HelperRequest>(bytes.substr(helper_protocol.size()));
+MessageStream stream_over_socket(const Fd& socket) {
+  // The buffer grows only for a large message, because thousands of streams may be waiting for a small one.
+  const auto read = [&socket, size = size_t{1024}]() mutable -> std::optional<std::string> {
+    std::string bytes(size, '\0');
+    bytes.resize(read_some(socket.get(), bytes).value_or(0));
+    size = bytes.size() == size ? size_t{256} << 10 : 1024;
+    return bytes.empty() ? std::nullopt : std::optional(std::move(bytes));
+  };
+  return {read, [&socket](std::string_view bytes) { return send_without_signal(socket, bytes); }};
 }
 
 }  // namespace wheelmill::compile

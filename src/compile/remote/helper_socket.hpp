@@ -2,11 +2,10 @@
 // in the abstract namespace.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "base/fd.hpp"
-#include "compile/remote/messages.hpp"
+#include "compile/workers/message_stream.hpp"
 
 namespace wheelmill::compile {
 
@@ -19,10 +18,7 @@ void limit_waits_on(const Fd& socket);
 // the compiler would inherit the setting.
 bool send_without_signal(const Fd& socket, std::string_view bytes);
 
-// Returns nothing if the helper is gone or does not answer.
-std::optional<HelperReply> ask_helper(const std::string& address, const HelperRequest& request);
-
-// Returns nothing unless the bytes are a request of this version of the launcher.
-std::optional<HelperRequest> parse_helper_request(std::string_view bytes);
+// The socket must outlive the stream.
+MessageStream stream_over_socket(const Fd& socket);
 
 }  // namespace wheelmill::compile

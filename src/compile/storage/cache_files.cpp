@@ -1,7 +1,5 @@
 #include "compile/storage/cache_files.hpp"
 
-#include <zstd.h>
-
 #include <algorithm>
 
 #include "compile/hasher.hpp"
@@ -34,11 +32,7 @@ std::string lock_path(const std::string& objects, const std::string& key) {
 }
 
 Result<std::string> pack(std::string_view key, std::string_view value) {
-  std::string packed(ZSTD_compressBound(value.size()), '\0');
-  const size_t size =
-      ZSTD_compress(packed.data(), packed.size(), value.data(), value.size(), ZSTD_CLEVEL_DEFAULT);
-  if (ZSTD_isError(size) != 0) return fail("cannot compress an object: {}", ZSTD_getErrorName(size));
-  packed.resize(size);
+  const auto packed = TRY(compress(value));
   return checksum(key, packed) + packed;
 }
 
@@ -48,13 +42,7 @@ bool is_intact(std::string_view key, std::string_view stored) {
 
 std::optional<std::string> unpack(std::string_view key, std::string_view stored) {
   if (!is_intact(key, stored)) return std::nullopt;
-  const auto packed = stored.substr(digest_size);
-  // This also rejects zstd's two error values, which are even larger.
-  const auto size = ZSTD_getFrameContentSize(packed.data(), packed.size());
-  if (size > largest_value) return std::nullopt;
-  std::string encoded(size, '\0');
-  if (ZSTD_decompress(encoded.data(), size, packed.data(), packed.size()) != size) return std::nullopt;
-  return encoded;
+  return decompress(stored.substr(digest_size), largest_value);
 }
 
 bool is_key(std::string_view text) {

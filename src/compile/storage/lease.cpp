@@ -1,37 +1,19 @@
 #include "compile/storage/lease.hpp"
 
-#include <pthread.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <csignal>
-
-#include "compile/hasher.hpp"
+#include "base/files.hpp"
 #include "compile/heartbeat.hpp"
+#include "compile/system.hpp"
 
 namespace wheelmill::compile {
 namespace {
 
 constexpr int longest_silence_seconds = 3;
 
-// flock has no timeout, so another thread interrupts it with a signal. SIGURG is ignored by default, so it
-// cannot harm a child process.
-std::jthread interrupt_this_thread_every_second() {
-  struct sigaction action{};
-  action.sa_handler = [](int) {};
-  sigaction(SIGURG, &action, nullptr);
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGURG);
-  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
-  return repeat_every(1, [waiter = pthread_self()] { pthread_kill(waiter, SIGURG); });
-}
-
 }  // namespace
 
 Lease::Lease(FileLock lock)
     : lock_(std::move(lock)),
-      heartbeat_(repeat_every(heartbeat_seconds, [file = lock_.descriptor()] { futimens(file, nullptr); })) {}
+      heartbeat_(repeat_every(heartbeat_seconds, [file = lock_.descriptor()] { touch_file(file); })) {}
 
 Result<std::optional<Lease>> Lease::try_take(const std::string& path) {
   auto lock = TRY(FileLock::try_take(path));
@@ -45,11 +27,11 @@ Result<Lease> Lease::take(const std::string& path) {
   // Only changes of the file's time count, because the holder may be on a machine with another clock.
   auto last_seen = file_identity(path);
   int silent_seconds = 0;
-  const auto interrupter = interrupt_this_thread_every_second();
+  const auto interrupter = interrupt_lock_waits();
   return Lease(TRY(FileLock::take(path, [&] {
     const auto seen = file_identity(path);
     silent_seconds = seen == std::exchange(last_seen, seen) ? silent_seconds + 1 : 0;
-    if (silent_seconds >= longest_silence_seconds) unlink(path.c_str());
+    if (silent_seconds >= longest_silence_seconds) best_effort(remove_tree(path));
   })));
 }
 

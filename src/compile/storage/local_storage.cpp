@@ -1,14 +1,12 @@
 #include "compile/storage/local_storage.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-
 #include <cerrno>
 #include <system_error>
 
 #include "compile/storage/cache_files.hpp"
 #include "compile/storage/eviction.hpp"
 #include "compile/storage/lease.hpp"
+#include "compile/system.hpp"
 
 namespace wheelmill::compile {
 namespace {
@@ -42,7 +40,7 @@ StorageResult<std::optional<std::string>> LocalStorage::get(Section section, con
   if (!stored && stored.error().system_code == ENOENT) return std::nullopt;
   if (!stored) return storage_failure(stored.error());
   auto value = unpack(key, *stored);
-  if (value) utimensat(AT_FDCWD, path.c_str(), nullptr, 0);
+  if (value) touch_file(path);
   return value;
 }
 
@@ -60,7 +58,8 @@ StorageResult<> LocalStorage::put(Section section, const std::string& key, std::
     error.message = "cannot write to the cache: " + std::generic_category().message(error.system_code);
     return storage_failure(error);
   }
-  if (section == Section::entries && max_bytes_ > 0) best_effort(evict_if_due(directory_, max_bytes_));
+  if ((section == Section::entries || section == Section::phases) && max_bytes_ > 0)
+    best_effort(evict_if_due(directory_, max_bytes_));
   return {};
 }
 

@@ -70,4 +70,13 @@ StorageResult<> store(Storage& storage, Section section, const std::string& key,
   return storage.put(section, key, codec::encode(value));
 }
 
+// Returns the note under `key`. If there is none, it becomes `own`. The claim is held only for a moment, so
+// the caller may keep its reservation while it waits.
+inline std::string agree_on_note(Storage& storage, const std::string& key, const std::string& own) {
+  const auto claim = storage.claim(key, IfClaimed::wait);
+  if (auto first = load<std::string>(storage, Section::notes, key)) return *std::move(first);
+  std::ignore = store(storage, Section::notes, key, own);
+  return own;
+}
+
 }  // namespace wheelmill::compile

@@ -1,7 +1,5 @@
 #include "compile/workers/message_stream.hpp"
 
-#include "compile/remote/helper_socket.hpp"
-
 namespace wheelmill::compile {
 namespace {
 
@@ -9,17 +7,6 @@ constexpr uint64_t largest_message = uint64_t{1} << 30;
 constexpr size_t longest_number = 10;
 
 }  // namespace
-
-MessageStream MessageStream::over_socket(const Fd& socket) {
-  // The buffer grows only for a large message, because thousands of streams may be waiting for a small one.
-  const auto read = [&socket, size = size_t{1024}]() mutable -> std::optional<std::string> {
-    std::string bytes(size, '\0');
-    bytes.resize(read_some(socket.get(), bytes).value_or(0));
-    size = bytes.size() == size ? size_t{256} << 10 : 1024;
-    return bytes.empty() ? std::nullopt : std::optional(std::move(bytes));
-  };
-  return {read, [&socket](std::string_view bytes) { return send_without_signal(socket, bytes); }};
-}
 
 bool MessageStream::send(std::string_view message) const {
   // The start of the message goes with its size, so that a small message is one write.

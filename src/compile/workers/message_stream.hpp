@@ -9,7 +9,6 @@
 #include <string_view>
 
 #include "base/codec.hpp"
-#include "base/fd.hpp"
 
 namespace wheelmill::compile {
 
@@ -19,8 +18,7 @@ class MessageStream {
   MessageStream(std::function<std::optional<std::string>()> read, std::function<bool(std::string_view)> write)
       : read_(std::move(read)), write_(std::move(write)) {}
 
-  // The argument must outlive the stream.
-  static MessageStream over_socket(const Fd& socket);
+  // The channel must outlive the stream.
   static MessageStream over_channel(auto& channel) {
     return {[&] { return channel.receive(); }, [&](std::string_view bytes) { return channel.send(bytes); }};
   }

@@ -11,10 +11,12 @@
 
 namespace wheelmill::compile {
 
+constexpr size_t digest_length = 32;
+
 std::string tool_digest(const ToolFiles& tool) {
   Hasher hasher;
   for (const auto& [name, digest] : tool) hasher.add(name).add(digest);
-  return hasher.digest().substr(0, 32);
+  return hasher.digest().substr(0, digest_length);
 }
 
 std::string ToolStore::directory_of(const ToolFiles& tool) const {
@@ -50,6 +52,9 @@ void ToolStore::remove_unused() const {
   constexpr int64_t month_ns = int64_t{30} * 86'400 * 1'000'000'000;
   for (const auto& name : list_directory(directory_).value_or(Strings{})) {
     const auto path = join_path(directory_, name);
+    // The directory may have a user's own files too.
+    if (name.size() != digest_length || name.find_first_not_of("0123456789abcdef") != std::string::npos)
+      continue;
     if (const auto info = link_info(path); info && now_ns() - info->modified_ns > month_ns)
       best_effort(remove_tree(path));
   }

@@ -31,7 +31,7 @@ Result<JobRemoteCache> connect_remote_cache(const RemoteAccess& access, JobSessi
   JobRemoteCache cache;
   if (session.place().compile_log.empty()) return cache;
   if (!access.local_scope.empty()) cache.variables[compile::scope_variable] = access.local_scope;
-  if (access.pool != nullptr) {
+  if (access.pool != nullptr && !session.place().is_windows()) {
     cache.pool_tunnel = TRY(open_pool_tunnel(*access.pool, session));
     cache.variables[compile::pool_variable] = cache.pool_tunnel->address().socket;
   }

@@ -47,11 +47,11 @@ class BuiltinStep final : public actions::Step {
     return actions::Output{status, std::move(text)};
   }
 
-  Result<std::optional<int>> execute(const Strings& arguments, double seconds) override {
+  Result<std::optional<int>> execute(const agent::Execute& request, double seconds) override {
     const std::stop_source stop;
     const std::stop_callback on_stop(step_.stop, [&] { stop.request_stop(); });
     const auto timer = start_timer(seconds / 60, [&] { stop.request_stop(); });
-    const int status = TRY(run_for_status(step_, {arguments}, stop.get_token()));
+    const int status = TRY(run_for_status(step_, request, stop.get_token()));
     if (step_.stop.stop_requested()) return fail("the step was stopped");
     return stop.stop_requested() ? std::nullopt : std::optional(status);
   }
@@ -72,7 +72,9 @@ class BuiltinStep final : public actions::Step {
   }
   StringMap& saved_state() override { return step_.instance->saved; }
   std::string cache_mode() const override { return step_.job.actions.cache_mode(); }
-  void add_path(const std::string& directory) override { step_.job.add_path(directory); }
+  void add_path(const std::string& directory) override {
+    step_.job.add_path(place().for_workflow(directory));
+  }
 
   void export_variable(const std::string& name, const std::string& value) override {
     step_.env[name] = value;
@@ -108,8 +110,8 @@ const actions::Builtin* builtin_for(const workflow::Uses& uses, const Options& o
 
 const actions::Builtin* builtin_for(const workflow::Uses& uses, const JobState& job) {
   const auto* builtin = builtin_for(uses, job.shared.options);
-  if (builtin == nullptr || !builtin->needs_linux || job.session.place().os == "Linux") return builtin;
-  job.log.note(fmt::format("{} is built in only for Linux, so the real action was used on {}", builtin->name,
+  if (builtin == nullptr || builtin->runs_on(job.session.place().os)) return builtin;
+  job.log.note(fmt::format("{} is not built in for {}, so the real action was used", builtin->name,
                            job.session.place().os));
   return nullptr;
 }

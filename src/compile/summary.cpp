@@ -1,18 +1,20 @@
-#include "app/builds/build_summary.hpp"
+#include "compile/summary.hpp"
+
+#include <fmt/core.h>
 
 #include <map>
 
-namespace wheelmill::app {
+namespace wheelmill::compile {
 
-std::string describe_build(const BuildResult& build) {
-  using compile::Outcome;
+std::string describe_compiles(const std::vector<Record>& records, const Strings& store_lines,
+                              const Strings& other_lines) {
   std::map<Outcome, int> counts;
   std::map<std::string, int> uncached;
   std::map<std::string, int> remarks;
   StringMap examples;  // For a remark that asks the user to look at a file, but names none.
   double seconds_saved = 0;
   int remote_hits = 0;
-  for (const auto& record : build.records) {
+  for (const auto& record : records) {
     ++counts[record.outcome];
     if (record.outcome == Outcome::reused && record.is_remote_hit) ++remote_hits;
     if (record.reads_python && !record.reason.contains(record.source))
@@ -26,11 +28,11 @@ std::string describe_build(const BuildResult& build) {
   if (counts[Outcome::failed] > 0) text += fmt::format(", {} failed", counts[Outcome::failed]);
   if (seconds_saved >= 1) text += fmt::format("; {} of CPU time saved", format_duration(seconds_saved));
   text += "\n";
-  if (remote_hits > 0 || (counts[Outcome::reused] > 0 && !build.remote_summary.empty()))
+  if (remote_hits > 0 || (counts[Outcome::reused] > 0 && !store_lines.empty()))
     text += fmt::format("  Cache hits: {} local, {} remote.\n", counts[Outcome::reused] - remote_hits,
                         remote_hits);
-  for (const auto& line : build.remote_summary) text += fmt::format("  {}\n", line);
-  for (const auto& line : build.workers.summary) text += fmt::format("  {}\n", line);
+  for (const auto& line : store_lines) text += fmt::format("  {}\n", line);
+  for (const auto& line : other_lines) text += fmt::format("  {}\n", line);
   for (const auto& [remark, count] : remarks) {
     const auto example = examples.contains(remark)
                              ? fmt::format(" ({}{})", examples[remark], count > 1 ? " and others" : "")
@@ -42,4 +44,4 @@ std::string describe_build(const BuildResult& build) {
   return text;
 }
 
-}  // namespace wheelmill::app
+}  // namespace wheelmill::compile

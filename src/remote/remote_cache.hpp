@@ -6,15 +6,15 @@
 
 #include "remote/helper.hpp"
 
-namespace wheelmill::app {
+namespace wheelmill::remote {
 
 struct RemoteCache {
-  remote::Policy policy;
-  std::unique_ptr<remote::Helper> helper;  // Null if no store is chosen, or if it cannot be opened.
+  Policy policy;
+  std::unique_ptr<Helper> helper;  // Null if no store is chosen, or if it cannot be opened.
 };
 
 // A store that cannot be opened is not an error. `warn` is called at most once, from any thread.
-RemoteCache open_remote_cache(const remote::Choice& choice, const remote::Trigger& trigger,
+RemoteCache open_remote_cache(const Choice& choice, const Trigger& trigger,
                               const std::function<void(const std::string&)>& warn);
 
-}  // namespace wheelmill::app
+}  // namespace wheelmill::remote

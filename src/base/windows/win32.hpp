@@ -7,6 +7,8 @@
 #include <windows.h>
 // clang-format on
 
+#include <io.h>
+
 #include <memory>
 #include <string>
 #include <string_view>
@@ -22,6 +24,20 @@ using Handle = std::unique_ptr<void, Close>;
 
 // Windows uses both null and INVALID_HANDLE_VALUE for "no handle". Both give an empty Handle.
 inline Handle own(HANDLE handle) { return Handle(handle == INVALID_HANDLE_VALUE ? nullptr : handle); }
+
+// NOLINTNEXTLINE(performance-no-int-to-ptr): the C library keeps handles as numbers.
+inline HANDLE handle_of(int descriptor) { return reinterpret_cast<HANDLE>(_get_osfhandle(descriptor)); }
+
+inline constexpr DWORD share_all = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+inline constexpr size_t longest_path = 32'768;
+
+// Opens a file or a directory only to read its attributes.
+Handle open_for_attributes(const std::string& path, DWORD flags = 0);
+Handle open_null_device();
+// Converts a file time, which counts in steps of 100 ns from 1601.
+inline int64_t unix_nanoseconds(int64_t file_time) {
+  return (std::max<int64_t>(file_time - 116'444'736'000'000'000, 0)) * 100;
+}
 
 std::wstring wide(std::string_view text);
 std::string narrow(std::wstring_view text);

@@ -1,6 +1,7 @@
-#include "agent/windows/win32.hpp"
+#include "base/windows/win32.hpp"
 
 #include <array>
+#include <cerrno>
 
 #include "base/windows_text.hpp"
 
@@ -29,13 +30,26 @@ std::wstring long_path(const std::string& path) {
   return whole.size() > 1 && whole[1] == L':' ? LR"(\\?\)" + whole : whole;
 }
 
+Handle open_for_attributes(const std::string& path, DWORD flags) {
+  return own(CreateFileW(long_path(path).c_str(), FILE_READ_ATTRIBUTES, share_all, nullptr, OPEN_EXISTING,
+                         FILE_FLAG_BACKUP_SEMANTICS | flags, nullptr));
+}
+
+Handle open_null_device() {
+  return own(CreateFileW(L"NUL", GENERIC_READ, share_all, nullptr, OPEN_EXISTING, 0, nullptr));
+}
+
 Failure fail_last(std::string_view action, const std::string& subject) {
   const DWORD code = GetLastError();
   std::array<wchar_t, 512> text{};
   const DWORD size = FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, nullptr, code,
                                     0, text.data(), text.size(), nullptr);
   const auto cause = size > 0 ? narrow({text.data(), size}) : fmt::format("error {}", code);
-  return fail("cannot {} {}: {}", action, to_windows_path(subject), trim(cause));
+  const bool is_missing = code == ERROR_FILE_NOT_FOUND || code == ERROR_PATH_NOT_FOUND;
+  return Failure({.message = fmt::format("cannot {} {}: {}", action, to_windows_path(subject), trim(cause)),
+                  .system_code = is_missing                ? ENOENT
+                                 : code == ERROR_DISK_FULL ? ENOSPC
+                                                           : EIO});
 }
 
 bool is_wine() { return GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "wine_get_version") != nullptr; }

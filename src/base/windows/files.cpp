@@ -1,4 +1,5 @@
-// Implements the part of base/files.hpp that the agent uses, with the Windows API. File modes are ignored.
+// Implements the part of base/files.hpp that the Windows programs use, with the Windows API. File modes are
+// ignored.
 #include "base/files.hpp"
 
 #include <fcntl.h>
@@ -6,8 +7,7 @@
 
 #include <algorithm>
 
-#include "agent/windows/win32.hpp"
-#include "base/lock.hpp"
+#include "base/windows/win32.hpp"
 #include "base/windows_text.hpp"
 
 namespace wheelmill {
@@ -15,14 +15,8 @@ namespace {
 
 using win32::fail_last;
 using win32::long_path;
-
-constexpr DWORD share_all = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
-
-// Opens a file or a directory only to read its attributes.
-win32::Handle open_for_attributes(const std::string& path, DWORD flags = 0) {
-  return win32::own(CreateFileW(long_path(path).c_str(), FILE_READ_ATTRIBUTES, share_all, nullptr,
-                                OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS | flags, nullptr));
-}
+using win32::open_for_attributes;
+using win32::share_all;
 
 std::optional<FileInfo> describe(const std::string& path, DWORD flags) {
   const auto file = open_for_attributes(path, flags);
@@ -30,10 +24,13 @@ std::optional<FileInfo> describe(const std::string& path, DWORD flags) {
   if (!file || GetFileInformationByHandle(file.get(), &facts) == 0) return std::nullopt;
   const bool is_link = flags != 0 && (facts.dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT) != 0;
   const bool is_directory = (facts.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0;
-  return FileInfo{is_link        ? FileKind::link
-                  : is_directory ? FileKind::directory
-                                 : FileKind::file,
-                  uint64_t{facts.nFileSizeHigh} << 32 | facts.nFileSizeLow};
+  return FileInfo{
+      is_link        ? FileKind::link
+      : is_directory ? FileKind::directory
+                     : FileKind::file,
+      uint64_t{facts.nFileSizeHigh} << 32 | facts.nFileSizeLow, 0, 0,
+      win32::unix_nanoseconds(static_cast<int64_t>(uint64_t{facts.ftLastWriteTime.dwHighDateTime} << 32 |
+                                                   facts.ftLastWriteTime.dwLowDateTime))};
 }
 
 }  // namespace
@@ -72,7 +69,9 @@ Result<Strings> list_directory(const std::string& path) {
 
 Result<Fd> open_file(const std::string& path, int flags, uint32_t /*mode*/) {
   const auto has = [&](int flag) { return (flags & flag) != 0; };
-  const DWORD access = has(O_RDWR)     ? GENERIC_READ | GENERIC_WRITE
+  // With only the right to append, each write goes to the end as a whole.
+  const DWORD access = has(O_APPEND)   ? FILE_APPEND_DATA | SYNCHRONIZE
+                       : has(O_RDWR)   ? GENERIC_READ | GENERIC_WRITE
                        : has(O_WRONLY) ? GENERIC_WRITE
                                        : GENERIC_READ;
   const DWORD creation = !has(O_CREAT) ? OPEN_EXISTING : has(O_EXCL) ? CREATE_NEW : OPEN_ALWAYS;
@@ -81,17 +80,7 @@ Result<Fd> open_file(const std::string& path, int flags, uint32_t /*mode*/) {
   // Truncate separately, because CREATE_ALWAYS fails on a hidden file.
   if (!file || (has(O_TRUNC) && SetEndOfFile(file.get()) == 0))
     return fail_last(access == GENERIC_READ ? "read" : "write", path);
-  return Fd(_open_osfhandle(reinterpret_cast<intptr_t>(file.release()), O_BINARY | (flags & O_APPEND)));
-}
-
-Result<bool> try_to_lock(const Fd& file, LockMode mode, const std::string& name) {
-  const DWORD flags = LOCKFILE_FAIL_IMMEDIATELY | (mode == LockMode::exclusive ? LOCKFILE_EXCLUSIVE_LOCK : 0);
-  OVERLAPPED start{};
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): the C library keeps handles as numbers.
-  auto* handle = reinterpret_cast<HANDLE>(_get_osfhandle(file.get()));
-  if (LockFileEx(handle, flags, 0, 1, 0, &start) != 0) return true;
-  if (GetLastError() == ERROR_LOCK_VIOLATION) return false;
-  return fail_last("lock", name);
+  return Fd(_open_osfhandle(reinterpret_cast<intptr_t>(file.release()), O_BINARY));
 }
 
 Result<> rename_path(const std::string& from, const std::string& to) {
