@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time a cache hit of the Windows launcher against plain nvcc.exe, under wine, for one generated kernel file.
 
-`python3 tests/windows/machine.py DIRECTORY` makes a stand-in for MSVC, and prints the directory of its cl.exe.
+`python3 tests/windows/machine.py DIRECTORY` makes a stand-in for MSVC, and prints its value for --cl.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from arguments import require_tools
 KERNEL = """template <int N> __global__ void mix(float* values) {
   float a = values[threadIdx.x];
 #pragma unroll
-  for (int i = 0; i < 256; ++i) a = sinf(a * N + values[i]) / (a + i);
+  for (int i = 0; i < 64; ++i) a = sinf(a * N + values[i]) / (a + i);
   values[threadIdx.x] = a;
 }
 """
@@ -85,7 +85,7 @@ def main() -> None:
     parser.add_argument("--wheelmill", type=Path, required=True, metavar="BINARY")
     parser.add_argument("--cl", type=Path, required=True, metavar="DIRECTORY")
     parser.add_argument("--cuda", type=Path, required=True, metavar="DIRECTORY", help="a toolkit for Windows")
-    parser.add_argument("--kernels", type=int, default=4)
+    parser.add_argument("--kernels", type=int, default=3)
     options = parser.parse_args()
     require_tools(["wine"])
     with tempfile.TemporaryDirectory() as work:

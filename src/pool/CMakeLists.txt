@@ -1,1 +1,1 @@
-wheelmill_library(pool USES base compile agent store backend)
+wheelmill_library(pool USES base compile store backend)

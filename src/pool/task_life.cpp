@@ -35,7 +35,7 @@ class TaskLife {
   enum class Next { nothing, queue, local_run };
   struct Cancel {
     std::stop_source source;
-    void operator()() { source.request_stop(); }
+    void operator()() const { source.request_stop(); }
   };
 
   bool tell(PoolMessage::Kind kind) {

@@ -19,20 +19,22 @@ bool is_shared_between_directories(std::string_view code) {
 
 TEST(MarkedText, LeavesOutTheDirectoriesOfMarkersAndOfFileMacros) {
   EXPECT_TRUE(is_shared_between_directories("int a;"));
-  EXPECT_TRUE(is_shared_between_directories("fail(\"no\", FILE, 3); stream << FILE; wide(LFILE);"));
+  EXPECT_TRUE(is_shared_between_directories(
+      "fail(\"no\", FILE, 3); stream << FILE; wide(LFILE, 3); f(\"at \" FILE);"));
 }
 
-TEST(MarkedText, KeepsAPathWhoseLengthMayMatter) {
+TEST(MarkedText, KeepsAPathThatAConstantMayBeComputedFrom) {
   for (const char* code :
-       {"int a = sizeof(FILE);", "int a = sizeof LFILE;", "char a[] = FILE;", "strlen(FILE)"})
+       {"int a = sizeof(FILE);", "int a = sizeof LFILE;", "char a[] = FILE;", "strlen(FILE)", "FILE[3]",
+        "constexpr int a = hash(FILE, 3);", "kernel<my::hash(FILE, 3)>"})
     EXPECT_FALSE(is_shared_between_directories(code)) << code;
 }
 
 TEST(MarkedText, KeepsFileNamesLineNumbersAndOtherStrings) {
-  const auto digest = read_marked_text("#line 1 \"C:\\\\a.h\"\nf(\"C:\\\\x\\\\b.h\");\n").digest;
-  for (const char* text :
-       {"#line 1 \"C:\\\\c.h\"\nf(\"C:\\\\x\\\\b.h\");\n", "#line 2 \"C:\\\\a.h\"\nf(\"C:\\\\x\\\\b.h\");\n",
-        "#line 1 \"C:\\\\a.h\"\nf(\"C:\\\\y\\\\b.h\");\n"})
+  const auto digest = read_marked_text("#line 1 \"C:\\\\a.h\"\nf(\"C:\\\\x\\\\b.h\", 1);\n").digest;
+  for (const char* text : {"#line 1 \"C:\\\\c.h\"\nf(\"C:\\\\x\\\\b.h\", 1);\n",
+                           "#line 2 \"C:\\\\a.h\"\nf(\"C:\\\\x\\\\b.h\", 1);\n",
+                           "#line 1 \"C:\\\\a.h\"\nf(\"C:\\\\y\\\\b.h\", 1);\n"})
     EXPECT_NE(read_marked_text(text).digest, digest) << text;
 }
 

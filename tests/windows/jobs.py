@@ -12,7 +12,8 @@ from windows.machine import PROGRAMS, windows_path
 FATBIN_MAGIC = bytes.fromhex("50ed55ba0100")
 # Like torch's headers, this one has its own path in host code.
 HEADER = """#pragma once
-inline const char* where() { return __FILE__; }
+const char* report(const char* file, int line);
+inline const char* where() { return report(__FILE__, __LINE__); }
 constexpr int factor = 3;
 """
 
@@ -31,7 +32,8 @@ const char* {name}(int* value) {{
 
 def ninja_file(names, nvcc, flags):
     """The rule is the one that torch writes on Windows."""
-    rule = f"nvcc = {nvcc}\nrule cuda_compile\n  command = $nvcc -MD -MF $out.d --use-local-env {flags} -c $in -o $out\n"
+    command = f"$nvcc -MD -MF $out.d --use-local-env {flags} -c $in -o $out"
+    rule = f"nvcc = {nvcc}\nrule cuda_compile\n  command = {command}\n"
     return rule + "".join(f"build {name}.obj: cuda_compile {name}.cu\n" for name in names)
 
 
@@ -44,7 +46,7 @@ def gpu_code(file):
 
 
 class Job:
-    """`include` is the directory of the job's Python, relative to the job and as the command line spells it."""
+    """`include` is the directory of the job's Python, relative to the job, as the command line spells it."""
 
     def __init__(self, jobs, name, include, files, flags, variables):
         self.jobs, self.directory = jobs, jobs.directory / name

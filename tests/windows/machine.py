@@ -10,8 +10,8 @@ from pathlib import Path
 HERE = Path(__file__).parent
 # `./dev test` installs the Windows programs here.
 PROGRAMS = HERE.parents[1] / "build/windows"
-SYSTEM_HEADERS = """assert.h cmath corecrt.h crtdefs.h cstdarg cstdlib ctype.h limits.h math.h new stdarg.h stddef.h
-    stdint.h stdio.h stdlib.h string.h time.h utility"""
+SYSTEM_HEADERS = """assert.h cmath corecrt.h crtdefs.h cstdarg cstdlib ctype.h limits.h math.h new
+    stdarg.h stddef.h stdint.h stdio.h stdlib.h string.h time.h utility"""
 
 
 def windows_path(path):

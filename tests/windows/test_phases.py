@@ -56,16 +56,33 @@ def test_a_changed_header_flag_setting_or_tool_misses(jobs, tmp_path):
     assert job.runs() == (1, 0)
 
 
-@pytest.mark.parametrize("code", ["*value = path()[*value];", "*value = path_size;"])
-def test_device_code_that_depends_on_a_path_is_not_shared_with_other_paths(jobs, code):
-    uses_path = "inline __device__ const char* path() { return __FILE__; }\nconstexpr int path_size = sizeof(__FILE__);\n"
+@pytest.mark.parametrize(
+    "path",
+    [
+        "inline __device__ const char* first(const char* file, int) { return file; }\n"
+        "inline __device__ int path(int i) { return first(__FILE__, __LINE__)[i]; }",
+        "inline __device__ int path(int) { return sizeof(__FILE__); }",
+    ],
+    ids=["text", "size"],
+)
+def test_device_code_that_depends_on_a_path_is_not_shared_with_other_paths(jobs, path):
     for name in ("a", "longer"):
-        job = jobs(name, files={"k": kernel("k", code)})
-        job.header.write_text(HEADER + uses_path)
+        job = jobs(name, files={"k": kernel("k", "*value = path(*value);")})
+        job.header.write_text(HEADER + path)
         job.build()
         assert job.runs()[0] == 1
     job.build()
     assert job.runs() == (0, 0)
+
+
+def test_a_file_with_only_templates_is_shared(jobs):
+    """cudafe++ gives such a file a new module id each time."""
+    text = "template <int N> __global__ void k(int* to) { *to = N; }\ntemplate __global__ void k<1>(int*);"
+    for name in "ab":
+        job = jobs(name, files={"k": text})
+        job.build()
+    assert job.runs() == (0, 0)
+    assert job.gpu_code() == job.plain_gpu_code()
 
 
 def test_line_tables_name_the_jobs_own_files(jobs):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from cli.scratch_project import marks_in
 from remote.cells import ROOT, saved_values, write
-from windows.jobs import HEADER, gpu_code, kernel, ninja_file
+from windows.jobs import HEADER, kernel, ninja_file
 from windows.machine import windows_path
 
 pytestmark = pytest.mark.xdist_group("windows")
@@ -58,15 +58,16 @@ def test_builtin_actions_run_on_windows(project, windows_programs):
         - shell: cmd
           if: github.run_number == 1
           run: |
-            python -c "import sys, pip; print('@@' + str(sys.executable == r'${{ steps.python.outputs.python-path }}'))"
+            set EXPECTED=${{ steps.python.outputs.python-path }}
+            python -c "import os, sys, pip; print('@@' + str(sys.executable == os.environ['EXPECTED']))"
             "${{ steps.uv.outputs.uv-path }}" --version
         - uses: actions/cache@v4
           id: cache
           with: {key: k, path: "kept\\sub dir\n~\\.tool"}
         - uses: nick-fields/retry@v3
           id: retry
-          with: {shell: cmd, max_attempts: 2, timeout_minutes: 1, retry_wait_seconds: 0, command: type missing,
-                 on_retry_command: echo made> missing}
+          with: {shell: cmd, max_attempts: 2, timeout_minutes: 1, retry_wait_seconds: 0,
+                 command: type missing, on_retry_command: echo made> missing}
         - shell: cmd
           run: |
             echo @@${{ steps.retry.outputs.total_attempts }} ${{ steps.cache.outputs.cache-hit }}.

@@ -48,8 +48,9 @@ void CpuSlot::reserve(Demand demand) {
 bool CpuSlot::reserve_spare(Demand demand, double seconds) {
   release();
   auto reservation = Reservation::take_spare(ledger_, demand, seconds);
-  if (reservation && *reservation) reservation_.emplace(**std::move(reservation));
-  return !reservation || reservation_;
+  if (!reservation) return true;
+  if (*reservation) reservation_.emplace(**std::move(reservation));
+  return reservation_.has_value();
 }
 
 void CpuSlot::reserve_for_light_work(bool is_short) {

@@ -45,7 +45,7 @@ Captured InterceptedCompile::run_tool(Command command) {
   slot.reserve_for_light_work(false);
   Result<Captured> result;
   if (to_lower(file_name(command.arguments.front())).starts_with("cudafe")) {
-    result = run_uncached(phase_task(command), slot);
+    result = run_front_end(std::move(command), slot);
   } else {
     const auto run = ToolRun::recognise(command, context_.settings.digest_cache());
     if (!run) note_uncached(run.error().message);
@@ -100,6 +100,22 @@ Result<TaskResult> InterceptedCompile::execute(Task task, CpuSlot& slot) {
 
 Result<Captured> InterceptedCompile::run_uncached(Task task, CpuSlot& slot) {
   return TRY(execute(std::move(task), slot)).captured;
+}
+
+// A file that defines no external name gets a new module id each time, and so would never be a cache hit.
+// cudafe++ then runs again, with an id that depends on its input. Relocatable code is linked by its id, and
+// keeps it.
+Result<Captured> InterceptedCompile::run_front_end(Command command, CpuSlot& slot) {
+  auto& words = command.arguments;
+  auto result = TRY(run_uncached(phase_task(command), slot));
+  const auto path = option_value(command, "--module_id_file_name");
+  const auto id = read_file(path).value_or("");
+  if (result.status != 0 || seeded_module_id(id, "") == id || std::ranges::count(words, "--device-c") > 0 ||
+      std::erase(words, "--gen_module_id_file") == 0)
+    return result;
+  const auto seed = read_marked_text(TRY(read_file(words.back()))).digest.substr(0, 8);
+  TRY(write_file(path, seeded_module_id(id, seed)));
+  return run_uncached(phase_task(command), slot);
 }
 
 Result<Captured> InterceptedCompile::run_cached(const ToolRun& run, CpuSlot& slot) {

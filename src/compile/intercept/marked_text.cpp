@@ -1,7 +1,7 @@
 #include "compile/intercept/marked_text.hpp"
 
 #include <algorithm>
-#include <array>
+#include <cctype>
 #include <set>
 #include <unordered_map>
 
@@ -18,13 +18,35 @@ std::string comparable_path(std::string_view path) {
   return normal_path(to_lower(replace_all(path, "\\", "/")));
 }
 
-// The program may depend on the length of such a string, and not only on its address.
-bool may_give_its_size(std::string_view before) {
-  if (before.ends_with('L')) before.remove_suffix(1);
-  before = before.substr(0, before.find_last_not_of(" \t\r\n(={") + 1);
-  return std::ranges::any_of(
-      std::array{"sizeof", "decltype", "[]", "strlen", "wcslen", "_helper", "<"},
-      [&](const char* word) { return before.ends_with(word) && !before.ends_with("<<"); });
+constexpr std::string_view spaces = " \t\r\n";
+
+std::string_view without_ending(std::string_view text, std::string_view characters) {
+  return text.substr(0, text.find_last_not_of(characters) + 1);
+}
+
+// Whether the text ends with the start of a call in a template argument, such as `kernel<hash(`.
+bool opens_template_argument(std::string_view text) {
+  if (!text.ends_with('(')) return false;
+  do {
+    text.remove_suffix(1);
+  } while (!text.empty() && (std::isalnum(static_cast<unsigned char>(text.back())) != 0 ||
+                             text.back() == '_' || text.back() == ':'));
+  text = without_ending(text, spaces);
+  return text.ends_with('<') && !text.ends_with("<<");
+}
+
+// Whether a path between these texts is only a part of a message: an argument before others such as the line,
+// a part of a longer string, or the operand of <<. Anywhere else, a constant may be computed from its
+// characters.
+bool is_in_message(std::string_view before, std::string_view after) {
+  constexpr size_t longest_look = 200;
+  before = before.substr(before.size() - std::min(before.size(), longest_look));
+  before = without_ending(without_ending(before.substr(before.find_last_of(";{}") + 1), "L\\"), spaces);
+  after = after.substr(0, longest_look);
+  const auto next = after.substr(std::min(after.find_first_not_of(spaces), after.size()));
+  if (before.contains("constexpr") || before.contains("sizeof") || opens_template_argument(before))
+    return false;
+  return next.starts_with(',') || next.starts_with('"') || before.ends_with('"') || before.ends_with("<<");
 }
 
 class MarkedTextReader {
@@ -69,7 +91,8 @@ class MarkedTextReader {
       if (close == nowhere) return;
       const auto path = line.substr(open + 1, close - open - 1);
       const auto file = by_path_.find(comparable_path(path));
-      if (file != by_path_.end() && !may_give_its_size(text_.substr(0, start + open)))
+      if (file != by_path_.end() &&
+          is_in_message(text_.substr(0, start + open), text_.substr(start + close + 1)))
         replace(path, file->second);
     }
   }

@@ -49,8 +49,4 @@ Result<> write_device_code(const DeviceCode& code, const Step& cicc, const Devic
 // text.
 bool is_valid_for(const DeviceCode& code, const DeviceText& text);
 
-// Returns the module id with its time and process id replaced by the seed. cudafe++ uses a time and a process
-// id only for a file that defines no external name. Any other id is returned unchanged.
-std::string seeded_module_id(const std::string& id, const std::string& seed);
-
 }  // namespace wheelmill::compile

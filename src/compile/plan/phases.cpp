@@ -1,6 +1,7 @@
 #include "compile/plan/phases.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/files.hpp"
 #include "compile/args/words.hpp"
@@ -132,6 +133,21 @@ std::optional<Phases> recognise_phases(const std::vector<Command>& commands) {
   phases.temporary = module_id.substr(0, end + 1);
   phases.takes_seed = version != "12";
   return phases;
+}
+
+std::string seeded_module_id(const std::string& id, const std::string& seed) {
+  // An example is "_3bad9a09_4_n_cu_31ab943f_11657". Its parts are a hash of the path, the length of the
+  // file's name, that name, the time and the process id.
+  const auto parts = split(id, '_');
+  if (parts.size() < 6 || !parts[0].empty()) return id;
+  const auto length = parse_integer(parts[2]);
+  const auto time = parts.end()[-2];
+  const auto process = parts.back();
+  const size_t start = id.size() - process.size() - 1 - time.size();
+  const bool follows_name = length && std::cmp_equal(start, parts[1].size() + parts[2].size() + 4 + *length);
+  const bool is_random = follows_name && parse_integer(process) && time.size() == 8 &&
+                         time.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+  return is_random ? id.substr(0, start) + seed : id;
 }
 
 }  // namespace wheelmill::compile

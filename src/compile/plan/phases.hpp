@@ -55,6 +55,10 @@ bool affects_device_tools(std::string_view variable);
 // Describes a run of one of nvcc's tools, with the memory to expect until a run has been measured.
 Task phase_task(const Command& command);
 
+// Returns the module id with its time and process id replaced by the seed. cudafe++ uses a time and a process
+// id only for a file that defines no external name. Any other id is returned unchanged.
+std::string seeded_module_id(const std::string& id, const std::string& seed);
+
 // Returns the word after an option, or an empty string if there is none.
 std::string option_value(const Command& command, std::string_view option);
 // Whether the word names one of nvcc's temporary files.

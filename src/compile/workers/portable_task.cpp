@@ -21,8 +21,8 @@ bool is_native_program(const std::string& path) {
 
 // cicc prefers $PWD, if that is a name of the working directory.
 Result<std::string> directory_as_named(const StringMap& environment) {
-  const auto named = value_or(environment, "PWD");
-  const auto real = TRY(current_directory());
+  auto named = value_or(environment, "PWD");
+  auto real = TRY(current_directory());
   if (!named.starts_with('/') || real_path(named) != real) return real;
   if (named != normal_path(named)) return fail("$PWD is not in its shortest form");
   return named;

@@ -15,8 +15,7 @@ namespace fs = std::filesystem;
 
 template <class Function>
 Function* wine_function(const char* library, const char* name) {
-  return reinterpret_cast<Function*>(
-      reinterpret_cast<void*>(GetProcAddress(GetModuleHandleA(library), name)));
+  return reinterpret_cast<Function*>(GetProcAddress(GetModuleHandleA(library), name));
 }
 
 std::string linux_path(const fs::path& path) {

@@ -1,7 +1,8 @@
 """Does what nvcc asks of cl.exe, with Linux's clang. cl.exe beside this file starts it.
 
-The first argument is a file with the current directory and the command line. That file gets the standard output, and
-the same name with ".err" gets the messages. The second argument is wine's drive C.
+The first argument is a file with the current directory and the command line. That file gets the
+standard output, and the same name with ".err" gets the messages.
+The second argument is wine's drive C.
 """
 
 import ntpath
