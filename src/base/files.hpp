@@ -61,6 +61,7 @@ Result<> write_file_atomically(const std::string& path, std::string_view data, u
 Result<> append_to_file(const std::string& path, std::string_view data);
 // Copies a small file, and its modification time.
 Result<> copy_file_with_time(const std::string& from, const std::string& to);
+Result<> set_modified_time(const std::string& path, int64_t nanoseconds);
 Result<> rename_path(const std::string& from, const std::string& to);
 Result<> make_link(const std::string& target, const std::string& path);
 // Also creates missing parents. It is not an error if the directory exists.

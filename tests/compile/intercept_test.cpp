@@ -17,24 +17,25 @@ bool is_shared_between_directories(std::string_view code) {
          read_marked_text(text_with_header_in(R"(d:/Program Files\\PYTHON)", code)).digest;
 }
 
-TEST(MarkedText, LeavesOutTheDirectoriesOfMarkersAndOfFileMacros) {
-  EXPECT_TRUE(is_shared_between_directories("int a;"));
-  EXPECT_TRUE(is_shared_between_directories(
-      "fail(\"no\", FILE, 3); stream << FILE; wide(LFILE, 3); f(\"at \" FILE);"));
+TEST(MarkedText, LeavesOutTheDirectoriesOfMarkersAndOfMessages) {
+  for (const char* code :
+       {"int a;", "stream << FILE;", "raise({__func__, FILE, 3});", "_wassert(L\"f(a\", LFILE, 3);",
+        "c10::torchCheckFail(f(a), \"at \" FILE \":3\");", "a.guard_bool( FILE, 3);"})
+    EXPECT_TRUE(is_shared_between_directories(code)) << code;
 }
 
 TEST(MarkedText, KeepsAPathThatAConstantMayBeComputedFrom) {
-  for (const char* code :
-       {"int a = sizeof(FILE);", "int a = sizeof LFILE;", "char a[] = FILE;", "strlen(FILE)", "FILE[3]",
-        "constexpr int a = hash(FILE, 3);", "kernel<my::hash(FILE, 3)>"})
+  for (const char* code : {"int a = sizeof(FILE);", "int a = sizeof LFILE;", "char a[] = FILE;",
+                           "printf(\"%d\", FILE[3]);", "*a = hash(FILE, 3);", "kernel<hash(\"x\" FILE)>",
+                           "printf(\"%d\", length(FILE));", "printf(\"%d\", sizeof FILE);"})
     EXPECT_FALSE(is_shared_between_directories(code)) << code;
 }
 
 TEST(MarkedText, KeepsFileNamesLineNumbersAndOtherStrings) {
-  const auto digest = read_marked_text("#line 1 \"C:\\\\a.h\"\nf(\"C:\\\\x\\\\b.h\", 1);\n").digest;
-  for (const char* text : {"#line 1 \"C:\\\\c.h\"\nf(\"C:\\\\x\\\\b.h\", 1);\n",
-                           "#line 2 \"C:\\\\a.h\"\nf(\"C:\\\\x\\\\b.h\", 1);\n",
-                           "#line 1 \"C:\\\\a.h\"\nf(\"C:\\\\y\\\\b.h\", 1);\n"})
+  const auto digest = read_marked_text("#line 1 \"C:\\\\a.h\"\nprintf(\"C:\\\\x\\\\b.h\", 1);\n").digest;
+  for (const char* text : {"#line 1 \"C:\\\\c.h\"\nprintf(\"C:\\\\x\\\\b.h\", 1);\n",
+                           "#line 2 \"C:\\\\a.h\"\nprintf(\"C:\\\\x\\\\b.h\", 1);\n",
+                           "#line 1 \"C:\\\\a.h\"\nprintf(\"C:\\\\y\\\\b.h\", 1);\n"})
     EXPECT_NE(read_marked_text(text).digest, digest) << text;
 }
 

@@ -12,8 +12,8 @@ from windows.machine import PROGRAMS, windows_path
 FATBIN_MAGIC = bytes.fromhex("50ed55ba0100")
 # Like torch's headers, this one has its own path in host code.
 HEADER = """#pragma once
-const char* report(const char* file, int line);
-inline const char* where() { return report(__FILE__, __LINE__); }
+const char* report_error(const char* file, int line);
+inline const char* where() { return report_error(__FILE__, __LINE__); }
 constexpr int factor = 3;
 """
 

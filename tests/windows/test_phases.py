@@ -59,16 +59,18 @@ def test_a_changed_header_flag_setting_or_tool_misses(jobs, tmp_path):
 @pytest.mark.parametrize(
     "path",
     [
-        "inline __device__ const char* first(const char* file, int) { return file; }\n"
-        "inline __device__ int path(int i) { return first(__FILE__, __LINE__)[i]; }",
-        "inline __device__ int path(int) { return sizeof(__FILE__); }",
+        'inline __device__ int path(int i) { return printf("%s", __FILE__); }',
+        "inline __device__ int path(int) { return length(__FILE__, 0); }",
     ],
-    ids=["text", "size"],
+    ids=["text", "length"],
 )
 def test_device_code_that_depends_on_a_path_is_not_shared_with_other_paths(jobs, path):
+    helpers = """extern "C" int printf(const char*, ...);
+        inline __device__ int length(const char* text, int n) { return text[n] ? length(text, n + 1) : n; }
+        """
     for name in ("a", "longer"):
         job = jobs(name, files={"k": kernel("k", "*value = path(*value);")})
-        job.header.write_text(HEADER + path)
+        job.header.write_text(HEADER + helpers + path)
         job.build()
         assert job.runs()[0] == 1
     job.build()

@@ -1,5 +1,6 @@
 """Windows jobs under `run`, the action on Windows, and CMake."""
 
+import re
 import shutil
 
 import pytest
@@ -72,8 +73,10 @@ def test_builtin_actions_run_on_windows(project, windows_programs):
           run: |
             echo @@${{ steps.retry.outputs.total_attempts }} ${{ steps.cache.outputs.cache-hit }}.
             if exist "kept\sub dir\a" type "kept\sub dir\a" "%USERPROFILE%\.tool\b"
+            if exist "kept\sub dir\a" dir "kept\sub dir\old"
             if exist "kept\sub dir\a" exit 0
             mkdir "kept\sub dir" "%USERPROFILE%\.tool"
+            python -c "import os; os.chdir('kept/sub dir'); open('old', 'w'); os.utime('old', (1e9, 1e9))"
             echo @@a> "kept\sub dir\a"
             echo @@b> "%USERPROFILE%\.tool\b"
         """,
@@ -81,7 +84,9 @@ def test_builtin_actions_run_on_windows(project, windows_programs):
     )
     directories = [windows_programs / "python", windows_programs / "bin"]
     assert marks_in(run_under_wine(project, directories)) == ["True", "2 ."]
-    assert marks_in(run_under_wine(project, directories)) == ["2 true.", "a", "b"]
+    output = run_under_wine(project, directories)
+    assert marks_in(output) == ["2 true.", "a", "b"]
+    assert re.search(r"/2001 .* old", output)
 
 
 def call_action(job, node, stage, variables):

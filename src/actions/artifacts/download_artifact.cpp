@@ -74,7 +74,7 @@ Result<> send_files(Step& step, const std::string& local, const Strings& files, 
     sources.push_back(join_path(local, file));
     targets.push_back(join_path(target, file));
   }
-  return step.job().send_files(sources, targets, step.stop());
+  return step.job().send_files(sources, {targets}, step.stop());
 }
 
 // Copies an artifact into the job, and returns the number of files. As in the real action, `skip-decompress`

@@ -76,7 +76,8 @@ Result<> run_upload_artifact(Step& step) {
     copies.push_back(join_path(staged.path(), path));
   }
   hash::Sha256 digest;
-  TRY(step.job().fetch_files(files, copies, step.stop(), [&](std::string_view piece) { digest.add(piece); }));
+  TRY(step.job().fetch_files(files, copies, step.stop(),
+                             {.watch = [&](std::string_view piece) { digest.add(piece); }}));
 
   const auto if_present = step.is_before({4})           ? store::IfPresent::merge
                           : TRY(step.flag("overwrite")) ? store::IfPresent::replace

@@ -46,8 +46,8 @@ Result<> pack_windows_files(Step& step, const Strings& patterns, const std::stri
     TRY(make_directories(
         parent_path(locals.emplace_back(join_path(here.path(), name) + whole.substr(directory.size())))));
   }
-  TRY(step.job().fetch_files(paths, locals, step.stop()));
-  return run_tar(step, {"--create", "--file", archive, "--directory", here.path(), "."});
+  TRY(step.job().fetch_files(paths, locals, step.stop(), {.keeps_times = true}));
+  return run_tar(step, {"--create", "--posix", "--file", archive, "--directory", here.path(), "."});
 }
 
 Result<> unpack_windows_files(Step& step, const std::string& archive) {
@@ -58,7 +58,7 @@ Result<> unpack_windows_files(Step& step, const std::string& archive) {
   Strings paths;
   for (const auto& [name, directory] : archive_roots(step))
     list_plain_files(join_path(here.path(), name), directory, locals, paths);
-  return step.job().send_files(locals, paths, step.stop());
+  return step.job().send_files(locals, {.paths = paths, .keeps_times = true}, step.stop());
 }
 
 }  // namespace wheelmill::actions

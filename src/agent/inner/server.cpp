@@ -72,7 +72,8 @@ Reply answer(const ReadFile& request, Channel& channel) {
 }
 
 Reply answer(const WriteFiles& request, Channel& channel) {
-  if (!TRY(receive_batch(channel, request.paths))) return fail("stopped writing the job's files");
+  if (!TRY(receive_batch(channel, request.paths, {.keeps_times = request.keeps_times})))
+    return fail("stopped writing the job's files");
   return "";
 }
 

@@ -4,7 +4,6 @@
 
 #include <array>
 
-#include "agent/protocol/file_batch.hpp"
 #include "base/codec.hpp"
 #include "base/files.hpp"
 
@@ -109,18 +108,18 @@ Result<> Client::fetch_file(const std::string& path, const std::string& local, c
   return written;
 }
 
-Result<> Client::send_files(const Strings& local, const Strings& paths, const std::stop_token& stop) {
-  auto channel = open(WriteFiles{paths});
+Result<> Client::send_files(const Strings& local, const WriteFiles& request, const std::stop_token& stop) {
+  auto channel = open(request);
   TRY(send_batch(channel, local, stop));
   channel.end();
   return succeeded(channel);
 }
 
 Result<> Client::fetch_files(const Strings& paths, const Strings& local, const std::stop_token& stop,
-                             const Sink& watch) {
+                             const BatchOptions& options) {
   auto channel = open(ReadFiles{paths});
   const std::stop_callback on_stop(stop, [&] { channel.stop(); });
-  const bool complete = TRY(receive_batch(channel, local, watch));
+  const bool complete = TRY(receive_batch(channel, local, options));
   TRY(succeeded(channel));
   if (!complete) return fail("stopped reading the job's files");
   return {};

@@ -8,6 +8,7 @@
 #include <stop_token>
 #include <thread>
 
+#include "agent/protocol/file_batch.hpp"
 #include "agent/protocol/protocol.hpp"
 #include "agent/protocol/stream.hpp"
 
@@ -31,9 +32,9 @@ class Client {
   Result<> fetch_file(const std::string& path, const std::string& local, const std::stop_token& stop,
                       const Sink& watch = {});
   // For many files, these are much faster than a call for each. The two lists are in the same order.
-  Result<> send_files(const Strings& local, const Strings& paths, const std::stop_token& stop);
+  Result<> send_files(const Strings& local, const WriteFiles& request, const std::stop_token& stop);
   Result<> fetch_files(const Strings& paths, const Strings& local, const std::stop_token& stop,
-                       const Sink& watch = {});
+                       const BatchOptions& options);
   Result<std::string> read_file(const std::string& path);
   Result<Strings> find_files(const FindFiles& request);
   Result<Strings> find_paths(const FindPaths& request);

@@ -11,6 +11,11 @@ namespace {
 
 constexpr size_t batch_piece_size = size_t{64} << 10;
 constexpr int piece_size_bits = 32;
+constexpr int time_bits = 64;
+
+void append_number(std::string& data, uint64_t number, int bits) {
+  for (int shift = 0; shift < bits; shift += 8) data += static_cast<char>(number >> shift);
+}
 
 // Reads a channel's data in lengths of the caller's choice.
 class BatchReader {
@@ -28,14 +33,14 @@ class BatchReader {
     return part;
   }
 
-  std::optional<size_t> take_size() {
-    size_t size = 0;
-    for (int shift = 0; shift < piece_size_bits; shift += 8) {
+  std::optional<uint64_t> take_number(int bits) {
+    uint64_t number = 0;
+    for (int shift = 0; shift < bits; shift += 8) {
       const auto byte = take(1);
       if (byte.empty()) return std::nullopt;
-      size |= size_t{static_cast<uint8_t>(byte.front())} << shift;
+      number |= uint64_t{static_cast<uint8_t>(byte.front())} << shift;
     }
-    return size;
+    return number;
   }
 
  private:
@@ -46,10 +51,10 @@ class BatchReader {
 
 Result<bool> receive_pieces(BatchReader& reader, const std::string& path,
                             const std::function<void(std::string_view)>& watch) {
-  auto size = reader.take_size();
+  auto size = reader.take_number(piece_size_bits);
   if (!size) return false;
   const Fd file = TRY(open_file(path, O_WRONLY | O_CREAT | O_TRUNC));
-  for (; size && *size > 0; size = reader.take_size()) {
+  for (; size && *size > 0; size = reader.take_number(piece_size_bits)) {
     for (size_t left = *size; left > 0;) {
       const auto part = reader.take(left);
       if (part.empty()) return false;
@@ -68,24 +73,24 @@ Result<bool> send_batch(Channel& channel, const Strings& paths, const std::stop_
   std::string held;
   for (const auto& path : paths) {
     // Opening a named pipe would block.
-    if (const auto info = file_info(path); info && info->kind != FileKind::file)
-      return fail("cannot read {}: it is not a file", path);
+    const auto info = file_info(path);
+    if (info && info->kind != FileKind::file) return fail("cannot read {}: it is not a file", path);
     const Fd file = TRY(open_file(path, O_RDONLY));
     for (size_t count = 1; count > 0;) {
       if (stop.stop_requested()) return fail("stopped reading {}", path);
       count = TRY(read_some(file.get(), buffer, path));
-      for (int shift = 0; shift < piece_size_bits; shift += 8) held += static_cast<char>(count >> shift);
+      append_number(held, count, piece_size_bits);
       held.append(buffer.data(), count);
       if (held.size() < batch_piece_size) continue;
       if (!channel.send(held)) return false;
       held.clear();
     }
+    append_number(held, info ? info->modified_ns : 0, time_bits);
   }
   return channel.send(held);
 }
 
-Result<bool> receive_batch(Channel& channel, const Strings& paths,
-                           const std::function<void(std::string_view)>& watch) {
+Result<bool> receive_batch(Channel& channel, const Strings& paths, const BatchOptions& options) {
   BatchReader reader(channel);
   std::string directory;
   for (const auto& path : paths) {
@@ -93,7 +98,10 @@ Result<bool> receive_batch(Channel& channel, const Strings& paths,
       directory = parent_path(path);
       TRY(make_directories(directory));
     }
-    if (!TRY(receive_pieces(reader, path, watch))) return false;
+    if (!TRY(receive_pieces(reader, path, options.watch))) return false;
+    const auto time = reader.take_number(time_bits);
+    if (!time) return false;
+    if (options.keeps_times) TRY(set_modified_time(path, static_cast<int64_t>(*time)));
   }
   return true;
 }

@@ -121,8 +121,9 @@ struct ReadFile {
 // These two copy many files at once. file_batch.hpp describes the channel's data.
 struct WriteFiles {
   Strings paths;
+  bool keeps_times = false;
 
-  static auto fields(auto& self) { return std::tie(self.paths); }
+  static auto fields(auto& self) { return std::tie(self.paths, self.keeps_times); }
 };
 
 struct ReadFiles {

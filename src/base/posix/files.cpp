@@ -101,6 +101,14 @@ Result<> copy_file_with_time(const std::string& from, const std::string& to) {
   return {};
 }
 
+Result<> set_modified_time(const std::string& path, int64_t nanoseconds) {
+  constexpr int64_t second = 1'000'000'000;
+  const int64_t fraction = (nanoseconds % second + second) % second;
+  const std::array times{timespec{0, UTIME_OMIT}, timespec{(nanoseconds - fraction) / second, fraction}};
+  if (utimensat(AT_FDCWD, path.c_str(), times.data(), 0) != 0) return fail_errno("set the time of", path);
+  return {};
+}
+
 Result<> rename_path(const std::string& from, const std::string& to) {
   if (rename(from.c_str(), to.c_str()) != 0) return fail_errno("make", to);
   return {};

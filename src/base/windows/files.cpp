@@ -45,6 +45,15 @@ std::optional<FileInfo> link_info(const std::string& path) {
   return describe(path, FILE_FLAG_OPEN_REPARSE_POINT);
 }
 
+Result<> set_modified_time(const std::string& path, int64_t nanoseconds) {
+  const auto ticks = static_cast<uint64_t>(nanoseconds / 100 + win32::unix_epoch_ticks);
+  const FILETIME time{static_cast<DWORD>(ticks), static_cast<DWORD>(ticks >> 32)};
+  const Fd file = TRY(open_file(path, O_WRONLY));
+  if (SetFileTime(win32::handle_of(file.get()), nullptr, nullptr, &time) == 0)
+    return fail_last("set the time of", path);
+  return {};
+}
+
 Result<std::string> real_path(const std::string& path) {
   const auto file = open_for_attributes(path);
   std::wstring name(file ? GetFinalPathNameByHandleW(file.get(), nullptr, 0, 0) + 1 : 0, L'\0');

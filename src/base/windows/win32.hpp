@@ -34,9 +34,11 @@ inline constexpr size_t longest_path = 32'768;
 // Opens a file or a directory only to read its attributes.
 Handle open_for_attributes(const std::string& path, DWORD flags = 0);
 Handle open_null_device();
-// Converts a file time, which counts in steps of 100 ns from 1601.
+// A file time counts in steps of 100 ns from 1601.
+inline constexpr int64_t unix_epoch_ticks = 116'444'736'000'000'000;
+
 inline int64_t unix_nanoseconds(int64_t file_time) {
-  return (std::max<int64_t>(file_time - 116'444'736'000'000'000, 0)) * 100;
+  return (std::max<int64_t>(file_time - unix_epoch_ticks, 0)) * 100;
 }
 
 std::wstring wide(std::string_view text);

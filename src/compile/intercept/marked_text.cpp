@@ -1,7 +1,6 @@
 #include "compile/intercept/marked_text.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 #include <unordered_map>
 
@@ -18,35 +17,44 @@ std::string comparable_path(std::string_view path) {
   return normal_path(to_lower(replace_all(path, "\\", "/")));
 }
 
-constexpr std::string_view spaces = " \t\r\n";
+// Parts of the names of functions that only report a path: the C library's, and those of torch 2.11's
+// headers.
+constexpr std::string_view reporting_names =
+    "assert checkfail checkmsg _check_ printf throw exception error logger guard_ expect_true "
+    "statically_known asintarrayrefslow";
 
-std::string_view without_ending(std::string_view text, std::string_view characters) {
+std::string_view without_ending(std::string_view text, std::string_view characters = " \t\r\n") {
   return text.substr(0, text.find_last_not_of(characters) + 1);
 }
 
-// Whether the text ends with the start of a call in a template argument, such as `kernel<hash(`.
-bool opens_template_argument(std::string_view text) {
-  if (!text.ends_with('(')) return false;
-  do {
-    text.remove_suffix(1);
-  } while (!text.empty() && (std::isalnum(static_cast<unsigned char>(text.back())) != 0 ||
-                             text.back() == '_' || text.back() == ':'));
-  text = without_ending(text, spaces);
-  return text.ends_with('<') && !text.ends_with("<<");
+// Returns the name of the function whose arguments are still open at the end of the text.
+std::string open_call(std::string_view text) {
+  int depth = 0;
+  bool is_in_string = false;
+  for (; !text.empty() && depth >= 0; text.remove_suffix(1)) {
+    if (text.back() == '"' && !text.ends_with("\\\"")) is_in_string = !is_in_string;
+    if (is_in_string) continue;
+    if (text.back() == ';') return "";
+    if (text.back() == ')' || text.back() == '}') ++depth;
+    if (text.back() == '(' || text.back() == '{') --depth;
+  }
+  const auto name = to_lower(without_ending(text));
+  return name.substr(name.find_last_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") + 1);
 }
 
-// Whether a path between these texts is only a part of a message: an argument before others such as the line,
-// a part of a longer string, or the operand of <<. Anywhere else, a constant may be computed from its
-// characters.
-bool is_in_message(std::string_view before, std::string_view after) {
-  constexpr size_t longest_look = 200;
+// Whether a path after this text is only a part of a message. Anywhere else, cicc may compute a constant from
+// its characters, and its output would not show that.
+bool is_in_message(std::string_view before) {
+  constexpr size_t longest_look = 4000;
   before = before.substr(before.size() - std::min(before.size(), longest_look));
-  before = without_ending(without_ending(before.substr(before.find_last_of(";{}") + 1), "L\\"), spaces);
-  after = after.substr(0, longest_look);
-  const auto next = after.substr(std::min(after.find_first_not_of(spaces), after.size()));
-  if (before.contains("constexpr") || before.contains("sizeof") || opens_template_argument(before))
-    return false;
-  return next.starts_with(',') || next.starts_with('"') || before.ends_with('"') || before.ends_with("<<");
+  // The preprocessor's # operator puts the quoted path into another string.
+  if (before.ends_with("\"\\")) before.remove_suffix(2);
+  before = without_ending(without_ending(before, "L"));
+  if (before.ends_with("<<") || before.ends_with("__func__,")) return true;
+  if (!before.ends_with('(') && !before.ends_with(',') && !before.ends_with('"')) return false;
+  const auto function = open_call(before);
+  return std::ranges::any_of(split_words(reporting_names),
+                             [&](auto part) { return function.contains(part); });
 }
 
 class MarkedTextReader {
@@ -91,8 +99,8 @@ class MarkedTextReader {
       if (close == nowhere) return;
       const auto path = line.substr(open + 1, close - open - 1);
       const auto file = by_path_.find(comparable_path(path));
-      if (file != by_path_.end() &&
-          is_in_message(text_.substr(0, start + open), text_.substr(start + close + 1)))
+      if (file != by_path_.end() && !trim(line.substr(close + 1, 16)).starts_with('[') &&
+          is_in_message(text_.substr(0, start + open)))
         replace(path, file->second);
     }
   }

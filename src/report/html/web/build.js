@@ -12,7 +12,10 @@ function buildSection(title, content) {
 function buildTimeline() {
   if (!data.workers.length) return [];
   const scale = timeScale(data.seconds);
-  return [element("div.card.timeline", element("div.lanes", timeAxis(scale), workerLanes(scale, data.workers)))];
+  return [
+    element("div.card.timeline", element("div.lanes", timeAxis(scale), workerLanes(scale, data.workers))),
+    element("p.quiet", "A line is the wait for a worker, a grey band is the time that it was held, and each bar is one phase."),
+  ];
 }
 
 document.title = `Build of ${baseName(data.folder)} · wheelmill`;

@@ -78,7 +78,7 @@ function workerLanes({ span }, workers) {
     ];
     return element(
       `div.lane.worker${worker.ending ? ".failure" : ""}`,
-      element("span.machine", { title: about }, worker.runner ? `Worker ${worker.name}` : worker.name),
+      element("span.machine", { title: about }, worker.runner ? `Worker ${worker.name} (${worker.runner})` : worker.name),
       element("div.track", { style: { height: `${Math.min(Math.max(14, rows.length * 5), 128)}px` } }, held, bars),
       element("span.figure", countOf(worker.tasks.filter((task) => task.finished).length, "phase")),
     );
