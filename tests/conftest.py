@@ -30,7 +30,7 @@ SLOW_TESTS = """
     remote/test_action.py remote/test_run.py remote/test_splitting.py remote/test_stores.py
     remote/test_trust.py remote/test_container_job.py
     pool/test_progress.py pool/test_slurm_workers.py pool/test_ssh_workers.py
-    windows/test_phases.py windows/test_scheduling.py windows/test_workflows.py
+    windows/test_shared_phases.py windows/test_scheduling.py windows/test_workflows.py
 """
 
 

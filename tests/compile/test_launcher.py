@@ -151,11 +151,12 @@ def test_a_new_build_does_not_wait_for_another_builds_backlog(
 ) -> None:
     machine.shared["WHEELMILL_CPUS"] = "1"
     backlog = [gate.start(write(tmp_path / "long", FILES), f"-o {i}.o") for i in range(8)]
-    wait_until(lambda: sum(waits_for_lock(launcher, machine.ledger) for launcher in backlog) == 6)
+    # One compiles and one polls. If the disk stalls, the first counts as suspended, and one more starts.
+    wait_until(lambda: sum(waits_for_lock(launcher, machine.ledger) for launcher in backlog) >= 5)
     new = write(tmp_path / "new", FILES)
     command = f"{COMPILE} && ls ../long/*.o"
     process = machine.start(command, new, {"WHEELMILL_COMPILE_LOG": str(new / "log")})
-    wait_until(lambda: len(list(machine.ledger.glob("row-*"))) == 3 or process.poll() is not None)
+    wait_until(lambda: len(list(machine.ledger.glob("row-*"))) >= 3 or process.poll() is not None)
     (gate.directory / "open").touch()
     assert process.communicate(timeout=120)[0].count(".o\n") <= 4
 

@@ -1,4 +1,5 @@
-// Implements base/lock.hpp with the Windows API. A lock covers the file's first byte.
+// Implements base/lock.hpp with the Windows API. Windows refuses reads and writes of locked bytes, so a lock
+// covers one byte far beyond the file's end.
 #include "base/lock.hpp"
 
 #include <fcntl.h>
@@ -22,6 +23,7 @@ std::optional<uint64_t> file_index(const Fd& file) {
 Result<bool> try_to_lock(const Fd& file, LockMode mode, const std::string& name) {
   const DWORD flags = LOCKFILE_FAIL_IMMEDIATELY | (mode == LockMode::exclusive ? LOCKFILE_EXCLUSIVE_LOCK : 0);
   OVERLAPPED start{};
+  start.OffsetHigh = 1 << 16;
   if (LockFileEx(win32::handle_of(file.get()), flags, 0, 1, 0, &start) != 0) return true;
   if (GetLastError() == ERROR_LOCK_VIOLATION) return false;
   return win32::fail_last("lock", name);

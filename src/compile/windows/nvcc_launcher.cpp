@@ -102,6 +102,14 @@ Result<Watched> run_intercepted(Command nvcc, const Settings& settings, Intercep
   return watch_child(nvcc, [](uint64_t /*bytes*/) { return true; });
 }
 
+std::string describe_failure(const Captured& nvcc) {
+  constexpr size_t longest_quote = 200;
+  const auto messages = trim(trim(nvcc.error).empty() ? nvcc.output : nvcc.error);
+  return fmt::format(
+      "nvcc ended with status {} when wheelmill ran its tools: {}", nvcc.status,
+      replace_all(messages.substr(messages.size() - std::min(messages.size(), longest_quote)), "\r", ""));
+}
+
 std::string source_in(const Strings& arguments) {
   const auto source =
       std::ranges::find_if(arguments, [](const auto& word) { return to_lower(word).ends_with(".cu"); });
@@ -157,8 +165,7 @@ Result<int> launch_nvcc(const Strings& command) {
   auto ran = is_nvcc ? run_intercepted(nvcc, settings, compile) : fail("the compiler is not nvcc.exe");
   // Whatever went wrong, the build gets only the errors of the unchanged call.
   if (!ran || ran->captured.status != 0) {
-    compile.note_unchanged_run(ran ? "nvcc failed with wheelmill's programs in the place of its tools"
-                                   : ran.error().message);
+    compile.note_unchanged_run(ran ? describe_failure(ran->captured) : ran.error().message);
     ran = watch_child(nvcc, [](uint64_t /*bytes*/) { return true; });
   }
   const int status = print_output(TRY(ran).captured);
