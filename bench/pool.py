@@ -8,12 +8,12 @@ The figures are those of the `exec` process alone.
 import argparse
 import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from process_cost import own_cost
 
 # The last argument of ssh is the remote command.
 FAKE_SSH = '#!/bin/sh\nfor command; do :; done\nexec sh -c "$command"\n'
@@ -42,21 +42,15 @@ def measure(wheelmill: Path, tasks: int, workers: int, work: Path) -> str:
         "--",
         *launchers,
     ]
-    start, peak = time.perf_counter(), 0
     with (work / "out").open("w") as out, subprocess.Popen(command, env=variables, stdout=out) as process:
-        while not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
-            if found := re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
-                peak = int(found[1])
-            time.sleep(0.05)
-        seconds = time.perf_counter() - start
-        ticks = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        cost = own_cost(process.pid, poll_seconds=0.05)
     if process.returncode != 0 or not all(
         task["succeeded"] for task in json.loads((work / "out").read_text())
     ):
         sys.exit("error: a task failed")
-    cpu_seconds = sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
-    each = cpu_seconds / tasks * 1000
-    return f"| {tasks} | {seconds:.1f} s | {cpu_seconds:.2f} s | {each:.1f} ms | {peak * 1024 / 1e6:.0f} MB |"
+    each = cost.cpu_seconds / tasks * 1000
+    times = f"{cost.seconds:.1f} s | {cost.cpu_seconds:.2f} s | {each:.1f} ms"
+    return f"| {tasks} | {times} | {cost.megabytes:.0f} MB |"
 
 
 def main() -> None:

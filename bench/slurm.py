@@ -6,42 +6,27 @@ The work directory must be shared with the nodes.
 
 import argparse
 import os
-import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 from engine import Load, commit_load, run_to_file
+from process_cost import Cost, own_cost
 
 MOST_JOBS = 64  # The default limit of a runner.
 
 
-@dataclass
-class Cost:
-    seconds: float
-    cpu_seconds: float = 0
-    megabytes: float = 0
-
-
 def run_engine(command: list[str], folder: Path) -> Cost:
     """The CPU time and memory are those of the engine's own process, without srun's."""
-    start = time.perf_counter()
-    peak = 0
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as process:
-        while not os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
-            if found := re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
-                peak = int(found[1])
-            time.sleep(0.005)
-        seconds = time.perf_counter() - start
-        ticks = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        cost = own_cost(process.pid, poll_seconds=0.005)
     if process.returncode != 0:
         sys.exit("the run failed")
-    return Cost(seconds, sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"), peak * 1024 / 1e6)
+    return cost
 
 
 def run_plain(load: Load, options: list[str], folder: Path) -> Cost:

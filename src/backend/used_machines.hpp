@@ -20,7 +20,7 @@ struct UsedMachine {
 // Errors are ignored, because the machine's own jobs clean up too.
 void remember_machine(const std::string& cache_directory, const Offer& offer, const std::string& machine);
 // Returns the configured SSH hosts, and the machines that were used in the last 90 days. Windows hosts are
-// left out, because they keep no caches.
+// left out, because the Windows agent cannot sweep. Their compile cache limits its own size.
 std::vector<UsedMachine> used_machines(const std::string& cache_directory, const RunnersByLabel& configured);
 
 }  // namespace wheelmill::backend

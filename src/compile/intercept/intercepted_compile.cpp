@@ -66,18 +66,18 @@ Captured InterceptedCompile::run_tool(Command command) {
 void InterceptedCompile::use_shared_origin(Command& command, CpuSlot& slot) {
   auto& words = command.arguments;
   const auto option = std::ranges::find(words, "--orig_src_path_name");
-  const auto contents = hash::hash_file(source_path_);
-  if (words.end() - option < 2 || !contents || std::ranges::count(words, "--device-c") > 0) return;
-  const auto note = Hasher().add_all({"Windows origin 1", to_lower(record_.source), *contents}).digest();
+  if (words.end() - option < 2 || std::ranges::count(words, "--device-c") > 0) return;
   std::unique_lock lock(origin_mutex_, std::try_to_lock);
   if (!lock) slot.wait(WaitReason::same_compile, [&] { lock.lock(); });
   // Another job may evict or replace the note, but all tools of this compile need the same path.
-  if (origin_.empty()) origin_ = agree_on_origin(note, option[1], slot);
+  if (origin_.empty()) origin_ = agree_on_origin(option[1], slot);
   option[1] = origin_;
 }
 
-std::string InterceptedCompile::agree_on_origin(const std::string& note, const std::string& own,
-                                                CpuSlot& slot) {
+std::string InterceptedCompile::agree_on_origin(const std::string& own, CpuSlot& slot) {
+  const auto contents = hash::hash_file(source_path_);
+  if (!contents) return own;
+  const auto note = Hasher().add_all({"Windows origin 1", to_lower(record_.source), *contents}).digest();
   if (context_.scoped_storage == nullptr || load<std::string>(context_.storage, Section::notes, note))
     return agree_on_note(context_.storage, note, own);
   RemoteClaim remote(context_, slot,

@@ -27,7 +27,7 @@ class InterceptedCompile {
 
  private:
   void use_shared_origin(Command& command, CpuSlot& slot);
-  std::string agree_on_origin(const std::string& note, const std::string& own, CpuSlot& slot);
+  std::string agree_on_origin(const std::string& own, CpuSlot& slot);
   Result<Captured> run_front_end(Command command, CpuSlot& slot);
   Result<Captured> run_uncached(Task task, CpuSlot& slot);
   Result<Captured> run_cached(const ToolRun& run, CpuSlot& slot);
